@@ -1,0 +1,1 @@
+"""All the cryptography, as Amaranth components."""

@@ -1,0 +1,1 @@
+"""The Classic McEliece KEM, built on the Niederreiter units."""

@@ -1,0 +1,118 @@
+"""What a user of the engine sees: commands, results, and where things lie in memory."""
+
+from dataclasses import dataclass
+
+from amaranth.lib import data, enum, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.memory_port import memory_port
+from litepqc.cores.params import Code, ceil_div
+from litepqc.cores.profiles import Profile
+
+ALIGNMENT = 64
+"""Buffers begin at a multiple of this many bytes, and the engine may write up to the next one."""
+
+
+class Operation(enum.Enum, shape=4):
+    KEYGEN = 1
+    """Writes a public key, and keeps the secret key loaded. `input` is the seed, if `supplied`."""
+    ENCAP = 2
+    """Reads a public key, and writes the ciphertext and then the shared secret to `output`.
+    `input` is `length` random bytes, if `supplied`."""
+    DECAP = 3
+    """Reads a ciphertext from `input`, and writes the shared secret to `output`."""
+    LOAD_KEY = 4
+    """Reads a secret key from `input`."""
+    EXPORT_KEY = 5
+    """Writes the loaded secret key to `output`."""
+    STIR = 6
+    """Mixes `length` bytes from `input` into the random generator. 32 or more seed it."""
+    HARVEST = 7
+    """Mixes `length` bytes from the `noise` port into the random generator. 32 or more seed it."""
+
+
+class Status(enum.Enum, shape=4):
+    OK = 0
+    BAD_OPERATION = 1
+    BAD_ADDRESS = 2
+    """A buffer is not aligned, or does not lie within `MemoryMap.buffer_bytes`."""
+    NO_KEY = 3
+    NOT_SEEDED = 4
+    RANDOM_EXHAUSTED = 5
+    """The supplied bytes ran out before a draw was accepted."""
+    BAD_PADDING = 6
+    NOISE_FAILED = 7
+
+
+COMMAND = data.StructLayout(
+    {
+        "operation": Operation,
+        "semi_systematic": 1,
+        "confirm": 1,
+        "supplied": 1,
+        "public_key": 32,
+        "input": 32,
+        "output": 32,
+        "length": 16,
+    }
+)
+"""`public_key`, `input` and `output` are byte addresses on the memory port."""
+
+RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
+
+
+@dataclass(frozen=True)
+class MemoryMap:
+    """The memory behind the engine's port.
+
+    Commands may name buffers in the first `buffer_bytes`. If the profile keeps the systemizer's
+    records off chip, they follow. They reveal the secret key, so nothing else may reach them.
+    """
+
+    code: Code
+    profile: Profile
+    buffer_bytes: int = 2**21
+
+    @property
+    def word_bytes(self) -> int:
+        return self.profile.port_width // 8
+
+    @property
+    def row_stride(self) -> int:
+        """Bytes from one row of a public key to the next: whole port words, and 32-bit aligned."""
+        unit = max(self.word_bytes, 4)
+        return ceil_div(self.code.row_bytes, unit) * unit
+
+    @property
+    def public_key_bytes(self) -> int:
+        return self.code.mt * self.row_stride
+
+    @property
+    def record_bytes(self) -> int:
+        if self.profile.records_on_chip:
+            return 0
+        words = ceil_div(self.code.mt * self.profile.panel, self.profile.port_width)
+        return ceil_div(self.code.mt, self.profile.panel) * words * self.word_bytes
+
+    @property
+    def total_bytes(self) -> int:
+        return self.buffer_bytes + self.record_bytes
+
+    @property
+    def address_width(self) -> int:
+        """Bits in a word address."""
+        return (ceil_div(self.total_bytes, self.word_bytes) - 1).bit_length()
+
+
+def engine_signature(memory: MemoryMap) -> wiring.Signature:
+    """The ports of `Engine`, which describes them."""
+    return wiring.Signature(
+        {
+            "command": In(stream.Signature(COMMAND)),
+            "result": Out(stream.Signature(RESULT)),
+            "busy": Out(1),
+            "memory": Out(memory_port(memory.address_width, memory.profile.port_width)),
+            "noise": In(stream.Signature(8)),
+            "noise_failed": In(1),
+        }
+    )

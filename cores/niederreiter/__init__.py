@@ -1,0 +1,1 @@
+"""The Niederreiter cryptosystem over binary Goppa codes, built from the blocks."""

@@ -1,0 +1,80 @@
+"""Profiles: everything that decides only cycles and area."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Widths and multiplier counts. All are powers of two, and none changes a result."""
+
+    name: str
+    panel: int
+    """Columns that one pass of the GF(2) systemizer eliminates. It divides the code's `mu`."""
+    strip: int
+    """Columns of the binary matrix that are on chip at a time."""
+    column_lanes: int
+    """Columns of a strip that are generated together."""
+    records_on_chip: bool
+    """Whether the systemizer's records are in block RAM or behind the memory port."""
+    port_width: int
+    """Bits in a word of the memory port: at least 16, and at most `strip`."""
+    sort_stages: int
+    """Merge stages that keys go through in one pass of the sorter."""
+    goppa_lanes: int
+    """Multipliers in each of the polynomial multiplier and the GF(2^m) systemizer."""
+    fft_lanes: int
+    """Multipliers in the additive FFT."""
+    syndrome_lanes: int
+    """Multipliers that compute syndromes."""
+    locator_lanes: int
+    """Coefficients that Berlekamp-Massey handles in a cycle."""
+    serial_keccak: bool
+    """Whether SHAKE256 trades its round a cycle for less logic."""
+
+
+FAST = Profile(
+    name="fast",
+    panel=32,
+    strip=512,
+    column_lanes=256,
+    records_on_chip=True,
+    port_width=512,
+    sort_stages=4,
+    goppa_lanes=32,
+    fft_lanes=32,
+    syndrome_lanes=64,
+    locator_lanes=16,
+    serial_keccak=False,
+)
+
+BALANCED = Profile(
+    name="balanced",
+    panel=16,
+    strip=256,
+    column_lanes=64,
+    records_on_chip=False,
+    port_width=32,
+    sort_stages=1,
+    goppa_lanes=8,
+    fft_lanes=4,
+    syndrome_lanes=8,
+    locator_lanes=4,
+    serial_keccak=False,
+)
+
+SMALL = Profile(
+    name="small",
+    panel=16,
+    strip=128,
+    column_lanes=16,
+    records_on_chip=False,
+    port_width=32,
+    sort_stages=1,
+    goppa_lanes=1,
+    fft_lanes=1,
+    syndrome_lanes=2,
+    locator_lanes=1,
+    serial_keccak=True,
+)
+
+PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}

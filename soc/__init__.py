@@ -1,0 +1,1 @@
+"""The LiteX SoC around the engine, and its simulator."""

@@ -1,0 +1,1 @@
+"""Firmware and host software. Both only move bytes."""

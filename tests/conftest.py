@@ -1,0 +1,22 @@
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from tests import testbench
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--vcd", type=Path, metavar="DIR", help="write each core test's waveform here")
+
+
+@pytest.fixture(autouse=True)
+def _waveform(request, monkeypatch):
+    if folder := request.config.getoption("--vcd"):
+        folder.mkdir(parents=True, exist_ok=True)
+        name = re.sub(r"\W+", "_", f"{request.path.stem}_{request.node.name}").strip("_")
+        monkeypatch.setattr(testbench, "waveform", folder / f"{name}.vcd")
