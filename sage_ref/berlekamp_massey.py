@@ -1,0 +1,20 @@
+"""The error locator of a sequence of syndromes."""
+
+from collections.abc import Sequence
+
+import passagemath_modules as passagemath_modules  # Sage must start before its parts are imported.
+from sage.matrix.berlekamp_massey import berlekamp_massey
+
+from litepqc.cores.gf import Field
+from litepqc.sage_ref.fields import elements, integers
+
+
+def locator(field: Field, syndromes: Sequence[int]) -> list[int]:
+    """The t low coefficients of the monic σ(x) = Σ Λ_j x^(t−j), from 2t syndromes.
+
+    Λ is the shortest recurrence of the syndromes. If that is longer than t, no error of weight t or
+    less has these syndromes, and the result means nothing.
+    """
+    t = len(syndromes) // 2
+    minimal = berlekamp_massey(elements(field, syndromes))
+    return integers(minimal.shift(t - minimal.degree()).list()[:t])
