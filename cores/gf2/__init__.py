@@ -1,0 +1,1 @@
+"""The GF(2) systemizer and its parts."""

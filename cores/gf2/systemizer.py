@@ -1,0 +1,297 @@
+"""Gauss-Jordan elimination over GF(2), one strip of columns at a time."""
+
+from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth.lib import data, enum, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.gf2.factorizer import Factorizer
+from litepqc.cores.gf2.geometry import Geometry
+from litepqc.cores.gf2.strip import Strip
+from litepqc.cores.gf2.window import Window
+from litepqc.cores.ram import ram
+from litepqc.cores.records import RecordPort, record_port
+from litepqc.cores.streams import count, fires, forward
+
+
+class Goal(enum.Enum, shape=2):
+    """What the rows that come out of a pass are for."""
+
+    NOTHING = 0
+    PANEL = 1
+    WINDOW = 2
+
+
+class Systemizer(wiring.Component):
+    """Reduces a binary matrix to (I | T) without ever holding it.
+
+    Each strip is fetched and gets the row operations of every record so far, one pass over its rows
+    for each. A strip of the left part then yields new records: the rows that leave one pass are
+    searched for the next panel's pivots. A strip of the right part is then part of T.
+
+    A pass takes `rows + panel` cycles and a few more. Only failure depends on the matrix.
+
+    Ports:
+        start: Begins a matrix, and says whether the form may be `semi_systematic`.
+        request: The first of `lanes` columns to be sent on `i`. Those that lie outside the matrix
+            may hold anything.
+        i: Those columns, a row at a time.
+        swap: Columns `a` and `b` have changed places, and must do so in later requests.
+        verdict: Whether the form exists, once the left part is done. If so:
+        mask: The pivot columns of the window, until the next start.
+        o: T, as the `data` of each `row` of each `strip`, and whether that is the `last`.
+        records: Where the row operations are kept.
+    """
+
+    start: stream.Interface
+    request: stream.Interface
+    i: stream.Interface
+    swap: stream.Interface
+    verdict: stream.Interface
+    mask: Signal
+    o: stream.Interface
+    records: RecordPort
+
+    def __init__(self, geometry: Geometry) -> None:
+        self.geometry = g = geometry
+        swap = data.StructLayout({"a": range(g.columns), "b": range(g.columns)})
+        part = {"data": g.strip, "row": range(g.rows), "strip": range(g.right_strips), "last": 1}
+        super().__init__(
+            {
+                "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),
+                "request": Out(stream.Signature(signed((g.columns + g.lanes).bit_length() + 1))),
+                "i": In(stream.Signature(g.lanes)),
+                "swap": Out(stream.Signature(swap)),
+                "verdict": Out(stream.Signature(1)),
+                "mask": Out(g.nu),
+                "o": Out(stream.Signature(data.StructLayout(part))),
+                "records": Out(record_port(g.rows, g.panel)),
+            }
+        )
+        self._strip = Strip(g.rows, g.strip, g.panel, g.lanes)
+        self._factorizer = Factorizer(g.rows, g.panel, g.absent)
+        self._window = Window(g.mu, g.nu)
+
+        # Pivots are numbered by their column, plus the columns that the first panel lacks.
+        self._end = g.panels * g.panel
+        self._known = Signal(range(self._end + 1), name="known")
+        self._index = Signal(range(self._end + 1), name="index")
+        self._goal = Signal(Goal, name="goal")
+        self._slot = Signal(range(g.strip // g.panel + 1), name="slot")  # Of the next panel.
+        self._gathering = Signal(name="gathering")  # The next panel lies in the window.
+        self._gather = [Signal(range(g.nu), name=f"gather_{j}") for j in range(g.panel)]
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.strip = self._strip
+        m.submodules.factorizer = self._factorizer
+        m.submodules.window = self._window
+        m.d.comb += self.mask.eq(self._window.mask)
+        self._watch_rows(m)
+        self._sequence(m)
+        return m
+
+    def _watch_rows(self, m: Module) -> None:
+        """Shows the rows that leave a pass to the factorizer, or the free ones to the window."""
+        g, factorizer, updated = self.geometry, self._factorizer, self._strip.updated
+        window = updated.payload[-g.nu :]
+        gathered = Cat(window.bit_select(column, 1) for column in self._gather)
+        in_place = updated.payload.word_select(self._slot[:-1], g.panel)
+        m.d.comb += [
+            factorizer.i.valid.eq(updated.valid & (self._goal != Goal.NOTHING)),
+            factorizer.i.payload.eq(Mux(self._gathering, gathered, in_place)),
+            factorizer.first.eq(self._known == g.absent),
+            factorizer.peek.eq(self._goal == Goal.WINDOW),
+            self._window.i.valid.eq(updated.valid & factorizer.peek & factorizer.free),
+            self._window.i.payload.eq(window),
+        ]
+
+    def _list_pivots(self, m: Module, wanted: Value, as_pivots: Value) -> None:
+        """Keeps the pivot rows as they are found, and has the strip take them in column order."""
+        take, found = self._strip.take, self._factorizer.pivots
+        m.submodules.pivot_rows = rows = ram(range(self.geometry.rows), self._end)
+        write, read = rows.write_port(), rows.read_port()
+        m.d.comb += [
+            found.ready.eq(1),
+            write.en.eq(found.valid),
+            write.addr.eq(self._known),
+            write.data.eq(found.payload),
+            read.en.eq(take.ready),
+            read.addr.eq(self._index),
+            take.payload.row.eq(read.data),
+        ]
+        with m.If(found.valid):
+            m.d.sync += self._known.eq(self._known + 1)
+        with m.If(take.ready):
+            m.d.sync += [take.valid.eq(wanted), take.payload.pivot.eq(as_pivots)]
+            with m.If(wanted):
+                m.d.sync += self._index.eq(self._index + 1)
+
+    def _sequence(self, m: Module) -> None:
+        g, strip, factorizer, window = self.geometry, self._strip, self._factorizer, self._window
+        known, index, goal, slot = self._known, self._index, self._goal, self._slot
+        column, group = self.request.payload, Signal(range(g.strip // g.lanes))
+        row, swaps = Signal(range(g.rows)), Signal(range(g.mu))
+        fresh, right = Signal(), Signal()  # The factorizer has the next record; in the right part.
+        settled = ~strip.busy & ~strip.take.valid
+        shift = g.panel.bit_length() - 1
+
+        with m.FSM() as fsm:
+            with m.State("IDLE"):
+                rewind = self.records.rewind
+                m.d.comb += [rewind.valid.eq(self.start.valid), self.start.ready.eq(rewind.ready)]
+                m.d.sync += [
+                    window.semi_systematic.eq(self.start.payload.semi_systematic),
+                    column.eq(-(g.margin % g.lanes)),
+                    group.eq(g.margin // g.lanes),
+                    slot.eq(g.margin // g.panel),
+                    known.eq(g.absent),
+                    self._gathering.eq(0),
+                    right.eq(0),
+                ]
+                with m.If(fires(self.start)):
+                    m.next = "REQUEST"
+
+            with m.State("REQUEST"):
+                m.d.comb += self.request.valid.eq(1)
+                m.d.sync += [index.eq(g.absent), fresh.eq(0)]
+                with m.If(self.request.ready):
+                    m.d.sync += column.eq(column + g.lanes)
+                    m.next = "LOAD"
+
+            with m.State("LOAD"):
+                m.d.comb += [self.i.ready.eq(1), strip.load.valid.eq(self.i.valid)]
+                with m.If(self.i.valid):
+                    with m.If(count(m, row, g.rows)):
+                        m.next = "REQUEST"
+                        with m.If(count(m, group, g.strip // g.lanes) | (column >= g.columns)):
+                            m.d.sync += group.eq(0)
+                            m.next = "FETCH"
+
+            with m.State("FETCH"):
+                m.d.comb += self.records.fetch.valid.eq(~factorizer.first)
+                with m.If(factorizer.first):
+                    m.next = "SCAN"
+                with m.Elif(self.records.fetch.ready):
+                    m.next = "PIVOTS"
+
+            # A pass that changes nothing, for a panel that no other pass leads up to.
+            with m.State("SCAN"):
+                m.d.sync += goal.eq(Goal.PANEL)
+                with m.If(settled | (row != 0)):
+                    m.d.comb += strip.coefficients.valid.eq(1)
+                    with m.If(count(m, row, g.rows)):
+                        m.next = "NEXT"
+
+            with m.State("PIVOTS"):
+                with m.If(index[:shift].all()):
+                    m.next = "AIM"
+
+            with m.State("AIM"):
+                with m.If((index != known) | (known == self._end) | slot[-1]):
+                    m.d.sync += goal.eq(Goal.NOTHING)
+                with m.Elif(known == self._end - g.mu):
+                    m.d.sync += goal.eq(Goal.WINDOW)
+                with m.Else():
+                    m.d.sync += goal.eq(Goal.PANEL)
+                with m.If(settled):
+                    m.next = "PASS"
+
+            with m.State("PASS"):
+                with m.If(fresh):
+                    forward(m, factorizer.coefficients, self.records.write)
+                    m.d.comb += strip.coefficients.valid.eq(fires(self.records.write))
+                    m.d.comb += strip.coefficients.payload.eq(factorizer.coefficients.payload)
+                with m.Else():
+                    forward(m, self.records.read, strip.coefficients)
+                with m.If(strip.coefficients.valid):
+                    with m.If(count(m, row, g.rows)):
+                        m.next = "NEXT"
+
+            with m.State("NEXT"):
+                with m.If(strip.busy):
+                    pass
+                with m.Elif(goal == Goal.PANEL):
+                    m.next = "FACTOR"
+                with m.Elif(goal == Goal.WINDOW):
+                    m.d.comb += window.start.eq(1)
+                    m.next = "WINDOW"
+                with m.Elif(index != known):
+                    m.next = "PIVOTS"
+                with m.Elif(right):
+                    m.d.sync += index.eq(g.absent)
+                    m.next = "DRAIN"
+                with m.Elif(known == self._end):
+                    m.d.sync += [right.eq(1), column.eq(g.rows)]
+                    m.next = "VERDICT"
+                with m.Else():
+                    m.d.sync += slot.eq(0)
+                    m.next = "REQUEST"
+
+            with m.State("FACTOR"):
+                m.d.comb += factorizer.verdict.ready.eq(1)
+                with m.If(factorizer.verdict.valid & ~factorizer.verdict.payload):
+                    m.next = "VERDICT"
+                with m.If(factorizer.pivots.valid & known[:shift].all()):
+                    m.d.sync += [fresh.eq(1), slot.eq(slot + 1)]
+                    m.next = "PIVOTS"
+                    with m.If(self._gathering & (known != self._end - 1)):
+                        m.next = "GATHER"
+
+            with m.State("WINDOW"):
+                m.d.comb += window.verdict.ready.eq(1)
+                with m.If(window.verdict.valid & window.verdict.payload):
+                    m.d.sync += self._gathering.eq(1)
+                    m.next = "GATHER"
+                with m.Elif(window.verdict.valid):
+                    m.next = "VERDICT"
+
+            # The strip's columns stay where they are, and each panel is gathered from them.
+            with m.State("GATHER"):
+                m.d.comb += [self.swap.valid.eq(window.o.valid), window.o.ready.eq(self.swap.ready)]
+                with m.If(fires(self.swap)):
+                    shifted = [*self._gather[1:], window.o.payload]
+                    m.d.sync += [a.eq(b) for a, b in zip(self._gather, shifted, strict=True)]
+                    count(m, swaps, g.mu)
+                    with m.If(swaps == g.panel - 1):
+                        m.next = "SCAN"
+                    with m.Elif(swaps[:shift].all()):
+                        m.next = "PIVOTS"
+
+            with m.State("VERDICT"):
+                m.d.comb += self.verdict.valid.eq(1)
+                with m.If(self.verdict.ready & right):
+                    m.next = "REQUEST"
+                with m.Elif(self.verdict.ready):
+                    m.next = "IDLE"
+
+            with m.State("DRAIN"):
+                with m.If((index == self._end) & settled):
+                    m.next = "REQUEST"
+                    with m.If(column >= g.columns):
+                        m.next = "IDLE"
+
+        wanted = fsm.ongoing("PIVOTS") | (fsm.ongoing("DRAIN") & (index != self._end))
+        self._list_pivots(m, wanted, as_pivots=fsm.ongoing("PIVOTS"))
+        self._label_rows(m)
+        m.d.comb += [
+            strip.load.payload.data.eq(self.i.payload),
+            strip.load.payload.group.eq(group),
+            self.swap.payload.a.eq(g.rows - g.mu + swaps),
+            self.swap.payload.b.eq(g.rows - g.mu + window.o.payload),
+            self.verdict.payload.eq(right),
+        ]
+
+    def _label_rows(self, m: Module) -> None:
+        g, rows, part = self.geometry, self._strip.o, self.o.payload
+        row, strip = Signal(range(g.rows)), Signal(range(g.right_strips))
+        m.d.comb += [
+            self.o.valid.eq(rows.valid),
+            rows.ready.eq(self.o.ready),
+            part.data.eq(rows.payload),
+            part.row.eq(row),
+            part.strip.eq(strip),
+            part.last.eq((row == g.rows - 1) & (strip == g.right_strips - 1)),
+        ]
+        with m.If(fires(self.o)):
+            with m.If(count(m, row, g.rows)):
+                count(m, strip, g.right_strips)

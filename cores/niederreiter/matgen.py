@@ -1,0 +1,122 @@
+"""MatGen: the public key of the private key that is in the tables."""
+
+from amaranth import Const, Module, Mux, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.gf2.geometry import Geometry
+from litepqc.cores.gf2.systemizer import Systemizer
+from litepqc.cores.niederreiter.columns import ColumnGenerator
+from litepqc.cores.params import Code, ceil_div
+from litepqc.cores.profiles import Profile
+from litepqc.cores.records import RecordPort, record_port
+from litepqc.cores.streams import count, fires, forward
+
+
+def public_word(code: Code, width: int) -> data.StructLayout:
+    """A `word` of a `row` of the public key."""
+    words = ceil_div(code.k, width)
+    return data.StructLayout({"data": width, "row": range(code.mt), "word": range(words)})
+
+
+class MatGen(wiring.Component):
+    """Feeds the GF(2) systemizer with regenerated columns, and cuts its result into port words.
+
+    Ports:
+        start, swap, verdict, mask, records: As for `Systemizer`.
+        lookup: Positions whose columns are needed.
+        column: `alpha` and `scale` for each of them.
+        public: The public key, zero-padded, after a good verdict.
+        busy: High from a start until the last word, or a bad verdict, has been taken.
+    """
+
+    start: stream.Interface
+    lookup: stream.Interface
+    column: stream.Interface
+    swap: stream.Interface
+    verdict: stream.Interface
+    mask: Signal
+    public: stream.Interface
+    records: RecordPort
+    busy: Signal
+
+    def __init__(self, code: Code, profile: Profile) -> None:
+        if not 8 <= profile.port_width <= profile.strip:
+            raise ValueError(f"a port of {profile.port_width} bits must fit within a strip")
+        self.code, self.width = code, profile.port_width
+        self.geometry = Geometry(
+            code.mt, code.n, code.mu, code.nu, profile.panel, profile.strip, profile.column_lanes
+        )
+        super().__init__(
+            {
+                "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),
+                "lookup": Out(stream.Signature(code.m)),
+                "column": In(
+                    stream.Signature(data.StructLayout({"alpha": code.m, "scale": code.m}))
+                ),
+                "swap": Out(stream.Signature(data.StructLayout({"a": code.m, "b": code.m}))),
+                "verdict": Out(stream.Signature(1)),
+                "mask": Out(code.nu),
+                "public": Out(stream.Signature(public_word(code, self.width))),
+                "records": Out(record_port(code.mt, profile.panel)),
+                "busy": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        lanes = self.geometry.lanes
+        m.submodules.columns = columns = ColumnGenerator(self.code, lanes)
+        m.submodules.systemizer = systemizer = Systemizer(self.geometry)
+        wiring.connect(m, wiring.flipped(self.records), systemizer.records)
+        forward(m, self.start, systemizer.start)
+        forward(m, self.column, columns.i)
+        forward(m, columns.o, systemizer.i)
+        forward(m, systemizer.verdict, self.verdict)
+        m.d.comb += [
+            self.mask.eq(systemizer.mask),
+            self.swap.valid.eq(systemizer.swap.valid),
+            self.swap.payload.a.eq(systemizer.swap.payload.a),
+            self.swap.payload.b.eq(systemizer.swap.payload.b),
+            systemizer.swap.ready.eq(self.swap.ready),
+        ]
+
+        # Positions wrap round at q: what lies outside the matrix is never used.
+        m.d.comb += systemizer.request.ready.eq(~self.lookup.valid)
+        with m.If(fires(systemizer.request)):
+            m.d.sync += [
+                self.lookup.valid.eq(1),
+                self.lookup.payload.eq(systemizer.request.payload),
+            ]
+        with m.If(fires(self.lookup)):
+            last = count(m, Signal(range(lanes), name="lane"), lanes)
+            m.d.sync += [
+                self.lookup.valid.eq(~last),
+                self.lookup.payload.eq(self.lookup.payload + 1),
+            ]
+
+        self._cut(m, systemizer.o)
+        with m.If(fires(self.start)):
+            m.d.sync += self.busy.eq(1)
+        with m.If(fires(self.verdict) & ~self.verdict.payload):
+            m.d.sync += self.busy.eq(0)
+        with m.If(fires(systemizer.o) & systemizer.o.payload.last):
+            m.d.sync += self.busy.eq(0)
+        return m
+
+    def _cut(self, m: Module, rows: stream.Interface) -> None:
+        ratio, word = self.geometry.strip // self.width, self.public.payload
+        part = Signal(range(ratio))
+        ends_row = word.word == (self.code.k - 1) // self.width
+        tail = Const(2 ** ((self.code.k - 1) % self.width + 1) - 1, self.width)
+        bits = rows.payload.data.word_select(part, self.width)
+        m.d.comb += [
+            self.public.valid.eq(rows.valid),
+            word.data.eq(Mux(ends_row, bits & tail, bits)),
+            word.row.eq(rows.payload.row),
+            word.word.eq(rows.payload.strip * ratio | part),
+        ]
+        with m.If(fires(self.public)):
+            with m.If(count(m, part, ratio) | ends_row):
+                m.d.comb += rows.ready.eq(1)
+                m.d.sync += part.eq(0)
