@@ -10,7 +10,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.fifo import SyncFIFO
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.memory_port import memory_port
+from litepqc.cores.memory_port import MemoryPort, memory_port
 from litepqc.cores.params import ceil_div
 from litepqc.cores.ram import ram
 from litepqc.cores.streams import Pack, Unpack, count, fires, forward

@@ -1,5 +1,7 @@
 """Finds the row operations that turn a panel of columns into unit vectors."""
 
+from typing import Any
+
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.memory import Memory, ReadPort
@@ -179,7 +181,9 @@ class Factorizer(wiring.Component):
         self._multiply(m, copy.read_port(), inverse, start=inverted)
         return m
 
-    def _multiply(self, m: Module, read: ReadPort, inverse: RowBank, start: Value) -> None:
+    def _multiply(
+        self, m: Module, read: "ReadPort[Any, Any]", inverse: RowBank, start: Value
+    ) -> None:
         """Streams out the saved panel times the inverse."""
         o = self.coefficients
         running, fetched = Signal(), Signal()
