@@ -1,0 +1,92 @@
+"""The extendable-output function SHAKE256 of FIPS 202."""
+
+from amaranth import Elaboratable, Module, Mux, ResetInserter, Signal
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.keccak import Keccak
+from litepqc.cores.keccak_serial import SerialKeccak
+from litepqc.cores.streams import Pack, count, fires, forward
+
+RATE_LANES = 17
+SUFFIX = 0x1F
+"""The four bits that mark a SHAKE message, and the first bit of the padding."""
+
+MESSAGE = data.StructLayout({"data": 8, "end": 1})
+
+
+class ShakePort(wiring.PureInterface):
+    """The ports of `Shake256`, as its client sees them."""
+
+    i: stream.Interface
+    o: stream.Interface
+    restart: Signal
+
+
+def shake_port() -> wiring.Signature:
+    """The signature of a `ShakePort`."""
+    return wiring.Signature(
+        {"i": Out(stream.Signature(MESSAGE)), "o": In(stream.Signature(32)), "restart": Out(1)}
+    )
+
+
+class Shake256(wiring.Component):
+    """Absorbs a byte or squeezes a word in each cycle, and pauses for 25 after every 136 bytes.
+
+    If `serial`, it takes about a third of the logic: a word then needs 4 cycles, and a pause 276.
+    Timing depends only on the length of the message.
+
+    Ports:
+        i: The message as `data` bytes, closed by a word with `end` set, whose `data` is ignored.
+        o: Once the message is closed, output without limit, as 32-bit little-endian words.
+        restart: High for a cycle, at any time, to clear the state for a new message, as reset
+            does. `i` is not ready in that cycle, and `o` is withdrawn after it.
+    """
+
+    i: stream.Interface
+    o: stream.Interface
+    restart: Signal
+
+    def __init__(self, serial: bool = False) -> None:
+        self.serial = serial
+        super().__init__(dict(shake_port().flip().members))
+
+    def elaborate(self, platform: object) -> Elaboratable:
+        m = Module()
+        m.submodules.keccak = keccak = (SerialKeccak if self.serial else Keccak)(RATE_LANES)
+
+        # Bytes gather in `word`, which is zero again once it has been added to the state.
+        word, whole = Signal(keccak.width), Signal()
+        filled = Signal(range(keccak.width // 8))
+        m.d.comb += keccak.i.payload.eq(word)
+        with m.If(fires(keccak.i)):
+            m.d.sync += [word.eq(0), whole.eq(0)]
+
+        output = self.o
+        if self.serial:
+            m.submodules.pack = pack = Pack(keccak.width, 32 // keccak.width)
+            forward(m, pack.o, self.o)
+            output = pack.i
+        m.d.comb += output.payload.eq(keccak.word)
+
+        with m.FSM():
+            with m.State("ABSORB"):
+                m.d.comb += [
+                    keccak.i.valid.eq(whole),
+                    self.i.ready.eq((keccak.i.ready | ~whole) & ~self.restart),
+                ]
+                with m.If(fires(self.i)):
+                    byte = Mux(self.i.payload.end, SUFFIX, self.i.payload.data)
+                    m.d.sync += word.word_select(filled, 8).eq(byte)
+                    m.d.sync += whole.eq(count(m, filled, keccak.width // 8))
+                    with m.If(self.i.payload.end):
+                        m.next = "PAD"
+            with m.State("PAD"):
+                m.d.comb += keccak.i.valid.eq(1)
+                with m.If(keccak.last & keccak.i.ready):
+                    m.d.comb += keccak.i.payload[-1].eq(1)
+                    m.next = "SQUEEZE"
+            with m.State("SQUEEZE"):
+                m.d.comb += [output.valid.eq(keccak.i.ready), keccak.i.valid.eq(output.ready)]
+
+        return ResetInserter(self.restart)(m)
