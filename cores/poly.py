@@ -1,0 +1,114 @@
+"""Multiplication in GF(2^m)[y] / F(y), the field in which the Goppa polynomial has its roots."""
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.gf import Planes, lane, linear, planes, xor
+from litepqc.cores.gf_vector import Shape, VectorRam, add, scale, shift_up
+from litepqc.cores.params import Code
+from litepqc.cores.streams import count, fires
+
+
+class Multiplier(wiring.Component):
+    """Multiplies polynomials by a kept factor, modulo the code's F(y), with `lanes` multipliers.
+
+    A polynomial is a vector of t coefficients, constant term first, in `shape.words` words (see
+    `gf_vector`). Horner's rule makes t passes over those words, so a product is offered
+    t × `shape.words` + 2 cycles after its operand's last word, whatever the values. `i` is ready
+    again by then, so `o` may feed it to get powers.
+
+    Ports:
+        i: The `word`s of a polynomial. If they all have `factor` set, it becomes the kept factor.
+            If none has, it is an operand.
+        o: The words of each operand's product.
+    """
+
+    i: stream.Interface
+    o: stream.Interface
+
+    def __init__(self, code: Code, lanes: int) -> None:
+        self.code = code
+        self.shape = Shape(code.field, code.t, lanes)
+        payload = data.StructLayout({"word": self.shape.layout, "factor": 1})
+        super().__init__(
+            {"i": In(stream.Signature(payload)), "o": Out(stream.Signature(self.shape.layout))}
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        field, shape, t = self.code.field, self.shape, self.code.t
+
+        m.submodules.factor = factor = VectorRam(shape)
+        m.submodules.operand = operand = VectorRam(shape)
+        m.submodules.total = total = VectorRam(shape)
+        loaded = Signal()
+        filled = Signal(range(shape.words))
+        word = Signal(range(shape.words))
+        degree = Signal(range(t), init=t - 1)  # Of the operand's next coefficient.
+
+        m.d.comb += [
+            self.i.ready.eq(~loaded),
+            factor.new.eq(self.i.payload.word),
+            factor.address.eq(Mux(loaded, word, filled)),
+            operand.new.eq(self.i.payload.word),
+            operand.address.eq(Mux(loaded, shape.word_of(degree), filled)),
+        ]
+        with m.If(fires(self.i)):
+            is_factor: Value = self.i.payload.factor
+            m.d.comb += [factor.write.eq(is_factor), operand.write.eq(~is_factor)]
+            m.d.sync += loaded.eq(count(m, filled, shape.words) & ~is_factor)
+
+        # A pass computes total ← total·y + coefficient·factor.
+        coefficient = Signal(field.m, reset_less=True)
+        first_pass, last_pass = Signal(), Signal()
+        times_y = [Mux(first_pass, 0, plane) for plane in self._times_y(m, total, word)]
+        m.d.comb += [
+            total.address.eq(word),
+            total.new.eq(Cat(add(times_y, scale(m, field, coefficient, factor.word)))),
+            self.o.payload.eq(total.old),
+        ]
+        next_pass = [
+            coefficient.eq(shape.element(operand.word, degree)),
+            degree.eq(degree - 1),
+            first_pass.eq(degree == t - 1),
+            last_pass.eq(degree == 0),
+        ]
+
+        with m.FSM():
+            with m.State("IDLE"), m.If(loaded):
+                m.d.sync += next_pass
+                m.next = "MULTIPLY"
+
+            with m.State("MULTIPLY"):
+                m.d.comb += total.write.eq(1)
+                with m.If(count(m, word, shape.words)):
+                    m.d.sync += next_pass
+                    with m.If(last_pass):
+                        m.d.sync += [loaded.eq(0), degree.eq(t - 1)]
+                        m.next = "OUTPUT"
+
+            with m.State("OUTPUT"):
+                m.d.comb += self.o.valid.eq(1)
+                with m.If(self.o.ready), m.If(count(m, word, shape.words)):
+                    m.next = "IDLE"
+
+        return m
+
+    def _times_y(self, m: Module, total: VectorRam, word: Value) -> Planes:
+        """One word of total·y: the coefficients move up, and y^t becomes the low terms of F."""
+        field, shape = self.code.field, self.shape
+        top = Signal(field.m, reset_less=True)
+        with m.If(word == shape.words - 1):
+            m.d.sync += top.eq(lane(planes(total.new), (self.code.t - 1) % shape.lanes))
+
+        terms: list[tuple[Value, int]] = []
+        for degree, constant in self.code.extension:
+            term = Signal(field.m, name=f"term_{degree}")
+            with m.If(word == degree // shape.lanes):
+                images = [field.multiply(constant, 1 << k) for k in range(field.m)]
+                m.d.comb += term.eq(linear(top, images))
+            terms.append((term, degree % shape.lanes))
+        folded = [xor(term[k] << place for term, place in terms) for k in range(field.m)]
+        shifted = shift_up(m, total.word, word == 0, Const(0))
+        return [plane[: shape.lanes] for plane in add(shifted, folded)]
