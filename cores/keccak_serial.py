@@ -28,9 +28,6 @@ class SerialKeccak(KeccakBase):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         rams = [memory.Memory(shape=8, depth=16, init=[]) for _ in range(LANES)]
-        for k, ram in enumerate(rams):
-            m.submodules[f"lane_{k}"] = ram
-
         step, bank, lane = Signal(4), Signal(), Signal(range(self.rate))
         byte = step[:3]
         passes = Signal(range(PASSES + 1), init=PASSES)
@@ -42,18 +39,25 @@ class SerialKeccak(KeccakBase):
         target, written = Signal(4), Signal(LANES)
         m.d.sync += [addend.eq(0), with_theta.eq(0), written.eq(0)]
 
-        stored = self._read(m, rams, byte, bank, unmoved)
+        addresses = self._rho_addresses(m, byte, unmoved)
+        stored: list[Value] = []
+        for k, ram in enumerate(rams):
+            m.submodules[f"lane_{k}"] = ram
+            reader = ram.read_port(domain="comb")
+            m.d.comb += reader.addr.eq(Cat(addresses[k], bank))
+            stored.append(reader.data)
+
         constant = Array(Const(c, 64) for c in (0, *IOTA))[passes].word_select(byte, 8)
         for k, result in enumerate(self._rho_to_iota(m, stored, constant)):
             m.d.sync += slices[k].eq(Mux(unmoved, stored[k], result))
 
         effects = self._theta_effects(m, slices)
         for k, ram in enumerate(rams):
-            port = ram.write_port()
+            writer = ram.write_port()
             m.d.comb += [
-                port.addr.eq(target),
-                port.data.eq(slices[k] ^ Mux(with_theta, effects[k % 5], addend)),
-                port.en.eq(written[k]),
+                writer.addr.eq(target),
+                writer.data.eq(slices[k] ^ Mux(with_theta, effects[k % 5], addend)),
+                writer.en.eq(written[k]),
             ]
 
         m.d.comb += [
@@ -94,19 +98,13 @@ class SerialKeccak(KeccakBase):
                     m.next = "PASS"
         return m
 
-    def _read(
-        self, m: Module, rams: Sequence[memory.Memory], byte: Value, bank: Value, unmoved: Value
-    ) -> list[Value]:
-        """A byte of each lane, rotated by ρ's whole bytes unless `unmoved`."""
-        addresses = [Signal(3, name=f"behind_{offset}") for offset in range(8)]
-        for offset, address in enumerate(addresses):
+    def _rho_addresses(self, m: Module, byte: Value, unmoved: Value) -> list[Value]:
+        """Where to read each lane, to rotate it by ρ's whole bytes unless `unmoved`."""
+        behind = [Signal(3, name=f"behind_{offset}") for offset in range(8)]
+        for offset, address in enumerate(behind):
             rotated = Array((index - offset) % 8 for index in range(8))[byte]
             m.d.comb += address.eq(Mux(unmoved, byte, rotated))
-        ports = [ram.read_port(domain="comb") for ram in rams]
-        m.d.comb += [
-            port.addr.eq(Cat(addresses[RHO[k] // 8], bank)) for k, port in enumerate(ports)
-        ]
-        return [port.data for port in ports]
+        return [behind[rotation // 8] for rotation in RHO]
 
     def _rho_to_iota(self, m: Module, stored: Sequence[Value], constant: Value) -> list[Value]:
         """The rest of ρ, and then π, χ and ι."""
