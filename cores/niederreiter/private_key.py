@@ -1,0 +1,193 @@
+"""The private key, unfolded into the tables that key generation and decoding consult."""
+
+from functools import reduce
+from operator import or_
+
+from amaranth import Module, Signal, Value
+from amaranth.lib import memory, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.fft import AdditiveFFT, values_per_word
+from litepqc.cores.gf import lane, planes
+from litepqc.cores.inverter import Inverter
+from litepqc.cores.niederreiter.key_port import KeyPort, key_port
+from litepqc.cores.params import Code
+from litepqc.cores.profiles import Profile
+from litepqc.cores.streams import count, fires, forward
+
+
+class DecodingPort(wiring.PureInterface):
+    """Ports, as the decryptor sees them. They are for use while the key is not being changed.
+
+    locator: The t low coefficients of a monic polynomial, for the key's FFT.
+    zeros: For each element in order, several to a word, whether it is a root of that polynomial.
+    element: An element. One each cycle.
+    position: For each element, in order, its position in the field ordering.
+    """
+
+    locator: stream.Interface
+    zeros: stream.Interface
+    element: stream.Interface
+    position: stream.Interface
+
+
+def decoding_port(code: Code, profile: Profile) -> wiring.Signature:
+    """The signature of a `DecodingPort`."""
+    return wiring.Signature(
+        {
+            "locator": Out(stream.Signature(code.m)),
+            "zeros": In(stream.Signature(values_per_word(code.t, profile.fft_lanes))),
+            "element": Out(stream.Signature(code.m)),
+            "position": In(stream.Signature(code.m)),
+        }
+    )
+
+
+class PrivateKey(wiring.Component):
+    """Three tables of q elements: α by position, and the position and 1/g(α) by α.
+
+    The ordering goes in at one entry a cycle. After g's last coefficient, 1/g fills at the pace of
+    the inverter, one entry a cycle unless the FFT has a single lane; 1/0 is 0. A swap takes five
+    cycles, and waits for the columns of earlier lookups to be taken. A lookup waits while `busy`,
+    and its column follows three cycles later.
+
+    Ports:
+        port: See `KeyPort`.
+        decoding: See `DecodingPort`.
+    """
+
+    port: KeyPort
+    decoding: DecodingPort
+
+    def __init__(self, code: Code, profile: Profile) -> None:
+        self.code, self.profile = code, profile
+        super().__init__({"port": In(key_port(code)), "decoding": In(decoding_port(code, profile))})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        read_alpha, write_alpha = self._table(m, "alphas")
+        read_position, write_position = self._table(m, "positions")
+        read_scale, write_scale = self._table(m, "scales")
+        m.d.comb += [
+            write_position.en.eq(write_alpha.en),
+            write_position.addr.eq(write_alpha.data),
+            write_position.data.eq(write_alpha.addr),
+        ]
+
+        looking = self._look_up(m, read_alpha, read_scale)
+        ordering = self._order(m, read_alpha, write_alpha, looking)
+        evaluating = self._evaluate(m, write_scale)
+        m.d.comb += self.port.busy.eq(ordering | evaluating)
+
+        element, position = self.decoding.element, self.decoding.position
+        m.d.comb += [
+            element.ready.eq(position.ready | ~position.valid),
+            read_position.en.eq(fires(element)),
+            read_position.addr.eq(element.payload),
+            position.payload.eq(read_position.data),
+        ]
+        with m.If(element.ready):
+            m.d.sync += position.valid.eq(element.valid)
+        return m
+
+    def _table(self, m: Module, name: str) -> tuple[memory.ReadPort, memory.WritePort]:
+        m.submodules[name] = table = memory.Memory(
+            shape=self.code.m, depth=self.code.q, init=[], attrs={"no_rw_check": 1}
+        )
+        return table.read_port(), table.write_port()
+
+    def _look_up(self, m: Module, alphas: memory.ReadPort, scales: memory.ReadPort) -> Value:
+        """Answers lookups. Returns whether one still needs the output of `alphas`."""
+        lookup, column = self.port.lookup, self.port.column
+        valid, tags, alpha = Signal(2), Signal(2), Signal(self.code.m)
+        advance = column.ready | ~column.valid
+        m.d.comb += [
+            lookup.ready.eq(advance & ~self.port.busy),
+            alphas.en.eq(fires(lookup)),
+            alphas.addr.eq(lookup.payload.position),
+            scales.en.eq(advance),
+            scales.addr.eq(alphas.data),
+        ]
+        with m.If(advance):
+            m.d.sync += [
+                valid.eq(valid << 1 | fires(lookup)),
+                tags.eq(tags << 1 | lookup.payload.tag),
+                alpha.eq(alphas.data),
+                column.valid.eq(valid[1]),
+                column.payload.tag.eq(tags[1]),
+                column.payload.alpha.eq(alpha),
+                column.payload.scale.eq(scales.data),
+            ]
+        return valid[0]
+
+    def _order(
+        self, m: Module, read: memory.ReadPort, write: memory.WritePort, looking: Value
+    ) -> Value:
+        """Enters the field ordering, and swaps its entries. Returns whether either is under way."""
+        ordering, swap = self.port.ordering, self.port.swap
+        position, alpha_a = Signal(self.code.m), Signal(self.code.m)
+
+        def enter(at: Value, alpha: Value) -> None:
+            m.d.comb += [write.en.eq(1), write.addr.eq(at), write.data.eq(alpha)]
+
+        with m.FSM() as fsm:
+            with m.State("order"):
+                m.d.comb += ordering.ready.eq(1)
+                with m.If(ordering.valid):
+                    enter(position, ordering.payload[::-1])
+                    count(m, position, self.code.q)
+                with m.Elif(swap.valid & (position == 0)):
+                    m.next = "read a"
+            with m.State("read a"), m.If(~looking):
+                m.d.comb += [read.en.eq(1), read.addr.eq(swap.payload.a)]
+                m.next = "read b"
+            with m.State("read b"):
+                m.d.comb += [read.en.eq(1), read.addr.eq(swap.payload.b)]
+                m.d.sync += alpha_a.eq(read.data)
+                m.next = "write a"
+            with m.State("write a"):
+                enter(swap.payload.a, read.data)
+                m.next = "write b"
+            with m.State("write b"):
+                enter(swap.payload.b, alpha_a)
+                m.d.comb += swap.ready.eq(1)
+                m.next = "order"
+        return ~fsm.ongoing("order") | (position != 0)
+
+    def _evaluate(self, m: Module, write: memory.WritePort) -> Value:
+        """Fills the table of 1/g, or else lends out the FFT. Returns whether it is filling."""
+        code, lanes = self.code, self.profile.fft_lanes
+        m.submodules.fft = fft = AdditiveFFT(code.field, code.t, lanes)
+        m.submodules.inverter = inverter = Inverter(code.field, pipelined=lanes > 1)
+        goppa, zeros, values = self.port.goppa, self.decoding.zeros, planes(fft.o.payload)
+        filling, complete = Signal(), Signal()
+        degree, index = Signal(range(code.t)), Signal(range(fft.width))
+
+        with m.If(~goppa.valid):
+            forward(m, self.decoding.locator, fft.i)
+        with m.Elif(~complete):
+            forward(m, goppa, fft.i)
+        with m.If(fires(goppa)):
+            m.d.sync += [filling.eq(1), complete.eq(count(m, degree, code.t))]
+
+        m.d.comb += zeros.payload.eq(~reduce(or_, values))
+        with m.If(~filling):
+            m.d.comb += [zeros.valid.eq(fft.o.valid), fft.o.ready.eq(zeros.ready)]
+        with m.Elif(inverter.i.ready | ~inverter.i.valid):
+            m.d.sync += [
+                inverter.i.valid.eq(fft.o.valid),
+                inverter.i.payload.eq(lane(values, index)),
+            ]
+            with m.If(fft.o.valid):
+                m.d.comb += fft.o.ready.eq(count(m, index, fft.width))
+
+        m.d.comb += [
+            inverter.o.ready.eq(1),
+            write.en.eq(inverter.o.valid),
+            write.data.eq(inverter.o.payload),
+        ]
+        element = Signal(code.m)
+        m.d.comb += write.addr.eq(element)
+        with m.If(inverter.o.valid), m.If(count(m, element, code.q)):
+            m.d.sync += [filling.eq(0), complete.eq(0)]
+        return filling
