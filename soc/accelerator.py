@@ -1,0 +1,199 @@
+"""The engine as a LiteX peripheral."""
+
+from litex.gen import LiteXModule
+from litex.soc.integration.soc import SoC, SoCRegion
+from litex.soc.interconnect import stream
+from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
+from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
+from migen import If, ResetSignal, Signal
+
+from litepqc.cores.kem.interface import MemoryMap, Operation, Status, engine_signature
+from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.bridge import Ports
+from litepqc.soc.engine_source import MODULE, code_name, engine_verilog, memory_map
+from litepqc.soc.memory import MemoryPort, Ram, SdramWindow
+
+
+class Accelerator(LiteXModule):
+    """The registers and interrupt of an engine that works on the memory behind `port`.
+
+    Attributes:
+        engine: The engine's ports. `add_mceliece` puts its Verilog on them.
+        noise: Random bytes for `Operation.HARVEST`.
+        noise_failed: High if there are none, as it is unless driven.
+        awake: Low in cycles in which the engine could do without its clock.
+    """
+
+    def __init__(self, memory: MemoryMap, port: MemoryPort, *, enabled: bool) -> None:
+        self.memory_map = memory
+        self.engine = Ports(engine_signature(memory))
+        self.noise = stream.Endpoint([("data", 8)])
+        self.noise_failed = Signal(reset=1)
+        self.awake = Signal()
+
+        self._add_registers(enabled)
+        self._connect_commands()
+        self._connect_data(port)
+
+    def _add_registers(self, enabled: bool) -> None:
+        self.public_key = CSRStorage(32, description="Offset of the public key in `buffers`.")
+        self.input = CSRStorage(32, description="Offset of the command's input in `buffers`.")
+        self.output = CSRStorage(32, description="Offset of the command's output in `buffers`.")
+        self.length = CSRStorage(16, description="Bytes of randomness that the command takes.")
+        self.command = CSRStorage(
+            description="Writing starts a command, unless one is under way.",
+            fields=[
+                CSRField("operation", 4, description="What to do."),
+                CSRField("semi_systematic", description="Make the key of an `f` set."),
+                CSRField("confirm", description="Use the ciphertext of a `pc` set."),
+                CSRField("supplied", description="Take randomness from `input`."),
+            ],
+        )
+        self.status = CSRStatus(
+            description="The state of the engine.",
+            fields=[
+                CSRField("busy", description="A command, or the wipe after reset, is under way."),
+                CSRField("code", 4, offset=4, description="The status of the last command."),
+            ],
+        )
+        self.attempts = CSRStatus(16, description="Attempts that the last command made.")
+        self.cycles = CSRStatus(
+            32, description="Cycles that the last command took, stalls and all."
+        )
+        self.strap = CSRStatus(
+            description="The form that the SoC was made for. The engine serves every form.",
+            fields=[
+                CSRField("semi_systematic", description="An `f` set."),
+                CSRField("confirm", description="A `pc` set."),
+            ],
+        )
+        self.enable = CSRStorage(
+            description="Write 1 when the SDRAM works. The engine then leaves reset for good, and "
+            "wipes its records. Without SDRAM it does so by itself."
+        )
+        self.ev = EventManager()
+        self.ev.done = EventSourcePulse(description="A command has ended.")
+        self.ev.finalize()
+
+        released = Signal(reset=enabled)
+        self.sync += If(self.enable.storage, released.eq(1))
+        self.comb += self.engine["rst"].eq(ResetSignal() | ~released)
+
+    def _connect_commands(self) -> None:
+        engine, running = self.engine, Signal()
+        arguments = {field.name: field for field in self.command.fields.fields}
+        for name in ("public_key", "input", "output", "length"):
+            arguments[name] = getattr(self, name).storage
+        self.comb += [engine["command.payload", name].eq(x) for name, x in arguments.items()]
+
+        self.sync += [
+            If(engine["command.ready"] & ~engine["rst"], engine["command.valid"].eq(0)),
+            If(self.command.re & ~running, engine["command.valid"].eq(1), running.eq(1)),
+            If(
+                engine["result.valid"],
+                running.eq(0),
+                self.status.fields.code.eq(engine["result.payload", "status"]),
+                self.attempts.status.eq(engine["result.payload", "attempts"]),
+                self.cycles.status.eq(engine["result.payload", "cycles"]),
+            ),
+        ]
+        busy = running | self.command.re | engine["busy"]
+        self.comb += [
+            engine["result.ready"].eq(1),
+            self.ev.done.trigger.eq(engine["result.valid"]),
+            self.status.fields.busy.eq(busy),
+        ]
+
+        was_awake = Signal(reset=1)  # The engine needs one more edge to see its inputs fall.
+        needed = busy | engine["rst"] | engine["result.valid"]
+        self.sync += was_awake.eq(needed)
+        self.comb += self.awake.eq(needed | was_awake)
+
+    def _connect_data(self, port: MemoryPort) -> None:
+        engine = self.engine
+        self.comb += [
+            port.request.valid.eq(engine["memory.request.valid"] & ~engine["rst"]),
+            port.request.data.eq(engine["memory.request.payload", "data"]),
+            port.request.address.eq(engine["memory.request.payload", "address"]),
+            port.request.write.eq(engine["memory.request.payload", "write"]),
+            engine["memory.request.ready"].eq(port.request.ready),
+            engine["memory.response.valid"].eq(port.response.valid),
+            engine["memory.response.payload"].eq(port.response.data),
+            engine["memory.idle"].eq(port.idle),
+            engine["noise.valid"].eq(self.noise.valid),
+            engine["noise.payload"].eq(self.noise.data),
+            self.noise.ready.eq(engine["noise.ready"]),
+            engine["noise_failed"].eq(self.noise_failed),
+        ]
+
+
+def add_mceliece(
+    soc: SoC,
+    params: ParameterSet,
+    profile: Profile,
+    *,
+    sdram_base: int = 0,
+    instantiate: bool = True,
+) -> Accelerator:
+    """Adds the peripheral `mceliece`, its interrupt, its constants and the region `buffers`.
+
+    If the SoC has LiteDRAM as `sdram`, the engine's memory begins at byte `sdram_base` of it, above
+    `main_ram` (see the `size` of `add_sdram`), and software must write `mceliece_enable` once the
+    SDRAM works. Otherwise it is a RAM of over 2 MiB, which suits simulation. Drive `noise` and
+    `noise_failed` of the result if there is a noise source.
+
+    Without `instantiate`, the caller connects an engine to `Accelerator.engine`.
+    """
+    sdram = getattr(soc, "sdram", None)
+    memory = memory_map(params.code, profile, sdram and sdram.crossbar.controller.data_width)
+    size, shared = memory.total_bytes, memory.buffer_bytes
+    if sdram:
+        _check_place(soc, memory, sdram_base)
+        store = SdramWindow(sdram.crossbar, sdram_base, size, shared)
+    else:
+        store = Ram(size, shared, profile.port_width)
+    soc.mceliece_memory = store
+    soc.bus.add_slave("buffers", store.bus, SoCRegion(size=shared, cached=False))
+
+    soc.mceliece = accelerator = Accelerator(memory, store.port, enabled=not sdram)
+    accelerator.strap.fields.semi_systematic.reset = params.semi_systematic
+    accelerator.strap.fields.confirm.reset = params.confirm
+    if soc.irq.enabled:
+        soc.irq.add("mceliece", use_loc_if_exists=True)
+    for name, value in _constants(code_name(params), memory).items():
+        soc.add_constant(f"MCELIECE_{name}", value)
+    if instantiate:
+        soc.platform.add_source(str(engine_verilog(memory)))
+        accelerator.specials += accelerator.engine.instance(MODULE)
+    return accelerator
+
+
+def _check_place(soc: SoC, memory: MemoryMap, base: int) -> None:
+    crossbar = soc.sdram.crossbar
+    capacity = memory.word_bytes << (crossbar.rca_bits + crossbar.bank_bits - crossbar.rank_bits)
+    lowest = soc.bus.regions["main_ram"].size_pow2 if "main_ram" in soc.bus.regions else 0
+    if base < lowest:
+        raise ValueError(f"main_ram covers {lowest:#x} bytes, so sdram_base cannot be {base:#x}")
+    if base % memory.word_bytes or base + memory.total_bytes > capacity:
+        raise ValueError(
+            f"{memory.total_bytes:#x} bytes at {base:#x} are not whole words "
+            f"of an SDRAM of {capacity:#x} bytes"
+        )
+
+
+def _constants(name: str, memory: MemoryMap) -> dict[str, int | str]:
+    code = memory.code
+    return {
+        "NAME": name,
+        "PROFILE": memory.profile.name,
+        "ROWS": code.mt,
+        "ROW_BYTES": code.row_bytes,
+        "ROW_STRIDE": memory.row_stride,
+        "SYNDROME_BYTES": code.syndrome_bytes,
+        "SECRET_KEY_BYTES": code.secret_key_bytes,
+        "DRAW_BYTES": code.draw_bytes,
+        "HAS_CONFIRM": int(f"{name}pc" in PARAMETER_SETS or name not in CODES),
+        **{f"OP_{operation.name}": operation.value for operation in Operation},
+        **{f"STATUS_{status.name}": status.value for status in Status},
+    }

@@ -1,0 +1,57 @@
+"""The supported boards, as plain data."""
+
+from dataclasses import dataclass
+
+from litepqc.soc.errors import BuildError
+
+CLOCK_HZ = 50_000_000
+
+
+@dataclass(frozen=True)
+class Board:
+    name: str
+    fpga: str
+    luts: int
+    block_rams: int
+    """Of 18 kbit each."""
+    sdram_options: tuple[str, ...]
+    """The chips that revisions of the board carry, by LiteDRAM's names, the usual one first."""
+    sdram_width: int
+    baudrate: int
+    loader: str
+    """The board's name for openFPGALoader."""
+
+    @property
+    def sdram(self) -> str:
+        return self.sdram_options[0]
+
+    def chip(self, sdram: str | None) -> str:
+        """`sdram` if the board may carry it, or the usual chip for None."""
+        if sdram is not None and sdram not in self.sdram_options:
+            options = ", ".join(self.sdram_options)
+            raise BuildError(f"{self.name} has no SDRAM called {sdram}: choose from {options}")
+        return sdram or self.sdram
+
+
+_25F = ("LFE5U-25F", 24_288, 56)
+_45F = ("LFE5U-45F", 43_848, 108)
+_85F = ("LFE5U-85F", 83_640, 208)
+_ULX3S_CHIPS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6")
+_COLORLIGHT_CHIPS = ("M12L64322A",)
+
+BOARDS = {
+    board.name: board
+    for board in (
+        Board("ulx3s-85f", *_85F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
+        Board("ulx3s-45f", *_45F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
+        Board("ulx3s-25f", *_25F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
+        Board("colorlight-i9", *_45F, _COLORLIGHT_CHIPS, 32, 1_000_000, "colorlight-i9"),
+        Board("colorlight-i5", *_25F, _COLORLIGHT_CHIPS, 32, 1_000_000, "colorlight-i5"),
+    )
+}
+
+
+def find_board(name: str) -> Board:
+    if name not in BOARDS:
+        raise BuildError(f"there is no board called {name}: choose from {', '.join(BOARDS)}")
+    return BOARDS[name]

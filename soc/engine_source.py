@@ -1,0 +1,43 @@
+"""The engine as Verilog."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from litepqc.cores.kem.interface import MemoryMap
+from litepqc.cores.params import Code, ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.cache import Progress, cached, code_version
+from litepqc.soc.errors import BuildError
+
+MODULE = "mceliece_engine"
+
+
+def code_name(params: ParameterSet) -> str:
+    """The name of `params` without its form. One engine serves all sets that share it."""
+    return params.name.removesuffix("pc" * params.confirm + "f" * params.semi_systematic)
+
+
+def memory_map(code: Code, profile: Profile, sdram_width: int | None) -> MemoryMap:
+    """The engine's view of memory. Its port is as wide as the SDRAM, if there is one."""
+    if sdram_width is None:
+        return MemoryMap(code, profile)
+    if not 16 <= sdram_width <= profile.strip:
+        raise BuildError(
+            f"profile {profile.name} needs a memory of 16 to {profile.strip} bits, "
+            f"not {sdram_width}"
+        )
+    return MemoryMap(code, replace(profile, port_width=sdram_width))
+
+
+def engine_verilog(memory: MemoryMap, progress: Progress = lambda _: None) -> Path:
+    """A cached file that holds the module `MODULE`."""
+
+    def build(folder: Path) -> None:
+        from litepqc.cores.kem.engine import Engine
+        from litepqc.soc.bridge import to_verilog
+
+        progress("Generating the engine's Verilog")
+        (folder / f"{MODULE}.v").write_text(to_verilog(Engine(memory), MODULE))
+
+    key = [memory, code_version("litepqc.cores"), Path(__file__).with_name("bridge.py"), MODULE]
+    return cached("engine", key, build) / f"{MODULE}.v"

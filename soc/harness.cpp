@@ -1,0 +1,183 @@
+// Clocks the two modules that simulated_target.py writes, and joins their serial line to a pty.
+//
+// Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS
+// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The ROM is read from rom.init in the working
+// folder. The program ends when its standard input does.
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <deque>
+#include <string>
+
+#include "Vaccelerator.h"
+#include "Vsoc.h"
+
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr int BATCH = 1024;             // Cycles between looks at the pty.
+constexpr int QUIET_CYCLES = 1 << 19;   // After so many with nothing to do, the SoC dozes:
+constexpr int DOZE_MS = 20;             // it gets one batch in this time.
+constexpr size_t BACKLOG = 1 << 16;     // Bytes that may wait in either direction.
+constexpr auto GREETING_DELAY = std::chrono::milliseconds(200);
+
+// The host's end of the serial line. As with a real board, what is sent while no client has the
+// port open is lost. But the first client gets all since reset, once it has had time to flush.
+class Terminal {
+  public:
+    std::deque<uint8_t> input;
+    std::string output;
+
+    explicit Terminal(int fd) : fd(fd) { fcntl(fd, F_SETFL, O_NONBLOCK); }
+
+    // Moves bytes both ways, waiting up to `wait_ms` for a reason to. False when it is time to end.
+    bool exchange(int wait_ms) {
+        short events = (input.size() < BACKLOG ? POLLIN : 0) | (greeted && !output.empty() ? POLLOUT : 0);
+        pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {fd, events, 0}};
+        poll(watched, 2, wait_ms);
+        const bool connected = !(watched[1].revents & POLLHUP);
+
+        if (watched[1].revents & POLLIN) {
+            uint8_t bytes[4096];
+            const ssize_t count = read(fd, bytes, sizeof bytes);
+            if (count > 0) input.insert(input.end(), bytes, bytes + count);
+        } else if (!connected) {
+            poll(watched, 1, wait_ms);  // A pty with no client never blocks.
+        }
+
+        if (!connected) last_alone = Clock::now();
+        greeted = greeted || !input.empty() || Clock::now() - last_alone > GREETING_DELAY;
+        if (greeted && !connected) output.clear();
+        if (greeted && !output.empty()) {
+            const ssize_t count = write(fd, output.data(), output.size());
+            if (count > 0) output.erase(0, count);
+        }
+        return !watched[0].revents;
+    }
+
+  private:
+    int fd;
+    bool greeted = false;
+    Clock::time_point last_alone = Clock::now();
+};
+
+// A UART with eight data bits and one stop bit. Times are in cycles since a start bit began.
+class Uart {
+  public:
+    Uart(Terminal &terminal, double cycles_per_bit) : terminal(terminal), period(cycles_per_bit) {}
+
+    // The level that the host sends in this cycle.
+    bool send() {
+        if (send_time < 0) {
+            if (terminal.input.empty()) return true;
+            frame = 0x600 | terminal.input.front() << 1;
+            terminal.input.pop_front();
+            send_time = 0;
+        }
+        const bool level = frame >> int(send_time / period) & 1;
+        if (++send_time >= 10 * period) send_time = -1;
+        return level;
+    }
+
+    // Takes the level that the SoC sends in this cycle. A byte with no stop bit is dropped.
+    void receive(bool level) {
+        if (receive_time < 0 && level) return;
+        if (++receive_time < (bits + 0.5) * period) return;
+        received |= level << bits;
+        if (++bits < 10) return;
+        if (level) terminal.output.push_back(char(received >> 1));
+        receive_time = -1;
+        received = bits = 0;
+    }
+
+  private:
+    Terminal &terminal;
+    double period;
+    int send_time = -1, frame = 0;
+    int receive_time = -1, received = 0, bits = 0;
+};
+
+// One cycle. The SoC's outputs are read before the edge by `before_edge`.
+template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
+    soc.clk = 0;
+    soc.eval();
+    before_edge();
+    soc.clk = 1;
+    soc.eval();
+    if (!soc.awake) return;
+    accelerator.clk = 0;
+    accelerator.eval();
+    accelerator.i = soc.to_accelerator;
+    accelerator.clk = 1;
+    accelerator.eval();
+    soc.from_accelerator = accelerator.o;
+}
+
+void fill_with_noise(uint8_t *bytes, size_t count) {
+    while (count) {
+        const ssize_t got = getrandom(bytes, count, 0);
+        if (got < 0) {
+            perror("getrandom");
+            exit(EXIT_FAILURE);
+        }
+        bytes += got;
+        count -= got;
+    }
+}
+
+}  // namespace
+
+int main(int argc, char **argv) {
+    if (argc != 7) {
+        fprintf(stderr, "usage: %s PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS\n", argv[0]);
+        return EXIT_FAILURE;
+    }
+    Terminal terminal(atoi(argv[1]));
+    const double cycles_per_bit = atof(argv[2]);
+    const bool stuck_noise = atoi(argv[4]);
+    Uart uart(terminal, cycles_per_bit);
+
+    VerilatedContext context;
+    context.threads(1);
+    Vsoc soc(&context, "soc");
+    Vaccelerator accelerator(&context, "accelerator");
+    soc.strap = atoi(argv[3]);
+    soc.stuck_data = atoll(argv[5]);
+    soc.stuck_address = atoi(argv[6]);
+    soc.serial_source_ready = 1;
+
+    uint8_t noise[BATCH] = {};
+    int quiet = 0;
+    while (terminal.exchange(quiet >= QUIET_CYCLES || terminal.output.size() >= BACKLOG ? DOZE_MS : 0)) {
+        if (terminal.output.size() >= BACKLOG) continue;
+        if (!stuck_noise) fill_with_noise(noise, BATCH);
+        const size_t waiting = terminal.input.size(), sent = terminal.output.size();
+        bool working = false;
+        for (const uint8_t byte : noise) {
+            soc.noise = byte;
+            if (cycles_per_bit) {
+                soc.line_rx = uart.send();
+                tick(soc, accelerator, [&] { uart.receive(soc.line_tx); });
+            } else {
+                soc.serial_sink_valid = !terminal.input.empty();
+                if (soc.serial_sink_valid) soc.serial_sink_data = terminal.input.front();
+                tick(soc, accelerator, [&] {
+                    if (soc.serial_sink_valid && soc.serial_sink_ready) terminal.input.pop_front();
+                    if (soc.serial_source_valid) terminal.output.push_back(soc.serial_source_data);
+                });
+            }
+            working |= soc.working;
+        }
+        working |= waiting != terminal.input.size() || sent != terminal.output.size();
+        quiet = working ? 0 : std::min(quiet + BATCH, QUIET_CYCLES);
+    }
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,131 @@
+"""The SoC under Verilator, behind a pseudo-terminal."""
+
+import os
+import subprocess
+import tty
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from litepqc.cores.params import ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc import verilator
+from litepqc.soc.boards import CLOCK_HZ, find_board
+from litepqc.soc.cache import Progress, cached, code_version, package_folder
+from litepqc.soc.engine_source import code_name, engine_verilog, memory_map
+from litepqc.soc.errors import BuildError
+from litepqc.soc.firmware import build_firmware
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Broken hardware to simulate. None of it needs another build."""
+
+    stuck_noise: bool = False
+    """The noise source gives only zeros."""
+    sdram_data: int = 0
+    """A mask of the SDRAM's data lines that stay low."""
+    sdram_address: int = 0
+    """A mask of the SDRAM's address lines that stay low."""
+
+
+class Simulator:
+    """A simulated board. As a context manager it is built, unless cached, and runs.
+
+    Its memory has no wait states, unless `board` names a board whose SoC and SDRAM to simulate.
+    Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART.
+    It stops when the context ends, or this process does.
+
+    Attributes:
+        port: The path of its serial port, while it runs. Clients may come and go.
+    """
+
+    port: str
+
+    def __init__(
+        self,
+        params: ParameterSet,
+        profile: Profile,
+        board: str | None = None,
+        *,
+        progress: Progress | None = None,
+        bit_level_uart: bool = False,
+        faults: Faults | None = None,
+    ) -> None:
+        self.params, self.profile, self.faults = params, profile, faults or Faults()
+        self.board = None if board is None else find_board(board)
+        if not self.board and (bit_level_uart or self.faults != Faults()):
+            raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
+        self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
+        self._progress: Progress = progress or (lambda _: None)
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def build(self) -> tuple[Path, Path]:
+        """The program, and the folder in which it finds its ROM.
+
+        Each stage is cached by its own inputs. So a change to the firmware compiles no Verilog,
+        and nor does a change to Python that leaves the Verilog as it was.
+        """
+        board, progress = self.board, self._progress
+        memory = memory_map(self.params.code, self.profile, board and board.sdram_width)
+        plain = ParameterSet(code_name(self.params), self.params.code)
+
+        def elaborate(folder: Path) -> None:
+            progress("Generating the SoC")
+            from litepqc.soc.simulated_target import SimulatedTarget
+
+            SimulatedTarget(plain, self.profile, board, self._baudrate).write(folder)
+
+        tools = verilator.toolchain(progress)
+        versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
+        soc = cached("soc", [plain, self.profile, board, self._baudrate, versions], elaborate)
+        firmware = build_firmware(soc, progress)
+        engine = [soc / "accelerator.v", engine_verilog(memory, progress)]
+        models = [
+            tools.model("soc", [soc / "soc.v"], progress),
+            tools.model("accelerator", engine, progress),
+        ]
+        harness = package_folder("litepqc.soc") / "harness.cpp"
+        return tools.program(harness, models, progress), firmware
+
+    def __enter__(self) -> Self:
+        program, firmware = self.build()
+        line, client = os.openpty()
+        try:
+            tty.setraw(client)
+            self.port = os.ttyname(client)
+            arguments = [
+                line,
+                CLOCK_HZ / self._baudrate if self._baudrate else 0,
+                self.params.semi_systematic | self.params.confirm << 1,
+                int(self.faults.stuck_noise),
+                self.faults.sdram_data,
+                self.faults.sdram_address,
+            ]
+            # The program ends when its standard input does. In a session of its own, it is spared
+            # the Ctrl-C that is meant for a terminal program.
+            self._process = subprocess.Popen(
+                [program, *map(str, arguments)],
+                cwd=firmware,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[line],
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise BuildError(f"the simulator could not start: {error}") from error
+        finally:
+            os.close(client)
+            os.close(line)
+        return self
+
+    def wait(self) -> None:
+        """Blocks for as long as the simulator runs."""
+        if self._process and (status := self._process.wait()) and self._process:
+            raise BuildError(f"the simulator stopped with status {status}")
+
+    def __exit__(self, *exception: object) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            process.communicate()

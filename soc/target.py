@@ -1,0 +1,71 @@
+"""The SoC that boards and the simulator share."""
+
+import logging
+
+from litex.build.generic_platform import GenericPlatform
+from litex.soc.integration.soc_core import SoCCore
+from migen import Module, Signal
+
+from litepqc.cores.params import ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.accelerator import Accelerator, add_mceliece
+from litepqc.soc.boards import CLOCK_HZ, Board
+from litepqc.soc.noise import TestedNoise
+from litepqc.soc.sdram import Sdram
+from litepqc.soc.serial_port import SerialPort
+
+ROM_BYTES = 32 * 1024
+"""The most that firmware may take. A bitstream keeps only what it does take."""
+SRAM_BYTES = 4 * 1024
+
+
+class Target(SoCCore):
+    """A VexRiscv with ROM and SRAM, the serial port, and the engine.
+
+    A board gets the smallest CPU. Without one, the CPU has an instruction cache, so that fewer
+    cycles need simulating. Neither has a data cache, which DMA would pass by.
+    """
+
+    mceliece: Accelerator
+
+    def __init__(
+        self,
+        platform: GenericPlatform,
+        params: ParameterSet,
+        profile: Profile,
+        board: Board | None,
+        serial_phy: Module,
+        sdram: Sdram | None,
+        *,
+        simulated: bool = False,
+    ) -> None:
+        logging.getLogger().addHandler(logging.NullHandler())  # Or LiteX would log to stderr.
+        super().__init__(
+            platform,
+            CLOCK_HZ,
+            cpu_type="vexriscv",
+            cpu_variant="minimal" if board else "lite",
+            integrated_rom_size=ROM_BYTES,
+            integrated_rom_init=[0],
+            integrated_sram_size=SRAM_BYTES,
+            bus_timeout=None,  # pyright: ignore[reportArgumentType]
+            with_ctrl=False,
+            with_timer=False,
+            with_uart=False,
+        )
+        self.serial_phy = serial_phy
+        self.serial = SerialPort(serial_phy, 2**17) if simulated else SerialPort(serial_phy)
+        self.bus.add_master("serial", self.serial.bus)
+        if sdram:
+            self.sdram = sdram
+            self.add_constant("SDRAM_CAS_LATENCY", sdram.controller.settings.phy.cl)
+        add_mceliece(self, params, profile, instantiate=not simulated)
+        self.add_constant("MCELIECE_BOARD", board.name if board else "simulator")
+
+    def add_noise(self, bit: Signal, period: int) -> None:
+        """Makes `bit`, sampled every `period` cycles and tested, the engine's noise."""
+        self.noise = TestedNoise(self.platform, bit, period)
+        self.comb += [
+            self.noise.source.connect(self.mceliece.noise),
+            self.mceliece.noise_failed.eq(self.noise.failed),
+        ]
