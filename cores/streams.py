@@ -1,9 +1,9 @@
 """Plumbing for streams."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from amaranth import Cat, Module, Signal, Value
+from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -25,6 +25,39 @@ def forward(m: Module, source: stream.Interface, sink: stream.Interface) -> None
     ]
 
 
+def gate(m: Module, source: stream.Interface, sink: stream.Interface, is_open: Value) -> None:
+    """Joins two streams while `is_open`. The payload always passes, which saves the gates."""
+    m.d.comb += [sink.valid.eq(source.valid & is_open), sink.payload.eq(source.payload)]
+    with m.If(is_open):
+        m.d.comb += source.ready.eq(sink.ready)
+
+
+def fork(
+    m: Module,
+    source: stream.Interface,
+    sinks: Sequence[stream.Interface],
+    chosen: Value | None = None,
+) -> None:
+    """Gives each word of `source` to all `sinks`, or to those whose bit is set in `chosen`."""
+    served = Signal(len(sinks))
+    waiting = ~served & (Const(-1, len(sinks)) if chosen is None else chosen)
+    for k, sink in enumerate(sinks):
+        m.d.comb += [sink.valid.eq(source.valid & waiting[k]), sink.payload.eq(source.payload)]
+    m.d.comb += source.ready.eq((waiting & ~Cat(sink.ready for sink in sinks)) == 0)
+    m.d.sync += served.eq(served | Cat(fires(sink) for sink in sinks))
+    with m.If(source.ready):
+        m.d.sync += served.eq(0)
+
+
+def join(m: Module, sources: Sequence[stream.Interface], payload: Value) -> stream.Interface:
+    """A stream of `payload`, each word of which uses up one word of every source."""
+    joined = stream.Signature(len(payload)).create()
+    m.d.comb += [joined.valid.eq(Cat(s.valid for s in sources).all()), joined.payload.eq(payload)]
+    with m.If(fires(joined)):
+        m.d.comb += [source.ready.eq(1) for source in sources]
+    return joined
+
+
 def count(m: Module, counter: Signal, stop: int) -> Value:
     """Steps `counter` through `range(stop)` and round again. Returns whether it is at the end."""
     last = counter == stop - 1
@@ -32,6 +65,14 @@ def count(m: Module, counter: Signal, stop: int) -> Value:
     with m.If(last):
         m.d.sync += counter.eq(0)
     return last
+
+
+def every(m: Module, port: stream.Interface, period: int) -> Value:
+    """High in a cycle in which `port` transfers the last of each `period` words."""
+    transferred = Signal(range(period))
+    with m.If(fires(port)):
+        last = count(m, transferred, period)
+    return fires(port) & last
 
 
 def share(m: Module, server: Any, clients: Mapping[Any, Any], select: Any) -> None:  # noqa: ANN401
