@@ -1,0 +1,100 @@
+"""Encapsulation: a random error e, its syndrome C, and the shared secret Hash(1 ‖ e ‖ C)."""
+
+from typing import cast
+
+from amaranth import Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.fifo import SyncFIFO
+
+from litepqc.cores.kem import generator
+from litepqc.cores.kem.hasher import Prefix
+from litepqc.cores.kem.interface import Status
+from litepqc.cores.kem.machine import Machine
+from litepqc.cores.niederreiter.encryptor import Encryptor
+from litepqc.cores.niederreiter.fixed_weight import FixedWeight
+from litepqc.cores.params import HASH_BYTES, ceil_div
+from litepqc.cores.streams import every, fork, gate
+
+
+class Encapsulation:
+    """Adds a `FixedWeight` and an `Encryptor` to `machine`.
+
+    The public key streams through while e is hashed, and a FIFO holds the first bytes of C.
+    """
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        m, code = machine.m, machine.code
+        m.submodules.sampler = self.sampler = FixedWeight(code)
+        m.submodules.encryptor = self.encryptor = Encryptor(code, machine.profile.port_width)
+        m.submodules.syndrome = fifo = SyncFIFO(width=8, depth=32)
+        wiring.connect(m, self.encryptor.o, cast(stream.Interface, fifo.w_stream))
+        self.syndrome = cast(stream.Interface, fifo.r_stream)
+
+    def encapsulate(self) -> None:
+        machine, command, code = self.machine, self.machine.command, self.machine.code
+        hasher, output = machine.hasher, machine.writer.i
+        self._draw_error()
+        self._begin_encryption()
+        machine.open_output()
+
+        with machine.when(command.confirm):
+            with machine.hashing(Prefix.CONFIRMATION) as message:
+                machine.recall_error(message)
+            machine.save(hasher.bytes, machine.scratch)
+
+        with machine.hashing(Prefix.SESSION) as message:
+            machine.recall_error(message)
+            machine.copy(self.syndrome, message, output, count=code.syndrome_bytes)
+            machine.refuse(Status.BAD_PADDING, when=self.encryptor.bad_padding)
+            with machine.when(command.confirm):
+                machine.recall(machine.scratch, message, output)
+        machine.copy(hasher.bytes, output, count=HASH_BYTES)
+
+    def _draw_error(self) -> None:
+        """Draws until one is accepted, and gives its positions to the encryptor and the vector."""
+        machine, command, code = self.machine, self.machine.command, self.machine.code
+        m, sampler = machine.m, self.sampler
+        unused = Signal(range(-code.draw_bytes, 2 ** len(command.length)))
+        with machine.when(command.supplied):
+            machine.open_input(command.input, command.length)
+            with machine.step():
+                m.d.sync += unused.eq(command.length)
+        with machine.when(~command.supplied):
+            generator.draw(machine)
+
+        with machine.loop() as draws:
+            with machine.when(command.supplied):
+                with machine.step():
+                    m.d.sync += unused.eq(unused - code.draw_bytes)
+                machine.refuse(Status.RANDOM_EXHAUSTED, when=unused[-1])
+                machine.copy(machine.reader.bytes, sampler.i, count=code.draw_bytes)
+            with machine.when(~command.supplied):
+                machine.copy(machine.hasher.bytes, sampler.i, count=code.draw_bytes)
+            machine.count_attempt()
+            machine.leave(draws, when=machine.receive(sampler.verdict))
+
+        running = machine.wait(every(m, sampler.o, code.t))
+        with m.If(running):
+            fork(m, sampler.o, [self.encryptor.error, machine.error.i])
+
+    def _begin_encryption(self) -> None:
+        """Has the public key flow to the encryptor, beside the steps that follow."""
+        machine, m, memory = self.machine, self.machine.m, self.machine.memory
+        words, public = machine.reader.words, self.encryptor.public
+        flowing = Signal()
+        machine.open_input(machine.command.public_key, memory.public_key_bytes)
+        with machine.step():
+            m.d.sync += flowing.eq(1)
+        with m.If(machine.reader.start.valid):
+            m.d.sync += flowing.eq(0)
+
+        between_rows = Signal()
+        gate(m, words, public, flowing & ~between_rows)
+        row_words = ceil_div(machine.code.row_bytes, memory.word_bytes)
+        if row_words * memory.word_bytes < memory.row_stride:
+            with m.If(every(m, public, row_words)):
+                m.d.sync += between_rows.eq(1)
+            with m.Elif(between_rows & words.valid):
+                m.d.comb += words.ready.eq(1)
+                m.d.sync += between_rows.eq(0)

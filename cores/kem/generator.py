@@ -1,0 +1,67 @@
+"""The random generator: 32 bytes of state, which every use replaces through SHAKE256.
+
+    mix:   state          = SHAKE256(0x80 ‖ state ‖ data)
+    draw:  state ‖ output = SHAKE256(0x81 ‖ state)
+
+So the state tells nothing about earlier output. It is zero after reset, and nothing can be drawn
+until one mix has had at least 32 bytes of data.
+"""
+
+from amaranth import Const, Signal, Value
+from amaranth.lib import stream
+
+from litepqc.cores.kem.hasher import Prefix
+from litepqc.cores.kem.interface import Status
+from litepqc.cores.kem.machine import Machine
+from litepqc.cores.params import SEED_BYTES
+from litepqc.cores.streams import join
+
+
+def clear(machine: Machine) -> None:
+    zeros = join(machine.m, [], Const(0, 8))
+    machine.save(zeros, machine.random_state)
+
+
+def draw(machine: Machine) -> None:
+    """Leaves the hasher giving random bytes."""
+    machine.refuse(Status.NOT_SEEDED, when=~machine.seeded)
+    with machine.hashing(Prefix.DRAW) as message:
+        machine.recall(machine.random_state, message)
+    machine.save(machine.hasher.bytes, machine.random_state)
+
+
+def stir(machine: Machine) -> None:
+    machine.open_input(machine.command.input, machine.command.length)
+    _hash_with_state(machine, machine.reader.bytes)
+    _keep_hash(machine)
+
+
+def harvest(machine: Machine, noise: stream.Interface, noise_failed: Value) -> None:
+    m = machine.m
+    failed = Signal()
+    m.d.sync += failed.eq(failed | noise_failed)
+    with machine.step():
+        m.d.sync += failed.eq(noise_failed)
+
+    # A failed source may fall silent, so the hash stops waiting for it, and is then thrown away.
+    samples = stream.Signature(8).create()
+    m.d.comb += [
+        samples.valid.eq(noise.valid | failed),
+        samples.payload.eq(noise.payload),
+        noise.ready.eq(samples.ready),
+    ]
+    _hash_with_state(machine, samples)
+    machine.refuse(Status.NOISE_FAILED, when=failed)
+    _keep_hash(machine)
+
+
+def _hash_with_state(machine: Machine, data: stream.Interface) -> None:
+    with machine.hashing(Prefix.MIX) as message:
+        machine.recall(machine.random_state, message)
+        machine.copy(data, message, count=machine.command.length)
+
+
+def _keep_hash(machine: Machine) -> None:
+    machine.save(machine.hasher.bytes, machine.random_state)
+    with machine.when(machine.command.length >= SEED_BYTES), machine.step():
+        machine.m.d.sync += machine.seeded.eq(1)

@@ -1,0 +1,92 @@
+"""Seeded key generation: attempts, each cut from the hash of a seed, until one succeeds."""
+
+from amaranth.lib import stream, wiring
+
+from litepqc.cores.kem import generator
+from litepqc.cores.kem.hasher import Prefix
+from litepqc.cores.kem.machine import Machine
+from litepqc.cores.niederreiter.key_generator import KeyGenerator
+from litepqc.cores.params import SEED_BYTES
+from litepqc.cores.records import ExternalRecords, RecordRam
+from litepqc.cores.streams import every, gate
+
+
+class KeyGeneration:
+    """Adds a `KeyGenerator` and its records to `machine`."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        m, code, profile, memory = machine.m, machine.code, machine.profile, machine.memory
+        m.submodules.key_generator = self.unit = KeyGenerator(code, profile)
+        if profile.records_on_chip:
+            self.records = RecordRam(code.mt, profile.panel)
+        else:
+            base = memory.buffer_bytes // memory.word_bytes
+            self.records = ExternalRecords(
+                code.mt, profile.panel, base, memory.address_width, profile.port_width
+            )
+            wiring.connect(m, self.records.memory, machine.record_port)
+        m.submodules.records = self.records
+        wiring.connect(m, self.unit.records, self.records.port)
+        self._store_secret_key(self.unit.secret)
+        self._write_public_key(self.unit.public)
+
+    def generate(self) -> None:
+        machine, command = self.machine, self.machine.command
+        seed = machine.code.secret_key_fields["seed"]
+        with machine.when(command.supplied):
+            machine.open_input(command.input, SEED_BYTES)
+            machine.save(machine.reader.bytes, seed)
+        with machine.when(~command.supplied):
+            generator.draw(machine)
+            machine.save(machine.hasher.bytes, seed)
+
+        with machine.loop() as attempts:
+            self._begin_attempt()
+            machine.leave(attempts, when=machine.receive(self.unit.done).success)
+            machine.save(machine.hasher.bytes, seed)
+
+        with machine.step():
+            machine.m.d.sync += machine.has_key.eq(1)
+            if isinstance(self.records, ExternalRecords):
+                machine.m.d.comb += self.records.wipe.eq(1)
+        self.wait_for_wipe()
+
+    def wait_for_wipe(self) -> None:
+        if isinstance(self.records, ExternalRecords):
+            self.machine.wait(~self.records.busy & self.records.memory.idle)
+
+    def _begin_attempt(self) -> None:
+        """Cuts the hash of the seed into s, the sort keys and β. The next seed stays behind."""
+        machine, unit, code = self.machine, self.unit, self.machine.code
+        m, hasher = machine.m, machine.hasher
+        machine.count_attempt()
+        machine.send(unit.start, semi_systematic=machine.command.semi_systematic)
+        with machine.hashing(Prefix.KEY) as message:
+            machine.recall(code.secret_key_fields["seed"], message)
+        machine.save(hasher.bytes, code.secret_key_fields["rejection"])
+        gate(m, hasher.words, unit.keys, machine.wait(every(m, unit.keys, code.q)))
+        machine.copy(hasher.bytes, machine.as_elements(unit.beta), count=2 * code.t)
+
+    def _store_secret_key(self, secret: stream.Interface) -> None:
+        poke = self.machine.store.poke
+        self.machine.m.d.comb += [
+            poke.valid.eq(secret.valid),
+            poke.payload.address.eq(secret.payload.address),
+            poke.payload.data.eq(secret.payload.data),
+            secret.ready.eq(poke.ready),
+        ]
+
+    def _write_public_key(self, public: stream.Interface) -> None:
+        machine, request = self.machine, self.machine.public_key_port.request
+        base = machine.word_address(machine.command.public_key)
+        stride = machine.memory.row_stride // machine.memory.word_bytes
+        # Shifts and adds, because `*` would take a hard multiplier.
+        row = sum(public.payload.row << k for k in range(stride.bit_length()) if stride >> k & 1)
+        machine.m.d.comb += [
+            request.valid.eq(public.valid),
+            request.payload.write.eq(1),
+            request.payload.address.eq(base + row + public.payload.word),
+            request.payload.data.eq(public.payload.data),
+            public.ready.eq(request.ready),
+        ]

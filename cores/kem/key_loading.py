@@ -1,0 +1,42 @@
+"""Secret keys into the engine and out of it."""
+
+from typing import cast
+
+from amaranth import Signal
+from amaranth.lib import wiring
+
+from litepqc.cores.benes import Network
+from litepqc.cores.kem.interface import Status
+from litepqc.cores.kem.machine import Machine
+from litepqc.cores.niederreiter.key_port import KeyPort, key_port
+from litepqc.cores.streams import every
+
+
+class KeyLoading:
+    """Adds a Beneš `Network` to `machine`. It fills the private key's tables through `key`."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        machine.m.submodules.network = self.network = Network(machine.code.m)
+        self.key = cast(KeyPort, key_port(machine.code).create(path=("loading",)))
+        wiring.connect(machine.m, self.network.o, wiring.flipped(self.key.ordering))
+
+    def load(self) -> None:
+        machine, m, code, key = self.machine, self.machine.m, self.machine.code, self.key
+        ordered = Signal()
+        with m.If(every(m, key.ordering, code.q)):
+            m.d.sync += ordered.eq(1)
+
+        machine.open_input(machine.command.input, code.secret_key_bytes)
+        sinks = {"goppa": [machine.as_elements(key.goppa)], "control": [self.network.i]}
+        for name, place in code.secret_key_fields.items():
+            machine.save(machine.reader.bytes, place, *sinks.get(name, []))
+        machine.wait(ordered & ~key.goppa.valid & ~key.busy)
+        with machine.step():
+            m.d.sync += [ordered.eq(0), machine.has_key.eq(1)]
+
+    def export(self) -> None:
+        machine = self.machine
+        machine.refuse(Status.NO_KEY, when=~machine.has_key)
+        machine.open_output()
+        machine.recall(machine.secret_key, machine.writer.i)
