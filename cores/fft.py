@@ -4,9 +4,10 @@ from amaranth import Cat, Module, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.fft_butterflies import Butterflies, add, lane_images
+from litepqc.cores.fft_butterflies import Butterflies, lane_images
 from litepqc.cores.fft_radix import RadixConverter
 from litepqc.cores.gf import Field, broadcast, linear, planes
+from litepqc.cores.gf_vector import add
 from litepqc.cores.streams import count, fires, forward
 
 

@@ -17,6 +17,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.fft_radix import levels
 from litepqc.cores.gf import Field, Planes, broadcast, linear, planes, products
+from litepqc.cores.gf_vector import add
 from litepqc.cores.streams import count, fires
 
 
@@ -29,10 +30,6 @@ def lane_images(field: Field, images: list[int], lanes: int) -> list[Value]:
     return [
         Const(sum((x >> k & 1) << j for j, x in enumerate(sums)), lanes) for k in range(field.m)
     ]
-
-
-def add(a: Planes, b: Planes) -> list[Value]:
-    return [x ^ y for x, y in zip(a, b, strict=True)]
 
 
 def interleave(m: Module, even: Value, odd: Value) -> Value:
@@ -96,22 +93,22 @@ class Butterflies(wiring.Component):
         m.d.comb += advance.eq(self.o.ready | ~self.o.valid | ~final)
         constants, loaded = Signal(self._row_layout, reset_less=True), Signal(self.depth)
         with m.FSM():
-            with m.State("load"):
+            with m.State("LOAD"):
                 m.d.comb += self.i.ready.eq(~valid)
                 with m.If(fires(self.i)):
                     for k, plane in enumerate(planes(constants)):
                         m.d.sync += plane.eq(Cat(self.i.payload[k], plane))
                     with m.If(count(m, loaded, 2**self.depth)):
-                        m.next = "store"
-            with m.State("store"):
-                m.next = "run"
-            with m.State("run"):
+                        m.next = "STORE"
+            with m.State("STORE"):
+                m.next = "RUN"
+            with m.State("RUN"):
                 # Of two rows, the first needs the result that is only now being written.
                 m.d.comb += fetch.eq(~(valid & (self._row == 0)) if self.rows == 2 else 1)
                 with m.If(advance & fetch), m.If(count(m, self._row, self.rows)):
                     with m.If(count(m, self._pass, self.depth)):
                         with m.If(count(m, self._network, 2 ** len(self._network))):
-                            m.next = "load"
+                            m.next = "LOAD"
 
         if self.rows == 1:
             row = self._row_layout(Mux(self._pass == 0, constants, result))

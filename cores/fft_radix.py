@@ -76,7 +76,7 @@ class RadixConverter(wiring.Component):
             self.o.valid.eq(term.valid & (trip == trips - 1)),
         ]
         with m.FSM():
-            with m.State("load"):
+            with m.State("LOAD"):
                 m.d.comb += [
                     self.i.ready.eq(1),
                     write.addr.eq(index),
@@ -84,21 +84,21 @@ class RadixConverter(wiring.Component):
                     write.en.eq(self.i.valid),
                 ]
                 with m.If(self.i.valid & index.all()):
-                    m.next = "fetch"
+                    m.next = "FETCH"
                 with m.Elif(self.i.valid):
                     m.d.sync += index.eq(index + 1)
-            with m.State("fetch"):
+            with m.State("FETCH"):
                 m.d.sync += fetched.valid.eq(1)
                 with m.If(index == 0):
-                    m.next = "drain"
+                    m.next = "DRAIN"
                 with m.Else():
                     m.d.sync += index.eq(index - 1)
-            with m.State("drain"), m.If(term.valid & (term.index == 0)):
+            with m.State("DRAIN"), m.If(term.valid & (term.index == 0)):
                 with m.If(count(m, trip, trips)):
-                    m.next = "load"
+                    m.next = "LOAD"
                 with m.Else():
                     m.d.sync += index.eq(size - 1)
-                    m.next = "fetch"
+                    m.next = "FETCH"
         return EnableInserter(self.o.ready | ~self.o.valid)(m)
 
     def _convert(self, m: Module, term: data.View, level: Value | int) -> Value:

@@ -131,28 +131,28 @@ class PrivateKey(wiring.Component):
             m.d.comb += [write.en.eq(1), write.addr.eq(at), write.data.eq(alpha)]
 
         with m.FSM() as fsm:
-            with m.State("order"):
+            with m.State("ORDER"):
                 m.d.comb += ordering.ready.eq(1)
                 with m.If(ordering.valid):
                     enter(position, ordering.payload[::-1])
                     count(m, position, self.code.q)
                 with m.Elif(swap.valid & (position == 0)):
-                    m.next = "read a"
-            with m.State("read a"), m.If(~looking):
+                    m.next = "READ_A"
+            with m.State("READ_A"), m.If(~looking):
                 m.d.comb += [read.en.eq(1), read.addr.eq(swap.payload.a)]
-                m.next = "read b"
-            with m.State("read b"):
+                m.next = "READ_B"
+            with m.State("READ_B"):
                 m.d.comb += [read.en.eq(1), read.addr.eq(swap.payload.b)]
                 m.d.sync += alpha_a.eq(read.data)
-                m.next = "write a"
-            with m.State("write a"):
+                m.next = "WRITE_A"
+            with m.State("WRITE_A"):
                 enter(swap.payload.a, read.data)
-                m.next = "write b"
-            with m.State("write b"):
+                m.next = "WRITE_B"
+            with m.State("WRITE_B"):
                 enter(swap.payload.b, alpha_a)
                 m.d.comb += swap.ready.eq(1)
-                m.next = "order"
-        return ~fsm.ongoing("order") | (position != 0)
+                m.next = "ORDER"
+        return ~fsm.ongoing("ORDER") | (position != 0)
 
     def _evaluate(self, m: Module, write: memory.WritePort) -> Value:
         """Fills the table of 1/g, or else lends out the FFT. Returns whether it is filling."""

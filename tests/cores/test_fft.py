@@ -1,3 +1,4 @@
+# amaranth: UnusedElaboratable=no
 import random
 
 import pytest
@@ -61,7 +62,6 @@ def test_cycles_do_not_depend_on_the_polynomial(lanes):
     assert len({transform(GF64, lanes, [f], stall=0)[1] for f in polynomials}) == 1
 
 
-@pytest.mark.filterwarnings("ignore::amaranth.hdl.UnusedElaboratable")
 @pytest.mark.parametrize(
     ("t", "lanes", "cause"), [(0, 1, "degree"), (17, 1, "degree"), (4, 3, "lanes")]
 )

@@ -1,0 +1,142 @@
+"""Niederreiter decryption: the error of weight exactly t that has a given syndrome."""
+
+from amaranth import Module, Signal, Value
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.berlekamp_massey import BerlekampMassey
+from litepqc.cores.niederreiter.key_port import KeyPort, key_port
+from litepqc.cores.niederreiter.private_key import DecodingPort, decoding_port
+from litepqc.cores.params import Code
+from litepqc.cores.profiles import Profile
+from litepqc.cores.roots import RootCollector
+from litepqc.cores.streams import count, fires, forward
+from litepqc.cores.syndrome import Syndrome
+
+
+class Decryptor(wiring.Component):
+    """Decodes with the key in a `PrivateKey`, in the same cycles for every key and ciphertext.
+
+    The ciphertext is a word that is zero after its first mt positions. Its syndromes give a
+    locator, and the locator's roots give positions. They are accepted if there are t of them, all
+    below n, and adding them to the word leaves all its syndromes zero. Every step always runs.
+
+    Ports:
+        key: To `PrivateKey.port`. Only lookups are made.
+        decoding: To `PrivateKey.decoding`.
+        i: The ciphertext's `syndrome_bytes`. Padding bits are ignored.
+        o: Always t positions, in no particular order. They mean nothing unless accepted.
+        verdict: After them, whether they are the error.
+    """
+
+    key: KeyPort
+    decoding: DecodingPort
+    i: stream.Interface
+    o: stream.Interface
+    verdict: stream.Interface
+
+    def __init__(self, code: Code, profile: Profile) -> None:
+        self.code, self.profile = code, profile
+        self._rejected = Signal()
+        super().__init__(
+            {
+                "key": Out(key_port(code)),
+                "decoding": Out(decoding_port(code, profile)),
+                "i": In(stream.Signature(8)),
+                "o": Out(stream.Signature(code.m)),
+                "verdict": Out(stream.Signature(1)),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        field, t, profile, decoding = self.code.field, self.code.t, self.profile, self.decoding
+        m.submodules.syndrome = syndrome = Syndrome(field, t, profile.syndrome_lanes)
+        m.submodules.locator = locator = BerlekampMassey(field, t, profile.locator_lanes)
+        m.submodules.roots = roots = RootCollector(field, t, len(decoding.zeros.payload))
+
+        forward(m, locator.o, decoding.locator)
+        forward(m, decoding.zeros, roots.i)
+        m.d.comb += [
+            decoding.element.valid.eq(roots.o.valid),
+            decoding.element.payload.eq(roots.o.payload.element),
+            roots.o.ready.eq(decoding.element.ready),
+        ]
+        self._reject_if(m, roots.o.valid & ~roots.o.payload.found)
+        self._feed(m, syndrome.i)
+
+        with m.If(self.key.lookup.ready):
+            m.d.sync += self.key.lookup.valid.eq(0)
+        with m.If(self.o.ready):
+            m.d.sync += self.o.valid.eq(0)
+
+        j = Signal(range(2 * t))
+        with m.FSM():
+            with m.State("READ"):
+                with m.If(self._read_ciphertext(m)):
+                    m.next = "LOCATE"
+            with m.State("LOCATE"):
+                forward(m, syndrome.o, locator.i)
+                with m.If(fires(syndrome.o)), m.If(count(m, j, 2 * t)):
+                    m.next = "CHECK"
+            with m.State("CHECK"):
+                self._take_positions(m)
+                m.d.comb += syndrome.o.ready.eq(1)
+                self._reject_if(m, syndrome.o.valid & syndrome.o.payload.any())
+                with m.If(syndrome.o.valid), m.If(count(m, j, 2 * t)):
+                    m.next = "VERDICT"
+            with m.State("VERDICT"):
+                m.d.comb += self.verdict.valid.eq(~self.o.valid)
+                m.d.comb += self.verdict.payload.eq(~self._rejected)
+                with m.If(fires(self.verdict)):
+                    m.d.sync += self._rejected.eq(0)
+                    m.next = "READ"
+        return m
+
+    def _reject_if(self, m: Module, condition: Value) -> None:
+        with m.If(condition):
+            m.d.sync += self._rejected.eq(1)
+
+    def _look_up(self, m: Module, position: Value, bit: Value | int) -> None:
+        lookup = self.key.lookup
+        m.d.sync += [
+            lookup.valid.eq(1),
+            lookup.payload.position.eq(position),
+            lookup.payload.tag.eq(bit),
+        ]
+
+    def _read_ciphertext(self, m: Module) -> Value:
+        """Looks up each of the first mt positions, set or not. Returns when it takes the last."""
+        position, done = Signal(range(self.code.mt)), Signal()
+        with m.If(self.i.valid & (self.key.lookup.ready | ~self.key.lookup.valid)):
+            self._look_up(m, position, self.i.payload.bit_select(position[:3], 1))
+            m.d.comb += done.eq(count(m, position, self.code.mt))
+            m.d.comb += self.i.ready.eq(done | position[:3].all())
+        return done
+
+    def _take_positions(self, m: Module) -> None:
+        """Gives out each root's position, and looks it up for the check."""
+        position, lookup = self.decoding.position, self.key.lookup
+        m.d.comb += position.ready.eq(
+            (self.o.ready | ~self.o.valid) & (lookup.ready | ~lookup.valid)
+        )
+        with m.If(fires(position)):
+            m.d.sync += [self.o.valid.eq(1), self.o.payload.eq(position.payload)]
+            self._look_up(m, position.payload, 1)
+        self._reject_if(m, self.o.valid & (self.o.payload >= self.code.n))
+
+    def _feed(self, m: Module, positions: stream.Interface) -> None:
+        """Makes two words of the columns that come back: the ciphertext, and then the error."""
+        column, mt, t = self.key.column, self.code.mt, self.code.t
+        index = Signal(range(mt + t))
+        m.d.comb += [
+            positions.valid.eq(column.valid),
+            positions.payload.alpha.eq(column.payload.alpha),
+            positions.payload.scale.eq(column.payload.scale),
+            positions.payload.bit.eq(column.payload.tag),
+            positions.payload.last.eq(index.matches(mt - 1, mt + t - 1)),
+            positions.payload.keep.eq(index == mt - 1),
+            column.ready.eq(positions.ready),
+        ]
+        with m.If(fires(column)):
+            count(m, index, mt + t)
