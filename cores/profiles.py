@@ -19,7 +19,7 @@ class Profile:
     port_width: int
     """Bits in a word of the memory port: at least 16, and at most `strip`."""
     sort_stages: int
-    """Merge stages that keys go through in one pass of the sorter."""
+    """Mergers in the sorter's chain. Each saves a pass over the keys, until there are m."""
     goppa_lanes: int
     """Multipliers in each of the polynomial multiplier and the GF(2^m) systemizer."""
     fft_lanes: int
@@ -39,9 +39,9 @@ FAST = Profile(
     column_lanes=256,
     records_on_chip=True,
     port_width=512,
-    sort_stages=4,
+    sort_stages=16,
     goppa_lanes=32,
-    fft_lanes=32,
+    fft_lanes=64,
     syndrome_lanes=64,
     locator_lanes=16,
     serial_keccak=False,
