@@ -16,7 +16,7 @@ def _flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[s
             yield "__".join(map(str, path)), member, Value.cast(value)
 
 
-def to_verilog(component: wiring.Component[Any], module: str) -> str:
+def to_verilog(component: "wiring.Component[Any]", module: str) -> str:
     """`component` as a Verilog module with the ports that `Ports` expects, and `clk`."""
     ports = [(name, value, None) for name, _, value in _flatten(component.signature, component)]
     return verilog.convert(component, name=module, ports=ports, emit_src=False)
