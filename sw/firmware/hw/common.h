@@ -1,0 +1,21 @@
+/* What LiteX's generated headers expect from its C library. */
+#pragma once
+
+#include <stdint.h>
+
+static inline void csr_write_simple(unsigned long value, unsigned long address)
+{
+    *(volatile uint32_t *)address = value;
+}
+
+static inline unsigned long csr_read_simple(unsigned long address)
+{
+    return *(volatile uint32_t *)address;
+}
+
+/* Waits for at least this many cycles. */
+static inline void cdelay(int cycles)
+{
+    while (cycles-- > 0)
+        __asm__ volatile("nop");
+}

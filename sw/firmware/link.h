@@ -1,0 +1,13 @@
+/* The framed protocol of docs/link.md. It knows nothing of what the frames carry. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Whether a host has the line, or has just begun a frame. The console must then leave it alone. */
+bool link_has_line(void);
+
+/* Serves requests until the line is the console's again. True if a person asked for it back. */
+bool link_serve(void);
+
+/* Call this during a long operation, so that a host can tell the device is alive. */
+void link_keep_alive(void);

@@ -1,0 +1,13 @@
+"""The library's errors. Each message names the cause and is ready to show to a user."""
+
+
+class Error(Exception):
+    """The base of every error that the library raises on purpose."""
+
+
+class InputError(Error):
+    """A key, ciphertext, seed or option cannot be used."""
+
+
+class DeviceError(Error):
+    """The device cannot be reached, or cannot do what was asked."""

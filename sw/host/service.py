@@ -1,0 +1,121 @@
+"""The engine's buffers and commands as the firmware offers them: see sw/firmware/service.c."""
+
+import struct
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import IntEnum
+
+from litepqc.cores.kem.interface import Operation, Status
+from litepqc.cores.params import Code, ParameterSet
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.link import VERSION, Advance, Link
+
+Progress = Callable[[str, int, int | None], None]
+"""Told the name of a step, how much of it is done, and its total if that is known."""
+
+_WIPE = 0
+_SEMI_SYSTEMATIC, _CONFIRM, _SUPPLIED = 1 << 4, 1 << 5, 1 << 6
+_OUTCOME = struct.Struct("<III")
+_STEPS = {
+    Operation.KEYGEN: "Generating the key pair",
+    Operation.ENCAP: "Encapsulating",
+    Operation.DECAP: "Decapsulating",
+    Operation.LOAD_KEY: "Loading the secret key",
+}
+
+
+class Buffer(IntEnum):
+    PUBLIC_KEY = 0
+    INPUT = 1
+    OUTPUT = 2
+
+
+@dataclass(frozen=True)
+class Info:
+    """What a device was built for. `board` is "simulator" if it stands for no board."""
+
+    code: str
+    profile: str
+    board: str
+    link_version: int
+
+
+@dataclass(frozen=True)
+class Outcome:
+    status: Status
+    attempts: int
+    cycles: int
+
+
+class Service:
+    """One session on `link`. While it lasts, nobody else can have changed the device's buffers.
+
+    Attributes:
+        input_bytes: The most that a command can be given.
+    """
+
+    def __init__(self, link: Link, progress: Progress | None) -> None:
+        self._link, self._progress = link, progress
+        self._public_key: bytes | None = None  # The one in the device's buffer.
+        fields = link.open()
+        if "fault" in fields:
+            raise DeviceError(f"{link.line.name} cannot work: {fields['fault']}")
+        try:
+            self.info = Info(fields["code"], fields["profile"], fields["board"], VERSION)
+            self._rows, self._row_bytes, self._row_stride, self.input_bytes = (
+                int(fields[name]) for name in ("rows", "row_bytes", "row_stride", "input_bytes")
+            )
+        except (KeyError, ValueError) as error:
+            raise DeviceError(f"{link.line.name} does not offer Classic McEliece") from error
+
+    def offers(self, code: Code) -> bool:
+        return (code.mt, code.row_bytes) == (self._rows, self._row_bytes)
+
+    def run(
+        self, operation: Operation, params: ParameterSet, data: bytes = b"", supplied: bool = False
+    ) -> Outcome:
+        """Runs `operation` on `data`, which the device then wipes."""
+        command = operation.value | _SUPPLIED * supplied
+        command |= _SEMI_SYSTEMATIC * params.semi_systematic | _CONFIRM * params.confirm
+        if operation is Operation.KEYGEN:
+            self._public_key = None
+        waiting = self._step(_STEPS.get(operation), None)
+        self._link.write(Buffer.INPUT, data)
+        status, attempts, cycles = _OUTCOME.unpack(self._link.run(command, len(data), waiting))
+        return Outcome(Status(status), attempts, cycles)
+
+    def take_output(self, length: int) -> bytes:
+        """Reads what the last command wrote, and has the device wipe it."""
+        output = self._link.read(Buffer.OUTPUT, length)
+        self._link.run(_WIPE)
+        return output
+
+    def write_public_key(self, key: bytes) -> None:
+        if key == self._public_key:
+            return
+        self._public_key = None
+        padded = _respace(key, self._row_bytes, self._row_stride)
+        advance = self._step("Sending the public key", len(padded))
+        self._link.write(Buffer.PUBLIC_KEY, padded, advance)
+        self._public_key = key
+
+    def read_public_key(self) -> bytes:
+        length = self._rows * self._row_stride
+        advance = self._step("Receiving the public key", length)
+        padded = self._link.read(Buffer.PUBLIC_KEY, length, advance)
+        self._public_key = _respace(padded, self._row_stride, self._row_bytes)
+        return self._public_key
+
+    def _step(self, name: str | None, total: int | None) -> Advance:
+        def advance(done: int) -> None:
+            if self._progress and name:
+                self._progress(name, done, total)
+
+        advance(0)
+        return advance
+
+
+def _respace(rows: bytes, old: int, new: int) -> bytes:
+    """Rows of `old` bytes, each cut or padded with zeros to `new` bytes."""
+    starts = range(0, len(rows), old)
+    return b"".join(rows[start : start + min(old, new)].ljust(new, b"\0") for start in starts)
