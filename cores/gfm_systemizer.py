@@ -22,7 +22,7 @@ class Systemizer(wiring.Component):
     every later column v. Rows never move: a pivot is only an address, so a zero on the diagonal
     costs no time.
 
-    With w = `shape.words`, column j takes j(w + 1) + 3w + m + 5 cycles, whatever the values.
+    With w = `shape.words`, column j < t takes j(w + 1) + 3w + m + 4 cycles, whatever the values.
 
     Ports:
         i: The t + 1 columns, each a vector of t elements in w words (see `gf_vector`).
@@ -198,7 +198,7 @@ class Systemizer(wiring.Component):
         """The scalar times the next word of the records, or a cycle later times a new record's."""
         depth = self.t * self.shape.words
         m.submodules.records = records = memory.Memory(
-            shape=self.shape.layout.size, depth=depth, init=[], attrs={"no_rw_check": 1}
+            shape=self.shape.layout.size, depth=depth, init=[], attrs={"no_rw_check": "1"}
         )
         read, write = records.read_port(), records.write_port()
 

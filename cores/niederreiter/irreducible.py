@@ -14,8 +14,8 @@ from litepqc.cores.streams import count, fires
 class Irreducible(wiring.Component):
     """Solves Σ g_i β^i = β^t, eliminating each power of β while the next is multiplied.
 
-    The multiplier and the systemizer have `lanes` multipliers each. The time depends on nothing
-    else, and is little more than the t² × ⌈t / lanes⌉ cycles of the products.
+    The multiplier and the systemizer have `lanes` multipliers each. The time is the same for every
+    β, and little more than the t² × ⌈t / lanes⌉ cycles of the products.
 
     Ports:
         i: The t coefficients of β, constant term first.
@@ -45,12 +45,14 @@ class Irreducible(wiring.Component):
         m.d.comb += self.failed.eq(systemizer.singular)
 
         beta = Signal(shape.layout, reset_less=True)
+        sending_beta = Signal()
         filled = Signal(range(shape.lanes))
         word = Signal(range(shape.words))
         step = Signal(range(t + 1))  # The power of β on its way, and then the words of g.
         power = Mux(step == 0, word == 0, multiplier.o.payload)
         m.d.comb += [
-            multiplier.i.payload.word.eq(Mux(multiplier.i.payload.factor, beta, power)),
+            multiplier.i.payload.factor.eq(sending_beta),
+            multiplier.i.payload.word.eq(Mux(sending_beta, beta, power)),
             systemizer.i.payload.eq(power),
         ]
 
@@ -64,7 +66,7 @@ class Irreducible(wiring.Component):
                         m.next = "FACTOR"
 
             with m.State("FACTOR"):
-                m.d.comb += [multiplier.i.valid.eq(1), multiplier.i.payload.factor.eq(1)]
+                m.d.comb += [multiplier.i.valid.eq(1), sending_beta.eq(1)]
                 m.next = "GATHER"
                 with m.If(count(m, word, shape.words)):
                     m.next = "POWERS"
