@@ -115,14 +115,14 @@ class Butterflies(wiring.Component):
             upper = [plane[self.lanes :] for plane in planes(row)]
             lower = [plane[: self.lanes] for plane in planes(row)]
         else:
-            lower, upper = self._ram(m, constants, loaded, result, advance & fetch)
+            lower, upper = self._ram(m, Cat(constants), loaded, Cat(result), advance & fetch)
         with m.If(advance):
             m.d.sync += [u.eq(Cat(lower)), v.eq(Cat(upper)), twiddle.eq(Cat(self._twiddles(m)))]
             m.d.sync += [valid.eq(fetch), final.eq(fetch & (self._pass == self.depth - 1))]
         return m
 
     def _ram(
-        self, m: Module, constants: data.View, loaded: Value, result: data.View, fetching: Value
+        self, m: Module, constants: Value, loaded: Value, result: Value, fetching: Value
     ) -> list[Planes]:
         """Stores rows, and returns the operands from the lower and the upper half of the items.
 

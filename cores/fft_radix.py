@@ -6,6 +6,7 @@ differ in bit 1 now differ by 1, and converts again. After `depth` levels only c
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 from amaranth import Array, Cat, Elaboratable, EnableInserter, Module, Mux, Signal, Value
 from amaranth.lib import data, memory, stream, wiring
@@ -101,7 +102,7 @@ class RadixConverter(wiring.Component):
                     m.next = "FETCH"
         return EnableInserter(self.o.ready | ~self.o.valid)(m)
 
-    def _convert(self, m: Module, term: data.View, level: Value | int) -> Value:
+    def _convert(self, m: Module, term: "data.View[Any]", level: Value | int) -> Value:
         """Radix conversion of the 2^`level` polynomials whose coefficients are interleaved.
 
         Step k divides each block of 4n = 2^(k+2) coefficients by x^2n + x^n. In long division the
@@ -122,7 +123,7 @@ class RadixConverter(wiring.Component):
             powers += [self.field.power(each.twist, degree) for degree in range(len(powers))]
         return Array(powers)[(Cat(index, 1) >> level)[: self.depth]]
 
-    def _level(self, m: Module, term: data.View, level: Value | int) -> data.View:
+    def _level(self, m: Module, term: "data.View[Any]", level: Value | int) -> "data.View[Any]":
         """Two pipeline stages: the conversion of `level`, and the twist of the next."""
         converted, twisted = Signal(self._term), Signal(self._term)
         factor = Signal(self.field.m, reset_less=True)

@@ -1,10 +1,13 @@
 """Syndromes in the Goppa code of g²."""
 
+from typing import Any
+
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib import data, memory, stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.gf import Field, linear, planes, products, shift_in
+from litepqc.cores.ram import ram
 from litepqc.cores.streams import count, fires
 
 
@@ -84,12 +87,10 @@ class Syndrome(wiring.Component):
         return batches
 
     def _accumulate(
-        self, m: Module, advance: Value, running: Value, j: Value, batch: data.View
+        self, m: Module, advance: Value, running: Value, j: Value, batch: "data.View[Any]"
     ) -> None:
         """Adds the lanes together, and a cycle later adds that to S_j."""
-        m.submodules.sums = sums = memory.Memory(
-            shape=self.field.m, depth=2 * self.t, init=[], attrs={"no_rw_check": 1}
-        )
+        m.submodules.sums = sums = ram(self.field.m, 2 * self.t)
         read, write = sums.read_port(), sums.write_port()
         share, index = Signal(self.field.m, reset_less=True), Signal.like(j)
         valid, last, carried, carrying = Signal(), Signal(), Signal(), Signal()

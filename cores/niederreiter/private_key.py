@@ -2,6 +2,7 @@
 
 from functools import reduce
 from operator import or_
+from typing import Any, TypeAlias
 
 from amaranth import Module, Signal, Value
 from amaranth.lib import memory, stream, wiring
@@ -13,7 +14,11 @@ from litepqc.cores.inverter import Inverter
 from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.params import Code
 from litepqc.cores.profiles import Profile
+from litepqc.cores.ram import ram
 from litepqc.cores.streams import count, fires, forward
+
+ReadPort: TypeAlias = "memory.ReadPort[Any, Any]"
+WritePort: TypeAlias = "memory.WritePort[Any, Any]"
 
 
 class DecodingPort(wiring.PureInterface):
@@ -90,13 +95,11 @@ class PrivateKey(wiring.Component):
             m.d.sync += position.valid.eq(element.valid)
         return m
 
-    def _table(self, m: Module, name: str) -> tuple[memory.ReadPort, memory.WritePort]:
-        m.submodules[name] = table = memory.Memory(
-            shape=self.code.m, depth=self.code.q, init=[], attrs={"no_rw_check": 1}
-        )
+    def _table(self, m: Module, name: str) -> tuple[ReadPort, WritePort]:
+        m.submodules[name] = table = ram(self.code.m, self.code.q)
         return table.read_port(), table.write_port()
 
-    def _look_up(self, m: Module, alphas: memory.ReadPort, scales: memory.ReadPort) -> Value:
+    def _look_up(self, m: Module, alphas: ReadPort, scales: ReadPort) -> Value:
         """Answers lookups. Returns whether one still needs the output of `alphas`."""
         lookup, column = self.port.lookup, self.port.column
         valid, tags, alpha = Signal(2), Signal(2), Signal(self.code.m)
@@ -120,9 +123,7 @@ class PrivateKey(wiring.Component):
             ]
         return valid[0]
 
-    def _order(
-        self, m: Module, read: memory.ReadPort, write: memory.WritePort, looking: Value
-    ) -> Value:
+    def _order(self, m: Module, read: ReadPort, write: WritePort, looking: Value) -> Value:
         """Enters the field ordering, and swaps its entries. Returns whether either is under way."""
         ordering, swap = self.port.ordering, self.port.swap
         position, alpha_a = Signal(self.code.m), Signal(self.code.m)
@@ -154,7 +155,7 @@ class PrivateKey(wiring.Component):
                 m.next = "ORDER"
         return ~fsm.ongoing("ORDER") | (position != 0)
 
-    def _evaluate(self, m: Module, write: memory.WritePort) -> Value:
+    def _evaluate(self, m: Module, write: WritePort) -> Value:
         """Fills the table of 1/g, or else lends out the FFT. Returns whether it is filling."""
         code, lanes = self.code, self.profile.fft_lanes
         m.submodules.fft = fft = AdditiveFFT(code.field, code.t, lanes)
