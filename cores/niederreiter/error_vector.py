@@ -66,6 +66,9 @@ class ErrorVector(wiring.Component):
             m.d.sync += self.o.valid.eq(0)
 
         with m.FSM():
+            with m.State("EMPTY"):  # As long as from HOLD, so the first vector is no quicker.
+                with m.If(self.i.valid):
+                    m.next = "LOAD"
             with m.State("LOAD"):
                 with m.If(~wiping):
                     m.d.comb += [
