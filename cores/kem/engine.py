@@ -71,8 +71,11 @@ class Engine(wiring.Component):
             Operation.HARVEST: lambda: generator.harvest(machine, self.noise, self.noise_failed),
         }
         generator.clear(machine)
+        machine.pause(machine.code.q // 32)  # The error vector wipes itself.
         generation.wait_for_wipe()
         with machine.loop():
+            # Both clear themselves after use, and need the clock for that.
+            machine.wait(machine.hasher.prefix.ready & encapsulation.encryptor.error.ready)
             self._take_command(machine)
             with machine.operation():
                 machine.refuse(Status.BAD_OPERATION, when=~operation.as_value().matches(*routines))
@@ -90,7 +93,6 @@ class Engine(wiring.Component):
 
     def _take_command(self, machine: Machine) -> None:
         m = machine.m
-        machine.wait(machine.hasher.prefix.ready)
         waiting = machine.wait(self.command.valid)
         m.d.comb += [self.command.ready.eq(waiting), self.busy.eq(~waiting)]
         with m.If(fires(self.command)):

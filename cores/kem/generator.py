@@ -7,19 +7,17 @@ So the state tells nothing about earlier output. It is zero after reset, and not
 until one mix has had at least 32 bytes of data.
 """
 
-from amaranth import Const, Signal, Value
+from amaranth import Signal, Value
 from amaranth.lib import stream
 
 from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.kem.interface import Status
 from litepqc.cores.kem.machine import Machine
 from litepqc.cores.params import SEED_BYTES
-from litepqc.cores.streams import join
 
 
 def clear(machine: Machine) -> None:
-    zeros = join(machine.m, [], Const(0, 8))
-    machine.save(zeros, machine.random_state)
+    machine.save(machine.zeros, machine.random_state)
 
 
 def draw(machine: Machine) -> None:

@@ -15,10 +15,11 @@ ALIGNMENT = 64
 
 class Operation(enum.Enum, shape=4):
     KEYGEN = 1
-    """Writes a public key, and keeps the secret key loaded. `input` is the seed, if `supplied`."""
+    """Writes a public key, and keeps the secret key loaded. `input` is the seed, if `supplied`.
+    Rows of a public key lie `MemoryMap.row_stride` apart."""
     ENCAP = 2
     """Reads a public key, and writes the ciphertext and then the shared secret to `output`.
-    `input` is `length` random bytes, if `supplied`."""
+    `input` is `length` random bytes, if `supplied`. Only whole draws are used."""
     DECAP = 3
     """Reads a ciphertext from `input`, and writes the shared secret to `output`."""
     LOAD_KEY = 4
@@ -38,10 +39,13 @@ class Status(enum.Enum, shape=4):
     """A buffer is not aligned, or does not lie within `MemoryMap.buffer_bytes`."""
     NO_KEY = 3
     NOT_SEEDED = 4
+    """Nothing was `supplied`, and the random generator has not been seeded since reset."""
     RANDOM_EXHAUSTED = 5
     """The supplied bytes ran out before a draw was accepted."""
     BAD_PADDING = 6
+    """A public key or ciphertext has a padding bit set. No shared secret has been written."""
     NOISE_FAILED = 7
+    """The source failed a health test, and the random generator is as it was."""
 
 
 COMMAND = data.StructLayout(

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from amaranth import Module, Signal, Value
+from amaranth import Const, Module, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.utils import exact_log2
 
@@ -16,7 +16,7 @@ from litepqc.cores.kem.store import Store
 from litepqc.cores.niederreiter.error_vector import ErrorVector
 from litepqc.cores.niederreiter.private_key import PrivateKey
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES
-from litepqc.cores.streams import Pack, forward
+from litepqc.cores.streams import Pack, forward, join
 
 
 class Machine(Program):
@@ -54,6 +54,7 @@ class Machine(Program):
         wiring.connect(m, self.writer.memory, writes)
         wiring.connect(m, self.reader.memory, reads)
 
+        self.zeros = join(m, [], Const(0, 8))
         self._mover = Mover(self)
         self._refusals: Exits = []
 
@@ -77,6 +78,9 @@ class Machine(Program):
     def copy(self, source: stream.Interface, *sinks: stream.Interface, count: Value | int) -> None:
         """Gives each of `sinks` the next `count` bytes of `source`."""
         self._mover.copy(source, sinks, count)
+
+    def pause(self, cycles: int) -> None:
+        self.copy(self.zeros, count=cycles)
 
     def save(self, source: stream.Interface, place: range, *sinks: stream.Interface) -> None:
         """Fills a `place` in the store from `source`, and gives `sinks` the same bytes."""
