@@ -1,6 +1,6 @@
 """The extendable-output function SHAKE256 of FIPS 202."""
 
-from amaranth import Elaboratable, Module, Mux, ResetInserter, Signal
+from amaranth import Module, Mux, ResetInserter, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -51,7 +51,7 @@ class Shake256(wiring.Component):
         self.serial = serial
         super().__init__(dict(shake_port().flip().members))
 
-    def elaborate(self, platform: object) -> Elaboratable:
+    def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.keccak = keccak = (SerialKeccak if self.serial else Keccak)(RATE_LANES)
 
