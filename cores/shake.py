@@ -33,7 +33,7 @@ def shake_port() -> wiring.Signature:
 class Shake256(wiring.Component):
     """Absorbs a byte or squeezes a word in each cycle, and pauses for 25 after every 136 bytes.
 
-    If `serial`, it takes about a third of the logic: a word then needs 4 cycles, and a pause 276.
+    If `serial`, it takes a quarter of the logic: a word then needs 4 cycles, and a pause 276.
     Timing depends only on the length of the message.
 
     Ports:
