@@ -12,7 +12,7 @@ from functools import reduce
 from operator import xor
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
-from amaranth.lib import data, memory, stream, wiring
+from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.fft_radix import levels

@@ -8,7 +8,7 @@ differ in bit 1 now differ by 1, and converts again. After `depth` levels only c
 from dataclasses import dataclass
 from typing import Any
 
-from amaranth import Array, Cat, Elaboratable, EnableInserter, Module, Mux, Signal, Value
+from amaranth import Array, Cat, EnableInserter, Module, Mux, Signal, Value
 from amaranth.lib import data, memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -56,7 +56,7 @@ class RadixConverter(wiring.Component):
         self._term = data.StructLayout({"value": field.m, "index": depth, "valid": 1})
         super().__init__({"i": In(stream.Signature(field.m)), "o": Out(stream.Signature(field.m))})
 
-    def elaborate(self, platform: object) -> Elaboratable:
+    def elaborate(self, platform: object) -> Any:  # noqa: ANN401 - `EnableInserter` wraps it
         m = Module()
         size, trips = 2**self.depth, 1 if self.unrolled else self.depth - 1
         m.submodules.terms = terms = memory.Memory(shape=self.field.m, depth=size, init=[])
