@@ -20,6 +20,10 @@ class Profile:
     """Bits in a word of the memory port: at least 16, and at most `strip`."""
     sort_stages: int
     """Mergers in the sorter's chain. Each saves a pass over the keys, until there are m."""
+    benes_lanes: int
+    """Switches of the Beneš network that key loading applies in a cycle."""
+    shared_rams: bool
+    """Whether the sorter, the control bits and the Beneš network take turns on the same RAMs."""
     goppa_lanes: int
     """Multipliers in each of the polynomial multiplier and the GF(2^m) systemizer."""
     fft_lanes: int
@@ -40,6 +44,8 @@ FAST = Profile(
     records_on_chip=True,
     port_width=512,
     sort_stages=16,
+    benes_lanes=8,
+    shared_rams=False,
     goppa_lanes=32,
     fft_lanes=64,
     syndrome_lanes=64,
@@ -55,6 +61,8 @@ BALANCED = Profile(
     records_on_chip=False,
     port_width=32,
     sort_stages=1,
+    benes_lanes=2,
+    shared_rams=False,
     goppa_lanes=8,
     fft_lanes=4,
     syndrome_lanes=8,
@@ -70,6 +78,8 @@ SMALL = Profile(
     records_on_chip=False,
     port_width=32,
     sort_stages=1,
+    benes_lanes=2,
+    shared_rams=True,
     goppa_lanes=1,
     fft_lanes=1,
     syndrome_lanes=2,

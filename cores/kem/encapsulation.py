@@ -41,14 +41,14 @@ class Encapsulation:
         with machine.when(command.confirm):
             with machine.hashing(Prefix.CONFIRMATION) as message:
                 machine.recall_error(message)
-            machine.save(hasher.bytes, machine.scratch)
+            machine.save(hasher.bytes, machine.saved_hash)
 
         with machine.hashing(Prefix.SESSION) as message:
             machine.recall_error(message)
             machine.copy(self.syndrome, message, output, count=code.syndrome_bytes)
             machine.refuse(Status.BAD_PADDING, when=self.encryptor.bad_padding)
             with machine.when(command.confirm):
-                machine.recall(machine.scratch, message, output)
+                machine.recall(machine.saved_hash, message, output)
         machine.copy(hasher.bytes, output, count=HASH_BYTES)
 
     def _draw_error(self) -> None:

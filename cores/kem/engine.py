@@ -71,11 +71,11 @@ class Engine(wiring.Component):
             Operation.HARVEST: lambda: generator.harvest(machine, self.noise, self.noise_failed),
         }
         generator.clear(machine)
-        machine.pause(machine.code.q // 32)  # The error vector wipes itself.
         generation.wait_for_wipe()
         with machine.loop():
-            # Both clear themselves after use, and need the clock for that.
+            # These clear themselves after use, and need the clock for that.
             machine.wait(machine.hasher.prefix.ready & encapsulation.encryptor.error.ready)
+            machine.wait(~machine.error.busy)
             self._take_command(machine)
             with machine.operation():
                 machine.refuse(Status.BAD_OPERATION, when=~operation.as_value().matches(*routines))

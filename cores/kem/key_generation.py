@@ -17,7 +17,8 @@ class KeyGeneration:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         m, code, profile, memory = machine.m, machine.code, machine.profile, machine.memory
-        m.submodules.key_generator = self.unit = KeyGenerator(code, profile)
+        self.unit = KeyGenerator(code, profile, scratch=machine.scratch)
+        m.submodules.key_generator = self.unit
         if profile.records_on_chip:
             self.records = RecordRam(code.mt, profile.panel)
         else:

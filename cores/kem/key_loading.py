@@ -17,7 +17,8 @@ class KeyLoading:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        machine.m.submodules.network = self.network = Network(machine.code.m)
+        self.network = Network(machine.code.m, machine.profile.benes_lanes, scratch=machine.scratch)
+        machine.m.submodules.network = self.network
         self.key = cast(KeyPort, key_port(machine.code).create(path=("loading",)))
         wiring.connect(machine.m, self.network.o, wiring.flipped(self.key.ordering))
 

@@ -16,6 +16,7 @@ from litepqc.cores.kem.store import Store
 from litepqc.cores.niederreiter.error_vector import ErrorVector
 from litepqc.cores.niederreiter.private_key import PrivateKey
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES
+from litepqc.cores.scratch import Scratch
 from litepqc.cores.streams import Pack, forward, join
 
 
@@ -39,12 +40,14 @@ class Machine(Program):
 
         self.secret_key = range(code.secret_key_bytes)
         self.random_state = range(self.secret_key.stop, self.secret_key.stop + SEED_BYTES)
-        self.scratch = range(self.random_state.stop, self.random_state.stop + HASH_BYTES)
+        self.saved_hash = range(self.random_state.stop, self.random_state.stop + HASH_BYTES)
 
-        m.submodules.store = self.store = Store(self.scratch.stop)
+        m.submodules.store = self.store = Store(self.saved_hash.stop)
         m.submodules.hasher = self.hasher = Hasher(code.n // 8 % 4, serial=profile.serial_keccak)
         m.submodules.error = self.error = ErrorVector(code)
         m.submodules.key = self.key = PrivateKey(code, profile)
+
+        self.scratch = Scratch(code.q // 2) if profile.shared_rams else None
 
         port = (memory.address_width, profile.port_width)
         m.submodules.reader = self.reader = Reader(*port)
@@ -134,5 +137,7 @@ class Machine(Program):
         self.send(self.hasher.end)
 
     def finish(self) -> None:
+        if self.scratch:
+            self.m.submodules.scratch = self.scratch  # After all that borrow from it.
         self._mover.finish()
         super().finish()

@@ -21,11 +21,13 @@ class ErrorVector(wiring.Component):
         read: Asks for the vector once. It is ready only if there is one, it is not being read,
             and no position of another has been offered.
         o: The n/8 bytes of the vector.
+        busy: High while a bank is being wiped.
     """
 
     i: stream.Interface
     read: stream.Interface
     o: stream.Interface
+    busy: Signal
 
     def __init__(self, code: Code) -> None:
         self.code = code
@@ -34,6 +36,7 @@ class ErrorVector(wiring.Component):
                 "i": In(stream.Signature(code.m)),
                 "read": In(stream.Signature(0)),
                 "o": Out(stream.Signature(8)),
+                "busy": Out(1),
             }
         )
 
@@ -50,6 +53,7 @@ class ErrorVector(wiring.Component):
 
         wiping, wiped = Signal(init=1), Signal(range(words))
         m.d.comb += [banks.wipe.valid.eq(wiping), banks.wipe.payload.eq(Cat(wiped, spare))]
+        m.d.comb += self.busy.eq(wiping)
         with m.If(wiping):
             m.d.sync += wiping.eq(~count(m, wiped, words))
 
