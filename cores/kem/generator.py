@@ -4,12 +4,13 @@
     draw:  state ‖ output = SHAKE256(0x81 ‖ state)
 
 So the state tells nothing about earlier output. It is zero after reset, and nothing can be drawn
-until one mix has had at least 32 bytes of data.
+until one mix has had at least 32 supplied bytes, or `HARVEST_BYTES` of noise.
 """
 
 from amaranth import Signal, Value
 from amaranth.lib import stream
 
+from litepqc.cores.health import HARVEST_BYTES
 from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.kem.interface import Status
 from litepqc.cores.kem.machine import Machine
@@ -31,7 +32,7 @@ def draw(machine: Machine) -> None:
 def stir(machine: Machine) -> None:
     machine.open_input(machine.command.input, machine.command.length)
     _hash_with_state(machine, machine.reader.bytes)
-    _keep_hash(machine)
+    _keep_hash(machine, SEED_BYTES)
 
 
 def harvest(machine: Machine, noise: stream.Interface, noise_failed: Value) -> None:
@@ -50,7 +51,7 @@ def harvest(machine: Machine, noise: stream.Interface, noise_failed: Value) -> N
     ]
     _hash_with_state(machine, samples)
     machine.refuse(Status.NOISE_FAILED, when=failed)
-    _keep_hash(machine)
+    _keep_hash(machine, HARVEST_BYTES)
 
 
 def _hash_with_state(machine: Machine, data: stream.Interface) -> None:
@@ -59,7 +60,7 @@ def _hash_with_state(machine: Machine, data: stream.Interface) -> None:
         machine.copy(data, message, count=machine.command.length)
 
 
-def _keep_hash(machine: Machine) -> None:
+def _keep_hash(machine: Machine, enough: int) -> None:
     machine.save(machine.hasher.bytes, machine.random_state)
-    with machine.when(machine.command.length >= SEED_BYTES), machine.step():
+    with machine.when(machine.command.length >= enough), machine.step():
         machine.m.d.sync += machine.seeded.eq(1)

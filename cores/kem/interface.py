@@ -29,7 +29,7 @@ class Operation(enum.Enum, shape=4):
     STIR = 6
     """Mixes `length` bytes from `input` into the random generator. 32 or more seed it."""
     HARVEST = 7
-    """Mixes `length` bytes from the `noise` port into the random generator. 32 or more seed it."""
+    """Mixes `length` bytes from the `noise` port into the generator. 160 or more seed it."""
 
 
 class Status(enum.Enum, shape=4):

@@ -205,7 +205,7 @@ def test_refused_commands_touch_nothing_and_keep_the_key():
 def test_the_generator_follows_its_model():
     params, model = form("m5", "f"), Generator()
     user = User(params.code, WIDE)
-    noise = next(samples(45))
+    noise = next(samples(159 + 160))
     user.bench.send(user.engine.noise, noise)
 
     async def stir(data):
@@ -219,9 +219,9 @@ def test_the_generator_follows_its_model():
     async def script():
         await stir(b"")
         await stir(noise[:31])
-        await harvest(noise[:13])
+        await harvest(noise[:159])
         await user.command(Operation.KEYGEN, expect=Status.NOT_SEEDED)
-        await harvest(noise[13:])
+        await harvest(noise[159:])
         assert await user.keygen(params) == kem.keygen(params, model.draw(32))
         for _ in range(2):
             assert await user.encap(params) == kem.encap(params, user.public_key, model.draw(999))
@@ -248,7 +248,7 @@ def test_failed_noise_neither_hangs_nor_seeds():
 
     async def script():
         for _ in range(2):
-            await user.command(Operation.HARVEST, length=64, expect=Status.NOISE_FAILED)
+            await user.command(Operation.HARVEST, length=160, expect=Status.NOISE_FAILED)
         await user.command(Operation.ENCAP, expect=Status.NOT_SEEDED)
         await user.command(Operation.STIR, bytes(32))
         model.mix(bytes(32))
