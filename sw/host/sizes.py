@@ -1,0 +1,54 @@
+"""Finds the parameter set from its name, or from the sizes of keys and ciphertexts."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+
+from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.sw.host.errors import InputError
+
+
+def parameter_set(name: str) -> ParameterSet:
+    if name in PARAMETER_SETS:
+        return PARAMETER_SETS[name]
+    spelled_out = "mceliece" + name.lower().removeprefix("mceliece")
+    guesses = get_close_matches(spelled_out, PARAMETER_SETS, cutoff=0.9)
+    hint = f" (did you mean {guesses[0]}?)" if guesses else ""
+    raise InputError(
+        f"unknown parameter set {name!r}{hint}; the sets are {', '.join(CODES)}, each also with "
+        "the suffix f and, but for the first, pc and pcf"
+    )
+
+
+def for_public_key(size: int, name: str | None = None) -> ParameterSet:
+    """The set called `name`, or else the plain set, whose public keys have `size` bytes."""
+    return _match("public key", size, _candidates(name), lambda p: p.code.public_key_bytes)[0]
+
+
+def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = None) -> ParameterSet:
+    """The set called `name`, or else the plain or `pc` set, that has these two sizes."""
+    sets = sets_with_secret_key(secret_size, name)
+    return _match("ciphertext", ciphertext_size, sets, lambda p: p.ciphertext_bytes)[0]
+
+
+def sets_with_secret_key(size: int, name: str | None = None) -> list[ParameterSet]:
+    """One or more sets to which a secret key of `size` bytes may belong."""
+    return _match("secret key", size, _candidates(name), lambda p: p.code.secret_key_bytes)
+
+
+def _candidates(name: str | None) -> list[ParameterSet]:
+    """An `f` set differs from its twin only in key generation, so the twin stands for both."""
+    if name is not None:
+        return [parameter_set(name)]
+    return [params for params in PARAMETER_SETS.values() if not params.semi_systematic]
+
+
+def _match(
+    what: str, size: int, sets: list[ParameterSet], size_of: Callable[[ParameterSet], int]
+) -> list[ParameterSet]:
+    if matches := [params for params in sets if size_of(params) == size]:
+        return matches
+    names: dict[int, str] = {}
+    for params in sets:
+        names.setdefault(size_of(params), params.name)
+    expected = " or ".join(f"{count} ({name})" for count, name in names.items())
+    raise InputError(f"the {what} has {size} bytes; expected {expected}")

@@ -1,0 +1,35 @@
+import pytest
+
+from litepqc.cores.params import PARAMETER_SETS
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.sizes import for_public_key, for_secret_key, parameter_set
+
+
+@pytest.mark.parametrize("name", PARAMETER_SETS)
+def test_sizes_tell_the_set(name):
+    params = parameter_set(name)
+    public, secret = params.code.public_key_bytes, params.code.secret_key_bytes
+    twin = name.removesuffix("f")
+    assert for_public_key(public).name == twin.removesuffix("pc")
+    assert for_secret_key(secret, params.ciphertext_bytes).name == twin
+    assert for_public_key(public, name) == params
+    assert for_secret_key(secret, params.ciphertext_bytes, name) == params
+
+
+@pytest.mark.parametrize(
+    ("function", "arguments", "message"),
+    [
+        (for_public_key, [7], r"public key has 7 bytes.* 261120 .* 1357824 \(mceliece8192128\)$"),
+        (for_public_key, [261120, "mceliece460896f"], r"expected 524160 \(mceliece460896f\)$"),
+        (for_secret_key, [0, 96], "secret key has 0 bytes; expected 6492 .* 14120"),
+        (for_secret_key, [6492, 128], r"ciphertext has 128 bytes; expected 96 \(mceliece348864\)$"),
+        (for_secret_key, [13608, 96], r"expected 156 .* or 188 \(mceliece460896pc\)$"),
+        (for_secret_key, [13608, 188, "mceliece460896"], "has 188 bytes; expected 156"),
+        (parameter_set, ["348864F"], r"did you mean mceliece348864f\?"),
+        (parameter_set, ["kyber"], "'kyber'; the sets are mceliece348864"),
+        (for_public_key, [261120, ""], "unknown parameter set ''"),
+    ],
+)
+def test_errors_say_what_was_found_and_expected(function, arguments, message):
+    with pytest.raises(InputError, match=message):
+        function(*arguments)
