@@ -21,6 +21,10 @@ _UNUSED_SECONDS = 30 * 24 * 3600
 _LIBRARIES = ("amaranth", "litedram", "litex", "migen", "pythondata-cpu-vexriscv", "ziglang")
 
 
+def silent(step: str) -> None:
+    """The `Progress` that shows nothing."""
+
+
 def root() -> Path:
     return Path(os.environ.get("LITEPQC_CACHE") or user_cache_path("litepqc")).absolute()
 

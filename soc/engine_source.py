@@ -6,7 +6,7 @@ from pathlib import Path
 from litepqc.cores.kem.interface import MemoryMap
 from litepqc.cores.params import Code, ParameterSet
 from litepqc.cores.profiles import Profile
-from litepqc.soc.cache import Progress, cached, code_version
+from litepqc.soc.cache import Progress, cached, code_version, silent
 from litepqc.soc.errors import BuildError
 
 MODULE = "mceliece_engine"
@@ -29,7 +29,7 @@ def memory_map(code: Code, profile: Profile, sdram_width: int | None) -> MemoryM
     return MemoryMap(code, replace(profile, port_width=sdram_width))
 
 
-def engine_verilog(memory: MemoryMap, progress: Progress = lambda _: None) -> Path:
+def engine_verilog(memory: MemoryMap, progress: Progress = silent) -> Path:
     """A cached file that holds the module `MODULE`."""
 
     def build(folder: Path) -> None:

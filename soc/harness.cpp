@@ -1,14 +1,15 @@
 // Clocks the two modules that simulated_target.py writes, and joins their serial line to a pty.
 //
 // Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS
-// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The ROM is read from rom.init in the working
-// folder. The program ends when its standard input does.
+// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The ROM is read from rom.init in the
+// working folder. The program ends when its standard input does.
 
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/random.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
@@ -23,6 +24,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr int RESET_CYCLES = 8;         // The line is not joined until the SoC has left reset.
 constexpr int BATCH = 1024;             // Cycles between looks at the pty.
 constexpr int QUIET_CYCLES = 1 << 19;   // After so many with nothing to do, the SoC dozes:
 constexpr int DOZE_MS = 20;             // it gets one batch in this time.
@@ -40,7 +42,8 @@ class Terminal {
 
     // Moves bytes both ways, waiting up to `wait_ms` for a reason to. False when it is time to end.
     bool exchange(int wait_ms) {
-        short events = (input.size() < BACKLOG ? POLLIN : 0) | (greeted && !output.empty() ? POLLOUT : 0);
+        short events = input.size() < BACKLOG ? POLLIN : 0;
+        if (greeted && !output.empty()) events |= POLLOUT;
         pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {fd, events, 0}};
         poll(watched, 2, wait_ms);
         const bool connected = !(watched[1].revents & POLLHUP);
@@ -105,7 +108,8 @@ class Uart {
     int receive_time = -1, received = 0, bits = 0;
 };
 
-// One cycle. The SoC's outputs are read before the edge by `before_edge`.
+// One cycle, in which `before_edge` may read the SoC's outputs. The accelerator's edge comes
+// second, because it samples its inputs from the SoC's new state.
 template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
     soc.clk = 0;
     soc.eval();
@@ -137,7 +141,8 @@ void fill_with_noise(uint8_t *bytes, size_t count) {
 
 int main(int argc, char **argv) {
     if (argc != 7) {
-        fprintf(stderr, "usage: %s PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS\n", argv[0]);
+        fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS\n",
+              stderr);
         return EXIT_FAILURE;
     }
     Terminal terminal(atoi(argv[1]));
@@ -152,12 +157,14 @@ int main(int argc, char **argv) {
     soc.strap = atoi(argv[3]);
     soc.stuck_data = atoll(argv[5]);
     soc.stuck_address = atoi(argv[6]);
-    soc.serial_source_ready = 1;
+    soc.serial_source_ready = soc.line_rx = 1;
+    for (int cycle = 0; cycle < RESET_CYCLES; cycle++) tick(soc, accelerator, [] {});
 
     uint8_t noise[BATCH] = {};
     int quiet = 0;
-    while (terminal.exchange(quiet >= QUIET_CYCLES || terminal.output.size() >= BACKLOG ? DOZE_MS : 0)) {
-        if (terminal.output.size() >= BACKLOG) continue;
+    const auto blocked = [&] { return terminal.output.size() >= BACKLOG; };
+    while (terminal.exchange(quiet >= QUIET_CYCLES || blocked() ? DOZE_MS : 0)) {
+        if (blocked()) continue;
         if (!stuck_noise) fill_with_noise(noise, BATCH);
         const size_t waiting = terminal.input.size(), sent = terminal.output.size();
         bool working = false;

@@ -113,9 +113,23 @@ class SdramWindow(LiteXModule):
         word_bytes = native.data_width // 8
         words = wishbone.Interface(native.data_width, adr_width=log2_int(shared // word_bytes))
         placed = wishbone.Interface(native.data_width, adr_width=native.address_width)
-        self.converter = wishbone.Converter(self.bus, words)
+        self.converter = wishbone.Converter(self._register(self.bus), words)
         self.comb += [
             words.connect(placed, omit={"adr"}),
             placed.adr.eq(base // word_bytes + words.adr),
         ]
         self.bridge = LiteDRAMWishbone2Native(placed, native)
+
+    def _register(self, bus: wishbone.Interface) -> wishbone.Interface:
+        """`bus` with registers on its handshake. The CPU's stall logic has no time for more."""
+        inner = wishbone.Interface(adr_width=len(bus.adr))
+        self.comb += [
+            bus.connect(inner, keep={"adr", "dat_w", "sel", "we"}),
+            inner.stb.eq(inner.cyc),
+        ]
+        self.sync += [
+            inner.cyc.eq(bus.cyc & bus.stb & ~bus.ack & ~inner.ack),
+            bus.ack.eq(inner.ack),
+            bus.dat_r.eq(inner.dat_r),
+        ]
+        return inner

@@ -91,12 +91,13 @@ class SimulatedTarget(Target):
         inputs = Cat(*accelerator.engine.inputs.values())
         outputs = Cat(*accelerator.engine.outputs.values())
         strap = accelerator.strap.fields
+        computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
         self.comb += [
             _request(platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
             outputs.eq(_request(platform, "from_accelerator", _padded(len(outputs)))),
             Cat(strap.semi_systematic, strap.confirm).eq(pins["strap"]),
             pins["awake"].eq(accelerator.awake),
-            pins["working"].eq(accelerator.status.fields.busy | self.mceliece_memory.bus.cyc),
+            pins["working"].eq(computing | self.mceliece_memory.bus.cyc),
         ]
 
     def _add_perfect_noise(self, random: Signal) -> None:

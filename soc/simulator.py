@@ -11,7 +11,7 @@ from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc import verilator
 from litepqc.soc.boards import CLOCK_HZ, find_board
-from litepqc.soc.cache import Progress, cached, code_version, package_folder
+from litepqc.soc.cache import Progress, cached, code_version, package_folder, silent
 from litepqc.soc.engine_source import code_name, engine_verilog, memory_map
 from litepqc.soc.errors import BuildError
 from litepqc.soc.firmware import build_firmware
@@ -57,7 +57,7 @@ class Simulator:
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
-        self._progress: Progress = progress or (lambda _: None)
+        self._progress = progress or silent
         self._process: subprocess.Popen[bytes] | None = None
 
     def build(self) -> tuple[Path, Path]:

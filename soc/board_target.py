@@ -1,0 +1,89 @@
+"""The SoC on an ECP5 board."""
+
+import contextlib
+import shutil
+from pathlib import Path
+from typing import Any
+
+from litedram.phy import GENSDRPHY
+from litex.build.generic_platform import GenericPlatform
+from litex.build.io import DDROutput
+from litex.gen import LiteXModule
+from litex.soc.cores.clock import ECP5PLL
+from litex.soc.cores.uart import RS232PHY
+from litex_boards.platforms import colorlight_i5, radiona_ulx3s
+from migen import ClockDomain, ClockSignal
+
+from litepqc.cores.params import ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.boards import CLOCK_HZ, Board
+from litepqc.soc.cache import Progress
+from litepqc.soc.firmware import build_firmware, write_headers
+from litepqc.soc.noise import SAMPLE_CYCLES, RingOscillators
+from litepqc.soc.sdram import Sdram, sdram_chip
+from litepqc.soc.target import Target
+
+
+class Clocks(LiteXModule):
+    """The system clock, and the SDRAM's, which is `sdram_phase` degrees behind it."""
+
+    def __init__(self, platform: GenericPlatform, sdram_phase: int) -> None:
+        self.cd_sys = ClockDomain("sys")
+        self.cd_sdram = ClockDomain("sdram")
+        self.pll = ECP5PLL()
+        self.pll.register_clkin(platform.request("clk25"), 25e6)
+        self.pll.create_clkout(self.cd_sys, CLOCK_HZ, margin=0)
+        self.pll.create_clkout(self.cd_sdram, CLOCK_HZ, sdram_phase, margin=0, with_reset=False)
+        self.specials += DDROutput(1, 0, platform.request("sdram_clock"), ClockSignal("sdram"))
+
+
+def _ulx3s(board: Board) -> tuple[GenericPlatform, Clocks]:
+    platform: Any = radiona_ulx3s.Platform(device=board.fpga)
+    clocks = Clocks(platform, sdram_phase=90)
+    clocks.comb += [
+        clocks.pll.reset.eq(platform.request("rst")),
+        platform.request("wifi_gpio0").eq(1),  # Or the board's ESP32 may reload the FPGA.
+    ]
+    return platform, clocks
+
+
+def _colorlight(board: Board) -> tuple[GenericPlatform, Clocks]:
+    model = board.name.removeprefix("colorlight-")
+    platform: Any = colorlight_i5.Platform(model, revision={"i5": "7.0", "i9": "7.2"}[model])
+    clocks = Clocks(platform, sdram_phase=180)
+    clocks.comb += clocks.pll.reset.eq(~platform.request("cpu_reset_n"))
+    return platform, clocks
+
+
+class BoardTarget(Target):
+    """`Target` on the pins of `board`, whose SDRAM is the chip called `chip`."""
+
+    def __init__(self, params: ParameterSet, profile: Profile, board: Board, chip: str) -> None:
+        platform, clocks = (_ulx3s if board.name.startswith("ulx3s") else _colorlight)(board)
+        serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
+        sdram_phy = GENSDRPHY(platform.request("sdram"), CLOCK_HZ)
+        sdram = Sdram(sdram_phy, sdram_chip(chip))
+        super().__init__(platform, params, profile, board, serial_phy, sdram)
+        self.crg, self.sdram_phy = clocks, sdram_phy
+        self.rings = RingOscillators()
+        self.add_noise(self.rings.bit, SAMPLE_CYCLES)
+
+    def write(self, folder: Path, top: str, progress: Progress) -> list[str]:
+        """Writes `top`.lpf and the Verilog, firmware included. Returns the Verilog's file names."""
+        self.finalize()
+        write_headers(self, folder)
+        firmware = build_firmware(folder, progress)
+        self.init_rom(
+            "rom", [int(word, 16) for word in (firmware / "rom.init").read_text().split()]
+        )
+        shutil.copy(firmware / "firmware.elf", folder)
+
+        with contextlib.chdir(folder):  # LiteX changes folder, and stays there if it fails.
+            self.platform.build(self, build_dir=".", build_name=top, run=False)
+        for script in (f"{top}.ys", f"build_{top}.sh"):
+            (folder / script).unlink()
+        sources = [Path(path) for path, *_ in self.platform.sources]
+        for source in sources:
+            if source.name != f"{top}.v":
+                shutil.copyfile(source, folder / source.name)
+        return [source.name for source in sources]

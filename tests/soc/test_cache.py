@@ -1,0 +1,63 @@
+import os
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
+import pytest
+
+from litepqc.soc.cache import cached
+from litepqc.soc.errors import BuildError
+
+
+@pytest.fixture(autouse=True)
+def root(tmp_path, monkeypatch):
+    monkeypatch.setenv("LITEPQC_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def test_a_file_is_known_by_its_content(tmp_path, root):
+    source, built = tmp_path / "source.v", []
+    for text in ("one", "two", "one"):
+        source.write_text(text)
+        folder = cached("stage", [source], built.append)
+    assert len(built) == 2
+    assert folder == built[0]
+    assert folder.is_relative_to(root)
+
+
+def test_rivals_build_once():
+    start, built = Barrier(4), []
+
+    def rival(_):
+        start.wait()
+        return cached("stage", ["key"], built.append)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(rival, range(4))) == 4 * built
+
+
+def test_an_interrupted_build_leaves_nothing_behind():
+    def interrupted(folder):
+        (folder / "half").touch()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        cached("stage", ["key"], interrupted)
+    folder = cached("stage", ["key"], lambda folder: (folder / "whole").touch())
+    assert (folder / "whole").exists()
+    assert not (folder / "half").exists()
+
+
+def test_only_what_is_long_unused_is_cleared_away():
+    unused, used = (cached("stage", [key], print) for key in ("unused", "used"))
+    for folder in (unused, used):
+        os.utime(folder / ".finished", (0, 0))
+    cached("stage", ["used"], print)
+    cached("stage", ["new"], print)
+    assert used.exists()
+    assert not unused.exists()
+
+
+def test_an_unusable_folder_is_named(root):
+    root.touch()
+    with pytest.raises(BuildError, match=f"cannot build in {root}.*LITEPQC_CACHE"):
+        cached("stage", ["key"], print)
