@@ -43,7 +43,7 @@ static struct {
 
 static bool receive_checked(const volatile void *data, uint32_t length)
 {
-    uint32_t crc, expected;
+    uint32_t crc, expected = 0;
     if (!serial_transfer(data, length, SERIAL_RECEIVE | SERIAL_RESTART_CRC))
         return false;
     crc = serial_crc();

@@ -88,7 +88,11 @@ class Device:
             if profile not in PROFILES:
                 raise InputError(f"unknown profile {profile!r}; expected {', '.join(PROFILES)}")
             profile = PROFILES[profile]
-        report = (lambda step: progress(step, 0, None)) if progress else None
+
+        def report(step: str) -> None:
+            if progress:
+                progress(step, 0, None)
+
         with ExitStack() as resources:
             try:
                 simulator = Simulator(params, profile, board, progress=report)

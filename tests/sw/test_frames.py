@@ -1,0 +1,55 @@
+import random
+import zlib
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from litepqc.sw.host.frames import MAX_PAYLOAD, Decoder, Frame, Kind, crc32
+
+RNG = random.Random(0)
+FRAMES = [
+    Frame(Kind.DONE, 1, size, 0x12345678, tag, payload=RNG.randbytes(size))
+    for tag, size in enumerate([0, 40, 1, 0, 64])
+]
+
+
+def decode(*pieces):
+    decoder, frames = Decoder(), []
+    for piece in pieces:
+        decoder.feed(piece)
+        frames.extend(iter(decoder.take, None))
+    return frames
+
+
+def test_the_crc_is_zlibs():
+    for size in (*range(20), MAX_PAYLOAD - 1, MAX_PAYLOAD):
+        data = RNG.randbytes(size)
+        assert crc32(data) == zlib.crc32(data)
+
+
+def test_a_frame_has_the_documented_bytes():
+    frame = Frame(Kind.READ, target=2, length=32, session=0x12345678, tag=7)
+    header = bytes.fromhex("05 02 2000 78563412 07000000 00000000")
+    assert frame.encode() == b"\xff\xff\xff\x96" + header + zlib.crc32(header).to_bytes(4, "little")
+
+
+@given(st.binary(max_size=30), st.integers(1, 50))
+def test_frames_are_found_among_other_bytes_in_pieces_of_any_size(between, size):
+    data = between + between.join(frame.encode() for frame in FRAMES)
+    assert decode(*(data[k : k + size] for k in range(0, len(data), size))) == FRAMES
+
+
+def test_damage_anywhere_costs_at_most_its_own_frame():
+    first, victim, *rest = (frame.encode() for frame in FRAMES)
+    for k in range(3, len(victim)):
+        for replacement in (b"", bytes([victim[k] ^ 1 << k % 8]), b"\x55" + victim[k : k + 1]):
+            damaged = victim[:k] + replacement + victim[k + 1 :]
+            assert decode(first, damaged, *rest) == [FRAMES[0], *FRAMES[2:]]
+
+
+def test_a_frame_that_was_cut_short_can_be_given_up():
+    decoder = Decoder()
+    decoder.feed(FRAMES[4].encode()[:30] + FRAMES[0].encode())
+    assert decoder.take() is None
+    decoder.abandon()
+    assert decoder.take() == FRAMES[0]
