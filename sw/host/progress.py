@@ -16,9 +16,13 @@ class Progress:
     """One line on standard error, erased at the end. It shows nothing unless that is a terminal.
 
     Call it with a step's name, and with how much of its total is done if that is known.
+
+    Attributes:
+        preface: A line to print before the next step, if there turns out to be one.
     """
 
     def __init__(self) -> None:
+        self.preface: str | None = None
         self._step: tuple[str, int | None] | None = None
         self._bar: tqdm | None = None
         self._lock = threading.Lock()
@@ -41,6 +45,9 @@ class Progress:
             return
         if (step, total) != self._step:
             self.clear()
+        if self.preface:
+            print(self.preface, file=sys.stderr)
+            self.preface = None
         with self._lock:
             if self._bar is None:
                 layout = _COUNTED if total else _UNCOUNTED

@@ -5,6 +5,7 @@ from litepqc.sw.host.progress import Progress
 
 def work():
     with Progress() as progress:
+        progress.preface = "This takes long."
         progress("building")
         progress("reading the key", 0, 10)
         progress("reading the key", 10, 10)
@@ -17,7 +18,8 @@ def test_a_terminal_sees_each_step_and_is_left_clean(capsys, monkeypatch):
     assert output == ""
     assert "building ..." in shown
     assert "reading the key   0%" in shown
-    assert "\n" not in shown
+    assert shown.startswith("This takes long.\n")
+    assert shown.count("\n") == 1
     assert shown.rstrip("\r").rpartition("\r")[2].isspace()
 
 

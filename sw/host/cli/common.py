@@ -1,0 +1,66 @@
+"""What the commands share: choosing the hardware, and printing a result."""
+
+import json
+from argparse import Namespace
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from litepqc.cores.params import ParameterSet
+from litepqc.cores.profiles import FAST, PROFILES, Profile
+from litepqc.soc.boards import find_board
+from litepqc.soc.fit import choose_profile
+from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.progress import Progress
+
+FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
+
+
+def _named_profile(options: Namespace) -> Profile | None:
+    if options.profile is None:
+        return None
+    if options.profile not in PROFILES:
+        raise InputError(
+            f"unknown profile {options.profile!r}; the profiles are {', '.join(PROFILES)}"
+        )
+    return PROFILES[options.profile]
+
+
+def profile_for(options: Namespace, params: ParameterSet) -> Profile:
+    """The profile to build: the one named, or else the fastest that fits."""
+    profile = _named_profile(options)
+    if options.board is None:
+        return profile or FAST
+    return choose_profile(options.board, params.code, profile)
+
+
+@contextmanager
+def connect(options: Namespace, params: ParameterSet) -> Generator[Device]:
+    """The device that the options name, or else a private simulator."""
+    with Progress() as progress:
+        if options.device is None:
+            profile = profile_for(options, params).name
+            progress.preface = FIRST_BUILD
+            with Device.simulate(params.name, profile, options.board, progress) as device:
+                progress.preface = None
+                yield device
+        else:
+            _named_profile(options)
+            usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+            with Device(
+                options.device, baudrate=options.baud or usual, progress=progress
+            ) as device:
+                _check_build(device, options)
+                yield device
+
+
+def _check_build(device: Device, options: Namespace) -> None:
+    """A running device cannot change its profile or board, so the options can only confirm them."""
+    for option in ("profile", "board"):
+        wanted, found = getattr(options, option), getattr(device.info, option)
+        if wanted not in (None, found):
+            raise DeviceError(f"the {option} of {options.device} is {found}, not {wanted}")
+
+
+def report(options: Namespace, text: str, **fields: object) -> None:
+    print(json.dumps(fields) if options.json else text)

@@ -1,0 +1,59 @@
+"""kat: the known-answer procedure on the hardware."""
+
+from argparse import Namespace
+from functools import partial
+
+from litepqc.cores.params import ParameterSet
+from litepqc.sw.host import sizes
+from litepqc.sw.host.cli.common import connect, report
+from litepqc.sw.host.device import Device
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.kat import PUBLISHED, PUBLISHED_SECRETS, Record, record
+
+_VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
+
+
+def kat(options: Namespace) -> None:
+    params = sizes.parameter_set(options.params)
+    twin = params.name.replace("pc", "")
+    with connect(options, params) as device:
+        own, plain = _records(device, params, twin)
+        decapsulated = device.decap(own.sk, own.ct, params.name).shared_secret
+
+    checks: dict[str, tuple[bool | None, str]] = {
+        "digest": (plain.digest == PUBLISHED[twin], f"the published SHA-256 of {twin}"),
+        "decapsulation": (decapsulated == own.ss, "decapsulation gives the same secret"),
+    }
+    if params.confirm:
+        checks["syndrome"] = own.ct.startswith(plain.ct), f"the ciphertext extends that of {twin}"
+        secret = PUBLISHED_SECRETS.get(params.name)
+        checks["shared_secret"] = (
+            (own.ss.hex() == secret, "the published shared secret")
+            if secret
+            else (None, f"the shared secret: litepqc knows no published one for {params.name}")
+        )
+
+    results = {name: result for name, (result, _) in checks.items()}
+    passed = False not in results.values()
+    lines = [f"{_VERDICTS[result]}: {what}" for result, what in checks.values()]
+    text = "\n".join([f"{twin} SHA-256 {plain.digest}", *lines])
+    report(options, text, params=params.name, passed=passed, sha256=plain.digest, checks=results)
+    if not passed:
+        raise DeviceError(f"the hardware does not give the known answer for {params.name}")
+
+
+def _records(device: Device, params: ParameterSet, twin: str) -> tuple[Record, Record]:
+    """The set's first record, and that of its twin without `pc`, which has the same keys."""
+
+    def keygen(seed: bytes) -> tuple[bytes, bytes]:
+        keys = device.keygen(params.name, seed)
+        return keys.public_key, keys.secret_key
+
+    def encap(name: str, public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
+        sent = device.encap(public_key, name, random)
+        return sent.ciphertext, sent.shared_secret
+
+    own = record(params, keygen, partial(encap, params.name))
+    if not params.confirm:
+        return own, own
+    return own, record(twin, lambda seed: (own.pk, own.sk), partial(encap, twin))

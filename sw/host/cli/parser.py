@@ -1,0 +1,134 @@
+"""The command line's grammar and help. Each command is the function of its name in `module`."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Sequence
+from importlib.metadata import version
+
+_EPILOG = """\
+SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
+mceliece8192128. The suffix f makes keys faster. All but the first also take
+ISO's suffixes pc and pcf. Files are the standard's raw bytes.
+
+example:
+  litepqc keygen --params mceliece348864f --pk key.pk --sk key.sk
+  litepqc encap --pk key.pk --ct message.ct --ss sender.ss
+  litepqc decap --sk key.sk --ct message.ct --ss receiver.ss
+"""
+
+_SET = "parameter set, such as mceliece348864f"
+_BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
+_PROFILE = "fast, balanced or small (default: the fastest that fits)"
+
+
+def parse(arguments: Sequence[str] | None) -> Namespace:
+    parser = ArgumentParser(
+        prog="litepqc",
+        description="Classic McEliece in hardware, on a board or in its simulator.",
+        epilog=_EPILOG,
+        formatter_class=RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"litepqc {version('litepqc')}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def add(name: str, module: str, summary: str) -> ArgumentParser:
+        description = f"{summary[0].upper()}{summary[1:]}."
+        sub = commands.add_parser(name, help=summary, description=description, allow_abbrev=False)
+        sub.set_defaults(module=module)
+        return sub
+
+    _keygen(add("keygen", "kem", "make a key pair"))
+    _encap(add("encap", "kem", "make a ciphertext and its shared secret from a public key"))
+    _decap(add("decap", "kem", "recover a ciphertext's shared secret with a secret key"))
+    _kat(add("kat", "known_answer", "check the hardware against the published known answer"))
+    _serve(add("sim", "serve", "print a simulated board's serial port, and serve it until stopped"))
+    _serve(add("console", "serve", "start the simulator and open litex_term on it"))
+    _build(add("build", "fpga", "build a bitstream for a board"))
+    _json(add("boards", "fpga", "list the boards, and the sets and profiles that fit each"))
+
+    options = parser.parse_args(arguments)
+    if getattr(options, "baud", None) and options.device is None:
+        commands.choices[options.command].error("--baud needs --device")
+    return options
+
+
+def _keygen(parser: ArgumentParser) -> None:
+    parser.add_argument("--params", metavar="SET", required=True, help=_SET)
+    _files(parser, pk="public key to write", sk="secret key to write")
+    parser.add_argument("--seed", metavar="FILE", help="32 bytes to use instead of a random seed")
+    _results(parser)
+    _hardware(parser)
+
+
+def _encap(parser: ArgumentParser) -> None:
+    _files(parser, pk="public key to read", ct="ciphertext to write", ss="shared secret to write")
+    parser.add_argument(
+        "--params", metavar="SET", help="needed for a pc form; otherwise the key's size tells it"
+    )
+    parser.add_argument("--random", metavar="FILE", help="bytes to draw instead of random ones")
+    _results(parser)
+    _hardware(parser)
+
+
+def _decap(parser: ArgumentParser) -> None:
+    _files(parser, sk="secret key to read", ct="ciphertext to read", ss="shared secret to write")
+    parser.add_argument("--params", metavar="SET", help="default: the files' sizes tell it")
+    _results(parser)
+    _hardware(parser)
+
+
+def _kat(parser: ArgumentParser) -> None:
+    parser.add_argument("--params", metavar="SET", required=True, help=_SET)
+    _json(parser)
+    _hardware(parser)
+
+
+def _serve(parser: ArgumentParser) -> None:
+    parser.add_argument("--params", metavar="SET", required=True, help=_SET)
+    parser.add_argument("--profile", metavar="NAME", help=_PROFILE)
+    parser.add_argument("--board", metavar="NAME", help=_BOARD)
+
+
+def _build(parser: ArgumentParser) -> None:
+    parser.add_argument("--board", metavar="NAME", required=True, help="see `litepqc boards`")
+    parser.add_argument("--params", metavar="SET", required=True, help=_SET)
+    parser.add_argument("--profile", metavar="NAME", help=_PROFILE)
+    parser.add_argument("--sdram", metavar="CHIP", help="the SDRAM chip, if not the usual one")
+    parser.add_argument("--output", metavar="DIR", help="default: build/BOARD-SET-PROFILE")
+    parser.add_argument(
+        "--placer-seed", metavar="N", type=_positive, default=1, help="another may meet timing"
+    )
+    parser.add_argument("--load", action="store_true", help="then load it with openFPGALoader")
+    _json(parser)
+
+
+def _files(parser: ArgumentParser, **purposes: str) -> None:
+    for name, purpose in purposes.items():
+        parser.add_argument(f"--{name}", metavar="FILE", required=True, help=purpose)
+
+
+def _json(parser: ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
+
+
+def _results(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
+    _json(parser)
+
+
+def _hardware(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "hardware", "Without --device, a private simulator starts and stops."
+    )
+    group.add_argument("--device", metavar="PORT", help="serial port or pyserial URL")
+    group.add_argument(
+        "--baud", metavar="RATE", type=_positive, help="default: that of --board, or else 3000000"
+    )
+    group.add_argument("--profile", metavar="NAME", help=_PROFILE)
+    group.add_argument("--board", metavar="NAME", help=_BOARD)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**31:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 2^31 - 1")
+    return int(text)

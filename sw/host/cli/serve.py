@@ -1,0 +1,62 @@
+"""sim and console: a simulated board that runs until the user stops it."""
+
+import signal
+import subprocess
+import sys
+import termios
+from argparse import Namespace
+from collections.abc import Generator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from litepqc.cores.params import ParameterSet
+from litepqc.soc.simulator import Simulator
+from litepqc.sw.host import sizes
+from litepqc.sw.host.cli.common import FIRST_BUILD, profile_for
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.progress import Progress
+
+
+def sim(options: Namespace) -> None:
+    params = sizes.parameter_set(options.params)
+    with _simulator(options, params) as simulator, suppress(KeyboardInterrupt):
+        print(simulator.port, flush=True)
+        if sys.stderr.isatty():
+            print("Give this port to litex_term or to --device. Ctrl-C stops.", file=sys.stderr)
+        simulator.wait()
+        raise DeviceError("the simulator stopped by itself")
+
+
+def console(options: Namespace) -> None:
+    params = sizes.parameter_set(options.params)
+    if not sys.stdin.isatty():
+        raise InputError("litex_term needs a terminal on standard input; a script can use `sim`")
+    with _simulator(options, params) as simulator, ExitStack() as undo:
+        print("Press Ctrl-C twice to leave.", file=sys.stderr)
+        undo.callback(_restore_terminal, termios.tcgetattr(sys.stdin))
+        # Ctrl-C is for litex_term, which passes a single one on to the device.
+        undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
+        terminal = subprocess.Popen(
+            [sys.executable, "-m", "litex.tools.litex_term", simulator.port]
+        )
+        undo.enter_context(terminal)
+        undo.callback(terminal.terminate)
+        if status := terminal.wait():
+            raise DeviceError(f"litex_term ended with status {status}")
+        print(file=sys.stderr)
+
+
+@contextmanager
+def _simulator(options: Namespace, params: ParameterSet) -> Generator[Simulator]:
+    profile = profile_for(options, params)
+    with Progress() as progress:
+        progress.preface = FIRST_BUILD
+        with Simulator(params, profile, options.board, progress=progress) as simulator:
+            progress.clear()
+            yield simulator
+
+
+def _restore_terminal(settings: list[Any]) -> None:
+    """litex_term turns echo off, and leaves it so if it is killed."""
+    with suppress(termios.error):
+        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, settings)
