@@ -109,7 +109,7 @@ class Environment:
         if self._moved() or not succeeds(self.python, "-c", check):
             venv.create(self.folder, clear=True, symlinks=True)
         self._forget_unfinished_packages()
-        pip = [*self._pip(), "install", "--no-compile", "--disable-pip-version-check"]
+        pip = [*self._pip(), "install", "--disable-pip-version-check"]
         # Standard output belongs to the command.
         result = subprocess.run([*pip, *self._requirements(level)], cwd=self.root, stdout=2)
         if result.returncode:
