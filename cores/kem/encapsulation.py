@@ -86,10 +86,8 @@ class Encapsulation:
         machine.open_input(machine.command.public_key, memory.public_key_bytes)
         with machine.step():
             m.d.sync += flowing.eq(1)
-        with m.If(machine.reader.start.valid):
-            m.d.sync += flowing.eq(0)
 
-        between_rows = Signal()
+        between_rows = Signal()  # The next word only fills out a row's stride.
         gate(m, words, public, flowing & ~between_rows)
         row_words = ceil_div(machine.code.row_bytes, memory.word_bytes)
         if row_words * memory.word_bytes < memory.row_stride:
@@ -98,3 +96,5 @@ class Encapsulation:
             with m.Elif(between_rows & words.valid):
                 m.d.comb += words.ready.eq(1)
                 m.d.sync += between_rows.eq(0)
+        with m.If(machine.reader.start.valid):  # It withdraws any word that is still to come.
+            m.d.sync += [flowing.eq(0), between_rows.eq(0)]

@@ -10,7 +10,7 @@ from litepqc.cores.kem.interface import ALIGNMENT, MemoryMap, Operation, Status
 from litepqc.cores.params import ParameterSet
 from litepqc.sage_ref import kem
 from litepqc.sage_ref.generator import Generator
-from tests.cores.engine_user import BUFFER_BYTES, OUTPUT, User
+from tests.cores.engine_user import BUFFER_BYTES, OUTPUT, PUBLIC_KEY, User
 from tests.toys import CODES, PROFILES
 
 WIDE, SERIAL = PROFILES["wide"], PROFILES["narrow"]
@@ -161,6 +161,31 @@ def test_bad_padding_and_too_few_random_bytes_give_no_secret():
         assert user.writes_only()
         assert await user.decap(params, sent.ciphertext) == sent.shared_secret
 
+    user.run(script)
+
+
+def test_a_late_word_after_the_last_row_does_not_spoil_the_next_command():
+    """On a 16-bit port, an unused word may follow each row. No step waits for the last one."""
+    params = form("m7")
+    code, pair = params.code, kem.keygen(params, bytes(32))
+    draws = bytes(2) + next(samples(500))  # The first word is a position, so its loss would show.
+    user = User(code, NARROW, stall=0)
+    unused_word = (PUBLIC_KEY + user.map.public_key_bytes) // user.map.word_bytes - 1
+
+    async def refresh(ctx):
+        while not any(address == unused_word - 1 for *_, address in user.trace[-1:]):
+            await ctx.tick()
+        user.bench.stall = 1
+        await ctx.tick().repeat(100)
+        user.bench.stall = 0
+
+    async def script():
+        user.public_key = flip(pair.public_key, code.k)
+        await user.command(Operation.ENCAP, draws, expect=Status.BAD_PADDING)
+        user.public_key = pair.public_key
+        assert await user.encap(params, draws) == kem.encap(params, pair.public_key, draws)
+
+    user.bench.add(refresh, background=True)
     user.run(script)
 
 
