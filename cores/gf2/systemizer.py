@@ -73,8 +73,8 @@ class Systemizer(wiring.Component):
 
         # Pivots are numbered by their column, plus the columns that the first panel lacks.
         self._end = g.panels * g.panel
-        self._known = Signal(range(self._end + 1), name="known")
-        self._index = Signal(range(self._end + 1), name="index")
+        self._known = Signal(range(self._end + 1), name="known")  # The next pivot to be found.
+        self._index = Signal(range(self._end + 1), name="index")  # The next that the strip takes.
         self._goal = Signal(Goal, name="goal")
         self._slot = Signal(range(g.strip // g.panel + 1), name="slot")  # Of the next panel.
         self._gathering = Signal(name="gathering")  # The next panel lies in the window.
@@ -127,11 +127,20 @@ class Systemizer(wiring.Component):
                 m.d.sync += self._index.eq(self._index + 1)
 
     def _sequence(self, m: Module) -> None:
+        """The states that one strip goes through, with NEXT deciding after every pass:
+
+        load it             REQUEST, LOAD for each group of lanes, and then FETCH
+        apply a record      PIVOTS, AIM, PASS, NEXT
+        make a record       FACTOR, from the rows that the last PASS or SCAN has shown
+        at the window       WINDOW once, and GATHER for each of its panels
+        in the right part   DRAIN, once every record is applied
+        """
         g, strip, factorizer, window = self.geometry, self._strip, self._factorizer, self._window
         known, index, goal, slot = self._known, self._index, self._goal, self._slot
         column, group = self.request.payload, Signal(range(g.strip // g.lanes))
         row, swaps = Signal(range(g.rows)), Signal(range(g.mu))
-        fresh, right = Signal(), Signal()  # The factorizer has the next record; in the right part.
+        fresh = Signal()  # The stored records are used up, and the factorizer has the next.
+        right = Signal()  # The left part has succeeded.
         settled = ~strip.busy & ~strip.take.valid
         shift = g.panel.bit_length() - 1
 
@@ -167,6 +176,7 @@ class Systemizer(wiring.Component):
                             m.d.sync += group.eq(0)
                             m.next = "FETCH"
 
+            # Asks for the stored records, of which the first strip has none.
             with m.State("FETCH"):
                 m.d.comb += self.records.fetch.valid.eq(~factorizer.first)
                 with m.If(factorizer.first):
@@ -182,10 +192,13 @@ class Systemizer(wiring.Component):
                     with m.If(count(m, row, g.rows)):
                         m.next = "NEXT"
 
+            # One record's pivot rows move to the strip's registers: see `_list_pivots`.
             with m.State("PIVOTS"):
                 with m.If(index[:shift].all()):
                     m.next = "AIM"
 
+            # The pass also shows the next panel if its record is the newest, pivots are still
+            # missing, and that panel is in this strip.
             with m.State("AIM"):
                 with m.If((index != known) | (known == self._end) | slot[-1]):
                     m.d.sync += goal.eq(Goal.NOTHING)
@@ -196,6 +209,7 @@ class Systemizer(wiring.Component):
                 with m.If(settled):
                     m.next = "PASS"
 
+            # Each row gains its sum of pivot rows. A fresh record is stored as it is used.
             with m.State("PASS"):
                 with m.If(fresh):
                     forward(m, factorizer.coefficients, self.records.write)
@@ -207,6 +221,7 @@ class Systemizer(wiring.Component):
                     with m.If(count(m, row, g.rows)):
                         m.next = "NEXT"
 
+            # Follows up the pass's goal, or goes on to the next record, or ends the strip.
             with m.State("NEXT"):
                 with m.If(strip.busy):
                     pass
@@ -227,6 +242,7 @@ class Systemizer(wiring.Component):
                     m.d.sync += slot.eq(0)
                     m.next = "REQUEST"
 
+            # Waits for the panel's pivots, unless it is singular.
             with m.State("FACTOR"):
                 m.d.comb += factorizer.verdict.ready.eq(1)
                 with m.If(factorizer.verdict.valid & ~factorizer.verdict.payload):
@@ -237,6 +253,7 @@ class Systemizer(wiring.Component):
                     with m.If(self._gathering & (known != self._end - 1)):
                         m.next = "GATHER"
 
+            # Waits for the choice of pivot columns.
             with m.State("WINDOW"):
                 m.d.comb += window.verdict.ready.eq(1)
                 with m.If(window.verdict.valid & window.verdict.payload):
@@ -246,6 +263,7 @@ class Systemizer(wiring.Component):
                     m.next = "VERDICT"
 
             # The strip's columns stay where they are, and each panel is gathered from them.
+            # The first needs a SCAN. A later one is shown by the pass of the panel before it.
             with m.State("GATHER"):
                 m.d.comb += [self.swap.valid.eq(window.o.valid), window.o.ready.eq(self.swap.ready)]
                 with m.If(fires(self.swap)):
@@ -264,6 +282,7 @@ class Systemizer(wiring.Component):
                 with m.Elif(self.verdict.ready):
                     m.next = "IDLE"
 
+            # Taking the rows in the order of their pivots sorts them into T.
             with m.State("DRAIN"):
                 with m.If((index == self._end) & settled):
                     m.next = "REQUEST"
@@ -282,6 +301,7 @@ class Systemizer(wiring.Component):
         ]
 
     def _label_rows(self, m: Module) -> None:
+        """Gives out the rows that DRAIN takes, each with its place in T."""
         g, rows, part = self.geometry, self._strip.o, self.o.payload
         row, strip = Signal(range(g.rows)), Signal(range(g.right_strips))
         m.d.comb += [
