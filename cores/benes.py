@@ -8,6 +8,7 @@ from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.params import require_power_of_two
 from litepqc.cores.scratch import Ram, Scratch
 from litepqc.cores.streams import Unpack, count, fires
 
@@ -35,8 +36,7 @@ class Network(wiring.Component):
     def __init__(self, m: int, lanes: int = 2, *, scratch: Scratch | None = None) -> None:
         if m < 4:
             raise ValueError(f"a layer fills whole bytes only from m=4 up, not at m={m}")
-        if lanes < 1 or lanes & lanes - 1:
-            raise ValueError(f"lanes must be a power of two, not {lanes}")
+        require_power_of_two("lanes", lanes)
         self.m, self.lanes = m, min(lanes, 8, 2**m // 4)
         self._lane_bits = self.lanes.bit_length() - 1
         self._rams = [Ram(self.lanes * m, 2**m // (2 * self.lanes)) for _ in range(2)]

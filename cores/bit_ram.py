@@ -1,10 +1,12 @@
 """A RAM that turns a list of positions into a bit vector."""
 
 from amaranth import Module, Mux, Signal
-from amaranth.lib import data, memory, stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
+from litepqc.cores.params import require_power_of_two
+from litepqc.cores.ram import ram
 from litepqc.cores.streams import fires
 
 
@@ -27,8 +29,7 @@ class BitRam(wiring.Component):
     word: Signal
 
     def __init__(self, width: int, depth: int) -> None:
-        if width < 1 or width.bit_count() != 1:
-            raise ValueError(f"the width must be a power of two, not {width}")
+        require_power_of_two("the width", width)
         self.width, self.depth = width, depth
         mark = data.StructLayout({"index": range(width * depth), "enable": 1})
         address = stream.Signature(range(depth), always_ready=True)
@@ -43,10 +44,8 @@ class BitRam(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = ram = memory.Memory(
-            shape=self.width, depth=self.depth, init=[], attrs={"no_rw_check": "1"}
-        )
-        reader, writer = ram.read_port(), ram.write_port()
+        m.submodules.ram = words = ram(self.width, self.depth)
+        reader, writer = words.read_port(), words.write_port()
         split = exact_log2(self.width)
 
         writing, held = Signal(), Signal.like(self.mark.payload)

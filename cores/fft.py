@@ -8,6 +8,7 @@ from litepqc.cores.fft_butterflies import Butterflies, lane_images
 from litepqc.cores.fft_radix import RadixConverter
 from litepqc.cores.gf import Field, broadcast, linear, planes
 from litepqc.cores.gf_vector import add
+from litepqc.cores.params import require_power_of_two
 from litepqc.cores.streams import count, fires, forward
 
 
@@ -39,8 +40,7 @@ class AdditiveFFT(wiring.Component):
     def __init__(self, field: Field, t: int, lanes: int) -> None:
         if not 1 <= t <= 2**field.m:
             raise ValueError(f"the degree must be from 1 to {2**field.m}, not {t}")
-        if lanes < 1 or lanes.bit_count() != 1:
-            raise ValueError(f"lanes must be a power of two, not {lanes}")
+        require_power_of_two("lanes", lanes)
         self.field, self.t, self.lanes = field, t, lanes
         self.depth, self.width = transform_depth(t), values_per_word(t, lanes)
         values = field.vector(self.width)

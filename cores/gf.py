@@ -7,6 +7,8 @@ in one machine word.
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -80,6 +82,11 @@ def product(m: Module, field: Field, a: Value, b: Value) -> Value:
     return result
 
 
+def square(field: Field, x: Value, times: int = 1) -> Value:
+    """x^(2^times), which is linear in x."""
+    return linear(x, [field.power(1 << k, 1 << times) for k in range(field.m)])
+
+
 def planes(vector: Any) -> list[Value]:  # noqa: ANN401 - layout fields are untyped
     """The planes of a view whose layout is `Field.vector`."""
     return list(vector)
@@ -93,6 +100,11 @@ def broadcast(x: Value, lanes: int) -> list[Value]:
 def lane(vector: Planes, index: Value | int) -> Value:
     """One element of a vector."""
     return Cat(plane.bit_select(index, 1) for plane in vector)
+
+
+def nonzero(vector: Planes) -> Value:
+    """A bit for each lane: whether its element is not zero."""
+    return reduce(or_, vector)
 
 
 def shift_in(vector: Planes, x: Value) -> list[Value]:

@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
 from litepqc.cores.gf import Field, Planes, lane, linear, planes, xor
-from litepqc.cores.params import ceil_div
+from litepqc.cores.params import ceil_div, require_power_of_two
 
 
 class Shape:
@@ -19,8 +19,7 @@ class Shape:
     def __init__(self, field: Field, length: int, lanes: int) -> None:
         if length < 2:
             raise ValueError(f"a vector needs at least 2 elements, not {length}")
-        if lanes < 1 or lanes & (lanes - 1):
-            raise ValueError(f"lanes must be a power of two, not {lanes}")
+        require_power_of_two("lanes", lanes)
         self.field, self.length = field, length
         self.lanes = min(lanes, 1 << ceil_log2(length))
         self.words = ceil_div(length, self.lanes)

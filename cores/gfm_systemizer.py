@@ -1,15 +1,13 @@
 """Gaussian elimination over GF(2^m), one column at a time."""
 
-from functools import reduce
-from operator import or_
-
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.gf import Field, Planes, planes
+from litepqc.cores.gf import Field, Planes, nonzero, planes
 from litepqc.cores.gf_vector import Shape, VectorRam, add, scale
 from litepqc.cores.inverter import Inverter
+from litepqc.cores.ram import ram
 from litepqc.cores.streams import count, fires
 
 
@@ -169,7 +167,7 @@ class Systemizer(wiring.Component):
             mark.en.eq(self._recording | starting),
         ]
 
-        usable = free.data & reduce(or_, entries)
+        usable = free.data & nonzero(entries)
         candidates = Signal(shape.lanes)
         their_word = Signal.like(word)
         with m.If(self._searching & usable.any()):
@@ -197,9 +195,7 @@ class Systemizer(wiring.Component):
     def _scale_records(self, m: Module, unscaled: Planes) -> Planes:
         """The scalar times the next word of the records, or a cycle later times a new record's."""
         depth = self.t * self.shape.words
-        m.submodules.records = records = memory.Memory(
-            shape=self.shape.layout.size, depth=depth, init=[], attrs={"no_rw_check": "1"}
-        )
+        m.submodules.records = records = ram(self.shape.layout.size, depth)
         read, write = records.read_port(), records.write_port()
 
         operand = Signal(self.shape.layout, reset_less=True)

@@ -4,7 +4,7 @@ from amaranth import Module, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.gf import Field, linear, product
+from litepqc.cores.gf import Field, product, square
 from litepqc.cores.streams import count, fires
 
 
@@ -39,11 +39,9 @@ class Inverter(wiring.Component):
         return m
 
     def _square(self, m: Module, x: Value, times: int = 1) -> Value:
-        """x^(2^times), which is linear in x."""
-        images = [self.field.power(1 << k, 1 << times) for k in range(self.field.m)]
-        square = Signal(self.field.m)
-        m.d.comb += square.eq(linear(x, images))
-        return square
+        squared = Signal(self.field.m)
+        m.d.comb += squared.eq(square(self.field, x, times))
+        return squared
 
     def _itoh_tsujii(self, m: Module) -> None:
         """Each stage holds (a²)^(2^ones − 1), and raises `ones` by one step of the chain."""

@@ -12,6 +12,11 @@ def ceil_div(a: int, b: int) -> int:
     return -(-a // b)
 
 
+def require_power_of_two(name: str, value: int) -> None:
+    if value < 1 or value.bit_count() != 1:
+        raise ValueError(f"{name} must be a power of two, not {value}")
+
+
 @dataclass(frozen=True)
 class Code:
     """A family of binary Goppa codes of length `n` over `field` that correct `t` errors.

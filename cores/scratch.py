@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from amaranth import Cat, Elaboratable, Module, Signal, Value
-from amaranth.lib.memory import Memory
 
 from litepqc.cores.params import ceil_div
+from litepqc.cores.ram import ram
 
 BANK_WIDTH = 9
 """A block RAM's ninth bit is usable only in words that are a multiple of this wide."""
@@ -39,7 +39,7 @@ class RamPorts:
 
 def _store(m: Module, width: int, depth: int) -> RamPorts:
     """The ports of a new memory."""
-    memory = Memory(shape=width, depth=depth, init=[], attrs={"no_rw_check": "1"})
+    memory = ram(width, depth)
     m.submodules += memory
     ports, read, write = RamPorts(width, depth), memory.read_port(), memory.write_port()
     m.d.comb += [
@@ -105,12 +105,12 @@ class Scratch(Elaboratable):
         if self._elaborated:
             raise ValueError("the scratch pool is already elaborated: construct its users first")
         ports: list[RamPorts] = []
-        for ram in rams:
-            ram.page_bits = self.depth.bit_length() - 1
-            for _ in range(max(1, ram.depth // self.depth)):
-                count = ceil_div(ram.width, BANK_WIDTH)
-                ram.borrowed.append([RamPorts(BANK_WIDTH, self.depth) for _ in range(count)])
-                ports += ram.borrowed[-1]
+        for paged in rams:
+            paged.page_bits = self.depth.bit_length() - 1
+            for _ in range(max(1, paged.depth // self.depth)):
+                count = ceil_div(paged.width, BANK_WIDTH)
+                paged.borrowed.append([RamPorts(BANK_WIDTH, self.depth) for _ in range(count)])
+                ports += paged.borrowed[-1]
         self._users += [[] for _ in ports[len(self._users) :]]
         for users, user in zip(self._users, ports, strict=False):
             users.insert(0 if default else len(users), user)

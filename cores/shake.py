@@ -15,21 +15,6 @@ SUFFIX = 0x1F
 MESSAGE = data.StructLayout({"data": 8, "end": 1})
 
 
-class ShakePort(wiring.PureInterface):
-    """The ports of `Shake256`, as its client sees them."""
-
-    i: stream.Interface
-    o: stream.Interface
-    restart: Signal
-
-
-def shake_port() -> wiring.Signature:
-    """The signature of a `ShakePort`."""
-    return wiring.Signature(
-        {"i": Out(stream.Signature(MESSAGE)), "o": In(stream.Signature(32)), "restart": Out(1)}
-    )
-
-
 class Shake256(wiring.Component):
     """Absorbs a byte or squeezes a word in each cycle, and pauses for 25 after every 136 bytes.
 
@@ -49,7 +34,9 @@ class Shake256(wiring.Component):
 
     def __init__(self, serial: bool = False) -> None:
         self.serial = serial
-        super().__init__(dict(shake_port().flip().members))
+        super().__init__(
+            {"i": In(stream.Signature(MESSAGE)), "o": Out(stream.Signature(32)), "restart": In(1)}
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()

@@ -6,7 +6,8 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.gf import Field, linear, planes, products, shift_in
+from litepqc.cores.gf import Field, planes, products, shift_in, square
+from litepqc.cores.params import require_power_of_two
 from litepqc.cores.ram import ram
 from litepqc.cores.streams import count, fires
 
@@ -29,8 +30,7 @@ class Syndrome(wiring.Component):
     def __init__(self, field: Field, t: int, lanes: int) -> None:
         if t < 1:
             raise ValueError(f"t must be at least 1, not {t}")
-        if lanes < 1 or lanes.bit_count() != 1:
-            raise ValueError(f"lanes must be a power of two, not {lanes}")
+        require_power_of_two("lanes", lanes)
         self.field, self.t = field, t
         self.lanes = min(lanes, 2 ** t.bit_length())  # At most 2t can be loaded in time.
         self._batch = data.StructLayout(
@@ -68,16 +68,15 @@ class Syndrome(wiring.Component):
         """Collects positions into batches. The lanes that a short batch leaves free hold zeros."""
         batches = stream.Signature(self._batch).create()
         batch, position, filled = batches.payload, self.i.payload, Signal(range(self.lanes))
-        square = Signal(self.field.m)
-        images = [self.field.power(1 << k, 2) for k in range(self.field.m)]
+        term = Signal(self.field.m)
         m.d.comb += [
-            square.eq(Mux(position.bit, linear(position.scale, images), 0)),
+            term.eq(Mux(position.bit, square(self.field, position.scale), 0)),
             self.i.ready.eq(~batches.valid),
         ]
         with m.If(fires(self.i)):
             m.d.sync += [
                 batch.alphas.eq(Cat(shift_in(planes(batch.alphas), position.alpha))),
-                batch.terms.eq(Cat(shift_in(planes(batch.terms), square))),
+                batch.terms.eq(Cat(shift_in(planes(batch.terms), term))),
                 batch.last.eq(position.last),
                 batch.keep.eq(position.keep),
             ]

@@ -82,9 +82,6 @@ class Machine(Program):
         """Gives each of `sinks` the next `count` bytes of `source`."""
         self._mover.copy(source, sinks, count)
 
-    def pause(self, cycles: int) -> None:
-        self.copy(self.zeros, count=cycles)
-
     def save(self, source: stream.Interface, place: range, *sinks: stream.Interface) -> None:
         """Fills a `place` in the store from `source`, and gives `sinks` the same bytes."""
         self.send(self.store.seek, address=place.start, read=0)

@@ -1,10 +1,11 @@
 """FixedWeight: from random bytes to the positions of t errors."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib import memory, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.params import Code
+from litepqc.cores.ram import ram
 from litepqc.cores.streams import count, fires
 
 
@@ -36,9 +37,7 @@ class FixedWeight(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         code = self.code
-        m.submodules.positions = positions = memory.Memory(
-            shape=code.m, depth=code.t, init=[], attrs={"no_rw_check": "1"}
-        )
+        m.submodules.positions = positions = ram(code.m, code.t)
         writer, reader = positions.write_port(), positions.read_port()
 
         received, low = Signal(range(code.draw_bytes)), Signal(8)
@@ -101,9 +100,7 @@ class FixedWeight(wiring.Component):
         A table has a flag for each position, which is lowered when it is kept and raised when it is
         checked. No other flag is ever read, so the table never needs clearing.
         """
-        m.submodules.flags = flags = memory.Memory(
-            shape=1, depth=self.code.q, init=[], attrs={"no_rw_check": "1"}
-        )
+        m.submodules.flags = flags = ram(1, self.code.q)
         writer, reader = flags.write_port(), flags.read_port()
 
         # The table is a cycle behind, so neighbours are compared directly.

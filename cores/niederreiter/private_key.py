@@ -1,7 +1,5 @@
 """The private key, unfolded into the tables that key generation and decoding consult."""
 
-from functools import reduce
-from operator import or_
 from typing import Any, TypeAlias
 
 from amaranth import Module, Signal, Value
@@ -9,7 +7,7 @@ from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.fft import AdditiveFFT, values_per_word
-from litepqc.cores.gf import lane, planes
+from litepqc.cores.gf import lane, nonzero, planes
 from litepqc.cores.inverter import Inverter
 from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.params import Code
@@ -171,7 +169,7 @@ class PrivateKey(wiring.Component):
         with m.If(fires(goppa)):
             m.d.sync += [filling.eq(1), complete.eq(count(m, degree, code.t))]
 
-        m.d.comb += zeros.payload.eq(~reduce(or_, values))
+        m.d.comb += zeros.payload.eq(~nonzero(values))
         with m.If(~filling):
             m.d.comb += [zeros.valid.eq(fft.o.valid), fft.o.ready.eq(zeros.ready)]
         with m.Elif(inverter.i.ready | ~inverter.i.valid):
