@@ -118,7 +118,9 @@ class SimulatedTarget(Target):
         verilog = self.platform.get_verilog(fragment, name="soc", regular_comb=False)
         text = without_comments(verilog.main_source).replace("soc_rom.init", "rom.init")
         libraries = [Path(path).read_text() for path, *_ in self.platform.sources]
-        (folder / "soc.v").write_text("\n".join([text, *libraries]))
+        # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.
+        text = "\n".join([text, *libraries]).replace("/* verilator public */", "")
+        (folder / "soc.v").write_text(text)
         (folder / "accelerator.v").write_text(_wrapper(self.mceliece.engine))
 
 

@@ -82,8 +82,9 @@ class Simulator:
         firmware = build_firmware(soc, progress)
         engine = [soc / "accelerator.v", engine_verilog(memory, progress)]
         models = [
-            tools.model("soc", [soc / "soc.v"], progress),
-            tools.model("accelerator", engine, progress),
+            tools.model("soc", [soc / "soc.v"], "-O2", progress),
+            # Here -O2 would add more to the build than it saves in a run.
+            tools.model("accelerator", engine, "-O1", progress),
         ]
         harness = package_folder("litepqc.soc") / "harness.cpp"
         return tools.program(harness, models, progress), firmware

@@ -53,6 +53,7 @@ class Target(SoCCore):
             with_timer=False,
             with_uart=False,
         )
+        self.sram.mem.init = None  # Or the Verilog would need an empty file.
         self.serial_phy = serial_phy
         self.serial = SerialPort(serial_phy, 2**17) if simulated else SerialPort(serial_phy)
         self.bus.add_master("serial", self.serial.bus)

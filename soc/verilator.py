@@ -18,7 +18,6 @@ _VERILATE = (
     *("-Wno-fatal", "-Wno-lint", "-Wno-style"),
 )
 _COMPILE = ("-std=c++17", "-w")
-_HOT, _COLD = "-O1", "-O0"
 _RUNTIME = ("verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp")
 
 
@@ -31,8 +30,11 @@ class Toolchain:
     versions: str
     environment: Mapping[str, str] = field(repr=False)
 
-    def model(self, top: str, sources: Sequence[Path], progress: Progress) -> Path:
-        """A folder with the headers and objects of the class `V<top>`."""
+    def model(self, top: str, sources: Sequence[Path], level: str, progress: Progress) -> Path:
+        """A folder with the headers and objects of the class `V<top>`.
+
+        The code that runs in every cycle is optimised with the flag `level`, and the rest is not.
+        """
 
         def build(folder: Path) -> None:
             progress(f"Compiling the {top}")
@@ -41,23 +43,23 @@ class Toolchain:
             generated = sorted(folder.glob("*.cpp"))
             cold = [path for path in generated if path.stem.endswith(("__Slow", "__Syms"))]
             hot = [path for path in generated if path not in cold]
-            groups = [(_HOT, group) for group in _share(hot, os.cpu_count() or 1)]
-            self._compile(folder, [*groups, (_COLD, cold)])
+            groups = [(level, group) for group in _share(hot, os.cpu_count() or 1)]
+            self._compile(folder, [*groups, ("-O0", cold)])
             for path in generated:
                 path.unlink()
 
-        return cached("model", [self, _VERILATE, _COMPILE, _HOT, top, *sources], build)
+        return cached("model", [self, _VERILATE, _COMPILE, level, top, *sources], build)
 
     def program(self, main: Path, models: Sequence[Path], progress: Progress) -> Path:
         """The executable of the C++ file `main`, linked with folders from `model`."""
 
         def build_runtime(folder: Path) -> None:
-            self._compile(folder, [(_HOT, [Path(name) for name in _RUNTIME])])
+            self._compile(folder, [("-O1", [Path(name) for name in _RUNTIME])])
 
         def build(folder: Path) -> None:
             progress("Linking the simulator")
             self._compile(folder, [("-O2", [main])], models)
-            parts = [folder, cached("runtime", [self, _COMPILE, _HOT], build_runtime), *models]
+            parts = [folder, cached("runtime", [self, _COMPILE], build_runtime), *models]
             objects = [path for part in parts for path in sorted(part.glob("*.o"))]
             command = [self.compiler, *objects, "-pthread", "-o", main.stem]
             tools.run("The linker", command, folder, self.environment)
