@@ -1,5 +1,6 @@
 """Amaranth components in Migen designs."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,7 +20,9 @@ def _flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[s
 def to_verilog(component: "wiring.Component[Any]", module: str) -> str:
     """`component` as a Verilog module with the ports that `Ports` expects, and `clk`."""
     ports = [(name, value, None) for name, _, value in _flatten(component.signature, component)]
-    return verilog.convert(component, name=module, ports=ports, emit_src=False)
+    text = verilog.convert(component, name=module, ports=ports, emit_src=False)
+    # Amaranth calls element 4 of an array `\x[4]`, which yosys's ABC9 takes for bit 4 of `x`.
+    return re.sub(r"\\\S+", lambda name: name[0].replace("[", "(").replace("]", ")"), text)
 
 
 class Ports:
