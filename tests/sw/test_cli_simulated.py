@@ -1,0 +1,101 @@
+"""The installed command, as a user runs it, on the simulator."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import termios
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+from pqcrypto.kem import mceliece_348864f as reference
+
+from tests.sw.lines import PROMPT
+
+LITEPQC = Path(sys.executable).with_name("litepqc")
+PARAMS = ["--params", "mceliece348864f"]
+PATIENCE = 3600  # The simulator may have to be built first.
+
+
+@pytest.fixture(autouse=True)
+def _folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def litepqc(*words):
+    return subprocess.run([LITEPQC, *words], capture_output=True, text=True, timeout=PATIENCE)
+
+
+def result_of(*words):
+    result = litepqc(*words, "--json")
+    assert (result.returncode, result.stderr) == (0, "")
+    return json.loads(result.stdout)
+
+
+@contextmanager
+def running(command, **streams):
+    with subprocess.Popen(command, **streams) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_key_exchange_on_a_private_and_on_a_served_simulator():
+    assert result_of("keygen", *PARAMS, "--pk", "pk", "--sk", "sk")["cycles"] > 0
+    with running([LITEPQC, "sim", *PARAMS], stdout=subprocess.PIPE, text=True) as sim:
+        port = sim.stdout.readline().strip()
+        encap = result_of("encap", "--pk", "pk", "--ct", "ct", "--ss", "sent", "--device", port)
+        decap = result_of("decap", "--sk", "sk", "--ct", "ct", "--ss", "got", "--device", port)
+        wrong = litepqc("kat", "--params", "mceliece460896", "--device", port)
+        sim.terminate()
+        assert sim.wait(PATIENCE) == 0
+
+    assert min(encap["cycles"], encap["attempts"], decap["cycles"], decap["load_cycles"]) > 0
+    sk, ct, sent, got = (Path(name).read_bytes() for name in ("sk", "ct", "sent", "got"))
+    assert sent == got == reference.decaps(sk, ct)
+    assert wrong.returncode == 1
+    assert "built for mceliece348864" in wrong.stderr
+
+
+def test_a_missing_port_is_one_line():
+    result = litepqc("keygen", *PARAMS, "--pk", "pk", "--sk", "sk", "--device", "no-such-port")
+    assert (result.returncode, result.stderr.count("\n")) == (1, 1)
+    assert "no-such-port" in result.stderr
+    assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM"])
+def test_the_console_answers_and_gives_the_terminal_back(ending):
+    keyboard, terminal = os.openpty()
+    settings = termios.tcgetattr(terminal)
+    screen = bytearray()
+
+    def read_until(text):
+        screen.clear()
+        while text.encode() not in screen:
+            assert select.select([keyboard], [], [], PATIENCE)[0], screen
+            screen.extend(os.read(keyboard, 4096))
+            assert b"litepqc: " not in screen or console.poll() is None, screen
+
+    streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+    with running([LITEPQC, "console", *PARAMS], **streams, process_group=0) as console:
+        read_until(PROMPT)
+        os.write(keyboard, b"info\r")
+        read_until("mceliece348864f")
+        if ending == "SIGTERM":
+            console.terminate()
+            assert console.wait(PATIENCE) == 128 + signal.SIGTERM
+        else:
+            for _ in range(100):  # litex_term wants two within half a second.
+                os.killpg(console.pid, signal.SIGINT)
+                with suppress(subprocess.TimeoutExpired):
+                    console.wait(0.2)
+                    break
+            assert console.returncode == 0
+    assert termios.tcgetattr(terminal) == settings
+    os.close(keyboard)
+    os.close(terminal)
