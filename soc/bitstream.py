@@ -11,7 +11,7 @@ from pathlib import Path
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc import tools
-from litepqc.soc.boards import CLOCK_HZ, Board, find_board
+from litepqc.soc.boards import CLOCK_HZ, Board, Size, find_board
 from litepqc.soc.cache import Progress, silent
 from litepqc.soc.engine_source import engine_verilog, memory_map
 from litepqc.soc.errors import BuildError
@@ -56,23 +56,14 @@ def build(
     """
     started, progress = time.monotonic(), progress or silent
     board = find_board(board) if isinstance(board, str) else board
-    chip = board.chip(sdram)
-    memory = memory_map(params.code, profile, board.sdram_width)
-    yosys, nextpnr, ecppack = map(tool_command, _YOWASP)
-    if not find_spec("litex_boards"):
-        raise BuildError(f"litex-boards is missing: {_ADVICE}")
-    from litepqc.soc.board_target import BoardTarget
-
+    nextpnr, ecppack = tool_command("nextpnr-ecp5"), tool_command("ecppack")
+    board.chip(sdram)  # A wrong name must not cost an earlier bitstream.
     folder, bitstream = output.absolute(), output / f"{_TOP}.bit"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
         bitstream.unlink(missing_ok=True)
-        engine_verilog(memory, progress)
-        progress("Generating the SoC")
-        sources = BoardTarget(params, profile, board, chip).write(folder, _TOP, progress)
-
-        progress("Synthesizing")
-        _synthesize(yosys, board, sources, folder)
+        size = synthesize(board, params, profile, folder, sdram=sdram, progress=progress)
+        if lacking := size.lacks(board):
+            raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
         used, mhz = _place_and_route(nextpnr, board, seed, folder)
         progress("Packing the bitstream")
@@ -95,8 +86,27 @@ def tool_command(tool: str) -> list[str]:
     return [sys.executable, "-c", f"import sys, {package}; sys.exit({call})"]
 
 
-def _synthesize(yosys: list[str], board: Board, sources: list[str], folder: Path) -> None:
-    """Makes the netlist, and refuses one that is too large before the long wait for nextpnr."""
+def synthesize(
+    board: Board,
+    params: ParameterSet,
+    profile: Profile,
+    folder: Path,
+    *,
+    sdram: str | None = None,
+    progress: Progress = silent,
+) -> Size:
+    """Makes the SoC's netlist in `folder`, whether or not it fits."""
+    yosys = tool_command("yosys")
+    if not find_spec("litex_boards"):
+        raise BuildError(f"litex-boards is missing: {_ADVICE}")
+    from litepqc.soc.board_target import BoardTarget
+
+    folder.mkdir(parents=True, exist_ok=True)
+    engine_verilog(memory_map(params.code, profile, board.sdram_width), progress)
+    progress("Generating the SoC")
+    sources = BoardTarget(params, profile, board, board.chip(sdram)).write(folder, _TOP, progress)
+
+    progress("Synthesizing")
     script = [
         f"read_verilog -defer {' '.join(sources)}",
         f"{SYNTHESIS} -top {_TOP} -json {_TOP}.json",
@@ -106,15 +116,12 @@ def _synthesize(yosys: list[str], board: Board, sources: list[str], folder: Path
     tools.run("yosys", [*yosys, "-q", "-l", "yosys.log", "-s", f"{_TOP}.ys"], folder)
 
     cells = json.loads((folder / "cells.json").read_text())["design"]["num_cells_by_type"]
-    sizes = {"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6}
-    needs = {
-        "LUTs": (sum(size * cells.get(cell, 0) for cell, size in sizes.items()), board.luts),
-        "flip-flops": (cells.get("TRELLIS_FF", 0), board.luts),
-        "block RAMs": (cells.get("DP16KD", 0) + cells.get("PDPW16KD", 0), board.block_rams),
-    }
-    excess = [f"{n:,} {kind} of its {has:,}" for kind, (n, has) in needs.items() if n > has]
-    if excess:
-        raise BuildError(f"the design does not fit {board.name}: it needs {' and '.join(excess)}")
+    luts = {"LUT4": 1, "CCU2C": 2, "TRELLIS_DPR16X4": 6}
+    return Size(
+        luts=sum(each * cells.get(cell, 0) for cell, each in luts.items()),
+        flip_flops=cells.get("TRELLIS_FF", 0),
+        block_rams=cells.get("DP16KD", 0) + cells.get("PDPW16KD", 0),
+    )
 
 
 def _place_and_route(

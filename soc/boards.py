@@ -33,6 +33,25 @@ class Board:
         return sdram or self.sdram
 
 
+@dataclass(frozen=True)
+class Size:
+    """What a design takes. `luts` counts those that carry and hold RAM too."""
+
+    luts: int
+    flip_flops: int
+    block_rams: int
+
+    def lacks(self, board: Board) -> str:
+        """In words, what `board` has too little of. It is empty if the design fits."""
+        needs = {
+            "LUTs": (self.luts, board.luts),
+            "flip-flops": (self.flip_flops, board.luts),
+            "block RAMs": (self.block_rams, board.block_rams),
+        }
+        lacking = (f"{n:,} {kind} of its {has:,}" for kind, (n, has) in needs.items() if n > has)
+        return " and ".join(lacking)
+
+
 _25F = ("LFE5U-25F", 24_288, 56)
 _45F = ("LFE5U-45F", 43_848, 108)
 _85F = ("LFE5U-85F", 83_640, 208)

@@ -49,7 +49,8 @@ DESCRIPTIONS = {
 
 def level_for(command: list[str]) -> Level:
     program, *arguments = command
-    if program in ("pytest", "ruff", "basedpyright", "sage") or arguments[:2] == ["-m", "pytest"]:
+    module = arguments[1].partition(".")[0] if arguments[:1] == ["-m"] and arguments[1:] else None
+    if program in ("pytest", "ruff", "basedpyright", "sage") or module in ("pytest", "tests"):
         return Level.TESTS
     words = {argument.partition("=")[0] for argument in arguments}
     if program.startswith("yowasp") or words & {"build", "boards", "--board"}:

@@ -1,4 +1,12 @@
-"""Outputs of the reference implementation, from a folder outside the project if there is one."""
+"""Outputs of the reference implementation, from a folder outside the project if there is one.
+
+The folder has a file SET.json for each set, with four lists. Byte strings are lowercase hex.
+
+records: delta (the seed drawn), attempts, pk_sha256, sk, encap_random, encap_attempts, ct, ss
+rare_keygen: why, delta, attempts, pk_sha256, sk_sha256
+rare_encap: name, encap_random, encap_attempts, ct, ss; all for the first record's key
+decaps: name, ct, ss, the index of the key's `record` (0 if absent), and `valid` or an `error`
+"""
 
 import json
 import os

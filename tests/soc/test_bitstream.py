@@ -29,6 +29,7 @@ def pretend(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+@pytest.mark.ci
 def test_a_toy_code_goes_all_the_way(tmp_path):
     board = BOARDS["ulx3s-25f"]
     report = bitstream.build(board.name, TOY, NARROW, tmp_path)
