@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import termios
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -68,7 +69,28 @@ def test_a_missing_port_is_one_line():
     assert not list(Path().iterdir())
 
 
-@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM"])
+def press_ctrl_c_twice(console):
+    """litex_term wants both within half a second, which a busy computer may not manage at first."""
+    for _ in range(10):
+        os.killpg(console.pid, signal.SIGINT)
+        time.sleep(0.1)
+        os.killpg(console.pid, signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            return console.wait(30)
+    return None
+
+
+def simulator_of(console):
+    """The child that has a session of its own."""
+    for path in Path("/proc").glob("[0-9]*/stat"):
+        with suppress(OSError):
+            _, parent, _, session, *_ = path.read_bytes().rpartition(b")")[2].split()
+            if (int(parent), int(session)) == (console.pid, int(path.parent.name)):
+                return int(session)
+    raise LookupError("the console has no simulator")
+
+
+@pytest.mark.parametrize("ending", ["Ctrl-C", "SIGTERM", "crash"])
 def test_the_console_answers_and_gives_the_terminal_back(ending):
     keyboard, terminal = os.openpty()
     settings = termios.tcgetattr(terminal)
@@ -79,7 +101,8 @@ def test_the_console_answers_and_gives_the_terminal_back(ending):
         while text.encode() not in screen:
             assert select.select([keyboard], [], [], PATIENCE)[0], screen
             screen.extend(os.read(keyboard, 4096))
-            assert b"litepqc: " not in screen or console.poll() is None, screen
+            failed = b"litepqc: " in screen and console.poll() is not None
+            assert text.encode() in screen or not failed, screen
 
     streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
     with running([LITEPQC, "console", *PARAMS], **streams, process_group=0) as console:
@@ -89,13 +112,12 @@ def test_the_console_answers_and_gives_the_terminal_back(ending):
         if ending == "SIGTERM":
             console.terminate()
             assert console.wait(PATIENCE) == 128 + signal.SIGTERM
+        elif ending == "crash":
+            os.kill(simulator_of(console), signal.SIGKILL)
+            assert console.wait(300) == 1
+            read_until("the simulator stopped")
         else:
-            for _ in range(100):  # litex_term wants two within half a second.
-                os.killpg(console.pid, signal.SIGINT)
-                with suppress(subprocess.TimeoutExpired):
-                    console.wait(0.2)
-                    break
-            assert console.returncode == 0
+            assert press_ctrl_c_twice(console) == 0
     assert termios.tcgetattr(terminal) == settings
     os.close(keyboard)
     os.close(terminal)

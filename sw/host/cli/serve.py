@@ -4,17 +4,21 @@ import signal
 import subprocess
 import sys
 import termios
+import threading
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 from litepqc.cores.params import ParameterSet
+from litepqc.soc.errors import BuildError
 from litepqc.soc.simulator import Simulator
 from litepqc.sw.host import sizes
 from litepqc.sw.host.cli.common import FIRST_BUILD, profile_for
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.progress import Progress
+
+_STOPPED = "the simulator stopped by itself"
 
 
 def sim(options: Namespace) -> None:
@@ -24,7 +28,7 @@ def sim(options: Namespace) -> None:
         if sys.stderr.isatty():
             print("Give this port to litex_term or to --device. Ctrl-C stops.", file=sys.stderr)
         simulator.wait()
-        raise DeviceError("the simulator stopped by itself")
+        raise DeviceError(_STOPPED)
 
 
 def console(options: Namespace) -> None:
@@ -41,9 +45,27 @@ def console(options: Namespace) -> None:
         )
         undo.enter_context(terminal)
         undo.callback(terminal.terminate)
-        if status := terminal.wait():
-            raise DeviceError(f"litex_term ended with status {status}")
+        stopped = _end_with(simulator, terminal)
+        status = terminal.wait()
         print(file=sys.stderr)
+        if stopped.is_set():
+            raise DeviceError(_STOPPED)
+        if status not in (0, -signal.SIGINT):  # A third Ctrl-C may catch it as it leaves.
+            raise DeviceError(f"litex_term ended with status {status}")
+
+
+def _end_with(simulator: Simulator, terminal: subprocess.Popen[bytes]) -> threading.Event:
+    """If the simulator stops, sets the event and ends litex_term, which would wait for ever."""
+    stopped = threading.Event()
+
+    def watch() -> None:
+        with suppress(BuildError):
+            simulator.wait()
+        stopped.set()
+        terminal.terminate()
+
+    threading.Thread(target=watch, daemon=True).start()
+    return stopped
 
 
 @contextmanager
