@@ -131,6 +131,12 @@ def test_decap_tells_a_pc_form_by_its_ciphertext(litepqc):
     assert is_private("new.ss")
 
 
+def test_a_name_that_cannot_be_printed_is_escaped(litepqc):
+    name = os.fsdecode(b"caf\xe9")
+    assert "made caf\\udce9 in" in litepqc(f"{DECAP} --ss {name}").out
+    assert written() == {name: b"shared"}
+
+
 def test_force_overwrites(litepqc):
     output, _ = litepqc(f"{KEYGEN} --sk sk --force")
     assert output == "mceliece348864f: made new.pk and sk in 300,000 cycles, 3 attempts\n"

@@ -1,6 +1,7 @@
 """What the commands share: choosing the hardware, and printing a result."""
 
 import json
+import sys
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
@@ -63,4 +64,6 @@ def _check_build(device: Device, options: Namespace) -> None:
 
 
 def report(options: Namespace, text: str, **fields: object) -> None:
-    print(json.dumps(fields) if options.json else text)
+    encoding = getattr(sys.stdout, "encoding", None) or "ascii"  # A file's name may not be in it.
+    printable = text.encode(encoding, "backslashreplace").decode(encoding)
+    print(json.dumps(fields) if options.json else printable)
