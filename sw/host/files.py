@@ -108,6 +108,8 @@ class Outputs:
     def _check(self, file: File) -> None:
         if not file.name or file.name.endswith(os.sep):
             raise file.error("needs the name of a file")
+        if file.name == "-":
+            raise file.error("cannot be standard output; for a file of that name, write ./-")
         with file.blamed():
             try:
                 status = Path(file.name).stat()

@@ -191,6 +191,7 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         (f"{ENCAP} --random random --ss random --force", "would overwrite the input"),
         (f"{DECAP} --sk pk", "--sk pk: the secret key has 261120 bytes; expected 6492"),
         (f"{DECAP} --ct seed", "--ct seed: the ciphertext has 32 bytes; expected 96"),
+        (f"{DECAP} --ss -", "--ss -: cannot be standard output"),
         (f"{DECAP} --ss sk --force", "would overwrite the input --sk sk"),
         ("console --params mceliece348864", "needs a terminal"),
         (f"{BUILD} --sdram ddr5", "no SDRAM called ddr5"),
