@@ -38,7 +38,7 @@ class Line:
                 write_timeout=None if port.startswith("rfc2217:") else timeout,  # It has none.
                 exclusive=True,
             )
-        except (OSError, ValueError, OverflowError) as error:
+        except Exception as error:  # pyserial lets those of termios and of its URLs through.
             raise DeviceError(f"cannot open {port}: {_reason(error)}") from error
 
     def send(self, frame: Frame) -> None:

@@ -1,6 +1,8 @@
 """`Device` on a toy code, against the Sage model."""
 
+import errno
 import random
+import termios
 
 import pytest
 
@@ -147,6 +149,16 @@ def test_a_port_that_cannot_be_opened_is_an_error(tmp_path):
             Device(port)
     with pty() as (_, port), pytest.raises(InputError, match="baud rate"):
         Device(port, baudrate=0)
+
+
+def test_a_port_whose_driver_refuses_the_settings_is_an_error(monkeypatch):
+    def refuse(*arguments):
+        raise termios.error(errno.EINVAL, "Invalid argument")
+
+    with pty() as (_, port):
+        monkeypatch.setattr(termios, "tcsetattr", refuse)
+        with pytest.raises(DeviceError, match=r"cannot open .*Invalid argument"):
+            Device(port)
 
 
 def test_a_port_in_use_closed_or_gone_is_an_error():
