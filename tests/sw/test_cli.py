@@ -164,6 +164,11 @@ def test_a_board_gets_the_fastest_profile_that_fits(litepqc, device):
     assert device.calls[0][1] == ("mceliece348864f", fastest.name, "colorlight-i9")
 
 
+def test_a_terminal_sees_the_wait_for_a_device(litepqc, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "Connecting to port" in litepqc(f"{KEYGEN} --device port").err
+
+
 def test_a_device_must_be_what_the_options_say(litepqc, device):
     assert "is fast, not small" in litepqc(f"{KEYGEN} --device port --profile small", 1).err
     assert "not colorlight-i9" in litepqc(f"{KEYGEN} --device port --board colorlight-i9", 1).err

@@ -48,6 +48,7 @@ def connect(options: Namespace, params: ParameterSet) -> Generator[Device]:
         else:
             _named_profile(options)
             usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+            progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
             with Device(
                 options.device, baudrate=options.baud or usual, progress=progress
             ) as device:
