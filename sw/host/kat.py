@@ -94,8 +94,3 @@ def record(params: ParameterSet | str, keygen: Keygen, encap: Encap) -> Record:
     pk, sk = keygen(drbg.request(SEED_BYTES))
     ct, ss = encap(pk, b"".join(drbg.request(code.draw_bytes) for _ in range(DRAWS)))
     return Record(seed, pk, sk, ct, ss)
-
-
-def digest(params: ParameterSet | str, keygen: Keygen, encap: Encap) -> str:
-    """What to compare with `PUBLISHED`."""
-    return record(params, keygen, encap).digest

@@ -247,8 +247,8 @@ def test_kat_says_what_it_cannot_check_and_needs_decapsulation_to_agree(
     litepqc, device, monkeypatch
 ):
     name = "mceliece460896"
-    digest = kat.digest(name, lambda _: (b"public", b"secret"), lambda *_: (b"cipher", b"shared"))
-    monkeypatch.setitem(known_answer.PUBLISHED, name, digest)
+    record = kat.record(name, lambda _: (b"public", b"secret"), lambda *_: (b"cipher", b"shared"))
+    monkeypatch.setitem(known_answer.PUBLISHED, name, record.digest)
     assert "not checked: the shared secret" in litepqc(f"kat --params {name}pc").out
     device.decap = lambda *arguments: Decapsulation(b"other", 1, 1)
     assert "FAILED: decapsulation" in litepqc(f"kat --params {name}", 1).out
