@@ -203,7 +203,8 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         (f"{BUILD} --board colorlight-i5 --params mceliece8192128", "colorlight-i5"),
     ],
 )
-def test_mistakes_are_found_before_any_hardware_starts(litepqc, device, line, message):
+def test_mistakes_are_found_before_any_hardware_starts(litepqc, device, monkeypatch, line, message):
+    monkeypatch.setattr(bitstream, "build", lambda *_, **__: pytest.fail("the build began"))
     output, errors = litepqc(line, 1)
     assert message in errors
     assert (output, errors.count("\n"), device.calls, written()) == ("", 1, [], {})
