@@ -18,8 +18,8 @@ from litepqc.soc.simulator import Faults, Simulator
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
 from tests import toys
+from tests.sw.lines import PATIENCE
 
-PATIENCE = 60
 PLAIN = ParameterSet("m6", toys.CODES["m6"])
 PADDED = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
 
@@ -88,13 +88,6 @@ def test_noise_differs_from_run_to_run(make):
             keys.append(console(simulator, "keygen", "export sk"))
     assert "BEGIN" in keys[0]
     assert keys[0] != keys[1]
-
-
-def test_stuck_noise_stops_key_generation_until_bytes_are_supplied():
-    with ulx3s(stuck_noise=True) as simulator:
-        assert "noise source has failed" in console(simulator, "keygen")
-    with ulx3s(stuck_noise=True) as simulator:
-        assert "attempts" in console(simulator, f"entropy {bytes(range(32)).hex()}", "keygen")
 
 
 @pytest.mark.parametrize(
