@@ -143,6 +143,6 @@ def _place_and_route(
     if mhz < CLOCK_HZ / 1e6:
         raise BuildError(
             f"the design misses timing: it reaches {mhz:.2f} MHz of {CLOCK_HZ / 1e6:g}. "
-            f"The slowest path is in {folder / 'nextpnr.log'}"
+            f"Another --placer-seed may meet it. The slowest path is in {folder / 'nextpnr.log'}"
         )
     return {cell: count["used"] for cell, count in report["utilization"].items()}, mhz

@@ -52,7 +52,7 @@ def build_firmware(headers: Path, progress: Progress) -> Path:
         script = (source / "link.ld").read_text()
         (folder / "link.ld").write_text(script.replace("INCLUDE generated/regions.ld", regions))
         units = [path for path in files if path.suffix in (".c", ".S")]
-        includes = [f"-I{path}" for path in (source, source / "include", headers)]
+        includes = [f"-I{path}" for path in (source, headers)]
         caches = {
             "ZIG_GLOBAL_CACHE_DIR": str(folder.parent / "zig"),
             "ZIG_LOCAL_CACHE_DIR": str(folder.parent / "zig"),

@@ -80,7 +80,7 @@ _STATUSES = {
     Status.BAD_OPERATION: "There is no such operation.",
     Status.BAD_ADDRESS: "A buffer is not aligned, or does not lie within `buffers`.",
     Status.NO_KEY: "No secret key is loaded.",
-    Status.NOT_SEEDED: "No `STIR` or `HARVEST` of 32 bytes or more has succeeded since reset.",
+    Status.NOT_SEEDED: "Since reset, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
     Status.RANDOM_EXHAUSTED: "The supplied bytes ran out before a draw was accepted.",
     Status.BAD_PADDING: "The public key or the ciphertext has padding bits that are not zero.",
     Status.NOISE_FAILED: "The noise source has failed a health test, or there is none.",
