@@ -1,5 +1,7 @@
 """Which codes fit which boards, known without waiting for synthesis."""
 
+from dataclasses import replace
+
 from litepqc.cores.params import CODES, Code
 from litepqc.cores.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.boards import Size, find_board
@@ -9,14 +11,40 @@ ROUTABLE = 0.85
 """The share of a chip's LUTs up to which a profile is offered. More is tried only on request."""
 
 SIZES = {
-    ("mceliece348864", "small"): Size(18_397, 9_670, 55),
+    "small": {
+        "mceliece348864": Size(17_791, 9_750, 55),
+        "mceliece8192128": Size(20_036, 10_369, 106),
+    },
+    "balanced": {
+        "mceliece348864": Size(29_525, 15_778, 75),
+        "mceliece460896": Size(33_299, 16_573, 129),
+        "mceliece8192128": Size(32_497, 16_574, 141),
+    },
+    "fast": {
+        "mceliece348864": Size(76_673, 47_568, 150),
+    },
 }
-"""The whole SoC after synthesis, from the benchmark. Boards differ by a few hundred LUTs."""
+"""The whole SoC after synthesis, smallest code first. The board makes little difference."""
+
+_BLOCK_RAM_BITS = 18 * 1024
 
 
 def _size(code: Code, profile: Profile) -> Size | None:
-    names = (name for name, known in CODES.items() if known == code)
-    return SIZES.get((next(names, ""), profile.name))
+    """An estimate, for a standard code and profile only.
+
+    A code that is not in the table takes the size of the next larger one. If there is none, it
+    takes that of the largest, with the least block RAM that its taller matrix can add.
+    """
+    if code not in CODES.values() or profile not in PROFILES.values():
+        return None
+    measured = [(CODES[name], size) for name, size in SIZES[profile.name].items()]
+    for known, size in measured:
+        if known.n >= code.n:
+            return size
+    known, size = measured[-1]
+    bits = (code.mt - known.mt) * profile.strip
+    bits += (code.mt**2 - known.mt**2) * profile.records_on_chip
+    return replace(size, block_rams=size.block_rams + bits // _BLOCK_RAM_BITS)
 
 
 def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
