@@ -12,7 +12,7 @@ ROUTABLE = 0.85
 
 SIZES = {
     "small": {
-        "mceliece348864": Size(17_791, 9_750, 55),
+        "mceliece348864": Size(17_789, 9_750, 55),
         "mceliece8192128": Size(20_036, 10_369, 106),
     },
     "balanced": {
