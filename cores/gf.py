@@ -67,6 +67,11 @@ def xor(terms: Iterable[Value]) -> Value:
     return xor(level[:half]) ^ xor(level[half:])
 
 
+def any_of(terms: Iterable[Value]) -> Value:
+    """The bitwise OR of `terms`. Of a vector's planes, it tells which lanes are not zero."""
+    return reduce(or_, terms, Const(0))
+
+
 def linear(x: Value, images: Sequence[int]) -> Value:
     """The GF(2)-linear map that takes bit k of `x` to `images[k]`."""
     return xor(Mux(x[k], image, 0) for k, image in enumerate(images))
@@ -100,11 +105,6 @@ def broadcast(x: Value, lanes: int) -> list[Value]:
 def lane(vector: Planes, index: Value | int) -> Value:
     """One element of a vector."""
     return Cat(plane.bit_select(index, 1) for plane in vector)
-
-
-def nonzero(vector: Planes) -> Value:
-    """A bit for each lane: whether its element is not zero."""
-    return reduce(or_, vector)
 
 
 def shift_in(vector: Planes, x: Value) -> list[Value]:

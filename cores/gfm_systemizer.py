@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.gf import Field, Planes, nonzero, planes
+from litepqc.cores.gf import Field, Planes, any_of, planes
 from litepqc.cores.gf_vector import Shape, VectorRam, add, scale
 from litepqc.cores.inverter import Inverter
 from litepqc.cores.ram import ram
@@ -167,7 +167,7 @@ class Systemizer(wiring.Component):
             mark.en.eq(self._recording | starting),
         ]
 
-        usable = free.data & nonzero(entries)
+        usable = free.data & any_of(entries)
         candidates = Signal(shape.lanes)
         their_word = Signal.like(word)
         with m.If(self._searching & usable.any()):

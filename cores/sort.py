@@ -24,11 +24,13 @@ class Sorter(wiring.Component):
         o: Their indices, in ascending order of key. Equal keys come in either order.
         duplicate: Whether any two keys were equal. Valid from the cycle after the last word of
             `o` is taken until the next word of `i`.
+        busy: High from the first key until the last index is taken.
     """
 
     i: stream.Interface
     o: stream.Interface
     duplicate: Signal
+    busy: Signal
 
     def __init__(
         self,
@@ -56,6 +58,7 @@ class Sorter(wiring.Component):
                 "i": In(stream.Signature(key_bits)),
                 "o": Out(stream.Signature(index_bits)),
                 "duplicate": Out(1),
+                "busy": Out(1),
             }
         )
 
@@ -80,6 +83,7 @@ class Sorter(wiring.Component):
             self.o.valid.eq(last.valid),
             self.o.payload.eq(last.payload.index),
             last.ready.eq(self.o.ready),
+            self.busy.eq(full | index.any()),
         ]
 
         previous = Signal(len(self.i.payload), reset_less=True)

@@ -4,6 +4,8 @@ from amaranth import Cat, Module, Mux, Signal, Value, signed
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.activity import Activity, show
+from litepqc.cores.gf import any_of
 from litepqc.cores.gf2.factorizer import Factorizer
 from litepqc.cores.gf2.geometry import Geometry
 from litepqc.cores.gf2.strip import Strip
@@ -40,6 +42,7 @@ class Systemizer(wiring.Component):
         mask: The pivot columns of the window, until the next start.
         o: T, as the `data` of each `row` of each `strip`, and whether that is the `last`.
         records: Where the row operations are kept.
+        activity: For a profiler.
     """
 
     start: stream.Interface
@@ -50,6 +53,7 @@ class Systemizer(wiring.Component):
     mask: Signal
     o: stream.Interface
     records: RecordPort
+    activity: Signal
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = g = geometry
@@ -65,6 +69,7 @@ class Systemizer(wiring.Component):
                 "mask": Out(g.nu),
                 "o": Out(stream.Signature(data.StructLayout(part))),
                 "records": Out(record_port(g.rows, g.panel)),
+                "activity": Out(Activity),
             }
         )
         self._strip = Strip(g.rows, g.strip, g.panel, g.lanes)
@@ -299,6 +304,16 @@ class Systemizer(wiring.Component):
             self.swap.payload.b.eq(g.rows - g.mu + window.o.payload),
             self.verdict.payload.eq(right),
         ]
+        replaying = fsm.ongoing("PASS") & strip.coefficients.valid
+        pivoting = ("SCAN", "PIVOTS", "AIM", "NEXT", "FACTOR", "WINDOW", "GATHER")
+        stages = {
+            Activity.COLUMNS: fsm.ongoing("REQUEST") | fsm.ongoing("LOAD"),
+            Activity.PIVOTS: any_of(map(fsm.ongoing, pivoting)),
+            Activity.REPLAY: replaying,
+            Activity.RECORDS: fsm.ongoing("FETCH") | fsm.ongoing("PASS") & ~replaying,
+            Activity.PUBLIC_KEY: fsm.ongoing("DRAIN"),
+        }
+        show(m, self.activity, stages)
 
     def _label_rows(self, m: Module) -> None:
         """Gives out the rows that DRAIN takes, each with its place in T."""

@@ -6,6 +6,7 @@ from amaranth import Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.fifo import SyncFIFO
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.kem import generator
 from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.kem.interface import Status
@@ -30,6 +31,12 @@ class Encapsulation:
         m.submodules.syndrome = fifo = SyncFIFO(width=8, depth=32)
         wiring.connect(m, self.encryptor.o, cast(stream.Interface, fifo.w_stream))
         self.syndrome = cast(stream.Interface, fifo.r_stream)
+        self.activity = Signal(Activity)
+        stages = {
+            Activity.SAMPLE: self.sampler.busy,
+            Activity.PUBLIC_KEY: self.encryptor.public.ready,
+        }
+        show(m, self.activity, stages)
 
     def encapsulate(self) -> None:
         machine, command, code = self.machine, self.machine.command, self.machine.code

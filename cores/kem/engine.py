@@ -3,6 +3,7 @@
 from amaranth import Module, Signal
 from amaranth.lib import stream, wiring
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.kem import generator
 from litepqc.cores.kem.buffers import bad_address
 from litepqc.cores.kem.decapsulation import Decapsulation
@@ -23,6 +24,7 @@ class Engine(wiring.Component):
         result: The `status`; the `attempts`, which are seeds for KEYGEN and draws for ENCAP; and
             the `cycles` since the command was taken. All output is in memory by then.
         busy: Low only while the engine waits for a command, when its clock may stop.
+        activity: The stages at work, for a profiler. Left open, it costs no logic.
         noise: Samples from a random source, for HARVEST.
         noise_failed: High if that source has failed a health test.
     """
@@ -30,6 +32,7 @@ class Engine(wiring.Component):
     command: stream.Interface
     result: stream.Interface
     busy: Signal
+    activity: Signal
     memory: MemoryPort
     noise: stream.Interface
     noise_failed: Signal
@@ -89,6 +92,8 @@ class Engine(wiring.Component):
             machine.close_buffers()
             self._give_result(machine)
         machine.finish()
+        units = (generation, loading, encapsulation, decapsulation.unit, machine.key)
+        show(m, self.activity, {Activity.HASH: machine.hasher.busy}, *(u.activity for u in units))
         return m
 
     def _take_command(self, machine: Machine) -> None:

@@ -27,6 +27,7 @@ class Hasher(wiring.Component):
         restart: A pulse that clears the state for a new message.
         bytes: The next byte of the hash.
         words: Or its next four. They must begin `phase` bytes after a multiple of four.
+        busy: High while any of those streams is moving, or is waited for.
     """
 
     restart: Signal
@@ -35,6 +36,7 @@ class Hasher(wiring.Component):
     end: stream.Interface
     bytes: stream.Interface
     words: stream.Interface
+    busy: Signal
 
     def __init__(self, phase: int, *, serial: bool) -> None:
         self.phase, self.serial = phase, serial
@@ -46,6 +48,7 @@ class Hasher(wiring.Component):
                 "end": In(stream.Signature(0)),
                 "bytes": Out(stream.Signature(8)),
                 "words": Out(stream.Signature(32)),
+                "busy": Out(1),
             }
         )
 
@@ -55,6 +58,7 @@ class Hasher(wiring.Component):
         message = (self.prefix, self.i, self.end)
         m.d.comb += [
             shake.restart.eq(self.restart),
+            self.busy.eq(shake.i.valid | self.bytes.ready | self.words.ready),
             shake.i.valid.eq(Cat(port.valid for port in message).any()),
             shake.i.payload.data.eq(Mux(self.prefix.valid, self.prefix.payload, self.i.payload)),
             shake.i.payload.end.eq(self.end.valid),

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.activity import Activity
 from litepqc.cores.memory_port import memory_port
 from litepqc.cores.params import Code, ceil_div
 from litepqc.cores.profiles import Profile
@@ -115,6 +116,7 @@ def engine_signature(memory: MemoryMap) -> wiring.Signature:
             "command": In(stream.Signature(COMMAND)),
             "result": Out(stream.Signature(RESULT)),
             "busy": Out(1),
+            "activity": Out(Activity),
             "memory": Out(memory_port(memory.address_width, memory.profile.port_width)),
             "noise": In(stream.Signature(8)),
             "noise_failed": In(1),

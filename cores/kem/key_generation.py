@@ -1,7 +1,9 @@
 """Seeded key generation: attempts, each cut from the hash of a seed, until one succeeds."""
 
+from amaranth import Const, Signal
 from amaranth.lib import stream, wiring
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.kem import generator
 from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.kem.machine import Machine
@@ -31,6 +33,9 @@ class KeyGeneration:
         wiring.connect(m, self.unit.records, self.records.port)
         self._store_secret_key(self.unit.secret)
         self._write_public_key(self.unit.public)
+        self.activity = Signal(Activity)
+        wiping = self.records.busy if isinstance(self.records, ExternalRecords) else Const(0)
+        show(m, self.activity, {Activity.RECORDS: wiping}, self.unit.activity)
 
     def generate(self) -> None:
         machine, command = self.machine, self.machine.command

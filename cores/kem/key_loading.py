@@ -5,6 +5,7 @@ from typing import cast
 from amaranth import Signal
 from amaranth.lib import wiring
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.benes import Network
 from litepqc.cores.kem.interface import Status
 from litepqc.cores.kem.machine import Machine
@@ -21,20 +22,24 @@ class KeyLoading:
         machine.m.submodules.network = self.network
         self.key = cast(KeyPort, key_port(machine.code).create(path=("loading",)))
         wiring.connect(machine.m, self.network.o, wiring.flipped(self.key.ordering))
+        self.activity = Signal(Activity)
 
     def load(self) -> None:
         machine, m, code, key = self.machine, self.machine.m, self.machine.code, self.key
-        ordered = Signal()
+        ordering = Signal()
+        with m.If(self.network.i.valid):
+            m.d.sync += ordering.eq(1)
         with m.If(every(m, key.ordering, code.q)):
-            m.d.sync += ordered.eq(1)
+            m.d.sync += ordering.eq(0)
+        show(m, self.activity, {Activity.CONTROL_BITS: ordering})
 
         machine.open_input(machine.command.input, code.secret_key_bytes)
         sinks = {"goppa": [machine.as_elements(key.goppa)], "control": [self.network.i]}
         for name, place in code.secret_key_fields.items():
             machine.save(machine.reader.bytes, place, *sinks.get(name, []))
-        machine.wait(ordered & ~key.goppa.valid & ~key.busy)
+        machine.wait(~ordering & ~key.goppa.valid & ~key.busy)
         with machine.step():
-            m.d.sync += [ordered.eq(0), machine.has_key.eq(1)]
+            m.d.sync += machine.has_key.eq(1)
 
     def export(self) -> None:
         machine = self.machine

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from amaranth import Cat, Mux, Signal, Value
 from amaranth.lib import stream
 
-from litepqc.cores.kem.program import Program, any_of, by_stream
+from litepqc.cores.gf import any_of
+from litepqc.cores.kem.program import Program, by_stream
 from litepqc.cores.streams import fires, fork
 
 Uses = list[tuple[stream.Interface, Value]]

@@ -6,21 +6,16 @@ between steps, so a step always sees the registers that the one before it has wr
 
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
-from functools import reduce
 from itertools import count
-from operator import or_
 from typing import Any
 
 from amaranth import Const, Module, Mux, Signal, Value
 from amaranth.lib import stream
 
+from litepqc.cores.gf import any_of
+
 Exits = list[Value]
 """The ways out of a `block` or a `loop`, for `leave` to add to."""
-
-
-def any_of(terms: Iterable[Value]) -> Value:
-    """The bitwise OR of `terms`."""
-    return reduce(or_, terms, Const(0))
 
 
 def by_stream(

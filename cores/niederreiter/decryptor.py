@@ -4,6 +4,7 @@ from amaranth import Module, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.berlekamp_massey import BerlekampMassey
 from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.niederreiter.private_key import DecodingPort, decoding_port
@@ -27,6 +28,7 @@ class Decryptor(wiring.Component):
         i: The ciphertext's `syndrome_bytes`. Padding bits are ignored.
         o: Always t positions, in no particular order. They mean nothing unless accepted.
         verdict: After them, whether they are the error.
+        activity: For a profiler.
     """
 
     key: KeyPort
@@ -34,6 +36,7 @@ class Decryptor(wiring.Component):
     i: stream.Interface
     o: stream.Interface
     verdict: stream.Interface
+    activity: Signal
 
     def __init__(self, code: Code, profile: Profile) -> None:
         self.code, self.profile = code, profile
@@ -45,6 +48,7 @@ class Decryptor(wiring.Component):
                 "i": In(stream.Signature(8)),
                 "o": Out(stream.Signature(code.m)),
                 "verdict": Out(stream.Signature(1)),
+                "activity": Out(Activity),
             }
         )
 
@@ -71,7 +75,7 @@ class Decryptor(wiring.Component):
             m.d.sync += self.o.valid.eq(0)
 
         j = Signal(range(2 * t))
-        with m.FSM():
+        with m.FSM() as fsm:
             with m.State("READ"):
                 with m.If(self._read_ciphertext(m)):
                     m.next = "LOCATE"
@@ -91,6 +95,19 @@ class Decryptor(wiring.Component):
                 with m.If(fires(self.verdict)):
                     m.d.sync += self._rejected.eq(0)
                     m.next = "READ"
+
+        locating, located, listing = fsm.ongoing("LOCATE") & j.any(), Signal(), Signal()
+        m.d.sync += [
+            located.eq(fsm.ongoing("CHECK") & (located | locator.o.valid)),
+            listing.eq(fsm.ongoing("CHECK") & (listing | roots.o.valid)),
+        ]
+        stages = {
+            Activity.SYNDROMES: fsm.ongoing("READ") & self.i.valid | fsm.ongoing("LOCATE"),
+            Activity.LOCATOR: locating | fsm.ongoing("CHECK") & ~located,
+            Activity.ROOTS: located & ~listing,
+            Activity.CHECK: listing,
+        }
+        show(m, self.activity, stages)
         return m
 
     def _reject_if(self, m: Module, condition: Value) -> None:

@@ -18,11 +18,13 @@ class FixedWeight(wiring.Component):
         i: One draw of `code.draw_bytes`, always wholly consumed.
         verdict: Whether the draw is accepted.
         o: After an accepting verdict is taken, the t positions in the order drawn, one per cycle.
+        busy: High from a draw's first byte until it is rejected, or its positions are taken.
     """
 
     i: stream.Interface
     verdict: stream.Interface
     o: stream.Interface
+    busy: Signal
 
     def __init__(self, code: Code) -> None:
         self.code = code
@@ -31,6 +33,7 @@ class FixedWeight(wiring.Component):
                 "i": In(stream.Signature(8)),
                 "verdict": Out(stream.Signature(1)),
                 "o": Out(stream.Signature(code.m)),
+                "busy": Out(1),
             }
         )
 
@@ -60,7 +63,7 @@ class FixedWeight(wiring.Component):
         with m.If(self.o.ready):
             m.d.sync += self.o.valid.eq(0)
 
-        with m.FSM():
+        with m.FSM() as fsm:
             with m.State("DRAW"):
                 m.d.comb += self.i.ready.eq(~self.o.valid)
                 with m.If(fires(self.i)):
@@ -90,6 +93,7 @@ class FixedWeight(wiring.Component):
                     m.d.sync += self.o.valid.eq(1)
                     with m.If(count(m, slot, code.t)):
                         m.next = "DRAW"
+        m.d.comb += self.busy.eq(~fsm.ongoing("DRAW") | received.any() | self.o.valid)
         return m
 
     def _find_repeats(

@@ -22,18 +22,20 @@ class Irreducible(wiring.Component):
         o: The t low coefficients of g, constant term first. There are t words even if `failed`.
         failed: Whether β lies in a subfield, so that its minimal polynomial is too short. Valid
             from the first word of `o` until the next word of `i`.
+        busy: High from the last word of `i` until the last of `o` is taken.
     """
 
     i: stream.Interface
     o: stream.Interface
     failed: Signal
+    busy: Signal
 
     def __init__(self, code: Code, lanes: int) -> None:
         self.code = code
         self._multiplier = poly.Multiplier(code, lanes)
         self._systemizer = Systemizer(code.field, code.t, lanes)
         element = stream.Signature(code.m)
-        super().__init__({"i": In(element), "o": Out(element), "failed": Out(1)})
+        super().__init__({"i": In(element), "o": Out(element), "failed": Out(1), "busy": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -56,7 +58,7 @@ class Irreducible(wiring.Component):
             systemizer.i.payload.eq(power),
         ]
 
-        with m.FSM():
+        with m.FSM() as fsm:
             with m.State("GATHER"):
                 padding = Cat(filled, word) >= t
                 m.d.comb += self.i.ready.eq(~padding)
@@ -85,4 +87,5 @@ class Irreducible(wiring.Component):
             with m.State("OUTPUT"), m.If(fires(self.o)), m.If(count(m, step, t)):
                 m.next = "GATHER"
 
+        m.d.comb += self.busy.eq(~fsm.ongoing("GATHER"))
         return m

@@ -4,6 +4,7 @@ from amaranth import Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.control_bits import ControlBits
 from litepqc.cores.niederreiter.irreducible import Irreducible
 from litepqc.cores.niederreiter.key_port import KeyPort, key_port
@@ -34,6 +35,7 @@ class KeyGenerator(wiring.Component):
         secret: Bytes of the secret key, with their `address`: all but the seed and s.
         public: The public key's words. Only an attempt that succeeds gives any.
         done: Whether the attempt is a `success`, once everything else has been taken.
+        activity: For a profiler.
     """
 
     start: stream.Interface
@@ -44,6 +46,7 @@ class KeyGenerator(wiring.Component):
     secret: stream.Interface
     public: stream.Interface
     done: stream.Interface
+    activity: Signal
 
     def __init__(self, code: Code, profile: Profile, *, scratch: Scratch | None = None) -> None:
         self.code = code
@@ -58,6 +61,7 @@ class KeyGenerator(wiring.Component):
                 "secret": Out(stream.Signature(secret)),
                 "public": Out(stream.Signature(public_word(code, profile.port_width))),
                 "done": Out(stream.Signature(data.StructLayout({"success": 1}))),
+                "activity": Out(Activity),
             }
         )
         self._sorter = Sorter(code.m, stages=profile.sort_stages, scratch=scratch)
@@ -156,6 +160,12 @@ class KeyGenerator(wiring.Component):
                 key.ordering.valid.eq(sorter.o.valid),
                 sorter.o.ready.eq(key.ordering.ready),
             ]
+        stages = {
+            Activity.SORT: sorter.busy,
+            Activity.GOPPA: irreducible.busy,
+            Activity.CONTROL_BITS: fsm.ongoing("CONTROL_BITS"),
+        }
+        show(m, self.activity, stages, matgen.activity)
         return m
 
     def _look_up(self, m: Module, listing: Signal) -> None:

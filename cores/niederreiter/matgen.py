@@ -4,6 +4,7 @@ from amaranth import Const, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.gf2.geometry import Geometry
 from litepqc.cores.gf2.systemizer import Systemizer
 from litepqc.cores.niederreiter.columns import ColumnGenerator
@@ -23,7 +24,7 @@ class MatGen(wiring.Component):
     """Feeds the GF(2) systemizer with regenerated columns, and cuts its result into port words.
 
     Ports:
-        start, swap, verdict, mask, records: As for `Systemizer`.
+        start, swap, verdict, mask, records, activity: As for `Systemizer`.
         lookup: Positions whose columns are needed.
         column: `alpha` and `scale` for each of them.
         public: The public key, zero-padded, after a good verdict.
@@ -39,6 +40,7 @@ class MatGen(wiring.Component):
     public: stream.Interface
     records: RecordPort
     busy: Signal
+    activity: Signal
 
     def __init__(self, code: Code, profile: Profile) -> None:
         if not 8 <= profile.port_width <= profile.strip:
@@ -60,6 +62,7 @@ class MatGen(wiring.Component):
                 "public": Out(stream.Signature(public_word(code, self.width))),
                 "records": Out(record_port(code.mt, profile.panel)),
                 "busy": Out(1),
+                "activity": Out(Activity),
             }
         )
 
@@ -96,6 +99,7 @@ class MatGen(wiring.Component):
             ]
 
         self._cut(m, systemizer.o)
+        show(m, self.activity, {Activity.PUBLIC_KEY: self.public.valid}, systemizer.activity)
         with m.If(fires(self.start)):
             m.d.sync += self.busy.eq(1)
         with m.If(fires(self.verdict) & ~self.verdict.payload):

@@ -6,8 +6,9 @@ from amaranth import Module, Signal, Value
 from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.activity import Activity, show
 from litepqc.cores.fft import AdditiveFFT, values_per_word
-from litepqc.cores.gf import lane, nonzero, planes
+from litepqc.cores.gf import any_of, lane, planes
 from litepqc.cores.inverter import Inverter
 from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.params import Code
@@ -57,14 +58,22 @@ class PrivateKey(wiring.Component):
     Ports:
         port: See `KeyPort`.
         decoding: See `DecodingPort`.
+        activity: For a profiler.
     """
 
     port: KeyPort
     decoding: DecodingPort
+    activity: Signal
 
     def __init__(self, code: Code, profile: Profile) -> None:
         self.code, self.profile = code, profile
-        super().__init__({"port": In(key_port(code)), "decoding": In(decoding_port(code, profile))})
+        super().__init__(
+            {
+                "port": In(key_port(code)),
+                "decoding": In(decoding_port(code, profile)),
+                "activity": Out(Activity),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -81,6 +90,7 @@ class PrivateKey(wiring.Component):
         ordering = self._order(m, read_alpha, write_alpha, looking)
         evaluating = self._evaluate(m, write_scale)
         m.d.comb += self.port.busy.eq(ordering | evaluating)
+        show(m, self.activity, {Activity.TABLES: evaluating})
 
         element, position = self.decoding.element, self.decoding.position
         m.d.comb += [
@@ -169,7 +179,7 @@ class PrivateKey(wiring.Component):
         with m.If(fires(goppa)):
             m.d.sync += [filling.eq(1), complete.eq(count(m, degree, code.t))]
 
-        m.d.comb += zeros.payload.eq(~nonzero(values))
+        m.d.comb += zeros.payload.eq(~any_of(values))
         with m.If(~filling):
             m.d.comb += [zeros.valid.eq(fft.o.valid), fft.o.ready.eq(zeros.ready)]
         with m.Elif(inverter.i.ready | ~inverter.i.valid):
