@@ -25,17 +25,21 @@ class BerlekampMassey(wiring.Component):
 
     Ports:
         i: S_0 to S_(2t−1).
-        o: The t low coefficients of the monic σ(x) = Σ Λ_j x^(t−j), constant term first, one each
-            cycle. Syndromes that no such error has give some other t words, in the same time.
+        o: The t low coefficients of the monic σ(x) = Σ Λ_j x^(t−j), highest first, one each cycle.
+            Syndromes that no such error has give some other t words, in the same time.
+        short: Whether the recurrence's length is other than t. Valid from the first word of `o`
+            until that of the next locator.
     """
 
     i: stream.Interface
     o: stream.Interface
+    short: Signal
 
     def __init__(self, field: Field, t: int, lanes: int) -> None:
         self.field, self.t = field, t
         self.shape = Shape(field, t, lanes)
-        super().__init__({"i": In(stream.Signature(field.m)), "o": Out(stream.Signature(field.m))})
+        element = stream.Signature(field.m)
+        super().__init__({"i": In(element), "o": Out(element), "short": Out(1)})
 
         self._word = Signal(range(self.shape.words))
         self._syndrome = Signal(field.m, reset_less=True)
@@ -66,7 +70,7 @@ class BerlekampMassey(wiring.Component):
 
         iteration = Signal(range(2 * t))
         slack = Signal(range(-2 * t, 2 * t + 1))  # N less twice the recurrence's length.
-        index = Signal(range(t), init=t - 1)
+        index = Signal(range(t))
         updating = Signal()
         self._update(m, updating, recurrence, correction, window)
 
@@ -114,10 +118,9 @@ class BerlekampMassey(wiring.Component):
                     m.d.sync += [
                         self.o.valid.eq(1),
                         self.o.payload.eq(shape.element(recurrence.word, index)),
-                        index.eq(index - 1),
+                        self.short.eq(slack != 0),
                     ]
-                    with m.If(index == 0):
-                        m.d.sync += index.eq(t - 1)
+                    with m.If(count(m, index, t)):
                         m.next = "CLEAR"
 
         return m

@@ -9,7 +9,7 @@ from litepqc.cores.fft_radix import RadixConverter
 from litepqc.cores.gf import Field, broadcast, linear, planes
 from litepqc.cores.gf_vector import add
 from litepqc.cores.params import require_power_of_two
-from litepqc.cores.streams import count, fires, forward
+from litepqc.cores.streams import fires, forward
 
 
 def transform_depth(t: int) -> int:
@@ -26,11 +26,11 @@ class AdditiveFFT(wiring.Component):
     """Evaluates a monic polynomial of degree `t` at every element, in fixed time.
 
     With d = ⌈log2 t⌉, the butterflies take q·d / `width` cycles on `lanes` multipliers, of which
-    at most 2^(d−1) are built. Before them come about d × 2^d cycles of input and radix conversion
-    on one more multiplier, or from 16 lanes up 2 × 2^d cycles on d − 1 more.
+    at most 2^(d−1) are built. Before them come about (d − 1) × 2^d cycles of radix conversion on
+    one more multiplier. From 16 lanes up it has d − 1 multipliers, and keeps pace with the input.
 
     Ports:
-        i: The `t` low coefficients, constant term first.
+        i: The `t` low coefficients, highest first.
         o: The values at 0, 1, ..., q − 1, as bit-sliced vectors of `width`.
     """
 
@@ -64,16 +64,12 @@ class AdditiveFFT(wiring.Component):
         return m
 
     def _pad(self, m: Module, coefficients: stream.Interface) -> None:
-        """Follows the low coefficients with the leading 1, and then zeros."""
-        degree = Signal(self.depth)
+        """Puts zeros, and then the leading 1, before the low coefficients."""
+        degree = Signal(self.depth, init=2**self.depth - 1)
         with m.If(degree >= self.t):
-            m.d.comb += [
-                self.i.ready.eq(0),
-                coefficients.valid.eq(1),
-                coefficients.payload.eq(degree == self.t),
-            ]
+            m.d.comb += [self.i.ready.eq(0), coefficients.payload.eq(degree == self.t)]
         with m.If(fires(coefficients)):
-            count(m, degree, 2**self.depth)
+            m.d.sync += degree.eq(degree - 1)
 
     def _add_leading_term(self, m: Module, values: stream.Interface) -> None:
         """Adds x^t, which would double the transform, but is GF(2)-linear for t a power of two."""

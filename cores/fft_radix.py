@@ -38,11 +38,11 @@ def levels(field: Field, depth: int) -> list[Level]:
 class RadixConverter(wiring.Component):
     """Takes a polynomial of 2^`depth` coefficients down to the constants of the recursion.
 
-    The coefficients flow, highest first, through the logic of one level `depth` − 1 times, or once
+    The coefficients flow through the logic of one level `depth` − 1 times, or once
     through that many copies of it if `unrolled`. Each trip takes a little over 2^`depth` cycles.
 
     Ports:
-        i: The coefficients, constant term first.
+        i: The coefficients, highest first.
         o: The constants, highest index first. Bit k of the index chooses f0 or f1 at level k.
     """
 
@@ -59,48 +59,41 @@ class RadixConverter(wiring.Component):
     def elaborate(self, platform: object) -> Any:  # noqa: ANN401 - `EnableInserter` wraps it
         m = Module()
         size, trips = 2**self.depth, 1 if self.unrolled else self.depth - 1
-        m.submodules.terms = terms = memory.Memory(shape=self.field.m, depth=size, init=[])
-        read, write = terms.read_port(domain="comb"), terms.write_port()
-        index, trip = Signal(self.depth), Signal(range(trips))
+        index, trip = Signal(self.depth, init=size - 1), Signal(range(trips))
+        advance = self.o.ready | ~self.o.valid
 
         term = fetched = Signal(self._term)
-        m.d.sync += [fetched.value.eq(read.data), fetched.index.eq(index), fetched.valid.eq(0)]
+        m.d.sync += [fetched.value.eq(self.i.payload), fetched.index.eq(index), fetched.valid.eq(0)]
         for level in range(self.depth - 1) if self.unrolled else [trip]:
             term = self._level(m, term, level)
-
         m.d.comb += [
-            read.addr.eq(index),
-            write.addr.eq(term.index),
-            write.data.eq(term.value),
-            write.en.eq(term.valid),
             self.o.payload.eq(term.value),
             self.o.valid.eq(term.valid & (trip == trips - 1)),
         ]
+
+        if trips > 1:
+            m.submodules.terms = terms = memory.Memory(shape=self.field.m, depth=size, init=[])
+            read, write = terms.read_port(domain="comb"), terms.write_port()
+            m.d.comb += [
+                read.addr.eq(index),
+                write.addr.eq(term.index),
+                write.data.eq(term.value),
+                write.en.eq(term.valid),
+            ]
+            with m.If(trip != 0):
+                m.d.sync += fetched.value.eq(read.data)
+
         with m.FSM():
-            with m.State("LOAD"):
-                m.d.comb += [
-                    self.i.ready.eq(1),
-                    write.addr.eq(index),
-                    write.data.eq(self.i.payload),
-                    write.en.eq(self.i.valid),
-                ]
-                with m.If(self.i.valid & index.all()):
-                    m.next = "FETCH"
-                with m.Elif(self.i.valid):
-                    m.d.sync += index.eq(index + 1)
             with m.State("FETCH"):
-                m.d.sync += fetched.valid.eq(1)
-                with m.If(index == 0):
-                    m.next = "DRAIN"
-                with m.Else():
-                    m.d.sync += index.eq(index - 1)
+                m.d.comb += self.i.ready.eq(advance & (trip == 0))
+                with m.If(self.i.valid | (trip != 0)):
+                    m.d.sync += [fetched.valid.eq(1), index.eq(index - 1)]
+                    with m.If(index == 0):
+                        m.next = "DRAIN"
             with m.State("DRAIN"), m.If(term.valid & (term.index == 0)):
-                with m.If(count(m, trip, trips)):
-                    m.next = "LOAD"
-                with m.Else():
-                    m.d.sync += index.eq(size - 1)
-                    m.next = "FETCH"
-        return EnableInserter(self.o.ready | ~self.o.valid)(m)
+                count(m, trip, trips)
+                m.next = "FETCH"
+        return EnableInserter(advance)(m)
 
     def _convert(self, m: Module, term: "data.View[Any]", level: Value | int) -> Value:
         """Radix conversion of the 2^`level` polynomials whose coefficients are interleaved.
@@ -113,7 +106,8 @@ class RadixConverter(wiring.Component):
             earlier = Signal(width << k, name=f"earlier_{k}", reset_less=True)
             middle = (term.index[k] ^ term.index[k + 1]) & (level <= k)
             value ^= Mux(middle, earlier[-width:], 0)
-            m.d.sync += earlier.eq(Cat(value, earlier))
+            with m.If(term.valid):
+                m.d.sync += earlier.eq(Cat(value, earlier))
         return value
 
     def _twist(self, index: Value, level: Value | int) -> Value:

@@ -11,17 +11,17 @@ from litepqc.cores.streams import count, fires
 
 
 class Multiplier(wiring.Component):
-    """Multiplies polynomials by a kept factor, modulo the code's F(y), with `lanes` multipliers.
+    """Multiplies two kept polynomials, modulo the code's F(y), with `lanes` multipliers.
 
     A polynomial is a vector of t coefficients, constant term first, in `shape.words` words (see
     `gf_vector`). Horner's rule makes t passes over those words, so a product is offered
-    t × `shape.words` + 2 cycles after its operand's last word, whatever the values. `i` is ready
+    t × `shape.words` + 2 cycles after the last word of `i`, whatever the values. `i` is ready
     again by then, so `o` may feed it to get powers.
 
     Ports:
-        i: The `word`s of a polynomial. If they all have `factor` set, it becomes the kept factor.
-            If none has, it is an operand.
-        o: The words of each operand's product.
+        i: The `word`s of a polynomial. It replaces the `factor`, the `operand` or both, as all
+            its words say.
+        o: After each polynomial, the words of the factor times the operand.
     """
 
     i: stream.Interface
@@ -30,7 +30,7 @@ class Multiplier(wiring.Component):
     def __init__(self, code: Code, lanes: int) -> None:
         self.code = code
         self.shape = Shape(code.field, code.t, lanes)
-        payload = data.StructLayout({"word": self.shape.layout, "factor": 1})
+        payload = data.StructLayout({"word": self.shape.layout, "factor": 1, "operand": 1})
         super().__init__(
             {"i": In(stream.Signature(payload)), "o": Out(stream.Signature(self.shape.layout))}
         )
@@ -55,9 +55,9 @@ class Multiplier(wiring.Component):
             operand.address.eq(Mux(loaded, shape.word_of(degree), filled)),
         ]
         with m.If(fires(self.i)):
-            is_factor: Value = self.i.payload.factor
-            m.d.comb += [factor.write.eq(is_factor), operand.write.eq(~is_factor)]
-            m.d.sync += loaded.eq(count(m, filled, shape.words) & ~is_factor)
+            m.d.comb += factor.write.eq(self.i.payload.factor)
+            m.d.comb += operand.write.eq(self.i.payload.operand)
+            m.d.sync += loaded.eq(count(m, filled, shape.words))
 
         # A pass computes total ← total·y + coefficient·factor.
         coefficient = Signal(field.m, reset_less=True)

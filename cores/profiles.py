@@ -18,6 +18,8 @@ class Profile:
     """Whether the systemizer's records are in block RAM or behind the memory port."""
     port_width: int
     """Bits in a word of the memory port: at least 16, and at most `strip`."""
+    key_buffer: bool
+    """Whether a finished strip waits in a RAM of its own, if the port is narrower than it."""
     sort_stages: int
     """Mergers in the sorter's chain. Each saves a pass over the keys, until there are m."""
     benes_lanes: int
@@ -25,7 +27,7 @@ class Profile:
     shared_rams: bool
     """Whether the sorter, the control bits and the Beneš network take turns on the same RAMs."""
     goppa_lanes: int
-    """Multipliers in each of the polynomial multiplier and the GF(2^m) systemizer."""
+    """Multipliers for the powers of β, from which the Goppa polynomial is found."""
     fft_lanes: int
     """Multipliers in the additive FFT."""
     syndrome_lanes: int
@@ -40,9 +42,10 @@ FAST = Profile(
     name="fast",
     panel=32,
     strip=512,
-    column_lanes=256,
+    column_lanes=128,
     records_on_chip=True,
     port_width=512,
+    key_buffer=True,
     sort_stages=16,
     benes_lanes=8,
     shared_rams=False,
@@ -60,6 +63,7 @@ BALANCED = Profile(
     column_lanes=64,
     records_on_chip=False,
     port_width=32,
+    key_buffer=False,
     sort_stages=1,
     benes_lanes=2,
     shared_rams=False,
@@ -77,6 +81,7 @@ SMALL = Profile(
     column_lanes=16,
     records_on_chip=False,
     port_width=32,
+    key_buffer=False,
     sort_stages=1,
     benes_lanes=2,
     shared_rams=True,

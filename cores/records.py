@@ -43,6 +43,11 @@ def record_port(rows: int, panel: int) -> wiring.Signature:
     )
 
 
+def record_words(rows: int, panel: int, width: int) -> int:
+    """Words of `width` bits that all records take in memory, where each is padded to whole ones."""
+    return ceil_div(rows, panel) * ceil_div(rows * panel, width)
+
+
 class RecordRam(wiring.Component):
     """Records in block RAM, a word each cycle."""
 
@@ -98,7 +103,7 @@ class ExternalRecords(wiring.Component):
 
     def __init__(self, rows: int, panel: int, base: int, address_width: int, width: int) -> None:
         self.rows, self.panel, self.base, self.width = rows, panel, base, width
-        self.size = ceil_div(rows, panel) * ceil_div(rows * panel, width)
+        self.size = record_words(rows, panel, width)
         super().__init__(
             {
                 "port": In(record_port(rows, panel)),
@@ -122,7 +127,7 @@ class ExternalRecords(wiring.Component):
         m.d.sync += asked.eq(asked + asking - fires(fetched))
         m.d.comb += [
             request.payload.address.eq(self.base + offset),
-            fifo.w_en.eq(self.memory.response.valid & (asked != 0)),
+            fifo.w_en.eq(self.memory.response.valid),
             fifo.w_data.eq(self.memory.response.payload),
         ]
         with m.If(fires(request)):

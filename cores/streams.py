@@ -3,9 +3,11 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from amaranth import Cat, Const, Module, Signal, Value
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.ram import ram
 
 
 def fires(port: stream.Interface) -> Value:
@@ -90,6 +92,61 @@ def share(m: Module, server: Any, clients: Mapping[Any, Any], select: Any) -> No
             is_default = member.flow == Out or index == 0
             with m.If(select == key if path[-1] in ("valid", "ready") or not is_default else 1):
                 m.d.comb += target.eq(source)
+
+
+class Buffer(wiring.Component):
+    """Passes a word each cycle, a cycle late. No path crosses it, in either direction."""
+
+    i: stream.Interface
+    o: stream.Interface
+
+    def __init__(self, shape: Any) -> None:  # noqa: ANN401 - any shape-like
+        super().__init__({"i": In(stream.Signature(shape)), "o": Out(stream.Signature(shape))})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        spare, stalled = Signal.like(self.i.payload), Signal()
+        m.d.comb += self.i.ready.eq(~stalled)
+        with m.If(~stalled):
+            m.d.sync += [spare.eq(self.i.payload), stalled.eq(self.i.valid)]
+        with m.If(self.o.ready | ~self.o.valid):
+            m.d.sync += [
+                self.o.valid.eq(stalled | self.i.valid),
+                self.o.payload.eq(Mux(stalled, spare, self.i.payload)),
+                stalled.eq(0),
+            ]
+        return m
+
+
+class Queue(wiring.Component):
+    """Up to `depth` words in block RAM, with nothing around it that is as wide as they are."""
+
+    i: stream.Interface
+    o: stream.Interface
+
+    def __init__(self, shape: Any, depth: int) -> None:  # noqa: ANN401 - any shape-like
+        self.depth = depth
+        super().__init__({"i": In(stream.Signature(shape)), "o": Out(stream.Signature(shape))})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.ram = words = ram(len(Value.cast(self.i.payload)), self.depth)
+        read, write = words.read_port(), words.write_port()
+        level = Signal(range(self.depth + 1))
+        m.d.comb += [
+            self.i.ready.eq(level != self.depth),
+            write.en.eq(fires(self.i)),
+            write.data.eq(self.i.payload),
+            read.en.eq(level.any() & (self.o.ready | ~self.o.valid)),
+            self.o.payload.eq(read.data),
+        ]
+        m.d.sync += self.o.valid.eq(read.en | self.o.valid & ~self.o.ready)
+        with m.If(read.en != write.en):
+            m.d.sync += level.eq(level + Mux(write.en, 1, -1))
+        for port in (read, write):
+            with m.If(port.en):
+                count(m, port.addr, self.depth)
+        return m
 
 
 class Pack(wiring.Component):

@@ -2,7 +2,10 @@
 
 from dataclasses import dataclass
 
-from litepqc.cores.params import ceil_div
+from litepqc.cores.params import ceil_div, require_power_of_two
+
+MEAN_ATTEMPTS = 3.5
+"""How many random square matrices it takes to find an invertible one."""
 
 
 @dataclass(frozen=True)
@@ -12,6 +15,9 @@ class Geometry:
     It is loaded `lanes` columns at a time into a `strip`, and reduced a `panel` at a time. In the
     left part, strips and panels count back from the end of the window, so that only the first of
     each is narrow. In the right part, strips count on from column `rows`.
+
+    If the last of those is narrow, its columns may ride as a `tail` in the low end of the last left
+    strip, which every record passes through anyway.
     """
 
     rows: int
@@ -23,8 +29,8 @@ class Geometry:
     lanes: int
 
     def __post_init__(self) -> None:
-        if any(size < 1 or size & (size - 1) for size in (self.panel, self.strip, self.lanes)):
-            raise ValueError("the panel, the strip and the lanes must be powers of two")
+        for name in ("panel", "strip", "lanes"):
+            require_power_of_two(name, getattr(self, name))
         if self.mu % self.panel or self.nu % self.panel:
             raise ValueError(f"a panel of {self.panel} must divide mu={self.mu} and nu={self.nu}")
         if self.strip <= self.nu or self.strip < self.lanes:
@@ -49,8 +55,42 @@ class Geometry:
     @property
     def margin(self) -> int:
         """Columns that the first strip lacks."""
-        return -self.left_end % self.strip
+        return -(self.left_end + self.tail) % self.strip
 
     @property
     def right_strips(self) -> int:
         return ceil_div(self.columns - self.rows, self.strip)
+
+    @property
+    def tail(self) -> int:
+        """The width of the tail in whole panels, or 0.
+
+        It saves a strip's passes, but pushes columns into earlier strips, which then need more.
+        Failed attempts pay for those too.
+        """
+        width = ceil_div((self.columns - self.rows) % self.strip, self.panel) * self.panel
+        if self.right_strips < 2 or width + self.nu > self.strip or self._split(width) <= 0:
+            return 0
+        added = self._early_passes(width) - self._early_passes(0)
+        return width if added * MEAN_ATTEMPTS < self.panels else 0
+
+    @property
+    def split(self) -> int:
+        """The first left column of the last left strip."""
+        return self._split(self.tail)
+
+    @property
+    def jumps(self) -> dict[int, int]:
+        """The columns of left strips that are not followed by the next one, and what follows."""
+        jumps = {self.left_end - 1: self.rows}
+        if self.tail:
+            start = self.rows + (self.right_strips - 1) * self.strip
+            jumps |= {self.split - 1: start, start + self.tail - 1: self.split}
+        return jumps
+
+    def _split(self, tail: int) -> int:
+        return self.left_end + tail - self.strip
+
+    def _early_passes(self, tail: int) -> int:
+        """Passes in all left strips but the last."""
+        return sum(ceil_div(end, self.panel) for end in range(self._split(tail), 0, -self.strip))

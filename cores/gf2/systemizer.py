@@ -1,6 +1,6 @@
 """Gauss-Jordan elimination over GF(2), one strip of columns at a time."""
 
-from amaranth import Cat, Module, Mux, Signal, Value, signed
+from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -8,6 +8,7 @@ from litepqc.cores.activity import Activity, show
 from litepqc.cores.gf import any_of
 from litepqc.cores.gf2.factorizer import Factorizer
 from litepqc.cores.gf2.geometry import Geometry
+from litepqc.cores.gf2.loader import Loader, column_number
 from litepqc.cores.gf2.strip import Strip
 from litepqc.cores.gf2.window import Window
 from litepqc.cores.ram import ram
@@ -34,8 +35,8 @@ class Systemizer(wiring.Component):
 
     Ports:
         start: Begins a matrix, and says whether the form may be `semi_systematic`.
-        request: The first of `lanes` columns to be sent on `i`. Those that lie outside the matrix
-            may hold anything.
+        request: The columns to be sent on `i`, `lanes` at a time. Those that lie outside the
+            matrix may hold anything.
         i: Those columns, a row at a time.
         swap: Columns `a` and `b` have changed places, and must do so in later requests.
         verdict: Whether the form exists, once the left part is done. If so:
@@ -62,7 +63,7 @@ class Systemizer(wiring.Component):
         super().__init__(
             {
                 "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),
-                "request": Out(stream.Signature(signed((g.columns + g.lanes).bit_length() + 1))),
+                "request": Out(column_number(g)),
                 "i": In(stream.Signature(g.lanes)),
                 "swap": Out(stream.Signature(swap)),
                 "verdict": Out(stream.Signature(1)),
@@ -72,6 +73,7 @@ class Systemizer(wiring.Component):
                 "activity": Out(Activity),
             }
         )
+        self._loader = Loader(g)
         self._strip = Strip(g.rows, g.strip, g.panel, g.lanes)
         self._factorizer = Factorizer(g.rows, g.panel, g.absent)
         self._window = Window(g.mu, g.nu)
@@ -83,23 +85,41 @@ class Systemizer(wiring.Component):
         self._goal = Signal(Goal, name="goal")
         self._slot = Signal(range(g.strip // g.panel + 1), name="slot")  # Of the next panel.
         self._gathering = Signal(name="gathering")  # The next panel lies in the window.
-        self._gather = [Signal(range(g.nu), name=f"gather_{j}") for j in range(g.panel)]
+        # Pivots ascend, so column j of a gathered panel is column j of the window or a later one.
+        reach = g.nu - g.panel + 1
+        self._gather = [Signal(range(reach), name=f"gather_{j}") for j in range(g.panel)]
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
+        m.submodules.loader = self._loader
         m.submodules.strip = self._strip
         m.submodules.factorizer = self._factorizer
         m.submodules.window = self._window
         m.d.comb += self.mask.eq(self._window.mask)
+        self._load(m)
         self._watch_rows(m)
         self._sequence(m)
         return m
+
+    def _load(self, m: Module) -> None:
+        loader, load = self._loader, self._strip.load
+        forward(m, loader.request, self.request)
+        m.d.comb += [
+            loader.row.valid.eq(self.i.valid),
+            self.i.ready.eq(loader.row.ready),
+            load.valid.eq(fires(self.i)),
+            load.payload.data.eq(self.i.payload),
+            load.payload.group.eq(loader.group),
+        ]
 
     def _watch_rows(self, m: Module) -> None:
         """Shows the rows that leave a pass to the factorizer, or the free ones to the window."""
         g, factorizer, updated = self.geometry, self._factorizer, self._strip.updated
         window = updated.payload[-g.nu :]
-        gathered = Cat(window.bit_select(column, 1) for column in self._gather)
+        gathered = Cat(
+            window[j : g.nu - g.panel + j + 1].bit_select(offset, 1)
+            for j, offset in enumerate(self._gather)
+        )
         in_place = updated.payload.word_select(self._slot[:-1], g.panel)
         m.d.comb += [
             factorizer.i.valid.eq(updated.valid & (self._goal != Goal.NOTHING)),
@@ -134,7 +154,7 @@ class Systemizer(wiring.Component):
     def _sequence(self, m: Module) -> None:
         """The states that one strip goes through, with NEXT deciding after every pass:
 
-        load it             REQUEST, LOAD for each group of lanes, and then FETCH
+        load it             LOAD, FETCH
         apply a record      PIVOTS, AIM, PASS, NEXT
         make a record       FACTOR, from the rows that the last PASS or SCAN has shown
         at the window       WINDOW once, and GATHER for each of its panels
@@ -142,7 +162,7 @@ class Systemizer(wiring.Component):
         """
         g, strip, factorizer, window = self.geometry, self._strip, self._factorizer, self._window
         known, index, goal, slot = self._known, self._index, self._goal, self._slot
-        column, group = self.request.payload, Signal(range(g.strip // g.lanes))
+        loader, finished = self._loader, self._label_rows(m)
         row, swaps = Signal(range(g.rows)), Signal(range(g.mu))
         fresh = Signal()  # The stored records are used up, and the factorizer has the next.
         right = Signal()  # The left part has succeeded.
@@ -155,31 +175,20 @@ class Systemizer(wiring.Component):
                 m.d.comb += [rewind.valid.eq(self.start.valid), self.start.ready.eq(rewind.ready)]
                 m.d.sync += [
                     window.semi_systematic.eq(self.start.payload.semi_systematic),
-                    column.eq(-(g.margin % g.lanes)),
-                    group.eq(g.margin // g.lanes),
                     slot.eq(g.margin // g.panel),
                     known.eq(g.absent),
                     self._gathering.eq(0),
                     right.eq(0),
                 ]
+                m.d.comb += loader.rewind.eq(1)
                 with m.If(fires(self.start)):
-                    m.next = "REQUEST"
-
-            with m.State("REQUEST"):
-                m.d.comb += self.request.valid.eq(1)
-                m.d.sync += [index.eq(g.absent), fresh.eq(0)]
-                with m.If(self.request.ready):
-                    m.d.sync += column.eq(column + g.lanes)
                     m.next = "LOAD"
 
             with m.State("LOAD"):
-                m.d.comb += [self.i.ready.eq(1), strip.load.valid.eq(self.i.valid)]
-                with m.If(self.i.valid):
-                    with m.If(count(m, row, g.rows)):
-                        m.next = "REQUEST"
-                        with m.If(count(m, group, g.strip // g.lanes) | (column >= g.columns)):
-                            m.d.sync += group.eq(0)
-                            m.next = "FETCH"
+                m.d.comb += loader.fill.valid.eq(1)
+                m.d.sync += [index.eq(g.absent), fresh.eq(0)]
+                with m.If(loader.fill.ready):
+                    m.next = "FETCH"
 
             # Asks for the stored records, of which the first strip has none.
             with m.State("FETCH"):
@@ -241,11 +250,11 @@ class Systemizer(wiring.Component):
                     m.d.sync += index.eq(g.absent)
                     m.next = "DRAIN"
                 with m.Elif(known == self._end):
-                    m.d.sync += [right.eq(1), column.eq(g.rows)]
+                    m.d.sync += [right.eq(1), index.eq(g.absent)]
                     m.next = "VERDICT"
                 with m.Else():
-                    m.d.sync += slot.eq(0)
-                    m.next = "REQUEST"
+                    m.d.sync += slot.eq(Mux(known == g.absent + g.split, g.tail // g.panel, 0))
+                    m.next = "LOAD"
 
             # Waits for the panel's pivots, unless it is singular.
             with m.State("FACTOR"):
@@ -272,7 +281,7 @@ class Systemizer(wiring.Component):
             with m.State("GATHER"):
                 m.d.comb += [self.swap.valid.eq(window.o.valid), window.o.ready.eq(self.swap.ready)]
                 with m.If(fires(self.swap)):
-                    shifted = [*self._gather[1:], window.o.payload]
+                    shifted = [*self._gather[1:], window.o.payload - swaps[:shift]]
                     m.d.sync += [a.eq(b) for a, b in zip(self._gather, shifted, strict=True)]
                     count(m, swaps, g.mu)
                     with m.If(swaps == g.panel - 1):
@@ -283,23 +292,20 @@ class Systemizer(wiring.Component):
             with m.State("VERDICT"):
                 m.d.comb += self.verdict.valid.eq(1)
                 with m.If(self.verdict.ready & right):
-                    m.next = "REQUEST"
+                    m.next = "DRAIN" if g.tail else "LOAD"
                 with m.Elif(self.verdict.ready):
                     m.next = "IDLE"
 
             # Taking the rows in the order of their pivots sorts them into T.
             with m.State("DRAIN"):
                 with m.If((index == self._end) & settled):
-                    m.next = "REQUEST"
-                    with m.If(column >= g.columns):
+                    m.next = "LOAD"
+                    with m.If(finished):
                         m.next = "IDLE"
 
         wanted = fsm.ongoing("PIVOTS") | (fsm.ongoing("DRAIN") & (index != self._end))
         self._list_pivots(m, wanted, as_pivots=fsm.ongoing("PIVOTS"))
-        self._label_rows(m)
         m.d.comb += [
-            strip.load.payload.data.eq(self.i.payload),
-            strip.load.payload.group.eq(group),
             self.swap.payload.a.eq(g.rows - g.mu + swaps),
             self.swap.payload.b.eq(g.rows - g.mu + window.o.payload),
             self.verdict.payload.eq(right),
@@ -307,7 +313,7 @@ class Systemizer(wiring.Component):
         replaying = fsm.ongoing("PASS") & strip.coefficients.valid
         pivoting = ("SCAN", "PIVOTS", "AIM", "NEXT", "FACTOR", "WINDOW", "GATHER")
         stages = {
-            Activity.COLUMNS: fsm.ongoing("REQUEST") | fsm.ongoing("LOAD"),
+            Activity.COLUMNS: fsm.ongoing("LOAD"),
             Activity.PIVOTS: any_of(map(fsm.ongoing, pivoting)),
             Activity.REPLAY: replaying,
             Activity.RECORDS: fsm.ongoing("FETCH") | fsm.ongoing("PASS") & ~replaying,
@@ -315,18 +321,22 @@ class Systemizer(wiring.Component):
         }
         show(m, self.activity, stages)
 
-    def _label_rows(self, m: Module) -> None:
-        """Gives out the rows that DRAIN takes, each with its place in T."""
+    def _label_rows(self, m: Module) -> Value:
+        """Gives out the rows that DRAIN takes, with their places. Returns whether that was all."""
         g, rows, part = self.geometry, self._strip.o, self.o.payload
-        row, strip = Signal(range(g.rows)), Signal(range(g.right_strips))
+        first = g.right_strips - 1 if g.tail else 0
+        row, strip = Signal(range(g.rows)), Signal(range(g.right_strips), init=first)
+        finished = Signal()
         m.d.comb += [
             self.o.valid.eq(rows.valid),
             rows.ready.eq(self.o.ready),
             part.data.eq(rows.payload),
             part.row.eq(row),
             part.strip.eq(strip),
-            part.last.eq((row == g.rows - 1) & (strip == g.right_strips - 1)),
+            part.last.eq((row == g.rows - 1) & (strip == (first - 1) % g.right_strips)),
         ]
         with m.If(fires(self.o)):
+            m.d.sync += finished.eq(part.last)
             with m.If(count(m, row, g.rows)):
                 count(m, strip, g.right_strips)
+        return finished

@@ -9,6 +9,7 @@ from litepqc.cores.activity import Activity
 from litepqc.cores.memory_port import memory_port
 from litepqc.cores.params import Code, ceil_div
 from litepqc.cores.profiles import Profile
+from litepqc.cores.records import record_words
 
 ALIGNMENT = 64
 """Buffers begin at a multiple of this many bytes, and the engine may write up to the next one."""
@@ -96,8 +97,8 @@ class MemoryMap:
     def record_bytes(self) -> int:
         if self.profile.records_on_chip:
             return 0
-        words = ceil_div(self.code.mt * self.profile.panel, self.profile.port_width)
-        return ceil_div(self.code.mt, self.profile.panel) * words * self.word_bytes
+        words = record_words(self.code.mt, self.profile.panel, self.profile.port_width)
+        return words * self.word_bytes
 
     @property
     def total_bytes(self) -> int:

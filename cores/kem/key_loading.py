@@ -34,9 +34,11 @@ class KeyLoading:
         show(m, self.activity, {Activity.CONTROL_BITS: ordering})
 
         machine.open_input(machine.command.input, code.secret_key_bytes)
-        sinks = {"goppa": [machine.as_elements(key.goppa)], "control": [self.network.i]}
         for name, place in code.secret_key_fields.items():
-            machine.save(machine.reader.bytes, place, *sinks.get(name, []))
+            sinks = [self.network.i] if name == "control" else []
+            machine.save(machine.reader.bytes, place, *sinks)
+            if name == "goppa":
+                machine.recall_elements(place, key.goppa)
         machine.wait(~ordering & ~key.goppa.valid & ~key.busy)
         with machine.step():
             m.d.sync += machine.has_key.eq(1)

@@ -92,15 +92,22 @@ class Machine(Program):
         self.send(self.store.seek, address=place.start, read=1)
         self.copy(self.store.o, *sinks, count=len(place))
 
+    def recall_elements(self, place: range, sink: stream.Interface) -> None:
+        """Gives `sink` the field elements of a `place` in the store, the last one first."""
+        self.send(self.store.seek, address=place[-1], read=1, backwards=1)
+        self.copy(self.store.o, self.as_elements(sink, high_first=True), count=len(place))
+
     def recall_error(self, sink: stream.Interface) -> None:
         self.send(self.error.read)
         self.copy(self.error.o, sink, count=self.code.n // 8)
 
-    def as_elements(self, sink: stream.Interface) -> stream.Interface:
+    def as_elements(self, sink: stream.Interface, *, high_first: bool = False) -> stream.Interface:
         """A byte stream that gives `sink` a field element for every two bytes."""
         pairs = Pack(8, 2)
         self.m.submodules += pairs
         forward(self.m, pairs.o, sink)
+        if high_first:
+            self.m.d.comb += sink.payload.eq(pairs.o.payload.rotate_left(8))
         return pairs.i
 
     def word_address(self, address: Value) -> Value:

@@ -7,7 +7,7 @@ from amaranth.lib import stream
 
 from litepqc.cores.gf import any_of
 from litepqc.cores.kem.program import Program, by_stream
-from litepqc.cores.streams import fires, fork
+from litepqc.cores.streams import Buffer, fires, fork
 
 Uses = list[tuple[stream.Interface, Value]]
 """Streams, each with a signal that is high while it is in use."""
@@ -16,7 +16,7 @@ Uses = list[tuple[stream.Interface, Value]]
 class Mover:
     """Adds steps to `program` that copy between byte streams, a byte each cycle.
 
-    They share one counter and one register, which `finish` builds and connects to every stream
+    They share one counter and one buffer, which `finish` builds and connects to every stream
     that was named. Nothing else may drive those sinks.
     """
 
@@ -41,27 +41,24 @@ class Mover:
         sources, sinks = self._registered(self._sources), self._registered(self._sinks)
         count = any_of(Mux(running, count, 0) for running, count in self._counts)
         moving, left = Signal(), Signal(len(count))
-        byte = stream.Signature(8).create(path=("moved",))
-        fork(m, byte, [port for port, _ in sinks], Cat(chosen for _, chosen in sinks))
+        m.submodules.moved = byte = Buffer(8)  # Its sources and sinks lie all over the chip.
+        fork(m, byte.o, [port for port, _ in sinks], Cat(chosen for _, chosen in sinks))
 
-        m.d.comb += self._done.eq(moving & ~left.any() & ~byte.valid)
+        wanting = Signal()
+        m.d.comb += self._done.eq(moving & ~wanting & ~byte.o.valid)
         m.d.sync += moving.eq(any_of(running for running, _ in self._counts) & ~self._done)
         with m.If(~moving):
-            m.d.sync += left.eq(count)
+            m.d.sync += [left.eq(count), wanting.eq(count.any())]
+        with m.Elif(fires(byte.i)):
+            m.d.sync += [left.eq(left - 1), wanting.eq(left[1:].any())]
 
-        next_byte = stream.Signature(8).create(path=("next",))
         m.d.comb += [
-            next_byte.valid.eq(any_of(chosen & port.valid for port, chosen in sources)),
-            next_byte.payload.eq(any_of(Mux(chosen, port.payload, 0) for port, chosen in sources)),
-            next_byte.ready.eq(moving & left.any() & (byte.ready | ~byte.valid)),
+            byte.i.valid.eq(wanting & any_of(chosen & port.valid for port, chosen in sources)),
+            byte.i.payload.eq(any_of(Mux(chosen, port.payload, 0) for port, chosen in sources)),
         ]
         for port, chosen in sources:
-            with m.If(chosen & next_byte.ready):
+            with m.If(chosen & wanting & byte.i.ready):
                 m.d.comb += port.ready.eq(1)
-        with m.If(byte.ready | ~byte.valid):
-            m.d.sync += [byte.valid.eq(fires(next_byte)), byte.payload.eq(next_byte.payload)]
-        with m.If(fires(next_byte)):
-            m.d.sync += left.eq(left - 1)
 
     def _registered(self, uses: Uses) -> Uses:
         """Each stream once, with its use a cycle later."""

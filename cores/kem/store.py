@@ -12,8 +12,8 @@ class Store(wiring.Component):
     """`size` bytes, read or written in order at a byte each cycle.
 
     Ports:
-        seek: The `address` of the next byte, and whether to `read` from there or to write.
-            It withdraws the byte on `o`.
+        seek: The `address` of the next byte, whether to `read` from there or to write, and
+            whether to go on `backwards`. It withdraws the byte on `o`.
         i: Bytes to write.
         o: Bytes read, without limit.
         poke: A byte of `data` for any `address`. It waits while `i` is valid.
@@ -26,11 +26,10 @@ class Store(wiring.Component):
 
     def __init__(self, size: int) -> None:
         self.size = size
+        place = data.StructLayout({"address": range(size), "read": 1, "backwards": 1})
         super().__init__(
             {
-                "seek": In(
-                    stream.Signature(data.StructLayout({"address": range(size), "read": 1}))
-                ),
+                "seek": In(stream.Signature(place)),
                 "i": In(stream.Signature(8)),
                 "o": Out(stream.Signature(8)),
                 "poke": In(
@@ -43,7 +42,7 @@ class Store(wiring.Component):
         m = Module()
         m.submodules.ram = memory = ram(8, self.size)
         read, write = memory.read_port(), memory.write_port()
-        address, reading = Signal(range(self.size)), Signal()
+        address, reading, backwards = Signal(range(self.size)), Signal(), Signal()
         m.d.comb += [
             self.seek.ready.eq(1),
             self.i.ready.eq(1),
@@ -58,11 +57,12 @@ class Store(wiring.Component):
         with m.If(read.en):
             m.d.sync += self.o.valid.eq(1)
         with m.If(read.en | fires(self.i)):
-            m.d.sync += address.eq(address + 1)
+            m.d.sync += address.eq(address + Mux(backwards, -1, 1))
         with m.If(self.seek.valid):
             m.d.sync += [
                 address.eq(self.seek.payload.address),
                 reading.eq(self.seek.payload.read),
+                backwards.eq(self.seek.payload.backwards),
                 self.o.valid.eq(0),
             ]
         return m

@@ -109,7 +109,8 @@ class KeyGenerator(wiring.Component):
 
             with m.State("GOPPA_TO_SECRET"):
                 m.d.comb += self.secret.valid.eq(irreducible.o.valid)
-                store("goppa", offset, irreducible.o.payload.word_select(offset[0], 8))
+                half = irreducible.o.payload.word_select(~offset[0], 8)  # g comes backwards.
+                store("goppa", len(fields["goppa"]) - 1 - offset, half)
                 with m.If(fires(self.secret)):
                     count(m, offset, len(fields["goppa"]))
                     with m.If(offset[0]):

@@ -10,7 +10,7 @@ from litepqc.cores.params import Code
 class KeyPort(wiring.PureInterface):
     """Ports, as a client of `PrivateKey` sees them.
 
-    goppa: The t low coefficients of g, constant term first.
+    goppa: The t low coefficients of g, highest first.
     ordering: The q entries of the field ordering π. It may run beside `goppa`.
     swap: Positions `a` and `b`, whose entries of π change places. They may be equal.
     busy: High from the cycle after any word of the three above until the tables reflect it.

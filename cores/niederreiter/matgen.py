@@ -11,7 +11,7 @@ from litepqc.cores.niederreiter.columns import ColumnGenerator
 from litepqc.cores.params import Code, ceil_div
 from litepqc.cores.profiles import Profile
 from litepqc.cores.records import RecordPort, record_port
-from litepqc.cores.streams import count, fires, forward
+from litepqc.cores.streams import Queue, count, fires, forward
 
 
 def public_word(code: Code, width: int) -> data.StructLayout:
@@ -46,6 +46,7 @@ class MatGen(wiring.Component):
         if not 8 <= profile.port_width <= profile.strip:
             raise ValueError(f"a port of {profile.port_width} bits must fit within a strip")
         self.code, self.width = code, profile.port_width
+        self._buffered = profile.key_buffer and profile.port_width < profile.strip
         self.geometry = Geometry(
             code.mt, code.n, code.mu, code.nu, profile.panel, profile.strip, profile.column_lanes
         )
@@ -85,26 +86,20 @@ class MatGen(wiring.Component):
         ]
 
         # Positions wrap round at q: what lies outside the matrix is never used.
-        m.d.comb += systemizer.request.ready.eq(~self.lookup.valid)
-        with m.If(fires(systemizer.request)):
-            m.d.sync += [
-                self.lookup.valid.eq(1),
-                self.lookup.payload.eq(systemizer.request.payload),
-            ]
-        with m.If(fires(self.lookup)):
-            last = count(m, Signal(range(lanes), name="lane"), lanes)
-            m.d.sync += [
-                self.lookup.valid.eq(~last),
-                self.lookup.payload.eq(self.lookup.payload + 1),
-            ]
+        forward(m, systemizer.request, self.lookup)
 
-        self._cut(m, systemizer.o)
+        rows = systemizer.o
+        if self._buffered:
+            m.submodules.key_buffer = queue = Queue(rows.payload.shape(), self.code.mt)
+            wiring.connect(m, rows, queue.i)
+            rows = queue.o
+        self._cut(m, rows)
         show(m, self.activity, {Activity.PUBLIC_KEY: self.public.valid}, systemizer.activity)
         with m.If(fires(self.start)):
             m.d.sync += self.busy.eq(1)
         with m.If(fires(self.verdict) & ~self.verdict.payload):
             m.d.sync += self.busy.eq(0)
-        with m.If(fires(systemizer.o) & systemizer.o.payload.last):
+        with m.If(fires(rows) & rows.payload.last):
             m.d.sync += self.busy.eq(0)
         return m
 

@@ -14,7 +14,7 @@ from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.params import Code
 from litepqc.cores.profiles import Profile
 from litepqc.cores.ram import ram
-from litepqc.cores.streams import count, fires, forward
+from litepqc.cores.streams import Buffer, count, fires, forward
 
 ReadPort: TypeAlias = "memory.ReadPort[Any, Any]"
 WritePort: TypeAlias = "memory.WritePort[Any, Any]"
@@ -23,7 +23,7 @@ WritePort: TypeAlias = "memory.WritePort[Any, Any]"
 class DecodingPort(wiring.PureInterface):
     """Ports, as the decryptor sees them. They are for use while the key is not being changed.
 
-    locator: The t low coefficients of a monic polynomial, for the key's FFT.
+    locator: The t low coefficients of a monic polynomial, highest first, for the key's FFT.
     zeros: For each element in order, several to a word, whether it is a root of that polynomial.
     element: An element. One each cycle.
     position: For each element, in order, its position in the field ordering.
@@ -111,23 +111,25 @@ class PrivateKey(wiring.Component):
         """Answers lookups. Returns whether one still needs the output of `alphas`."""
         lookup, column = self.port.lookup, self.port.column
         valid, tags, alpha = Signal(2), Signal(2), Signal(self.code.m)
-        advance = column.ready | ~column.valid
+        m.submodules.columns = columns = Buffer(column.payload.shape())
+        wiring.connect(m, columns.o, wiring.flipped(column))
+        advance = columns.i.ready
         m.d.comb += [
             lookup.ready.eq(advance & ~self.port.busy),
             alphas.en.eq(fires(lookup)),
             alphas.addr.eq(lookup.payload.position),
             scales.en.eq(advance),
             scales.addr.eq(alphas.data),
+            columns.i.valid.eq(valid[1]),
+            columns.i.payload.tag.eq(tags[1]),
+            columns.i.payload.alpha.eq(alpha),
+            columns.i.payload.scale.eq(scales.data),
         ]
         with m.If(advance):
             m.d.sync += [
                 valid.eq(valid << 1 | fires(lookup)),
                 tags.eq(tags << 1 | lookup.payload.tag),
                 alpha.eq(alphas.data),
-                column.valid.eq(valid[1]),
-                column.payload.tag.eq(tags[1]),
-                column.payload.alpha.eq(alpha),
-                column.payload.scale.eq(scales.data),
             ]
         return valid[0]
 

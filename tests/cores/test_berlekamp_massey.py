@@ -43,7 +43,7 @@ def locate(code, lanes, sequences, stall=0.3):
     bench.send(dut.i, [s for sequence in sequences for s in sequence])
     words = bench.receive(dut.o, code.t * len(sequences))
     cycles = bench.run()
-    return [words[k : k + code.t] for k in range(0, len(words), code.t)], cycles
+    return [words[k : k + code.t][::-1] for k in range(0, len(words), code.t)], cycles
 
 
 @every_code

@@ -15,7 +15,7 @@ def transform(field, lanes, polynomials, stall=0.3):
     """The values of each polynomial, and the cycles for them all."""
     dut, q = AdditiveFFT(field, len(polynomials[0]), lanes), 2**field.m
     bench = Bench(dut, stall=stall)
-    bench.send(dut.i, [c for f in polynomials for c in f])
+    bench.send(dut.i, [c for f in polynomials for c in reversed(f)])
     words = bench.receive(dut.o, len(polynomials) * q // dut.width)
     cycles = bench.run()
     values = [

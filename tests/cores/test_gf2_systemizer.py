@@ -16,6 +16,9 @@ SHAPES = {
     "narrow first panel": (Geometry(35, 70, mu=4, nu=8, panel=4, strip=16, lanes=4), 16),
     "two window panels": (Geometry(27, 48, mu=4, nu=8, panel=2, strip=16, lanes=16), 2),
     "full strips": (Geometry(24, 56, mu=8, nu=16, panel=8, strip=32, lanes=8), 4),
+    "tail": (Geometry(24, 43, mu=4, nu=8, panel=4, strip=16, lanes=8), None),
+    "tail beside the window": (Geometry(35, 54, mu=4, nu=12, panel=4, strip=16, lanes=16), 16),
+    "tail that adds a strip": (Geometry(27, 94, mu=4, nu=8, panel=4, strip=32, lanes=4), None),
 }
 shapes = pytest.mark.parametrize(("g", "width"), SHAPES.values(), ids=SHAPES)
 
@@ -50,8 +53,8 @@ def reduce(g, width, jobs, stall=0.3):
 
     async def columns(ctx):
         while True:
-            first = await bench.get(ctx, dut.request)
-            inside = [(j, order[first + j]) for j in range(g.lanes) if 0 <= first + j < g.columns]
+            asked = [await bench.get(ctx, dut.request) for _ in range(g.lanes)]
+            inside = [(j, order[c]) for j, c in enumerate(asked) if 0 <= c < g.columns]
             outside = 2**g.lanes - 1 - sum(1 << j for j, _ in inside)
             for row in list(matrix):
                 bits = sum((row >> column & 1) << j for j, column in inside)
@@ -113,6 +116,10 @@ def test_time_does_not_depend_on_the_matrix(g, width):
     matrices = [identity, identity[::-1], made_up(g, rng, range(g.nu - g.mu, g.nu))]
     _, cycles = reduce(g, width, [(rows, True) for rows in matrices], stall=0)
     assert len(set(cycles)) == 1
+
+
+def test_the_shapes_named_for_a_tail_have_one():
+    assert all(g.tail for name, (g, _) in SHAPES.items() if name.startswith("tail"))
 
 
 def test_rejects_a_panel_that_does_not_divide_the_window():

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from litepqc.cores.niederreiter.irreducible import Irreducible
+from litepqc.cores.niederreiter.irreducible import Irreducible, monomial_traces
 from litepqc.cores.params import CODES
 from litepqc.sage_ref.fields import elements, extension_field, integers, polynomial
 from litepqc.sage_ref.irreducible import irreducible
@@ -42,7 +42,7 @@ def generate(code, lanes, inputs, stall=0.3):
                 g.append(await bench.get(ctx, dut.o))
                 flags.add(ctx.get(dut.failed))
             (failed,) = flags
-            results.append(None if failed else g)
+            results.append(None if failed else g[::-1])
 
     bench.add(receive)
     return results, bench.run(limit=300_000)
@@ -55,6 +55,14 @@ def test_the_model_gives_an_irreducible_polynomial_with_root_beta(code):
     root = extension_field(code)(elements(code.field, beta))
     assert g.is_irreducible()
     assert sum(coefficient * root**k for k, coefficient in enumerate(g)) == 0
+
+
+@pytest.mark.parametrize("code", (toys.CODES | CODES).values(), ids=toys.CODES | CODES)
+def test_the_traces_of_the_monomials_are_those_of_their_matrices(code):
+    y = extension_field(code).gen()
+    powers = [power.list() for power in y.powers(2 * code.t)]
+    traces = (sum(powers[j + k][k] for k in range(code.t)) for j in range(code.t))
+    assert monomial_traces(code) == integers(traces)
 
 
 @every_code

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 from amaranth import Module
@@ -74,7 +75,12 @@ def attempt_all(code, profile, attempts, stall):
     return cycles
 
 
-@pytest.mark.parametrize(("name", "profile"), [("m6", "wide"), ("m5", "narrow"), ("m7", "wide")])
+PROFILES = PROFILES | {"buffered": replace(PROFILES["wide"], port_width=8)}
+
+
+@pytest.mark.parametrize(
+    ("name", "profile"), [("m6", "wide"), ("m5", "narrow"), ("m7", "wide"), ("m7", "buffered")]
+)
 def test_every_kind_of_failure_then_both_forms(name, profile):
     code, rng = CODES[name], random.Random(3)
     keys, beta, _ = plain = draw(code, rng, False, lambda *x: model(code, *x, False))

@@ -41,7 +41,7 @@ def test_tables_follow_keys_and_swaps(code, profile):
     async def client(ctx):
         lookups = [{"position": j, "tag": tags[j]} for j in everything]
         for goppa, ordering in keys:
-            await put_all(bench, ctx, dut.port.goppa, goppa)
+            await put_all(bench, ctx, dut.port.goppa, goppa[::-1])
             await put_all(bench, ctx, dut.port.ordering, ordering)
             await put_all(bench, ctx, dut.port.lookup, lookups)
             await put_all(bench, ctx, dut.port.swap, [{"a": a, "b": b} for a, b in swaps])
@@ -63,10 +63,10 @@ def test_the_last_of_several_polynomials_stays_and_the_fft_is_then_free(profile)
     bench, width, locator = Bench(dut), len(dut.decoding.zeros.payload), [0, 6, 7]
 
     async def client(ctx):
-        await put_all(bench, ctx, dut.port.goppa, [1, 2, 3, 4, 5, 6, *goppa])
+        await put_all(bench, ctx, dut.port.goppa, [1, 2, 3, 4, 5, 6, *goppa[::-1]])
         assert ctx.get(dut.port.busy)
         await ctx.tick().until(~dut.port.busy)
-        await put_all(bench, ctx, dut.decoding.locator, locator)
+        await put_all(bench, ctx, dut.decoding.locator, locator[::-1])
         await put_all(bench, ctx, dut.port.lookup, [{"position": j} for j in range(code.q)])
 
     bench.add(client)
@@ -91,7 +91,7 @@ def test_cycles_do_not_depend_on_the_key(profile):
         async def client(ctx):
             await put_all(bench, ctx, dut.port.ordering, ordering)
             await bench.put(ctx, dut.port.swap, swap)
-            await put_all(bench, ctx, dut.port.goppa, goppa)
+            await put_all(bench, ctx, dut.port.goppa, goppa[::-1])
             await ctx.tick().until(~dut.port.busy)
 
         bench.add(client)

@@ -2,7 +2,18 @@ import pytest
 from amaranth import Cat, ClockDomain, Const, Module, Signal
 from amaranth.lib import stream
 
-from litepqc.cores.streams import Pack, Unpack, every, fork, forward, gate, join, share
+from litepqc.cores.streams import (
+    Buffer,
+    Pack,
+    Queue,
+    Unpack,
+    every,
+    fork,
+    forward,
+    gate,
+    join,
+    share,
+)
 from tests.testbench import Bench
 
 DATA = bytes(range(7, 247, 4))
@@ -16,6 +27,18 @@ def module_and_streams(count):
 
 def joined(data, ratio):
     return [int.from_bytes(data[k : k + ratio], "little") for k in range(0, len(data), ratio)]
+
+
+@pytest.mark.parametrize("depth", [None, 3, 4], ids=["buffer", "queue of 3", "queue of 4"])
+@pytest.mark.parametrize("stall", [0, 0.3, 0.8])
+def test_buffers_and_queues_keep_every_word_in_order(depth, stall):
+    dut = Queue(8, depth) if depth else Buffer(8)
+    bench = Bench(dut, stall=stall)
+    bench.send(dut.i, DATA)
+    words = bench.receive(dut.o, len(DATA))
+    cycles = bench.run()
+    assert bytes(words) == DATA
+    assert stall or cycles <= len(DATA) + 2
 
 
 @pytest.mark.parametrize("ratio", [1, 3, 4])

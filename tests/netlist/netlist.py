@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 
 from litepqc.soc import tools
-from litepqc.soc.bitstream import SYNTHESIS, tool_command
 from litepqc.soc.cache import cached
+from litepqc.soc.ecp5 import SYNTHESIS, tool_command
 from litepqc.soc.engine_source import MODULE, engine_verilog
 
 _BLOCK_RAM = Path(__file__).with_name("block_ram.v")

@@ -41,14 +41,14 @@ def test_a_toy_code_goes_all_the_way(tmp_path):
 
 def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path):
     cells = {"LUT4": 24_000, "CCU2C": 500, "DP16KD": 57}
-    pretend("yosys", "cells.json", {"design": {"num_cells_by_type": cells}})
+    pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": cells}}})
     cause = "needs 25,000 LUTs of its 24,288 and 57 block RAMs of its 56"
     with pytest.raises(BuildError, match=f"does not fit colorlight-i5: it {cause}"):
         bitstream.build("colorlight-i5", TOY, toys.PROFILES["wide"], tmp_path)
 
 
 def test_missing_timing_leaves_no_bitstream(pretend, tmp_path):
-    pretend("yosys", "cells.json", {"design": {"num_cells_by_type": {}}})
+    pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": {}}}})
     pretend("nextpnr-ecp5", "report.json", {"fmax": {"sys": {"achieved": 49.9}}})
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     with pytest.raises(BuildError, match=r"misses timing: it reaches 49\.90 MHz of 50"):
