@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from difflib import get_close_matches
 
-from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.sw.host.errors import InputError
 
 
@@ -51,4 +51,28 @@ def _match(
     for params in sets:
         names.setdefault(size_of(params), params.name)
     expected = " or ".join(f"{count} ({name})" for count, name in names.items())
-    raise InputError(f"the {what} has {size} bytes; expected {expected}")
+    raise InputError(f"the {what} has {size} bytes; expected {expected}{_hint(what, size, sets)}")
+
+
+def _hint(what: str, size: int, sets: list[ParameterSet]) -> str:
+    """What else has `size` bytes, when it is not the `what` of any of `sets`."""
+    if what == "ciphertext":
+        shortest = min(sets, key=lambda params: params.ciphertext_bytes)
+        if size == shortest.code.syndrome_bytes + HASH_BYTES:
+            forms = [p.name for p in _candidates(None) if p.code == shortest.code and p.confirm]
+            confirmed = f"from {forms[0]}, or " if forms else ""
+            return (
+                f". It is {HASH_BYTES} bytes too long: it may be {confirmed}from round 3 of the "
+                "standard, which is not supported"
+            )
+    owners = [
+        f"a {kind} of {params.name}"
+        for params in _candidates(None)
+        for kind, count in {
+            "public key": params.code.public_key_bytes,
+            "secret key": params.code.secret_key_bytes,
+            "ciphertext": params.ciphertext_bytes,
+        }.items()
+        if count == size and (kind == "ciphertext" or not params.confirm)
+    ]
+    return f". That is the size of {' or '.join(owners)}" if owners else ""

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.sw.host import files
+from litepqc.sw.host import files, staging
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.files import READ_LIMIT, File, Outputs, read
+from litepqc.sw.host.files import File, Outputs, read
 
 PAIR = [File("--pk", "pk"), File("--sk", "sk", secret=True)]
 
@@ -33,11 +33,6 @@ def listing():
     return {path.name: path.read_bytes() for path in Path().iterdir()}
 
 
-def expect_32(size):
-    if size != 32:
-        raise InputError(f"has {size} bytes")
-
-
 @pytest.mark.usefixtures("_any_file_system")
 @pytest.mark.parametrize("force", [False, True])
 def test_secrets_are_private_even_where_they_replace_a_public_file(force):
@@ -50,13 +45,13 @@ def test_secrets_are_private_even_where_they_replace_a_public_file(force):
 
 @pytest.mark.usefixtures("_any_file_system")
 def test_a_file_that_appears_at_the_last_moment_is_kept(monkeypatch):
-    link = files._link
+    link = staging._link
 
     def race(source, target):
         Path("sk").write_bytes(b"theirs")
         link(source, target)
 
-    monkeypatch.setattr(files, "_link", race)
+    monkeypatch.setattr(staging, "_link", race)
     with pytest.raises(InputError, match=r"--sk sk: .*exists"):
         Outputs(PAIR, [], force=False).write(b"public", b"secret")
     assert listing() == {"sk": b"theirs"}
@@ -71,7 +66,7 @@ def test_a_failure_on_the_second_file_restores_the_first(monkeypatch, old, failu
     replace = Path.replace
 
     def fail(source, target):
-        if (source.name, target.name) == ("new", "sk"):
+        if (source.name, Path(target).name) == ("new", "pk"):
             raise failure
         return replace(source, target)
 
@@ -86,7 +81,7 @@ def test_a_full_disk_leaves_nothing(monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", fail)
-    with pytest.raises(InputError, match="--pk pk: No space left"):
+    with pytest.raises(InputError, match="--sk sk: No space left"):
         Outputs(PAIR, [], force=False).write(b"public", b"secret")
     assert listing() == {}
 
@@ -135,7 +130,7 @@ def test_permissions_are_checked_at_once():
         Outputs([File("--pk", "locked/pk")], [], force=False)
     Path("seed").touch(0)
     with pytest.raises(InputError, match="Permission denied"):
-        read(File("--seed", "seed"), expect_32)
+        read(File("--seed", "seed"))
 
 
 @pytest.mark.parametrize(
@@ -145,24 +140,29 @@ def test_permissions_are_checked_at_once():
         ("", "--seed '': No such file"),
         (".", "is a folder"),
         ("/dev/zero", "is a device"),
-        ("pipe", "has 0 bytes$"),
-        ("huge", f"has {2**32} bytes$"),
-        ("hex", "has 65 bytes. It looks like text, but must be raw bytes"),
+        ("huge", f"is too large: it has {2**32} bytes"),
     ],
 )
-def test_unusable_inputs_are_refused(name, message):
-    os.mkfifo("pipe")
-    Path("hex").write_text("5a" * 32 + "\n")
+def test_unusable_inputs_are_refused_unread(monkeypatch, name, message):
+    monkeypatch.setattr(os, "fdopen", lambda *_: pytest.fail("the file was opened"))
     Path("huge").touch()
     os.truncate("huge", 2**32)
     with pytest.raises(InputError, match=message):
-        read(File("--seed", name), expect_32)
+        read(File("--seed", name))
 
 
-def test_an_input_is_never_cut_short_in_silence():
-    Path("huge").write_bytes(bytes(READ_LIMIT + 1))
-    with pytest.raises(InputError, match="holds more than"):
-        read(File("--random", "huge"), lambda size: None)
+def test_a_pipe_that_nothing_writes_to_is_empty():
+    os.mkfifo("pipe")
+    assert read(File("--seed", "pipe")) == b""
+
+
+def test_a_long_pipe_is_never_cut_short_in_silence(monkeypatch):
+    monkeypatch.setattr(files, "READ_LIMIT", 31)
+    reader, writer = os.pipe()
+    with os.fdopen(reader, "rb"), os.fdopen(writer, "wb", buffering=0) as stream:
+        stream.write(bytes(32))
+        with pytest.raises(InputError, match="is too large"):
+            read(File("--random", f"/dev/fd/{reader}"))
 
 
 def test_a_pipe_can_be_an_input():
@@ -170,4 +170,4 @@ def test_a_pipe_can_be_an_input():
     with os.fdopen(reader, "rb"):
         with os.fdopen(writer, "wb") as stream:
             stream.write(bytes(range(32)))
-        assert read(File("--seed", f"/dev/fd/{reader}"), expect_32) == bytes(range(32))
+        assert read(File("--seed", f"/dev/fd/{reader}")) == bytes(range(32))

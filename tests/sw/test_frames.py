@@ -1,4 +1,5 @@
 import random
+import struct
 import zlib
 
 from hypothesis import given
@@ -45,6 +46,31 @@ def test_damage_anywhere_costs_at_most_its_own_frame():
         for replacement in (b"", bytes([victim[k] ^ 1 << k % 8]), b"\x55" + victim[k : k + 1]):
             damaged = victim[:k] + replacement + victim[k + 1 :]
             assert decode(first, damaged, *rest) == [FRAMES[0], *FRAMES[2:]]
+
+
+def with_crc(data):
+    return data + zlib.crc32(data).to_bytes(4, "little")
+
+
+HEADERS = st.builds(
+    lambda kind, length: b"\xff\x96" + with_crc(struct.pack("<BBH12x", kind, 0, length)),
+    st.sampled_from(Kind) | st.integers(0, 255),
+    st.integers(0, 8) | st.sampled_from([MAX_PAYLOAD, MAX_PAYLOAD + 1, 0xFFFF]),
+)
+PIECES = HEADERS | st.binary(max_size=8).map(with_crc) | st.binary() | st.just(b"\xff\x96")
+
+
+@given(st.lists(PIECES, max_size=20))
+def test_no_input_breaks_the_decoder_or_keeps_it_from_a_later_frame(pieces):
+    decoder = Decoder()
+    for piece in pieces:
+        decoder.feed(piece)
+        for frame in iter(decoder.take, None):
+            assert len(frame.payload) in (0, frame.length)
+            assert b"\x96" + frame.encode().partition(b"\x96")[2] in b"".join(pieces)
+        assert 0 < decoder.wanted <= MAX_PAYLOAD + 4
+    decoder.feed(b"\x55" * (MAX_PAYLOAD + 4) + FRAMES[1].encode())
+    assert list(iter(decoder.take, None))[-1] == FRAMES[1]
 
 
 def test_a_frame_that_was_cut_short_can_be_given_up():

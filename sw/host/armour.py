@@ -1,0 +1,134 @@
+"""Keys between BEGIN and END lines, anywhere in a text: PEM, and the console's export."""
+
+import base64
+import re
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from litepqc.sw.host import key_info, sizes, text
+from litepqc.sw.host.contents import Contents, Form, Kind, key_bytes
+from litepqc.sw.host.errors import InputError
+
+_EDGE = re.compile(r"-----(BEGIN|END) ([ -,.-~]{1,64})-----")
+_EXPORT = re.compile(r"(\S*[a-z]\S*) (PUBLIC|SECRET) KEY")
+_CHECKSUM = re.compile(r"crc32:\s*(\w*)")
+_TRAILER = 200  # The characters after an export's END in which its checksum may stand.
+_PEM_LABELS = {Kind.PUBLIC_KEY: "PUBLIC KEY", Kind.SECRET_KEY: "PRIVATE KEY"}
+_PEM_COLUMNS = 64
+
+
+@dataclass(frozen=True)
+class Block:
+    """`lacks` is the edge that is missing, if one is."""
+
+    label: str
+    line: int
+    body: str = field(repr=False)
+    checksum: str | None = None
+    lacks: str | None = None
+
+    def __str__(self) -> str:
+        return f"the {'export' if _EXPORT.fullmatch(self.label) else 'PEM'} at line {self.line}"
+
+    @property
+    def kind(self) -> Kind | None:
+        if export := _EXPORT.fullmatch(self.label):
+            return Kind(f"{export[2].lower()} key")
+        return next((kind for kind, label in _PEM_LABELS.items() if label == self.label), None)
+
+    @property
+    def description(self) -> str:
+        if self.kind:
+            return f"a {self.kind}"
+        if self.label == "ENCRYPTED PRIVATE KEY":
+            return "an encrypted secret key, which must be decrypted first"
+        name = f" ({self.label})" if re.fullmatch(r"[A-Z\d ]+", self.label) else ""
+        return f"a PEM block of another kind{name}"
+
+    def is_copy_of(self, other: "Block") -> bool:
+        """Whether this block, though it may be broken, was meant to hold the same key."""
+        if self.checksum and other.checksum:
+            return self.checksum == other.checksum
+        exports = _EXPORT.fullmatch(self.label) and self.label == other.label
+        return bool(exports) and self.body.split(maxsplit=1)[:1] == other.body.split(maxsplit=1)[:1]
+
+
+def pem(kind: Kind, der: bytes) -> bytes:
+    digits, label = base64.b64encode(der).decode(), _PEM_LABELS[kind]
+    lines = (digits[k : k + _PEM_COLUMNS] for k in range(0, len(digits), _PEM_COLUMNS))
+    return "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----\n"]).encode()
+
+
+def blocks(log: str) -> Iterator[Block]:
+    before, *parts = _EDGE.split(log)
+    edges = deque(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
+    line = 1 + before.count("\n")
+    while edges:
+        edge, label, body = edges.popleft()
+        trailer = ""
+        if edge == "END":
+            yield Block(label, line, "", _checksum(body), lacks="BEGIN")
+        elif edges and edges[0][:2] == ("END", label):
+            *_, trailer = edges.popleft()
+            yield Block(label, line, body, _checksum(trailer))
+        else:
+            yield Block(label, line, body, lacks="END")
+        line += body.count("\n") + trailer.count("\n")
+
+
+def key(found: list[Block], kind: Kind) -> Contents:
+    """The one key of this kind. It may be there many times, and only one copy need be whole."""
+    wanted = [block for block in found if block.kind is kind]
+    if not wanted:
+        raise InputError(f"holds {found[0].description}; expected a {kind}")
+    whole: dict[Contents, Block] = {}
+    broken: list[tuple[Block, InputError]] = []
+    for block in wanted:
+        try:
+            whole.setdefault(_open(block, kind), block)
+        except InputError as error:
+            broken.append((block, error))
+    advice = "; copy the one you mean to a file of its own"
+    if len(whole) > 1:
+        first, second, *_ = whole.values()
+        raise InputError(f"holds {len(whole)} different {kind}s, {first} and {second}{advice}")
+    if not whole:
+        raise broken[-1][1]
+    [(contents, good)] = whole.items()
+    for block, error in broken:
+        if not block.is_copy_of(good):
+            raise InputError(f"{error}, and {good} may be another key{advice}")
+    return contents
+
+
+def _open(block: Block, kind: Kind) -> Contents:
+    if block.lacks:
+        raise InputError(f"{block} is truncated: it has no {block.lacks} line")
+    try:
+        data = text.from_base64(block.body, block.line)
+        if export := _EXPORT.fullmatch(block.label):
+            return _checked_export(data, export[1], block.checksum, kind)
+    except InputError as error:
+        raise InputError(f"{block} is damaged: {error}") from None
+    if contents := key_info.decode(data, kind):
+        return contents
+    raise InputError(f"{block} is damaged or truncated: it is not the DER of a key")
+
+
+def _checked_export(data: bytes, name: str, checksum: str | None, kind: Kind) -> Contents:
+    try:
+        params = sizes.parameter_set(name)
+    except InputError:
+        raise InputError("it names no known parameter set") from None
+    if len(data) != (size := key_bytes(kind, params)):
+        raise InputError(f"it has {len(data)} bytes; expected {size} ({params.name})")
+    if checksum not in (None, f"{zlib.crc32(data):08x}"):
+        raise InputError("it does not match its crc32 line")
+    return Contents(data, Form.EXPORT, params)
+
+
+def _checksum(trailer: str) -> str | None:
+    found = _CHECKSUM.search(trailer[:_TRAILER])
+    return found[1].lower() if found else None

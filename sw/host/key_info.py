@@ -1,0 +1,104 @@
+"""Keys in DER: SubjectPublicKeyInfo and PKCS#8. docs/files.md lists the identifiers."""
+
+from contextlib import suppress
+from itertools import product
+
+from cryptography.hazmat import asn1
+from cryptography.x509 import ObjectIdentifier
+
+from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.sw.host.contents import Contents, Form, Kind, key_bytes
+from litepqc.sw.host.errors import InputError
+
+_ISO = "1.0.18033.2.2.6"
+
+
+def _arc(arc: str, codes: list[str], forms: list[str]) -> dict[str, ParameterSet]:
+    names = (code + form for code, form in product(codes, forms))
+    return {f"{arc}.{number}": PARAMETER_SETS[name] for number, name in enumerate(names, 1)}
+
+
+_SETS = {  # A set is written with the first of its identifiers.
+    **_arc(_ISO, list(CODES)[1:], ["", "f", "pc", "pcf"]),
+    **_arc("1.3.6.1.4.1.22554.5.1", list(CODES), ["", "f"]),  # Bouncy Castle's.
+    **_arc("1.3.6.1.4.1.25258.1.18", list(CODES)[2:], ["pc", "pcf"]),  # Botan's.
+}
+
+
+@asn1.sequence
+class _Algorithm:
+    identifier: ObjectIdentifier
+
+
+@asn1.sequence
+class _PublicKeyInfo:
+    algorithm: _Algorithm
+    key: asn1.BitString
+
+
+@asn1.sequence
+class _PrivateKeyInfo:
+    version: int
+    algorithm: _Algorithm
+    key: bytes
+
+
+def identifier(params: ParameterSet) -> str:
+    for dotted, known in _SETS.items():
+        if known == params:
+            return dotted
+    raise InputError(f"{params.name} has no identifier for PEM; use --format raw or hex")
+
+
+def encode(kind: Kind, key: bytes, params: ParameterSet) -> bytes:
+    dotted = identifier(params)
+    algorithm = _Algorithm(identifier=ObjectIdentifier(dotted))
+    if kind is Kind.PUBLIC_KEY:
+        return asn1.encode_der(_PublicKeyInfo(algorithm=algorithm, key=asn1.BitString(key, 0)))
+    if dotted.startswith(_ISO):  # As Bouncy Castle does, whose list this is.
+        key = asn1.encode_der(key)
+    return asn1.encode_der(_PrivateKeyInfo(version=0, algorithm=algorithm, key=key))
+
+
+def decode(der: bytes, kind: Kind) -> Contents | None:
+    """The key, or None if these bytes have neither structure."""
+    try:
+        found, dotted, key = _fields(der)
+    except ValueError:
+        return None
+    if dotted not in _SETS:
+        raise InputError(f"holds a key of another algorithm ({dotted}), not Classic McEliece")
+    if found is not kind:
+        raise InputError(f"holds a {found}, not a {kind}")
+    params = _SETS[dotted]
+    size = key_bytes(kind, params)
+    if len(bare := key if len(key) == size else _unwrapped(key)) != size:
+        raise InputError(f"its {kind} has {len(bare)} bytes; expected {size} ({params.name})")
+    return Contents(bare, Form.KEY_INFO, params)
+
+
+def _fields(der: bytes) -> tuple[Kind, str, bytes]:
+    """Read loosely, so that other algorithms' parameters and PKCS#8's attributes may be there."""
+    match _sequence(der):
+        case [algorithm, bits]:
+            kind, key = Kind.PUBLIC_KEY, bits.parse(asn1.BitString).as_bytes()
+        case [version, algorithm, octets, *_] if version.parse(int) in (0, 1):
+            kind, key = Kind.SECRET_KEY, octets.parse(bytes)
+        case _:
+            raise ValueError("not a key")
+    first, *_ = _sequence(asn1.encode_der(algorithm))
+    return kind, first.parse(ObjectIdentifier).dotted_string, key
+
+
+def _unwrapped(key: bytes) -> bytes:
+    """Bouncy Castle puts a key in a second OCTET STRING, or its parts in a SEQUENCE."""
+    with suppress(ValueError):
+        return asn1.decode_der(bytes, key)
+    with suppress(ValueError):
+        parts = _sequence(key)
+        return b"".join(part.parse(bytes) for part in parts[1:6] or parts)  # After a version.
+    return key
+
+
+def _sequence(der: bytes) -> list[asn1.TLV]:
+    return asn1.decode_der(list[asn1.TLV], der)

@@ -1,0 +1,203 @@
+import base64
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from litepqc.cores.params import PARAMETER_SETS
+from litepqc.sw.host.contents import Form, Kind
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.formats import Encoder, decode
+from tests.sw.samples import (
+    CT,
+    NAME,
+    OTHER_SK,
+    PK,
+    RANDOM,
+    SEED,
+    SK,
+    export,
+    private_key_info,
+    wrapped,
+)
+
+PEM = Encoder("pem", PARAMETER_SETS[NAME]).secret_key(SK).decode()
+LOG = f"litepqc> keygen\ncycles: 1\n{export(SK)}litepqc> encap\nct: {CT.hex()}\nss: {SEED.hex()}\n"
+LINES = export(SK).splitlines(keepends=True)
+INTERRUPTED = "".join(LINES[:9]) + "error: the export was interrupted\n"
+FLIPPED = "".join([*LINES[:9], LINES[9].swapcase(), *LINES[10:]])
+
+SPELLINGS = {
+    "hex": bytes.hex,
+    "upper hex in lines": lambda data: wrapped(data.hex().upper(), 75),
+    "spaced hex": lambda data: wrapped(data.hex(" "), 48),
+    "hex with colons": lambda data: data.hex(":"),
+    "0x": lambda data: f"0x{data.hex()}\n",
+    "0x for each byte": lambda data: ", ".join(f"{byte:#04x}" for byte in data),
+    "base64": lambda data: base64.encodebytes(data).decode(),
+    "base64 for URLs": lambda data: base64.urlsafe_b64encode(data).decode().rstrip("="),
+}
+SAVINGS = {
+    "plain": str.encode,
+    "CRLF and a mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
+    "CR CR LF": lambda text: text.replace("\n", "\r\r\n").encode(),
+    "CR": lambda text: text.replace("\n", "\r").encode(),
+    "UTF-16": lambda text: text.encode("utf-16"),
+    "colours": lambda text: re.sub("(.+)", "\x1b]0;x\a\x1b[1;32m\\1\x1b(B\x1b[m", text).encode(),
+    "times": lambda text: re.sub("(.+)", r"[2026-12-01 10:00:00.123] \1", text).encode(),
+    "quoted": lambda text: re.sub("(.+)", r"> \1 ", text).encode(),
+    "indented": lambda text: re.sub("(.+)", r"\t\1", text).encode(),
+}
+
+
+def secret_key(text):
+    return decode(text.encode(), Kind.SECRET_KEY).data
+
+
+@pytest.mark.parametrize("spell", SPELLINGS.values(), ids=SPELLINGS)
+def test_every_spelling_is_read_however_it_was_saved(spell):
+    samples = {Kind.SECRET_KEY: SK, Kind.CIPHERTEXT: CT, Kind.SEED: SEED, Kind.RANDOM: RANDOM}
+    for kind, data in samples.items():
+        for name, save in SAVINGS.items():
+            assert decode(save(spell(data)), kind).data == data, (kind, name)
+
+
+@pytest.mark.parametrize("save", SAVINGS.values(), ids=SAVINGS)
+def test_logs_and_pem_are_read_however_they_were_saved(save):
+    for text in (LOG, PEM):
+        found = decode(save(text), Kind.SECRET_KEY)
+        assert (found.data, found.params.name) == (SK, NAME)
+    assert decode(save(LOG), Kind.CIPHERTEXT).data == CT
+
+
+def test_a_log_may_hold_line_noise_and_both_keys():
+    log = RANDOM * 9 + (export(PK, "PUBLIC") + LOG).encode() + RANDOM
+    assert decode(log, Kind.PUBLIC_KEY).data == PK
+    assert decode(log, Kind.SECRET_KEY).data == SK
+
+
+def test_a_known_answer_record_gives_each_of_its_fields():
+    record = f"count = 0\nsk = {SK.hex().upper()}\nct = {wrapped(CT.hex())}ss = {SEED.hex()}\n"
+    assert secret_key(record) == SK
+    assert decode(record.encode(), Kind.CIPHERTEXT).data == CT
+
+
+@pytest.mark.parametrize("start", [b"\xff\xfe", b"\xef\xbb\xbf", b"0x", b"\x30\x82", b"\r\n\x1b["])
+def test_raw_bytes_stay_raw_whatever_they_begin_and_end_with(start):
+    for kind, data in {Kind.CIPHERTEXT: CT, Kind.SEED: SEED, Kind.RANDOM: RANDOM}.items():
+        raw = start + data[len(start) : -1] + b"\n"
+        assert decode(raw, kind).data == raw
+
+
+@pytest.mark.parametrize("seed", [bytes(32), b"\n" * 32, b"Thirty-two bytes, typed by hand."])
+def test_a_made_up_seed_with_no_other_reading_is_raw(seed):
+    assert decode(seed, Kind.SEED).data == seed
+
+
+@pytest.mark.parametrize("digits", [96, 128], ids=["a raw size", "a size in base64"])
+def test_hex_that_was_cut_short_is_still_hex(digits):
+    found = decode(CT.hex()[:digits].encode(), Kind.CIPHERTEXT)
+    assert (found.form, found.data) == (Form.HEX, CT[: digits // 2])
+
+
+def test_padding_tells_base64_that_looks_like_hex():
+    assert decode(base64.b64encode(bytes(32)), Kind.SEED).data == bytes(32)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [export(SK) * 2, INTERRUPTED + export(SK), export(SK) + FLIPPED, "".join(LINES[1:-2])],
+    ids=["twice", "interrupted first", "damaged later", "without its checksum"],
+)
+def test_one_whole_copy_of_a_key_is_enough(log):
+    assert secret_key(log) == SK
+
+
+REFUSALS = {
+    Kind.SECRET_KEY: [
+        (INTERRUPTED, "the export at line 2 is truncated: it has no END line"),
+        ("".join(LINES[9:]), "is truncated: it has no BEGIN line"),
+        (FLIPPED, "the export at line 2 is damaged: it does not match its crc32"),
+        (export(SK)[:-4], "does not match its crc32"),
+        ("".join(LINES[:9] + LINES[10:]), "is damaged: it has 6444 bytes; expected 6492"),
+        ("".join([*LINES[:9], "!", *LINES[9:]]), "is damaged: line 10 has a character"),
+        (export(SK, name="mceliece1"), "names no known parameter set"),
+        (export(SK, "PUBLIC"), "holds a public key; expected a secret key"),
+        (export(SK) + export(OTHER_SK), "2 different secret keys, the export at line 2 and .* 143"),
+        (export(OTHER_SK) + INTERRUPTED, "truncated.*the export at line 2 may be another key"),
+        (FLIPPED + export(OTHER_SK), "damaged.*may be another key"),
+        (PEM[:-40], "the PEM at line 1 is truncated"),
+        (SK.hex()[:-1], "the number of hex digits, 12983, is odd"),
+    ],
+    Kind.CIPHERTEXT: [
+        (f"{LOG}ct: {CT[::-1].hex()}\n", "2 different ciphertexts, at lines 145 and 147"),
+        (f"\nct: {CT.hex()}?\n", "line 2 has a character that is not a hex digit"),
+        (PEM, "holds a secret key; expected a ciphertext"),
+        ("error: no such file".ljust(96, "."), "is text, but no ciphertext in a known form"),
+    ],
+    Kind.SEED: [
+        (SEED.hex()[:32], "is ambiguous: it may be 32 raw bytes"),
+        (base64.b64encode(SEED[:24]).decode(), "is ambiguous"),
+    ],
+    Kind.RANDOM: [
+        (wrapped(RANDOM.hex()).replace("0", "O", 1), "line 1 has a character that is not a hex"),
+        ("é" + RANDOM.hex(), "not a hex digit"),
+        (f"00000000: {RANDOM.hex(' ', 2)}", "is ambiguous: as hex"),
+        ("Draw\n" + base64.encodebytes(RANDOM).decode(), "is ambiguous: as base64"),
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "message"),
+    [pytest.param(kind, *case, id=case[1]) for kind, cases in REFUSALS.items() for case in cases],
+)
+def test_what_is_wrong_is_named(kind, text, message):
+    with pytest.raises(InputError, match=message):
+        decode(text.encode(), kind)
+
+
+def attempt(data, kind):
+    """Only an `InputError` may come out, as one line that quotes none of the secret."""
+    try:
+        return decode(data, kind)
+    except InputError as error:
+        message = str(error)
+    assert message.isprintable()
+    for word in re.findall(r"[\w+/]{8,}", message):
+        assert word not in SK.hex() + base64.b64encode(SK).decode()
+    return None
+
+
+SCRAPS = st.binary(max_size=4) | st.sampled_from(
+    [b"\n", b"=", b"-----", b"\x1b[", b"\x1b]", b"\xff\xfe", b"0x", b"sk: ", b"crc32:"]
+    + [line.encode() for line in (LINES[1], *LINES[-3:], *PEM.splitlines()[::137])]
+)
+
+
+@st.composite
+def damaged(draw, data, most=3):
+    """`data` with scraps put in place of some spans, often near an end."""
+    for _ in range(draw(st.integers(1, most))):
+        size = len(data)
+        at = draw(st.integers(0, 90) | st.integers(size - 90, size) | st.integers(0, size))
+        data = data[:at] + draw(SCRAPS) + data[at + draw(st.sampled_from([0, 1, 4, 65, size])) :]
+    return data
+
+
+DER = private_key_info("1.3.6.1.4.1.22554.5.1.2", SK)
+FILES = [DER, *(text.encode() for text in (LOG, PEM, SK.hex(), SPELLINGS["base64"](SK)))]
+
+
+@settings(max_examples=300)
+@given(st.one_of(*map(damaged, FILES), st.lists(SCRAPS).map(b"".join)), st.sampled_from(Kind))
+def test_no_input_gives_another_error(data, kind):
+    attempt(data, kind)
+
+
+@settings(max_examples=200)
+@given(damaged(export(SK).encode(), most=1))
+def test_a_damaged_export_never_gives_another_key(data):
+    found = attempt(data, Kind.SECRET_KEY)
+    assert found is None or found.data == SK or len(found.data) != len(SK)

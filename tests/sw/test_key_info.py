@@ -1,0 +1,98 @@
+import pytest
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import ec
+
+from litepqc.cores.params import PARAMETER_SETS, ParameterSet
+from litepqc.sw.host.contents import Kind
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.formats import Encoder, decode
+from tests.sw.samples import PK, SK, armoured, der, private_key_info, public_key_info
+
+ISO, OLDER, BOTAN = "1.0.18033.2.2.6", "1.3.6.1.4.1.22554.5.1", "1.3.6.1.4.1.25258.1.18"
+
+
+@pytest.mark.parametrize(
+    ("name", "dotted"),
+    [
+        ("mceliece348864", f"{OLDER}.1"),
+        ("mceliece348864f", f"{OLDER}.2"),
+        ("mceliece460896", f"{ISO}.1"),
+        ("mceliece6688128f", f"{ISO}.6"),
+        ("mceliece6960119pc", f"{ISO}.11"),
+        ("mceliece8192128pcf", f"{ISO}.16"),
+    ],
+)
+def test_pem_has_the_documented_bytes(name, dotted):
+    encoder = Encoder("pem", PARAMETER_SETS[name])
+    public = armoured("PUBLIC KEY", public_key_info(dotted, SK))
+    inner = der(4, SK) if dotted.startswith(ISO) else SK
+    assert encoder.public_key(SK).decode() == public
+    assert encoder.secret_key(SK).decode() == armoured(
+        "PRIVATE KEY", private_key_info(dotted, inner)
+    )
+
+
+@pytest.mark.parametrize("params", PARAMETER_SETS.values(), ids=PARAMETER_SETS)
+def test_pem_tells_every_set(params):
+    key = PK[: params.code.secret_key_bytes]
+    found = decode(Encoder("pem", params).secret_key(key), Kind.SECRET_KEY)
+    assert (found.data, found.params) == (key, params)
+
+
+@pytest.mark.parametrize(
+    ("dotted", "name"),
+    [
+        (f"{OLDER}.3", "mceliece460896"),
+        (f"{OLDER}.10", "mceliece8192128f"),
+        (f"{BOTAN}.1", "mceliece6688128pc"),
+        (f"{BOTAN}.4", "mceliece6960119pcf"),
+    ],
+)
+def test_other_libraries_identifiers_and_wrappings_are_read(dotted, name):
+    params = PARAMETER_SETS[name]
+    key = PK[: params.code.secret_key_bytes]
+    parts = [der(4, key[span.start : span.stop]) for span in params.code.secret_key_fields.values()]
+    version, public = der(2, b"\0"), der(0x30, der(4, b"public"))
+    for inner in (key, der(4, key), der(0x30, version, *parts), der(0x30, version, *parts, public)):
+        found = decode(private_key_info(dotted, inner, der(0xA0)), Kind.SECRET_KEY)
+        assert (found.data, found.params) == (key, params)
+
+
+def test_a_public_key_may_be_wrapped():
+    for inner in (PK, der(4, PK), der(0x30, der(4, PK))):
+        assert decode(public_key_info(f"{OLDER}.1", inner), Kind.PUBLIC_KEY).data == PK
+
+
+def test_other_keys_are_named():
+    form = serialization.PrivateFormat
+    key = ec.derive_private_key(7, ec.SECP256R1())
+    plain, locked = serialization.NoEncryption(), serialization.BestAvailableEncryption(b"word")
+    for kept, message in [
+        ((form.PKCS8, plain), r"another algorithm \(1.2.840.10045.2.1\)"),
+        ((form.PKCS8, locked), "an encrypted secret key"),
+        ((form.TraditionalOpenSSL, locked), r"another kind \(EC PRIVATE KEY\)"),
+        ((form.OpenSSH, plain), r"another kind \(OPENSSH PRIVATE KEY\)"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            decode(key.private_bytes(serialization.Encoding.PEM, *kept), Kind.SECRET_KEY)
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (public_key_info(f"{OLDER}.1", SK), "holds a public key, not a secret key"),
+        (private_key_info(f"{ISO}.1", SK), r"has 6492 bytes; expected 13608 \(mceliece460896\)"),
+        (private_key_info(f"{OLDER}.1", SK)[:-48], "the PEM at line 1 is damaged or truncated"),
+    ],
+    ids=["kind", "size", "cut"],
+)
+def test_a_pem_must_hold_what_it_says(data, message):
+    with pytest.raises(InputError, match=message):
+        decode(armoured("PRIVATE KEY", data).encode(), Kind.SECRET_KEY)
+
+
+def test_a_set_without_an_identifier_cannot_be_pem():
+    params = ParameterSet("own", PARAMETER_SETS["mceliece348864"].code)
+    assert Encoder("hex", params).secret_key(b"\xab") == b"ab\n"
+    with pytest.raises(InputError, match="own has no identifier for PEM"):
+        Encoder("pem", params)
