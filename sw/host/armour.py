@@ -93,7 +93,10 @@ def key(found: list[Block], kind: Kind) -> Contents:
     advice = "; copy the one you mean to a file of its own"
     if len(whole) > 1:
         first, second, *_ = whole.values()
-        raise InputError(f"holds {len(whole)} different {kind}s, {first} and {second}{advice}")
+        what = (
+            f"different {kind}s" if len({each.data for each in whole}) > 1 else "sets for one key"
+        )
+        raise InputError(f"holds {len(whole)} {what}, such as {first} and {second}{advice}")
     if not whole:
         raise broken[-1][1]
     [(contents, good)] = whole.items()

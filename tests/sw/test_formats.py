@@ -9,6 +9,7 @@ from litepqc.cores.params import PARAMETER_SETS
 from litepqc.sw.host.contents import Form, Kind
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.formats import Encoder, decode
+from tests.sw.lines import exported
 from tests.sw.samples import (
     CT,
     NAME,
@@ -71,6 +72,10 @@ def test_logs_and_pem_are_read_however_they_were_saved(save):
     assert decode(save(LOG), Kind.CIPHERTEXT).data == CT
 
 
+def test_the_sample_has_the_form_to_which_the_firmware_is_held():
+    assert exported(export(SK)) == SK
+
+
 def test_a_log_may_hold_line_noise_and_both_keys():
     log = RANDOM * 9 + (export(PK, "PUBLIC") + LOG).encode() + RANDOM
     assert decode(log, Kind.PUBLIC_KEY).data == PK
@@ -124,7 +129,8 @@ REFUSALS = {
         ("".join([*LINES[:9], "!", *LINES[9:]]), "is damaged: line 10 has a character"),
         (export(SK, name="mceliece1"), "names no known parameter set"),
         (export(SK, "PUBLIC"), "holds a public key; expected a secret key"),
-        (export(SK) + export(OTHER_SK), "2 different secret keys, the export at line 2 and .* 143"),
+        (export(SK) + export(OTHER_SK), "2 different secret keys, .* at line 2 and .* 143"),
+        (export(SK) + export(SK, name="mceliece348864"), "2 sets for one key"),
         (export(OTHER_SK) + INTERRUPTED, "truncated.*the export at line 2 may be another key"),
         (FLIPPED + export(OTHER_SK), "damaged.*may be another key"),
         (PEM[:-40], "the PEM at line 1 is truncated"),
