@@ -7,7 +7,8 @@ from importlib.metadata import version
 _EPILOG = """\
 SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
 mceliece8192128. The suffix f makes keys faster. All but the first also take
-ISO's suffixes pc and pcf. Files are the standard's raw bytes.
+ISO's suffixes pc and pcf. Files may be raw bytes, hex, base64, PEM or a log
+of the console.
 
 example:
   litepqc keygen --params mceliece348864f --pk key.pk --sk key.sk
@@ -56,7 +57,7 @@ def _keygen(parser: ArgumentParser) -> None:
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
     _files(parser, pk="public key to write", sk="secret key to write")
     parser.add_argument("--seed", metavar="FILE", help="32 bytes to use instead of a random seed")
-    _results(parser)
+    _results(parser, "pem")
     _hardware(parser)
 
 
@@ -111,7 +112,9 @@ def _json(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as one JSON object")
 
 
-def _results(parser: ArgumentParser) -> None:
+def _results(parser: ArgumentParser, *key_formats: str) -> None:
+    formats = ["raw", "hex", *key_formats]
+    parser.add_argument("--format", choices=formats, default="raw", help="of the files to write")
     parser.add_argument("--force", action="store_true", help="overwrite files that exist")
     _json(parser)
 
