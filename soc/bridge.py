@@ -10,7 +10,7 @@ from amaranth.lib import data, wiring
 from migen import ClockSignal, Instance, Signal
 
 
-def _flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[str, Any, Value]]:
+def flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[str, Any, Value]]:
     """Each port by its Verilog name, less constants such as `ready` of an always-ready stream."""
     for path, member, value in signature.flatten(interface):
         if not isinstance(value, Const):
@@ -19,7 +19,7 @@ def _flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[s
 
 def to_verilog(component: "wiring.Component[Any]", module: str) -> str:
     """`component` as a Verilog module with the ports that `Ports` expects, and `clk`."""
-    ports = [(name, value, None) for name, _, value in _flatten(component.signature, component)]
+    ports = [(name, value, None) for name, _, value in flatten(component.signature, component)]
     text = verilog.convert(component, name=module, ports=ports, emit_src=False)
     # Amaranth calls element 4 of an array `\x[4]`, which yosys's ABC9 takes for bit 4 of `x`.
     return re.sub(r"\\\S+", lambda name: name[0].replace("[", "(").replace("]", ")"), text)
@@ -36,7 +36,7 @@ class Ports:
         self.inputs = {"rst": Signal(name="rst")}
         self.outputs: dict[str, Signal] = {}
         self._shapes = {}
-        for name, member, value in _flatten(signature, signature.create()):
+        for name, member, value in flatten(signature, signature.create()):
             side = self.inputs if member.flow == wiring.In else self.outputs
             side[name] = Signal(len(value), name=name)
             self._shapes[name] = member.shape

@@ -1,7 +1,12 @@
 """The engine as Verilog."""
 
+import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+
+from amaranth.hdl import UnusedElaboratable
+from amaranth.lib import wiring
 
 from litepqc.cores.kem.interface import MemoryMap
 from litepqc.cores.params import Code, ParameterSet
@@ -29,15 +34,26 @@ def memory_map(code: Code, profile: Profile, sdram_width: int | None) -> MemoryM
     return MemoryMap(code, replace(profile, port_width=sdram_width))
 
 
+def elaborate(design: Callable[[MemoryMap], wiring.Component], memory: MemoryMap, top: str) -> str:
+    """The Verilog of a `design` that holds an engine. A bad profile is a `BuildError`."""
+    from litepqc.soc.bridge import to_verilog
+
+    try:
+        return to_verilog(design(memory), top)
+    except ValueError as error:
+        # Or each core that was already made would complain as it is collected.
+        warnings.simplefilter("ignore", UnusedElaboratable)
+        raise BuildError(f"the cores refuse profile {memory.profile.name}: {error}") from error
+
+
 def engine_verilog(memory: MemoryMap, progress: Progress = silent) -> Path:
     """A cached file that holds the module `MODULE`."""
 
     def build(folder: Path) -> None:
         from litepqc.cores.kem.engine import Engine
-        from litepqc.soc.bridge import to_verilog
 
         progress("Generating the engine's Verilog")
-        (folder / f"{MODULE}.v").write_text(to_verilog(Engine(memory), MODULE))
+        (folder / f"{MODULE}.v").write_text(elaborate(Engine, memory, MODULE))
 
     key = [memory, code_version("litepqc.cores"), Path(__file__).with_name("bridge.py"), MODULE]
     return cached("engine", key, build) / f"{MODULE}.v"

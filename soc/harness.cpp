@@ -1,6 +1,6 @@
 // Clocks the two modules that simulated_target.py writes, and joins their serial line to a pty.
 //
-// Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS
+// Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS [TRACE]
 // CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The ROM is read from rom.init in the
 // working folder. The program ends when its standard input does.
 
@@ -15,6 +15,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
+#include <optional>
 #include <string>
 
 #include "Vaccelerator.h"
@@ -108,6 +109,42 @@ class Uart {
     int receive_time = -1, received = 0, bits = 0;
 };
 
+// Writes a line for each command: its operation, then CYCLE:ACTIVITY for each change of the
+// engine's activity port, and then its length. Cycle 0 is the one in which the command is taken.
+class Tracer {
+  public:
+    explicit Tracer(const char *path) : file(fopen(path, "w")) {
+        if (file) return;
+        perror(path);
+        exit(EXIT_FAILURE);
+    }
+
+    void sample(const Vaccelerator &engine) {
+        if (engine.begins) {
+            fprintf(file, "%d", engine.operation);
+            running = true;
+            cycle = 0;
+        }
+        if (!running) return;
+        if (engine.ends) {
+            fprintf(file, " %u\n", cycle);
+            fflush(file);
+            running = false;
+        } else if (!cycle || engine.activity != activity) {
+            activity = engine.activity;
+            fprintf(file, " %u:%u", cycle, activity);
+        }
+        cycle++;
+    }
+
+  private:
+    FILE *file;
+    bool running = false;
+    unsigned cycle = 0, activity = 0;
+};
+
+std::optional<Tracer> tracer;
+
 // One cycle, in which `before_edge` may read the SoC's outputs. The accelerator's edge comes
 // second, because it samples its inputs from the SoC's new state.
 template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
@@ -123,6 +160,7 @@ template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Samp
     accelerator.clk = 1;
     accelerator.eval();
     soc.from_accelerator = accelerator.o;
+    if (tracer) tracer->sample(accelerator);
 }
 
 void fill_with_noise(uint8_t *bytes, size_t count) {
@@ -140,8 +178,9 @@ void fill_with_noise(uint8_t *bytes, size_t count) {
 }  // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 7) {
-        fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS\n",
+    if (argc != 7 && argc != 8) {
+        fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS "
+              "[TRACE]\n",
               stderr);
         return EXIT_FAILURE;
     }
@@ -159,6 +198,8 @@ int main(int argc, char **argv) {
     soc.stuck_address = atoi(argv[6]);
     soc.serial_source_ready = soc.line_rx = 1;
     for (int cycle = 0; cycle < RESET_CYCLES; cycle++) tick(soc, accelerator, [] {});
+
+    if (argc == 8) tracer.emplace(argv[7]);
 
     uint8_t noise[BATCH] = {};
     int quiet = 0;

@@ -133,21 +133,28 @@ def _wrapper(engine: Ports) -> str:
     """The engine between two vectors. Its inputs are sampled from the SoC just after each edge.
 
     They all come from registers there, so no cycle is added. Verilator then evaluates the engine's
-    logic once a cycle, and not again whenever an input may have changed.
+    logic once a cycle, and not again whenever an input may have changed. The other outputs are for
+    the harness's trace.
     """
-    connections, widths = [".clk(clk)"], []
+    wires, widths = {"clk": "clk"}, []
     for vector, ports in (("sampled", engine.inputs), ("o", engine.outputs)):
         offset = 0
         for name, signal in ports.items():
-            connections.append(f".{name}({vector}[{offset} +: {len(signal)}])")
+            wires[name] = f"{vector}[{offset} +: {len(signal)}]"
             offset += len(signal)
         widths.append(_padded(offset))
     i, o = (f"[{width - 1}:0]" for width in widths)
+    connections = (f".{name}({wire})" for name, wire in wires.items())
     return (
         "`timescale 1ns / 1ps\n"
-        f"module accelerator(input clk, input {i} i, output {o} o);\n"
+        f"module accelerator(input clk, input {i} i, output {o} o,\n"
+        "    output begins, output ends, output [3:0] operation, output [31:0] activity);\n"
         f"  reg {i} sampled = 1;\n"
         "  always @(posedge clk) sampled <= i;\n"
         f"  {MODULE} engine({', '.join(connections)});\n"
+        f"  assign begins = {wires['command__valid']} & {wires['command__ready']};\n"
+        f"  assign ends = {wires['result__valid']};\n"
+        f"  assign operation = {wires['command__payload']};\n"  # It is the lowest field.
+        f"  assign activity = {wires['activity']};\n"
         "endmodule\n"
     )

@@ -34,7 +34,8 @@ class Simulator:
 
     Its memory has no wait states, unless `board` names a board whose SoC and SDRAM to simulate.
     Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART.
-    It stops when the context ends, or this process does.
+    It stops when the context ends, or this process does. If there is a file `trace`, the engine's
+    activity is written to it, in the form that harness.cpp describes.
 
     Attributes:
         port: The path of its serial port, while it runs. Clients may come and go.
@@ -51,13 +52,14 @@ class Simulator:
         progress: Progress | None = None,
         bit_level_uart: bool = False,
         faults: Faults | None = None,
+        trace: Path | None = None,
     ) -> None:
         self.params, self.profile, self.faults = params, profile, faults or Faults()
         self.board = None if board is None else find_board(board)
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
-        self._progress = progress or silent
+        self._progress, self._trace = progress or silent, trace
         self._process: subprocess.Popen[bytes] | None = None
 
     def build(self) -> tuple[Path, Path]:
@@ -76,15 +78,15 @@ class Simulator:
 
             SimulatedTarget(plain, self.profile, board, self._baudrate).write(folder)
 
+        engine = engine_verilog(memory, progress)  # First, since it may refuse the profile.
         tools = verilator.toolchain(progress)
         versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
         soc = cached("soc", [plain, self.profile, board, self._baudrate, versions], elaborate)
         firmware = build_firmware(soc, progress)
-        engine = [soc / "accelerator.v", engine_verilog(memory, progress)]
         models = [
             tools.model("soc", [soc / "soc.v"], "-O2", progress),
             # Here -O2 would add more to the build than it saves in a run.
-            tools.model("accelerator", engine, "-O1", progress),
+            tools.model("accelerator", [soc / "accelerator.v", engine], "-O1", progress),
         ]
         harness = package_folder("litepqc.soc") / "harness.cpp"
         return tools.program(harness, models, progress), firmware
@@ -102,6 +104,7 @@ class Simulator:
                 int(self.faults.stuck_noise),
                 self.faults.sdram_data,
                 self.faults.sdram_address,
+                *([self._trace.absolute()] if self._trace else []),
             ]
             # The program ends when its standard input does. In a session of its own, it is spared
             # the Ctrl-C that is meant for a terminal program.

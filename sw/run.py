@@ -53,7 +53,7 @@ def level_for(command: list[str]) -> Level:
     if program in ("pytest", "ruff", "basedpyright", "sage") or module in ("pytest", "tests"):
         return Level.TESTS
     words = {argument.partition("=")[0] for argument in arguments}
-    if program.startswith("yowasp") or words & {"build", "boards", "--board"}:
+    if program.startswith("yowasp") or words & {"build", "boards", "--board", "--area", "--route"}:
         return Level.FPGA
     return Level.SIMULATOR
 

@@ -8,19 +8,20 @@ from typing import Self
 
 from litepqc.cores.kem.interface import Operation, Status
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet
-from litepqc.cores.profiles import PROFILES, Profile
+from litepqc.cores.profiles import Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.simulator import Simulator
 from litepqc.sw.host import sizes
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.line import Line
 from litepqc.sw.host.link import Link
+from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.service import Info, Outcome, Progress, Service
 
 DEFAULT_BAUDRATE = 3_000_000
 DEFAULT_TIMEOUT = 15.0
+SIMULATOR_TIMEOUT = 300.0  # It may be starved of CPU time, and its death shows at once anyway.
 
-_SIMULATOR_TIMEOUT = 300.0  # It may be starved of CPU time, and its death shows at once anyway.
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
 
@@ -78,16 +79,17 @@ class Device:
     def simulate(
         cls,
         params: str | ParameterSet,
-        profile: str | Profile = "fast",
+        profile: str | os.PathLike[str] | Profile = "fast",
         board: str | None = None,
         progress: Progress | None = None,
     ) -> Self:
-        """A device with a simulator of its own, which is built on first use."""
+        """A device with a simulator of its own, which is built on first use.
+
+        `profile` may be a name, or the path of a TOML file.
+        """
         params = _parameter_set(params)
-        if isinstance(profile, str):
-            if profile not in PROFILES:
-                raise InputError(f"unknown profile {profile!r}; expected {', '.join(PROFILES)}")
-            profile = PROFILES[profile]
+        if not isinstance(profile, Profile):
+            profile = find_profile(profile)
 
         def report(step: str) -> None:
             if progress:
@@ -99,7 +101,7 @@ class Device:
                 resources.enter_context(simulator)
             except BuildError as error:
                 raise DeviceError(str(error)) from error
-            device = cls(simulator.port, progress=progress, timeout=_SIMULATOR_TIMEOUT)
+            device = cls(simulator.port, progress=progress, timeout=SIMULATOR_TIMEOUT)
             resources.enter_context(device._resources)
             device._resources, device._default_set = resources.pop_all(), params
         return device

@@ -40,10 +40,12 @@ class Link:
 
     Attributes:
         resends: How many requests have had to be sent again.
+        carried: Bytes of the answered requests and their replies, with framing but without pings.
     """
 
     def __init__(self, line: Line, timeout: float) -> None:
-        self.line, self.timeout, self.resends = line, timeout, 0
+        self.line, self.timeout = line, timeout
+        self.resends = self.carried = 0
         self._session = self._tag = self._runs = 0
         self._payload = MAX_PAYLOAD
         self._answered = self._settled = False
@@ -113,6 +115,7 @@ class Link:
             if in_flight and in_flight[0].tag == reply.tag:
                 self._check(reply)
                 self._payload = min(self._payload + _PAYLOAD_STEP, MAX_PAYLOAD)
+                self.carried += len(in_flight[0].encode()) + len(reply.encode())
                 losses = 0
                 yield in_flight.popleft(), reply
             elif losses > _MAX_LOSSES:

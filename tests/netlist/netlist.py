@@ -6,7 +6,7 @@ from pathlib import Path
 
 from litepqc.soc import tools
 from litepqc.soc.cache import cached
-from litepqc.soc.ecp5 import SYNTHESIS, tool_command
+from litepqc.soc.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
 from litepqc.soc.engine_source import MODULE, engine_verilog
 
 _BLOCK_RAM = Path(__file__).with_name("block_ram.v")
@@ -32,7 +32,7 @@ _LOW = ["0"]
 
 def synthesize(memory):
     """The engine as a module of yosys's JSON format."""
-    source = engine_verilog(memory).read_text()
+    source = without_zeroed_rams(engine_verilog(memory).read_text())
     script = ["read_verilog -defer engine.v", f"{SYNTHESIS} -top {MODULE} -json netlist.json"]
     folder = _yosys(script, {"engine.v": source})
     return json.loads((folder / "netlist.json").read_text())["modules"][MODULE]

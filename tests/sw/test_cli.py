@@ -54,7 +54,7 @@ def device(monkeypatch):
 
         @classmethod
         def simulate(cls, params, profile, board, progress):
-            return cls((params, profile, board))
+            return cls((params, profile.name, board))
 
         def __exit__(self, *exception):
             calls.append("close")

@@ -7,24 +7,19 @@ from collections.abc import Generator
 from contextlib import contextmanager
 
 from litepqc.cores.params import ParameterSet
-from litepqc.cores.profiles import FAST, PROFILES, Profile
+from litepqc.cores.profiles import FAST, Profile
 from litepqc.soc.boards import find_board
 from litepqc.soc.fit import choose_profile
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
-from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
 
 FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
 
 
 def _named_profile(options: Namespace) -> Profile | None:
-    if options.profile is None:
-        return None
-    if options.profile not in PROFILES:
-        raise InputError(
-            f"unknown profile {options.profile!r}; the profiles are {', '.join(PROFILES)}"
-        )
-    return PROFILES[options.profile]
+    return None if options.profile is None else find_profile(options.profile)
 
 
 def profile_for(options: Namespace, params: ParameterSet) -> Profile:
@@ -40,26 +35,26 @@ def connect(options: Namespace, params: ParameterSet) -> Generator[Device]:
     """The device that the options name, or else a private simulator."""
     with Progress() as progress:
         if options.device is None:
-            profile = profile_for(options, params).name
+            profile = profile_for(options, params)
             progress.preface = FIRST_BUILD
             with Device.simulate(params.name, profile, options.board, progress) as device:
                 progress.preface = None
                 yield device
         else:
-            _named_profile(options)
+            profile = _named_profile(options)
             usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
             progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
             with Device(
                 options.device, baudrate=options.baud or usual, progress=progress
             ) as device:
-                _check_build(device, options)
+                _check_build(device, options, profile)
                 yield device
 
 
-def _check_build(device: Device, options: Namespace) -> None:
+def _check_build(device: Device, options: Namespace, profile: Profile | None) -> None:
     """A running device cannot change its profile or board, so the options can only confirm them."""
-    for option in ("profile", "board"):
-        wanted, found = getattr(options, option), getattr(device.info, option)
+    for option, wanted in (("profile", profile and profile.name), ("board", options.board)):
+        found = getattr(device.info, option)
         if wanted not in (None, found):
             raise DeviceError(f"the {option} of {options.device} is {found}, not {wanted}")
 

@@ -18,7 +18,7 @@ example:
 
 _SET = "parameter set, such as mceliece348864f"
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
-_PROFILE = "fast, balanced or small (default: the fastest that fits)"
+_PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
@@ -42,6 +42,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _encap(add("encap", "kem", "make a ciphertext and its shared secret from a public key"))
     _decap(add("decap", "kem", "recover a ciphertext's shared secret with a secret key"))
     _kat(add("kat", "known_answer", "check the hardware against the published known answer"))
+    _bench(add("bench", "bench", "measure cycles and area, and compare with published designs"))
     _serve(add("sim", "serve", "print a simulated board's serial port, and serve it until stopped"))
     _serve(add("console", "serve", "start the simulator and open litex_term on it"))
     _build(add("build", "fpga", "build a bitstream for a board"))
@@ -84,16 +85,32 @@ def _kat(parser: ArgumentParser) -> None:
     _hardware(parser)
 
 
+def _bench(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--params", metavar="SET", default="mceliece348864", help="default: %(default)s"
+    )
+    parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
+    parser.add_argument("--board", metavar="NAME", help=_BOARD)
+    parser.add_argument("--area", action="store_true", help="also synthesize, and size each core")
+    parser.add_argument(
+        "--route", metavar="DIR", help="also place and route the engine on an ECP5-85F, in DIR"
+    )
+    parser.add_argument(
+        "--blocks", action="store_true", help="also time the sort, Berlekamp-Massey and FFT alone"
+    )
+    _json(parser)
+
+
 def _serve(parser: ArgumentParser) -> None:
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
-    parser.add_argument("--profile", metavar="NAME", help=_PROFILE)
+    parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
     parser.add_argument("--board", metavar="NAME", help=_BOARD)
 
 
 def _build(parser: ArgumentParser) -> None:
     parser.add_argument("--board", metavar="NAME", required=True, help="see `litepqc boards`")
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
-    parser.add_argument("--profile", metavar="NAME", help=_PROFILE)
+    parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
     parser.add_argument("--sdram", metavar="CHIP", help="the SDRAM chip, if not the usual one")
     parser.add_argument("--output", metavar="DIR", help="default: build/BOARD-SET-PROFILE")
     parser.add_argument(
@@ -127,7 +144,7 @@ def _hardware(parser: ArgumentParser) -> None:
     group.add_argument(
         "--baud", metavar="RATE", type=_positive, help="default: that of --board, or else 3000000"
     )
-    group.add_argument("--profile", metavar="NAME", help=_PROFILE)
+    group.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
     group.add_argument("--board", metavar="NAME", help=_BOARD)
 
 

@@ -1,0 +1,117 @@
+"""Other designs' figures, as their authors published them, and the ratio of each to ours."""
+
+from dataclasses import dataclass, field
+
+from litepqc.cores.params import ParameterSet
+from litepqc.soc.boards import CLOCK_HZ
+from litepqc.soc.engine_source import code_name
+from litepqc.sw.host.bench.measure import Measurement
+
+
+@dataclass(frozen=True)
+class Design:
+    """A design for one `code`. Its `cycles` and `seconds` are by `keygen`, `encap` and `decap`."""
+
+    name: str
+    code: str
+    caveat: str
+    cycles: dict[str, int] = field(default_factory=dict)
+    seconds: dict[str, float] = field(default_factory=dict)
+    mhz: int | None = None
+    logic: tuple[int, str] | None = None
+    """How many cells of logic it takes, and their kind."""
+    kem: bool = True
+    """If so, `keygen` is a whole key and `decap` loads the key. If not, they are one attempt and
+    decryption with the key in place."""
+    semi_systematic: bool = False
+    """Whether `keygen` holds only for the `f` form."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Their figure over ours, for each operation: above 1, ours is the smaller."""
+
+    design: str
+    caveat: str
+    cycles: dict[str, float]
+    time: dict[str, float]
+
+
+def _each(*figures: float) -> dict:
+    return dict(zip(("keygen", "encap", "decap"), figures, strict=True))
+
+
+def _chen(build: str, cycles: dict[str, int], luts: int, mhz: int) -> Design:
+    caveat = (
+        "published; round 3, on an Artix-7; against our mean per key, and our key loading plus "
+        "decapsulation"
+    )
+    name = f"Chen et al., {build}"
+    return Design(name, "mceliece348864", caveat, cycles, mhz=mhz, logic=(luts, "LUT6"))
+
+
+def _wang(
+    setting: str, code: str, cycles: dict[str, int], alms: int | None, mhz: int | None = None
+) -> Design:
+    caveat = (
+        "published; raw Niederreiter on a Stratix V, unhashed and unchecked, with no control bits "
+        "and the matrix on chip; against one attempt of ours, and our decapsulation with the key "
+        "loaded"
+    )
+    logic = (alms, "ALM") if alms else None
+    return Design(f"Wang, {setting}", code, caveat, cycles, mhz=mhz, logic=logic, kem=False)
+
+
+def _cortex(code: str, cycles: dict[str, int]) -> Design:
+    caveat = "published; round 3 software, f form; against our key loading plus decapsulation"
+    return Design("Chen and Chou, Cortex-M4", code, caveat, cycles, semi_systematic=True)
+
+
+def _libmceliece(code: str, seconds: dict[str, float]) -> Design:
+    caveat = "published; software on a laptop, f form; against our key loading plus decapsulation"
+    return Design("libmceliece, Core i5-1135G7", code, caveat, {}, seconds, semi_systematic=True)
+
+
+PUBLISHED = (
+    _chen("high speed", _each(970_000, 30_000, 100_000), 40_018, 113),
+    _chen("lightweight", _each(8_880_000, 130_000, 170_000), 23_890, 112),
+    _wang("time", "mceliece6960119", _each(966_400, 5_413, 17_055), 88_715, 251),
+    _wang("balanced", "mceliece6960119", _each(3_062_936, 5_413, 22_768), 39_122),
+    _wang("area", "mceliece6960119", _each(11_121_214, 5_413, 34_492), 22_716),
+    _wang("n = 8192", "mceliece8192128", _each(1_173_750, 6_528, 17_140), None),
+    _cortex("mceliece348864", _each(1_289_567_934, 520_301, 2_409_014)),
+    _cortex("mceliece460896", _each(4_216_263_186, 919_916, 5_787_440)),
+    _cortex("mceliece6960119", _each(9_532_764_749, 3_876_811, 6_420_361)),
+    _libmceliece("mceliece348864", _each(6.8e-3, 8.6e-6, 29.7e-6)),
+    _libmceliece("mceliece6960119", _each(40.7e-3, 27.6e-6, 65.6e-6)),
+)
+"""docs/performance.md gives the sources. Wang's ALMs are those of the key generator alone."""
+
+
+def published_for(params: ParameterSet) -> list[Design]:
+    return [design for design in PUBLISHED if design.code == code_name(params)]
+
+
+def our_cycles(measured: Measurement, *, kem: bool = True) -> dict[str, int]:
+    """The figures that answer those of a design: see `Design.kem`."""
+    if kem:
+        return _each(measured.keys.mean, measured.cycles("encap"), measured.cycles("load", "decap"))
+    return {name: measured.cycles(name) for name in ("keygen", "encap", "decap")}
+
+
+def compare(
+    design: Design, params: ParameterSet, measured: Measurement, *, on_board: bool
+) -> Comparison:
+    """Our time is our cycles at `CLOCK_HZ`. Only a board's is set against other hardware's."""
+    ours = our_cycles(measured, kem=design.kem)
+    if design.semi_systematic and not params.semi_systematic:
+        del ours["keygen"]
+    seconds = design.seconds
+    if on_board and design.mhz:
+        seconds = {name: cycles / (design.mhz * 1e6) for name, cycles in design.cycles.items()}
+    return Comparison(
+        design.name,
+        design.caveat + "; it has no plaintext confirmation" * params.confirm,
+        {name: design.cycles[name] / ours[name] for name in ours if name in design.cycles},
+        {name: seconds[name] * CLOCK_HZ / ours[name] for name in ours if name in seconds},
+    )

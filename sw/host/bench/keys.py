@@ -1,0 +1,45 @@
+"""The cycles that a key takes, from those of an attempt and the chance that it succeeds."""
+
+import math
+from dataclasses import dataclass
+from statistics import fmean
+
+from litepqc.cores.params import ParameterSet
+
+
+def success_probability(params: ParameterSet) -> float:
+    """That of distinct sort keys, and of a random matrix having the pivots that the form needs."""
+    code = params.code
+    distinct = math.prod(1 - k / 2**32 for k in range(code.q))
+    if not params.semi_systematic:
+        return distinct * _full_rank(code.mt, code.mt)
+    return distinct * _full_rank(code.mt - code.mu, code.mt) * _full_rank(code.mu, code.nu)
+
+
+def _full_rank(vectors: int, bits: int) -> float:
+    return math.prod(1 - 2.0 ** (k - bits) for k in range(vectors))
+
+
+@dataclass(frozen=True)
+class KeyCost:
+    """Cycles of the successful `attempt`, and of each of the `failures` that were seen.
+
+    An `f` set fails in under 1% of its attempts. With no failure seen, they count as nothing.
+    """
+
+    attempt: int
+    failures: list[int]
+    success_probability: float
+
+    @property
+    def failure(self) -> int:
+        return round(fmean(self.failures or [0]))
+
+    @property
+    def mean(self) -> int:
+        return self.attempt + round((1 / self.success_probability - 1) * self.failure)
+
+    @property
+    def percentile_99(self) -> int:
+        attempts = math.ceil(math.log(0.01, 1 - self.success_probability))
+        return self.attempt + (attempts - 1) * self.failure

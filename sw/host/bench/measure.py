@@ -1,0 +1,153 @@
+"""Times each operation of the KEM on the simulated SoC, and checks each result."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from random import Random
+
+from litepqc.cores.activity import Activity
+from litepqc.cores.kem.interface import Operation
+from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet
+from litepqc.sw.host import kat
+from litepqc.sw.host.bench.keys import KeyCost, success_probability
+from litepqc.sw.host.bench.probe import Probe
+from litepqc.sw.host.bench.trace import Breakdown, Trace
+from litepqc.sw.host.device import Encapsulation, KeyPair
+from litepqc.sw.host.errors import DeviceError
+
+_FAILURES = 4  # Keys of a plain set are made until so many attempts have failed,
+_MAX_KEYS = 8  # or there are so many keys.
+_TIMELINE_SLICES = 500
+
+
+@dataclass(frozen=True)
+class Measurement:
+    keys: KeyCost
+    operations: dict[str, Breakdown]
+    """The successful attempt of `keygen`, the accepted draw of `encap`, `load` and `decap`."""
+    timeline: dict[str, list[float]]
+    """That of the successful attempt."""
+    link_bytes: dict[str, int]
+    """What a user's `keygen`, `encap` and `decap` move. It is empty unless asked for."""
+    checks: list[str]
+
+    def cycles(self, *operations: str) -> int:
+        return sum(self.operations[name].cycles for name in operations)
+
+
+def measure(probe: Probe, params: ParameterSet, *, with_link: bool) -> Measurement:
+    """Raises `DeviceError` for a wrong result. `with_link` costs sending the public key."""
+    return _Run(probe, params, with_link).measure()
+
+
+class _Run:
+    def __init__(self, probe: Probe, params: ParameterSet, with_link: bool) -> None:
+        self._probe, self._params, self._with_link = probe, params, with_link
+        self._random = Random(0)
+        self._traces: dict[str, Trace] = {}
+        self._failures: list[int] = []
+        self._link_bytes: dict[str, int] = {}
+        self._checks: dict[str, None] = {}
+
+    def measure(self) -> Measurement:
+        params = self._params
+        first = self._known_answer()
+        self._time_decap(first.sk, self._time_encap(first.pk))
+        self._check_rejection(first.sk, first.ct)
+        for _ in range(1, _MAX_KEYS):
+            if not params.semi_systematic and len(self._failures) < _FAILURES:
+                self._another_key(self._random.randbytes(SEED_BYTES))
+        if "keygen" not in self._traces:  # A secret key begins with the seed that succeeded.
+            again = self._another_key(first.sk[:SEED_BYTES])
+            self._check(
+                "a key from its own seed", (again.secret_key, again.attempts), (first.sk, 1)
+            )
+
+        attempt = self._traces["keygen"]
+        return Measurement(
+            KeyCost(attempt.cycles, self._failures, success_probability(params)),
+            {name: self._traces[name].breakdown() for name in ("keygen", "encap", "load", "decap")},
+            attempt.timeline(_TIMELINE_SLICES),
+            self._link_bytes if self._with_link else {},
+            list(self._checks),
+        )
+
+    def _known_answer(self) -> kat.Record:
+        """The first key. A `pc` set shares it with its twin, which has the published digest."""
+        probe, params = self._probe, self._params
+        twin = replace(params, name=params.name.replace("pc", ""), confirm=False)
+
+        def keygen(seed: bytes) -> tuple[bytes, bytes]:
+            before = probe.carried
+            keys = probe.keygen(params, seed)
+            self._link_bytes["keygen"] = probe.carried - before
+            self._time_attempts(keys)
+            return keys.public_key, keys.secret_key
+
+        def record(form: ParameterSet, keygen: kat.Keygen) -> kat.Record:
+            def encap(public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
+                sent = probe.encap(public_key, form, random)
+                return sent.ciphertext, sent.shared_secret
+
+            return kat.record(form, keygen, encap)
+
+        own = record(params, keygen)
+        plain = record(twin, lambda seed: (own.pk, own.sk)) if params.confirm else own
+        if digest := kat.PUBLISHED.get(twin.name):
+            self._check(f"the published known answer of {twin.name}", plain.digest, digest)
+        if secret := kat.PUBLISHED_SECRETS.get(params.name):
+            self._check(f"the published shared secret of {params.name}", own.ss.hex(), secret)
+        return own
+
+    def _another_key(self, seed: bytes) -> KeyPair:
+        keys = self._probe.keygen_in_place(self._params, seed)
+        self._time_attempts(keys)
+        sent = self._probe.encap_in_place(self._params, self._draws())
+        received = self._probe.decap(keys.secret_key, sent.ciphertext, self._params)
+        self._check("round trips", received.shared_secret, sent.shared_secret)
+        return keys
+
+    def _time_attempts(self, keys: KeyPair) -> None:
+        """Each attempt sorts once, so a failure costs the cycles from its sort to the next."""
+        trace = self._probe.trace(Operation.KEYGEN, keys.cycles)
+        sorts = trace.starts(Activity.SORT)
+        if len(sorts) != keys.attempts:
+            raise DeviceError(f"the trace shows {len(sorts)} sorts for {keys.attempts} attempts")
+        self._failures += [later - earlier for earlier, later in pairwise(sorts)]
+        if keys.attempts == 1:
+            self._traces["keygen"] = trace
+
+    def _time_encap(self, public_key: bytes) -> Encapsulation:
+        """Finds a draw that is accepted, and then times it alone."""
+        probe, params, draws = self._probe, self._params, self._draws()
+        size, found = params.code.draw_bytes, probe.encap(public_key, params, draws)
+        if self._with_link:
+            probe.new_session()
+        before = probe.carried
+        sent = probe.encap(public_key, params, draws[(found.attempts - 1) * size :][:size])
+        self._link_bytes["encap"] = probe.carried - before
+        self._traces["encap"] = probe.trace(Operation.ENCAP, sent.cycles)
+        return sent
+
+    def _time_decap(self, secret_key: bytes, sent: Encapsulation) -> None:
+        probe, before = self._probe, self._probe.carried
+        received = probe.decap(secret_key, sent.ciphertext, self._params)
+        self._link_bytes["decap"] = probe.carried - before
+        self._check("round trips", received.shared_secret, sent.shared_secret)
+        self._traces["load"] = probe.trace(Operation.LOAD_KEY, received.load_cycles)
+        self._traces["decap"] = probe.trace(Operation.DECAP, received.cycles)
+
+    def _check_rejection(self, secret_key: bytes, ciphertext: bytes) -> None:
+        forged = bytes([ciphertext[0] ^ 1]) + ciphertext[1:]
+        s = secret_key[self._params.code.secret_key_fields["rejection"].start :]
+        expected = hashlib.shake_256(b"\0" + s + forged).digest(HASH_BYTES)
+        found = self._probe.decap(secret_key, forged, self._params).shared_secret
+        self._check("implicit rejection", found, expected)
+
+    def _draws(self) -> bytes:
+        return self._random.randbytes(kat.DRAWS * self._params.code.draw_bytes)
+
+    def _check(self, what: str, found: object, expected: object) -> None:
+        if found != expected:
+            raise DeviceError(f"the hardware fails the check of {what}, so no figure is reported")
+        self._checks[what] = None

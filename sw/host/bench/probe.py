@@ -1,0 +1,79 @@
+"""A simulated device that also shows its engine's activity and the traffic on its link."""
+
+from collections.abc import Generator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TextIO
+
+from litepqc.cores.kem.interface import Operation, Status
+from litepqc.cores.params import HASH_BYTES, ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.simulator import Simulator
+from litepqc.sw.host.bench.trace import Trace
+from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device, Encapsulation, KeyPair
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.service import Outcome
+
+
+class Probe(Device):
+    """The simulator on `port`, which writes its trace to `log`.
+
+    A public key costs more to move than to make, so the `in_place` methods leave it on the device.
+    """
+
+    def __init__(self, port: str, log: TextIO, progress: Progress) -> None:
+        super().__init__(port, progress=progress, timeout=SIMULATOR_TIMEOUT)
+        self._log = log
+        self._latest: dict[Operation, Trace] = {}
+
+    @property
+    def carried(self) -> int:
+        """Bytes that have crossed the link in either direction."""
+        return self._link.carried
+
+    def trace(self, operation: Operation, cycles: int) -> Trace:
+        """That of the last such command, for which the engine's counter gave `cycles`."""
+        self._latest |= {trace.operation: trace for trace in map(Trace.parse, self._log)}
+        trace = self._latest.get(operation)
+        if not trace or trace.cycles != cycles:
+            raise DeviceError(f"the trace of {operation.name} disagrees with the engine's counter")
+        return trace
+
+    def new_session(self) -> None:
+        """Has the device forget its keys, as it does between two users."""
+        self._service = None
+
+    def keygen_in_place(self, params: ParameterSet, seed: bytes) -> KeyPair:
+        """A key pair whose `public_key` is empty."""
+        with self._session(params) as service:
+            made = _succeeded(service.run(Operation.KEYGEN, params, seed, supplied=True))
+            _succeeded(service.run(Operation.EXPORT_KEY, params))
+            secret_key = service.take_output(params.code.secret_key_bytes)
+        return KeyPair(b"", secret_key, made.cycles, made.attempts)
+
+    def encap_in_place(self, params: ParameterSet, random: bytes) -> Encapsulation:
+        with self._session(params) as service:
+            made = _succeeded(service.run(Operation.ENCAP, params, random, supplied=True))
+            output = service.take_output(params.ciphertext_bytes + HASH_BYTES)
+        return Encapsulation(output[:-HASH_BYTES], output[-HASH_BYTES:], made.cycles, made.attempts)
+
+
+@contextmanager
+def simulate(
+    params: ParameterSet, profile: Profile, board: str | None, progress: Progress
+) -> Generator[Probe]:
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "trace")
+        path.touch()
+        with Simulator(params, profile, board, progress=progress, trace=path) as simulator:
+            progress.preface = None
+            with path.open() as log, Probe(simulator.port, log, progress) as probe:
+                yield probe
+
+
+def _succeeded(outcome: Outcome) -> Outcome:
+    if outcome.status is not Status.OK:
+        raise DeviceError(f"the engine failed with status {outcome.status.name}")
+    return outcome

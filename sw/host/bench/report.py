@@ -1,0 +1,186 @@
+"""All that one run of the benchmark found, as data and as text."""
+
+import textwrap
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, astuple, dataclass
+
+from litepqc.cores.params import ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.wrapper import FPGA, Routed
+from litepqc.sw.host.bench.baselines import Comparison, our_cycles
+from litepqc.sw.host.bench.blocks import Block
+from litepqc.sw.host.bench.measure import Measurement
+
+BLOCK_RAM_KBIT = 18
+
+_BITS_PER_BYTE = 10  # With the start and the stop bit.
+_CLOCK = f"{CLOCK_HZ / 1e6:g} MHz"
+_TITLES = {
+    "keygen": "Key generation",
+    "encap": "Encapsulation",
+    "load": "Key loading",
+    "decap": "Decapsulation",
+}
+
+
+@dataclass(frozen=True)
+class Wait:
+    """What a user waits for: the engine alone, and the engine and the serial line."""
+
+    seconds: float
+    link_bytes: int
+    seconds_with_link: float
+
+
+def waits(measured: Measurement, board: Board) -> dict[str, Wait]:
+    """For a mean key, an accepted draw, and a decapsulation that loads its key."""
+    result: dict[str, Wait] = {}
+    for name, cycles in our_cycles(measured).items():
+        seconds, moved = cycles / CLOCK_HZ, measured.link_bytes[name]
+        result[name] = Wait(seconds, moved, seconds + moved * _BITS_PER_BYTE / board.baudrate)
+    return result
+
+
+def total_size(sizes: Iterable[Size]) -> Size:
+    return Size(*map(sum, zip(*map(astuple, sizes), strict=True)))
+
+
+@dataclass(frozen=True)
+class Report:
+    params: ParameterSet
+    profile: Profile
+    board: Board | None
+    measured: Measurement
+    comparisons: list[Comparison]
+    area: dict[str, Size] | None
+    routed: Routed | None
+    blocks: list[Block] | None
+
+    def fields(self) -> dict[str, object]:
+        measured, keys = self.measured, self.measured.keys
+        times = self.board and waits(measured, self.board)
+        return {
+            "params": self.params.name,
+            "profile": self.profile.name,
+            "board": self.board and self.board.name,
+            "clock_hz": CLOCK_HZ,
+            "checks": measured.checks,
+            "operations": {
+                name: asdict(each) | {"replay_busy": each.replay_busy}
+                for name, each in measured.operations.items()
+            },
+            "keys": asdict(keys) | {"mean": keys.mean, "percentile_99": keys.percentile_99},
+            "timeline": measured.timeline,
+            "times": times and {name: asdict(wait) for name, wait in times.items()},
+            "ratios": [asdict(comparison) for comparison in self.comparisons],
+            "area": self.area and {name: asdict(size) for name, size in self.area.items()},
+            "routed": self.routed and asdict(self.routed),
+            "blocks": self.blocks and [asdict(block) for block in self.blocks],
+        }
+
+    def text(self) -> str:
+        memory = f"simulated {self.board.name}" if self.board else "memory without wait states"
+        sections = [
+            f"{self.params.name}, profile {self.profile.name}, {memory}\n"
+            + _note(f"Checked: {'; '.join(self.measured.checks)}."),
+            _cycles(self.measured),
+            *(_stages(self.measured, name) for name in self.measured.operations),
+            self.board and _times(self.measured, self.board),
+            self.area and _area(self.area),
+            self.routed and _routed(self.routed),
+            self.blocks and _blocks(self.blocks),
+            self.comparisons and _ratios(self.comparisons),
+        ]
+        return "\n\n".join(section for section in sections if section)
+
+
+def _cycles(measured: Measurement) -> str:
+    keys = measured.keys
+    failures = [
+        (f"failed attempt, mean of {len(keys.failures)}", keys.failure),
+        ("failed attempt, worst seen", max(keys.failures, default=0)),
+    ]
+    generation = [
+        ("successful attempt", keys.attempt),
+        *(failures if keys.failures else []),
+        ("mean per key", keys.mean),
+        ("99th percentile", keys.percentile_99),
+    ]
+    rows = [
+        *((f"Key generation, {what}", cycles) for what, cycles in generation),
+        ("Encapsulation, first draw accepted", measured.cycles("encap")),
+        ("Key loading", measured.cycles("load")),
+        ("Decapsulation, key loaded", measured.cycles("decap")),
+    ]
+    odds = f"An attempt succeeds {keys.success_probability:.1%} of the time."
+    unseen = "" if keys.failures else " None failed here, so the mean leaves failures out."
+    return _table(("Operation", "cycles"), rows, odds + unseen)
+
+
+def _stages(measured: Measurement, name: str) -> str:
+    whole = measured.operations[name]
+    rows = [
+        (stage.replace("_", " "), share.charged, f"{share.charged / whole.cycles:.1%}", share.busy)
+        for stage, share in whole.stages.items()
+    ]
+    notes = [f"The replay array is busy in {whole.replay_busy:.1%} of the cycles."]
+    header = (f"{_TITLES[name]} by stage", "charged", "share", "busy")
+    return _table(header, rows, *(notes if whole.replay_busy else []))
+
+
+def _times(measured: Measurement, board: Board) -> str:
+    titles = _TITLES | {"keygen": "Key generation, mean", "decap": "Key loading and decapsulation"}
+    rows = [
+        (titles[name], 1e3 * wait.seconds, wait.link_bytes, 1e3 * wait.seconds_with_link)
+        for name, wait in waits(measured, board).items()
+    ]
+    header = (f"Time at {_CLOCK}", "ms", "link bytes", f"ms with them at {board.baudrate:,} baud")
+    return _table(header, rows)
+
+
+def _area(sizes: dict[str, Size]) -> str:
+    total = total_size(sizes.values())
+    rows = [(name, *astuple(size)) for name, size in (sizes | {"Total": total}).items()]
+    note = f"The block RAMs hold {total.block_rams * BLOCK_RAM_KBIT:,} kbit."
+    return _table(("Area on an ECP5", "LUT4", "flip-flops", "block RAMs"), rows, note)
+
+
+def _routed(routed: Routed) -> str:
+    header = (f"Routed on an {FPGA}", "LUT4", "flip-flops", "block RAMs", "MHz")
+    return _table(header, [("The engine in its wrapper", *astuple(routed))])
+
+
+def _blocks(blocks: list[Block]) -> str:
+    header = ("Blocks alone", "cycles", "multipliers", "Wang's cycles", "multipliers")
+    return _table(header, map(astuple, blocks), "Wang's figures are published ones.")
+
+
+def _ratios(comparisons: list[Comparison]) -> str:
+    names = ("keygen", "encap", "decap")
+    rows = [
+        (f"{each.design}: {unit}", *(ratios.get(name, "-") for name in names))
+        for each in comparisons
+        for unit, ratios in (("cycles", each.cycles), ("time", each.time))
+        if ratios
+    ]
+    caveats = {f"{each.design.partition(',')[0]}: {each.caveat}.": None for each in comparisons}
+    key = f"Above 1, ours is the smaller. Our time is our cycles at {_CLOCK}, without the link."
+    return _table(("Theirs over ours", *names), rows, key, *caveats)
+
+
+def cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
+    return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]], *notes: str) -> str:
+    cells = [header, *([f"  {label}", *map(cell, figures)] for label, *figures in rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = ["  ".join([label.ljust(first), *map(str.rjust, row, widths)]) for label, *row in cells]
+    return "\n".join([*lines, *map(_note, notes)])
+
+
+def _note(text: str) -> str:
+    return textwrap.fill(text, 80, initial_indent="  ", subsequent_indent="    ")

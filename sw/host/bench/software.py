@@ -1,0 +1,44 @@
+"""Times the `pqcrypto` package on this machine, as a yardstick."""
+
+from collections.abc import Callable
+from importlib import import_module
+from statistics import fmean, median
+from time import perf_counter
+from typing import Any
+
+from litepqc.cores.params import ParameterSet
+from litepqc.soc.engine_source import code_name
+from litepqc.sw.host.bench.baselines import Design
+from litepqc.sw.host.errors import Error
+
+_KEYS = 8
+
+
+def time_pqcrypto(params: ParameterSet) -> Design | None:
+    """None if it is not installed, or lacks the set."""
+    try:
+        kem = import_module(f"pqcrypto.kem.{params.name.replace('mceliece', 'mceliece_')}")
+    except ImportError:
+        return None
+    times: dict[str, list[float]] = {"keygen": [], "encap": [], "decap": []}
+
+    def timed(name: str, operation: Callable[..., Any], *arguments: bytes) -> Any:  # noqa: ANN401
+        start = perf_counter()
+        result = operation(*arguments)
+        times[name].append(perf_counter() - start)
+        return result
+
+    for _ in range(_KEYS):
+        public_key, secret_key = timed("keygen", kem.keygen)
+        ciphertext, secret = timed("encap", kem.encaps, public_key)
+        if timed("decap", kem.decaps, secret_key, ciphertext) != secret:
+            raise Error("pqcrypto fails its own round trip, so no figure is reported")
+
+    seconds = {name: median(each) for name, each in times.items()}
+    seconds["keygen"] = fmean(times["keygen"])  # Retries are part of its cost.
+    shown = ", ".join(f"{1e3 * each:.3g}" for each in seconds.values())
+    caveat = (
+        f"software, timed just now over {_KEYS} keys ({shown} ms); against our mean per key, and "
+        "our key loading plus decapsulation"
+    )
+    return Design("pqcrypto, this machine", code_name(params), caveat, seconds=seconds)

@@ -1,0 +1,104 @@
+"""Where a command's cycles went, from the simulator's trace of the engine's `activity` port."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+from litepqc.cores.activity import Activity
+from litepqc.cores.kem.interface import Operation
+
+_FOREGROUND = (
+    *(Activity.REPLAY, Activity.PIVOTS, Activity.COLUMNS, Activity.RECORDS, Activity.PUBLIC_KEY),
+    *(Activity.CHECK, Activity.ROOTS, Activity.LOCATOR, Activity.SYNDROMES),
+    *(Activity.SORT, Activity.GOPPA, Activity.CONTROL_BITS, Activity.TABLES, Activity.SAMPLE),
+)
+_PRIORITY = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
+"""A cycle is charged to the first of these that is at work. Those that run beside others follow."""
+
+OTHER = "other"
+
+
+def stage_name(stage: Activity) -> str:
+    return str(stage.name).lower()
+
+
+@dataclass(frozen=True)
+class Share:
+    """The cycles that are `charged` to a stage alone, and all in which it is `busy`."""
+
+    charged: int
+    busy: int
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    """A command's `cycles`, which the charges of its `stages` add up to."""
+
+    cycles: int
+    stages: dict[str, Share]
+
+    @property
+    def replay_busy(self) -> float:
+        """The part of the cycles in which the replay array updates a row."""
+        return self.stages.get(stage_name(Activity.REPLAY), Share(0, 0)).busy / self.cycles
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One command. `changes` has each cycle in which the port took a new value, and that value."""
+
+    operation: Operation
+    changes: list[tuple[int, int]]
+    cycles: int
+
+    @classmethod
+    def parse(cls, line: str) -> Self:
+        """From a line that soc/harness.cpp wrote."""
+        operation, *changes, cycles = line.split()
+        pairs = (change.split(":") for change in changes)
+        return cls(Operation(int(operation)), [(int(a), int(b)) for a, b in pairs], int(cycles))
+
+    def breakdown(self) -> Breakdown:
+        durations: Counter[int] = Counter()
+        for start, stop, flags in self._spans():
+            durations[flags] += stop - start
+        charged: Counter[str] = Counter()
+        for flags, cycles in durations.items():
+            charged[next((stage_name(s) for s in _PRIORITY if flags & s.value), OTHER)] += cycles
+        busy = {stage_name(stage): _busy(durations, stage) for stage in Activity}
+        busy[OTHER] = charged[OTHER]
+        stages = {name: Share(charged[name], cycles) for name, cycles in busy.items() if cycles}
+        return Breakdown(self.cycles, stages)
+
+    def timeline(self, slices: int) -> dict[str, list[float]]:
+        """For each stage that works at all, the part of each slice of time in which it does."""
+        slices = min(slices, self.cycles)
+        edges = [k * self.cycles // slices for k in range(slices + 1)]
+        durations: list[Counter[int]] = [Counter() for _ in range(slices)]
+        k = 0
+        for start, stop, flags in self._spans():
+            while start < stop:
+                end = min(stop, edges[k + 1])
+                durations[k][flags] += end - start
+                start, k = end, k + (end == edges[k + 1])
+        rows = {stage_name(s): [_part(d, s) for d in durations] for s in Activity}
+        return {name: row for name, row in rows.items() if any(row)}
+
+    def starts(self, stage: Activity) -> list[int]:
+        """The cycles in which `stage` takes up work."""
+        steps = pairwise([(0, 0), *self.changes])
+        return [cycle for (_, old), (cycle, new) in steps if new & ~old & stage.value]
+
+    def _spans(self) -> Iterator[tuple[int, int, int]]:
+        for (start, flags), (stop, _) in pairwise([*self.changes, (self.cycles, 0)]):
+            yield start, stop, flags
+
+
+def _part(durations: Counter[int], stage: Activity) -> float:
+    return round(_busy(durations, stage) / durations.total(), 3)
+
+
+def _busy(durations: Counter[int], stage: Activity) -> int:
+    return sum(cycles for flags, cycles in durations.items() if flags & stage.value)

@@ -1,0 +1,77 @@
+"""Finds a profile by its name, or reads one from a TOML file."""
+
+import os
+import re
+import tomllib
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from litepqc.cores.profiles import FAST, PROFILES, Profile
+from litepqc.soc.cache import digest
+from litepqc.sw.host.errors import InputError
+
+_KEYS: dict[str, type] = {"base": str, **get_type_hints(Profile)}
+_KINDS = {int: "a whole number", bool: "true or false", str: "a string"}
+_MAX_BYTES = 2**16
+_MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
+_MAX_LABEL = 16
+
+
+def find_profile(source: str | os.PathLike[str]) -> Profile:
+    """The profile called `source`, or else the one in the file at that path."""
+    if isinstance(source, str) and source in PROFILES:
+        return PROFILES[source]
+    path = Path(source)
+    try:
+        return _profile(_read(path), path.stem)
+    except FileNotFoundError:
+        raise InputError(
+            f"unknown profile {os.fspath(source)!r}, and no such file; "
+            f"the profiles are {', '.join(PROFILES)}, or give a TOML file"
+        ) from None
+    except OSError as error:
+        raise InputError(f"profile {path}: {error.strerror}") from error
+    except InputError as error:
+        raise InputError(f"profile {path}: {error}") from None
+
+
+def _read(path: Path) -> dict[str, Any]:
+    if path.stat().st_size > _MAX_BYTES:
+        raise InputError(f"has more than {_MAX_BYTES} bytes, which no profile needs")
+    if not path.is_file():
+        raise InputError("is not a regular file")
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("is not UTF-8 text, as TOML must be") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"is not TOML: {error}") from None
+    if not settings:
+        raise InputError(f"sets nothing; the keys are {', '.join(_KEYS)}")
+    return settings
+
+
+def _profile(settings: dict[str, Any], label: str) -> Profile:
+    for key, value in settings.items():
+        _check(key, value)
+    base, label = settings.pop("base", FAST.name), settings.pop("name", label)
+    if base not in PROFILES:
+        raise InputError(f"base must be one of {', '.join(PROFILES)}, not {base!r}")
+    profile = replace(PROFILES[base], name="", **settings)
+    # The name goes into C source, a folder's name and the link. With the hash, a device that
+    # reports it has these very settings, and no file can pass for a named profile.
+    label = "-".join(re.findall("[A-Za-z0-9_]+", label))[:_MAX_LABEL] or "custom"
+    return replace(profile, name=f"{label}-{digest([profile])[:6]}")
+
+
+def _check(key: str, value: object) -> None:
+    if key not in _KEYS:
+        guesses = get_close_matches(key.lower(), _KEYS)
+        hint = f" (did you mean {guesses[0]}?)" if guesses else ""
+        raise InputError(f"unknown key {key!r}{hint}; the keys are {', '.join(_KEYS)}")
+    if type(value) is not _KEYS[key]:
+        raise InputError(f"{key} must be {_KINDS[_KEYS[key]]}, not {value!r}")
+    if type(value) is int and not (0 < value <= _MAX_SETTING and value.bit_count() == 1):
+        raise InputError(f"{key} must be a power of two from 1 to {_MAX_SETTING}, not {value}")

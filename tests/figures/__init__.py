@@ -1,0 +1,1 @@
+"""Regenerates the tables and plots of docs/performance.md from `litepqc bench`."""

@@ -1,0 +1,54 @@
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from tests import figures
+from tests.figures import plots, tables
+
+ROOT = Path(__file__).parents[2]
+RUNS = {
+    "fast": "--params mceliece348864 --area --blocks",
+    "460896": "--params mceliece460896",
+    "6688128": "--params mceliece6688128",
+    "6960119": "--params mceliece6960119",
+    "wide": "--params mceliece6960119 --profile profiles/wide.toml --area",
+    "8192128": "--params mceliece8192128",
+    "ulx3s": "--params mceliece348864f --board ulx3s-85f",
+    "ulx3s-460896": "--params mceliece460896f --board ulx3s-85f",
+    "ulx3s-8192128": "--params mceliece8192128f --board ulx3s-85f",
+    "i9": "--params mceliece348864f --board colorlight-i9 --area",
+    "i5": "--params mceliece348864f --board colorlight-i5 --area",
+}
+
+
+def bench(name, reuse):
+    """The JSON of one run, which is also kept in build/bench."""
+    path = ROOT / "build" / "bench" / f"{name}.json"
+    if not (reuse and path.exists()):
+        print(f"litepqc bench {RUNS[name]}", flush=True)
+        command = [Path(sys.executable).with_name("litepqc"), "bench", "--json"]
+        run = subprocess.run([*command, *RUNS[name].split()], cwd=ROOT, stdout=subprocess.PIPE)
+        if run.returncode:
+            sys.exit(run.returncode)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(run.stdout)
+    return json.loads(path.read_text())
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.figures", description=figures.__doc__)
+    parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
+    reuse = parser.parse_args().reuse
+    runs = {name: bench(name, reuse) for name in RUNS}
+
+    docs = ROOT / "docs"
+    page = docs / "performance.md"
+    page.write_text(tables.fill(page.read_text(), tables.all_tables(runs)))
+    plots.cycles_against_area(runs.values(), docs / "cycles-area.svg")
+    plots.timeline(runs["fast"], docs / "timeline.svg")
+
+
+if __name__ == "__main__":
+    main()

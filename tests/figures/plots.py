@@ -1,0 +1,67 @@
+"""SVG plots, from the JSON of `litepqc bench`."""
+
+import matplotlib
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
+
+from litepqc.cores.params import PARAMETER_SETS
+from litepqc.soc.engine_source import code_name
+from litepqc.sw.host.bench.baselines import PUBLISHED
+from tests.figures.tables import profile_name, total
+
+LUT4_PER_CELL = 2  # Roughly, for both a LUT6 and an ALM.
+OURS, THEIRS = "#0072b2", "#d55e00"
+
+
+def cycles_against_area(runs, path):
+    """One attempt at key generation, with a panel for each code that has a published area."""
+    runs = [run for run in runs if run["area"]]
+    designs = [design for design in PUBLISHED if design.logic]
+    codes = list(dict.fromkeys(design.code for design in designs))
+    figure = Figure(figsize=(10, 4.2), layout="constrained")
+    for axes, code in zip(figure.subplots(1, len(codes), sharey=True), codes, strict=True):
+        for run in runs:
+            if code_name(PARAMETER_SETS[run["params"]]) == code:
+                label = profile_name(run) + (f", {run['board']}" if run["board"] else "")
+                _point(axes, total(run, "luts"), run["keys"]["attempt"], label, OURS, "o")
+        for design in designs:
+            if design.code == code:
+                cells, kind = design.logic
+                label = f"{design.name}\n({cells:,} {kind})"
+                _point(axes, cells * LUT4_PER_CELL, design.cycles["keygen"], label, THEIRS, "s")
+        axes.set(title=code, yscale="log", ylim=(1e5, 3e7))
+        axes.set_xlabel(f"LUT4, counting {LUT4_PER_CELL} for a LUT6 or an ALM")
+        axes.set_xlim(0, 1.4 * axes.get_xlim()[1])
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.yaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.grid(alpha=0.3)
+    figure.axes[0].set_ylabel("Cycles of key generation")
+    _save(figure, path)
+
+
+def _point(axes, luts, cycles, label, colour, marker):
+    axes.plot(luts, cycles, marker, color=colour)
+    offset = {"xytext": (7, 0), "textcoords": "offset points"}
+    axes.annotate(label, (luts, cycles), **offset, va="center", color=colour, fontsize=9)
+
+
+def timeline(run, path):
+    """A lane for each stage, filled as high as the stage is busy."""
+    lanes, cycles = run["timeline"], run["keys"]["attempt"]
+    figure = Figure(figsize=(10, 3.8), layout="constrained")
+    axes = figure.subplots()
+    for lane, parts in enumerate(lanes.values()):
+        edges = [cycles * k / len(parts) for k in range(len(parts) + 1)]
+        tops = [lane + 0.4 - 0.8 * part for part in parts]
+        axes.stairs(tops, edges, baseline=lane + 0.4, fill=True, color=OURS)
+    axes.set_yticks(range(len(lanes)), [name.replace("_", " ") for name in lanes])
+    axes.set(xlim=(0, cycles), ylim=(len(lanes) - 0.5, -0.5), xlabel="Cycles")
+    axes.set_title(f"One successful attempt: {run['params']}, profile {profile_name(run)}")
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    _save(figure, path)
+
+
+def _save(figure, path):
+    """The same figures give the same bytes."""
+    with matplotlib.rc_context({"svg.hashsalt": "litepqc", "svg.fonttype": "none"}):
+        figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,0 +1,118 @@
+"""Markdown tables, from the JSON of `litepqc bench`."""
+
+import re
+
+from litepqc.cores.profiles import PROFILES
+from litepqc.sw.host.bench.report import cell
+
+OPERATIONS = ("keygen", "encap", "decap")
+KINDS = ("luts", "flip_flops", "block_rams")
+
+
+def fill(page, tables):
+    """Puts each table under the comment that names it, in place of the one that is there."""
+    for name, table in tables.items():
+        mark = f"<!-- table: {name} -->\n"
+        if mark not in page:
+            raise ValueError(f"the page has no place for the table {name}")
+        before, _, after = page.partition(mark)
+        page = before + mark + table + re.sub(r"\A(\|.*\n)*", "", after)
+    return page
+
+
+def all_tables(runs):
+    return {
+        "cycles": cycles(runs.values()),
+        "times": times(run for run in runs.values() if run["board"]),
+        "ratios": ratios(runs[name] for name in ("fast", "6960119", "wide", "ulx3s", "i5")),
+        "area": area([run for run in runs.values() if run["area"]]),
+        "blocks": blocks(runs["fast"]),
+    }
+
+
+def profile_name(run):
+    """A profile from a file goes by that file's name, less the hash of its settings."""
+    return run["profile"] if run["profile"] in PROFILES else run["profile"].rpartition("-")[0]
+
+
+def total(run, kind):
+    return sum(core[kind] for core in run["area"].values())
+
+
+def cycles(runs):
+    header = ["Set", "Profile", "Board", "Successful attempt", "Failed attempt", "Mean per key"]
+    header += ["99th percentile", "Encapsulation", "Key loading", "Decapsulation"]
+
+    def row(run):
+        keys = run["keys"]
+        rest = (run["operations"][name]["cycles"] for name in ("encap", "load", "decap"))
+        failure = max(keys["failures"], default="")
+        return [
+            *_setting(run),
+            keys["attempt"],
+            failure,
+            keys["mean"],
+            keys["percentile_99"],
+            *rest,
+        ]
+
+    return _table(header, map(row, runs), labels=3)
+
+
+def times(runs):
+    header = ["Set", "Profile", "Board", "Key generation", "Encapsulation", "Decapsulation"]
+
+    def both(wait):
+        return f"{cell(1e3 * wait['seconds'])} ({cell(1e3 * wait['seconds_with_link'])})"
+
+    rows = ([*_setting(run), *(both(run["times"][name]) for name in OPERATIONS)] for run in runs)
+    return _table(header, rows, labels=3)
+
+
+def ratios(runs):
+    header = ["Ours", "Theirs", "In", "Key generation", "Encapsulation", "Decapsulation"]
+    rows = [
+        [", ".join(filter(None, _setting(run))), other["design"], unit]
+        + [other[unit].get(name, "") for name in OPERATIONS]
+        for run in runs
+        for other in run["ratios"]
+        for unit in ("cycles", "time")
+        if other[unit] and _worth_showing(run, other["design"], unit)
+    ]
+    return _table(header, rows, labels=3)
+
+
+def _worth_showing(run, design, unit):
+    """Each of ours meets the designs of its own class: `litepqc bench` prints every pair."""
+    if run["profile"] == "small":
+        return design.endswith("lightweight")
+    software = design.startswith(("pqcrypto", "libmceliece"))
+    return design.endswith(("high speed", "time")) or (software and bool(run["board"]))
+
+
+def area(runs):
+    header = ["Core", *(f"{run['params'].removesuffix('f')} `{profile_name(run)}`" for run in runs)]
+    cores = dict.fromkeys(core for run in reversed(runs) for core in run["area"])
+    cores |= dict.fromkeys(core for run in runs for core in run["area"])
+
+    def size(figures):
+        return " / ".join(cell(figures[kind]) for kind in KINDS) if figures else ""
+
+    rows = [[core, *(size(run["area"].get(core)) for run in runs)] for core in cores]
+    rows.append(["**Total**", *(size({kind: total(run, kind) for kind in KINDS}) for run in runs)])
+    return _table(header, rows, labels=1)
+
+
+def blocks(run):
+    header = ["Block", "Cycles", "Multipliers", "Wang's cycles", "Wang's multipliers"]
+    rows = ([figure or "" for figure in block.values()] for block in run["blocks"])
+    return _table(header, rows, labels=1)
+
+
+def _setting(run):
+    return [run["params"], f"`{profile_name(run)}`", f"`{run['board']}`" if run["board"] else ""]
+
+
+def _table(header, rows, *, labels):
+    rule = ["---"] * labels + ["---:"] * (len(header) - labels)
+    return "".join(f"| {' | '.join(map(cell, row))} |\n" for row in (header, rule, *rows))

@@ -1,0 +1,136 @@
+"""The benchmark's own arithmetic and checks. No test here holds the design to a speed."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from litepqc.cores.activity import Activity
+from litepqc.cores.kem.interface import Operation
+from litepqc.cores.params import PARAMETER_SETS
+from litepqc.soc.boards import BOARDS, Size
+from litepqc.soc.wrapper import Routed
+from litepqc.sw.host.bench import blocks
+from litepqc.sw.host.bench.baselines import Design, compare
+from litepqc.sw.host.bench.keys import KeyCost, success_probability
+from litepqc.sw.host.bench.measure import Measurement
+from litepqc.sw.host.bench.probe import Probe
+from litepqc.sw.host.bench.report import Report, waits
+from litepqc.sw.host.bench.trace import Breakdown, Share, Trace
+from litepqc.sw.host.cli import bench, main
+from litepqc.sw.host.errors import DeviceError
+from tests import toys
+
+PLAIN, F = PARAMETER_SETS["mceliece348864"], PARAMETER_SETS["mceliece348864f"]
+SORT, REPLAY, BITS = (s.value for s in (Activity.SORT, Activity.REPLAY, Activity.CONTROL_BITS))
+TRACE = Trace.parse(f"1 0:0 2:{SORT} 10:{BITS} 20:{BITS | REPLAY} 30:{SORT} 40")
+MEASURED = Measurement(
+    KeyCost(1000, [300, 500], 0.25),
+    {
+        name: Breakdown(cycles, {"other": Share(cycles, cycles)})
+        for name, cycles in {"keygen": 1000, "encap": 50, "load": 80, "decap": 20}.items()
+    },
+    {},
+    {"keygen": 300_000, "encap": 3000, "decap": 30},
+    ["something"],
+)
+
+
+def test_each_cycle_is_charged_to_one_stage():
+    assert TRACE.operation is Operation.KEYGEN
+    found = TRACE.breakdown()
+    assert found.stages == {
+        "sort": Share(18, 18),
+        "replay": Share(10, 10),
+        "control_bits": Share(10, 20),
+        "other": Share(2, 2),
+    }
+    assert found.replay_busy == 0.25
+
+
+def test_a_timeline_gives_the_busy_part_of_each_slice():
+    assert TRACE.timeline(2) == {"sort": [0.4, 0.5], "replay": [0, 0.5], "control_bits": [0.5, 0.5]}
+    assert TRACE.starts(Activity.SORT) == [2, 30]
+
+
+def test_the_chance_of_success_is_the_standards():
+    assert success_probability(PLAIN) == pytest.approx(0.288, abs=0.001)
+    assert success_probability(F) == pytest.approx(0.998, abs=0.001)  # Sort keys may collide.
+
+
+def test_mean_and_percentile_follow_the_geometric_distribution():
+    assert MEASURED.keys.mean == 1000 + 3 * 400
+    assert 0.75**17 < 0.01 < 0.75**16
+    assert MEASURED.keys.percentile_99 == 1000 + 16 * 400
+
+
+def test_a_whole_kem_meets_our_mean_key_and_our_key_loading():
+    theirs = Design("x", "", "", {"keygen": 4400, "encap": 25, "decap": 300}, mhz=100)
+    found = compare(theirs, PLAIN, MEASURED, on_board=True)
+    assert found.cycles == {"keygen": 2, "encap": 0.5, "decap": 3}
+    assert found.time == pytest.approx({"keygen": 1, "encap": 0.25, "decap": 1.5})
+    assert compare(theirs, PLAIN, MEASURED, on_board=False).time == {}
+    raw = compare(replace(theirs, kem=False), PLAIN, MEASURED, on_board=False)
+    assert raw.cycles == {"keygen": 4.4, "encap": 0.5, "decap": 15}
+    only_f = compare(replace(theirs, semi_systematic=True), PLAIN, MEASURED, on_board=False)
+    assert "keygen" not in only_f.cycles
+
+
+def test_a_user_also_waits_for_the_serial_line():
+    wait = waits(MEASURED, BOARDS["ulx3s-85f"])["keygen"]
+    assert (wait.seconds, wait.seconds_with_link) == pytest.approx((44e-6, 1 + 44e-6))
+
+
+def test_the_text_and_the_json_have_every_section():
+    area = {"One": Size(1000, 20, 3), "Two": Size(234, 5, 1)}
+    routed, alone = Routed(1200, 30, 4, 61.25), [blocks.Block("A block", 7, 1, 9, 2)]
+    board, profile = BOARDS["ulx3s-85f"], toys.PROFILES["wide"]
+    report = Report(F, profile, board, MEASURED, [], area, routed, alone)
+    lines = [" ".join(line.split()) for line in report.text().splitlines()]
+    assert {"Total 1,234 25 4", "A block 7 1 9 2", "Key generation, mean per key 2,200"} < {*lines}
+    assert "The engine in its wrapper 1,200 30 4 61.2" in lines
+    fields = json.loads(json.dumps(report.fields()))
+    assert (fields["area"]["Two"]["luts"], fields["routed"]["mhz"]) == (234, 61.25)
+
+
+def test_the_blocks_are_checked_as_they_are_timed(monkeypatch):
+    field = toys.CODES["m7"].field
+    timers = [
+        lambda: blocks.time_sort(5, 2),
+        lambda: blocks.time_locator(field, 5, 2),
+        lambda: blocks.time_fft(field, 5, 2),
+    ]
+    assert all(timer() > 10 for timer in timers)
+
+    stream = blocks._stream
+
+    def backwards(*arguments):
+        words, cycles = stream(*arguments)
+        return words[::-1], cycles
+
+    monkeypatch.setattr(blocks, "_stream", backwards)
+    for timer in timers:
+        with pytest.raises(DeviceError, match="gives a wrong result"):
+            timer()
+
+
+def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypatch):
+    monkeypatch.setattr(bench, "time_pqcrypto", lambda params: None)
+    assert main(["bench", "--params", F.name, "--json"]) == 0
+    found = json.loads(capfd.readouterr().out)
+    assert found["checks"][0] == f"the published known answer of {F.name}"
+    for operation in found["operations"].values():
+        stages = operation["stages"]
+        assert sum(stage["charged"] for stage in stages.values()) == operation["cycles"]
+        assert stages["other"]["charged"] < operation["cycles"] / 2
+    assert {"sort", "replay", "control_bits"} < found["timeline"].keys()
+    assert "Chen et al., high speed" in [ratio["design"] for ratio in found["ratios"]]
+
+
+def test_a_wrong_result_gives_no_figures(capfd, monkeypatch):
+    decap = Probe.decap
+    monkeypatch.setattr(Probe, "decap", lambda *a: replace(decap(*a), shared_secret=bytes(32)))
+    assert main(["bench", "--params", F.name]) == 1
+    output, errors = capfd.readouterr()
+    assert output == ""
+    assert "fails the check of round trips" in errors

@@ -1,0 +1,81 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from litepqc.cores.profiles import FAST, PROFILES, SMALL
+from litepqc.sw.host.cli import main
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.profiles import find_profile
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content, name="mine.toml"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return find_profile(str(path))
+
+    return load
+
+
+def test_names_need_no_file():
+    assert all(find_profile(name) is profile for name, profile in PROFILES.items())
+
+
+def test_a_file_changes_only_what_it_sets(load):
+    found = load('base = "small"\nstrip = 256\nserial_keccak = false\n')
+    assert found == replace(SMALL, name=found.name, strip=256, serial_keccak=False)
+
+
+def test_the_base_is_fast_unless_given(load):
+    found = load(b"\xef\xbb\xbf# From Notepad\r\npanel = 16\r\n")
+    assert found == replace(FAST, name=found.name, panel=16)
+
+
+def test_the_name_tells_settings_apart_and_is_safe_in_source_code(load):
+    one, other = load("panel = 16", "fast.toml"), load("panel = 8", "fast.toml")
+    assert len({one.name, other.name, "fast"}) == 3
+    assert load('name = "a\\" b/../é"').name.rpartition("-")[0] == "a-b"
+
+
+def test_the_wide_profile_keeps_its_records_off_chip():
+    wide = find_profile(Path(__file__).parents[2] / "profiles" / "wide.toml")
+    assert (wide.strip, wide.records_on_chip) == (1024, False)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "sets nothing"),
+        ("strip 512", "is not TOML"),
+        ("strip = 512".encode("utf-16"), "is not UTF-8"),
+        ("stripe = 512", r"unknown key 'stripe' \(did you mean strip\?\)"),
+        ('strip = "512"', "strip must be a whole number, not '512'"),
+        ("strip = true", "strip must be a whole number"),
+        ("key_buffer = 1", "key_buffer must be true or false"),
+        ("strip = 500", "strip must be a power of two"),
+        ("strip = 0", "strip must be a power of two"),
+        ("strip = 1048576", "from 1 to 8192"),
+        ('base = "quick"', "base must be one of fast, balanced, small, not 'quick'"),
+        pytest.param("#" * 70_000, "has more than 65536 bytes", id="huge"),
+    ],
+)
+def test_a_bad_file_is_refused_with_the_cause(load, content, cause):
+    with pytest.raises(InputError, match=f"mine.toml: .*{cause}"):
+        load(content)
+
+
+def test_what_is_no_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match="unknown profile 'fats', and no such file"):
+        find_profile("fats")
+    with pytest.raises(InputError, match="is not a regular file"):
+        find_profile(tmp_path)
+
+
+@pytest.mark.parametrize("setting", ["panel = 64", "port_width = 8", "column_lanes = 1024"])
+def test_settings_that_the_cores_refuse_give_one_line(setting, tmp_path, capfd):
+    (tmp_path / "bad.toml").write_text(setting)
+    assert main(["kat", "--params", "mceliece348864", "--profile", str(tmp_path / "bad.toml")]) == 1
+    (line,) = capfd.readouterr().err.splitlines()
+    assert "the cores refuse profile bad-" in line
