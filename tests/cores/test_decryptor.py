@@ -51,7 +51,7 @@ def decrypt(profile, jobs, stall=0.3):
             if key is not loaded:
                 loaded = key
                 for port, words in (
-                    (private.port.goppa, key.goppa),
+                    (private.port.goppa, key.goppa[::-1]),
                     (private.port.ordering, key.ordering),
                 ):
                     for word in words:
