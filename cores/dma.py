@@ -21,8 +21,9 @@ class Reader(wiring.Component):
     """Reads ahead, so that it gives a word each cycle while latency is below about `DEPTH`.
 
     Ports:
-        start: The `address` and `count` of a run of words. It withdraws what is left of the
-            previous run, and is taken once no read is outstanding. A count of 0 only does that.
+        start: The `address` and `count` of a run of words. From the next cycle it withdraws what is
+            left of the previous run, and is taken once no read is outstanding. A count of 0 only
+            does that.
         words: The run.
         bytes: The same run, lowest byte first. Take a run from only one of the two.
     """
@@ -36,6 +37,7 @@ class Reader(wiring.Component):
 
     def __init__(self, address_width: int, width: int) -> None:
         self.width, self.word_bytes = width, _word_bytes(width)
+        self._withdrawing = Signal()
         run = data.StructLayout({"address": address_width, "count": address_width + 1})
         super().__init__(
             {
@@ -54,6 +56,7 @@ class Reader(wiring.Component):
             fifo.w_data.eq(self.memory.response.payload),
         ]
         buffered = cast(stream.Interface, fifo.r_stream)
+        m.d.sync += self._withdrawing.eq(self.start.valid & ~self.start.ready)
         self._ask(m, buffered)
         self._deliver(m, buffered)
         return m
@@ -65,7 +68,7 @@ class Reader(wiring.Component):
         owed = Signal(range(self.DEPTH + 1))
         asking = Signal()
         with m.If(request.ready | ~request.valid):
-            m.d.comb += asking.eq(unasked.any() & (owed != self.DEPTH) & ~self.start.valid)
+            m.d.comb += asking.eq(unasked.any() & (owed != self.DEPTH) & ~self._withdrawing)
             m.d.sync += request.valid.eq(asking)
         with m.If(asking != fires(buffered)):
             m.d.sync += owed.eq(owed + Mux(asking, 1, -1))
@@ -74,20 +77,21 @@ class Reader(wiring.Component):
         with m.If(fires(request)):
             m.d.sync += address.eq(address + 1)
 
-        m.d.comb += [request.payload.address.eq(address), self.start.ready.eq(owed == 0)]
+        m.d.comb += request.payload.address.eq(address)
+        m.d.comb += self.start.ready.eq(self._withdrawing & (owed == 0))
         with m.If(fires(self.start)):
             m.d.sync += [address.eq(run.address), unasked.eq(run.count)]
 
     def _deliver(self, m: Module, buffered: stream.Interface) -> None:
         unpack = Unpack(8, self.word_bytes)
-        m.submodules.unpack = ResetInserter(self.start.valid)(unpack)
+        m.submodules.unpack = ResetInserter(self._withdrawing)(unpack)
         wiring.connect(m, unpack.o, wiring.flipped(self.bytes))
         for sink in (self.words, unpack.i):
             m.d.comb += [
-                sink.valid.eq(buffered.valid & ~self.start.valid),
+                sink.valid.eq(buffered.valid & ~self._withdrawing),
                 sink.payload.eq(buffered.payload),
             ]
-        m.d.comb += buffered.ready.eq(self.words.ready | unpack.i.ready | self.start.valid)
+        m.d.comb += buffered.ready.eq(self.words.ready | unpack.i.ready | self._withdrawing)
 
 
 class Writer(wiring.Component):

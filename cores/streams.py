@@ -78,19 +78,21 @@ def every(m: Module, port: stream.Interface, period: int) -> Value:
 
 
 def share(m: Module, server: Any, clients: Mapping[Any, Any], select: Any) -> None:  # noqa: ANN401
-    """Lends the interface `server` to `clients[select]`.
+    """Lends the interface `server` to `clients[select]`, from the cycle after `select` changes.
 
     `server` is a port of a submodule, and so is each client, with the flipped signature. The other
     clients see no `valid` and no `ready`; payloads reach them all, which saves the gates.
     """
+    chosen = Signal(len(clients))
+    m.d.sync += chosen.eq(Cat(select == key for key in clients))
     for path, member, value in server.signature.flatten(server):
-        for index, (key, client) in enumerate(clients.items()):
+        for index, client in enumerate(clients.values()):
             other = client
             for name in path:
                 other = getattr(other, name)
             target, source = (value, other) if member.flow == In else (other, value)
             is_default = member.flow == Out or index == 0
-            with m.If(select == key if path[-1] in ("valid", "ready") or not is_default else 1):
+            with m.If(chosen[index] if path[-1] in ("valid", "ready") or not is_default else 1):
                 m.d.comb += target.eq(source)
 
 

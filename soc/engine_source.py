@@ -1,5 +1,6 @@
 """The engine as Verilog."""
 
+import gc
 import warnings
 from collections.abc import Callable
 from dataclasses import replace
@@ -38,12 +39,14 @@ def elaborate(design: Callable[[MemoryMap], wiring.Component], memory: MemoryMap
     """The Verilog of a `design` that holds an engine. A bad profile is a `BuildError`."""
     from litepqc.soc.bridge import to_verilog
 
-    try:
-        return to_verilog(design(memory), top)
-    except ValueError as error:
-        # Or each core that was already made would complain as it is collected.
+    with warnings.catch_warnings():
         warnings.simplefilter("ignore", UnusedElaboratable)
-        raise BuildError(f"the cores refuse profile {memory.profile.name}: {error}") from error
+        try:
+            return to_verilog(design(memory), top)
+        except ValueError as error:
+            cause = str(error)
+        gc.collect()  # Later, each core that was already made would complain of not being used.
+    raise BuildError(f"the cores refuse profile {memory.profile.name}: {cause}")
 
 
 def engine_verilog(memory: MemoryMap, progress: Progress = silent) -> Path:

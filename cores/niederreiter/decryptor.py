@@ -11,7 +11,7 @@ from litepqc.cores.niederreiter.private_key import DecodingPort, decoding_port
 from litepqc.cores.params import Code
 from litepqc.cores.profiles import Profile
 from litepqc.cores.roots import RootCollector
-from litepqc.cores.streams import count, fires, forward
+from litepqc.cores.streams import Buffer, count, fires, forward
 from litepqc.cores.syndrome import Syndrome
 
 
@@ -58,7 +58,9 @@ class Decryptor(wiring.Component):
         m.submodules.syndrome = syndrome = Syndrome(field, t, profile.syndrome_lanes)
         m.submodules.locator = locator = BerlekampMassey(field, t, profile.locator_lanes)
         m.submodules.roots = roots = RootCollector(field, t, len(decoding.zeros.payload))
+        m.submodules.sums = sums = Buffer(field.m)  # A stall reaches every lane of `syndrome`.
 
+        forward(m, syndrome.o, sums.i)
         forward(m, locator.o, decoding.locator)
         forward(m, decoding.zeros, roots.i)
         m.d.comb += [
@@ -80,14 +82,14 @@ class Decryptor(wiring.Component):
                 with m.If(self._read_ciphertext(m)):
                     m.next = "LOCATE"
             with m.State("LOCATE"):
-                forward(m, syndrome.o, locator.i)
-                with m.If(fires(syndrome.o)), m.If(count(m, j, 2 * t)):
+                forward(m, sums.o, locator.i)
+                with m.If(fires(sums.o)), m.If(count(m, j, 2 * t)):
                     m.next = "CHECK"
             with m.State("CHECK"):
                 self._take_positions(m)
-                m.d.comb += syndrome.o.ready.eq(1)
-                self._reject_if(m, syndrome.o.valid & syndrome.o.payload.any())
-                with m.If(syndrome.o.valid), m.If(count(m, j, 2 * t)):
+                m.d.comb += sums.o.ready.eq(1)
+                self._reject_if(m, sums.o.valid & sums.o.payload.any())
+                with m.If(sums.o.valid), m.If(count(m, j, 2 * t)):
                     m.next = "VERDICT"
             with m.State("VERDICT"):
                 m.d.comb += self.verdict.valid.eq(~self.o.valid)

@@ -14,7 +14,7 @@ from litepqc.cores.profiles import Profile
 from litepqc.cores.records import RecordPort, record_port
 from litepqc.cores.scratch import Scratch
 from litepqc.cores.sort import Sorter
-from litepqc.cores.streams import count, fires, forward
+from litepqc.cores.streams import Buffer, count, fires, forward
 
 
 class KeyGenerator(wiring.Component):
@@ -77,7 +77,9 @@ class KeyGenerator(wiring.Component):
         m.submodules.matgen = matgen = self._matgen
         m.submodules.control_bits = control_bits = self._control_bits
         wiring.connect(m, wiring.flipped(self.records), matgen.records)
+        m.submodules.ordering = ordering = Buffer(code.m)  # The sorter is far from the tables.
         forward(m, self.keys, sorter.i)
+        forward(m, sorter.o, ordering.i)
         forward(m, self.beta, irreducible.i)
         forward(m, matgen.swap, key.swap)
         forward(m, matgen.public, self.public)
@@ -86,7 +88,7 @@ class KeyGenerator(wiring.Component):
         listing = Signal()  # The field ordering is on its way to `control_bits`.
         self._look_up(m, listing)
         m.d.comb += [
-            key.ordering.payload.eq(sorter.o.payload),
+            key.ordering.payload.eq(ordering.o.payload),
             key.goppa.payload.eq(irreducible.o.payload),
         ]
         with m.If(fires(key.ordering)):
@@ -158,8 +160,8 @@ class KeyGenerator(wiring.Component):
 
         with m.If(~fsm.ongoing("IDLE") & ~ordered):
             m.d.comb += [
-                key.ordering.valid.eq(sorter.o.valid),
-                sorter.o.ready.eq(key.ordering.ready),
+                key.ordering.valid.eq(ordering.o.valid),
+                ordering.o.ready.eq(key.ordering.ready),
             ]
         stages = {
             Activity.SORT: sorter.busy,

@@ -11,7 +11,7 @@ from litepqc.cores.niederreiter.columns import ColumnGenerator
 from litepqc.cores.params import Code, ceil_div
 from litepqc.cores.profiles import Profile
 from litepqc.cores.records import RecordPort, record_port
-from litepqc.cores.streams import Queue, count, fires, forward
+from litepqc.cores.streams import Buffer, Queue, count, fires, forward
 
 
 def public_word(code: Code, width: int) -> data.StructLayout:
@@ -74,7 +74,10 @@ class MatGen(wiring.Component):
         m.submodules.systemizer = systemizer = Systemizer(self.geometry)
         wiring.connect(m, wiring.flipped(self.records), systemizer.records)
         forward(m, self.start, systemizer.start)
-        forward(m, self.column, columns.i)
+        # Taking a column moves every lane, so its `valid` must not come from afar.
+        m.submodules.next_column = next_column = Buffer(self.column.payload.shape())
+        forward(m, self.column, next_column.i)
+        forward(m, next_column.o, columns.i)
         forward(m, columns.o, systemizer.i)
         forward(m, systemizer.verdict, self.verdict)
         m.d.comb += [

@@ -2,7 +2,7 @@
 
 from typing import Any, TypeAlias
 
-from amaranth import Module, Signal, Value
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -14,7 +14,7 @@ from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.params import Code
 from litepqc.cores.profiles import Profile
 from litepqc.cores.ram import ram
-from litepqc.cores.streams import Buffer, count, fires, forward
+from litepqc.cores.streams import Buffer, count, fires
 
 ReadPort: TypeAlias = "memory.ReadPort[Any, Any]"
 WritePort: TypeAlias = "memory.WritePort[Any, Any]"
@@ -173,11 +173,15 @@ class PrivateKey(wiring.Component):
         goppa, zeros, values = self.port.goppa, self.decoding.zeros, planes(fft.o.payload)
         filling, complete = Signal(), Signal()
         degree, index = Signal(range(code.t)), Signal(range(fft.width))
+        last_lane = Signal()  # A register of its own, since it stalls the whole FFT.
 
-        with m.If(~goppa.valid):
-            forward(m, self.decoding.locator, fft.i)
-        with m.Elif(~complete):
-            forward(m, goppa, fft.i)
+        locator = self.decoding.locator  # It never comes while the key is being changed.
+        m.d.comb += [
+            fft.i.valid.eq(locator.valid | goppa.valid & ~complete),
+            fft.i.payload.eq(Mux(locator.valid, locator.payload, goppa.payload)),
+            locator.ready.eq(fft.i.ready),
+            goppa.ready.eq(fft.i.ready & ~complete),
+        ]
         with m.If(fires(goppa)):
             m.d.sync += [filling.eq(1), complete.eq(count(m, degree, code.t))]
 
@@ -189,8 +193,9 @@ class PrivateKey(wiring.Component):
                 inverter.i.valid.eq(fft.o.valid),
                 inverter.i.payload.eq(lane(values, index)),
             ]
+            m.d.comb += fft.o.ready.eq(last_lane)
             with m.If(fft.o.valid):
-                m.d.comb += fft.o.ready.eq(count(m, index, fft.width))
+                m.d.sync += [index.eq(index + 1), last_lane.eq(index == fft.width - 2)]
 
         m.d.comb += [
             inverter.o.ready.eq(1),
