@@ -21,7 +21,7 @@ SIZES = {
         "mceliece8192128": Size(32_497, 16_574, 141),
     },
     "fast": {
-        "mceliece348864": Size(76_673, 47_568, 150),
+        "mceliece348864": Size(66_721, 42_728, 170),
     },
 }
 """The whole SoC after synthesis, smallest code first. The board makes little difference."""

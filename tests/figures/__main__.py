@@ -10,11 +10,11 @@ from tests.figures import plots, tables
 ROOT = Path(__file__).parents[2]
 RUNS = {
     "fast": "--params mceliece348864 --area --blocks",
-    "460896": "--params mceliece460896",
-    "6688128": "--params mceliece6688128",
+    "460896": "--params mceliece460896f",
+    "6688128": "--params mceliece6688128f",
     "6960119": "--params mceliece6960119",
-    "wide": "--params mceliece6960119 --profile profiles/wide.toml --area",
-    "8192128": "--params mceliece8192128",
+    "wide": "--params mceliece6960119f --profile profiles/wide.toml --area",
+    "8192128": "--params mceliece8192128f",
     "ulx3s": "--params mceliece348864f --board ulx3s-85f",
     "ulx3s-460896": "--params mceliece460896f --board ulx3s-85f",
     "ulx3s-8192128": "--params mceliece8192128f --board ulx3s-85f",
