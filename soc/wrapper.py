@@ -56,10 +56,15 @@ class Wrapper(wiring.Component):
         return m
 
 
-def route_engine(memory: MemoryMap, folder: Path, progress: Progress = silent) -> Routed:
+def route_engine(
+    memory: MemoryMap, folder: Path, seed: int = 1, progress: Progress = silent
+) -> Routed:
     """Builds a `Wrapper` for the `FPGA` in `folder`, where its source and logs remain."""
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BuildError(f"cannot build in {folder}: {error.strerror}") from error
     progress("Generating the wrapper's Verilog")
     (folder / f"{_TOP}.v").write_text(ecp5.without_zeroed_rams(elaborate(Wrapper, memory, _TOP)))
     progress("Synthesizing")
@@ -67,5 +72,5 @@ def route_engine(memory: MemoryMap, folder: Path, progress: Progress = silent) -
         raise BuildError(f"the engine does not fit an {FPGA}: it needs {lacking}")
     progress("Placing and routing")
     options = ["--lpf-allow-unconstrained", "--freq", f"{CLOCK_HZ / 1e6:g}"]
-    size, mhz = ecp5.place_and_route(folder, _TOP, FPGA, 1, options)
+    size, mhz = ecp5.place_and_route(folder, _TOP, FPGA, seed, options)
     return Routed(*astuple(size), mhz)

@@ -23,6 +23,8 @@ def find_profile(source: str | os.PathLike[str]) -> Profile:
     """The profile called `source`, or else the one in the file at that path."""
     if isinstance(source, str) and source in PROFILES:
         return PROFILES[source]
+    if not source:
+        raise InputError(f"the profile is empty; give {', '.join(PROFILES)} or a TOML file")
     path = Path(source)
     try:
         return _profile(_read(path), path.stem)
@@ -60,6 +62,10 @@ def _profile(settings: dict[str, Any], label: str) -> Profile:
     if base not in PROFILES:
         raise InputError(f"base must be one of {', '.join(PROFILES)}, not {base!r}")
     profile = replace(PROFILES[base], name="", **settings)
+    if profile.port_width > profile.strip:
+        raise InputError(
+            f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
+        )
     # The name goes into C source, a folder's name and the link. With the hash, a device that
     # reports it has these very settings, and no file can pass for a named profile.
     label = "-".join(re.findall("[A-Za-z0-9_]+", label))[:_MAX_LABEL] or "custom"

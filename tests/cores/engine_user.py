@@ -55,7 +55,10 @@ class User:
             self.write(PUBLIC_KEY + row * self.map.row_stride, key[row * size :][:size])
 
     async def command(self, operation, data=None, *, expect=Status.OK, **fields):
-        """Runs a command, with `data` as its input. Keeps its memory traffic in `requests`."""
+        """Runs a command, with `data` as its input.
+
+        Keeps its `requests` to memory, and all that was `visible` on the ports, cycle by cycle.
+        """
         ctx, engine, bench = self.ctx, self.engine, self.bench
         if data is not None:
             self.write(INPUT, data)
@@ -64,7 +67,9 @@ class User:
         bits = COMMAND.const(ADDRESSES | fields).as_bits() | number << COMMAND["operation"].offset
         await bench.put(ctx, engine.command, COMMAND.from_bits(bits))
         start, earlier, cycles = bench.cycles, len(self.trace), 1
+        activity = []
         while not ctx.get(engine.result.valid):
+            activity.append(ctx.get(engine.activity))
             assert ctx.get(engine.busy)
             await ctx.tick()
             cycles += 1
@@ -72,6 +77,7 @@ class User:
         result = await bench.get(ctx, engine.result)
         assert (result.status, result.cycles) == (expect, cycles)
         self.requests = [(cycle - start, *request) for cycle, *request in self.trace[earlier:]]
+        self.visible = result, self.requests, activity
         await ctx.tick().until(~engine.busy)
         return result
 
@@ -98,7 +104,7 @@ class User:
         return output[:-HASH_BYTES], output[-HASH_BYTES:], result.attempts
 
     async def decap(self, params, ciphertext):
-        self.result = await self.command(Operation.DECAP, ciphertext, confirm=params.confirm)
+        await self.command(Operation.DECAP, ciphertext, confirm=params.confirm)
         assert self.writes_only((OUTPUT, HASH_BYTES))
         return self.read(OUTPUT, HASH_BYTES)
 

@@ -105,7 +105,7 @@ def test_rejection_shows_in_nothing_but_the_secret(suffix, profile):
             assert await user.decap(params, ciphertext) == kem.decap(
                 params, pair.secret_key, ciphertext
             )
-            observed.append((user.result, user.requests))
+            observed.append(user.visible)
 
     user.run(script)
     assert observed == [observed[0]] * 5
@@ -124,7 +124,8 @@ def test_no_operation_shows_its_secrets_in_its_traffic():
             (Operation.ENCAP, lambda: next(draws)),
             (Operation.LOAD_KEY, lambda: kem.keygen(params, seed).secret_key),
         ]:
-            observed += [await user.command(operation, data(), semi_systematic=1), user.requests]
+            await user.command(operation, data(), semi_systematic=1)
+            observed.append(user.visible)
         return observed
 
     async def script():

@@ -14,22 +14,26 @@ OURS, THEIRS = "#0072b2", "#d55e00"
 
 
 def cycles_against_area(runs, path):
-    """One attempt at key generation, with a panel for each code that has a published area."""
+    """A panel for each code with a published area: whole keys or attempts, as they were given."""
     runs = [run for run in runs if run["area"]]
     designs = [design for design in PUBLISHED if design.logic]
     codes = list(dict.fromkeys(design.code for design in designs))
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     for axes, code in zip(figure.subplots(1, len(codes), sharey=True), codes, strict=True):
+        whole_keys = next(design.kem for design in designs if design.code == code)
         for run in runs:
             if code_name(PARAMETER_SETS[run["params"]]) == code:
-                label = profile_name(run) + (f", {run['board']}" if run["board"] else "")
-                _point(axes, total(run, "luts"), run["keys"]["attempt"], label, OURS, "o")
+                form = whole_keys and run["params"].endswith("f") and "f form"
+                label = ", ".join(filter(None, [profile_name(run), form, run["board"]]))
+                cycles = run["keys"]["mean" if whole_keys else "attempt"]
+                _point(axes, total(run, "luts"), cycles, label, OURS, "o")
         for design in designs:
             if design.code == code:
                 cells, kind = design.logic
                 label = f"{design.name}\n({cells:,} {kind})"
                 _point(axes, cells * LUT4_PER_CELL, design.cycles["keygen"], label, THEIRS, "s")
-        axes.set(title=code, yscale="log", ylim=(1e5, 3e7))
+        title = f"{code}, {'mean per key' if whole_keys else 'one attempt'}"
+        axes.set(title=title, yscale="log", ylim=(1e5, 3e7))
         axes.set_xlabel(f"LUT4, counting {LUT4_PER_CELL} for a LUT6 or an ALM")
         axes.set_xlim(0, 1.4 * axes.get_xlim()[1])
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -74,6 +74,7 @@ def test_a_whole_kem_meets_our_mean_key_and_our_key_loading():
     assert raw.cycles == {"keygen": 4.4, "encap": 0.5, "decap": 15}
     only_f = compare(replace(theirs, semi_systematic=True), PLAIN, MEASURED, on_board=False)
     assert "keygen" not in only_f.cycles
+    assert "theirs is the plain set" in compare(theirs, F, MEASURED, on_board=False).caveat
 
 
 def test_a_user_also_waits_for_the_serial_line():

@@ -55,6 +55,7 @@ def test_the_wide_profile_keeps_its_records_off_chip():
         ("strip = true", "strip must be a whole number"),
         ("key_buffer = 1", "key_buffer must be true or false"),
         ("strip = 500", "strip must be a power of two"),
+        ("strip = 128", r"port_width is 512: set it to strip \(128\) or less"),
         ("strip = 0", "strip must be a power of two"),
         ("strip = 1048576", "from 1 to 8192"),
         ('base = "quick"', "base must be one of fast, balanced, small, not 'quick'"),

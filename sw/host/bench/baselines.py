@@ -75,7 +75,7 @@ def _libmceliece(code: str, seconds: dict[str, float]) -> Design:
 PUBLISHED = (
     _chen("high speed", _each(970_000, 30_000, 100_000), 40_018, 113),
     _chen("lightweight", _each(8_880_000, 130_000, 170_000), 23_890, 112),
-    _wang("time", "mceliece6960119", _each(966_400, 5_413, 17_055), 88_715, 251),
+    _wang("time", "mceliece6960119", _each(966_400, 5_413, 14_291), 88_715, 251),
     _wang("balanced", "mceliece6960119", _each(3_062_936, 5_413, 22_768), 39_122),
     _wang("area", "mceliece6960119", _each(11_121_214, 5_413, 34_492), 22_716),
     _wang("n = 8192", "mceliece8192128", _each(1_173_750, 6_528, 17_140), None),
@@ -109,9 +109,12 @@ def compare(
     seconds = design.seconds
     if on_board and design.mhz:
         seconds = {name: cycles / (design.mhz * 1e6) for name, cycles in design.cycles.items()}
+    caveat = design.caveat + "; it has no plaintext confirmation" * params.confirm
+    if design.kem and design.cycles and params.semi_systematic and not design.semi_systematic:
+        caveat += "; theirs is the plain set, whose retries our f form avoids"
     return Comparison(
         design.name,
-        design.caveat + "; it has no plaintext confirmation" * params.confirm,
+        caveat,
         {name: design.cycles[name] / ours[name] for name in ours if name in design.cycles},
         {name: seconds[name] * CLOCK_HZ / ours[name] for name in ours if name in seconds},
     )

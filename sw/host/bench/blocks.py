@@ -98,7 +98,7 @@ def time_fft(field: Field, t: int, lanes: int) -> int:
 def _stream(
     core: Sorter | BerlekampMassey | AdditiveFFT, inputs: Sequence[int], count: int
 ) -> tuple[list[Any], int]:
-    """`count` words of output, and the cycles from the first word in to the last out, inclusive."""
+    """`count` words of output, and the cycles from the first word offered to the last out."""
     outputs: list[Any] = []
     cycles = 0
 
@@ -110,7 +110,7 @@ def _stream(
             ctx.set(core.i.valid, taken < len(inputs))
             ctx.set(core.i.payload, inputs[min(taken, len(inputs) - 1)])
             taken += taken < len(inputs) and ctx.get(core.i.ready)
-            cycles += taken > 0
+            cycles += 1
             if ctx.get(core.o.valid):
                 outputs.append(ctx.get(core.o.payload))
             if len(outputs) == count:

@@ -165,7 +165,10 @@ def _ratios(comparisons: list[Comparison]) -> str:
         if ratios
     ]
     caveats = {f"{each.design.partition(',')[0]}: {each.caveat}.": None for each in comparisons}
-    key = f"Above 1, ours is the smaller. Our time is our cycles at {_CLOCK}, without the link."
+    key = (
+        f"Above 1, ours is the smaller. Our time is our cycles at {_CLOCK}, without the link. Our "
+        "encapsulation is its best case: supplied random bytes, and no rejected draw."
+    )
     return _table(("Theirs over ours", *names), rows, key, *caveats)
 
 

@@ -1,7 +1,6 @@
 """bench: cycles and area, beside those of other designs."""
 
 from argparse import Namespace
-from pathlib import Path
 
 from litepqc.soc import area, wrapper
 from litepqc.soc.boards import find_board
@@ -26,7 +25,9 @@ def bench(options: Namespace) -> None:
     with Progress() as progress:
         # Before the simulation, which is not cached and would be lost if yosys were missing.
         cores = area.core_sizes(memory, progress) if options.area else None
-        routed = options.route and wrapper.route_engine(memory, Path(options.route), progress)
+        routed = options.route and wrapper.route_engine(
+            memory, options.route, options.placer_seed, progress
+        )
         progress.preface = FIRST_BUILD
         with simulate(params, profile, options.board, progress) as probe:
             measured = measure(probe, params, with_link=bool(board))
@@ -35,5 +36,5 @@ def bench(options: Namespace) -> None:
         designs = filter(None, [*published_for(params), time_pqcrypto(params)])
 
     comparisons = [compare(each, params, measured, on_board=bool(board)) for each in designs]
-    found = Report(params, profile, board, measured, comparisons, cores, routed or None, blocks)
+    found = Report(params, profile, board, measured, comparisons, cores, routed, blocks)
     report(options, found.text(), **found.fields())

@@ -3,6 +3,7 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib.metadata import version
+from pathlib import Path
 
 _EPILOG = """\
 SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
@@ -93,8 +94,9 @@ def _bench(parser: ArgumentParser) -> None:
     parser.add_argument("--board", metavar="NAME", help=_BOARD)
     parser.add_argument("--area", action="store_true", help="also synthesize, and size each core")
     parser.add_argument(
-        "--route", metavar="DIR", help="also place and route the engine on an ECP5-85F, in DIR"
+        "--route", metavar="DIR", type=Path, help="also place and route the engine on an ECP5-85F"
     )
+    _placer_seed(parser)
     parser.add_argument(
         "--blocks", action="store_true", help="also time the sort, Berlekamp-Massey and FFT alone"
     )
@@ -113,9 +115,7 @@ def _build(parser: ArgumentParser) -> None:
     parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
     parser.add_argument("--sdram", metavar="CHIP", help="the SDRAM chip, if not the usual one")
     parser.add_argument("--output", metavar="DIR", help="default: build/BOARD-SET-PROFILE")
-    parser.add_argument(
-        "--placer-seed", metavar="N", type=_positive, default=1, help="another may meet timing"
-    )
+    _placer_seed(parser)
     parser.add_argument("--load", action="store_true", help="then load it with openFPGALoader")
     _json(parser)
 
@@ -134,6 +134,12 @@ def _results(parser: ArgumentParser, *key_formats: str) -> None:
     parser.add_argument("--format", choices=formats, default="raw", help="of the files to write")
     parser.add_argument("--force", action="store_true", help="overwrite files that exist")
     _json(parser)
+
+
+def _placer_seed(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--placer-seed", metavar="N", type=_positive, default=1, help="another may meet timing"
+    )
 
 
 def _hardware(parser: ArgumentParser) -> None:
