@@ -56,6 +56,24 @@ FAST = Profile(
     serial_keccak=False,
 )
 
+QUICK = Profile(
+    name="quick",
+    panel=32,
+    strip=256,
+    column_lanes=128,
+    records_on_chip=True,
+    port_width=32,
+    key_buffer=True,
+    sort_stages=16,
+    benes_lanes=2,
+    shared_rams=False,
+    goppa_lanes=16,
+    fft_lanes=4,
+    syndrome_lanes=16,
+    locator_lanes=4,
+    serial_keccak=True,
+)
+
 BALANCED = Profile(
     name="balanced",
     panel=16,
@@ -92,4 +110,4 @@ SMALL = Profile(
     serial_keccak=True,
 )
 
-PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}
+PROFILES = {profile.name: profile for profile in (FAST, QUICK, BALANCED, SMALL)}

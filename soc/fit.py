@@ -7,21 +7,24 @@ from litepqc.cores.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.boards import Size, find_board
 from litepqc.soc.errors import BuildError
 
-ROUTABLE = 0.85
+ROUTABLE = 0.78
 """The share of a chip's LUTs up to which a profile is offered. More is tried only on request."""
 
 SIZES = {
     "small": {
-        "mceliece348864": Size(17_789, 9_750, 55),
+        "mceliece348864": Size(18_120, 9_972, 52),
         "mceliece8192128": Size(20_036, 10_369, 106),
     },
     "balanced": {
-        "mceliece348864": Size(29_525, 15_778, 75),
-        "mceliece460896": Size(33_299, 16_573, 129),
-        "mceliece8192128": Size(32_497, 16_574, 141),
+        "mceliece348864": Size(28_716, 15_923, 72),
+        "mceliece460896": Size(32_580, 16_690, 120),
+        "mceliece8192128": Size(32_181, 16_692, 129),
+    },
+    "quick": {
+        "mceliece348864": Size(37_377, 26_689, 139),
     },
     "fast": {
-        "mceliece348864": Size(66_721, 42_728, 170),
+        "mceliece348864": Size(66_586, 42_835, 170),
     },
 }
 """The whole SoC after synthesis, smallest code first. The board makes little difference."""
@@ -54,6 +57,7 @@ def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
         profile
         for profile in PROFILES.values()
         if (size := _size(code, profile))
+        and any(CODES[name].n >= code.n for name in SIZES[profile.name])  # Not a lower bound.
         and not size.lacks(board)
         and size.luts <= ROUTABLE * board.luts
     ]

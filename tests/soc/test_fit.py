@@ -1,10 +1,10 @@
 import pytest
 
 from litepqc.cores.params import CODES
-from litepqc.cores.profiles import BALANCED, FAST, SMALL
-from litepqc.soc.boards import BOARDS, Size
+from litepqc.cores.profiles import BALANCED, FAST, QUICK, SMALL
+from litepqc.soc.boards import BOARDS
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fit import SIZES, choose_profile, profiles_that_fit
+from litepqc.soc.fit import choose_profile, profiles_that_fit
 from tests import toys
 
 SMALLEST = CODES["mceliece348864"]
@@ -21,7 +21,8 @@ def test_every_board_fits_a_code_and_every_code_a_board():
         ("colorlight-i5", "mceliece348864", SMALL),
         ("colorlight-i9", "mceliece348864", BALANCED),
         ("colorlight-i9", "mceliece6960119", SMALL),
-        ("ulx3s-85f", "mceliece348864", FAST),
+        ("ulx3s-85f", "mceliece348864", QUICK),
+        ("ulx3s-85f", "mceliece460896", BALANCED),
         ("ulx3s-85f", "mceliece6688128", BALANCED),
     ],
 )
@@ -29,8 +30,7 @@ def test_the_default_is_the_fastest_that_fits(board, code, profile):
     assert choose_profile(board, CODES[code], None) is profile
 
 
-def test_a_crowded_design_is_tried_only_on_request(monkeypatch):
-    monkeypatch.setitem(SIZES["fast"], "mceliece348864", Size(80_000, 40_000, 170))
+def test_a_crowded_design_is_tried_only_on_request():
     assert FAST not in profiles_that_fit("ulx3s-85f", SMALLEST)
     assert choose_profile("ulx3s-85f", SMALLEST, FAST) is FAST
 

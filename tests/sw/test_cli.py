@@ -186,7 +186,7 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         (f"{KEYGEN} --seed=", "--seed '': No such file"),
         (f"{KEYGEN} --seed seed --sk seed --force", "would overwrite the input"),
         (f"{KEYGEN} --params 348864", "did you mean mceliece348864?"),
-        (f"{KEYGEN} --profile quick", "the profiles are fast, balanced, small"),
+        (f"{KEYGEN} --profile speedy", "the profiles are fast, quick, balanced, small"),
         (f"{KEYGEN} --board arty", "ulx3s-85f"),
         (f"{ENCAP} --pk sk", "--pk sk: the public key has 6492 bytes; expected 261120"),
         (f"{ENCAP} --params mceliece460896", "has 261120 bytes; expected 524160"),

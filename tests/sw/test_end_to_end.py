@@ -38,6 +38,7 @@ OTHER_PROFILES = [
 BOARDS = [
     ("mceliece460896", "ulx3s-85f"),
     ("mceliece8192128f", "ulx3s-85f"),
+    ("mceliece348864", "ulx3s-85f"),
     ("mceliece348864f", "colorlight-i9"),
 ]
 

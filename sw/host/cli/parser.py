@@ -19,7 +19,7 @@ example:
 
 _SET = "parameter set, such as mceliece348864f"
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
-_PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
+_PROFILE = "fast, quick, balanced, small or a TOML file (default: the fastest that fits)"
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
