@@ -6,23 +6,22 @@ from litepqc.sage_ref.fields import SageObject, sage
 
 
 def _matrix(rows: Sequence[int], columns: int) -> SageObject:
-    result = sage.matrix(sage.GF(2), len(rows), columns)
-    for i, row in enumerate(rows):
-        for j, digit in enumerate(reversed(f"{row:b}")):
-            if digit == "1":
-                result[i, j] = 1
-    return result
+    bits = {str(bit): bit for bit in sage.GF(2)}
+    digits = "".join(f"{row:0{columns}b}"[::-1] for row in rows)
+    return sage.matrix(sage.GF(2), len(rows), columns, [bits[digit] for digit in digits])
 
 
-def pivot_columns(rows: Sequence[int], columns: int) -> list[int]:
-    """The columns that are independent of those before them. Bit j of a row is column j."""
-    return [int(column) for column in _matrix(rows, columns).pivots()]
+def _rows(matrix: SageObject) -> list[int]:
+    digits, width = "".join(["1" if bit else "0" for bit in matrix.list()]), matrix.ncols()
+    return [int(digits[start : start + width][::-1], 2) for start in range(0, len(digits), width)]
 
 
 def systematic_form(
     rows: Sequence[int], columns: int, mu: int, nu: int, semi_systematic: bool
 ) -> tuple[list[int], list[int]] | None:
     """The rows of T in the reduced matrix (I | T), and the window's `mu` pivots; or None.
+
+    Bit j of a row is column j.
 
     The window begins at column `len(rows) - mu`, and pivots are counted from there. Column j of
     the window has changed places with column `pivots[j]`, for each j in turn.
@@ -35,6 +34,4 @@ def systematic_form(
         return None
     for column in range(start, height):
         reduced.swap_columns(column, pivots[column])
-    right = reduced.submatrix(col=height).str(rep_mapping={}, zero="0", plus_one="1")
-    digits = (line.strip("[]").replace(" ", "") for line in right.splitlines())
-    return [int(line[::-1], 2) for line in digits], [column - start for column in pivots[start:]]
+    return _rows(reduced.submatrix(col=height)), [column - start for column in pivots[start:]]

@@ -27,8 +27,9 @@ def parity_checks(code: Code, goppa: Sequence[int], alphas: Sequence[int]) -> li
     """The mt rows of the binary matrix with bit b of α_j^i / g(α_j) in row im + b, column j."""
     g, points = polynomial(code.field, [*goppa, 1]), elements(code.field, alphas)
     entries, rows = [1 / g(alpha) for alpha in points], []
+    binary = [f"{value:0{code.m}b}" for value in range(code.q)]
     for _ in range(code.t):
-        digits = "".join(f"{entry:0{code.m}b}" for entry in reversed(integers(entries)))
+        digits = "".join([binary[entry] for entry in reversed(integers(entries))])
         rows += [int(digits[code.m - 1 - b :: code.m], 2) for b in range(code.m)]
         entries = [entry * alpha for entry, alpha in zip(entries, points, strict=True)]
     return rows
