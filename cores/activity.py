@@ -1,5 +1,7 @@
 """What the cores are working on, for a profiler to watch."""
 
+from typing import TypeAlias
+
 from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import enum
 
@@ -41,7 +43,10 @@ class Activity(enum.Flag, shape=16):
     """The roots' syndromes are compared with the ciphertext's."""
 
 
-def show(m: Module, port: Signal, stages: dict[Activity, Value], *parts: Signal) -> None:
+Port: TypeAlias = "Signal | enum.FlagView[Activity]"
+
+
+def show(m: Module, port: Port, stages: dict[Activity, Value], *parts: Port) -> None:
     """Drives `port` with the `stages` that are high, and with the activity of `parts`."""
     own = (Mux(active, stage.value, 0) for stage, active in stages.items())
     m.d.comb += Value.cast(port).eq(any_of([*own, *map(Value.cast, parts)]))

@@ -1,7 +1,7 @@
 """Bitstreams of the whole SoC."""
 
 import time
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -62,7 +62,7 @@ def build(
         (folder / "unfinished.bit").replace(bitstream)
     except OSError as error:
         raise BuildError(f"cannot build in {output}: {error}") from error
-    return Report(*astuple(size), mhz, time.monotonic() - started, bitstream)
+    return Report(**asdict(size), mhz=mhz, seconds=time.monotonic() - started, bitstream=bitstream)
 
 
 def synthesize(

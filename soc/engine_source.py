@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
@@ -35,7 +36,9 @@ def memory_map(code: Code, profile: Profile, sdram_width: int | None) -> MemoryM
     return MemoryMap(code, replace(profile, port_width=sdram_width))
 
 
-def elaborate(design: Callable[[MemoryMap], wiring.Component], memory: MemoryMap, top: str) -> str:
+def elaborate(
+    design: "Callable[[MemoryMap], wiring.Component[Any]]", memory: MemoryMap, top: str
+) -> str:
     """The Verilog of a `design` that holds an engine. A bad profile is a `BuildError`."""
     from litepqc.soc.bridge import to_verilog
 

@@ -1,6 +1,6 @@
 """The engine alone on a chip, with its memory port at full width, to find its clock."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from amaranth import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal
@@ -73,4 +73,4 @@ def route_engine(
     progress("Placing and routing")
     options = ["--lpf-allow-unconstrained", "--freq", f"{CLOCK_HZ / 1e6:g}"]
     size, mhz = ecp5.place_and_route(folder, _TOP, FPGA, seed, options)
-    return Routed(*astuple(size), mhz)
+    return Routed(**asdict(size), mhz=mhz)

@@ -1,6 +1,7 @@
 """Other designs' figures, as their authors published them, and the ratio of each to ours."""
 
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from litepqc.cores.params import ParameterSet
 from litepqc.soc.boards import CLOCK_HZ
@@ -37,7 +38,10 @@ class Comparison:
     time: dict[str, float]
 
 
-def _each(*figures: float) -> dict:
+_Figure = TypeVar("_Figure", int, float)
+
+
+def _each(*figures: _Figure) -> dict[str, _Figure]:
     return dict(zip(("keygen", "encap", "decap"), figures, strict=True))
 
 

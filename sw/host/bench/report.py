@@ -92,7 +92,7 @@ class Report:
             self.blocks and _blocks(self.blocks),
             self.comparisons and _ratios(self.comparisons),
         ]
-        return "\n\n".join(section for section in sections if section)
+        return "\n\n".join(section for section in sections if isinstance(section, str))
 
 
 def _cycles(measured: Measurement) -> str:
