@@ -35,7 +35,7 @@ def cycles_against_area(runs, path):
         title = f"{code}, {'mean per key' if whole_keys else 'one attempt'}"
         axes.set(title=title, yscale="log", ylim=(1e5, 3e7))
         axes.set_xlabel(f"LUT4, counting {LUT4_PER_CELL} for a LUT6 or an ALM")
-        axes.set_xlim(0, 1.4 * axes.get_xlim()[1])
+        axes.set_xlim(0, 1.55 * axes.get_xlim()[1])
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)

@@ -6,6 +6,7 @@ from litepqc.cores.profiles import PROFILES
 from litepqc.sw.host.bench.report import cell
 
 OPERATIONS = ("keygen", "encap", "decap")
+HERE = ", this machine"  # The page names the processor instead.
 KINDS = ("luts", "flip_flops", "block_rams")
 
 
@@ -72,7 +73,7 @@ def times(runs):
 def ratios(runs):
     header = ["Ours", "Theirs", "In", "Key generation", "Encapsulation", "Decapsulation"]
     rows = [
-        [", ".join(filter(None, _setting(run))), other["design"], unit]
+        [", ".join(filter(None, _setting(run))), other["design"].removesuffix(HERE), unit]
         + [other[unit].get(name, "") for name in OPERATIONS]
         for run in runs
         for other in run["ratios"]
