@@ -13,7 +13,7 @@ ROUTABLE = 0.78
 SIZES = {
     "small": {
         "mceliece348864": Size(18_120, 9_972, 52),
-        "mceliece8192128": Size(20_036, 10_369, 106),
+        "mceliece8192128": Size(20_840, 10_571, 93),
     },
     "balanced": {
         "mceliece348864": Size(28_716, 15_923, 72),
