@@ -112,11 +112,7 @@ class Device:
         if seed is not None and len(seed := _bytes(seed, "seed")) != SEED_BYTES:
             raise InputError(f"the seed has {len(seed)} bytes; expected {SEED_BYTES}")
         with self._session(params) as service:
-            if seed is None:
-                _stir(service, params)
-            made = _ok(service.run(Operation.KEYGEN, params, seed or b"", seed is not None))
-            _ok(service.run(Operation.EXPORT_KEY, params))
-            secret_key = service.take_output(params.code.secret_key_bytes)
+            secret_key, made = self._generate(service, params, seed)
             return KeyPair(service.read_public_key(), secret_key, made.cycles, made.attempts)
 
     def encap(
@@ -142,14 +138,7 @@ class Device:
             )
         with self._session(params) as service:
             service.write_public_key(public_key)
-            if random is None:
-                _stir(service, params)
-                made = service.run(Operation.ENCAP, params)
-            else:
-                made = _encap_from(random, service, params)
-            _ok(made, padded="public key")
-            output = service.take_output(params.ciphertext_bytes + HASH_BYTES)
-        return Encapsulation(output[:-HASH_BYTES], output[-HASH_BYTES:], made.cycles, made.attempts)
+            return self._encapsulate(service, params, random)
 
     def decap(
         self, secret_key: bytes, ciphertext: bytes, params: str | ParameterSet | None = None
@@ -184,6 +173,29 @@ class Device:
             raise DeviceError(f"the device was built for {self.info.code}, not for {params.name}")
         yield service
         self._service = service
+
+    @staticmethod
+    def _generate(
+        service: Service, params: ParameterSet, seed: bytes | None
+    ) -> tuple[bytes, Outcome]:
+        """Returns the secret key, and leaves the public key on the device."""
+        if seed is None:
+            _stir(service, params)
+        made = _ok(service.run(Operation.KEYGEN, params, seed or b"", seed is not None))
+        _ok(service.run(Operation.EXPORT_KEY, params))
+        return service.take_output(params.code.secret_key_bytes), made
+
+    @staticmethod
+    def _encapsulate(service: Service, params: ParameterSet, random: bytes | None) -> Encapsulation:
+        """Uses the public key that is on the device."""
+        if random is None:
+            _stir(service, params)
+            made = service.run(Operation.ENCAP, params)
+        else:
+            made = _encap_from(random, service, params)
+        _ok(made, padded="public key")
+        output = service.take_output(params.ciphertext_bytes + HASH_BYTES)
+        return Encapsulation(output[:-HASH_BYTES], output[-HASH_BYTES:], made.cycles, made.attempts)
 
 
 def _parameter_set(params: str | ParameterSet) -> ParameterSet:

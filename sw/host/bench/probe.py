@@ -6,15 +6,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from litepqc.cores.kem.interface import Operation, Status
-from litepqc.cores.params import HASH_BYTES, ParameterSet
+from litepqc.cores.kem.interface import Operation
+from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.simulator import Simulator
 from litepqc.sw.host.bench.trace import Trace
 from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device, Encapsulation, KeyPair
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.service import Outcome
 
 
 class Probe(Device):
@@ -48,16 +47,12 @@ class Probe(Device):
     def keygen_in_place(self, params: ParameterSet, seed: bytes) -> KeyPair:
         """A key pair whose `public_key` is empty."""
         with self._session(params) as service:
-            made = _succeeded(service.run(Operation.KEYGEN, params, seed, supplied=True))
-            _succeeded(service.run(Operation.EXPORT_KEY, params))
-            secret_key = service.take_output(params.code.secret_key_bytes)
+            secret_key, made = self._generate(service, params, seed)
         return KeyPair(b"", secret_key, made.cycles, made.attempts)
 
     def encap_in_place(self, params: ParameterSet, random: bytes) -> Encapsulation:
         with self._session(params) as service:
-            made = _succeeded(service.run(Operation.ENCAP, params, random, supplied=True))
-            output = service.take_output(params.ciphertext_bytes + HASH_BYTES)
-        return Encapsulation(output[:-HASH_BYTES], output[-HASH_BYTES:], made.cycles, made.attempts)
+            return self._encapsulate(service, params, random)
 
 
 @contextmanager
@@ -71,9 +66,3 @@ def simulate(
             progress.preface = None
             with path.open() as log, Probe(simulator.port, log, progress) as probe:
                 yield probe
-
-
-def _succeeded(outcome: Outcome) -> Outcome:
-    if outcome.status is not Status.OK:
-        raise DeviceError(f"the engine failed with status {outcome.status.name}")
-    return outcome
