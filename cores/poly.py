@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.gf import Planes, lane, linear, planes, xor
 from litepqc.cores.gf_vector import Shape, VectorRam, add, scale, shift_up
+from litepqc.cores.karatsuba import DoubleStep
 from litepqc.cores.params import Code
 from litepqc.cores.streams import count, fires
 
@@ -18,6 +19,8 @@ class Multiplier(wiring.Component):
     t × `shape.words` + 2 cycles after the last word of `i`, whatever the values. `i` is ready
     again by then, so `o` may feed it to get powers.
 
+    With `karatsuba` it makes half as many passes, with 1.5 × `lanes` + 1 multipliers.
+
     Ports:
         i: The `word`s of a polynomial. It replaces the `factor`, the `operand` or both, as all
             its words say.
@@ -27,8 +30,8 @@ class Multiplier(wiring.Component):
     i: stream.Interface
     o: stream.Interface
 
-    def __init__(self, code: Code, lanes: int) -> None:
-        self.code = code
+    def __init__(self, code: Code, lanes: int, *, karatsuba: bool = False) -> None:
+        self.code, self.karatsuba = code, karatsuba
         self.shape = Shape(code.field, code.t, lanes)
         payload = data.StructLayout({"word": self.shape.layout, "factor": 1, "operand": 1})
         super().__init__(
@@ -45,7 +48,9 @@ class Multiplier(wiring.Component):
         loaded = Signal()
         filled = Signal(range(shape.words))
         word = Signal(range(shape.words))
-        degree = Signal(range(t), init=t - 1)  # Of the operand's next coefficient.
+        step = 1 + self.karatsuba
+        top = (t - 1) // step * step
+        degree = Signal(range(t), init=top)  # Of the operand's next coefficient.
 
         m.d.comb += [
             self.i.ready.eq(~loaded),
@@ -59,21 +64,25 @@ class Multiplier(wiring.Component):
             m.d.comb += operand.write.eq(self.i.payload.operand)
             m.d.sync += loaded.eq(count(m, filled, shape.words))
 
-        # A pass computes total ← total·y + coefficient·factor.
-        coefficient = Signal(field.m, reset_less=True)
+        coefficient = Signal(field.m)
         first_pass, last_pass = Signal(), Signal()
-        times_y = [Mux(first_pass, 0, plane) for plane in self._times_y(m, total, word)]
-        m.d.comb += [
-            total.address.eq(word),
-            total.new.eq(Cat(add(times_y, scale(m, field, coefficient, factor.word)))),
-            self.o.payload.eq(total.old),
-        ]
         next_pass = [
             coefficient.eq(shape.element(operand.word, degree)),
-            degree.eq(degree - 1),
-            first_pass.eq(degree == t - 1),
+            degree.eq(degree - step),
+            first_pass.eq(degree == top),
             last_pass.eq(degree == 0),
         ]
+        if self.karatsuba:
+            high = Signal(field.m)
+            next_pass.append(
+                high.eq(Mux(degree == t - 1, 0, shape.element(operand.word, degree | 1)))
+            )
+            double = DoubleStep(m, self.code, shape, word, first_pass)
+            new = double.new_total(total, factor, coefficient, high)
+        else:  # A pass computes total ← total·y + coefficient·factor.
+            times_y = [Mux(first_pass, 0, plane) for plane in self._times_y(m, total, word)]
+            new = add(times_y, scale(m, field, coefficient, factor.word))
+        m.d.comb += [total.address.eq(word), total.new.eq(Cat(new)), self.o.payload.eq(total.old)]
 
         with m.FSM():
             with m.State("IDLE"), m.If(loaded):
@@ -85,7 +94,7 @@ class Multiplier(wiring.Component):
                 with m.If(count(m, word, shape.words)):
                     m.d.sync += next_pass
                     with m.If(last_pass):
-                        m.d.sync += [loaded.eq(0), degree.eq(t - 1)]
+                        m.d.sync += [loaded.eq(0), degree.eq(top)]
                         m.next = "OUTPUT"
 
             with m.State("OUTPUT"):
@@ -98,7 +107,7 @@ class Multiplier(wiring.Component):
     def _times_y(self, m: Module, total: VectorRam, word: Value) -> Planes:
         """One word of total·y: the coefficients move up, and y^t becomes the low terms of F."""
         field, shape = self.code.field, self.shape
-        top = Signal(field.m, reset_less=True)
+        top = Signal(field.m)
         with m.If(word == shape.words - 1):
             m.d.sync += top.eq(lane(planes(total.new), (self.code.t - 1) % shape.lanes))
 

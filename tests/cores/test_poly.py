@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -16,9 +17,9 @@ def random_polynomial(code, rng):
     return [rng.randrange(code.q) for _ in range(code.t)]
 
 
-def multiply(code, lanes, jobs, stall=0.3):
+def multiply(code, lanes, jobs, stall=0.3, karatsuba=False):
     """Runs `jobs`, each a polynomial and what it replaces. Returns the products, and the cycles."""
-    dut = Multiplier(code, lanes)
+    dut = Multiplier(code, lanes, karatsuba=karatsuba)
     bench = Bench(dut, stall=stall)
     bench.send(
         dut.i,
@@ -33,9 +34,15 @@ def multiply(code, lanes, jobs, stall=0.3):
     return [from_words(dut.shape, chunk) for chunk in chunks(words, dut.shape.words)], cycles
 
 
-@pytest.mark.parametrize("code", toys.CODES.values(), ids=toys.CODES)
-@pytest.mark.parametrize("lanes", [1, 2, 4, 32])
-def test_products_match_the_model(code, lanes):
+# The last has a term of degree t - 1, which the reduction of y^(t + 1) must fold again.
+TOYS = toys.CODES | {"dense": replace(toys.CODES["m5"], extension=((2, 1), (0, 1)))}
+
+
+@pytest.mark.parametrize("code", TOYS.values(), ids=TOYS)
+@pytest.mark.parametrize(
+    ("lanes", "karatsuba"), [*((n, False) for n in (1, 2, 4, 32)), (2, True), (4, True), (32, True)]
+)
+def test_products_match_the_model(code, lanes, karatsuba):
     rng = random.Random(lanes)
     zeros = [0] * (code.t - 1)
     polynomials = [random_polynomial(code, rng), [0, *zeros], [1, *zeros], [*zeros, code.q - 1]]
@@ -45,7 +52,7 @@ def test_products_match_the_model(code, lanes):
         jobs += [(a, BOTH), *((x, ["operand"]) for x in polynomials), (b, ["factor"])]
         expected += [product(code, a, x) for x in (a, *polynomials)]
         expected += [product(code, b, polynomials[-1])]
-    assert multiply(code, lanes, jobs)[0] == expected
+    assert multiply(code, lanes, jobs, karatsuba=karatsuba)[0] == expected
 
 
 @pytest.mark.parametrize("code", CODES.values(), ids=CODES)
@@ -54,7 +61,8 @@ def test_every_standard_extension(code):
     assert multiply(code, 32, [(a, BOTH), (b, ["operand"])])[0][1] == product(code, a, b)
 
 
-def test_all_operands_take_the_same_time():
+@pytest.mark.parametrize("karatsuba", [False, True])
+def test_all_operands_take_the_same_time(karatsuba):
     code = toys.CODES["m7"]
     operands = [[0] * code.t, random_polynomial(code, random.Random(0))]
-    assert len({multiply(code, 2, [(a, BOTH)], stall=0)[1] for a in operands}) == 1
+    assert len({multiply(code, 2, [(a, BOTH)], 0, karatsuba)[1] for a in operands}) == 1

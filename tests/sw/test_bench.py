@@ -100,6 +100,8 @@ def test_the_blocks_are_checked_as_they_are_timed(monkeypatch):
         lambda: blocks.time_sort(5, 2),
         lambda: blocks.time_locator(field, 5, 2),
         lambda: blocks.time_fft(field, 5, 2),
+        lambda: blocks.time_shuffle(4),
+        lambda: blocks.time_product(toys.CODES["m7"], 2),
     ]
     assert all(timer() > 10 for timer in timers)
 
