@@ -20,9 +20,9 @@ class Activity(enum.Flag, shape=16):
     TABLES = 1 << 3
     """The table of 1/g is filled."""
     COLUMNS = 1 << 4
-    """Columns of the matrix are generated into the strip."""
+    """The strip takes columns of the matrix, or waits for them."""
     PIVOTS = 1 << 5
-    """Pivots are found, and move to the replay array's registers."""
+    """Pivots are found, and enter the replay array's tables."""
     REPLAY = 1 << 6
     """The replay array updates a row in this very cycle."""
     RECORDS = 1 << 7

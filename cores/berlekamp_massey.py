@@ -42,9 +42,9 @@ class BerlekampMassey(wiring.Component):
         super().__init__({"i": In(element), "o": Out(element), "short": Out(1)})
 
         self._word = Signal(range(self.shape.words))
-        self._syndrome = Signal(field.m, reset_less=True)
+        self._syndrome = Signal(field.m)
         self._discrepancy = Signal(field.m)
-        self._factor = Signal(field.m, reset_less=True)
+        self._factor = Signal(field.m)
         self._grows = Signal()
 
     def elaborate(self, platform: object) -> Module:

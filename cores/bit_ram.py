@@ -44,7 +44,7 @@ class BitRam(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = words = ram(self.width, self.depth)
+        m.submodules.ram = words = ram(self.width, self.depth, zero_in_reset=True)
         reader, writer = words.read_port(), words.write_port()
         split = exact_log2(self.width)
 

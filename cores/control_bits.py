@@ -128,7 +128,7 @@ class ControlBits(wiring.Component):
         """
         tour = _Tour(self._stride)
         value, is_second = entry[: self.m], valid & tour.phase[0]
-        newer, older = Signal(self.m, reset_less=True), Signal(self.m, reset_less=True)
+        newer, older = Signal(self.m), Signal(self.m)
         was_second, done = Signal(), Signal()
         with m.If(valid):
             m.d.sync += [newer.eq(value), older.eq(newer)]

@@ -91,7 +91,7 @@ class Butterflies(wiring.Component):
 
         advance, fetch = Signal(), Signal()
         m.d.comb += advance.eq(self.o.ready | ~self.o.valid | ~final)
-        constants, loaded = Signal(self._row_layout, reset_less=True), Signal(self.depth)
+        constants, loaded = Signal(self._row_layout), Signal(self.depth)
         with m.FSM():
             with m.State("LOAD"):
                 m.d.comb += self.i.ready.eq(~valid)

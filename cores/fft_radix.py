@@ -103,7 +103,7 @@ class RadixConverter(wiring.Component):
         """
         value, width = term.value, self.field.m
         for k in reversed(range(self.depth - 1)):
-            earlier = Signal(width << k, name=f"earlier_{k}", reset_less=True)
+            earlier = Signal(width << k, name=f"earlier_{k}")
             middle = (term.index[k] ^ term.index[k + 1]) & (level <= k)
             value ^= Mux(middle, earlier[-width:], 0)
             with m.If(term.valid):

@@ -62,7 +62,7 @@ class Inverter(wiring.Component):
 
     def _multiply_and_square(self, m: Module) -> None:
         """From 1, m − 1 steps x → (ax)² reach a^(2 + 4 + ... + 2^(m−1))."""
-        base = Signal(self.field.m, reset_less=True)
+        base = Signal(self.field.m)
         step = Signal(range(self.field.m - 1))
         busy = Signal()
         result = self._square(m, product(m, self.field, self.o.payload, base))

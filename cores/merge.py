@@ -86,7 +86,8 @@ class Merger(wiring.Component):
         self, layout: data.StructLayout, shortest: int, longest: int, depths: tuple[int, int]
     ) -> None:
         self.layout, self.longest = layout, longest
-        self.rams = [Ram(layout.size, depth) for depth in depths]
+        chained = 1 < shortest == longest  # Its words come straight from an earlier `result`.
+        self.rams = [Ram(layout.size, depth, zero_in_reset=chained) for depth in depths]
         self._stored = _Progress(shortest, longest)
         self._merged = _Progress(shortest, longest)
         super().__init__({"i": In(stream.Signature(layout)), "o": Out(stream.Signature(layout))})
@@ -117,7 +118,7 @@ class Merger(wiring.Component):
                 with m.If((taken | ~self._merged.mask).all()):
                     m.d.sync += spent.eq(Mux(spent.any(), 0, 1 << k))
 
-        result = Signal(self.layout.size, reset_less=True)
+        result = Signal(self.layout.size)
         m.d.comb += o.payload.eq(result)
         with m.If(o.ready):
             m.d.sync += o.valid.eq(0)

@@ -14,6 +14,8 @@ class Profile:
     """Columns of the binary matrix that are on chip at a time."""
     column_lanes: int
     """Columns of a strip that are generated together."""
+    column_buffer: bool
+    """Whether the next strip is generated into a RAM of its own, while this one is reduced."""
     records_on_chip: bool
     """Whether the systemizer's records are in block RAM or behind the memory port."""
     port_width: int
@@ -42,12 +44,13 @@ FAST = Profile(
     name="fast",
     panel=32,
     strip=512,
-    column_lanes=128,
+    column_lanes=64,
+    column_buffer=True,
     records_on_chip=True,
     port_width=512,
     key_buffer=True,
     sort_stages=16,
-    benes_lanes=8,
+    benes_lanes=4,
     shared_rams=False,
     goppa_lanes=32,
     fft_lanes=64,
@@ -56,29 +59,12 @@ FAST = Profile(
     serial_keccak=False,
 )
 
-QUICK = Profile(
-    name="quick",
-    panel=32,
-    strip=256,
-    column_lanes=128,
-    records_on_chip=True,
-    port_width=32,
-    key_buffer=True,
-    sort_stages=16,
-    benes_lanes=2,
-    shared_rams=False,
-    goppa_lanes=16,
-    fft_lanes=4,
-    syndrome_lanes=16,
-    locator_lanes=4,
-    serial_keccak=True,
-)
-
 BALANCED = Profile(
     name="balanced",
     panel=16,
     strip=256,
-    column_lanes=64,
+    column_lanes=32,
+    column_buffer=True,
     records_on_chip=False,
     port_width=32,
     key_buffer=False,
@@ -97,6 +83,7 @@ SMALL = Profile(
     panel=16,
     strip=128,
     column_lanes=16,
+    column_buffer=False,
     records_on_chip=False,
     port_width=32,
     key_buffer=False,
@@ -110,4 +97,4 @@ SMALL = Profile(
     serial_keccak=True,
 )
 
-PROFILES = {profile.name: profile for profile in (FAST, QUICK, BALANCED, SMALL)}
+PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}

@@ -5,10 +5,13 @@ from typing import Any
 from amaranth.lib.memory import Memory
 
 
-def ram(shape: Any, depth: int) -> Any:  # noqa: ANN401 - the stubs' `Memory` is generic
+def ram(shape: Any, depth: int, *, persistent: bool = False, zero_in_reset: bool = False) -> Any:  # noqa: ANN401 - the stubs' `Memory` is generic
     """A `Memory` whose owner never uses a word read in the cycle in which it is written.
 
-    Saying so spares the logic with which yosys would make that case predictable.
+    Saying so spares the logic with which yosys would make that case predictable. The flags are for
+    `wipe.Wiped`: a `persistent` RAM outlasts the use of its core, and one whose write data are
+    `zero_in_reset` needs no gates on them.
     """
     attrs: dict[str, Any] = {"no_rw_check": 1}
+    attrs |= {"persistent": int(persistent), "zero_in_reset": int(zero_in_reset)}
     return Memory(shape=shape, depth=depth, init=[], attrs=attrs)

@@ -12,7 +12,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.memory_port import MemoryPort, memory_port
 from litepqc.cores.params import ceil_div
-from litepqc.cores.ram import ram
+from litepqc.cores.scratch import Ram
 from litepqc.cores.streams import Pack, Unpack, count, fires, forward
 
 
@@ -53,6 +53,9 @@ class RecordRam(wiring.Component):
 
     port: RecordPort
 
+    PAGE_BITS = 11
+    """Pages are wiped side by side. These are as deep as a block RAM is when it is 9 bits wide."""
+
     def __init__(self, rows: int, panel: int) -> None:
         self.rows, self.panel = rows, panel
         super().__init__({"port": In(record_port(rows, panel))})
@@ -60,23 +63,20 @@ class RecordRam(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         port, depth = self.port, self.rows * ceil_div(self.rows, self.panel)
-        m.submodules.words = words = ram(self.panel, depth)
-        read, write = words.read_port(), words.write_port()
+        m.submodules.words = words = Ram(self.panel, depth)
+        words.page_bits = min(words.page_bits, self.PAGE_BITS)
         stored, next_word = Signal(range(depth + 1)), Signal(range(depth + 1))
-        reading = Signal()
+        reading, advance = Signal(), port.read.ready | ~port.read.valid
+        words.write(m, stored, port.write.payload, port.write.valid)
+        words.read(m, next_word, advance)
         m.d.comb += [
             port.rewind.ready.eq(1),
             port.write.ready.eq(1),
-            write.en.eq(port.write.valid),
-            write.addr.eq(stored),
-            write.data.eq(port.write.payload),
             port.fetch.ready.eq(~reading),
-            read.en.eq(port.read.ready | ~port.read.valid),
-            read.addr.eq(next_word),
-            port.read.payload.eq(read.data),
+            port.read.payload.eq(words.data),
         ]
         m.d.sync += stored.eq(Mux(port.rewind.valid, 0, stored + port.write.valid))
-        with m.If(read.en):
+        with m.If(advance):
             m.d.sync += port.read.valid.eq(reading)
             with m.If(reading):
                 m.d.sync += [next_word.eq(next_word + 1), reading.eq(next_word + 1 != stored)]
@@ -89,8 +89,8 @@ class ExternalRecords(wiring.Component):
     """Records in memory from word `base` on, each padded to whole words of `width` bits.
 
     Ports:
-        wipe: A pulse that starts to overwrite the whole region with zeros, as a reset also does.
-            Give it only while the systemizer is idle.
+        wipe: A pulse that starts to overwrite the whole region with zeros. Give it only while the
+            systemizer is idle.
         busy: High until that has been asked of the memory.
     """
 
@@ -133,7 +133,7 @@ class ExternalRecords(wiring.Component):
         with m.If(fires(request)):
             m.d.sync += offset.eq(offset + 1)
 
-        with m.FSM():
+        with m.FSM(init="WRITE"):
             with m.State("WIPE"):
                 m.d.comb += [self.busy.eq(1), request.valid.eq(1), request.payload.write.eq(1)]
                 with m.If(request.ready & (offset == self.size - 1)):

@@ -37,9 +37,9 @@ class RamPorts:
         ]
 
 
-def _store(m: Module, width: int, depth: int) -> RamPorts:
+def _store(m: Module, width: int, depth: int, *, zero_in_reset: bool = False) -> RamPorts:
     """The ports of a new memory."""
-    memory = ram(width, depth)
+    memory = ram(width, depth, zero_in_reset=zero_in_reset)
     m.submodules += memory
     ports, read, write = RamPorts(width, depth), memory.read_port(), memory.write_port()
     m.d.comb += [
@@ -54,10 +54,14 @@ def _store(m: Module, width: int, depth: int) -> RamPorts:
 
 
 class Ram(RamPorts, Elaboratable):
-    """`depth` rows of `width` bits, in pages that are its own unless a `Scratch` lends them."""
+    """`depth` rows of `width` bits, in pages that are its own unless a `Scratch` lends them.
 
-    def __init__(self, width: int, depth: int) -> None:
+    `zero_in_reset` is as for `ram`.
+    """
+
+    def __init__(self, width: int, depth: int, *, zero_in_reset: bool = False) -> None:
         super().__init__(width, depth)
+        self.zero_in_reset = zero_in_reset
         self.page_bits = depth.bit_length() - 1
         self.borrowed: list[list[RamPorts]] = []
         """For each of the first pages, the banks that lie side by side in it."""
@@ -65,8 +69,10 @@ class Ram(RamPorts, Elaboratable):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         size = 1 << self.page_bits
-        own = range(len(self.borrowed) * size, self.depth, size)
-        pages = self.borrowed + [[_store(m, self.width, min(size, self.depth - at))] for at in own]
+        pages = self.borrowed + [
+            [_store(m, self.width, min(size, self.depth - at), zero_in_reset=self.zero_in_reset)]
+            for at in range(len(self.borrowed) * size, self.depth, size)
+        ]
 
         page_read = Signal(range(len(pages)))
         with m.If(self.reading):

@@ -86,7 +86,7 @@ class Sorter(wiring.Component):
             self.busy.eq(full | index.any()),
         ]
 
-        previous = Signal(len(self.i.payload), reset_less=True)
+        previous = Signal(len(self.i.payload))
         with m.If(fires(self.o)):
             m.d.sync += [
                 previous.eq(last.payload.key),

@@ -13,6 +13,7 @@ from litepqc.cores.profiles import Profile
 from litepqc.soc.bridge import Ports
 from litepqc.soc.engine_source import MODULE, code_name, engine_verilog, memory_map
 from litepqc.soc.memory import MemoryPort, Ram, SdramWindow
+from litepqc.soc.self_test import DIGESTS
 
 
 class Accelerator(LiteXModule):
@@ -53,19 +54,25 @@ class Accelerator(LiteXModule):
         self.status = CSRStatus(
             description="The state of the engine.",
             fields=[
-                CSRField("busy", description="A command, or the wipe after reset, is under way."),
+                CSRField("busy", description="A command or a wipe is under way."),
+                CSRField("has_key", description="A secret key is loaded."),
+                CSRField("locked", description="`LOCK` has been given since the last wipe."),
                 CSRField("code", 4, offset=4, description="The status of the last command."),
             ],
+        )
+        self.abort = CSRStorage(
+            description="Any write ends any command, and wipes as `ZEROIZE` does."
         )
         self.attempts = CSRStatus(16, description="Attempts that the last command made.")
         self.cycles = CSRStatus(
             32, description="Cycles that the last command took, stalls and all."
         )
         self.strap = CSRStatus(
-            description="The form that the SoC was made for. The engine serves every form.",
+            description="What the SoC was made for. The engine serves every form.",
             fields=[
                 CSRField("semi_systematic", description="An `f` set."),
                 CSRField("confirm", description="A `pc` set."),
+                CSRField("quick_start", description="Skip the self-test at boot."),
             ],
         )
         self.enable = CSRStorage(
@@ -98,11 +105,14 @@ class Accelerator(LiteXModule):
                 self.cycles.status.eq(engine["result.payload", "cycles"]),
             ),
         ]
-        busy = running | self.command.re | engine["busy"]
+        busy = running | self.command.re | self.abort.re | engine["busy"]
         self.comb += [
             engine["result.ready"].eq(1),
             self.ev.done.trigger.eq(engine["result.valid"]),
+            engine["abort"].eq(self.abort.re),
             self.status.fields.busy.eq(busy),
+            self.status.fields.has_key.eq(engine["has_key"]),
+            self.status.fields.locked.eq(engine["locked"]),
         ]
 
         was_awake = Signal(reset=1)  # The engine needs one more edge to see its inputs fall.
@@ -187,6 +197,8 @@ def _constants(name: str, memory: MemoryMap) -> dict[str, int | str]:
     return {
         "NAME": name,
         "PROFILE": memory.profile.name,
+        "CODE_LENGTH": code.n,
+        "ERRORS": code.t,
         "ROWS": code.mt,
         "ROW_BYTES": code.row_bytes,
         "ROW_STRIDE": memory.row_stride,
@@ -194,6 +206,7 @@ def _constants(name: str, memory: MemoryMap) -> dict[str, int | str]:
         "SECRET_KEY_BYTES": code.secret_key_bytes,
         "DRAW_BYTES": code.draw_bytes,
         "HAS_CONFIRM": int(f"{name}pc" in PARAMETER_SETS or name not in CODES),
+        **({"SELF_TEST_DIGEST": DIGESTS[code]} if code in DIGESTS else {}),
         **{f"OP_{operation.name}": operation.value for operation in Operation},
         **{f"STATUS_{status.name}": status.value for status in Status},
     }

@@ -58,4 +58,5 @@ def core_sizes(memory: MemoryMap, progress: Progress = silent) -> dict[str, Size
 
 def _path(module: str) -> str:
     """Amaranth adds `$` and a number to a module's name if a signal has it too."""
-    return re.sub(r"\$\d+", "", module).partition(".")[2]
+    path = re.sub(r"\$\d+", "", module).partition(".")[2]
+    return path.replace(".core.", ".")  # A unit is the `core` of what wipes it.

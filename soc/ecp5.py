@@ -79,6 +79,7 @@ def place_and_route(
     arguments = [
         *(f"--{size}", "--package", "CABGA381", "--speed", "6", "--seed", str(seed)),
         *("--json", f"{top}.json", "--textcfg", f"{top}.config", *options),
+        *("--placer", "static"),  # It spreads the cells more evenly than the default.
         *("--quiet", "--log", "nextpnr.log", "--report", "report.json"),
         "--timing-allow-fail",  # It is checked below, for a better message.
     ]

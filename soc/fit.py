@@ -7,24 +7,20 @@ from litepqc.cores.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.boards import Size, find_board
 from litepqc.soc.errors import BuildError
 
-ROUTABLE = 0.78
+ROUTABLE = 0.79
 """The share of a chip's LUTs up to which a profile is offered. More is tried only on request."""
 
 SIZES = {
     "small": {
-        "mceliece348864": Size(18_120, 9_972, 52),
-        "mceliece8192128": Size(20_840, 10_571, 93),
+        "mceliece348864": Size(19_096, 8_223, 54),
+        "mceliece8192128": Size(21_827, 8_905, 95),
     },
     "balanced": {
-        "mceliece348864": Size(28_716, 15_923, 72),
-        "mceliece460896": Size(32_580, 16_690, 120),
-        "mceliece8192128": Size(32_181, 16_692, 129),
-    },
-    "quick": {
-        "mceliece348864": Size(37_377, 26_689, 139),
+        "mceliece348864": Size(28_452, 10_976, 89),
+        "mceliece8192128": Size(31_945, 11_697, 160),
     },
     "fast": {
-        "mceliece348864": Size(66_586, 42_835, 170),
+        "mceliece348864": Size(64_082, 24_433, 201),
     },
 }
 """The whole SoC after synthesis, smallest code first. The board makes little difference."""

@@ -16,6 +16,7 @@ from migen.fhdl.bitcontainer import log2_int
 from migen.fhdl.specials import READ_FIRST
 
 from litepqc.cores.params import ceil_div
+from litepqc.soc.queue import WipingQueue
 
 
 class MemoryPort:
@@ -87,18 +88,20 @@ class SdramWindow(LiteXModule):
         self.commands = commands = stream.Buffer(layout, pipe_valid=False, pipe_ready=True)
         # LiteDRAM takes write data when it suits, without looking at `valid`. So the data are
         # queued together with the command, and are in place before it can ask.
-        self.writes = writes = stream.SyncFIFO([("data", native.data_width)], 16)
+        self.writes = writes = WipingQueue(native.data_width, 16)
         self.comb += [
-            request.ready.eq(commands.sink.ready & writes.sink.ready),
+            request.ready.eq(commands.sink.ready & writes.writable),
             commands.sink.valid.eq(request.valid & request.ready),
             commands.sink.address.eq(request.address),
             commands.sink.write.eq(request.write),
             commands.source.connect(native.cmd, keep={"valid", "ready"}),
             native.cmd.addr.eq(first_word + commands.source.address),
             native.cmd.we.eq(commands.source.write),
-            writes.sink.valid.eq(commands.sink.valid & request.write),
-            writes.sink.data.eq(request.data),
-            writes.source.connect(native.wdata, keep={"valid", "ready", "data"}),
+            writes.we.eq(commands.sink.valid & request.write),
+            writes.din.eq(request.data),
+            native.wdata.valid.eq(writes.readable),
+            native.wdata.data.eq(writes.dout),
+            writes.re.eq(native.wdata.ready),
             native.wdata.we.eq(Replicate(1, len(native.wdata.we))),
             native.rdata.connect(response, keep={"valid", "data"}),
             native.rdata.ready.eq(1),
@@ -106,7 +109,7 @@ class SdramWindow(LiteXModule):
 
         reads = Signal(max=64)
         self.sync += reads.eq(reads + (commands.sink.valid & ~request.write) - response.valid)
-        self.comb += self.port.idle.eq((reads == 0) & ~writes.source.valid)
+        self.comb += self.port.idle.eq((reads == 0) & ~writes.readable)
 
     def _serve_bus(self, crossbar: LiteDRAMCrossbar, base: int, shared: int) -> None:
         native = crossbar.get_port()

@@ -73,6 +73,11 @@ _OPERATIONS = {
     Operation.EXPORT_KEY: ("Nothing.", "Writes the loaded secret key at `output`."),
     Operation.STIR: ("`length` bytes at `input`.", "Mixes them into the random generator."),
     Operation.HARVEST: ("`length` bytes of noise.", "Mixes them into the random generator."),
+    Operation.LOCK: (
+        "Nothing.",
+        "Until the next wipe, the loaded key, or else the next, cannot be exported or replaced.",
+    ),
+    Operation.ZEROIZE: ("Nothing.", "Wipes the key, the lock and the generator, as reset does."),
 }
 
 _STATUSES = {
@@ -80,10 +85,13 @@ _STATUSES = {
     Status.BAD_OPERATION: "There is no such operation.",
     Status.BAD_ADDRESS: "A buffer is not aligned, or does not lie within `buffers`.",
     Status.NO_KEY: "No secret key is loaded.",
-    Status.NOT_SEEDED: "Since reset, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
+    Status.NOT_SEEDED: "Since the last wipe, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
     Status.RANDOM_EXHAUSTED: "The supplied bytes ran out before a draw was accepted.",
     Status.BAD_PADDING: "The public key or the ciphertext has padding bits that are not zero.",
     Status.NOISE_FAILED: "The noise source has failed a health test, or there is none.",
+    Status.LOCKED: "The key is locked.",
+    Status.ABORTED: "`mceliece_abort` has ended the command, and all is wiped.",
+    Status.TIMED_OUT: "A fault made the command take too long, and all is wiped.",
 }
 
 _PERIPHERALS = {

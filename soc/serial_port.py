@@ -10,7 +10,8 @@ from litex.gen.genlib.misc import WaitTimer
 from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
-from migen.genlib.fifo import SyncFIFO, SyncFIFOBuffered
+
+from litepqc.soc.queue import WipingQueue
 
 RECEIVE_DEPTH = 2048
 """Bytes that can wait for the firmware: one block RAM."""
@@ -81,8 +82,8 @@ class SerialPort(LiteXModule):
 
     def _add_queues(self, phy: Any, pause_cycles: int) -> None:  # noqa: ANN401
         self.silence = silence = WaitTimer(pause_cycles)
-        self.received = received = SyncFIFOBuffered(9, RECEIVE_DEPTH)
-        self.sending = sending = SyncFIFO(8, SEND_DEPTH)
+        self.received = received = WipingQueue(9, RECEIVE_DEPTH, buffered=True)
+        self.sending = sending = WipingQueue(8, SEND_DEPTH)
         rx = self.rx.fields
         self.comb += [
             silence.wait.eq(~phy.source.valid),

@@ -95,7 +95,7 @@ class SimulatedTarget(Target):
         self.comb += [
             _request(platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
             outputs.eq(_request(platform, "from_accelerator", _padded(len(outputs)))),
-            Cat(strap.semi_systematic, strap.confirm).eq(pins["strap"]),
+            Cat(strap.semi_systematic, strap.confirm, strap.quick_start).eq(pins["strap"]),
             pins["awake"].eq(accelerator.awake),
             pins["working"].eq(computing | self.mceliece_memory.bus.cyc),
         ]

@@ -34,6 +34,7 @@ class Simulator:
 
     Its memory has no wait states, unless `board` names a board whose SoC and SDRAM to simulate.
     Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART.
+    It skips the self-test with which a board starts, unless `self_test`.
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
     activity is written to it, in the form that harness.cpp describes.
 
@@ -51,6 +52,7 @@ class Simulator:
         *,
         progress: Progress | None = None,
         bit_level_uart: bool = False,
+        self_test: bool = False,
         faults: Faults | None = None,
         trace: Path | None = None,
     ) -> None:
@@ -59,8 +61,21 @@ class Simulator:
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
-        self._progress, self._trace = progress or silent, trace
+        self._progress, self._trace, self._self_test = progress or silent, trace, self_test
         self._process: subprocess.Popen[bytes] | None = None
+
+    def sources(self) -> Path:
+        """A cached folder with the SoC's Verilog, less the engine, and the firmware's headers."""
+        board, plain = self.board, ParameterSet(code_name(self.params), self.params.code)
+
+        def elaborate(folder: Path) -> None:
+            self._progress("Generating the SoC")
+            from litepqc.soc.simulated_target import SimulatedTarget
+
+            SimulatedTarget(plain, self.profile, board, self._baudrate).write(folder)
+
+        versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
+        return cached("soc", [plain, self.profile, board, self._baudrate, versions], elaborate)
 
     def build(self) -> tuple[Path, Path]:
         """The program, and the folder in which it finds its ROM.
@@ -70,18 +85,9 @@ class Simulator:
         """
         board, progress = self.board, self._progress
         memory = memory_map(self.params.code, self.profile, board and board.sdram_width)
-        plain = ParameterSet(code_name(self.params), self.params.code)
-
-        def elaborate(folder: Path) -> None:
-            progress("Generating the SoC")
-            from litepqc.soc.simulated_target import SimulatedTarget
-
-            SimulatedTarget(plain, self.profile, board, self._baudrate).write(folder)
-
         engine = engine_verilog(memory, progress)  # First, since it may refuse the profile.
         tools = verilator.toolchain(progress)
-        versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
-        soc = cached("soc", [plain, self.profile, board, self._baudrate, versions], elaborate)
+        soc = self.sources()
         firmware = build_firmware(soc, progress)
         models = [
             tools.model("soc", [soc / "soc.v"], "-O2", progress),
@@ -100,7 +106,7 @@ class Simulator:
             arguments = [
                 line,
                 CLOCK_HZ / self._baudrate if self._baudrate else 0,
-                self.params.semi_systematic | self.params.confirm << 1,
+                self.params.semi_systematic | self.params.confirm << 1 | (not self._self_test) << 2,
                 int(self.faults.stuck_noise),
                 self.faults.sdram_data,
                 self.faults.sdram_address,

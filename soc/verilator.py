@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from litepqc.soc import tools
+from litepqc.soc import conda, tools
 from litepqc.soc.cache import Progress, cached
 from litepqc.soc.errors import BuildError
 
@@ -30,15 +30,24 @@ class Toolchain:
     versions: str
     environment: Mapping[str, str] = field(repr=False)
 
-    def model(self, top: str, sources: Sequence[Path], level: str, progress: Progress) -> Path:
+    def model(
+        self,
+        top: str,
+        sources: Sequence[Path],
+        level: str,
+        progress: Progress,
+        flags: Sequence[str] = (),
+    ) -> Path:
         """A folder with the headers and objects of the class `V<top>`.
 
         The code that runs in every cycle is optimised with the flag `level`, and the rest is not.
+        `flags` are for Verilator.
         """
 
         def build(folder: Path) -> None:
             progress(f"Compiling the {top}")
-            command = [self.verilator, *_VERILATE, "--top-module", top, "--Mdir", ".", *sources]
+            options = [*_VERILATE, *flags, "--top-module", top, "--Mdir", "."]
+            command = [self.verilator, *options, *sources]
             tools.run("Verilator", command, folder, self.environment)
             generated = sorted(folder.glob("*.cpp"))
             cold = [path for path in generated if path.stem.endswith(("__Slow", "__Syms"))]
@@ -48,7 +57,7 @@ class Toolchain:
             for path in generated:
                 path.unlink()
 
-        return cached("model", [self, _VERILATE, _COMPILE, level, top, *sources], build)
+        return cached("model", [self, _VERILATE, _COMPILE, level, *flags, top, *sources], build)
 
     def program(self, main: Path, models: Sequence[Path], progress: Progress) -> Path:
         """The executable of the C++ file `main`, linked with folders from `model`."""
@@ -130,24 +139,6 @@ def _probe(path: str, environment: Mapping[str, str]) -> Toolchain | None:
 
 
 def _install(prefix: Path, progress: Progress) -> None:
-    import asyncio
-
-    import rattler
-
-    async def install() -> None:
-        machine = rattler.VirtualPackage.detect()
-        downloads = prefix / "downloads"
-        gateway = rattler.Gateway(cache_dir=downloads)
-        wanted = ["verilator>=5,<6", "cxx-compiler"]
-        records = await rattler.solve(["conda-forge"], wanted, gateway, virtual_packages=machine)
-        await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
-        shutil.rmtree(downloads)
-
     progress("Installing Verilator and g++ from conda-forge (1.2 GB, once)")
-    try:
-        asyncio.run(install())
-    except Exception as error:  # Rattler's errors have no common base.
-        raise BuildError(
-            f"Verilator 5 and a C++ compiler are not on the PATH, and installing them from "
-            f"conda-forge failed: {error}"
-        ) from error
+    need = "Verilator 5 and a C++ compiler are not on the PATH"
+    conda.install(prefix, ["verilator>=5,<6", "cxx-compiler"], need)

@@ -1,14 +1,11 @@
 """Finds the row operations that turn a panel of columns into unit vectors."""
 
-from typing import Any
-
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
-from amaranth.lib.memory import Memory, ReadPort
+from amaranth.lib.memory import Memory
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.gf import linear
-from litepqc.cores.gf2.strip import RowBank
+from litepqc.cores.gf import linear, xor
 from litepqc.cores.ram import ram
 from litepqc.cores.streams import count, fires
 
@@ -65,9 +62,9 @@ class Basis(wiring.Component):
 class Factorizer(wiring.Component):
     """Turns a panel of `rows` by `panel` bits into a record: pivot rows and coefficients.
 
-    If the pivot rows are moved out and each row then gains the sum of them that its coefficients
-    name, the panel's columns become unit vectors. A row is a pivot only once in a matrix. The next
-    panel may come in while `coefficients` go out, as long as no row overtakes its coefficients.
+    If each row gains the sum of the pivot rows that its coefficients name, the panel's columns
+    become unit vectors. A row is a pivot only once in a matrix. The next panel may come in while
+    `coefficients` go out, as long as no row overtakes its coefficients.
 
     Ports:
         i: The panel, a row at a time.
@@ -115,7 +112,9 @@ class Factorizer(wiring.Component):
         entering = Signal(range(self.rows))
         m.d.comb += [was_free.addr.eq(entering + self.i.valid), self.free.eq(was_free.data)]
         m.d.sync += [basis.i.token.eq(Token.NONE), save.en.eq(0)]
-        m.d.comb += save.data.eq(basis.i.bits)
+        saved = copy.read_port()
+        probing = basis.i.token == Token.PROBE
+        m.d.comb += save.data.eq(basis.i.bits ^ Mux(probing, saved.data, 0))
         with m.If(self.i.valid):
             count(m, entering, self.rows)
             with m.If(~self.peek):
@@ -137,14 +136,15 @@ class Factorizer(wiring.Component):
         ]
 
         column = Signal(range(self.panel))
-        inverse = RowBank(self.panel, self.panel, "inverse")
+        inverse = [Signal(self.panel, name=f"inverse_{j}") for j in range(self.panel)]
         probed, inverted = basis.o.token == Token.PROBE, Signal()
         with m.If(probed):
-            inverse.push(m, basis.o.bits)
+            moved = [*inverse[1:], basis.o.bits]
+            m.d.sync += [row.eq(new) for row, new in zip(inverse, moved, strict=True)]
         m.d.comb += [recall.addr.eq(column), self.pivots.payload.eq(recall.data)]
         m.d.comb += self.verdict.payload.eq((basis.held | absent).all())
 
-        with m.FSM():
+        with m.FSM() as fsm:
             with m.State("SEARCH"):
                 with m.If(still_free.en):
                     with m.If(count(m, leaving, self.rows)):
@@ -160,7 +160,7 @@ class Factorizer(wiring.Component):
                     m.next = "SEARCH"
 
             # The coordinates of the unit vectors are the rows of the inverse. A pivot row must
-            # end as a unit vector, so that also replaces it in the copy.
+            # end as a unit vector and not as zero, so that is also added to it in the copy.
             with m.State("PIVOTS"):
                 m.d.comb += self.pivots.valid.eq(1)
                 with m.If(self.pivots.ready):
@@ -178,23 +178,23 @@ class Factorizer(wiring.Component):
                     m.d.comb += [inverted.eq(1), basis.clear.eq(1)]
                     m.next = "SEARCH"
 
-        self._multiply(m, copy.read_port(), inverse, start=inverted)
+        product = xor(Mux(saved.data[j], row, 0) for j, row in enumerate(inverse))
+        row, advance = self._give(m, product, start=inverted)
+        m.d.comb += [
+            saved.en.eq(advance),
+            saved.addr.eq(Mux(fsm.ongoing("PIVOTS"), recall.data, row)),
+        ]
         return m
 
-    def _multiply(
-        self, m: Module, read: "ReadPort[Any, Any]", inverse: RowBank, start: Value
-    ) -> None:
-        """Streams out the saved panel times the inverse."""
+    def _give(self, m: Module, product: Value, start: Value) -> tuple[Value, Value]:
+        """Streams out each saved row's `product`. Returns the row to read, and whether to."""
         o = self.coefficients
-        running, fetched = Signal(), Signal()
-        m.d.comb += read.en.eq(fires(o) | ~o.valid)
+        row, running, fetched = Signal(range(self.rows)), Signal(), Signal()
+        advance = fires(o) | ~o.valid
         with m.If(start):
             m.d.sync += running.eq(1)
-        with m.If(read.en):
-            m.d.sync += [
-                fetched.eq(running),
-                o.valid.eq(fetched),
-                o.payload.eq(inverse.combine(read.data)),
-            ]
+        with m.If(advance):
+            m.d.sync += [fetched.eq(running), o.valid.eq(fetched), o.payload.eq(product)]
             with m.If(running):
-                m.d.sync += running.eq(~count(m, read.addr, self.rows))
+                m.d.sync += running.eq(~count(m, row, self.rows))
+        return row, advance

@@ -12,9 +12,10 @@ MEAN_ATTEMPTS = 3.5
 class Geometry:
     """A `rows` by `columns` matrix, whose last `mu` pivots lie in a window of `nu` columns.
 
-    It is loaded `lanes` columns at a time into a `strip`, and reduced a `panel` at a time. In the
-    left part, strips and panels count back from the end of the window, so that only the first of
-    each is narrow. In the right part, strips count on from column `rows`.
+    It is loaded `lanes` columns at a time into a `strip`, and reduced a `panel` at a time. If it is
+    `buffered`, a strip is loaded while the one before it is reduced. In the left part, strips and
+    panels count back from the end of the window, so that only the first of each is narrow. In the
+    right part, strips count on from column `rows`.
 
     If the last of those is narrow, its columns may ride as a `tail` in the low end of the last left
     strip, which every record passes through anyway.
@@ -27,6 +28,7 @@ class Geometry:
     panel: int
     strip: int
     lanes: int
+    buffered: bool = False
 
     def __post_init__(self) -> None:
         for name in ("panel", "strip", "lanes"):
@@ -75,6 +77,11 @@ class Geometry:
         return width if added * MEAN_ATTEMPTS < self.panels else 0
 
     @property
+    def right_end(self) -> int:
+        """The column after those that right strips hold."""
+        return self.rows + (self.right_strips - 1) * self.strip if self.tail else self.columns
+
+    @property
     def split(self) -> int:
         """The first left column of the last left strip."""
         return self._split(self.tail)
@@ -84,7 +91,7 @@ class Geometry:
         """The columns of left strips that are not followed by the next one, and what follows."""
         jumps = {self.left_end - 1: self.rows}
         if self.tail:
-            start = self.rows + (self.right_strips - 1) * self.strip
+            start = self.right_end
             jumps |= {self.split - 1: start, start + self.tail - 1: self.split}
         return jumps
 

@@ -31,7 +31,7 @@ class Systemizer(wiring.Component):
     for each. A strip of the left part then yields new records: the rows that leave one pass are
     searched for the next panel's pivots. A strip of the right part is then part of T.
 
-    A pass takes `rows + panel` cycles and a few more. Only failure depends on the matrix.
+    A pass takes about `rows + 4 × panel` cycles. Only failure depends on the matrix.
 
     Ports:
         start: Begins a matrix, and says whether the form may be `semi_systematic`.
@@ -74,7 +74,7 @@ class Systemizer(wiring.Component):
             }
         )
         self._loader = Loader(g)
-        self._strip = Strip(g.rows, g.strip, g.panel, g.lanes)
+        self._strip = Strip(g.rows, g.strip, g.panel, self._loader.width)
         self._factorizer = Factorizer(g.rows, g.panel, g.absent)
         self._window = Window(g.mu, g.nu)
 
@@ -96,21 +96,12 @@ class Systemizer(wiring.Component):
         m.submodules.factorizer = self._factorizer
         m.submodules.window = self._window
         m.d.comb += self.mask.eq(self._window.mask)
-        self._load(m)
+        forward(m, self._loader.request, self.request)
+        forward(m, self.i, self._loader.i)
+        forward(m, self._loader.o, self._strip.load)
         self._watch_rows(m)
         self._sequence(m)
         return m
-
-    def _load(self, m: Module) -> None:
-        loader, load = self._loader, self._strip.load
-        forward(m, loader.request, self.request)
-        m.d.comb += [
-            loader.row.valid.eq(self.i.valid),
-            self.i.ready.eq(loader.row.ready),
-            load.valid.eq(fires(self.i)),
-            load.payload.data.eq(self.i.payload),
-            load.payload.group.eq(loader.group),
-        ]
 
     def _watch_rows(self, m: Module) -> None:
         """Shows the rows that leave a pass to the factorizer, or the free ones to the window."""
@@ -148,6 +139,7 @@ class Systemizer(wiring.Component):
             m.d.sync += self._known.eq(self._known + 1)
         with m.If(take.ready):
             m.d.sync += [take.valid.eq(wanted), take.payload.pivot.eq(as_pivots)]
+            m.d.sync += take.payload.column.eq(self._index)
             with m.If(wanted):
                 m.d.sync += self._index.eq(self._index + 1)
 
@@ -206,9 +198,9 @@ class Systemizer(wiring.Component):
                     with m.If(count(m, row, g.rows)):
                         m.next = "NEXT"
 
-            # One record's pivot rows move to the strip's registers: see `_list_pivots`.
+            # One record's pivot rows enter the strip's tables: see `_list_pivots`.
             with m.State("PIVOTS"):
-                with m.If(index[:shift].all()):
+                with m.If(index[:shift].all() & strip.take.ready):
                     m.next = "AIM"
 
             # The pass also shows the next panel if its record is the newest, pivots are still
@@ -289,7 +281,7 @@ class Systemizer(wiring.Component):
                     with m.Elif(swaps[:shift].all()):
                         m.next = "PIVOTS"
 
-            with m.State("VERDICT"):
+            with m.State("VERDICT"), m.If(~loader.busy):
                 m.d.comb += self.verdict.valid.eq(1)
                 with m.If(self.verdict.ready & right):
                     m.next = "DRAIN" if g.tail else "LOAD"

@@ -52,7 +52,7 @@ class Window(wiring.Component):
             Signal(range(self.nu)),
             Signal(range(self.mu + 1)),
         )
-        pivot, found = Signal(self.nu - 1, reset_less=True), Signal()
+        pivot, found = Signal(self.nu - 1), Signal()
         enough = Mux(self.semi_systematic, rank == self.mu, self.mask[: self.mu].all())
         m.d.comb += [
             read.addr.eq(row),

@@ -26,9 +26,9 @@ class Encapsulation:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         m, code = machine.m, machine.code
-        m.submodules.sampler = self.sampler = FixedWeight(code)
-        m.submodules.encryptor = self.encryptor = Encryptor(code, machine.profile.port_width)
-        m.submodules.syndrome = fifo = SyncFIFO(width=8, depth=32)
+        self.sampler = machine.add("sampler", FixedWeight(code))
+        self.encryptor = machine.add("encryptor", Encryptor(code, machine.profile.port_width))
+        self.fifo = fifo = machine.add("syndrome", SyncFIFO(width=8, depth=32))
         wiring.connect(m, self.encryptor.o, cast(stream.Interface, fifo.w_stream))
         self.syndrome = cast(stream.Interface, fifo.r_stream)
         self.activity = Signal(Activity)
@@ -41,7 +41,9 @@ class Encapsulation:
     def encapsulate(self) -> None:
         machine, command, code = self.machine, self.machine.command, self.machine.code
         hasher, output = machine.hasher, machine.writer.i
+        machine.wake(self.sampler, self.encryptor, self.fifo, machine.error)
         self._draw_error()
+        machine.wipe(self.sampler)
         self._begin_encryption()
         machine.open_output()
 
@@ -52,10 +54,14 @@ class Encapsulation:
 
         with machine.hashing(Prefix.SESSION) as message:
             machine.recall_error(message)
+            machine.wipe(machine.error)
             machine.copy(self.syndrome, message, output, count=code.syndrome_bytes)
-            machine.refuse(Status.BAD_PADDING, when=self.encryptor.bad_padding)
             with machine.when(command.confirm):
-                machine.recall(machine.saved_hash, message, output)
+                with machine.when(~self.encryptor.bad_padding):
+                    machine.recall(machine.saved_hash, message, output)
+                machine.save(machine.zeros, machine.saved_hash)
+            machine.refuse(Status.BAD_PADDING, when=self.encryptor.bad_padding)
+            machine.wipe(self.encryptor, self.fifo)
         machine.copy(hasher.bytes, output, count=HASH_BYTES)
 
     def _draw_error(self) -> None:

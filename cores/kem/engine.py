@@ -1,19 +1,33 @@
 """The whole KEM behind one stream of commands."""
 
-from amaranth import Module, Signal
+from collections.abc import Callable
+
+from amaranth import Cat, Module, Signal
 from amaranth.lib import stream, wiring
 
-from litepqc.cores.activity import Activity, show
+from litepqc.cores.activity import Activity, Port, show
 from litepqc.cores.kem import generator
 from litepqc.cores.kem.buffers import bad_address
 from litepqc.cores.kem.decapsulation import Decapsulation
 from litepqc.cores.kem.encapsulation import Encapsulation
-from litepqc.cores.kem.interface import ALIGNMENT, MemoryMap, Operation, Status, engine_signature
+from litepqc.cores.kem.interface import (
+    ALIGNMENT,
+    KEM,
+    MemoryMap,
+    Operation,
+    Status,
+    engine_signature,
+)
 from litepqc.cores.kem.key_generation import KeyGeneration
-from litepqc.cores.kem.key_loading import KeyLoading
+from litepqc.cores.kem.key_loading import KeyLoading, export
 from litepqc.cores.kem.machine import Machine
+from litepqc.cores.kem.supervisor import Supervisor, time_limit
 from litepqc.cores.memory_port import MemoryPort
-from litepqc.cores.streams import fires, share
+from litepqc.cores.niederreiter.key_port import KeyPort
+from litepqc.cores.streams import forward, share
+from litepqc.cores.wipe import Wiped
+
+Routines = dict[Operation, Callable[[], None]]
 
 
 class Engine(wiring.Component):
@@ -22,8 +36,11 @@ class Engine(wiring.Component):
     Ports:
         command: What to do. Its buffers must not change until the result is offered.
         result: The `status`; the `attempts`, which are seeds for KEYGEN and draws for ENCAP; and
-            the `cycles` since the command was taken. All output is in memory by then.
+            the `cycles` since the command was taken. All output is in memory by then, and all
+            scratch is wiped.
+        abort: A pulse, at any time, that ends any command and wipes all as ZEROIZE does.
         busy: Low only while the engine waits for a command, when its clock may stop.
+        has_key, locked: Whether a secret key is loaded, and whether LOCK has been given.
         activity: The stages at work, for a profiler. Left open, it costs no logic.
         noise: Samples from a random source, for HARVEST.
         noise_failed: High if that source has failed a health test.
@@ -31,7 +48,10 @@ class Engine(wiring.Component):
 
     command: stream.Interface
     result: stream.Interface
+    abort: Signal
     busy: Signal
+    has_key: Signal
+    locked: Signal
     activity: Signal
     memory: MemoryPort
     noise: stream.Interface
@@ -46,73 +66,81 @@ class Engine(wiring.Component):
             raise ValueError(
                 f"port_width={memory.profile.port_width} must be a power of two from 16 to 512"
             )
+        if not memory.operations or not set(memory.operations) <= set(KEM):
+            raise ValueError("operations must be some of KEYGEN, ENCAP and DECAP")
         self.memory_map = memory
         super().__init__(engine_signature(memory))
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        machine = Machine(m, self.memory_map)
-        generation, loading = KeyGeneration(machine), KeyLoading(machine)
-        encapsulation, decapsulation = Encapsulation(machine), Decapsulation(machine)
-        operation = machine.command.operation
+        m.submodules.supervisor = supervisor = Supervisor(time_limit(self.memory_map))
+        job, machine = supervisor.job, Machine(Module(), self.memory_map, supervisor.job)
+        self._write_program(machine)
 
-        wiring.connect(m, machine.arbiter.memory, wiring.flipped(self.memory))
-        key_users = {
-            Operation.KEYGEN: generation.unit.key,
-            Operation.LOAD_KEY: loading.key,
-            Operation.DECAP: decapsulation.unit.key,
-        }
-        share(m, machine.key.port, key_users, operation)
+        m.submodules.arbiter = arbiter = machine.arbiter
+        wiring.connect(m, arbiter.memory, wiring.flipped(self.memory))
+        forward(m, self.command, supervisor.command)
+        forward(m, supervisor.result, self.result)
 
-        routines = {
-            Operation.KEYGEN: generation.generate,
-            Operation.ENCAP: encapsulation.encapsulate,
-            Operation.DECAP: decapsulation.decapsulate,
-            Operation.LOAD_KEY: loading.load,
-            Operation.EXPORT_KEY: loading.export,
-            Operation.STIR: lambda: generator.stir(machine),
-            Operation.HARVEST: lambda: generator.harvest(machine, self.noise, self.noise_failed),
-        }
-        generator.clear(machine)
-        generation.wait_for_wipe()
-        with machine.loop():
-            # These clear themselves after use, and need the clock for that.
-            machine.wait(machine.hasher.prefix.ready & encapsulation.encryptor.error.ready)
-            machine.wait(~machine.error.busy)
-            self._take_command(machine)
-            with machine.operation():
-                machine.refuse(Status.BAD_OPERATION, when=~operation.as_value().matches(*routines))
-                machine.refuse(
-                    Status.BAD_ADDRESS, when=bad_address(m, self.memory_map, machine.command)
-                )
-                for name, routine in routines.items():
-                    with machine.when(operation == name):
-                        routine()
-            machine.clear_hasher()  # Its state would give away the secrets that it has hashed.
-            machine.close_buffers()
-            self._give_result(machine)
-        machine.finish()
-        units = (generation, loading, encapsulation, decapsulation.unit, machine.key)
-        show(m, self.activity, {Activity.HASH: machine.hasher.busy}, *(u.activity for u in units))
+        units = {"program": Wiped(machine.m), **machine.units}
+        for name, unit in units.items():
+            m.submodules[name] = unit
+            m.d.comb += unit.keep.eq(supervisor.keep)
+        request, idle = self.memory.request, arbiter.clients[0].idle
+        m.d.comb += [
+            units["program"].use.eq(job.running),
+            supervisor.abort.eq(self.abort),
+            supervisor.clean.eq(Cat(unit.clean for unit in units.values()).all() & idle),
+            self.busy.eq(supervisor.busy),
+            self.has_key.eq(job.flags.has_key),
+            self.locked.eq(job.flags.locked),
+        ]
+        waiting = request.valid & ~request.ready | self.noise.ready & ~self.noise.valid
+        m.d.sync += supervisor.stalled.eq(waiting | ~self.memory.idle)
         return m
 
-    def _take_command(self, machine: Machine) -> None:
-        m = machine.m
-        waiting = machine.wait(self.command.valid)
-        m.d.comb += [self.command.ready.eq(waiting), self.busy.eq(~waiting)]
-        with m.If(fires(self.command)):
-            m.d.sync += machine.command.eq(self.command.payload)
+    def _write_program(self, machine: Machine) -> None:
+        routines, operation = self._routines(machine), machine.command.operation
+        misplaced = bad_address(machine.m, self.memory_map, machine.command)
+        with machine.operation():
+            machine.refuse(Status.BAD_OPERATION, when=~operation.as_value().matches(*routines))
+            machine.refuse(Status.BAD_ADDRESS, when=misplaced)
+            for name, routine in routines.items():
+                with machine.when(operation == name):
+                    routine()
+        machine.finish()
 
-    def _give_result(self, machine: Machine) -> None:
-        m, result = machine.m, self.result.payload
-        cycles = Signal.like(result.cycles)
-        with m.If(self.command.ready):
-            m.d.sync += cycles.eq(1)
-        with m.Elif(~self.result.valid):
-            m.d.sync += cycles.eq(cycles + 1)
-        m.d.comb += [
-            self.result.valid.eq(machine.wait(self.result.ready)),
-            result.status.eq(machine.status),
-            result.attempts.eq(machine.attempts),
-            result.cycles.eq(cycles),
-        ]
+    def _routines(self, machine: Machine) -> Routines:
+        """Adds the units for each operation that the engine has, and returns its steps."""
+        routines: Routines = {
+            Operation.STIR: lambda: generator.stir(machine),
+            Operation.HARVEST: lambda: generator.harvest(machine, self.noise, self.noise_failed),
+            Operation.ZEROIZE: lambda: None,
+        }
+        key_users: dict[Operation, KeyPort] = {}
+        activities: list[Port] = []
+        if Operation.KEYGEN in self.memory_map.operations:
+            generation = KeyGeneration(machine)
+            routines[Operation.KEYGEN] = generation.generate
+            routines[Operation.ZEROIZE] = generation.wipe_memory
+            key_users[Operation.KEYGEN] = generation.unit.key
+            activities.append(generation.activity)
+        if Operation.ENCAP in self.memory_map.operations:
+            encapsulation = Encapsulation(machine)
+            routines[Operation.ENCAP] = encapsulation.encapsulate
+            activities.append(encapsulation.activity)
+        if Operation.DECAP in self.memory_map.operations:
+            loading, decapsulation = KeyLoading(machine), Decapsulation(machine)
+            routines |= {
+                Operation.LOAD_KEY: loading.load,
+                Operation.DECAP: decapsulation.decapsulate,
+            }
+            key_users |= {Operation.LOAD_KEY: loading.key, Operation.DECAP: decapsulation.unit.key}
+            activities += [loading.activity, decapsulation.unit.activity]
+        if key_users:
+            routines[Operation.EXPORT_KEY] = lambda: export(machine)
+            routines[Operation.LOCK] = lambda: machine.remember("locked")
+            share(machine.m, machine.key.port, key_users, machine.command.operation)
+            activities.append(machine.key.activity)
+        show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, *activities)
+        return routines

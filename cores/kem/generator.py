@@ -3,7 +3,7 @@
     mix:   state          = SHAKE256(0x80 ‖ state ‖ data)
     draw:  state ‖ output = SHAKE256(0x81 ‖ state)
 
-So the state tells nothing about earlier output. It is zero after reset, and nothing can be drawn
+So the state tells nothing about earlier output. It is zero after a wipe, and nothing can be drawn
 until one mix has had at least 32 supplied bytes, or `HARVEST_BYTES` of noise.
 """
 
@@ -17,13 +17,9 @@ from litepqc.cores.kem.machine import Machine
 from litepqc.cores.params import SEED_BYTES
 
 
-def clear(machine: Machine) -> None:
-    machine.save(machine.zeros, machine.random_state)
-
-
 def draw(machine: Machine) -> None:
     """Leaves the hasher giving random bytes."""
-    machine.refuse(Status.NOT_SEEDED, when=~machine.seeded)
+    machine.refuse(Status.NOT_SEEDED, when=~machine.flags.seeded)
     with machine.hashing(Prefix.DRAW) as message:
         machine.recall(machine.random_state, message)
     machine.save(machine.hasher.bytes, machine.random_state)
@@ -62,5 +58,5 @@ def _hash_with_state(machine: Machine, data: stream.Interface) -> None:
 
 def _keep_hash(machine: Machine, enough: int) -> None:
     machine.save(machine.hasher.bytes, machine.random_state)
-    with machine.when(machine.command.length >= enough), machine.step():
-        machine.m.d.sync += machine.seeded.eq(1)
+    with machine.when(machine.command.length >= enough):
+        machine.remember("seeded")

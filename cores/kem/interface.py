@@ -32,6 +32,10 @@ class Operation(enum.Enum, shape=4):
     """Mixes `length` bytes from `input` into the random generator. 32 or more seed it."""
     HARVEST = 7
     """Mixes `length` bytes from the `noise` port into the generator. 160 or more seed it."""
+    LOCK = 8
+    """Until the next wipe, the loaded key, or else the next one, cannot be exported or replaced."""
+    ZEROIZE = 9
+    """Wipes the key, the random generator and the lock, as reset does."""
 
 
 class Status(enum.Enum, shape=4):
@@ -48,6 +52,11 @@ class Status(enum.Enum, shape=4):
     """A public key or ciphertext has a padding bit set. No shared secret has been written."""
     NOISE_FAILED = 7
     """The source failed a health test, and the random generator is as it was."""
+    LOCKED = 8
+    ABORTED = 9
+    """`abort` has ended the command, and wiped all as ZEROIZE does."""
+    TIMED_OUT = 10
+    """A fault made the command take too long, so all was wiped as for `abort`."""
 
 
 COMMAND = data.StructLayout(
@@ -66,6 +75,8 @@ COMMAND = data.StructLayout(
 
 RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
 
+KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
+
 
 @dataclass(frozen=True)
 class MemoryMap:
@@ -73,11 +84,14 @@ class MemoryMap:
 
     Commands may name buffers in the first `buffer_bytes`. If the profile keeps the systemizer's
     records off chip, they follow. They reveal the secret key, so nothing else may reach them.
+
+    The engine has the logic for those of KEYGEN, ENCAP and DECAP that are in `operations`.
     """
 
     code: Code
     profile: Profile
     buffer_bytes: int = 2**21
+    operations: tuple[Operation, ...] = KEM
 
     @property
     def word_bytes(self) -> int:
@@ -95,7 +109,7 @@ class MemoryMap:
 
     @property
     def record_bytes(self) -> int:
-        if self.profile.records_on_chip:
+        if self.profile.records_on_chip or Operation.KEYGEN not in self.operations:
             return 0
         words = record_words(self.code.mt, self.profile.panel, self.profile.port_width)
         return words * self.word_bytes
@@ -116,7 +130,10 @@ def engine_signature(memory: MemoryMap) -> wiring.Signature:
         {
             "command": In(stream.Signature(COMMAND)),
             "result": Out(stream.Signature(RESULT)),
+            "abort": In(1),
             "busy": Out(1),
+            "has_key": Out(1),
+            "locked": Out(1),
             "activity": Out(Activity),
             "memory": Out(memory_port(memory.address_width, memory.profile.port_width)),
             "noise": In(stream.Signature(8)),

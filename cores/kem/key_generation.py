@@ -6,6 +6,7 @@ from amaranth.lib import stream, wiring
 from litepqc.cores.activity import Activity, show
 from litepqc.cores.kem import generator
 from litepqc.cores.kem.hasher import Prefix
+from litepqc.cores.kem.interface import Status
 from litepqc.cores.kem.machine import Machine
 from litepqc.cores.niederreiter.key_generator import KeyGenerator
 from litepqc.cores.params import SEED_BYTES
@@ -20,7 +21,7 @@ class KeyGeneration:
         self.machine = machine
         m, code, profile, memory = machine.m, machine.code, machine.profile, machine.memory
         self.unit = KeyGenerator(code, profile, scratch=machine.scratch)
-        m.submodules.key_generator = self.unit
+        machine.add("key_generator", self.unit)
         if profile.records_on_chip:
             self.records = RecordRam(code.mt, profile.panel)
         else:
@@ -29,7 +30,7 @@ class KeyGeneration:
                 code.mt, profile.panel, base, memory.address_width, profile.port_width
             )
             wiring.connect(m, self.records.memory, machine.record_port)
-        m.submodules.records = self.records
+        machine.add("records", self.records)
         wiring.connect(m, self.unit.records, self.records.port)
         self._store_secret_key(self.unit.secret)
         self._write_public_key(self.unit.public)
@@ -40,6 +41,7 @@ class KeyGeneration:
     def generate(self) -> None:
         machine, command = self.machine, self.machine.command
         seed = machine.code.secret_key_fields["seed"]
+        machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
         with machine.when(command.supplied):
             machine.open_input(command.input, SEED_BYTES)
             machine.save(machine.reader.bytes, seed)
@@ -47,20 +49,25 @@ class KeyGeneration:
             generator.draw(machine)
             machine.save(machine.hasher.bytes, seed)
 
+        machine.wake(self.unit, self.records, machine.key, machine.scratch)
         with machine.loop() as attempts:
             self._begin_attempt()
             machine.leave(attempts, when=machine.receive(self.unit.done).success)
             machine.save(machine.hasher.bytes, seed)
 
-        with machine.step():
-            machine.m.d.sync += machine.has_key.eq(1)
-            if isinstance(self.records, ExternalRecords):
-                machine.m.d.comb += self.records.wipe.eq(1)
-        self.wait_for_wipe()
+        machine.remember("has_key")
+        machine.wipe(self.unit, machine.key, machine.scratch)
+        self.wipe_memory()
 
-    def wait_for_wipe(self) -> None:
-        if isinstance(self.records, ExternalRecords):
-            self.machine.wait(~self.records.busy & self.records.memory.idle)
+    def wipe_memory(self) -> None:
+        """Overwrites any records that lie behind the memory port."""
+        machine, records = self.machine, self.records
+        if isinstance(records, ExternalRecords):
+            machine.wake(records)
+            machine.wait(Const(1))  # It leaves reset.
+            with machine.step():
+                machine.m.d.comb += records.wipe.eq(1)
+            machine.wait(~records.busy & records.memory.idle)
 
     def _begin_attempt(self) -> None:
         """Cuts the hash of the seed into s, the sort keys and β. The next seed stays behind."""

@@ -18,8 +18,8 @@ class KeyLoading:
 
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
-        self.network = Network(machine.code.m, machine.profile.benes_lanes, scratch=machine.scratch)
-        machine.m.submodules.network = self.network
+        network = Network(machine.code.m, machine.profile.benes_lanes, scratch=machine.scratch)
+        self.network = machine.add("network", network)
         self.key = cast(KeyPort, key_port(machine.code).create(path=("loading",)))
         wiring.connect(machine.m, self.network.o, wiring.flipped(self.key.ordering))
         self.activity = Signal(Activity)
@@ -33,6 +33,8 @@ class KeyLoading:
             m.d.sync += ordering.eq(0)
         show(m, self.activity, {Activity.CONTROL_BITS: ordering})
 
+        machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+        machine.wake(self.network, machine.key, machine.scratch)
         machine.open_input(machine.command.input, code.secret_key_bytes)
         for name, place in code.secret_key_fields.items():
             sinks = [self.network.i] if name == "control" else []
@@ -40,11 +42,11 @@ class KeyLoading:
             if name == "goppa":
                 machine.recall_elements(place, key.goppa)
         machine.wait(~ordering & ~key.goppa.valid & ~key.busy)
-        with machine.step():
-            m.d.sync += machine.has_key.eq(1)
+        machine.remember("has_key")
 
-    def export(self) -> None:
-        machine = self.machine
-        machine.refuse(Status.NO_KEY, when=~machine.has_key)
-        machine.open_output()
-        machine.recall(machine.secret_key, machine.writer.i)
+
+def export(machine: Machine) -> None:
+    machine.refuse(Status.NO_KEY, when=~machine.flags.has_key)
+    machine.refuse(Status.LOCKED, when=machine.flags.locked)
+    machine.open_output()
+    machine.recall(machine.secret_key, machine.writer.i)

@@ -2,57 +2,61 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager
+from functools import cached_property
+from typing import TypeVar
 
-from amaranth import Const, Module, Signal, Value
+from amaranth import Const, Elaboratable, Module, Value
 from amaranth.lib import stream, wiring
 from amaranth.utils import exact_log2
 
 from litepqc.cores.dma import Arbiter, Reader, Writer
 from litepqc.cores.kem.hasher import Hasher
-from litepqc.cores.kem.interface import COMMAND, MemoryMap, Status
+from litepqc.cores.kem.interface import MemoryMap, Operation, Status
 from litepqc.cores.kem.mover import Mover
 from litepqc.cores.kem.program import Exits, Program
 from litepqc.cores.kem.store import Store
+from litepqc.cores.kem.supervisor import Job
 from litepqc.cores.niederreiter.error_vector import ErrorVector
 from litepqc.cores.niederreiter.private_key import PrivateKey
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES
 from litepqc.cores.scratch import Scratch
 from litepqc.cores.streams import Pack, forward, join
+from litepqc.cores.wipe import Wiped
+
+Core = TypeVar("Core", bound=Elaboratable)
 
 
 class Machine(Program):
-    """A program, with the hardware that it runs on.
+    """The program for a `job`, with the `units` that it runs on.
+
+    The program starts from reset for each job. A unit is wiped unless the program has woken it.
 
     The store begins with the secret key in its standard layout. The random generator's state and
     room for one hash follow, in space that the block RAMs of a standard key have to spare.
     """
 
-    def __init__(self, m: Module, memory: MemoryMap) -> None:
+    def __init__(self, m: Module, memory: MemoryMap, job: Job) -> None:
         super().__init__(m)
         code, profile = memory.code, memory.profile
         self.memory, self.code, self.profile = memory, code, profile
 
-        self.command = Signal(COMMAND)
-        self.status = Signal(Status)
-        self.attempts = Signal(16)
-        self.has_key = Signal()
-        self.seeded = Signal()
+        self.job, self.command, self.flags = job, job.command, job.flags
+        self.units: dict[str, Wiped] = {}
 
-        self.secret_key = range(code.secret_key_bytes)
+        self.holds_keys = (
+            Operation.KEYGEN in memory.operations or Operation.DECAP in memory.operations
+        )
+        self.secret_key = range(code.secret_key_bytes * self.holds_keys)
         self.random_state = range(self.secret_key.stop, self.secret_key.stop + SEED_BYTES)
         self.saved_hash = range(self.random_state.stop, self.random_state.stop + HASH_BYTES)
 
-        m.submodules.store = self.store = Store(self.saved_hash.stop)
-        m.submodules.hasher = self.hasher = Hasher(code.n // 8 % 4, serial=profile.serial_keccak)
-        m.submodules.error = self.error = ErrorVector(code)
-        m.submodules.key = self.key = PrivateKey(code, profile)
-
-        self.scratch = Scratch(code.q // 2) if profile.shared_rams else None
+        self.store = self.add("store", Store(self.saved_hash.stop))
+        self.hasher = self.add("hasher", Hasher(code.n // 8 % 4, serial=profile.serial_keccak))
 
         port = (memory.address_width, profile.port_width)
-        m.submodules.reader = self.reader = Reader(*port)
-        m.submodules.writer = self.writer = Writer(*port)
-        m.submodules.arbiter = self.arbiter = Arbiter(*port, clients=4)
+        self.reader = self.add("reader", Reader(*port))
+        self.writer = self.add("writer", Writer(*port))
+        self.arbiter = Arbiter(*port, clients=4)  # No unit, so that it withdraws no request.
         writes, reads, self.public_key_port, self.record_port = self.arbiter.clients
         wiring.connect(m, self.writer.memory, writes)
         wiring.connect(m, self.reader.memory, reads)
@@ -61,22 +65,57 @@ class Machine(Program):
         self._mover = Mover(self)
         self._refusals: Exits = []
 
+    @cached_property
+    def error(self) -> ErrorVector:
+        return self.add("error", ErrorVector(self.code))
+
+    @cached_property
+    def key(self) -> PrivateKey:
+        return self.add("key", PrivateKey(self.code, self.profile))
+
+    @cached_property
+    def scratch(self) -> Scratch | None:
+        return self.add("scratch", Scratch(self.code.q // 2)) if self.profile.shared_rams else None
+
+    def add(self, name: str, core: Core) -> Core:
+        self.units[name] = Wiped(core)
+        return core
+
+    def wake(self, *cores: object) -> None:
+        self._use(cores, 1)
+
+    def wipe(self, *cores: object) -> None:
+        """Has `cores` wiped beside the steps that follow, and not only after the last."""
+        self._use(cores, 0)
+
+    def _use(self, cores: tuple[object, ...], level: int) -> None:
+        with self.step():
+            self.m.d.sync += [u.use.eq(level) for u in self.units.values() if u.core in cores]
+
+    def remember(self, flag: str) -> None:
+        """Sets one of the `flags`."""
+        with self.step():
+            self.m.d.comb += self.job.raised[flag].eq(1)
+
     @contextmanager
     def operation(self) -> Generator[None]:
-        """The steps that `refuse` cuts short."""
-        with self.step():
-            self.m.d.sync += [self.status.eq(Status.OK), self.attempts.eq(0)]
+        """The steps that `refuse` cuts short. The job is done after them."""
+        self.wait(Const(1))  # The first step is under way during reset, so it does nothing.
+        self.wake(self.store, self.hasher, self.reader, self.writer)
         with self.block() as self._refusals:
             yield
+        self.close_buffers()
+        with self.step():
+            self.m.d.comb += self.job.done.eq(1)
 
     def refuse(self, status: Status, *, when: Value) -> None:
         leaving = self.leave(self._refusals, when=when)
         with self.m.If(leaving):
-            self.m.d.sync += self.status.eq(status)
+            self.m.d.sync += self.job.status.eq(status)
 
     def count_attempt(self) -> None:
         with self.step():
-            self.m.d.sync += self.attempts.eq(self.attempts + 1)
+            self.m.d.comb += self.job.attempt.eq(1)
 
     def copy(self, source: stream.Interface, *sinks: stream.Interface, count: Value | int) -> None:
         """Gives each of `sinks` the next `count` bytes of `source`."""
@@ -128,20 +167,15 @@ class Machine(Program):
         self.send(self.writer.flush)
         self.wait(self.writer.memory.idle)
 
-    def clear_hasher(self) -> None:
-        with self.step():
-            self.m.d.comb += self.hasher.restart.eq(1)
-
     @contextmanager
     def hashing(self, prefix: Value | int) -> Generator[stream.Interface]:
         """Steps that give the stream yielded the rest of a message. `hasher` then has its hash."""
-        self.clear_hasher()
+        with self.step():
+            self.m.d.comb += self.hasher.restart.eq(1)
         self.send(self.hasher.prefix, prefix)
         yield self.hasher.i
         self.send(self.hasher.end)
 
     def finish(self) -> None:
-        if self.scratch:
-            self.m.submodules.scratch = self.scratch  # After all that borrow from it.
         self._mover.finish()
         super().finish()

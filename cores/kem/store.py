@@ -40,7 +40,7 @@ class Store(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = memory = ram(8, self.size)
+        m.submodules.ram = memory = ram(8, self.size, persistent=True)
         read, write = memory.read_port(), memory.write_port()
         address, reading, backwards = Signal(range(self.size)), Signal(), Signal()
         m.d.comb += [

@@ -33,7 +33,7 @@ class ColumnGenerator(wiring.Component):
         m = Module()
         code = self.code
         alpha, value, partial = (
-            [Signal(self.lanes, name=f"{name}_{k}", reset_less=True) for k in range(code.m)]
+            [Signal(self.lanes, name=f"{name}_{k}") for k in range(code.m)]
             for name in ("alpha", "value", "partial")
         )
 

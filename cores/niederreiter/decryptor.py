@@ -1,11 +1,12 @@
 """Niederreiter decryption: the error of weight exactly t that has a given syndrome."""
 
 from amaranth import Module, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.activity import Activity, show
 from litepqc.cores.berlekamp_massey import BerlekampMassey
+from litepqc.cores.gf import any_of
 from litepqc.cores.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.niederreiter.private_key import DecodingPort, decoding_port
 from litepqc.cores.params import Code
@@ -13,6 +14,8 @@ from litepqc.cores.profiles import Profile
 from litepqc.cores.roots import RootCollector
 from litepqc.cores.streams import Buffer, count, fires, forward
 from litepqc.cores.syndrome import Syndrome
+
+VERDICT = data.StructLayout({"failed": 1, "passed": 1, "parity": 1})
 
 
 class Decryptor(wiring.Component):
@@ -27,7 +30,9 @@ class Decryptor(wiring.Component):
         decoding: To `PrivateKey.decoding`.
         i: The ciphertext's `syndrome_bytes`. Padding bits are ignored.
         o: Always t positions, in no particular order. They mean nothing unless accepted.
-        verdict: After them, whether they are the error.
+        verdict: After them, whether they are the error. So that no single fault can accept, it
+            says so twice: no check has `failed`, and all have `passed`. `parity` is that of the
+            ciphertext as it was used, for the caller to compare with its own.
         activity: For a profiler.
     """
 
@@ -40,14 +45,13 @@ class Decryptor(wiring.Component):
 
     def __init__(self, code: Code, profile: Profile) -> None:
         self.code, self.profile = code, profile
-        self._rejected = Signal()
         super().__init__(
             {
                 "key": Out(key_port(code)),
                 "decoding": Out(decoding_port(code, profile)),
                 "i": In(stream.Signature(8)),
                 "o": Out(stream.Signature(code.m)),
-                "verdict": Out(stream.Signature(1)),
+                "verdict": Out(stream.Signature(VERDICT)),
                 "activity": Out(Activity),
             }
         )
@@ -68,7 +72,6 @@ class Decryptor(wiring.Component):
             decoding.element.payload.eq(roots.o.payload.element),
             roots.o.ready.eq(decoding.element.ready),
         ]
-        self._reject_if(m, roots.o.valid & ~roots.o.payload.found)
         self._feed(m, syndrome.i)
 
         with m.If(self.key.lookup.ready):
@@ -88,15 +91,19 @@ class Decryptor(wiring.Component):
             with m.State("CHECK"):
                 self._take_positions(m)
                 m.d.comb += sums.o.ready.eq(1)
-                self._reject_if(m, sums.o.valid & sums.o.payload.any())
                 with m.If(sums.o.valid), m.If(count(m, j, 2 * t)):
                     m.next = "VERDICT"
             with m.State("VERDICT"):
                 m.d.comb += self.verdict.valid.eq(~self.o.valid)
-                m.d.comb += self.verdict.payload.eq(~self._rejected)
                 with m.If(fires(self.verdict)):
-                    m.d.sync += self._rejected.eq(0)
                     m.next = "READ"
+
+        self._judge(
+            m,
+            (fires(roots.o), roots.o.payload.found),
+            (fires(self.o), self.o.payload < self.code.n),
+            (fsm.ongoing("CHECK") & sums.o.valid, sums.o.payload == 0),
+        )
 
         locating, located, listing = fsm.ongoing("LOCATE") & j.any(), Signal(), Signal()
         m.d.sync += [
@@ -112,9 +119,23 @@ class Decryptor(wiring.Component):
         show(m, self.activity, stages)
         return m
 
-    def _reject_if(self, m: Module, condition: Value) -> None:
-        with m.If(condition):
-            m.d.sync += self._rejected.eq(1)
+    def _judge(self, m: Module, *checks: tuple[Value, Value]) -> None:
+        """Sums up the 4t checks. Each kind is a pair: whether one is made now, and its result."""
+        verdict, column, t = self.verdict.payload, self.key.column, self.code.t
+        passes = Signal(range(4 * t + 1))
+        failed, parity = Signal(), Signal(init=t % 2)  # The t roots are looked up as ones too.
+        m.d.sync += [
+            failed.eq(failed | any_of(made & ~good for made, good in checks)),
+            passes.eq(passes + sum(made & good for made, good in checks)),
+            parity.eq(parity ^ fires(column) & column.payload.tag),
+        ]
+        with m.If(fires(self.verdict)):
+            m.d.sync += [register.eq(register.init) for register in (failed, passes, parity)]
+        m.d.comb += [
+            verdict.failed.eq(failed),
+            verdict.passed.eq(passes == 4 * t),
+            verdict.parity.eq(parity),
+        ]
 
     def _look_up(self, m: Module, position: Value, bit: Value | int) -> None:
         lookup = self.key.lookup
@@ -142,7 +163,6 @@ class Decryptor(wiring.Component):
         with m.If(fires(position)):
             m.d.sync += [self.o.valid.eq(1), self.o.payload.eq(position.payload)]
             self._look_up(m, position.payload, 1)
-        self._reject_if(m, self.o.valid & (self.o.payload >= self.code.n))
 
     def _feed(self, m: Module, positions: stream.Interface) -> None:
         """Makes two words of the columns that come back: the ciphertext, and then the error."""

@@ -63,7 +63,7 @@ class Irreducible(wiring.Component):
         wiring.connect(m, locator.o, wiring.flipped(self.o))
         m.d.comb += self.failed.eq(locator.short)
 
-        beta = Signal(shape.layout, reset_less=True)
+        beta = Signal(shape.layout)
         filled, word = Signal(range(shape.lanes)), Signal(range(shape.words))
         step = Signal(range(t))  # The products are β², β³, β⁵, ..., and then come the words of g.
         tracing = Signal()

@@ -20,6 +20,11 @@ def public_word(code: Code, width: int) -> data.StructLayout:
     return data.StructLayout({"data": width, "row": range(code.mt), "word": range(words)})
 
 
+def geometry(code: Code, profile: Profile) -> Geometry:
+    widths = profile.panel, profile.strip, profile.column_lanes
+    return Geometry(code.mt, code.n, code.mu, code.nu, *widths, profile.column_buffer)
+
+
 class MatGen(wiring.Component):
     """Feeds the GF(2) systemizer with regenerated columns, and cuts its result into port words.
 
@@ -47,9 +52,7 @@ class MatGen(wiring.Component):
             raise ValueError(f"a port of {profile.port_width} bits must fit within a strip")
         self.code, self.width = code, profile.port_width
         self._buffered = profile.key_buffer and profile.port_width < profile.strip
-        self.geometry = Geometry(
-            code.mt, code.n, code.mu, code.nu, profile.panel, profile.strip, profile.column_lanes
-        )
+        self.geometry = geometry(code, profile)
         super().__init__(
             {
                 "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),

@@ -104,7 +104,7 @@ class PrivateKey(wiring.Component):
         return m
 
     def _table(self, m: Module, name: str) -> tuple[ReadPort, WritePort]:
-        m.submodules[name] = table = ram(self.code.m, self.code.q)
+        m.submodules[name] = table = ram(self.code.m, self.code.q, persistent=True)
         return table.read_port(), table.write_port()
 
     def _look_up(self, m: Module, alphas: ReadPort, scales: ReadPort) -> Value:

@@ -1,10 +1,10 @@
 #include "console.h"
 
-#include <stddef.h>
-
 #include "editor.h"
 #include "engine.h"
+#include "selftest.h"
 #include "text.h"
+#include "words.h"
 
 #define UNUSED __attribute__((unused))
 #define COUNT(array) (sizeof(array) / sizeof *(array))
@@ -16,40 +16,14 @@ _Static_assert(CSR_MCELIECE_STRAP_SEMI_SYSTEMATIC_OFFSET == 0, "and so is the st
 static const char *const SUFFIXES[] = {"", "f", "pc", "pcf"};
 #define FORMS (MCELIECE_HAS_CONFIRM ? 4u : 2u)
 
+static const char *const FAULTS[] = {
+    [MEMORY_FAILED] = "error: the SDRAM failed its test, so nothing can be done\n",
+    [SELF_TEST_FAILED] = "error: the self-test failed, so nothing can be done\n",
+};
+
 static uint32_t form; /* The index of the current suffix. */
 
 static uint32_t form_flags(void) { return form * SEMI_SYSTEMATIC; }
-
-/* Words */
-
-static const char *skip_spaces(const char *text)
-{
-    while (*text == ' ')
-        text++;
-    return text;
-}
-
-/* What follows `prefix` in `text`, ignoring case, or null if it does not begin so. */
-static const char *after(const char *text, const char *prefix)
-{
-    for (; *prefix; text++, prefix++)
-        if ((*text | 0x20) != *prefix)
-            return NULL;
-    return text;
-}
-
-/* The next word of `text` if its first is `word`, or null. */
-static const char *after_word(const char *text, const char *word)
-{
-    text = after(text, word);
-    return text && (*text == ' ' || !*text) ? skip_spaces(text) : NULL;
-}
-
-static bool is_word(const char *text, const char *word)
-{
-    text = after_word(text, word);
-    return text && !*text;
-}
 
 /* Printing */
 
@@ -77,7 +51,7 @@ static void print_armour(const char *edge, const char *kind)
 {
     print("-----");
     print(edge);
-    print_set(form);
+    print_set((form & ~1u) | key.semi_systematic);
     print(kind);
     print(" KEY-----\n");
 }
@@ -119,10 +93,19 @@ static uint32_t take_hex(const char *text, const char *name, uint32_t least, boo
 
 static bool has_key(void)
 {
-    if (key_owner != CONSOLE)
+    if (!key_stays())
         print("error: there is no key; make one with keygen\n");
-    return key_owner == CONSOLE;
+    return key_stays();
 }
+
+static bool has_public_key(void)
+{
+    if (has_key() && !key.has_public_key)
+        print("error: the public key is no longer on the device\n");
+    return key.has_public_key;
+}
+
+static const char KEY_IN_THE_WAY[] = "error: that would overwrite the key; zeroize it first\n";
 
 static bool run(uint32_t command, uint32_t length, struct outcome *outcome)
 {
@@ -136,6 +119,15 @@ static bool run(uint32_t command, uint32_t length, struct outcome *outcome)
         return false;
     case MCELIECE_STATUS_BAD_PADDING:
         print("error: the ciphertext's padding bits are not zero\n");
+        return false;
+    case MCELIECE_STATUS_LOCKED:
+        print("error: the key is locked; only zeroize ends that\n");
+        return false;
+    case MCELIECE_STATUS_ABORTED:
+        print("error: interrupted; the engine is wiped\n");
+        return false;
+    case MCELIECE_STATUS_TIMED_OUT:
+        print("error: the engine timed out, and is wiped\n");
         return false;
     default:
         print_number("error: the engine failed with status ", outcome->status);
@@ -153,7 +145,8 @@ static void info(UNUSED const char *argument)
     print_set(form);
     print("\nprofile: " MCELIECE_PROFILE "\nboard: " MCELIECE_BOARD "\nnoise source: ");
     print(engine_noise_works() ? "ok" : "failed");
-    print(key_owner == CONSOLE ? "\nkey: ready\n" : "\nkey: none\n");
+    print(key_stays() ? "\nkey: ready" : "\nkey: none");
+    print(engine_is_locked() ? ", locked\n" : "\n");
 }
 
 static void params(const char *name)
@@ -161,9 +154,6 @@ static void params(const char *name)
     const char *suffix = after(name, MCELIECE_NAME);
     for (uint32_t index = 0; suffix && index < FORMS; index++) {
         if (is_word(suffix, SUFFIXES[index])) {
-            /* A pc set shares its keys with the set without pc, but an f set has its own. */
-            if ((index ^ form) * SEMI_SYSTEMATIC & SEMI_SYSTEMATIC)
-                key_owner = NOBODY;
             form = index;
             info("");
             return;
@@ -190,8 +180,10 @@ static void keygen(const char *seed)
     struct outcome outcome;
     if (*seed && !take_hex(seed, "the seed", SEED_BYTES, false))
         return;
-    if (run(MCELIECE_OP_KEYGEN | (*seed ? SUPPLIED : 0), SEED_BYTES, &outcome)) {
-        key_owner = CONSOLE;
+    if (key.kind == KEPT_KEY) {
+        print(KEY_IN_THE_WAY);
+    } else if (run(MCELIECE_OP_KEYGEN | (*seed ? SUPPLIED : 0), SEED_BYTES, &outcome)) {
+        key.kind = CONSOLE_KEY;
         print_number("cycles: ", outcome.cycles);
         print_number("attempts: ", outcome.attempts);
     }
@@ -201,9 +193,8 @@ static void export(const char *which)
 {
     struct outcome outcome;
     if (is_word(which, "pk")) {
-        struct rows key = {PUBLIC_KEY, MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE};
-        if (has_key())
-            print_key(" PUBLIC", key);
+        if (has_public_key())
+            print_key(" PUBLIC", PUBLIC_KEY_ROWS);
     } else if (is_word(which, "sk")) {
         if (has_key() && run(MCELIECE_OP_EXPORT_KEY, 0, &outcome))
             print_key(" SECRET", (struct rows){OUTPUT, 1, MCELIECE_SECRET_KEY_BYTES, 0});
@@ -217,7 +208,7 @@ static void encap(UNUSED const char *argument)
 {
     struct outcome outcome;
     uint32_t length = ciphertext_bytes(form_flags());
-    if (has_key() && run(MCELIECE_OP_ENCAP, 0, &outcome)) {
+    if (has_public_key() && run(MCELIECE_OP_ENCAP, 0, &outcome)) {
         print_output("ct: ", 0, length);
         print_output("ss: ", length, HASH_BYTES);
         print_number("cycles: ", outcome.cycles);
@@ -236,6 +227,28 @@ static void decap(const char *ciphertext)
     }
 }
 
+static void lock(UNUSED const char *argument)
+{
+    struct outcome outcome;
+    if (run(MCELIECE_OP_LOCK, 0, &outcome))
+        print(key_stays() ? "the key is locked\n" : "the next key will be locked\n");
+}
+
+static void zeroize(UNUSED const char *argument)
+{
+    struct outcome outcome;
+    if (run(MCELIECE_OP_ZEROIZE, 0, &outcome))
+        print("the engine is wiped\n");
+}
+
+static void test(UNUSED const char *argument)
+{
+    if (key_stays())
+        print(KEY_IN_THE_WAY);
+    else
+        print(selftest() ? "self-test: passed\n" : FAULTS[fault]);
+}
+
 static const struct command {
     const char *name;
     void (*run)(const char *argument);
@@ -249,6 +262,9 @@ static const struct command {
     {"export", export, " pk|sk       print the public or the secret key in base64"},
     {"encap", encap, "              make a ciphertext and its shared secret"},
     {"decap", decap, " CT_HEX       recover the shared secret of a ciphertext"},
+    {"lock", lock, "               refuse to export or replace the secret key, until zeroize"},
+    {"zeroize", zeroize, "            wipe the secret key and the random generator"},
+    {"selftest", test, "           check all three operations against known answers"},
 };
 
 static void help(UNUSED const char *argument)
@@ -261,7 +277,8 @@ static void help(UNUSED const char *argument)
     }
 }
 
-static void execute(const char *line)
+/* Not inlined, so that its variables are among the leftovers that its caller wipes. */
+__attribute__((noinline)) static void execute(const char *line)
 {
     for (uint32_t k = 0; k < COUNT(COMMANDS); k++) {
         const struct command *command = &COMMANDS[k];
@@ -280,16 +297,14 @@ static void execute(const char *line)
     print("error: unknown command; try help\n");
 }
 
-static const char MEMORY_FAILED[] = "error: the SDRAM failed its test, so nothing can be done\n";
-
 void console_start(void)
 {
     form = mceliece_strap_read() % FORMS;
     print("\nlitepqc: ");
     print_set(form);
     print(" on " MCELIECE_BOARD ". Type help for the commands.\n");
-    if (memory_failed)
-        print(MEMORY_FAILED);
+    if (fault)
+        print(FAULTS[fault]);
 }
 
 void console_serve(bool prompt_first)
@@ -302,10 +317,11 @@ void console_serve(bool prompt_first)
         const char *words = skip_spaces(line);
         if (edit == EDIT_TOO_LONG)
             print_number("error: the line is too long; the limit is ", LINE_CHARACTERS);
-        else if (edit == EDIT_ENTERED && memory_failed)
-            print(MEMORY_FAILED);
+        else if (edit == EDIT_ENTERED && fault)
+            print(FAULTS[fault]);
         else if (edit == EDIT_ENTERED && *words)
             execute(words);
         erase(line, sizeof line);
+        wipe_leftovers();
     }
 }

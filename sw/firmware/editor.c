@@ -67,12 +67,14 @@ enum edit read_line(char line[LINE_CHARACTERS + 1])
     }
 }
 
-bool interrupted(void)
+bool cancelled(void)
 {
     while (is_enter(serial_next())) /* Empty lines must not hide what comes after them. */
         serial_skip();
     if (serial_next() != KEY_CTRL_C)
-        return link_has_line();
+        return false;
     serial_skip();
     return true;
 }
+
+bool interrupted(void) { return cancelled() || link_has_line(); }

@@ -15,5 +15,8 @@ enum edit {
 /* Reads and echoes one line of printable ASCII. */
 enum edit read_line(char line[LINE_CHARACTERS + 1]);
 
+/* Whether Ctrl-C is the next key, which it then takes. */
+bool cancelled(void);
+
 /* Whether Ctrl-C or a host wants a long printout to end. */
 bool interrupted(void);

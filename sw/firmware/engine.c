@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "editor.h"
 #include "link.h"
 
 #define ALIGNMENT 64
@@ -10,9 +11,10 @@ _Static_assert(MCELIECE_SECRET_KEY_BYTES <= SCRATCH_BYTES, "the secret key is to
 
 int sdram_start(void);
 void enable_interrupts(void (*handler)(void), uint32_t lines);
+void wipe_stack_and_registers(void);
 
-enum owner key_owner;
-bool memory_failed;
+struct key key;
+enum fault fault;
 
 static volatile bool finished;
 static bool noise_works;
@@ -25,18 +27,40 @@ __attribute__((interrupt, aligned(4))) static void on_interrupt(void)
     finished = true;
 }
 
+static void forget(void)
+{
+    key = (struct key){0};
+    stirred = false;
+}
+
 static struct outcome execute(uint32_t command, uint32_t length)
 {
+    /* An abort wipes the key, so it is only for the one long command, which replaces that anyway. */
+    bool locked = engine_is_locked(), aborted = false;
+    bool may_abort = (command & (OPERATION | TO_THE_END)) == MCELIECE_OP_KEYGEN
+                  && !(locked && key.kind != NO_KEY);
     finished = false;
     mceliece_length_write(length);
-    mceliece_command_write(command);
-    while (!finished)
-        link_keep_alive();
-    return (struct outcome){
-        .status = mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET,
+    mceliece_command_write(command & ~TO_THE_END);
+    while (!finished) {
+        bool unwanted = !link_keep_alive();
+        if (may_abort && !aborted && (link_has_line() ? unwanted : cancelled())) {
+            mceliece_abort_write(1);
+            aborted = true;
+        }
+    }
+    uint32_t status = mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET;
+    struct outcome outcome = {
+        .status = aborted ? MCELIECE_STATUS_ABORTED : status, /* It may have just ended. */
         .attempts = mceliece_attempts_read(),
         .cycles = mceliece_cycles_read(),
     };
+    if (outcome.status == MCELIECE_STATUS_ABORTED || outcome.status == MCELIECE_STATUS_TIMED_OUT) {
+        forget();
+        if (locked) /* Only zeroize may end a lock, or the next key could be exported unawares. */
+            execute(MCELIECE_OP_LOCK, 0);
+    }
+    return outcome;
 }
 
 static void harvest(void)
@@ -47,9 +71,10 @@ static void harvest(void)
 void engine_start(void)
 {
 #ifdef CSR_SDRAM_BASE
-    memory_failed = sdram_start() != 0;
-    if (memory_failed)
+    if (sdram_start() != 0) {
+        fault = MEMORY_FAILED;
         return;
+    }
 #endif
     wipe(INPUT, SCRATCH_BYTES); /* A reset may have come in the middle of a command. */
     wipe(OUTPUT, SCRATCH_BYTES);
@@ -71,9 +96,32 @@ struct outcome engine_run(uint32_t command, uint32_t length)
             return (struct outcome){MCELIECE_STATUS_NOISE_FAILED, 0, 0};
     }
     struct outcome outcome = execute(command, length);
-    if (operation == MCELIECE_OP_STIR && outcome.status == MCELIECE_STATUS_OK)
-        stirred |= length >= SEED_BYTES;
+    if (operation == MCELIECE_OP_ZEROIZE) {
+        forget();
+    } else if (outcome.status == MCELIECE_STATUS_NO_KEY) {
+        key = (struct key){0}; /* After a fault, the engine may wipe itself unasked. */
+    } else if (outcome.status == MCELIECE_STATUS_OK) {
+        if (operation == MCELIECE_OP_STIR)
+            stirred |= length >= SEED_BYTES;
+        if (operation == MCELIECE_OP_KEYGEN || operation == MCELIECE_OP_LOAD_KEY)
+            key = (struct key){SESSION_KEY, command & SEMI_SYSTEMATIC, draws};
+    }
     return outcome;
+}
+
+void engine_zeroize(void) { engine_run(MCELIECE_OP_ZEROIZE, 0); }
+
+void engine_drop_key(void)
+{
+    bool was_locked = engine_is_locked();
+    engine_zeroize();
+    if (was_locked)
+        engine_run(MCELIECE_OP_LOCK, 0);
+}
+
+bool engine_is_locked(void)
+{
+    return mceliece_status_read() >> CSR_MCELIECE_STATUS_LOCKED_OFFSET & 1;
 }
 
 bool engine_noise_works(void) { return noise_works; }
@@ -94,4 +142,11 @@ void wipe(volatile uint32_t *buffer, uint32_t length)
 #pragma GCC unroll 16
         for (int k = 0; k < ALIGNMENT / 4; k++)
             *buffer++ = 0;
+}
+
+void wipe_leftovers(void)
+{
+    static const uint32_t zero;
+    serial_transfer(&zero, sizeof zero, SERIAL_RESTART_CRC);
+    wipe_stack_and_registers();
 }

@@ -8,6 +8,8 @@
 #include <generated/mem.h>
 #include <generated/soc.h>
 
+#include "serial.h"
+
 #define SEED_BYTES 32
 #define HASH_BYTES 32
 
@@ -15,6 +17,8 @@
 #define PUBLIC_KEY_BYTES (MCELIECE_ROWS * MCELIECE_ROW_STRIDE)
 #define SCRATCH_BYTES 16384
 #define PUBLIC_KEY ((volatile uint32_t *)BUFFERS_BASE)
+#define PUBLIC_KEY_ROWS \
+    ((struct rows){PUBLIC_KEY, MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE})
 #define INPUT ((volatile uint32_t *)(BUFFERS_BASE + BUFFERS_SIZE - 2 * SCRATCH_BYTES))
 #define OUTPUT ((volatile uint32_t *)(BUFFERS_BASE + BUFFERS_SIZE - SCRATCH_BYTES))
 
@@ -24,6 +28,7 @@ enum {
     SEMI_SYSTEMATIC = 1 << CSR_MCELIECE_COMMAND_SEMI_SYSTEMATIC_OFFSET,
     CONFIRM = 1 << CSR_MCELIECE_COMMAND_CONFIRM_OFFSET,
     SUPPLIED = 1 << CSR_MCELIECE_COMMAND_SUPPLIED_OFFSET,
+    TO_THE_END = 1 << 8, /* The firmware's own: nobody may abort it. */
 };
 
 struct outcome {
@@ -32,17 +37,36 @@ struct outcome {
     uint32_t cycles;
 };
 
-/* Who may use the keys in the device. Neither side gets to use the other's. */
-enum owner { NOBODY, CONSOLE, HOST };
-extern enum owner key_owner;
+/* The secret key in the engine. A wipe clears all of this. */
+extern struct key {
+    enum {
+        NO_KEY,
+        SESSION_KEY, /* A host's, for one operation. */
+        CONSOLE_KEY, /* It stays until it is wiped, or another takes its place. */
+        KEPT_KEY,    /* It stays until it is wiped. */
+    } kind;
+    bool semi_systematic;
+    bool has_public_key; /* Its other half is in PUBLIC_KEY. */
+} key;
 
-/* If this is true, nothing below may be called. */
-extern bool memory_failed;
+static inline bool key_stays(void) { return key.kind >= CONSOLE_KEY; }
+
+/* Unless it is NO_FAULT, nothing below may be called. */
+extern enum fault { NO_FAULT, MEMORY_FAILED, SELF_TEST_FAILED } fault;
 
 void engine_start(void);
 
-/* Runs a command on the first `length` bytes of INPUT, and waits for it. */
+/* Runs a command on the first `length` bytes of INPUT, and waits for it. Whoever has the serial
+ * line may abort a KEYGEN, which leaves a lock in force. A new key is a SESSION_KEY. */
 struct outcome engine_run(uint32_t command, uint32_t length);
+
+/* Wipes the key, the lock and the random generator. */
+void engine_zeroize(void);
+
+/* The same, but a lock is put back for the next key. */
+void engine_drop_key(void);
+
+bool engine_is_locked(void);
 
 /* Whether the noise source passed its tests when it was last used. */
 bool engine_noise_works(void);
@@ -57,3 +81,7 @@ uint32_t output_bytes(uint32_t command);
 
 /* Zeroes the first `length` bytes of INPUT or OUTPUT, and what the engine may write after them. */
 void wipe(volatile uint32_t *buffer, uint32_t length);
+
+/* Zeroes what functions that have returned may have left: in the stack, in the CPU's registers and
+ * in those of the serial port. The caller's own variables must hold no secret. */
+void wipe_leftovers(void);

@@ -37,6 +37,8 @@ static struct {
     uint32_t id;   /* Zero if no session is open. */
     uint32_t runs; /* The number of the last command, whose result is kept for a repeat. */
     struct block result;
+    bool running; /* That command has not ended. */
+    bool closed;  /* The host has left in the meantime. */
 } session;
 
 /* Frames */
@@ -101,6 +103,7 @@ static void begin_session(uint32_t id)
     session.id = id;
     session.runs = 0;
     session.result = nothing;
+    session.closed = false;
 }
 
 static void serve_write(const struct header *request)
@@ -123,15 +126,22 @@ static void serve_run(const struct header *request)
 {
     if (request->offset == session.runs + 1) {
         session.runs++;
+        session.running = true;
         session.result = service_run(request->target, request->length);
+        session.running = false;
     }
-    if (request->offset == session.runs && session.result.data)
+    if (session.closed) {
+        begin_session(0);
+        line.taken = false;
+    } else if (request->offset == session.runs && session.result.data) {
         reply(request, DONE, session.result);
-    else
+    } else {
         reply(request, REFUSED, nothing);
+    }
 }
 
-static void serve(const struct header *request)
+/* Not inlined, so that its variables are among the leftovers that its caller has wiped. */
+__attribute__((noinline)) static void serve(const struct header *request)
 {
     bool in_session = session.id && request->session == session.id;
     bool block_fits = request->length <= MAX_PAYLOAD && request->offset % 4 == 0;
@@ -171,8 +181,11 @@ bool link_serve(void)
     while (line.taken) {
         if (find_request(&request)) {
             serve(&request);
+            if (request.kind != WRITE && request.kind != READ)
+                service_tidy();
         } else if (person_is_waiting()) {
             begin_session(0);
+            service_tidy();
             line.taken = line.typed = false;
             return true;
         }
@@ -180,9 +193,15 @@ bool link_serve(void)
     return false;
 }
 
-void link_keep_alive(void)
+bool link_keep_alive(void)
 {
     struct header request;
-    if (link_has_line() && find_request(&request))
-        reply(&request, BUSY, nothing);
+    if (!link_has_line() || !find_request(&request))
+        return true;
+    reply(&request, BUSY, nothing);
+    if (!session.running)
+        return true;
+    bool in_session = request.session == session.id;
+    session.closed |= request.kind == CLOSE && in_session;
+    return !session.closed && (request.kind != OPEN || in_session);
 }

@@ -9,5 +9,6 @@ bool link_has_line(void);
 /* Serves requests until the line is the console's again. True if a person asked for it back. */
 bool link_serve(void);
 
-/* Call this during a long operation, so that a host can tell the device is alive. */
-void link_keep_alive(void);
+/* Call this during a long operation, so that a host can tell the device is alive. False if
+ * the host that asked for the operation has closed its session, or another wants to open one. */
+bool link_keep_alive(void);

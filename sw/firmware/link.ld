@@ -13,11 +13,17 @@ SECTIONS
         . = ALIGN(4);
     } > rom
 
+    /* It comes first, so that an overflow would not reach the variables. */
+    .stack (NOLOAD) : {
+        _stack_limit = .;
+        . += 1024;
+        _stack_top = .;
+    } > sram
+
     /* Every variable starts as zero, so start.S has nothing to copy. */
     .data : { *(.data .data.* .sdata .sdata.*) } > sram
 
     .bss (NOLOAD) : ALIGN(4) {
-        _bss_start = .;
         *(.bss .bss.* .sbss .sbss.* COMMON)
         . = ALIGN(4);
         _bss_end = .;
@@ -26,7 +32,4 @@ SECTIONS
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }
 
-_stack_top = ORIGIN(sram) + LENGTH(sram);
-
 ASSERT(SIZEOF(.data) == 0, "a variable has a nonzero initial value")
-ASSERT(_stack_top - _bss_end >= 768, "the SRAM leaves too little room for the stack")

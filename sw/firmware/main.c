@@ -2,11 +2,14 @@
 #include "console.h"
 #include "engine.h"
 #include "link.h"
+#include "selftest.h"
 #include "text.h"
 
 int main(void)
 {
     engine_start();
+    if (!fault && !(mceliece_strap_read() >> CSR_MCELIECE_STRAP_QUICK_START_OFFSET & 1))
+        selftest();
     console_start();
     for (bool person_waits = true;;) {
         console_serve(person_waits);

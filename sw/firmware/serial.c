@@ -27,3 +27,11 @@ bool serial_transfer(const volatile void *data, uint32_t length, uint32_t mode)
     barrier();
     return !(status & CUT);
 }
+
+uint32_t crc32(const struct rows *rows)
+{
+    const volatile uint32_t *row = rows->words;
+    for (uint32_t k = 0; k < rows->count; k++, row += rows->stride / 4)
+        serial_transfer(row, rows->length, k ? 0 : SERIAL_RESTART_CRC);
+    return serial_crc();
+}

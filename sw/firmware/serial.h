@@ -40,3 +40,12 @@ void serial_put(uint8_t byte);
 
 /* Moves up to 65535 bytes at a word-aligned address. False if a pause cut them short. */
 bool serial_transfer(const volatile void *data, uint32_t length, uint32_t mode);
+
+/* Bytes in memory: `count` rows of `length` bytes, one every `stride`, a multiple of 4. */
+struct rows {
+    const volatile uint32_t *words;
+    uint32_t count, length, stride;
+};
+
+/* Their CRC-32, from the port's hardware. */
+uint32_t crc32(const struct rows *rows);

@@ -19,3 +19,6 @@ struct block service_run(uint8_t command, uint32_t argument);
 
 /* Wipes and forgets whatever a host has left behind. */
 void service_reset(void);
+
+/* Wipes what serving requests has left in the CPU. */
+void service_tidy(void);

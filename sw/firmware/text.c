@@ -1,7 +1,5 @@
 #include "text.h"
 
-#include "serial.h"
-
 #define LINE_BYTES 48 /* Of base64: 64 characters. */
 
 void erase(void *data, uint32_t length)
@@ -81,14 +79,6 @@ int parse_hex(const char *text, volatile uint32_t *words)
 }
 
 /* Base64 */
-
-uint32_t crc32(const struct rows *rows)
-{
-    const volatile uint32_t *row = rows->words;
-    for (uint32_t k = 0; k < rows->count; k++, row += rows->stride / 4)
-        serial_transfer(row, rows->length, k ? 0 : SERIAL_RESTART_CRC);
-    return serial_crc();
-}
 
 #define EACH_BYTE(value) ((value) * 0x01010101u)
 

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "serial.h"
+
 /* Zeroes memory even if it is never read again. */
 void erase(void *data, uint32_t length);
 
@@ -12,14 +14,6 @@ void print(const char *text);
 void print_decimal(uint32_t value);
 void print_hex_word(uint32_t value);
 void print_hex(const volatile uint32_t *words, uint32_t offset, uint32_t length);
-
-/* Bytes in memory: `count` rows of `length` bytes, one every `stride`, a multiple of 4. */
-struct rows {
-    const volatile uint32_t *words;
-    uint32_t count, length, stride;
-};
-
-uint32_t crc32(const struct rows *rows);
 
 /* Prints lines of base64, and asks after each whether to `stop`. False if it was stopped. */
 bool print_base64(const struct rows *rows, bool (*stop)(void));

@@ -1,8 +1,8 @@
 """The host library and the command line."""
 
-from litepqc.sw.host.device import Decapsulation, Device, Encapsulation, KeyPair
+from litepqc.sw.host.device import Decapsulation, Device, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.errors import DeviceError, Error, InputError
-from litepqc.sw.host.service import Info
+from litepqc.sw.host.service import Info, KeyState
 
 __all__ = [
     "Decapsulation",
@@ -13,4 +13,6 @@ __all__ = [
     "Info",
     "InputError",
     "KeyPair",
+    "KeyState",
+    "PublicKey",
 ]

@@ -16,10 +16,10 @@ from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.line import Line
 from litepqc.sw.host.link import Link
 from litepqc.sw.host.profiles import find_profile
-from litepqc.sw.host.service import Info, Outcome, Progress, Service
+from litepqc.sw.host.service import Command, Info, KeyState, Outcome, Progress, Service
 
 DEFAULT_BAUDRATE = 3_000_000
-DEFAULT_TIMEOUT = 15.0
+DEFAULT_TIMEOUT = 8.0
 SIMULATOR_TIMEOUT = 300.0  # It may be starved of CPU time, and its death shows at once anyway.
 
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
@@ -29,6 +29,13 @@ _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 class KeyPair:
     public_key: bytes = field(repr=False)
     secret_key: bytes = field(repr=False)
+    cycles: int
+    attempts: int
+
+
+@dataclass(frozen=True)
+class PublicKey:
+    public_key: bytes = field(repr=False)
     cycles: int
     attempts: int
 
@@ -108,12 +115,19 @@ class Device:
 
     def keygen(self, params: str | ParameterSet, seed: bytes | None = None) -> KeyPair:
         """A new key pair. Whoever knows `seed`, the 32 bytes that it draws, knows the key."""
-        params = _parameter_set(params)
-        if seed is not None and len(seed := _bytes(seed, "seed")) != SEED_BYTES:
-            raise InputError(f"the seed has {len(seed)} bytes; expected {SEED_BYTES}")
+        params, seed = _parameter_set(params), _seed(seed)
         with self._session(params) as service:
             secret_key, made = self._generate(service, params, seed)
             return KeyPair(service.read_public_key(), secret_key, made.cycles, made.attempts)
+
+    def keygen_kept(self, params: str | ParameterSet, seed: bytes | None = None) -> PublicKey:
+        """The same, but the secret key stays in the engine, until `zeroize` or a reset."""
+        params, seed = _parameter_set(params), _seed(seed)
+        with self._session(params) as service:
+            made = _keygen(service, params, seed)
+            public_key = service.read_public_key()
+            _ok(service.run(Command.KEEP))  # A key whose public half did not arrive is dropped.
+            return PublicKey(public_key, made.cycles, made.attempts)
 
     def encap(
         self,
@@ -155,6 +169,35 @@ class Device:
             made = _ok(service.run(Operation.DECAP, params, ciphertext), padded="ciphertext")
             return Decapsulation(service.take_output(HASH_BYTES), made.cycles, loaded.cycles)
 
+    def decap_kept(
+        self, ciphertext: bytes, params: str | ParameterSet | None = None
+    ) -> Decapsulation:
+        """`decap` with the key that the device keeps, from `keygen_kept` or from its console."""
+        ciphertext, params = _bytes(ciphertext, "ciphertext"), params or self._default_set
+        if not isinstance(params, ParameterSet):
+            size = sizes.parameter_set(params or self.info.code).code.secret_key_bytes
+            params = sizes.for_secret_key(size, len(ciphertext), params)
+        _check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
+        with self._session(params) as service:
+            made = _ok(service.run(Operation.DECAP, params, ciphertext), padded="ciphertext")
+            return Decapsulation(service.take_output(HASH_BYTES), made.cycles, 0)
+
+    def key_state(self) -> KeyState:
+        with self._session() as service:
+            return service.key_state()
+
+    def lock(self) -> None:
+        """Has the engine refuse to export or replace the key that it keeps, or else the next."""
+        self._run(Operation.LOCK)
+
+    def zeroize(self) -> None:
+        """Wipes the key, the lock and the random generator."""
+        self._run(Operation.ZEROIZE)
+
+    def selftest(self) -> None:
+        """Runs known answers through the three operations. The device must keep no key."""
+        self._run(Command.SELF_TEST)
+
     def close(self) -> None:
         self._resources.close()
 
@@ -164,12 +207,16 @@ class Device:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _run(self, command: Operation | Command) -> None:
+        with self._session() as service:
+            _ok(service.run(command))
+
     @contextmanager
-    def _session(self, params: ParameterSet) -> Generator[Service]:
+    def _session(self, params: ParameterSet | None = None) -> Generator[Service]:
         """An operation that ends in an exception takes its session with it."""
         service, self._service = self._service or Service(self._link, self._progress), None
         self.info = service.info
-        if not service.offers(params.code):
+        if params and not service.offers(params.code):
             raise DeviceError(f"the device was built for {self.info.code}, not for {params.name}")
         yield service
         self._service = service
@@ -179,9 +226,7 @@ class Device:
         service: Service, params: ParameterSet, seed: bytes | None
     ) -> tuple[bytes, Outcome]:
         """Returns the secret key, and leaves the public key on the device."""
-        if seed is None:
-            _stir(service, params)
-        made = _ok(service.run(Operation.KEYGEN, params, seed or b"", seed is not None))
+        made = _keygen(service, params, seed)
         _ok(service.run(Operation.EXPORT_KEY, params))
         return service.take_output(params.code.secret_key_bytes), made
 
@@ -208,6 +253,12 @@ def _bytes(value: object, what: str) -> bytes:
     return bytes(value)
 
 
+def _seed(seed: bytes | None) -> bytes | None:
+    if seed is not None and len(seed := _bytes(seed, "seed")) != SEED_BYTES:
+        raise InputError(f"the seed has {len(seed)} bytes; expected {SEED_BYTES}")
+    return seed
+
+
 def _check_size(data: bytes, what: str, size: int, params: ParameterSet) -> None:
     if len(data) != size:
         raise InputError(f"the {what} has {len(data)} bytes; expected {size} ({params.name})")
@@ -216,6 +267,12 @@ def _check_size(data: bytes, what: str, size: int, params: ParameterSet) -> None
 def _stir(service: Service, params: ParameterSet) -> None:
     """The result is then unpredictable if either this computer's or the device's source is."""
     _ok(service.run(Operation.STIR, params, os.urandom(2 * SEED_BYTES)))
+
+
+def _keygen(service: Service, params: ParameterSet, seed: bytes | None) -> Outcome:
+    if seed is None:
+        _stir(service, params)
+    return _ok(service.run(Operation.KEYGEN, params, seed or b"", seed is not None))
 
 
 def _encap_from(random: bytes, service: Service, params: ParameterSet) -> Outcome:
@@ -242,5 +299,13 @@ def _ok(outcome: Outcome, padded: str = "input") -> Outcome:
             raise InputError(f"the {padded} has padding bits that are not zero")
         case Status.NOISE_FAILED | Status.NOT_SEEDED:
             raise DeviceError("the device's noise source has failed, and it has no other entropy")
+        case Status.NO_KEY:
+            raise DeviceError("the device keeps no secret key")
+        case Status.LOCKED:
+            raise DeviceError(
+                "the device is locked: no key can leave it, or replace the one it has"
+            )
+        case Status.ABORTED | Status.TIMED_OUT:
+            raise DeviceError("the engine did not finish, and has wiped itself and any key")
         case status:
             raise DeviceError(f"the engine failed with status {status.name}")

@@ -13,14 +13,29 @@ from litepqc.sw.host.link import VERSION, Advance, Link
 Progress = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
 
-_WIPE = 0
 _SEMI_SYSTEMATIC, _CONFIRM, _SUPPLIED = 1 << 4, 1 << 5, 1 << 6
-_OUTCOME = struct.Struct("<III")
-_STEPS = {
+_RESULT = struct.Struct("<IIII")
+
+
+class Command(IntEnum):
+    """Those that the firmware adds to the engine's operations."""
+
+    WIPE = 0
+    KEEP = 14
+    SELF_TEST = 15
+
+
+_STEPS: dict[Operation | Command, str] = {
+    Command.SELF_TEST: "Running the self-test",
     Operation.KEYGEN: "Generating the key pair",
     Operation.ENCAP: "Encapsulating",
     Operation.DECAP: "Decapsulating",
     Operation.LOAD_KEY: "Loading the secret key",
+}
+
+_REFUSALS = {
+    16: "that would overwrite the secret key that the device keeps; zeroize it first",
+    17: "the device failed its self-test, and refuses all work until it is reset",
 }
 
 
@@ -41,6 +56,14 @@ class Info:
 
 
 @dataclass(frozen=True)
+class KeyState:
+    """Whether the device has a key that outlasts the session, and whether `lock` is in force."""
+
+    kept: bool
+    locked: bool
+
+
+@dataclass(frozen=True)
 class Outcome:
     status: Status
     attempts: int
@@ -57,6 +80,7 @@ class Service:
     def __init__(self, link: Link, progress: Progress | None) -> None:
         self._link, self._progress = link, progress
         self._public_key: bytes | None = None  # The one in the device's buffer.
+        self._state = KeyState(kept=False, locked=False)
         fields = link.open()
         if "fault" in fields:
             raise DeviceError(f"{link.line.name} cannot work: {fields['fault']}")
@@ -72,22 +96,38 @@ class Service:
         return (code.mt, code.row_bytes) == (self._rows, self._row_bytes)
 
     def run(
-        self, operation: Operation, params: ParameterSet, data: bytes = b"", supplied: bool = False
+        self,
+        operation: Operation | Command,
+        params: ParameterSet | None = None,
+        data: bytes = b"",
+        supplied: bool = False,
     ) -> Outcome:
         """Runs `operation` on `data`, which the device then wipes."""
         command = operation.value | _SUPPLIED * supplied
-        command |= _SEMI_SYSTEMATIC * params.semi_systematic | _CONFIRM * params.confirm
-        if operation is Operation.KEYGEN:
+        if params:
+            command |= _SEMI_SYSTEMATIC * params.semi_systematic | _CONFIRM * params.confirm
+        if operation in (Operation.KEYGEN, Command.SELF_TEST):
             self._public_key = None
         waiting = self._step(_STEPS.get(operation), None)
         self._link.write(Buffer.INPUT, data)
-        status, attempts, cycles = _OUTCOME.unpack(self._link.run(command, len(data), waiting))
-        return Outcome(Status(status), attempts, cycles)
+        result = self._link.run(command, len(data), waiting)
+        try:
+            status, attempts, cycles, state = _RESULT.unpack(result)
+            if status in _REFUSALS:
+                raise DeviceError(_REFUSALS[status])
+            self._state = KeyState(bool(state & 1), bool(state & 2))
+            return Outcome(Status(status), attempts, cycles)
+        except (struct.error, ValueError) as error:
+            raise DeviceError(f"{self._link.line.name} gave a result of no known form") from error
+
+    def key_state(self) -> KeyState:
+        self.run(Command.WIPE)
+        return self._state
 
     def take_output(self, length: int) -> bytes:
-        """Reads what the last command wrote, and has the device wipe it."""
+        """Reads what the last command wrote. The device then wipes it, and the session's key."""
         output = self._link.read(Buffer.OUTPUT, length)
-        self._link.run(_WIPE)
+        self.run(Command.WIPE)
         return output
 
     def write_public_key(self, key: bytes) -> None:

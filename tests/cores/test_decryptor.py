@@ -60,7 +60,10 @@ def decrypt(profile, jobs, stall=0.3):
             start = bench.cycles
             for byte in ciphertext:
                 await bench.put(ctx, dut.i, byte)
-            verdicts.append(await bench.get(ctx, dut.verdict))
+            verdict = await bench.get(ctx, dut.verdict)
+            bits = int.from_bytes(ciphertext, "little") % 2**code.mt
+            assert (verdict.failed, verdict.parity) == (not verdict.passed, bits.bit_count() % 2)
+            verdicts.append(verdict.passed)
             cycles.append(bench.cycles - start)
             assert len(positions) == code.t * len(verdicts)
 

@@ -216,7 +216,7 @@ def test_refused_commands_touch_nothing_and_keep_the_key():
         await refused(Status.NO_KEY, Operation.DECAP)
         await refused(Status.NO_KEY, Operation.EXPORT_KEY)
         await user.command(Operation.LOAD_KEY, pair.secret_key, public_key=1, output=1)
-        for number in (0, 8, 15):
+        for number in (0, 10, 15):
             await refused(Status.BAD_OPERATION, number)
         for operation, fields in bad_buffers:
             await refused(Status.BAD_ADDRESS, operation, **fields)

@@ -3,6 +3,7 @@ import random
 import pytest
 
 from litepqc.cores.niederreiter.error_vector import ErrorVector
+from litepqc.cores.wipe import Wiped
 from litepqc.sage_ref.niederreiter import error_vector
 from tests.testbench import Bench
 from tests.toys import CODES
@@ -20,11 +21,17 @@ def examples(code):
 def run(code, errors, reads, stall):
     """The vectors that are read, `reads` times after each error, and the cycles for each error."""
     dut = ErrorVector(code)
-    bench = Bench(dut, stall=stall)
+    wiped = Wiped(dut)
+    bench = Bench(wiped, stall=stall)
     vectors, cycles = [], []
 
     async def client(ctx):
         for positions, times in zip(errors, reads, strict=True):
+            ctx.set(wiped.use, 0)
+            await ctx.tick().repeat(2)
+            await ctx.tick().until(wiped.clean)
+            ctx.set(wiped.use, 1)
+            await ctx.tick()
             start = bench.cycles
             for taken, position in enumerate(positions, 1):
                 await bench.put(ctx, dut.i, position)
@@ -41,7 +48,7 @@ def run(code, errors, reads, stall):
 
 @every_code
 @pytest.mark.parametrize("stall", [0, 0.5])
-def test_each_vector_replaces_the_last_however_often_it_was_read(code, stall):
+def test_a_vector_can_be_read_any_number_of_times_between_wipes(code, stall):
     errors = examples(code)
     reads = [1, 2, 0, 0, 1, 3, 0, 1, 1, 1, 1, 1]
     expected = [

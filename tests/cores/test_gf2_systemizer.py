@@ -18,6 +18,8 @@ SHAPES = {
     "full strips": (Geometry(24, 56, mu=8, nu=16, panel=8, strip=32, lanes=8), 4),
     "tail": (Geometry(24, 43, mu=4, nu=8, panel=4, strip=16, lanes=8), None),
     "tail beside the window": (Geometry(35, 54, mu=4, nu=12, panel=4, strip=16, lanes=16), 16),
+    "buffered": (Geometry(35, 90, 4, 8, panel=4, strip=16, lanes=4, buffered=True), None),
+    "tail, buffered": (Geometry(24, 59, 4, 8, panel=4, strip=16, lanes=8, buffered=True), 16),
     "tail that adds a strip": (Geometry(27, 94, mu=4, nu=8, panel=4, strip=32, lanes=4), None),
 }
 shapes = pytest.mark.parametrize(("g", "width"), SHAPES.values(), ids=SHAPES)

@@ -15,7 +15,7 @@ from litepqc.sage_ref.sort import ordering
 from tests.testbench import Bench
 
 
-def hostile_store(m, width, depth):
+def hostile_store(m, width, depth, **_):
     """A RAM that begins full of noise, and reads wrongly from a row that is being written."""
     rng = random.Random(depth)
     memory = Memory(shape=width, depth=depth, init=[rng.getrandbits(width) for _ in range(depth)])

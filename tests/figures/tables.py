@@ -57,7 +57,7 @@ def cycles(runs):
             *rest,
         ]
 
-    return _table(header, map(row, runs), labels=3)
+    return table(header, map(row, runs), labels=3)
 
 
 def times(runs):
@@ -67,7 +67,7 @@ def times(runs):
         return f"{cell(1e3 * wait['seconds'])} ({cell(1e3 * wait['seconds_with_link'])})"
 
     rows = ([*_setting(run), *(both(run["times"][name]) for name in OPERATIONS)] for run in runs)
-    return _table(header, rows, labels=3)
+    return table(header, rows, labels=3)
 
 
 def ratios(runs):
@@ -80,7 +80,7 @@ def ratios(runs):
         for unit in ("cycles", "time")
         if other[unit] and _worth_showing(run, other["design"], unit)
     ]
-    return _table(header, rows, labels=3)
+    return table(header, rows, labels=3)
 
 
 def _worth_showing(run, design, unit):
@@ -101,19 +101,19 @@ def area(runs):
 
     rows = [[core, *(size(run["area"].get(core)) for run in runs)] for core in cores]
     rows.append(["**Total**", *(size({kind: total(run, kind) for kind in KINDS}) for run in runs)])
-    return _table(header, rows, labels=1)
+    return table(header, rows, labels=1)
 
 
 def blocks(run):
     header = ["Block", "Cycles", "Multipliers", "Wang's cycles", "Wang's multipliers"]
     rows = ([figure or "" for figure in block.values()] for block in run["blocks"])
-    return _table(header, rows, labels=1)
+    return table(header, rows, labels=1)
 
 
 def _setting(run):
     return [run["params"], f"`{profile_name(run)}`", f"`{run['board']}`" if run["board"] else ""]
 
 
-def _table(header, rows, *, labels):
+def table(header, rows, *, labels):
     rule = ["---"] * labels + ["---:"] * (len(header) - labels)
     return "".join(f"| {' | '.join(map(cell, row))} |\n" for row in (header, rule, *rows))

@@ -1,4 +1,5 @@
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
 
@@ -27,9 +28,13 @@ def test_a_file_is_known_by_its_content(tmp_path, root):
 def test_rivals_build_once():
     start, built = Barrier(4), []
 
+    def build(folder):
+        built.append(folder)
+        time.sleep(0.1)  # The others arrive in the meantime.
+
     def rival(_):
         start.wait()
-        return cached("stage", ["key"], built.append)
+        return cached("stage", ["key"], build)
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(rival, range(4))) == 4 * built

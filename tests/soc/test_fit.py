@@ -1,7 +1,8 @@
 import pytest
 
 from litepqc.cores.params import CODES
-from litepqc.cores.profiles import BALANCED, FAST, QUICK, SMALL
+from litepqc.cores.profiles import BALANCED, FAST, SMALL
+from litepqc.soc import fit
 from litepqc.soc.boards import BOARDS
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fit import choose_profile, profiles_that_fit
@@ -21,7 +22,7 @@ def test_every_board_fits_a_code_and_every_code_a_board():
         ("colorlight-i5", "mceliece348864", SMALL),
         ("colorlight-i9", "mceliece348864", BALANCED),
         ("colorlight-i9", "mceliece6960119", SMALL),
-        ("ulx3s-85f", "mceliece348864", QUICK),
+        ("ulx3s-85f", "mceliece348864", FAST),
         ("ulx3s-85f", "mceliece460896", BALANCED),
         ("ulx3s-85f", "mceliece6688128", BALANCED),
     ],
@@ -30,7 +31,8 @@ def test_the_default_is_the_fastest_that_fits(board, code, profile):
     assert choose_profile(board, CODES[code], None) is profile
 
 
-def test_a_crowded_design_is_tried_only_on_request():
+def test_a_crowded_design_is_tried_only_on_request(monkeypatch):
+    monkeypatch.setattr(fit, "ROUTABLE", 0.5)
     assert FAST not in profiles_that_fit("ulx3s-85f", SMALLEST)
     assert choose_profile("ulx3s-85f", SMALLEST, FAST) is FAST
 

@@ -20,6 +20,7 @@ from litepqc.soc.simulator import Simulator
 from tests import toys
 
 PROMPT = "litepqc> "
+KINDS = ("flip", "drop", "repeat", "insert")
 PATIENCE = 300  # Seconds. Only a failing test waits so long.
 
 
@@ -92,9 +93,9 @@ def exported(text):
 
 
 class Noise:
-    """Flips, drops or adds a byte at about `rate` of the places in a stream."""
+    """Flips, drops, repeats or adds a byte at about `rate` of the places in a stream."""
 
-    def __init__(self, rate, seed, kinds=("flip", "drop", "insert")):
+    def __init__(self, rate, seed, kinds=KINDS):
         self.rate, self.rng, self.kinds, self.count = rate, random.Random(seed), kinds, 0
         self.distance = self._draw()
 
@@ -109,6 +110,7 @@ class Noise:
             result += {
                 "flip": bytes([byte ^ 1 << self.rng.randrange(8)]),
                 "drop": b"",
+                "repeat": bytes([byte, byte]),
                 "insert": bytes([self.rng.randrange(256), byte]),
             }[self.rng.choice(self.kinds)]
             self.count += 1

@@ -18,9 +18,9 @@ from litepqc.soc.boards import BOARDS
 from litepqc.soc.fit import profiles_that_fit
 from litepqc.sw.host import kat
 from litepqc.sw.host.cli import common, known_answer, main
-from litepqc.sw.host.device import Decapsulation, Encapsulation, KeyPair
+from litepqc.sw.host.device import Decapsulation, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.service import Info
+from litepqc.sw.host.service import Info, KeyState
 
 LITEPQC = Path(sys.executable).with_name("litepqc")
 KEYGEN = "keygen --params mceliece348864f --pk new.pk --sk new.sk"
@@ -186,7 +186,7 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         (f"{KEYGEN} --seed=", "--seed '': No such file"),
         (f"{KEYGEN} --seed seed --sk seed --force", "would overwrite the input"),
         (f"{KEYGEN} --params 348864", "did you mean mceliece348864?"),
-        (f"{KEYGEN} --profile speedy", "the profiles are fast, quick, balanced, small"),
+        (f"{KEYGEN} --profile speedy", "the profiles are fast, balanced, small"),
         (f"{KEYGEN} --board arty", "ulx3s-85f"),
         (f"{ENCAP} --pk sk", "--pk sk: the public key has 6492 bytes; expected 261120"),
         (f"{ENCAP} --params mceliece460896", "has 261120 bytes; expected 524160"),
@@ -210,10 +210,28 @@ def test_mistakes_are_found_before_any_hardware_starts(litepqc, device, monkeypa
 
 
 @pytest.mark.parametrize(
-    "line", ["", "keygen", f"{KEYGEN} --baud 9600", f"{KEYGEN} --device port --baud 0"]
+    "line",
+    [
+        *("", "keygen", f"{KEYGEN} --baud 9600", f"{KEYGEN} --device port --baud 0"),
+        *(KEYGEN.removesuffix(" --sk new.sk"), "decap --ct ct --ss new.ss"),
+        *("lock", "zeroize", "selftest"),
+    ],
 )
 def test_bad_usage(litepqc, line):
     assert litepqc(line, 2).err.startswith("usage: litepqc")
+
+
+@pytest.mark.parametrize("locked", [False, True])
+def test_a_key_is_not_kept_without_its_public_half(litepqc, device, locked):
+    def keygen_kept(*arguments):
+        Path("new.pk").mkdir()
+        return PublicKey(b"public", 1, 1)
+
+    device.keygen_kept, device.key_state = keygen_kept, lambda _: KeyState(False, locked)
+    device.zeroize = lambda _: device.calls.append("zeroize")
+    device.lock = lambda _: device.calls.append("lock")
+    assert "is a folder" in litepqc(KEYGEN.replace("--sk new.sk", "--device port"), 1).err
+    assert device.calls[1:] == ["zeroize", *["lock"] * locked, "close"]
 
 
 def test_a_failing_device_leaves_no_file(litepqc, device):

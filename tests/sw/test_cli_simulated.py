@@ -62,6 +62,31 @@ def test_a_key_exchange_on_a_private_and_on_a_served_simulator():
     assert "built for mceliece348864" in wrong.stderr
 
 
+def test_a_key_that_stays_in_the_device():
+    Path("seed").write_bytes(bytes(range(32)))
+    with running([LITEPQC, "sim", *PARAMS], stdout=subprocess.PIPE, text=True) as sim:
+        device = ["--device", sim.stdout.readline().strip()]
+        keygen = ["keygen", *PARAMS, "--seed", "seed", *device, "--pk"]
+        decap = ["decap", "--ct", "ct", *device, "--ss"]
+        assert result_of("selftest", *device) == {"code": "mceliece348864", "passed": True}
+        result_of(*keygen, "pk")
+        assert "use --force" in litepqc(*keygen, "other").stderr
+        wrong = litepqc(*keygen, "other", "--force", "--params", "mceliece460896")
+        assert "built for mceliece348864" in wrong.stderr
+        assert "use --force" in litepqc(*keygen, "other").stderr
+        result_of(*keygen, "pk", "--force")
+        assert result_of("lock", *device) == {"kept": True, "locked": True}
+        assert "zeroize" in litepqc(*keygen, "other", "--force").stderr
+        result_of("encap", "--pk", "pk", "--ct", "ct", "--ss", "sent", *device)
+        result_of(*decap, "got")
+        result_of("zeroize", *device)
+        assert "keeps no secret key" in litepqc(*decap, "other").stderr
+        result_of(*keygen, "pk", "--force")
+        result_of(*decap, "restored")
+    assert len({Path(name).read_bytes() for name in ("sent", "got", "restored")}) == 1
+    assert not Path("other").exists()
+
+
 def test_a_missing_port_is_one_line():
     result = litepqc("keygen", *PARAMS, "--pk", "pk", "--sk", "sk", "--device", "no-such-port")
     assert (result.returncode, result.stderr.count("\n")) == (1, 1)

@@ -22,7 +22,8 @@ def test_the_banner_names_the_set_that_the_device_was_made_for():
 
 def test_help_lists_every_command(terminal):
     names = [line.split()[0] for line in terminal.command("help").splitlines()]
-    assert names == ["help", "info", "params", "entropy", "keygen", "export", "encap", "decap"]
+    expected = "help info params entropy keygen export encap decap lock zeroize selftest"
+    assert names == expected.split()
 
 
 @pytest.mark.parametrize("form", ["", "f", "pc", "pcf"])
@@ -113,10 +114,24 @@ def test_mistakes_are_named_and_leave_the_key_alone(terminal):
     assert exported(terminal.command("export sk")) == kem.keygen(toy_set(), SEED).secret_key
 
 
-def test_a_key_serves_only_the_forms_that_share_it(terminal):
+def test_a_key_outlasts_a_change_of_form_and_keeps_its_own_name(terminal):
     terminal.command("keygen")
-    assert terminal.fields("params m7pc")["key"] == "ready"
-    assert terminal.fields("params m7f")["key"] == "none"
+    assert terminal.fields("params m7pcf")["key"] == "ready"
+    assert "BEGIN m7pc SECRET" in terminal.command("export sk")
+
+
+def test_a_locked_key_serves_until_zeroize(terminal):
+    terminal.command("keygen")
+    assert terminal.command("lock") == "the key is locked\n"
+    assert terminal.fields("info")["key"] == "ready, locked"
+    for line in ("export sk", "keygen"):
+        assert terminal.command(line) == "error: the key is locked; only zeroize ends that\n"
+    assert "zeroize it first" in terminal.command("selftest")
+    sent = terminal.fields("encap")
+    assert terminal.fields(f"decap {sent['ct']}")["ss"] == sent["ss"]
+    terminal.command("zeroize")
+    assert terminal.fields("info")["key"] == "none"
+    assert terminal.command("selftest") == "self-test: passed\n"
 
 
 def test_a_failed_noise_source_must_be_made_up_for():

@@ -10,7 +10,7 @@ from litepqc.cores.kem.interface import Operation, Status
 from litepqc.cores.params import PARAMETER_SETS
 from litepqc.sage_ref import kem
 from litepqc.soc.simulator import Faults
-from litepqc.sw.host import Device, DeviceError, Info, InputError
+from litepqc.sw.host import Device, DeviceError, Info, InputError, KeyState
 from litepqc.sw.host.service import Buffer
 from tests import toys
 from tests.sw.lines import PATIENCE, Noise, Terminal, proxy, pty, toy_board, toy_set, toy_simulator
@@ -173,20 +173,47 @@ def test_a_port_in_use_closed_or_gone_is_an_error():
         device.keygen(TOY)
 
 
-def test_nobody_gets_to_use_anothers_key():
-    def status_of_export():
-        with Device(simulator.port, timeout=PATIENCE) as device:
-            return device._service.run(Operation.EXPORT_KEY, TOY).status
+def test_a_key_that_was_exported_or_loaded_does_not_stay(device):
+    keys = device.keygen(TOY)
+    assert device._service.run(Operation.EXPORT_KEY).status is Status.NO_KEY
+    device.decap(keys.secret_key, bytes(TOY.ciphertext_bytes), TOY)
+    assert device._service.run(Operation.EXPORT_KEY).status is Status.NO_KEY
 
+
+def test_a_kept_key_outlasts_its_session_and_is_not_overwritten():
+    keys = kem.keygen(TOY, SEED)
+    sent = kem.encap(TOY, keys.public_key, RANDOM)
     with toy_simulator() as simulator:
-        with Terminal(simulator.port) as terminal:
-            terminal.attach().command("keygen")
-        assert status_of_export() is Status.NO_KEY
         with Device(simulator.port, timeout=PATIENCE) as device:
-            device.keygen(TOY)
-        assert status_of_export() is Status.NO_KEY
+            assert device.keygen_kept(TOY, SEED).public_key == keys.public_key
         with Terminal(simulator.port) as terminal:
-            assert "there is no key" in terminal.attach().command("export sk")
+            assert "zeroize it first" in terminal.attach().command("keygen")
+            assert sent.shared_secret.hex() in terminal.command(f"decap {sent.ciphertext.hex()}")
+        with Device(simulator.port, timeout=PATIENCE) as device:
+            for overwrite in (
+                lambda: device.keygen(TOY),
+                lambda: device.keygen_kept(TOY),
+                lambda: device.decap(keys.secret_key, sent.ciphertext, TOY),
+                device.selftest,
+            ):
+                with pytest.raises(DeviceError, match="would overwrite"):
+                    overwrite()
+            device.lock()
+            assert device.key_state() == KeyState(kept=True, locked=True)
+            assert device.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
+            device.zeroize()
+            assert device.key_state() == KeyState(kept=False, locked=False)
+            with pytest.raises(DeviceError, match="keeps no secret key"):
+                device.decap_kept(sent.ciphertext, TOY)
+
+
+def test_a_lock_waits_for_a_key_that_stays(device):
+    device.lock()
+    with pytest.raises(DeviceError, match="is locked"):
+        device.keygen(TOY)
+    device.selftest()
+    assert device.key_state() == KeyState(kept=False, locked=True)
+    device.zeroize()
 
 
 def test_a_seed_does_not_stay_in_the_input_buffer():

@@ -1,9 +1,11 @@
 """The host's link against the real firmware and serial port, with an engine that only counts."""
 
+import math
 import random
 import struct
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 from amaranth import Module, Mux, Signal
@@ -13,16 +15,21 @@ from litepqc.cores.kem.interface import Operation, engine_signature
 from litepqc.cores.params import PARAMETER_SETS
 from litepqc.cores.profiles import FAST
 from litepqc.soc import simulator
+from litepqc.soc.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.bridge import to_verilog
-from litepqc.soc.engine_source import MODULE
+from litepqc.soc.cache import stored
+from litepqc.soc.engine_source import MODULE, memory_map
 from litepqc.sw.host import DeviceError
 from litepqc.sw.host.frames import Decoder, Frame, Kind
 from litepqc.sw.host.line import Line
 from litepqc.sw.host.link import Link
 from litepqc.sw.host.service import Buffer
-from tests.sw.lines import PATIENCE, Noise, Terminal, proxy, pty, relay
+from tests.rigs.soc import RigLine, SocRig
+from tests.sw.lines import KINDS, PATIENCE, Noise, Terminal, proxy, pty, relay
+from tests.trust import defects
 
 LARGEST = PARAMETER_SETS["mceliece8192128"]
+PROFILE = replace(FAST, port_width=32)
 KEYGEN = Operation.KEYGEN.value | 1 << 6  # With a supplied seed.
 EXPORT = Operation.EXPORT_KEY.value
 SLOW = Operation.STIR.value
@@ -47,18 +54,21 @@ class Counter(wiring.Component):
         return m
 
 
-@pytest.fixture(scope="module")
-def port(tmp_path_factory):
+@contextmanager
+def counting_device():
     def verilog(memory, progress):
-        path = tmp_path_factory.mktemp("counter") / f"{MODULE}.v"
-        path.write_text(to_verilog(Counter(memory), MODULE))
-        return path
+        return stored(f"{MODULE}.v", to_verilog(Counter(memory), MODULE))
 
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(simulator, "engine_verilog", verilog)
-        running = simulator.Simulator(LARGEST, replace(FAST, port_width=32)).__enter__()
-    yield running.port
-    running.__exit__()
+    with ExitStack() as stack:
+        with patch.object(simulator, "engine_verilog", verilog):
+            running = stack.enter_context(simulator.Simulator(LARGEST, PROFILE))
+        yield running.port
+
+
+@pytest.fixture(scope="module")
+def port():
+    with counting_device() as path:
+        yield path
 
 
 @contextmanager
@@ -69,7 +79,7 @@ def session(port, timeout=PATIENCE):
 
 
 def number(result):
-    return struct.unpack("<III", result)[1]
+    return struct.unpack("<IIII", result)[1]
 
 
 def round_trip(link, data):
@@ -86,10 +96,10 @@ class Recorder(bytearray):
 
 def test_the_largest_key_crosses_a_late_and_noisy_line_both_ways(port):
     key = random.Random(0).randbytes(LARGEST.code.public_key_bytes)
-    down, up = Noise(3e-5, seed=1), Noise(3e-5, seed=2)
+    down, up = Noise(1e-4, seed=1), Noise(1e-4, seed=2)
     with proxy(port, down, up, latency=0.016) as path, session(path) as link:
         assert round_trip(link, key) == key
-        assert min(down.count, up.count, link.resends) > 20
+        assert min(down.count, up.count, link.resends) > 100
 
 
 def test_lateness_is_not_taken_for_loss(port):
@@ -99,12 +109,47 @@ def test_lateness_is_not_taken_for_loss(port):
         assert link.resends < 10  # A stall of the proxy within a frame does lose it.
 
 
-@pytest.mark.parametrize("kind", ["flip", "drop", "insert"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_data_survives_heavy_damage(port, kind):
     data = random.Random(2).randbytes(20_000)
     with proxy(port, Noise(2e-3, 3, [kind]), Noise(2e-3, 4, [kind])) as path:
         with session(path) as link:
             assert round_trip(link, data) == data
+
+
+def test_without_its_checksum_it_does_not():
+    data = random.Random(2).randbytes(20_000)
+    with defects.in_firmware("no check of a payload"), counting_device() as port:
+        with proxy(port, Noise(2e-3, 3, ["flip"])) as path, session(path) as link:
+            assert round_trip(link, data) != data
+
+
+def shares_of_the_line(size):
+    """Those that are data, in each direction, on a ULX3S whose replies come 16 ms late.
+
+    They are in simulated time, so they do not depend on this computer.
+    """
+    board = BOARDS["ulx3s-85f"]
+    engine = to_verilog(Counter(memory_map(LARGEST.code, PROFILE, board.sdram_width)), MODULE)
+    pace, data = math.ceil(10 * CLOCK_HZ / board.baudrate), random.Random(3).randbytes(size)
+    with SocRig(LARGEST, PROFILE, board.name, engine) as rig:
+        rig.until_prompt()
+        rig.ask("line", pace, CLOCK_HZ * 16 // 1000)
+        link = Link(RigLine(rig), PATIENCE)
+        link.open()
+        link.run(KEYGEN)
+        start = rig.report().cycle
+        link.write(Buffer.PUBLIC_KEY, data)
+        middle = rig.report().cycle
+        assert link.read(Buffer.PUBLIC_KEY, size) == data
+        return [size * pace / cycles for cycles in (middle - start, rig.report().cycle - middle)]
+
+
+@pytest.mark.slow
+def test_a_late_line_stays_full(monkeypatch):
+    assert min(shares_of_the_line(65536)) > 0.8
+    monkeypatch.setattr("litepqc.sw.host.link._WINDOW_BYTES", 2048)
+    assert max(shares_of_the_line(8192)) < 0.4
 
 
 def test_no_command_runs_twice(port):

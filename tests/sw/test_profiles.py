@@ -58,7 +58,7 @@ def test_the_wide_profile_keeps_its_records_off_chip():
         ("strip = 128", r"port_width is 512: set it to strip \(128\) or less"),
         ("strip = 0", "strip must be a power of two"),
         ("strip = 1048576", "from 1 to 8192"),
-        ('base = "tiny"', "base must be one of fast, quick, balanced, small, not 'tiny'"),
+        ('base = "tiny"', "base must be one of fast, balanced, small, not 'tiny'"),
         pytest.param("#" * 70_000, "has more than 65536 bytes", id="huge"),
     ],
 )

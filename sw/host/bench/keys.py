@@ -1,10 +1,14 @@
 """The cycles that a key takes, from those of an attempt and the chance that it succeeds."""
 
+import hashlib
 import math
 from dataclasses import dataclass
+from random import Random
 from statistics import fmean
 
-from litepqc.cores.params import ParameterSet
+from litepqc.cores.params import SEED_BYTES, Code, ParameterSet
+
+_SEARCH = 10_000
 
 
 def success_probability(params: ParameterSet) -> float:
@@ -16,16 +20,26 @@ def success_probability(params: ParameterSet) -> float:
     return distinct * _full_rank(code.mt - code.mu, code.mt) * _full_rank(code.mu, code.nu)
 
 
+def failing_seed(code: Code, random: Random) -> bytes | None:
+    """One whose first attempt has two equal sort keys, the only likely failure of an `f` set.
+
+    That is too rare to find for a toy code.
+    """
+    for _ in range(_SEARCH):
+        seed = random.randbytes(SEED_BYTES)
+        keys = hashlib.shake_256(b"\x40" + seed).digest(code.n // 8 + 4 * code.q)[code.n // 8 :]
+        if len(set(memoryview(keys).cast("I"))) < code.q:
+            return seed
+    return None
+
+
 def _full_rank(vectors: int, bits: int) -> float:
     return math.prod(1 - 2.0 ** (k - bits) for k in range(vectors))
 
 
 @dataclass(frozen=True)
 class KeyCost:
-    """Cycles of the successful `attempt`, and of each of the `failures` that were seen.
-
-    An `f` set fails in under 1% of its attempts. With no failure seen, they count as nothing.
-    """
+    """Cycles of the successful `attempt`, and of each of the `failures` that were seen."""
 
     attempt: int
     failures: list[int]

@@ -9,7 +9,7 @@ from litepqc.cores.activity import Activity
 from litepqc.cores.kem.interface import Operation
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.sw.host import kat
-from litepqc.sw.host.bench.keys import KeyCost, success_probability
+from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probability
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.trace import Breakdown, Trace
 from litepqc.sw.host.device import Encapsulation, KeyPair
@@ -57,6 +57,8 @@ class _Run:
         for _ in range(1, _MAX_KEYS):
             if not params.semi_systematic and len(self._failures) < _FAILURES:
                 self._another_key(self._random.randbytes(SEED_BYTES))
+        if params.semi_systematic and (seed := failing_seed(params.code, self._random)):
+            self._another_key(seed)
         if "keygen" not in self._traces:  # A secret key begins with the seed that succeeded.
             again = self._another_key(first.sk[:SEED_BYTES])
             self._check(

@@ -33,22 +33,28 @@ def profile_for(options: Namespace, params: ParameterSet) -> Profile:
 @contextmanager
 def connect(options: Namespace, params: ParameterSet) -> Generator[Device]:
     """The device that the options name, or else a private simulator."""
+    if options.device is not None:
+        with attach(options) as device:
+            yield device
+        return
     with Progress() as progress:
-        if options.device is None:
-            profile = profile_for(options, params)
-            progress.preface = FIRST_BUILD
-            with Device.simulate(params.name, profile, options.board, progress) as device:
-                progress.preface = None
-                yield device
-        else:
-            profile = _named_profile(options)
-            usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
-            progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
-            with Device(
-                options.device, baudrate=options.baud or usual, progress=progress
-            ) as device:
-                _check_build(device, options, profile)
-                yield device
+        profile = profile_for(options, params)
+        progress.preface = FIRST_BUILD
+        with Device.simulate(params.name, profile, options.board, progress) as device:
+            progress.preface = None
+            yield device
+
+
+@contextmanager
+def attach(options: Namespace) -> Generator[Device]:
+    """The device that the options name."""
+    profile = _named_profile(options)
+    usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+    with Progress() as progress:
+        progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
+        with Device(options.device, baudrate=options.baud or usual, progress=progress) as device:
+            _check_build(device, options, profile)
+            yield device
 
 
 def _check_build(device: Device, options: Namespace, profile: Profile | None) -> None:

@@ -1,26 +1,36 @@
-"""keygen, encap and decap. Each checks all its files before it reaches for the hardware."""
+"""keygen, encap and decap. Each checks what files it can before it reaches for the hardware."""
 
 from argparse import Namespace
 
 from litepqc.cores.params import ParameterSet
 from litepqc.sw.host import formats, inputs, sizes
-from litepqc.sw.host.cli.common import connect, report
+from litepqc.sw.host.cli import keeping
+from litepqc.sw.host.cli.common import attach, connect, report
 from litepqc.sw.host.files import File, Outputs
 
 
 def keygen(options: Namespace) -> None:
     params = sizes.parameter_set(options.params)
-    pk, sk = File("--pk", options.pk), File("--sk", options.sk, secret=True)
+    files = [File("--pk", options.pk)]
+    files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
     sources = [] if options.seed is None else [File("--seed", options.seed)]
     seed = inputs.seed(sources[0]) if sources else None
     encoder = formats.Encoder(options.format, params)
-    outputs = Outputs([pk, sk], sources, force=options.force)
+    outputs = Outputs(files, sources, force=options.force)
 
-    with connect(options, params) as device:
-        keys = device.keygen(params.name, seed)
-    outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
+    if options.sk is None:
+        with (
+            attach(options) as device,
+            keeping.new_key(device, params, seed, force=options.force) as keys,
+        ):
+            outputs.write(encoder.public_key(keys.public_key))
+    else:
+        with connect(options, params) as device:
+            keys = device.keygen(params.name, seed)
+        outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
-    text = f"{_wrote(params, pk, sk)} in {keys.cycles:,} cycles, {_attempts(keys.attempts)}"
+    text = f"{_wrote(params, *files)} in {keys.cycles:,} cycles, {_attempts(keys.attempts)}"
+    text += "; the device keeps the secret key" * (options.sk is None)
     report(options, text, params=params.name, cycles=keys.cycles, attempts=keys.attempts)
 
 
@@ -45,6 +55,8 @@ def encap(options: Namespace) -> None:
 
 
 def decap(options: Namespace) -> None:
+    if options.sk is None:
+        return _decap_kept(options)
     name = _checked_name(options)
     sk, ct = File("--sk", options.sk), File("--ct", options.ct)
     secret_key, name = inputs.secret_key(sk, name)
@@ -60,6 +72,21 @@ def decap(options: Namespace) -> None:
     cycles, load_cycles = received.cycles, received.load_cycles
     text = f"{_wrote(params, ss)} in {cycles:,} cycles, after {load_cycles:,} to load the key"
     report(options, text, params=params.name, cycles=cycles, load_cycles=load_cycles)
+
+
+def _decap_kept(options: Namespace) -> None:
+    name = _checked_name(options)
+    ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
+    outputs = Outputs([ss], [ct], force=options.force)
+
+    with attach(options) as device:
+        code = sizes.parameter_set(name or device.info.code).code
+        ciphertext, params = inputs.ciphertext(ct, code.secret_key_bytes, name)
+        received = device.decap_kept(ciphertext, params.name)
+    outputs.write(formats.Encoder(options.format, params).plain(received.shared_secret))
+
+    text = f"{_wrote(params, ss)} in {received.cycles:,} cycles"
+    report(options, text, params=params.name, cycles=received.cycles, load_cycles=0)
 
 
 def _checked_name(options: Namespace) -> str | None:

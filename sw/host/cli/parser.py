@@ -19,7 +19,7 @@ example:
 
 _SET = "parameter set, such as mceliece348864f"
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
-_PROFILE = "fast, quick, balanced, small or a TOML file (default: the fastest that fits)"
+_PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
@@ -42,6 +42,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _keygen(add("keygen", "kem", "make a key pair"))
     _encap(add("encap", "kem", "make a ciphertext and its shared secret from a public key"))
     _decap(add("decap", "kem", "recover a ciphertext's shared secret with a secret key"))
+    _on_device(add("lock", "keeping", "have a device refuse to export or replace its secret key"))
+    _on_device(add("zeroize", "keeping", "wipe a device's secret key, lock and random generator"))
+    _selftest(add("selftest", "keeping", "have the device check itself against known answers"))
     _kat(add("kat", "known_answer", "check the hardware against the published known answer"))
     _bench(add("bench", "bench", "measure cycles and area, and compare with published designs"))
     _serve(add("sim", "serve", "print a simulated board's serial port, and serve it until stopped"))
@@ -50,14 +53,21 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _json(add("boards", "fpga", "list the boards, and the sets and profiles that fit each"))
 
     options = parser.parse_args(arguments)
-    if getattr(options, "baud", None) and options.device is None:
-        commands.choices[options.command].error("--baud needs --device")
+    if getattr(options, "device", "") is None:
+        refuse = commands.choices[options.command].error
+        if options.baud:
+            refuse("--baud needs --device")
+        if getattr(options, "sk", "") is None:
+            refuse("--sk is required, unless a --device keeps the secret key")
+        if options.command == "selftest" and options.params is None:
+            refuse("give --device, or --params for a private simulator")
     return options
 
 
 def _keygen(parser: ArgumentParser) -> None:
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
-    _files(parser, pk="public key to write", sk="secret key to write")
+    _files(parser, pk="public key to write")
+    parser.add_argument("--sk", metavar="FILE", help="secret key to write; else --device keeps it")
     parser.add_argument("--seed", metavar="FILE", help="32 bytes to use instead of a random seed")
     _results(parser, "pem")
     _hardware(parser)
@@ -74,9 +84,21 @@ def _encap(parser: ArgumentParser) -> None:
 
 
 def _decap(parser: ArgumentParser) -> None:
-    _files(parser, sk="secret key to read", ct="ciphertext to read", ss="shared secret to write")
+    parser.add_argument("--sk", metavar="FILE", help="secret key to read; else that in --device")
+    _files(parser, ct="ciphertext to read", ss="shared secret to write")
     parser.add_argument("--params", metavar="SET", help="default: the files' sizes tell it")
     _results(parser)
+    _hardware(parser)
+
+
+def _on_device(parser: ArgumentParser) -> None:
+    _json(parser)
+    _hardware(parser, simulated=False)
+
+
+def _selftest(parser: ArgumentParser) -> None:
+    parser.add_argument("--params", metavar="SET", help="needed for a private simulator")
+    _json(parser)
     _hardware(parser)
 
 
@@ -98,7 +120,7 @@ def _bench(parser: ArgumentParser) -> None:
     )
     _placer_seed(parser)
     parser.add_argument(
-        "--blocks", action="store_true", help="also time the sort, Berlekamp-Massey and FFT alone"
+        "--blocks", action="store_true", help="also time the sort, the FFT and other blocks alone"
     )
     _json(parser)
 
@@ -142,11 +164,12 @@ def _placer_seed(parser: ArgumentParser) -> None:
     )
 
 
-def _hardware(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group(
-        "hardware", "Without --device, a private simulator starts and stops."
+def _hardware(parser: ArgumentParser, *, simulated: bool = True) -> None:
+    about = "Without --device, a private simulator starts and stops." if simulated else None
+    group = parser.add_argument_group("hardware", about)
+    group.add_argument(
+        "--device", metavar="PORT", required=not simulated, help="serial port or pyserial URL"
     )
-    group.add_argument("--device", metavar="PORT", help="serial port or pyserial URL")
     group.add_argument(
         "--baud", metavar="RATE", type=_positive, help="default: that of --board, or else 3000000"
     )

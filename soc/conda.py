@@ -1,0 +1,27 @@
+"""Programs from conda-forge, for machines that lack them."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from litepqc.soc.errors import BuildError
+
+
+def install(prefix: Path, packages: Sequence[str], need: str) -> None:
+    """Fills the folder `prefix`. `need` says in an error what was missing."""
+    import asyncio
+
+    import rattler
+
+    async def fetch() -> None:
+        machine = rattler.VirtualPackage.detect()
+        downloads = prefix / "downloads"
+        gateway = rattler.Gateway(cache_dir=downloads)
+        records = await rattler.solve(["conda-forge"], packages, gateway, virtual_packages=machine)
+        await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
+        shutil.rmtree(downloads)
+
+    try:
+        asyncio.run(fetch())
+    except Exception as error:  # Rattler's errors have no common base.
+        raise BuildError(f"{need}, and installing from conda-forge failed: {error}") from error

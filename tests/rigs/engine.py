@@ -1,0 +1,179 @@
+"""An engine under Verilator, with a memory around it."""
+
+from typing import NamedTuple
+
+from litepqc.cores.kem.interface import ALIGNMENT, COMMAND, RESULT, Operation, Status
+from litepqc.cores.params import HASH_BYTES
+from litepqc.soc import verilator
+from litepqc.soc.cache import silent, stored
+from litepqc.soc.engine_source import MODULE
+from tests.rigs.rig import Rig, compile_rig, mark_state
+
+BUFFER_BYTES = 0x1000
+PATIENCE = 400_000
+
+_BENCH = """\
+module bench(input clk, rst, halt, command_valid, result_ready, request_ready, response_valid,
+    idle, noise_valid, noise_failed, input [127:0] command, input [511:0] response,
+    input [7:0] noise, input [15:0] mutant, output command_ready, result_valid, request_valid,
+    request_write, noise_ready, busy, has_key, locked, output [63:0] result,
+    output [511:0] request_data,
+    output [31:0] request_address, control);
+  wire [{write}:0] request;
+  wire [15:0] activity;
+  assign request_data = request[{address} - 1:0];
+  assign request_address = request[{write} - 1:{address}];
+  assign request_write = request[{write}];
+  assign control = {{activity, command_ready, result_valid, request_valid, request_write,
+    noise_ready, busy, has_key, locked}};
+  {module} engine(.clk(clk), .rst(rst), .abort(halt), .busy(busy), .has_key(has_key),
+    .locked(locked), .command__valid(command_valid),
+    .command__ready(command_ready), .command__payload(command), .result__valid(result_valid),
+    .result__ready(result_ready), .result__payload(result),
+    .memory__request__valid(request_valid), .memory__request__ready(request_ready),
+    .memory__request__payload(request), .memory__response__valid(response_valid),
+    .memory__response__payload(response), .memory__idle(idle), .noise__valid(noise_valid),
+    .noise__ready(noise_ready), .noise__payload(noise), .noise_failed(noise_failed),
+    {last_port});
+endmodule
+"""
+
+
+def build(memory, verilog, *, coverage=False, marked=True):
+    """The rig's program for an engine whose source is `verilog`. It is faster unless `marked`."""
+    width = memory.profile.port_width
+    bench = _BENCH.format(
+        module=MODULE,
+        address=width,
+        write=width + memory.address_width,
+        last_port=".mutant(mutant)" if " mutant;" in verilog else ".activity(activity)",
+    )
+    sources = [
+        stored("bench.v", bench),
+        stored("engine.v", mark_state(verilog) if marked else verilog),
+    ]
+    flags = ["--coverage-line", "--coverage-toggle", "--coverage-max-width", "4096"] * coverage
+    model = verilator.toolchain(silent).model("bench", sources, "-O1", silent, flags)
+    preface = '#define WITH_COVERAGE\n#include "verilated_cov.cpp"\n' * coverage
+    return compile_rig("engine.cpp", [model], preface)
+
+
+class Report(NamedTuple):
+    status: int
+    attempts: int
+    cycles: int
+    """By the engine's counter."""
+    elapsed: int
+    trace: int
+    """A hash of every output but the data written, cycle by cycle."""
+    withdrawn: bool
+    """Whether a request or the result changed before it was taken."""
+    seen: bool
+    """Whether the watched variable had its value during a write."""
+    written: list
+
+    def writes_only(self, *buffers):
+        """Whether all writes lie within these (address, size) pairs."""
+        return all(
+            any(0 <= address - start < size + -size % ALIGNMENT for start, size in buffers)
+            for address in self.written
+        )
+
+
+class EngineRig(Rig):
+    """Its methods named for operations return what their namesakes in `sage_ref.kem` do."""
+
+    def __init__(self, program, memory, *, mutant=0):
+        super().__init__(program)
+        self.map, self.code = memory, memory.code
+        self.records = memory.buffer_bytes, memory.record_bytes
+        self.key = ALIGNMENT
+        self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
+        self.ask("memory", memory.word_bytes, memory.total_bytes)
+        self.ask("mutant", mutant)
+        self.reset()
+
+    def reset(self):
+        self.ask("reset")
+        self.settle()
+
+    def settle(self):
+        """Waits until the engine is not busy. Returns whether it has a key, and is locked."""
+        busy, has_key, locked = map(int, self.ask("settle", PATIENCE).split())
+        assert not busy, "the engine stays busy"
+        return has_key, locked
+
+    def stall(self, chance):
+        self.ask("stall", int(256 * chance))
+
+    def write(self, address, data):
+        self.ask("write", address, data.hex())
+
+    def read(self, address, length):
+        return bytes.fromhex(self.ask("read", address, length))
+
+    @property
+    def public_key(self):
+        rows, stride = self.read(self.key, self.map.public_key_bytes), self.map.row_stride
+        return b"".join(rows[k : k + self.code.row_bytes] for k in range(0, len(rows), stride))
+
+    @public_key.setter
+    def public_key(self, key):
+        size, stride = self.code.row_bytes, self.map.row_stride
+        rows = (key[k : k + size].ljust(stride, b"\xff") for k in range(0, len(key), size))
+        self.write(self.key, b"".join(rows))
+
+    def start(self, operation, data=None, **fields):
+        """Offers a command, with `data` as its input."""
+        if data is not None:
+            self.write(self.input, data)
+            fields = {"supplied": 1, "length": len(data)} | fields
+        addresses = {"public_key": self.key, "input": self.input, "output": self.output}
+        number = getattr(operation, "value", operation)  # It need not be an `Operation`.
+        bits = COMMAND.const(addresses | fields).as_bits() | number
+        self.ask("start", bits.to_bytes(16, "little").hex())
+
+    def step(self, cycles):
+        """Returns whether the result has been taken, which ends the steps early."""
+        return self.ask("step", cycles) == "1"
+
+    def report(self):
+        bits, elapsed, trace, withdrawn, seen, *written = map(int, self.ask("report").split())
+        result = RESULT.from_bits(bits)
+        status = bits % 2 ** RESULT["status"].width
+        flags = bool(withdrawn), bool(seen)
+        return Report(status, result.attempts, result.cycles, elapsed, trace, *flags, written)
+
+    def finish(self, expect=Status.OK, patience=PATIENCE):
+        assert self.step(patience), "the engine hangs"
+        self.last = report = self.report()
+        assert (report.status, report.cycles) == (expect.value, report.elapsed)
+        assert not report.withdrawn
+        self.settle()
+        return report
+
+    def command(self, operation, data=None, *, expect=Status.OK, **fields):
+        self.start(operation, data, **fields)
+        return self.finish(expect)
+
+    def keygen(self, params, seed=None):
+        report = self.command(Operation.KEYGEN, seed, semi_systematic=params.semi_systematic)
+        assert report.writes_only((self.key, self.map.public_key_bytes), self.records)
+        assert not any(self.read(*self.records))
+        return self.public_key, self.export(), report.attempts
+
+    def encap(self, params, random=None):
+        report = self.command(Operation.ENCAP, random, confirm=params.confirm)
+        output = self.read(self.output, params.ciphertext_bytes + HASH_BYTES)
+        assert report.writes_only((self.output, len(output)))
+        return output[:-HASH_BYTES], output[-HASH_BYTES:], report.attempts
+
+    def decap(self, params, ciphertext):
+        report = self.command(Operation.DECAP, ciphertext, confirm=params.confirm)
+        assert report.writes_only((self.output, HASH_BYTES))
+        return self.read(self.output, HASH_BYTES)
+
+    def export(self):
+        report = self.command(Operation.EXPORT_KEY)
+        assert report.writes_only((self.output, self.code.secret_key_bytes))
+        return self.read(self.output, self.code.secret_key_bytes)

@@ -1,0 +1,96 @@
+"""A Verilator model whose every register and RAM can be read and flipped, behind a pipe."""
+
+import re
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+from litepqc.soc import verilator
+from litepqc.soc.cache import silent, stored
+
+HERE = Path(__file__).parent
+_MARK = " /*verilator public_flat_rw*/"
+_NAME = r"(\\\S+ |\w+)"
+_DECLARATION = (
+    r"(?m)^ *(?:\(\*.*\*\) *)?(?:output +)?(?:reg|wire) +(?:signed +)?(?:\[[^]]+\] +|`\w+ +)?"
+    rf"{_NAME}(?: *\[[^]]+\])?"
+)
+_ASSIGNMENT = rf"(?m)(?:^\s*|\) +|else +){_NAME} *(?:\[.*?\] *)*<= "
+
+
+class Variable(NamedTuple):
+    name: str
+    width: int
+    words: int
+
+
+def mark(verilog, names_in):
+    """Marks, in each module, the variables that `names_in` finds in its text."""
+
+    def in_module(module):
+        names = set(names_in(module[0]))
+
+        def declaration(found):
+            wanted = found[1] in names
+            names.discard(found[1])
+            return found[0] + _MARK * wanted
+
+        text = re.sub(_DECLARATION, declaration, module[0])
+        assert not names, f"no declaration of {names}"
+        return text
+
+    return re.sub(r"(?ms)^module .*?^endmodule", in_module, verilog)
+
+
+def mark_state(verilog):
+    """Marks all that keeps a value from one cycle to the next."""
+    return mark(verilog, lambda module: re.findall(_ASSIGNMENT, module))
+
+
+def compile_rig(main, models, preface=""):
+    """The program of the C++ file `main` in this folder, with `models` from `Toolchain.model`."""
+    source = (HERE / main).read_text().replace('#include "rig.h"', (HERE / "rig.h").read_text())
+    return verilator.toolchain(silent).program(stored(main, preface + source), models, silent)
+
+
+class Rig:
+    def __init__(self, program, folder=None):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        self._process = subprocess.Popen([program], cwd=folder, text=True, **pipes)
+        rows = (row.rsplit(" ", 2) for row in self.ask("variables").split("\t") if row)
+        self.variables = [Variable(name, int(width), int(words)) for name, width, words in rows]
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *exception):
+        self._process.kill()
+        self._process.communicate()
+
+    def ask(self, *words):
+        print(*words, file=self._process.stdin, flush=True)
+        answer = self._process.stdout.readline()
+        assert answer, "the rig has stopped"
+        return answer.rstrip("\n")
+
+    def find(self, pattern):
+        """The index of the one variable whose name ends in `pattern`."""
+        [index] = [k for k, v in enumerate(self.variables) if re.search(f"{pattern}$", v.name)]
+        return index
+
+    def peek(self, pattern, word=0):
+        return int(self.ask("peek", self.find(pattern), word))
+
+    def flip(self, index, word=0, bit=0):
+        self.ask("flip", index, word, bit)
+
+    def dump(self, skipped=0):
+        """A hash of each variable, by name, less the first bytes of those of a megabyte or more."""
+        hashes = self.ask("dump", skipped).split()
+        return dict(zip((v.name for v in self.variables), hashes, strict=True))
+
+
+def differences(first, second, besides=None):
+    """The names of the variables that differ between two dumps, but for those that match."""
+    names = (name for name in first if first[name] != second[name])
+    return [name for name in names if not (besides and re.search(besides, name))]

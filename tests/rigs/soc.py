@@ -1,0 +1,177 @@
+"""The whole SoC with its firmware under Verilator, the same in every run, and open to view."""
+
+import json
+import os
+import re
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+from litex.soc.interconnect import wishbone
+from migen import Cat, Mux
+
+from litepqc.cores.params import ParameterSet
+from litepqc.soc import firmware, simulated_target, verilator
+from litepqc.soc.boards import BOARDS
+from litepqc.soc.cache import cached, code_version, silent, stored
+from litepqc.soc.engine_source import code_name
+from litepqc.soc.self_test import DIGESTS
+from litepqc.sw.host import Device, device, link
+from litepqc.sw.host.frames import Decoder
+from tests.rigs.rig import Rig, compile_rig, mark, mark_state
+from tests.trust.cases import self_test_digest
+
+PATIENCE = 100_000_000
+PROMPT = b"litepqc> "
+
+
+class ObservedTarget(simulated_target.SimulatedTarget):
+    """With pins for all that can be seen of it but data, and for one more master."""
+
+    def __init__(self, params, profile, board):
+        super().__init__(params, profile, board, None)
+        port, phy = self.mceliece_memory.port, self.serial_phy
+        request = port.request
+        seen = [request.valid, request.ready, request.write, request.address, port.response.valid]
+        seen += [phy.sink.valid, phy.sink.ready, phy.source.valid, phy.source.ready]
+        seen += [self.mceliece.status.fields.busy, self.mceliece.ev.irq]
+        for bus in self.bus.masters.values():
+            seen += [bus.cyc, bus.stb, bus.ack, Mux(bus.cyc, Cat(bus.we, bus.sel, bus.adr), 0)]
+        if board:
+            pins = self.sdram_model.dfi.p0
+            command = Cat(pins.ras_n, pins.cas_n, pins.we_n)
+            seen += [command, Mux(command != 7, Cat(pins.bank, pins.address), 0)]
+
+        def pins(name, widths):
+            return simulated_target._request(self.platform, name, widths)
+
+        probe = pins("probe", {"adr": 30, "cyc": 1, "we": 1, "ack": 1, "dat_r": 32, "dat_w": 32})
+        bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
+        self.bus.add_master("probe", bus)
+        self.comb += [
+            pins("observed", len(Cat(seen))).eq(Cat(seen)),
+            pins("port_is_quiet", 1).eq(port.idle & ~request.valid & ~port.response.valid),
+            bus.adr.eq(probe.adr),
+            bus.cyc.eq(probe.cyc),
+            bus.stb.eq(probe.cyc),
+            bus.sel.eq(15),
+            bus.we.eq(probe.we),
+            bus.dat_w.eq(probe.dat_w),
+            probe.ack.eq(bus.ack),
+            probe.dat_r.eq(bus.dat_r),
+        ]
+
+
+def _elaborate(params, profile, board):
+    def build(folder):
+        toy = {} if params.code in DIGESTS else {params.code: self_test_digest(params.code)}
+        with patch.dict(DIGESTS, toy):
+            target = ObservedTarget(params, profile, board)
+        target.write(folder)
+        regions = {name: (r.origin, r.size) for name, r in target.bus.regions.items()}
+        (folder / "regions.json").write_text(json.dumps(regions))
+
+    versions = [code_version("litepqc.cores"), code_version("litepqc.soc"), Path(__file__)]
+    return cached("observed", [params, profile, board, versions], build)
+
+
+class Report(NamedTuple):
+    cycle: int
+    trace: int
+    """A hash of all that was observed since power-on, and of the program counter."""
+    lowest_sp: int
+    """Since the last report."""
+
+
+class SocRig(Rig):
+    """`engine` is Verilog. The noise is always the same."""
+
+    def __init__(self, params, profile, board, engine, *, self_test=False):
+        plain = ParameterSet(code_name(params), params.code)
+        folder = _elaborate(plain, profile, board and BOARDS[board])
+        tools = verilator.toolchain(silent)
+        soc = mark_state((folder / "soc.v").read_text())
+        soc = mark(soc, lambda module: re.findall(r"lastStage(?:Pc|IsFiring)\b", module))
+        sources = [folder / "accelerator.v", stored("engine.v", mark_state(engine))]
+        models = [
+            tools.model("soc", [stored("soc.v", soc)], "-O1", silent),
+            tools.model("accelerator", sources, "-O1", silent),
+        ]
+        super().__init__(compile_rig("soc.cpp", models), firmware.build_firmware(folder, silent))
+        self.regions = json.loads((folder / "regions.json").read_text())
+        self._header = (folder / "generated" / "csr.h").read_text()
+        strap = params.semi_systematic | params.confirm << 1 | (not self_test) << 2
+        watched = ("lastStagePc", "lastStageIsFiring", "RegFilePlugin_regFile")
+        self.ask("power", strap, *(self.find(rf"\.{name}") for name in watched))
+
+    def send(self, data):
+        self.ask("send", data.hex())
+
+    def receive(self, count, patience=PATIENCE):
+        return bytes.fromhex(self.ask("receive", count, patience))
+
+    def until_prompt(self):
+        text = b""
+        while not text.endswith(PROMPT):
+            byte = self.receive(1)
+            assert byte, f"no prompt after {text!r}"
+            text += byte
+        return text.removesuffix(PROMPT).decode().replace("\r\n", "\n")
+
+    def command(self, line):
+        """The console's answer."""
+        self.send(line.encode() + b"\r")
+        return self.until_prompt().partition("\n")[2]
+
+    def reset(self):
+        self.ask("hang_up")
+        self.flip(self.find("int_rst"))
+
+    def sweep(self, start, size, stride=4):
+        """The words that a bus master reads, in hex, or dashes if nothing answers."""
+        return re.findall(".{8}", self.ask("sweep", start, size, stride))
+
+    def set_register(self, name, value):
+        offset = re.search(rf"CSR_{name.upper()}_ADDR \(CSR_BASE \+ (0x[0-9a-f]+)", self._header)
+        self.ask("store", self.regions["csr"][0] + int(offset[1], 16), value)
+
+    def report(self):
+        return Report(*map(int, self.ask("report").split()))
+
+    def settle(self):
+        """Lets the firmware tidy up, and the serial queues wipe themselves."""
+        self.ask("run", 20_000)
+
+    @contextmanager
+    def device(self, entropy=bytes(64)):
+        """The host's library on the rig's line, with this in place of its operating system's."""
+        with (
+            patch.object(device, "Line", lambda *_: RigLine(self)),
+            patch.object(device, "os", wraps=os, urandom=lambda _: entropy),
+            patch.object(link, "secrets", randbelow=lambda _: 0),
+            Device("rig") as connected,
+        ):
+            yield connected
+
+
+class RigLine:
+    """A `Line` that waits in simulated time, so that the host never has reason to ping."""
+
+    name = "rig"
+
+    def __init__(self, rig):
+        self._rig, self._decoder = rig, Decoder()
+
+    def send(self, frame):
+        self._rig.send(frame.encode())
+
+    def receive(self, seconds):
+        while not (frame := self._decoder.take()):
+            data = self._rig.receive(self._decoder.wanted)
+            assert data, "the SoC has fallen silent"
+            self._decoder.feed(data)
+        return frame
+
+    def close(self):
+        pass

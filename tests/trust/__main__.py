@@ -1,0 +1,38 @@
+"""Runs the campaigns of docs/security.md, and rewrites their tables there."""
+
+from pathlib import Path
+
+from tests.figures.tables import fill, table
+from tests.trust import coverage, faults, mutants
+from tests.trust.designs import DESIGNS
+
+FLIPS, MUTANTS = 10_000, 200
+
+
+def share(part, whole):
+    return f"{part:,} of {whole:,} ({part / whole:.1%})"
+
+
+def fault_table():
+    counts = faults.campaign(FLIPS)
+    rows = ([name, counts[True, name], counts[False, name]] for name in faults.OUTCOMES)
+    return table(["Outcome", "Valid ciphertext", "Invalid ciphertext"], rows, labels=1)
+
+
+def reach_table():
+    def row(name, memory):
+        points, count = coverage.points(memory), MUTANTS // len(DESIGNS)
+        survivors = mutants.survivors(memory, count)
+        print(f"Survivors in {name}:", *survivors, sep="\n", flush=True)
+        covered = (points[kind].values() for kind in ("line", "toggle"))
+        shares = (share(sum(hits), len(hits)) for hits in covered)
+        return [f"`{name}`", *shares, share(count - len(survivors), count)]
+
+    header = ["Toy engine", "Lines and branches", "Bits toggled", "Mutants caught"]
+    return table(header, [row(*design) for design in DESIGNS.items()], labels=1)
+
+
+if __name__ == "__main__":
+    page = Path(__file__).parents[2] / "docs" / "security.md"
+    tables = {"faults": fault_table(), "reach": reach_table()}
+    page.write_text(fill(page.read_text(), tables))

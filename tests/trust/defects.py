@@ -1,0 +1,196 @@
+"""Hardware and firmware that are broken on purpose, to show that each check can fail.
+
+A defect is an edit of the source: a file, a text in it, and what takes its place. One engine holds
+all of its defects, each behind a bit `ON` of a register that a rig can set.
+"""
+
+import builtins
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+from contextlib import nullcontext
+from pathlib import Path
+from unittest.mock import patch
+
+from litepqc.soc import firmware
+from litepqc.soc.cache import cached, code_version, package_folder
+
+ENGINE = {
+    "a wrong prefix": (
+        "kem/decapsulation.py",
+        "Prefix.SESSION,",
+        "Mux(ON, Prefix.CONFIRMATION, Prefix.SESSION),",
+    ),
+    "a wrong rejection": (
+        "kem/decapsulation.py",
+        "Prefix.REJECTED)",
+        "Mux(ON, Prefix.CONFIRMATION, Prefix.REJECTED))",
+    ),
+    "a sort that ignores a bit": (
+        "kem/key_generation.py",
+        "        machine.copy(hasher.bytes, machine.as_elements",
+        "        m.d.comb += unit.keys.payload[5].eq(hasher.words.payload[5] & ~ON)\n"
+        "        machine.copy(hasher.bytes, machine.as_elements",
+    ),
+    "a generator that repeats itself": (
+        "kem/generator.py",
+        "    machine.save(machine.hasher.bytes, machine.random_state)\n\n",
+        "    with machine.when(~ON):\n"
+        "        machine.save(machine.hasher.bytes, machine.random_state)\n\n",
+    ),
+    "a slower acceptance": (
+        "kem/decapsulation.py",
+        "self.votes.all()\n",
+        "self.votes.all()\n"
+        "        with machine.when(accepted & ON):\n"
+        "            machine.wait(accepted)\n",
+    ),
+    "a word of scratch that stays": (
+        "wipe.py",
+        "sweep.active, sweep.address,",
+        "sweep.active, sweep.address | ON & (memory.depth > 8) & (sweep is self._scratch),",
+    ),
+    "a key that stays": (
+        "kem/engine.py",
+        "unit.keep.eq(supervisor.keep)",
+        "unit.keep.eq(supervisor.keep | ON)",
+    ),
+    "a withdrawn request": (
+        "kem/engine.py",
+        "        waiting = ",
+        "        with m.If(ON & self.abort):\n"
+        "            m.d.comb += request.valid.eq(0)\n"
+        "        waiting = ",
+    ),
+    "records among the buffers": (
+        "kem/engine.py",
+        "        return m\n",
+        "        wanted = arbiter.memory.request.payload.address\n"
+        "        with m.If(ON & wanted[-1]):\n"
+        "            m.d.comb += request.payload.address[-3:].eq(3)\n"
+        "        return m\n",
+    ),
+    "an export that ignores the lock": (
+        "kem/key_loading.py",
+        "when=machine.flags.locked)",
+        "when=machine.flags.locked & ~ON)",
+    ),
+    "a read too many": (
+        "kem/machine.py",
+        "count=words)",
+        "count=words + ON)",
+    ),
+    "buffers that may overrun": ("kem/buffers.py", "| overruns)", "| overruns & ~ON)"),
+    "two votes from one check": (
+        "kem/decapsulation.py",
+        "decoded[k] &",
+        "Mux(ON, decoded[0], decoded[k]) &",
+    ),
+    "no time limit": ("kem/supervisor.py", "m.Elif(age[-1])", "m.Elif(age[-1] & ~ON)"),
+}
+
+FIRMWARE = {
+    "hex digits by a branch": (
+        "text.c",
+        "serial_put('0' + digit + (within(digit, 10, 15) & ('a' - '0' - 10)));",
+        "if (opaque(digit) > 9) digit = opaque(digit + 'a' - '0' - 10);\nserial_put('0' + digit);",
+    ),
+    "a line that stays": ("console.c", "erase(line, sizeof line);", ""),
+    "an input that stays": (
+        "service.c",
+        "    wipe(INPUT, held.input);\n    held.input = 0;",
+        "    held.input = 0;",
+    ),
+    "buffers that survive a reset": ("engine.c", "wipe(INPUT, SCRATCH_BYTES);", ""),
+    "a deep stack": (
+        "text.c",
+        "uint8_t bytes[LINE_BYTES + 4];",
+        "uint8_t bytes[LINE_BYTES + 500];",
+    ),
+    "a line without a limit": ("editor.c", "if (length < LINE_CHARACTERS)", ""),
+    "a block without a limit": ("service.c", " || length > size - offset", ""),
+    "no check of a payload": (
+        "link.c",
+        " && crc == expected",
+        " && (crc == expected || length != sizeof(struct header))",
+    ),
+}
+
+_REGISTER = (
+    "kem/engine.py",
+    "        self._write_program(machine)\n",
+    "        self._write_program(machine)\n        m.d.sync += DEFECTS.eq(DEFECTS)\n",
+)
+
+SHORT_TIME_LIMIT = ("kem/supervisor.py", "1 << (2 * cycles).bit_length()", "2**13")
+"""No defect: it lets a campaign of faults see many time-outs."""
+
+
+def edited(source, folder, edits):
+    """Fills `folder` with a copy of `source` that has these `edits`."""
+    shutil.copytree(source, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name, old, new in edits:
+        text = (folder / name).read_text()
+        assert text.count(old) == 1, f"{name} must have {old!r} once"
+        (folder / name).write_text(text.replace(old, new))
+    return folder
+
+
+def in_firmware(defect):
+    """A context in which firmware is built with this one of `FIRMWARE`, if it is among them."""
+    if defect not in FIRMWARE:
+        return nullcontext()
+    source, edit = package_folder("litepqc.sw") / "firmware", FIRMWARE[defect]
+    key = [edit, *sorted(source.rglob("*.*"))]
+    copy = cached("edited", key, lambda folder: edited(source, folder / "firmware", [edit]))
+    return patch.object(firmware, "package_folder", lambda _: copy)
+
+
+def all_engine_defects():
+    gated = (
+        (name, old, re.sub(r"\bON\b", f"DEFECTS[{k}]", new))
+        for k, (name, old, new) in enumerate(ENGINE.values())
+    )
+    return (*gated, _REGISTER)
+
+
+def switch_on(rig, defect):
+    rig.flip(rig.find(r"engine\.defects"), bit=list(ENGINE).index(defect))
+
+
+def edited_engine(memory, edits):
+    """The Verilog of an engine whose source has these `edits`."""
+
+    def build(folder):
+        edited(package_folder("litepqc.cores"), folder / "cores", edits)
+        subprocess.run(
+            [sys.executable, "-c", _CHILD, folder],
+            input=pickle.dumps(memory),
+            cwd=Path(__file__).parents[2],
+            check=True,
+        )
+
+    return (
+        cached("edited", [memory, edits, code_version("litepqc.cores")], build) / "v"
+    ).read_text()
+
+
+_CHILD = """
+import sys, litepqc.cores
+litepqc.cores.__path__[:] = [sys.argv[1] + "/cores"]
+from tests.trust.defects import elaborate_in_child
+elaborate_in_child()
+"""
+
+
+def elaborate_in_child():
+    from amaranth import Signal
+
+    from litepqc.cores.kem.engine import Engine
+    from litepqc.soc.engine_source import MODULE, elaborate
+
+    builtins.DEFECTS = Signal(len(ENGINE), name="defects", reset_less=True)
+    verilog = elaborate(Engine, pickle.load(sys.stdin.buffer), MODULE)
+    Path(sys.argv[1], "v").write_text(verilog)

@@ -1,0 +1,85 @@
+import random
+import re
+
+import pytest
+
+from litepqc.cores.kem.interface import Operation, Status
+from litepqc.cores.kem.supervisor import time_limit
+from tests.trust import cases, designs, faults
+
+
+@pytest.mark.parametrize("trials", [300, pytest.param(10_000, marks=pytest.mark.slow)])
+def test_no_random_flip_accepts_or_hangs(trials):
+    outcomes = {outcome for _, outcome in faults.campaign(trials)}
+    assert {faults.UNCHANGED, faults.REJECTED, faults.GARBLED} <= outcomes
+    assert not {faults.ACCEPTED, faults.HUNG} & outcomes
+
+
+def flips_of_the_verdict(rig):
+    """The outcomes, for an error of one bit too few and for a wrong confirmation."""
+    bench, outcomes = faults.Bench(rig), set()
+    plain, confirmed = cases.form(faults.CODE), cases.form(faults.CODE, "pc")
+    forged = {
+        p: cases.forgeries(p, bench.pair.public_key)[k] for p, k in ((plain, 3), (confirmed, -1))
+    }
+    named = r"\.(votes|plain|parity|failed|passes|decoded|differs|complete)(\$\d+)?$"
+    places = [
+        (index, 0, bit)
+        for index, variable in enumerate(rig.variables)
+        if re.search(named, variable.name)
+        for bit in range(variable.width)
+    ]
+    for place in places:
+        for params, ciphertext in forged.items():
+            cycles = range(1, bench.cycles[params], 47)
+            outcomes |= {bench.trial(params, ciphertext, cycle, *place) for cycle in cycles}
+    return outcomes
+
+
+def test_no_bit_of_the_verdict_accepts():
+    with faults.start() as rig:
+        assert faults.ACCEPTED not in flips_of_the_verdict(rig)
+
+
+def test_a_defect_lets_one_bit_accept():
+    with faults.start("two votes from one check") as rig:
+        assert faults.ACCEPTED in flips_of_the_verdict(rig)
+
+
+@pytest.mark.slow
+def test_no_small_register_accepts_or_hangs():
+    """Random flips seldom hit the sequencers, where a single bit can do the most."""
+    rng, params = random.Random(0), cases.form(faults.CODE, "pc")
+    with faults.start() as rig:
+        bench = faults.Bench(rig)
+        forged = cases.forgeries(params, bench.pair.public_key)
+        for index, variable in enumerate(rig.variables):
+            for bit in range(variable.width * (variable.width <= 4 and variable.words == 1)):
+                for ciphertext in (*forged[2:], *forged[-1:] * 5):
+                    cycle = rng.randrange(1, bench.cycles[params])
+                    outcome = bench.trial(params, ciphertext, cycle, index, 0, bit)
+                    assert outcome not in (faults.ACCEPTED, faults.HUNG), (variable, bit, cycle)
+
+
+def derail(rig):
+    """Starts a decapsulation, and stops its decoder."""
+    pair = cases.keygen(cases.form(rig.code), bytes(32))
+    rig.command(Operation.LOAD_KEY, pair.secret_key)
+    rig.start(Operation.DECAP, bytes(rig.code.syndrome_bytes))
+    rig.step(100)
+    rig.flip(rig.find(r"\.decryptor\.scratch_active"))
+
+
+def test_a_hang_ends_in_a_time_out_and_a_wipe():
+    memory = designs.DESIGNS["narrow"]
+    with designs.start(memory) as rig:
+        derail(rig)
+        rig.finish(Status.TIMED_OUT, 2 * time_limit(memory))
+        assert rig.settle() == (0, 0)
+        assert not any(rig.peek(r"\.store\.core\.ram\S*\.\w*ram\w*", k) for k in range(32))
+
+
+def test_a_defect_lets_it_hang():
+    with faults.start("no time limit") as rig:
+        derail(rig)
+        assert not rig.step(2**16)

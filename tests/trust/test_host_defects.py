@@ -1,0 +1,77 @@
+"""The checks of the host's promises must fail when the code behind them is broken."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from litepqc.soc.cache import package_folder
+from tests.trust.defects import edited
+
+DEFECTS = {
+    # The package, an edit of it, and the tests that must fail.
+    "a shared port": (
+        "sw",
+        ("host/line.py", "exclusive=True", "exclusive=False"),
+        "sw/test_device.py::test_a_port_in_use_closed_or_gone_is_an_error",
+    ),
+    "any version of the link": (
+        "sw",
+        ("host/link.py", "reply.target != VERSION", "False"),
+        "sw/test_link.py::test_something_else_on_the_port_is_an_error[version]",
+    ),
+    "a device for any code": (
+        "sw",
+        ("host/device.py", "not service.offers(params.code)", "False"),
+        "sw/test_device.py::test_a_device_for_another_code_is_an_error",
+    ),
+    "frames that are not checked": (
+        "sw",
+        ("host/frames.py", '"little") else None', '"little") else data'),
+        "sw/test_frames.py::test_damage_anywhere_costs_at_most_its_own_frame",
+    ),
+    "exports that are not checked": (
+        "sw",
+        ("host/armour.py", "if checksum not in (", "if False and checksum not in ("),
+        "sw/test_formats.py::test_what_is_wrong_is_named",
+    ),
+    "huge files that are read": (
+        "sw",
+        ("host/files.py", "status.st_size > READ_LIMIT", "False"),
+        "sw/test_files.py::test_unusable_inputs_are_refused_unread",
+    ),
+    "files that appear one by one": (
+        "sw",
+        ("host/files.py", "            filled()\n", ""),
+        "sw/test_staging.py::test_a_kill_leaves_the_old_pair_or_the_new_and_nothing_else",
+    ),
+    "a cache that goes by names": (
+        "soc",
+        ("cache.py", "(part.name, _file_digest(part))", "part.name"),
+        "soc/test_cache.py::test_a_file_is_known_by_its_content",
+    ),
+    "builds that do not take turns": (
+        "soc",
+        ("cache.py", 'FileLock(folder.with_suffix(".lock"))', "open(os.devnull)"),
+        "soc/test_cache.py::test_rivals_build_once",
+    ),
+}
+
+_CHILD = """
+import importlib, sys, pytest
+package, folder, test = sys.argv[1:]
+importlib.import_module(package).__path__[:] = [folder]
+sys.exit(pytest.main(["-x", "-q", "-p", "no:cacheprovider", "--numprocesses=0", test]))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("defect", DEFECTS)
+def test_a_defect_fails_its_test(tmp_path, defect):
+    package, edit, test = DEFECTS[defect]
+    folder = edited(package_folder(f"litepqc.{package}"), tmp_path / package, [edit])
+    command = [sys.executable, "-c", _CHILD, f"litepqc.{package}", folder, f"tests/{test}"]
+    run = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
+    assert run.returncode == pytest.ExitCode.TESTS_FAILED, run.stdout
+    assert "SyntaxError" not in run.stdout

@@ -1,0 +1,241 @@
+"""The promises of the whole SoC: engine, memory, CPU, firmware and serial port."""
+
+import re
+from functools import cache
+
+import pytest
+
+from litepqc.cores.kem.interface import Operation, Status
+from litepqc.sw.host import DeviceError
+from litepqc.sw.host.frames import Frame, Kind
+from litepqc.sw.host.service import Buffer
+from tests.rigs.rig import differences
+from tests.trust import cases
+from tests.trust.promises import KEY_RAMS
+from tests.trust.socs import BOARD, FAST, TOY, session
+
+STACK_BYTES, SPARE_STACK = 1024, 256
+SCRATCH_BYTES = 16384
+ECHOES = r"soc\.buffers_dat\d$|self\d+$"
+"""What keeps nothing of its own: the ports of the simulator's RAM, which read in every cycle, and
+Migen's multiplexers, which are written like registers."""
+
+
+def _dump(rig, soc):
+    """All state but the public key, which begins the memory, or each bank of the SDRAM."""
+    rig.settle()
+    state = rig.dump(soc.memory.public_key_bytes)
+    return {name: value for name, value in state.items() if not re.search(ECHOES, name)}
+
+
+@cache
+def _observed(soc, defect, k):
+    """The cycle and trace, and the state, after each step of a session."""
+    traces, dumps = {}, {}
+    with soc.start(defect) as rig:
+        for step in session(rig, soc.params, k):
+            traces[step], dumps[step] = rig.report()[:2], _dump(rig, soc)
+    return traces, dumps
+
+
+def no_secret_shows(soc, defect=None):
+    for k in range(1, 8 if soc is TOY else 3):
+        assert _observed(soc, defect, k)[0] == _observed(soc, defect, 0)[0]
+
+
+def each_command_wipes_its_scratch(soc, defect=None):
+    first, second = (_observed(soc, defect, k)[1] for k in range(2))
+    assert differences(first["console: make a key"], second["console: make a key"])
+    for step in first:
+        besides = KEY_RAMS if step.endswith("key") else None
+        if step == "host: keygen":  # It ends by reading the public key, whose last word stays.
+            besides = r"_dat_r$|serialport_word$"
+        assert differences(first[step], second[step], besides) == [], step
+
+
+def _begin_keygen(device, seed):
+    device._link.write(Buffer.INPUT, seed)
+    command = Operation.KEYGEN.value | 1 << 4 | 1 << 6  # Of an `f` set, with a supplied seed.
+    device._link._runs += 1
+    device._link._send(Frame(Kind.RUN, command, len(seed), offset=device._link._runs))
+    device._link._settled = False
+
+
+def an_interruption_wipes_everything(soc, defect=None):
+    def dump(k, how):
+        seed = cases.seeds(soc.params, 2)[k]
+        with soc.start(defect) as rig:
+            with rig.device() as device:
+                cycles = device.keygen_kept(soc.params, seed).cycles
+                device.zeroize()
+                if how != "Ctrl-C":
+                    _begin_keygen(device, seed)
+                    rig.ask("freeze", cycles // 3)
+            if how == "Ctrl-C":
+                rig.send(f"keygen {seed.hex()}\r".encode())
+                rig.ask("freeze", cycles // 3)
+                rig.send(b"\3")
+            if how == "reset":
+                rig.reset()
+            rig.ask("thaw")
+            rig.ask("run", 2 * cycles + 1_000_000)
+            state = _dump(rig, soc)
+            rig.ask("hang_up")
+            assert "key: none" in rig.command("info")
+            return state
+
+    for how in ("reset", "Ctrl-C", "the host leaves"):
+        assert differences(dump(0, how), dump(1, how)) == [], how
+
+
+def the_bus_shows_no_part_of_a_locked_key(soc, defect=None):
+    """Two runs with different keys may differ only in the public key, and in a supplied seed."""
+    code, stride = soc.params.code, soc.memory.row_stride
+
+    def sweep(rig, public_key):
+        regions = dict(rig.regions)
+        start, size = regions.pop("buffers")
+        free, seed = start + soc.memory.public_key_bytes, start + size - 2 * SCRATCH_BYTES
+        found = {name: rig.sweep(*region) for name, region in regions.items()}
+        data, used = bytes.fromhex("".join(rig.sweep(start, free - start))), code.row_bytes
+        rows = [data[at : at + stride] for at in range(0, len(data), stride)]
+        assert b"".join(row[:used] for row in rows) == public_key
+        found["padding"] = [row[used:] for row in rows]
+        found["free"] = rig.sweep(free, seed - free, 132 if soc is TOY else 4)
+        found["seed"] = "".join(rig.sweep(seed, 32))
+        found["input and output"] = rig.sweep(seed + 32, 2 * SCRATCH_BYTES - 32)
+        for line in range(size.bit_length() - 1, 28):  # No alias may reach the records.
+            assert set(rig.sweep(start ^ 1 << line, 16)) == {"--------"}
+        return found
+
+    def sweeps(k):
+        seed = cases.seeds(soc.params, 2)[k]
+        with soc.start(defect) as rig, rig.device() as device:
+            made = device.keygen_kept(soc.params, seed)  # So the public key is in place throughout.
+            key, cycles = made.public_key, made.cycles
+            device.zeroize()
+            device.lock()
+            _begin_keygen(device, seed)
+            found, stops = [], 3 if soc is TOY else 1
+            for _ in range(stops):
+                rig.ask("freeze", cycles // (stops + 1))
+                found.append(sweep(rig, key))
+                assert found[-1].pop("seed") == seed.hex()
+            rig.ask("thaw")
+            assert device._link.line.receive(0).kind == Kind.DONE
+            assert device._service.run(Operation.EXPORT_KEY).status is Status.LOCKED
+            rig.settle()
+            return [*found, sweep(rig, key)]
+
+    for first, second in zip(sweeps(0), sweeps(1), strict=True):
+        assert [name for name in first if first[name] != second[name]] == []
+
+
+def the_stack_has_room_to_spare(soc, defect=None):
+    with soc.start(defect) as rig:
+        rig.report()  # The pointer was set in two steps.
+        for _ in session(rig, soc.params, 0):
+            pass
+        for line in ("selftest", "keygen", "encap", "export pk", "help", "info", "x" * 999):
+            rig.command(line)
+        assert SPARE_STACK <= rig.report().lowest_sp - rig.regions["sram"][0] < STACK_BYTES
+
+
+def the_self_test_passes_at_boot(soc, defect=None):
+    with soc.start(defect, self_test=True) as rig:
+        assert "error" not in rig.banner
+        assert rig.command("selftest") == "self-test: passed\n"
+
+
+BROKEN_BY = {
+    no_secret_shows: ["a slower acceptance", "hex digits by a branch"],
+    each_command_wipes_its_scratch: [
+        "a word of scratch that stays",
+        "a line that stays",
+        "an input that stays",
+    ],
+    an_interruption_wipes_everything: ["a key that stays", "buffers that survive a reset"],
+    the_bus_shows_no_part_of_a_locked_key: [
+        "records among the buffers",
+        "an export that ignores the lock",
+    ],
+    the_stack_has_room_to_spare: ["a deep stack"],
+    the_self_test_passes_at_boot: ["a wrong prefix", "a wrong rejection"],
+}
+
+
+def name(value):
+    return getattr(value, "__name__", None)
+
+
+@pytest.mark.parametrize("promise", BROKEN_BY, ids=name)
+def test_a_toy_board_keeps(promise):
+    promise(TOY)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("promise", [no_secret_shows, each_command_wipes_its_scratch], ids=name)
+@pytest.mark.parametrize("soc", [FAST, BOARD], ids=["fast", "board"])
+def test_a_full_size_soc_keeps(soc, promise):
+    promise(soc)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "promise", [the_bus_shows_no_part_of_a_locked_key, the_self_test_passes_at_boot], ids=name
+)
+def test_a_full_size_board_keeps(promise):
+    promise(BOARD)
+
+
+@pytest.mark.parametrize(
+    ("promise", "defect"),
+    [(promise, defect) for promise, defects in BROKEN_BY.items() for defect in defects],
+    ids=name,
+)
+def test_a_defect_breaks(promise, defect):
+    with pytest.raises(AssertionError):
+        promise(TOY, defect)
+
+
+@pytest.mark.parametrize("broken", [False, True])
+def test_a_command_that_comes_while_one_runs_is_ignored(broken):
+    seed = cases.seeds(TOY.params, 1)[0]
+    with TOY.start() as rig, rig.device() as device:
+        _begin_keygen(device, seed)
+        rig.ask("freeze", 1000)
+        if broken:
+            rig.flip(rig.find("mceliece_accelerator"))  # Migen names the `running` flag so.
+        rig.set_register("mceliece_public_key", 4096)
+        rig.set_register("mceliece_command", Operation.ZEROIZE.value)
+        rig.ask("thaw")
+        assert device._link.line.receive(0).kind == Kind.DONE
+        rig.ask("run", 50_000)
+        public_key, secret_key, _ = cases.keygen(TOY.params, seed)
+        assert device._service.read_public_key() == public_key
+        exported = device._service.run(Operation.EXPORT_KEY).status is Status.OK
+        assert (exported and device._service.take_output(len(secret_key)) == secret_key) != broken
+
+
+def test_ctrl_c_costs_neither_a_lock_nor_a_locked_key_nor_a_self_test():
+    def interrupted(line):
+        rig.send(f"{line}\r\3".encode())
+        answer = rig.until_prompt()
+        return answer if "interrupted" in answer else answer + rig.until_prompt()
+
+    with TOY.start() as rig:
+        rig.command("lock")
+        assert "self-test: passed" in interrupted("selftest")
+        assert "interrupted" in interrupted("keygen")
+        assert "key: none, locked" in rig.command("info")
+        rig.command("keygen")
+        assert "the key is locked" in interrupted("keygen")
+        assert "key: ready, locked" in rig.command("info")
+
+
+def test_a_device_that_fails_its_self_test_refuses_work():
+    with TOY.start("a wrong prefix", self_test=True) as rig:
+        assert "the self-test failed" in rig.banner
+        assert "the self-test failed" in rig.command("keygen")
+        with pytest.raises(DeviceError, match="failed its self-test"), rig.device():
+            pass

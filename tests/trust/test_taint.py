@@ -1,0 +1,33 @@
+"""The proof that loading a key and decapsulating take constant time."""
+
+from dataclasses import replace
+
+import pytest
+
+from litepqc.cores.kem.interface import MemoryMap, Operation
+from litepqc.cores.params import CODES
+from litepqc.cores.profiles import PROFILES
+from tests.trust import defects, designs, faults
+from tests.trust.taint import tainted_outputs
+
+FULL_SIZE = [
+    pytest.param(
+        MemoryMap(CODES["mceliece348864"], profile, operations=(Operation.DECAP,)),
+        id=name,
+        marks=pytest.mark.slow,
+    )
+    for name, profile in PROFILES.items()
+]
+
+
+@pytest.mark.parametrize("memory", [pytest.param(faults.MEMORY, id="toy"), *FULL_SIZE])
+def test_secrets_reach_only_the_data_that_is_written(memory):
+    data = list(range(memory.profile.port_width))
+    assert tainted_outputs(designs.verilog(memory)) == {"memory__request__payload": data}
+
+
+def test_a_slower_acceptance_taints_the_handshakes():
+    name, old, new = defects.ENGINE["a slower acceptance"]
+    memory = replace(faults.MEMORY, profile=designs.DESIGNS["narrow"].profile)
+    verilog = designs.verilog(memory, ((name, old, new.replace(" & ON", "")),))
+    assert "result__valid" in tainted_outputs(verilog)
