@@ -1,0 +1,116 @@
+"""The firmware's console and frame parsers, on this computer and under its sanitizers."""
+
+import random
+import re
+import shutil
+import subprocess
+from array import array
+from pathlib import Path
+
+import pytest
+
+from litepqc.soc import firmware, tools, verilator
+from litepqc.soc.cache import cached, silent
+from litepqc.sw.host.frames import Decoder, Frame, Kind
+from tests.sw.lines import toy_simulator
+from tests.trust import defects
+
+HERE = Path(__file__).parent
+PAUSE = 0x100
+WORDS = "help info params entropy keygen export encap decap lock zeroize pk sk m7 m7pcf 0x"
+KEYS = ("\r", "\n", "\r\n", "\b", "\x7f", "\x03", "\x15", "\x1b", "\x1b[1;5A", "\x1bO", "\t", ":")
+SIZES = (0, 1, 3, 4, 5, 31, 32, 37, 383, 384, 416, 420, 767, 768, 2047, 2048, 2049)
+OFFSETS = (*SIZES, 14336, 14340, 16380, 16384, 2**31, 2**32 - 2048, 2**32 - 4)
+_FLAGS = (
+    *("-O1", "-g", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"),
+    "-Dinterrupt=unused",
+)
+
+
+def program():
+    source = firmware.package_folder("litepqc.sw") / "firmware"
+    generated, chain = toy_simulator().sources() / "generated", verilator.toolchain(silent)
+    units = [path for path in source.glob("*.c") if path.stem not in ("serial", "sdram")]
+
+    def build(folder):
+        shutil.copytree(generated, folder / "generated")
+        regions = folder / "generated" / "mem.h"
+        ours = "extern uint32_t buffers[];\n#define BUFFERS_BASE ((uintptr_t)buffers)"
+        regions.write_text(re.sub("#define BUFFERS_BASE .*", ours, regions.read_text()))
+        includes = [f"-I{path}" for path in (HERE, folder, source)]
+        in_c = [word for unit in (*units, HERE / "board.c") for word in ("-x", "c", unit)]
+        command = [chain.compiler, *_FLAGS, *includes, *in_c, "-o", "firmware"]
+        tools.run("The C compiler", command, folder, chain.environment)
+
+    files = [*sorted(source.rglob("*.[ch]")), *sorted(HERE.rglob("*.[ch]")), generated / "csr.h"]
+    return cached("fuzz", [chain, _FLAGS, *files], build) / "firmware"
+
+
+def typing(rng):
+    def piece():
+        digits = rng.randbytes(rng.choice(SIZES[:14])).hex() + "f" * (rng.random() < 0.1)
+        return rng.choice([rng.choice(WORDS.split()), rng.choice(KEYS), digits, digits])
+
+    for _ in range(rng.randrange(1, 8)):
+        words = [rng.choice(WORDS.split()), *(piece() for _ in range(rng.randrange(3)))]
+        if rng.random() < 0.2:
+            words = [rng.choice(("keygen", "export pk", "export sk", "encap", "zeroize"))]
+        yield from " ".join(words).encode() + b"\r"
+
+
+def requests(rng):
+    """A session whose frames are mostly intact, with fields that lie at and beyond the limits."""
+    session, runs = rng.randrange(3), 0
+    yield from Frame(Kind.OPEN, session=session).encode()
+    for _ in range(rng.randrange(12)):
+        kind = rng.choice([*Kind, *[Kind.WRITE, Kind.READ, Kind.RUN] * 6, rng.randrange(256)])
+        target = rng.randrange(256 if kind == Kind.RUN else 4)
+        length, offset = rng.choice((*SIZES, 2**16 - 1)), rng.choice((0, rng.choice(OFFSETS)))
+        if kind == Kind.RUN:
+            runs += rng.random() < 0.9
+            length, offset = rng.choice((0, 0, length)), runs
+        payload = rng.randbytes(min(length, 3000) * (kind == Kind.WRITE))
+        yield from Frame(kind, target, length, session, 0, offset, payload).encode()
+
+
+def traffic(rng, cases):
+    for _ in range(cases):
+        tokens = list(rng.choice((typing, requests))(rng))
+        for _ in range(rng.choice((0, 0, 1, 5))):
+            at = rng.randrange(len(tokens))
+            tokens[at : at + rng.randrange(3)] = [rng.choice((PAUSE, 0xFF, rng.randrange(256)))]
+        yield from tokens
+        yield from (PAUSE, *b"\r", PAUSE) * (rng.random() < 0.8)
+
+
+def fuzz(cases, seed):
+    """What the firmware sent. It must stay in its buffers, and at the end serve a host."""
+    tokens = [*traffic(random.Random(seed), cases), PAUSE, PAUSE]
+    tokens += [*Frame(Kind.OPEN, session=7, tag=99).encode(), PAUSE]
+    run = subprocess.run(
+        [program()], input=array("H", tokens).tobytes(), capture_output=True, timeout=600
+    )
+    assert run.returncode == 0, run.stderr.decode()
+    decoder = Decoder()
+    decoder.feed(run.stdout[-500:])
+    *_, last = iter(decoder.take, None)
+    assert (last.kind, last.tag) == (Kind.DONE, 99)
+    return run.stdout
+
+
+@pytest.mark.parametrize("cases", [2000, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_no_traffic_does_harm(cases):
+    sent = fuzz(cases, seed=cases)
+    for sign in ("too long", "hex digits", "BEGIN m7", "ss: ", "mixed in", "unknown command"):
+        assert sign.encode() in sent
+    for kind in (Kind.DONE, Kind.BUSY, Kind.NO_SESSION, Kind.REFUSED):
+        assert b"\xff\x96" + bytes([kind]) in sent
+
+
+@pytest.mark.parametrize("defect", ["a line without a limit", "a block without a limit"])
+def test_a_missing_limit_is_found(defect):
+    with (
+        defects.in_firmware(defect),
+        pytest.raises(AssertionError, match=r"Sanitizer|runtime err|OUTPUT"),
+    ):
+        fuzz(2000, seed=2000)
