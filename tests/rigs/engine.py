@@ -91,7 +91,11 @@ class EngineRig(Rig):
         self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
         self.ask("memory", memory.word_bytes, memory.total_bytes)
         self.ask("mutant", mutant)
-        self.reset()
+        try:
+            self.reset()
+        except AssertionError:  # A mutant may never become ready, and must not be left running.
+            self.__exit__()
+            raise
 
     def reset(self):
         self.ask("reset")
