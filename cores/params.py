@@ -17,6 +17,18 @@ def require_power_of_two(name: str, value: int) -> None:
         raise ValueError(f"{name} must be a power of two, not {value}")
 
 
+def check_sizes(m: int, t: int, n: int) -> None:
+    """Raises a `ValueError` with the rule that a code of these sizes would break."""
+    if not 4 <= m <= 14:
+        raise ValueError(f"m must be from 4 to 14, not {m}")
+    if t < 2:
+        raise ValueError(f"t must be at least 2, not {t}")
+    if n > 2**m:
+        raise ValueError(f"n must be at most 2^m = {2**m}, not {n}")
+    if n <= m * t:
+        raise ValueError(f"n must exceed m*t = {m * t}, and is {n}")
+
+
 @dataclass(frozen=True)
 class Code:
     """A family of binary Goppa codes of length `n` over `field` that correct `t` errors.
@@ -33,10 +45,7 @@ class Code:
     nu: int = 64
 
     def __post_init__(self) -> None:
-        if not 4 <= self.m <= 16 or self.t < 2:
-            raise ValueError(f"a code needs 4 <= m <= 16 and t >= 2, not m={self.m}, t={self.t}")
-        if self.n % 8 or not self.mt < self.n <= self.q:
-            raise ValueError(f"n={self.n} must be a multiple of 8 in ({self.mt}, {self.q}]")
+        check_sizes(self.m, self.t, self.n)
         if not 0 < self.mu < self.mt or not 0 <= self.nu - self.mu <= self.k:
             raise ValueError(f"a window of {self.mu} by {self.nu} does not fit the matrix")
         if not all(0 <= degree < self.t and 0 < c < self.q for degree, c in self.extension):
@@ -82,6 +91,11 @@ class Code:
         return ceil_div(self.mt, 8)
 
     @property
+    def error_bytes(self) -> int:
+        """Of an error vector, and of the string s that stands in for one."""
+        return ceil_div(self.n, 8)
+
+    @property
     def secret_key_fields(self) -> dict[str, range]:
         """The byte offsets of each part of a secret key."""
         sizes = {
@@ -89,7 +103,7 @@ class Code:
             "pivots": ceil_div(self.nu, 8),
             "goppa": 2 * self.t,
             "control": (2 * self.m - 1) * self.q // 16,
-            "rejection": self.n // 8,
+            "rejection": self.error_bytes,
         }
         fields, start = {}, 0
         for name, size in sizes.items():

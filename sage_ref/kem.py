@@ -44,7 +44,7 @@ class Expansion(NamedTuple):
 
 
 def expand(code: Code, seed: bytes) -> Expansion:
-    keys = code.n // 8
+    keys = code.error_bytes
     beta = keys + 4 * code.q
     end = beta + 2 * code.t
     data = shake256(b"\x40" + seed, end + SEED_BYTES)

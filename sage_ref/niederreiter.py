@@ -59,8 +59,8 @@ def fixed_weight(code: Code, draw: bytes) -> list[int] | None:
 
 
 def error_vector(code: Code, positions: Iterable[int]) -> bytes:
-    """e as n/8 bytes. Positions from n up are not part of it."""
-    return sum(1 << i for i in set(positions) if i < code.n).to_bytes(code.n // 8, "little")
+    """e as ⌈n/8⌉ bytes. Positions from n up are not part of it."""
+    return sum(1 << i for i in set(positions) if i < code.n).to_bytes(code.error_bytes, "little")
 
 
 def encode(code: Code, rows: Sequence[int], positions: Iterable[int]) -> bytes:

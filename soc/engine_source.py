@@ -9,9 +9,10 @@ from typing import Any
 
 from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
+from amaranth.utils import ceil_log2
 
-from litepqc.cores.kem.interface import MemoryMap
-from litepqc.cores.params import Code, ParameterSet
+from litepqc.cores.kem.interface import KEM, MemoryMap, Operation, check_operations
+from litepqc.cores.params import CODES, Code, ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.cache import Progress, cached, code_version, silent
 from litepqc.soc.errors import BuildError
@@ -24,16 +25,38 @@ def code_name(params: ParameterSet) -> str:
     return params.name.removesuffix("pc" * params.confirm + "f" * params.semi_systematic)
 
 
-def memory_map(code: Code, profile: Profile, sdram_width: int | None) -> MemoryMap:
-    """The engine's view of memory. Its port is as wide as the SDRAM, if there is one."""
-    if sdram_width is None:
-        return MemoryMap(code, profile)
-    if not 16 <= sdram_width <= profile.strip:
-        raise BuildError(
-            f"profile {profile.name} needs a memory of 16 to {profile.strip} bits, "
-            f"not {sdram_width}"
-        )
-    return MemoryMap(code, replace(profile, port_width=sdram_width))
+def scratch_bytes(code: Code) -> int:
+    """The size of the driver's buffers for input and output. Each has room for a secret key."""
+    return max(2**14, 2 ** ceil_log2(code.secret_key_bytes))
+
+
+def memory_map(
+    code: Code,
+    profile: Profile,
+    sdram_width: int | None,
+    operations: tuple[Operation, ...] = KEM,
+) -> MemoryMap:
+    """The engine's view of memory. Its port is as wide as the SDRAM, if there is one.
+
+    A code that is not in the standard may need a narrower panel, or more than the usual buffers.
+    """
+    if sdram_width is not None:
+        if not 16 <= sdram_width <= profile.strip:
+            raise BuildError(
+                f"profile {profile.name} needs a memory of 16 to {profile.strip} bits, "
+                f"not {sdram_width}"
+            )
+        profile = replace(profile, port_width=sdram_width)
+    if code not in CODES.values():
+        profile = replace(profile, panel=min(profile.panel, code.mu))
+    try:
+        check_operations(operations)
+    except ValueError as error:
+        raise BuildError(str(error)) from None
+    ordered = tuple(operation for operation in Operation if operation in operations)
+    memory = MemoryMap(code, profile, operations=ordered)
+    needed = memory.public_key_bytes + 2 * scratch_bytes(code)
+    return replace(memory, buffer_bytes=max(memory.buffer_bytes, 2 ** ceil_log2(needed)))
 
 
 def elaborate(

@@ -48,6 +48,15 @@ def bad_address(m: Module, memory: MemoryMap, command: Any) -> Signal:  # noqa: 
             uses("output", code.secret_key_bytes)
         with m.Case(Operation.STIR):
             uses("input", command.length)
+        if Operation.ENCRYPT in memory.operations:
+            with m.Case(Operation.ENCRYPT):
+                uses("public_key", memory.public_key_bytes)
+                uses("input", code.error_bytes)
+                uses("output", code.syndrome_bytes)
+        if Operation.DECRYPT in memory.operations:
+            with m.Case(Operation.DECRYPT):
+                uses("input", code.syndrome_bytes)
+                uses("output", code.error_bytes)
 
     bad = Signal()
     m.d.sync += bad.eq(0)

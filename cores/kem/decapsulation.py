@@ -53,6 +53,17 @@ class Decapsulation:
         machine.open_output()
         machine.copy(machine.hasher.bytes, machine.writer.i, count=HASH_BYTES)
 
+    def decrypt(self) -> None:
+        machine = self.machine
+        machine.refuse(Status.NO_KEY, when=~machine.flags.has_key)
+        machine.refuse(Status.LOCKED, when=machine.flags.locked)
+        machine.wake(self.unit, machine.key, machine.error)
+        decoded = self._decode()
+        machine.wipe(self.unit, machine.key)
+        machine.refuse(Status.NOT_DECODED, when=~decoded.all())
+        machine.open_output()
+        machine.recall_error(machine.writer.i)
+
     def _decode(self) -> Value:
         """Returns two bits, each of which says that the error was found."""
         machine, m, code, unit = self.machine, self.machine.m, self.machine.code, self.unit

@@ -12,9 +12,10 @@ from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.kem.interface import Status
 from litepqc.cores.kem.machine import Machine
 from litepqc.cores.niederreiter.encryptor import Encryptor
+from litepqc.cores.niederreiter.error_positions import ErrorPositions
 from litepqc.cores.niederreiter.fixed_weight import FixedWeight
 from litepqc.cores.params import HASH_BYTES, ceil_div
-from litepqc.cores.streams import every, fork, gate
+from litepqc.cores.streams import every, fork, forward, gate
 
 
 class Encapsulation:
@@ -31,6 +32,7 @@ class Encapsulation:
         self.fifo = fifo = machine.add("syndrome", SyncFIFO(width=8, depth=32))
         wiring.connect(m, self.encryptor.o, cast(stream.Interface, fifo.w_stream))
         self.syndrome = cast(stream.Interface, fifo.r_stream)
+        self._flowing = Signal(name="flowing")
         self.activity = Signal(Activity)
         stages = {
             Activity.SAMPLE: self.sampler.busy,
@@ -45,6 +47,7 @@ class Encapsulation:
         self._draw_error()
         machine.wipe(self.sampler)
         self._begin_encryption()
+        self._connect_public_key()
         machine.open_output()
 
         with machine.when(command.confirm):
@@ -63,6 +66,23 @@ class Encapsulation:
             machine.refuse(Status.BAD_PADDING, when=self.encryptor.bad_padding)
             machine.wipe(self.encryptor, self.fifo)
         machine.copy(hasher.bytes, output, count=HASH_BYTES)
+
+    def encrypt(self) -> None:
+        """Its steps must come after those of `encapsulate`, which connects the encryptor."""
+        machine, m, code = self.machine, self.machine.m, self.machine.code
+        positions = machine.add("positions", ErrorPositions(code))
+        machine.wake(positions, self.encryptor, self.fifo)
+        machine.open_input(machine.command.input, code.error_bytes)
+        machine.copy(machine.reader.bytes, positions.i, count=code.error_bytes)
+        machine.refuse(Status.BAD_WEIGHT, when=~machine.receive(positions.verdict))
+        running = machine.wait(every(m, positions.o, code.t))
+        with m.If(running):
+            forward(m, positions.o, self.encryptor.error)
+        machine.wipe(positions)
+        self._begin_encryption()
+        machine.open_output()
+        machine.copy(self.syndrome, machine.writer.i, count=code.syndrome_bytes)
+        machine.refuse(Status.BAD_PADDING, when=self.encryptor.bad_padding)
 
     def _draw_error(self) -> None:
         """Draws until one is accepted, and gives its positions to the encryptor and the vector."""
@@ -93,13 +113,14 @@ class Encapsulation:
 
     def _begin_encryption(self) -> None:
         """Has the public key flow to the encryptor, beside the steps that follow."""
-        machine, m, memory = self.machine, self.machine.m, self.machine.memory
-        words, public = machine.reader.words, self.encryptor.public
-        flowing = Signal()
-        machine.open_input(machine.command.public_key, memory.public_key_bytes)
+        machine = self.machine
+        machine.open_input(machine.command.public_key, machine.memory.public_key_bytes)
         with machine.step():
-            m.d.sync += flowing.eq(1)
+            machine.m.d.sync += self._flowing.eq(1)
 
+    def _connect_public_key(self) -> None:
+        machine, m, memory = self.machine, self.machine.m, self.machine.memory
+        words, public, flowing = machine.reader.words, self.encryptor.public, self._flowing
         between_rows = Signal()  # The next word only fills out a row's stride.
         gate(m, words, public, flowing & ~between_rows)
         row_words = ceil_div(machine.code.row_bytes, memory.word_bytes)

@@ -12,10 +12,10 @@ from litepqc.cores.kem.decapsulation import Decapsulation
 from litepqc.cores.kem.encapsulation import Encapsulation
 from litepqc.cores.kem.interface import (
     ALIGNMENT,
-    KEM,
     MemoryMap,
     Operation,
     Status,
+    check_operations,
     engine_signature,
 )
 from litepqc.cores.kem.key_generation import KeyGeneration
@@ -66,8 +66,7 @@ class Engine(wiring.Component):
             raise ValueError(
                 f"port_width={memory.profile.port_width} must be a power of two from 16 to 512"
             )
-        if not memory.operations or not set(memory.operations) <= set(KEM):
-            raise ValueError("operations must be some of KEYGEN, ENCAP and DECAP")
+        check_operations(memory.operations)
         self.memory_map = memory
         super().__init__(engine_signature(memory))
 
@@ -129,6 +128,8 @@ class Engine(wiring.Component):
             encapsulation = Encapsulation(machine)
             routines[Operation.ENCAP] = encapsulation.encapsulate
             activities.append(encapsulation.activity)
+            if Operation.ENCRYPT in self.memory_map.operations:
+                routines[Operation.ENCRYPT] = encapsulation.encrypt
         if Operation.DECAP in self.memory_map.operations:
             loading, decapsulation = KeyLoading(machine), Decapsulation(machine)
             routines |= {
@@ -137,6 +138,9 @@ class Engine(wiring.Component):
             }
             key_users |= {Operation.LOAD_KEY: loading.key, Operation.DECAP: decapsulation.unit.key}
             activities += [loading.activity, decapsulation.unit.activity]
+            if Operation.DECRYPT in self.memory_map.operations:
+                routines[Operation.DECRYPT] = decapsulation.decrypt
+                key_users[Operation.DECRYPT] = decapsulation.unit.key
         if key_users:
             routines[Operation.EXPORT_KEY] = lambda: export(machine)
             routines[Operation.LOCK] = lambda: machine.remember("locked")

@@ -36,6 +36,10 @@ class Operation(enum.Enum, shape=4):
     """Until the next wipe, the loaded key, or else the next one, cannot be exported or replaced."""
     ZEROIZE = 9
     """Wipes the key, the random generator and the lock, as reset does."""
+    ENCRYPT = 10
+    """Reads a public key, and an error vector from `input`, and writes its syndrome to `output`."""
+    DECRYPT = 11
+    """Reads a syndrome from `input`, and writes its error vector to `output`. Never if locked."""
 
 
 class Status(enum.Enum, shape=4):
@@ -57,6 +61,10 @@ class Status(enum.Enum, shape=4):
     """`abort` has ended the command, and wiped all as ZEROIZE does."""
     TIMED_OUT = 10
     """A fault made the command take too long, so all was wiped as for `abort`."""
+    BAD_WEIGHT = 11
+    """The error vector does not have t ones, all below n."""
+    NOT_DECODED = 12
+    """No error vector of weight t has that syndrome."""
 
 
 COMMAND = data.StructLayout(
@@ -76,6 +84,20 @@ COMMAND = data.StructLayout(
 RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
 
 KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
+BARE = {Operation.ENCRYPT: Operation.ENCAP, Operation.DECRYPT: Operation.DECAP}
+"""Niederreiter without the KEM, and the operation whose units each one uses.
+
+DECRYPT tells whether decoding failed, which implicit rejection exists to hide.
+"""
+
+
+def check_operations(operations: tuple[Operation, ...]) -> None:
+    """Raises a `ValueError` unless an engine can be built with just these."""
+    if not operations or not set(operations) <= {*KEM, *BARE}:
+        raise ValueError("operations must be some of KEYGEN, ENCAP, DECAP, ENCRYPT and DECRYPT")
+    for operation, needed in BARE.items():
+        if operation in operations and needed not in operations:
+            raise ValueError(f"{operation.name} needs {needed.name}, whose units it uses")
 
 
 @dataclass(frozen=True)
@@ -85,7 +107,7 @@ class MemoryMap:
     Commands may name buffers in the first `buffer_bytes`. If the profile keeps the systemizer's
     records off chip, they follow. They reveal the secret key, so nothing else may reach them.
 
-    The engine has the logic for those of KEYGEN, ENCAP and DECAP that are in `operations`.
+    The engine has the logic for those of `KEM` and `BARE` that are in `operations`.
     """
 
     code: Code

@@ -51,7 +51,7 @@ class Machine(Program):
         self.saved_hash = range(self.random_state.stop, self.random_state.stop + HASH_BYTES)
 
         self.store = self.add("store", Store(self.saved_hash.stop))
-        self.hasher = self.add("hasher", Hasher(code.n // 8 % 4, serial=profile.serial_keccak))
+        self.hasher = self.add("hasher", Hasher(code.error_bytes % 4, serial=profile.serial_keccak))
 
         port = (memory.address_width, profile.port_width)
         self.reader = self.add("reader", Reader(*port))
@@ -138,7 +138,7 @@ class Machine(Program):
 
     def recall_error(self, sink: stream.Interface) -> None:
         self.send(self.error.read)
-        self.copy(self.error.o, sink, count=self.code.n // 8)
+        self.copy(self.error.o, sink, count=self.code.error_bytes)
 
     def as_elements(self, sink: stream.Interface, *, high_first: bool = False) -> stream.Interface:
         """A byte stream that gives `sink` a field element for every two bytes."""

@@ -18,7 +18,7 @@ class ErrorVector(wiring.Component):
     Ports:
         i: Exactly t positions. Those from n up are ignored.
         read: Asks for the vector once. It is ready only if there is one, and it is not being read.
-        o: The n/8 bytes of the vector.
+        o: The `code.error_bytes` of the vector.
     """
 
     i: stream.Interface
@@ -39,7 +39,7 @@ class ErrorVector(wiring.Component):
         m = Module()
         code = self.code
 
-        # There are q bits, so positions from n up land where nothing is read.
+        # There are q bits, so positions from n up are never read, unless they share e's last byte.
         width = min(32, code.q)
         m.submodules.bits = bits = BitRam(width, code.q // width)
 
@@ -48,7 +48,7 @@ class ErrorVector(wiring.Component):
         offered = Signal(split)
         m.d.comb += [
             bits.mark.payload.index.eq(self.i.payload),
-            bits.mark.payload.enable.eq(1),
+            bits.mark.payload.enable.eq(self.i.payload < code.n if code.n % 8 else 1),
             bits.read.payload.eq(byte[split:]),
             self.o.payload.eq(bits.word.word_select(offered, 8)),
         ]
@@ -67,6 +67,6 @@ class ErrorVector(wiring.Component):
             with m.State("READ"), m.If(self.o.ready | ~self.o.valid):
                 m.d.comb += bits.read.valid.eq(1)
                 m.d.sync += [self.o.valid.eq(1), offered.eq(byte)]
-                with m.If(count(m, byte, code.n // 8)):
+                with m.If(count(m, byte, code.error_bytes)):
                     m.next = "HOLD"
         return m

@@ -62,11 +62,10 @@ def test_the_extension_is_a_field(name):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"field": Field(0xB)}, "4 <= m <= 16"),
-        ({"t": 1}, "t >= 2"),
-        ({"n": 52}, "multiple of 8"),
-        ({"n": 24}, r"in \(24, 64\]"),
-        ({"n": 72}, r"in \(24, 64\]"),
+        ({"field": Field(0xB)}, "m must be from 4 to 14"),
+        ({"t": 1}, "t must be at least 2"),
+        ({"n": 24}, r"n must exceed m\*t = 24"),
+        ({"n": 65}, r"n must be at most 2\^m = 64"),
         ({"mu": 24, "nu": 32}, "window"),
         ({"nu": 3}, "window"),
         ({"nu": 40}, "window"),

@@ -83,6 +83,8 @@ class Report(NamedTuple):
 class EngineRig(Rig):
     """Its methods named for operations return what their namesakes in `sage_ref.kem` do."""
 
+    patience = PATIENCE
+
     def __init__(self, program, memory, *, mutant=0):
         super().__init__(program)
         self.map, self.code = memory, memory.code
@@ -148,8 +150,8 @@ class EngineRig(Rig):
         flags = bool(withdrawn), bool(seen)
         return Report(status, result.attempts, result.cycles, elapsed, trace, *flags, written)
 
-    def finish(self, expect=Status.OK, patience=PATIENCE):
-        assert self.step(patience), "the engine hangs"
+    def finish(self, expect=Status.OK, patience=None):
+        assert self.step(patience or self.patience), "the engine hangs"
         self.last = report = self.report()
         assert (report.status, report.cycles) == (expect.value, report.elapsed)
         assert not report.withdrawn
@@ -176,6 +178,16 @@ class EngineRig(Rig):
         report = self.command(Operation.DECAP, ciphertext, confirm=params.confirm)
         assert report.writes_only((self.output, HASH_BYTES))
         return self.read(self.output, HASH_BYTES)
+
+    def encrypt(self, error):
+        report = self.command(Operation.ENCRYPT, error)
+        assert report.writes_only((self.output, self.code.syndrome_bytes))
+        return self.read(self.output, self.code.syndrome_bytes)
+
+    def decrypt(self, syndrome):
+        report = self.command(Operation.DECRYPT, syndrome)
+        assert report.writes_only((self.output, self.code.error_bytes))
+        return self.read(self.output, self.code.error_bytes)
 
     def export(self):
         report = self.command(Operation.EXPORT_KEY)
