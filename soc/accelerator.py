@@ -7,11 +7,19 @@ from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
 from migen import If, ResetSignal, Signal
 
-from litepqc.cores.kem.interface import MemoryMap, Operation, Status, engine_signature
+from litepqc.cores.kem.interface import (
+    BARE,
+    COMMAND,
+    KEM,
+    MemoryMap,
+    Operation,
+    Status,
+    engine_signature,
+)
 from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.bridge import Ports
-from litepqc.soc.engine_source import MODULE, code_name, engine_verilog, memory_map
+from litepqc.soc.engine_source import MODULE, code_name, engine_verilog, memory_map, scratch_bytes
 from litepqc.soc.memory import MemoryPort, Ram, SdramWindow
 from litepqc.soc.self_test import DIGESTS
 
@@ -143,24 +151,25 @@ def add_mceliece(
     params: ParameterSet,
     profile: Profile,
     *,
-    sdram_base: int = 0,
+    operations: tuple[Operation, ...] = KEM,
+    sdram_base: int | None = None,
     instantiate: bool = True,
 ) -> Accelerator:
     """Adds the peripheral `mceliece`, its interrupt, its constants and the region `buffers`.
 
-    If the SoC has LiteDRAM as `sdram`, the engine's memory begins at byte `sdram_base` of it, above
-    `main_ram` (see the `size` of `add_sdram`), and software must write `mceliece_enable` once the
-    SDRAM works. Otherwise it is a RAM of over 2 MiB, which suits simulation. Drive `noise` and
-    `noise_failed` of the result if there is a noise source.
+    If the SoC has LiteDRAM as `sdram`, the engine's memory begins at byte `sdram_base` of it. By
+    default that is the end of `main_ram`, which is halved if it leaves no room. Without SDRAM it is
+    a RAM of over 2 MiB, which suits simulation. Drive `noise` and `noise_failed` of the result if
+    there is a noise source.
 
     Without `instantiate`, the caller connects an engine to `Accelerator.engine`.
     """
     sdram = getattr(soc, "sdram", None)
-    memory = memory_map(params.code, profile, sdram and sdram.crossbar.controller.data_width)
+    width = sdram and sdram.crossbar.controller.data_width
+    memory = memory_map(params.code, profile, width, operations)
     size, shared = memory.total_bytes, memory.buffer_bytes
     if sdram:
-        _check_place(soc, memory, sdram_base)
-        store = SdramWindow(sdram.crossbar, sdram_base, size, shared)
+        store = SdramWindow(sdram.crossbar, _place(soc, memory, sdram_base), size, shared)
     else:
         store = Ram(size, shared, profile.port_width)
     soc.mceliece_memory = store
@@ -171,7 +180,7 @@ def add_mceliece(
     accelerator.strap.fields.confirm.reset = params.confirm
     if soc.irq.enabled:
         soc.irq.add("mceliece", use_loc_if_exists=True)
-    for name, value in _constants(code_name(params), memory).items():
+    for name, value in _constants(params, memory).items():
         soc.add_constant(f"MCELIECE_{name}", value)
     if instantiate:
         soc.platform.add_source(str(engine_verilog(memory)))
@@ -179,23 +188,34 @@ def add_mceliece(
     return accelerator
 
 
-def _check_place(soc: SoC, memory: MemoryMap, base: int) -> None:
-    crossbar = soc.sdram.crossbar
+def _place(soc: SoC, memory: MemoryMap, base: int | None) -> int:
+    """Checks `base`, or chooses one."""
+    crossbar, main_ram = soc.sdram.crossbar, soc.bus.regions.get("main_ram")
     capacity = memory.word_bytes << (crossbar.rca_bits + crossbar.bank_bits - crossbar.rank_bits)
-    lowest = soc.bus.regions["main_ram"].size_pow2 if "main_ram" in soc.bus.regions else 0
+    if base is None and main_ram and main_ram.size_pow2 >= capacity >= 2 * memory.total_bytes:
+        main_ram.size = main_ram.size_pow2 = capacity // 2
+    lowest = main_ram.size_pow2 if main_ram else 0
+    base = lowest if base is None else base
     if base < lowest:
         raise ValueError(f"main_ram covers {lowest:#x} bytes, so sdram_base cannot be {base:#x}")
     if base % memory.word_bytes or base + memory.total_bytes > capacity:
         raise ValueError(
-            f"{memory.total_bytes:#x} bytes at {base:#x} are not whole words "
-            f"of an SDRAM of {capacity:#x} bytes"
+            f"the engine's {memory.total_bytes:#x} bytes at {base:#x} are not whole words "
+            f"within an SDRAM of {capacity:#x} bytes"
         )
+    return base
 
 
-def _constants(name: str, memory: MemoryMap) -> dict[str, int | str]:
-    code = memory.code
+def _constants(params: ParameterSet, memory: MemoryMap) -> dict[str, int | str]:
+    name, code = code_name(params), memory.code
+    form = {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
     return {
         "NAME": name,
+        "SET": params.name,
+        "SET_FLAGS": COMMAND.const(form).as_bits(),
+        "CIPHERTEXT_BYTES": params.ciphertext_bytes,
+        "SCRATCH_BYTES": scratch_bytes(code),
+        **{f"HAS_{each.name}": int(each in memory.operations) for each in (*KEM, *BARE)},
         "PROFILE": memory.profile.name,
         "CODE_LENGTH": code.n,
         "ERRORS": code.t,

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
+from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc import ecp5, tools
@@ -37,6 +38,7 @@ def build(
     sdram: str | None = None,
     progress: Progress | None = None,
     seed: int = 1,
+    operations: tuple[Operation, ...] = KEM,
 ) -> Report:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
@@ -51,7 +53,9 @@ def build(
     folder, bitstream = output.absolute(), output / f"{_TOP}.bit"
     try:
         bitstream.unlink(missing_ok=True)
-        size = synthesize(board, params, profile, folder, sdram=sdram, progress=progress)
+        size = synthesize(
+            board, params, profile, folder, sdram=sdram, progress=progress, operations=operations
+        )
         if lacking := size.lacks(board):
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
@@ -73,6 +77,7 @@ def synthesize(
     *,
     sdram: str | None = None,
     progress: Progress = silent,
+    operations: tuple[Operation, ...] = KEM,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits."""
     ecp5.tool_command("yosys")
@@ -81,9 +86,12 @@ def synthesize(
     from litepqc.soc.board_target import BoardTarget
 
     folder.mkdir(parents=True, exist_ok=True)
-    engine = engine_verilog(memory_map(params.code, profile, board.sdram_width), progress)
+    engine = engine_verilog(
+        memory_map(params.code, profile, board.sdram_width, operations), progress
+    )
     progress("Generating the SoC")
-    sources = BoardTarget(params, profile, board, board.chip(sdram)).write(folder, _TOP, progress)
+    soc = BoardTarget(params, profile, board, board.chip(sdram), operations)
+    sources = soc.write(folder, _TOP, progress)
 
     (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
 

@@ -14,6 +14,7 @@ from litex.soc.cores.uart import RS232PHY
 from litex_boards.platforms import colorlight_i5, radiona_ulx3s
 from migen import ClockDomain, ClockSignal
 
+from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.boards import CLOCK_HZ, Board
@@ -58,12 +59,19 @@ def _colorlight(board: Board) -> tuple[GenericPlatform, Clocks]:
 class BoardTarget(Target):
     """`Target` on the pins of `board`, whose SDRAM is the chip called `chip`."""
 
-    def __init__(self, params: ParameterSet, profile: Profile, board: Board, chip: str) -> None:
+    def __init__(
+        self,
+        params: ParameterSet,
+        profile: Profile,
+        board: Board,
+        chip: str,
+        operations: tuple[Operation, ...] = KEM,
+    ) -> None:
         platform, clocks = (_ulx3s if board.name.startswith("ulx3s") else _colorlight)(board)
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
         sdram_phy = GENSDRPHY(platform.request("sdram"), CLOCK_HZ)
         sdram = Sdram(sdram_phy, sdram_chip(chip))
-        super().__init__(platform, params, profile, board, serial_phy, sdram)
+        super().__init__(platform, params, profile, board, serial_phy, sdram, operations)
         self.crg, self.sdram_phy = clocks, sdram_phy
         self.rings = RingOscillators()
         self.add_noise(self.rings.bit, SAMPLE_CYCLES)

@@ -9,6 +9,9 @@ from typing import Any
 from litepqc.soc import tools
 from litepqc.soc.cache import Progress, cached, package_folder
 
+DRIVER = package_folder("litepqc.sw") / "firmware" / "driver"
+"""The C driver's sources, for a program of one's own."""
+
 _ZIG = (sys.executable, "-m", "ziglang")
 _FLAGS = (
     *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32"),
@@ -38,19 +41,22 @@ def without_comments(text: str) -> str:
     return re.sub(r"(?m)^//.*\n", "", text)
 
 
-def build_firmware(headers: Path, progress: Progress) -> Path:
-    """A cached folder with firmware.elf, and the ROM's words in hex as rom.init.
+def build_firmware(headers: Path, progress: Progress, *, kernel: bool = False) -> Path:
+    """A cached folder with firmware.elf, firmware.bin, and its words in hex as rom.init.
 
-    `headers` is a folder that `write_headers` has filled.
+    `headers` is a folder that `write_headers` or LiteX's builder has filled. A `kernel` is for the
+    main_ram and the UART of a stock LiteX SoC.
     """
     source = package_folder("litepqc.sw") / "firmware"
+    code, variables = ("main_ram", "main_ram") if kernel else ("rom", "sram")
+    flags = [*_FLAGS, *["-DKERNEL"] * kernel]
     files = [path for top in (source, headers / "generated") for path in sorted(top.rglob("*.*"))]
 
     def build(folder: Path) -> None:
         progress("Compiling the firmware")
         regions = (headers / "generated" / "regions.ld").read_text()
-        script = (source / "link.ld").read_text()
-        (folder / "link.ld").write_text(script.replace("INCLUDE generated/regions.ld", regions))
+        aliases = f'REGION_ALIAS("CODE", {code})\nREGION_ALIAS("VARIABLES", {variables})\n'
+        (folder / "link.ld").write_text(regions + aliases + (source / "link.ld").read_text())
         units = [path for path in files if path.suffix in (".c", ".S")]
         includes = [f"-I{path}" for path in (source, headers)]
         caches = {
@@ -58,7 +64,7 @@ def build_firmware(headers: Path, progress: Progress) -> Path:
             "ZIG_LOCAL_CACHE_DIR": str(folder.parent / "zig"),
         }
         for arguments in (
-            ["cc", *_FLAGS, *includes, "-T", "link.ld", *units, "-o", "firmware.elf"],
+            ["cc", *flags, *includes, "-T", "link.ld", *units, "-o", "firmware.elf"],
             ["objcopy", "-O", "binary", "firmware.elf", "firmware.bin"],
         ):
             tools.run("The firmware's compiler", [*_ZIG, *arguments], folder, caches)
@@ -66,4 +72,4 @@ def build_firmware(headers: Path, progress: Progress) -> Path:
         words = struct.iter_unpack("<I", image + bytes(-len(image) % 4))
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))
 
-    return cached("firmware", [Path(__file__), *files], build)
+    return cached("firmware", [Path(__file__), kernel, *files], build)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import CODES, Code
 from litepqc.cores.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.boards import Size, find_board
@@ -59,11 +60,13 @@ def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
     ]
 
 
-def choose_profile(board_name: str, code: Code, profile: Profile | None) -> Profile:
+def choose_profile(
+    board_name: str, code: Code, profile: Profile | None, operations: tuple[Operation, ...] = KEM
+) -> Profile:
     """`profile`, or else the fastest that fits. Raises `BuildError` if it plainly cannot fit."""
     board, fitting = find_board(board_name), profiles_that_fit(board_name, code)
     profile = profile or (fitting[0] if fitting else SMALL)
-    size = _size(code, profile)
+    size = _size(code, profile) if set(KEM) <= set(operations) else None
     if size and (lacking := size.lacks(board)):
         advice = (
             f"Profile {fitting[0].name} fits."

@@ -1,6 +1,6 @@
 """Generates the register reference: `python -m litepqc.soc.registers > docs/registers.md`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from litex.soc.interconnect.csr import CSRStorage
@@ -9,6 +9,7 @@ from litepqc.cores.kem.interface import ALIGNMENT, Operation, Status
 from litepqc.cores.params import PARAMETER_SETS
 from litepqc.cores.profiles import SMALL
 from litepqc.soc.boards import BOARDS
+from litepqc.soc.markdown import bit_range, markdown_table
 from litepqc.soc.simulated_target import SimulatedTarget
 
 _INTRODUCTION = f"""\
@@ -16,26 +17,8 @@ _INTRODUCTION = f"""\
 
 <!-- Generated from the CSRs by: python -m litepqc.soc.registers > docs/registers.md -->
 
-This page is for those who write firmware, or put the engine in a LiteX SoC of their own.
-
-## Adding the engine to a SoC
-
-```python
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import BALANCED
-from litepqc.soc.accelerator import add_mceliece
-
-soc.add_sdram("sdram", phy=phy, module=chip, size=0x0100_0000)
-add_mceliece(soc, PARAMETER_SETS["mceliece348864f"], BALANCED, sdram_base=0x0100_0000)
-```
-
-This adds the registers `mceliece_*`, an interrupt, the constants `MCELIECE_*` in `soc.h`, and
-`buffers`, an uncached region of 2 MiB through which software and the engine exchange data. Read and
-write it only in whole, aligned 32-bit words.
-
-If the profile keeps the systemizer's records off chip, they follow `buffers` in the SDRAM. They
-reveal the secret key, so no bus region covers them. LiteDRAM's standard `dfii` registers can still
-read any address; the SoC of this project has [`sdram`](#sdram) in their place.
+This page is for those who write a driver. [Your own SoC](soc.md) has one in C, and tells how to add
+the engine. Software and the engine exchange data in `buffers`, a region of their common memory.
 
 ## Driving the engine
 
@@ -78,11 +61,19 @@ _OPERATIONS = {
         "Until the next wipe, the loaded key, or else the next, cannot be exported or replaced.",
     ),
     Operation.ZEROIZE: ("Nothing.", "Wipes the key, the lock and the generator, as reset does."),
+    Operation.ENCRYPT: (
+        "The key at `public_key`, and an error vector at `input`.",
+        "Writes its syndrome at `output`. Only in [a build that asks](codes.md#bare-niederreiter).",
+    ),
+    Operation.DECRYPT: (
+        "A syndrome at `input`.",
+        "Writes its error vector at `output`. Only in such a build, and never for a locked key.",
+    ),
 }
 
 _STATUSES = {
     Status.OK: "Done. A ciphertext that is rejected gives this too.",
-    Status.BAD_OPERATION: "There is no such operation.",
+    Status.BAD_OPERATION: "This build has no such operation.",
     Status.BAD_ADDRESS: "A buffer is not aligned, or does not lie within `buffers`.",
     Status.NO_KEY: "No secret key is loaded.",
     Status.NOT_SEEDED: "Since the last wipe, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
@@ -92,6 +83,8 @@ _STATUSES = {
     Status.LOCKED: "The key is locked.",
     Status.ABORTED: "`mceliece_abort` has ended the command, and all is wiped.",
     Status.TIMED_OUT: "A fault made the command take too long, and all is wiped.",
+    Status.BAD_WEIGHT: "The error vector does not have t ones, all below n.",
+    Status.NOT_DECODED: "No error vector of weight t has that syndrome.",
 }
 
 _PERIPHERALS = {
@@ -107,15 +100,6 @@ _EVENTS = {
 }
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    lines = [header, ["---"] * len(header), *rows]
-    return "".join(f"| {' | '.join(map(str, line))} |\n" for line in lines)
-
-
-def _bits(offset: int, size: int) -> str:
-    return f"{offset + size - 1}:{offset}" if size > 1 else str(offset)
-
-
 def _register_rows(peripheral: str, registers: Sequence[Any]) -> Iterator[Sequence[object]]:
     for index, register in enumerate(registers):
         writable = isinstance(register, CSRStorage) or not register.read_only
@@ -124,9 +108,9 @@ def _register_rows(peripheral: str, registers: Sequence[Any]) -> Iterator[Sequen
             yield (*start, "0", f"{_EVENTS[register.name]} The only one is the end of a command.")
             continue
         fields = register.fields.fields if hasattr(register, "fields") else []
-        yield (*start, "" if fields else _bits(0, register.size), register.description)
+        yield (*start, "" if fields else bit_range(0, register.size), register.description)
         for field in fields:
-            yield "", f"`.{field.name}`", "", _bits(field.offset, field.size), field.description
+            yield "", f"`.{field.name}`", "", bit_range(field.offset, field.size), field.description
 
 
 def page() -> str:
@@ -137,16 +121,16 @@ def page() -> str:
     parts = [
         _INTRODUCTION,
         "## Operations\n",
-        _table(("Value", "Operation", "Takes", "Does"), operations),
+        markdown_table(("Value", "Operation", "Takes", "Does"), operations),
         "## Statuses\n",
-        _table(("Value", "Status", "Meaning"), statuses),
+        markdown_table(("Value", "Status", "Meaning"), statuses),
     ]
     for name, purpose in _PERIPHERALS.items():
         rows = _register_rows(name, soc.csr_regions[name].obj)
         parts += [
             f"## `{name}`\n",
             f"{purpose} Offsets are from `CSR_{name.upper()}_BASE`.\n",
-            _table(("Offset", "Register", "Access", "Bits", "Meaning"), rows),
+            markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows),
         ]
     return "\n".join(parts)
 

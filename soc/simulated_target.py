@@ -15,6 +15,7 @@ from litex.soc.cores.uart import RS232PHY, RS232PHYModel
 from litex.soc.interconnect import stream
 from migen import Cat, Signal
 
+from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.boards import CLOCK_HZ, Board
@@ -46,6 +47,39 @@ def _request(platform: SimPlatform, name: str, widths: int | dict[str, int]) -> 
     return platform.request(name)
 
 
+def harness_pins(platform: SimPlatform) -> dict[str, Any]:
+    return {name: _request(platform, name, widths) for name, widths in _PINS.items()}
+
+
+def expose_engine(soc: Any, pins: dict[str, Any]) -> None:  # noqa: ANN401
+    """Puts on pins the ports of the engine that `add_mceliece` has left out of `soc`."""
+    accelerator = soc.mceliece
+    inputs = Cat(*accelerator.engine.inputs.values())
+    outputs = Cat(*accelerator.engine.outputs.values())
+    strap = accelerator.strap.fields
+    computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
+    soc.comb += [
+        _request(soc.platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
+        outputs.eq(_request(soc.platform, "from_accelerator", _padded(len(outputs)))),
+        Cat(strap.semi_systematic, strap.confirm, strap.quick_start).eq(pins["strap"]),
+        pins["awake"].eq(accelerator.awake),
+        pins["working"].eq(computing | soc.mceliece_memory.bus.cyc),
+    ]
+
+
+def write_verilog(soc: Any, folder: Path) -> None:  # noqa: ANN401
+    """Writes the two modules of a finalized `soc`, less the engine itself."""
+    fragment = soc.get_fragment()
+    soc.platform.finalize(fragment)
+    verilog = soc.platform.get_verilog(fragment, name="soc", regular_comb=False)
+    text = without_comments(verilog.main_source).replace("soc_rom.init", "rom.init")
+    libraries = [Path(path).read_text() for path, *_ in soc.platform.sources]
+    # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.
+    text = "\n".join([text, *libraries]).replace("/* verilator public */", "")
+    (folder / "soc.v").write_text(text)
+    (folder / "accelerator.v").write_text(_wrapper(soc.mceliece.engine))
+
+
 class SdramModel(LiteXModule):
     """A board's SDRAM chip and PHY. Lines that are set in the record `stuck` stay low."""
 
@@ -68,10 +102,15 @@ class SimulatedTarget(Target):
     """`Target` with models of its memory and its line, and with the engine's ports on pins."""
 
     def __init__(
-        self, params: ParameterSet, profile: Profile, board: Board | None, baudrate: int | None
+        self,
+        params: ParameterSet,
+        profile: Profile,
+        board: Board | None,
+        baudrate: int | None,
+        operations: tuple[Operation, ...] = KEM,
     ) -> None:
         platform = SimPlatform("simulator", [])
-        pins = {name: _request(platform, name, widths) for name, widths in _PINS.items()}
+        pins = harness_pins(platform)
         phy = (
             RS232PHY(pins["line"], CLOCK_HZ, baudrate)
             if baudrate
@@ -79,26 +118,14 @@ class SimulatedTarget(Target):
         )
         model = board and SdramModel(board, pins["stuck"])
         sdram = Sdram(model, sdram_chip(board.sdram)) if board and model else None
-        super().__init__(platform, params, profile, board, phy, sdram, simulated=True)
+        super().__init__(platform, params, profile, board, phy, sdram, operations, simulated=True)
         self.crg = CRG(pins["clk"])
         if board:
             self.sdram_model = model
             self.add_noise(pins["noise"][0], 2)  # These bits need no time to gather jitter.
         else:
             self._add_perfect_noise(pins["noise"])
-
-        accelerator = self.mceliece
-        inputs = Cat(*accelerator.engine.inputs.values())
-        outputs = Cat(*accelerator.engine.outputs.values())
-        strap = accelerator.strap.fields
-        computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
-        self.comb += [
-            _request(platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
-            outputs.eq(_request(platform, "from_accelerator", _padded(len(outputs)))),
-            Cat(strap.semi_systematic, strap.confirm, strap.quick_start).eq(pins["strap"]),
-            pins["awake"].eq(accelerator.awake),
-            pins["working"].eq(computing | self.mceliece_memory.bus.cyc),
-        ]
+        expose_engine(self, pins)
 
     def _add_perfect_noise(self, random: Signal) -> None:
         self.noise = stream.Buffer([("data", 8)])
@@ -113,15 +140,7 @@ class SimulatedTarget(Target):
         """Writes the firmware's headers, and Verilog for all but the engine itself."""
         self.finalize()
         write_headers(self, folder)
-        fragment = self.get_fragment()
-        self.platform.finalize(fragment)
-        verilog = self.platform.get_verilog(fragment, name="soc", regular_comb=False)
-        text = without_comments(verilog.main_source).replace("soc_rom.init", "rom.init")
-        libraries = [Path(path).read_text() for path, *_ in self.platform.sources]
-        # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.
-        text = "\n".join([text, *libraries]).replace("/* verilator public */", "")
-        (folder / "soc.v").write_text(text)
-        (folder / "accelerator.v").write_text(_wrapper(self.mceliece.engine))
+        write_verilog(self, folder)
 
 
 def _padded(width: int) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc import verilator
@@ -55,11 +56,15 @@ class Simulator:
         self_test: bool = False,
         faults: Faults | None = None,
         trace: Path | None = None,
+        operations: tuple[Operation, ...] = KEM,
     ) -> None:
         self.params, self.profile, self.faults = params, profile, faults or Faults()
         self.board = None if board is None else find_board(board)
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
+        self.memory = memory_map(
+            params.code, profile, self.board and self.board.sdram_width, operations
+        )
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
         self._progress, self._trace, self._self_test = progress or silent, trace, self_test
         self._process: subprocess.Popen[bytes] | None = None
@@ -72,10 +77,12 @@ class Simulator:
             self._progress("Generating the SoC")
             from litepqc.soc.simulated_target import SimulatedTarget
 
-            SimulatedTarget(plain, self.profile, board, self._baudrate).write(folder)
+            SimulatedTarget(
+                plain, self.profile, board, self._baudrate, self.memory.operations
+            ).write(folder)
 
         versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
-        return cached("soc", [plain, self.profile, board, self._baudrate, versions], elaborate)
+        return cached("soc", [plain, self.memory, board, self._baudrate, versions], elaborate)
 
     def build(self) -> tuple[Path, Path]:
         """The program, and the folder in which it finds its ROM.
@@ -83,12 +90,11 @@ class Simulator:
         Each stage is cached by its own inputs. So a change to the firmware compiles no Verilog,
         and nor does a change to Python that leaves the Verilog as it was.
         """
-        board, progress = self.board, self._progress
-        memory = memory_map(self.params.code, self.profile, board and board.sdram_width)
-        engine = engine_verilog(memory, progress)  # First, since it may refuse the profile.
+        progress = self._progress
+        engine = engine_verilog(self.memory, progress)  # First, since it may refuse the profile.
         tools = verilator.toolchain(progress)
         soc = self.sources()
-        firmware = build_firmware(soc, progress)
+        firmware = self._rom(soc)
         models = [
             tools.model("soc", [soc / "soc.v"], "-O2", progress),
             # Here -O2 would add more to the build than it saves in a run.
@@ -96,6 +102,9 @@ class Simulator:
         ]
         harness = package_folder("litepqc.soc") / "harness.cpp"
         return tools.program(harness, models, progress), firmware
+
+    def _rom(self, sources: Path) -> Path:
+        return build_firmware(sources, self._progress)
 
     def __enter__(self) -> Self:
         program, firmware = self.build()

@@ -6,10 +6,12 @@ from litex.build.generic_platform import GenericPlatform
 from litex.soc.integration.soc_core import SoCCore
 from migen import Module, Signal
 
+from litepqc.cores.kem.interface import Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.accelerator import Accelerator, add_mceliece
 from litepqc.soc.boards import CLOCK_HZ, Board
+from litepqc.soc.errors import BuildError
 from litepqc.soc.noise import TestedNoise
 from litepqc.soc.sdram import Sdram
 from litepqc.soc.serial_port import SerialPort
@@ -36,6 +38,7 @@ class Target(SoCCore):
         board: Board | None,
         serial_phy: Module,
         sdram: Sdram | None,
+        operations: tuple[Operation, ...],
         *,
         simulated: bool = False,
     ) -> None:
@@ -60,7 +63,10 @@ class Target(SoCCore):
         if sdram:
             self.sdram = sdram
             self.add_constant("SDRAM_CAS_LATENCY", sdram.controller.settings.phy.cl)
-        add_mceliece(self, params, profile, instantiate=not simulated)
+        try:
+            add_mceliece(self, params, profile, operations=operations, instantiate=not simulated)
+        except ValueError as error:
+            raise BuildError(f"{params.name} does not fit: {error}") from error
         self.add_constant("MCELIECE_BOARD", board.name if board else "simulator")
 
     def add_noise(self, bit: Signal, period: int) -> None:

@@ -106,6 +106,7 @@ static bool has_public_key(void)
 }
 
 static const char KEY_IN_THE_WAY[] = "error: that would overwrite the key; zeroize it first\n";
+static const char LEFT_OUT[] = "error: this device was built without an operation that this needs\n";
 
 static bool run(uint32_t command, uint32_t length, struct outcome *outcome)
 {
@@ -113,6 +114,9 @@ static bool run(uint32_t command, uint32_t length, struct outcome *outcome)
     switch (outcome->status) {
     case MCELIECE_STATUS_OK:
         return true;
+    case MCELIECE_STATUS_BAD_OPERATION:
+        print(LEFT_OUT);
+        return false;
     case MCELIECE_STATUS_NOISE_FAILED:
     case MCELIECE_STATUS_NOT_SEEDED:
         print("error: the noise source has failed; supply random bytes with entropy HEX\n");
@@ -243,7 +247,9 @@ static void zeroize(UNUSED const char *argument)
 
 static void test(UNUSED const char *argument)
 {
-    if (key_stays())
+    if (!HAS_SELF_TEST)
+        print(LEFT_OUT);
+    else if (key_stays())
         print(KEY_IN_THE_WAY);
     else
         print(selftest() ? "self-test: passed\n" : FAULTS[fault]);

@@ -3,11 +3,7 @@
 #include "editor.h"
 #include "link.h"
 
-#define ALIGNMENT 64
 #define HARVEST_BYTES 512
-
-_Static_assert(PUBLIC_KEY_BYTES + 2 * SCRATCH_BYTES <= BUFFERS_SIZE, "the public key is too large");
-_Static_assert(MCELIECE_SECRET_KEY_BYTES <= SCRATCH_BYTES, "the secret key is too large");
 
 int sdram_start(void);
 void enable_interrupts(void (*handler)(void), uint32_t lines);
@@ -16,16 +12,40 @@ void wipe_stack_and_registers(void);
 struct key key;
 enum fault fault;
 
-static volatile bool finished;
 static bool noise_works;
 static bool stirred; /* Someone has given the generator a whole seed. */
+
+#ifdef KERNEL /* It polls, since CPUs differ in how they take an interrupt. */
+
+static void listen(void) {}
+static bool take_ending(void) { return !mceliece_busy(); }
+
+#else
+
+static volatile bool ended;
 
 __attribute__((interrupt, aligned(4))) static void on_interrupt(void)
 {
     mceliece_ev_pending_write(1);
     while (mceliece_ev_pending_read()) {} /* The line must be low before the handler returns. */
-    finished = true;
+    ended = true;
 }
+
+static void listen(void)
+{
+    mceliece_ev_enable_write(1);
+    enable_interrupts(on_interrupt, 1 << MCELIECE_INTERRUPT);
+}
+
+static bool take_ending(void)
+{
+    if (!ended)
+        return false;
+    ended = false;
+    return true;
+}
+
+#endif
 
 static void forget(void)
 {
@@ -39,19 +59,16 @@ static struct outcome execute(uint32_t command, uint32_t length)
     bool locked = engine_is_locked(), aborted = false;
     bool may_abort = (command & (OPERATION | TO_THE_END)) == MCELIECE_OP_KEYGEN
                   && !(locked && key.kind != NO_KEY);
-    finished = false;
-    mceliece_length_write(length);
-    mceliece_command_write(command & ~TO_THE_END);
-    while (!finished) {
+    mceliece_begin(command & ~TO_THE_END, length);
+    while (!take_ending()) {
         bool unwanted = !link_keep_alive();
         if (may_abort && !aborted && (link_has_line() ? unwanted : cancelled())) {
             mceliece_abort_write(1);
             aborted = true;
         }
     }
-    uint32_t status = mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET;
     struct outcome outcome = {
-        .status = aborted ? MCELIECE_STATUS_ABORTED : status, /* It may have just ended. */
+        .status = aborted ? MCELIECE_STATUS_ABORTED : mceliece_result(), /* It may have just ended. */
         .attempts = mceliece_attempts_read(),
         .cycles = mceliece_cycles_read(),
     };
@@ -70,19 +87,14 @@ static void harvest(void)
 
 void engine_start(void)
 {
-#ifdef CSR_SDRAM_BASE
+#ifdef CSR_SDRAM_START_ADDR
     if (sdram_start() != 0) {
         fault = MEMORY_FAILED;
         return;
     }
 #endif
-    wipe(INPUT, SCRATCH_BYTES); /* A reset may have come in the middle of a command. */
-    wipe(OUTPUT, SCRATCH_BYTES);
-    mceliece_public_key_write((uintptr_t)PUBLIC_KEY - BUFFERS_BASE);
-    mceliece_input_write((uintptr_t)INPUT - BUFFERS_BASE);
-    mceliece_output_write((uintptr_t)OUTPUT - BUFFERS_BASE);
-    mceliece_ev_enable_write(1);
-    enable_interrupts(on_interrupt, 1 << MCELIECE_INTERRUPT);
+    mceliece_start();
+    listen();
     harvest();
 }
 
@@ -132,16 +144,10 @@ uint32_t output_bytes(uint32_t command)
     case MCELIECE_OP_EXPORT_KEY: return MCELIECE_SECRET_KEY_BYTES;
     case MCELIECE_OP_ENCAP: return ciphertext_bytes(command) + HASH_BYTES;
     case MCELIECE_OP_DECAP: return HASH_BYTES;
+    case MCELIECE_OP_ENCRYPT: return MCELIECE_SYNDROME_BYTES;
+    case MCELIECE_OP_DECRYPT: return (MCELIECE_CODE_LENGTH + 7) / 8;
     default: return 0;
     }
-}
-
-void wipe(volatile uint32_t *buffer, uint32_t length)
-{
-    for (uint32_t done = 0; done < length; done += ALIGNMENT)
-#pragma GCC unroll 16
-        for (int k = 0; k < ALIGNMENT / 4; k++)
-            *buffer++ = 0;
 }
 
 void wipe_leftovers(void)

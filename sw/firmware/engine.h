@@ -1,33 +1,32 @@
 /* The Classic McEliece engine and its buffers, which the console and the link share. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include <generated/csr.h>
-#include <generated/mem.h>
-#include <generated/soc.h>
-
+#include "driver/mceliece.h"
 #include "serial.h"
 
-#define SEED_BYTES 32
-#define HASH_BYTES 32
+#ifndef MCELIECE_BOARD
+#define MCELIECE_BOARD "LiteX"
+#endif
 
-/* The buffers take only whole words. INPUT and OUTPUT may hold secrets; PUBLIC_KEY never does. */
+#define SEED_BYTES MCELIECE_SEED_BYTES
+#define HASH_BYTES MCELIECE_HASH_BYTES
+
+/* INPUT and OUTPUT may hold secrets; PUBLIC_KEY never does. */
 #define PUBLIC_KEY_BYTES (MCELIECE_ROWS * MCELIECE_ROW_STRIDE)
-#define SCRATCH_BYTES 16384
-#define PUBLIC_KEY ((volatile uint32_t *)BUFFERS_BASE)
+#define SCRATCH_BYTES MCELIECE_SCRATCH_BYTES
+#define PUBLIC_KEY MCELIECE_PUBLIC_KEY
 #define PUBLIC_KEY_ROWS \
     ((struct rows){PUBLIC_KEY, MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE})
-#define INPUT ((volatile uint32_t *)(BUFFERS_BASE + BUFFERS_SIZE - 2 * SCRATCH_BYTES))
-#define OUTPUT ((volatile uint32_t *)(BUFFERS_BASE + BUFFERS_SIZE - SCRATCH_BYTES))
+#define INPUT MCELIECE_INPUT
+#define OUTPUT MCELIECE_OUTPUT
+#define wipe mceliece_wipe
 
 /* A command is an MCELIECE_OP_ constant and any of these flags. */
 enum {
     OPERATION = (1 << CSR_MCELIECE_COMMAND_OPERATION_SIZE) - 1,
-    SEMI_SYSTEMATIC = 1 << CSR_MCELIECE_COMMAND_SEMI_SYSTEMATIC_OFFSET,
-    CONFIRM = 1 << CSR_MCELIECE_COMMAND_CONFIRM_OFFSET,
-    SUPPLIED = 1 << CSR_MCELIECE_COMMAND_SUPPLIED_OFFSET,
+    SEMI_SYSTEMATIC = MCELIECE_SEMI_SYSTEMATIC,
+    CONFIRM = MCELIECE_CONFIRM,
+    SUPPLIED = MCELIECE_SUPPLIED,
     TO_THE_END = 1 << 8, /* The firmware's own: nobody may abort it. */
 };
 
@@ -78,9 +77,6 @@ static inline uint32_t ciphertext_bytes(uint32_t command)
 
 /* Bytes that a command writes to OUTPUT. */
 uint32_t output_bytes(uint32_t command);
-
-/* Zeroes the first `length` bytes of INPUT or OUTPUT, and what the engine may write after them. */
-void wipe(volatile uint32_t *buffer, uint32_t length);
 
 /* Zeroes what functions that have returned may have left: in the stack, in the CPU's registers and
  * in those of the serial port. The caller's own variables must hold no secret. */

@@ -1,4 +1,4 @@
-INCLUDE generated/regions.ld
+/* soc/firmware.py puts the SoC's regions first, and calls two of them CODE and VARIABLES. */
 ENTRY(_start)
 
 SECTIONS
@@ -6,28 +6,28 @@ SECTIONS
     .text : {
         KEEP(*(.text.start))
         *(.text .text.*)
-    } > rom
+    } > CODE
 
     .rodata : ALIGN(4) {
         *(.rodata .rodata.* .srodata .srodata.*)
         . = ALIGN(4);
-    } > rom
+    } > CODE
 
     /* It comes first, so that an overflow would not reach the variables. */
     .stack (NOLOAD) : {
         _stack_limit = .;
         . += 1024;
         _stack_top = .;
-    } > sram
+    } > VARIABLES
 
     /* Every variable starts as zero, so start.S has nothing to copy. */
-    .data : { *(.data .data.* .sdata .sdata.*) } > sram
+    .data : { *(.data .data.* .sdata .sdata.*) } > VARIABLES
 
     .bss (NOLOAD) : ALIGN(4) {
         *(.bss .bss.* .sbss .sbss.* COMMON)
         . = ALIGN(4);
         _bss_end = .;
-    } > sram
+    } > VARIABLES
 
     /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
 }

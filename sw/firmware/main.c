@@ -7,8 +7,10 @@
 
 int main(void)
 {
+    serial_start();
     engine_start();
-    if (!fault && !(mceliece_strap_read() >> CSR_MCELIECE_STRAP_QUICK_START_OFFSET & 1))
+    bool quick_start = mceliece_strap_read() >> CSR_MCELIECE_STRAP_QUICK_START_OFFSET & 1;
+    if (!fault && HAS_SELF_TEST && !quick_start)
         selftest();
     console_start();
     for (bool person_waits = true;;) {

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef CSR_SDRAM_BASE
+#ifdef CSR_SDRAM_START_ADDR /* In other SoCs, the BIOS has done this. */
 
 #define WORDS (BUFFERS_SIZE / 4)
 #define memory ((volatile uint32_t *)BUFFERS_BASE)

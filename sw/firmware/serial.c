@@ -1,5 +1,7 @@
 #include "serial.h"
 
+#ifndef KERNEL
+
 enum {
     FULL = 1 << CSR_SERIAL_STATUS_FULL_OFFSET,
     BUSY = 1 << CSR_SERIAL_STATUS_BUSY_OFFSET,
@@ -27,6 +29,8 @@ bool serial_transfer(const volatile void *data, uint32_t length, uint32_t mode)
     barrier();
     return !(status & CUT);
 }
+
+#endif
 
 uint32_t crc32(const struct rows *rows)
 {

@@ -1,4 +1,4 @@
-/* The serial port of soc/serial_port.py. */
+/* The serial port of soc/serial_port.py, or in a KERNEL image its likeness in uart.c. */
 #pragma once
 
 #include <stdbool.h>
@@ -7,27 +7,28 @@
 #include <generated/csr.h>
 
 /* What serial_peek() returns: a byte in the low bits, and these flags. */
-enum {
-    SERIAL_BYTE = 0xff,
-    SERIAL_FIRST = 1 << CSR_SERIAL_RX_FIRST_OFFSET,
-    SERIAL_VALID = 1 << CSR_SERIAL_RX_VALID_OFFSET,
-    SERIAL_PAUSED = 1 << CSR_SERIAL_RX_PAUSED_OFFSET,
-};
+enum { SERIAL_BYTE = 0xff, SERIAL_FIRST = 1 << 8, SERIAL_VALID = 1 << 9, SERIAL_PAUSED = 1 << 10 };
 
 /* How serial_transfer() works. With neither direction it only updates the CRC. */
-enum {
-    SERIAL_RECEIVE = 1 << CSR_SERIAL_TRANSFER_RECEIVE_OFFSET,
-    SERIAL_SEND = 1 << CSR_SERIAL_TRANSFER_SEND_OFFSET,
-    SERIAL_RESTART_CRC = 1 << CSR_SERIAL_TRANSFER_RESTART_OFFSET,
-};
+enum { SERIAL_RECEIVE = 1 << 16, SERIAL_SEND = 1 << 17, SERIAL_RESTART_CRC = 1 << 18 };
 
 enum { KEY_CTRL_C = 0x03, KEY_ESCAPE = 0x1b, KEY_DELETE = 0x7f };
 
 static inline bool is_enter(uint8_t byte) { return byte == '\r' || byte == '\n'; }
 
+#ifdef KERNEL
+void serial_start(void);
+uint32_t serial_peek(void);
+void serial_skip(void);
+uint32_t serial_crc(void);
+#else
+_Static_assert(SERIAL_PAUSED == 1 << CSR_SERIAL_RX_PAUSED_OFFSET, "these are the port's bits");
+_Static_assert(SERIAL_RESTART_CRC == 1 << CSR_SERIAL_TRANSFER_RESTART_OFFSET, "and so are these");
+static inline void serial_start(void) {}
 static inline uint32_t serial_peek(void) { return serial_rx_read(); }
 static inline void serial_skip(void) { serial_skip_write(1); }
 static inline uint32_t serial_crc(void) { return serial_crc_read(); }
+#endif
 
 /* The oldest byte received, which stays in the queue, or -1. */
 static inline int serial_next(void)
@@ -47,5 +48,5 @@ struct rows {
     uint32_t count, length, stride;
 };
 
-/* Their CRC-32, from the port's hardware. */
+/* Their CRC-32, as serial_transfer() computes it. */
 uint32_t crc32(const struct rows *rows);

@@ -86,6 +86,8 @@ static struct outcome run(uint32_t command, uint32_t length)
         key.kind = KEPT_KEY;
         return only(MCELIECE_STATUS_OK);
     case SELF_TEST:
+        if (!HAS_SELF_TEST)
+            return only(MCELIECE_STATUS_BAD_OPERATION);
         if (key_stays())
             return only(STATUS_KEY_IN_THE_WAY);
         held.public_key = 0;

@@ -31,6 +31,7 @@ def program():
     source = firmware.package_folder("litepqc.sw") / "firmware"
     generated, chain = toy_simulator().sources() / "generated", verilator.toolchain(silent)
     units = [path for path in source.glob("*.c") if path.stem not in ("serial", "sdram")]
+    units.append(source / "driver" / "mceliece.c")
 
     def build(folder):
         shutil.copytree(generated, folder / "generated")

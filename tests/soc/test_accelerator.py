@@ -7,6 +7,7 @@ from litex.build.generic_platform import Pins
 from litex.build.io import CRG
 from litex.build.sim import SimPlatform
 from litex.soc.integration.soc_core import SoCCore
+from migen import Signal
 
 from litepqc.cores.params import PARAMETER_SETS, ParameterSet
 from litepqc.cores.profiles import FAST, SMALL
@@ -19,14 +20,14 @@ MIB = 2**20
 TOY = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
 
 
-def own_soc(sdram_width=None):
+def own_soc(sdram_width=None, size=16 * MIB):
     platform = SimPlatform("own", [("clk", 0, Pins(1))])
     soc = SoCCore(platform, 50e6, integrated_rom_size=4096, with_uart=False)
     soc.crg = CRG(platform.request("clk"))
     if sdram_width:
         chip = MT48LC16M16(50e6, "1:1")
         soc.phy = SDRAMPHYModel(chip, data_width=sdram_width, clk_freq=50e6)
-        soc.add_sdram("sdram", phy=soc.phy, module=chip, size=16 * MIB)
+        soc.add_sdram("sdram", phy=soc.phy, module=chip, size=size)
     return soc
 
 
@@ -39,6 +40,15 @@ def test_the_engine_joins_a_standard_soc():
     assert f"\n{MODULE} " in soc.platform.get_verilog(fragment).main_source
     assert any(path.endswith(f"{MODULE}.v") for path, *_ in soc.platform.sources)
     assert "MCELIECE_INTERRUPT" in soc.constants
+
+
+def test_a_main_ram_that_fills_the_sdram_gives_up_half():
+    soc = own_soc(16, size=None)
+    assert soc.bus.regions["main_ram"].size == 32 * MIB
+    add_mceliece(soc, TOY, toys.PROFILES["narrow"], instantiate=False)
+    soc.finalize()
+    decoded = soc.bus.regions["main_ram"].decoder(soc.bus)(Signal(30))
+    assert 4 << decoded.operands[0].start == soc.bus.regions["main_ram"].size == 16 * MIB
 
 
 def test_only_the_buffers_are_mapped():
@@ -67,7 +77,11 @@ def test_constants_tell_the_code_and_the_strap_its_form(name, code, has_confirm,
 
 @pytest.mark.parametrize(
     ("base", "cause"),
-    [(0, "main_ram covers"), (16 * MIB + 1, "not whole words"), (30 * MIB, "of 0x2000000 bytes")],
+    [
+        (0, "main_ram covers"),
+        (16 * MIB + 1, "not whole words"),
+        (30 * MIB, "SDRAM of 0x2000000 bytes"),
+    ],
 )
 def test_a_bad_place_in_the_sdram_is_refused(base, cause):
     with pytest.raises(ValueError, match=cause):

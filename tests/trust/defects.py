@@ -103,7 +103,11 @@ FIRMWARE = {
         "    wipe(INPUT, held.input);\n    held.input = 0;",
         "    held.input = 0;",
     ),
-    "buffers that survive a reset": ("engine.c", "wipe(INPUT, SCRATCH_BYTES);", ""),
+    "buffers that survive a reset": (
+        "driver/mceliece.c",
+        "mceliece_wipe(MCELIECE_INPUT, 2 *",
+        "(void)(",
+    ),
     "a deep stack": (
         "text.c",
         "uint8_t bytes[LINE_BYTES + 4];",

@@ -1,0 +1,57 @@
+#include "mceliece.h"
+
+#define ALIGNMENT 64
+
+void mceliece_start(void)
+{
+    mceliece_enable_write(1);
+    mceliece_wipe(MCELIECE_INPUT, 2 * MCELIECE_SCRATCH_BYTES); /* A reset may have cut a command. */
+    mceliece_public_key_write((uintptr_t)MCELIECE_PUBLIC_KEY - BUFFERS_BASE);
+    mceliece_input_write((uintptr_t)MCELIECE_INPUT - BUFFERS_BASE);
+    mceliece_output_write((uintptr_t)MCELIECE_OUTPUT - BUFFERS_BASE);
+}
+
+void mceliece_begin(uint32_t command, uint32_t length)
+{
+    mceliece_length_write(length);
+    mceliece_command_write(command);
+}
+
+bool mceliece_busy(void) { return mceliece_status_read() >> CSR_MCELIECE_STATUS_BUSY_OFFSET & 1; }
+
+uint32_t mceliece_result(void) { return mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET; }
+
+uint32_t mceliece_run(uint32_t command, uint32_t length)
+{
+    mceliece_begin(command, length);
+    while (mceliece_busy()) {}
+    return mceliece_result();
+}
+
+void mceliece_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length)
+{
+    for (uint32_t done = 0; done < length; done += 4) {
+        uint32_t word = 0;
+        for (uint32_t k = 0; k < 4 && done + k < length; k++)
+            word |= (uint32_t)bytes[done + k] << 8 * k;
+        *buffer++ = word;
+    }
+}
+
+void mceliece_get(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset, uint32_t length)
+{
+    uint32_t word = 0;
+    for (uint32_t k = offset; k < offset + length; k++, word >>= 8) {
+        if (k == offset || k % 4 == 0)
+            word = buffer[k / 4] >> k % 4 * 8;
+        *bytes++ = word;
+    }
+}
+
+void mceliece_wipe(volatile uint32_t *buffer, uint32_t length)
+{
+    for (uint32_t done = 0; done < length; done += ALIGNMENT)
+#pragma GCC unroll 16
+        for (int k = 0; k < ALIGNMENT / 4; k++)
+            *buffer++ = 0;
+}
