@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import count
 
-from flint import fmpz_mod_poly, fmpz_mod_poly_ctx, fq_default_ctx, fq_default_poly, fq_default_poly_ctx
+from flint import (
+    fmpz_mod_poly,
+    fmpz_mod_poly_ctx,
+    fq_default_ctx,
+    fq_default_poly,
+    fq_default_poly_ctx,
+)
 
 from litepqc.cores.gf import Field
 from litepqc.cores.params import CODES, PARAMETER_SETS, Code, ParameterSet, check_sizes

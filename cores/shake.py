@@ -6,6 +6,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.keccak import Keccak
 from litepqc.cores.keccak_serial import SerialKeccak
+from litepqc.cores.keccak_tiny import TinyKeccak
 from litepqc.cores.streams import Pack, count, fires, forward
 
 RATE_LANES = 17
@@ -19,6 +20,7 @@ class Shake256(wiring.Component):
     """Absorbs a byte or squeezes a word in each cycle, and pauses for 25 after every 136 bytes.
 
     If `serial`, it takes a quarter of the logic: a word then needs 4 cycles, and a pause 276.
+    If `tiny`, it takes far less again: a word needs 8 cycles, and a pause 42,120.
     Timing depends only on the length of the message.
 
     Ports:
@@ -32,15 +34,15 @@ class Shake256(wiring.Component):
     o: stream.Interface
     restart: Signal
 
-    def __init__(self, serial: bool = False) -> None:
-        self.serial = serial
+    def __init__(self, serial: bool = False, *, tiny: bool = False) -> None:
+        self._keccak = TinyKeccak if tiny else SerialKeccak if serial else Keccak
         super().__init__(
             {"i": In(stream.Signature(MESSAGE)), "o": Out(stream.Signature(32)), "restart": In(1)}
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.keccak = keccak = (SerialKeccak if self.serial else Keccak)(RATE_LANES)
+        m.submodules.keccak = keccak = self._keccak(RATE_LANES)
 
         # Bytes gather in `word`, which is zero again once it has been added to the state.
         word, whole = Signal(keccak.width), Signal()
@@ -50,7 +52,7 @@ class Shake256(wiring.Component):
             m.d.sync += [word.eq(0), whole.eq(0)]
 
         output = self.o
-        if self.serial:
+        if keccak.width < 32:
             m.submodules.pack = pack = Pack(keccak.width, 32 // keccak.width)
             forward(m, pack.o, self.o)
             output = pack.i
