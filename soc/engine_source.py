@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from amaranth.hdl import UnusedElaboratable
 from amaranth.lib import wiring
@@ -18,6 +18,8 @@ from litepqc.soc.cache import Progress, cached, code_version, silent
 from litepqc.soc.errors import BuildError
 
 MODULE = "mceliece_engine"
+
+_Made = TypeVar("_Made")
 
 
 def code_name(params: ParameterSet) -> str:
@@ -62,17 +64,22 @@ def memory_map(
 def elaborate(
     design: "Callable[[MemoryMap], wiring.Component[Any]]", memory: MemoryMap, top: str
 ) -> str:
-    """The Verilog of a `design` that holds an engine. A bad profile is a `BuildError`."""
+    """The Verilog of a `design` that holds an engine."""
     from litepqc.soc.bridge import to_verilog
 
+    return refusals(memory.profile, lambda: to_verilog(design(memory), top))
+
+
+def refusals(profile: Profile, make: Callable[[], _Made]) -> _Made:
+    """Calls `make`, and turns a core's refusal of `profile` into a `BuildError`."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", UnusedElaboratable)
         try:
-            return to_verilog(design(memory), top)
+            return make()
         except ValueError as error:
             cause = str(error)
         gc.collect()  # Later, each core that was already made would complain of not being used.
-    raise BuildError(f"the cores refuse profile {memory.profile.name}: {cause}")
+    raise BuildError(f"the cores refuse profile {profile.name}: {cause}")
 
 
 def engine_verilog(memory: MemoryMap, progress: Progress = silent) -> Path:

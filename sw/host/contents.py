@@ -10,6 +10,7 @@ class Kind(StrEnum):
     PUBLIC_KEY = "public key"
     SECRET_KEY = "secret key"
     CIPHERTEXT = "ciphertext"
+    ERROR = "error vector"
     SEED = "seed"
     RANDOM = "random input"
 

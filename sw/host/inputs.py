@@ -14,7 +14,8 @@ from litepqc.sw.host.files import File, read
 
 
 def public_key(file: File, name: str | None) -> tuple[bytes, ParameterSet]:
-    with _opened(file, Kind.PUBLIC_KEY) as key:
+    size = sizes.parameter_set(name).code.public_key_bytes if name else None
+    with _opened(file, Kind.PUBLIC_KEY, _if_short(size)) as key:
         return key.data, sizes.for_public_key(len(key.data), _agreed_name(key, name))
 
 
@@ -27,8 +28,16 @@ def secret_key(file: File, name: str | None) -> tuple[bytes, str | None]:
 
 
 def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, ParameterSet]:
-    with _opened(file, Kind.CIPHERTEXT) as found:
+    size = sizes.parameter_set(name).ciphertext_bytes if name else None
+    with _opened(file, Kind.CIPHERTEXT, _if_short(size)) as found:
         return found.data, sizes.for_secret_key(secret_size, len(found.data), name)
+
+
+def error(file: File, params: ParameterSet) -> bytes:
+    """Its bytes are mostly zeros, which look like text. Its weight would show a misreading."""
+    with _opened(file, Kind.ERROR, params.code.error_bytes) as found:
+        sizes.check_error(found.data, params)
+        return found.data
 
 
 def seed(file: File) -> bytes:
@@ -48,12 +57,20 @@ def random(file: File, params: ParameterSet) -> bytes:
         return found.data
 
 
+def _if_short(size: int | None) -> int | None:
+    """A toy code's random bytes are so few that they may look like text by chance."""
+    return size if size and size < 64 else None
+
+
 @contextmanager
-def _opened(file: File, kind: Kind) -> Generator[Contents]:
-    """An error in the block names the file, and the form if that was told from its characters."""
+def _opened(file: File, kind: Kind, raw_size: int | None = None) -> Generator[Contents]:
+    """An error in the block names the file, and the form if that was told from its characters.
+
+    A file of `raw_size` is raw, whatever its bytes.
+    """
     data = read(file)
     with file.blamed():
-        contents = formats.decode(data, kind)
+        contents = Contents(data, Form.RAW) if len(data) == raw_size else formats.decode(data, kind)
         try:
             yield contents
         except InputError as error:

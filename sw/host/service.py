@@ -30,6 +30,8 @@ _STEPS: dict[Operation | Command, str] = {
     Operation.KEYGEN: "Generating the key pair",
     Operation.ENCAP: "Encapsulating",
     Operation.DECAP: "Decapsulating",
+    Operation.ENCRYPT: "Encrypting",
+    Operation.DECRYPT: "Decrypting",
     Operation.LOAD_KEY: "Loading the secret key",
 }
 

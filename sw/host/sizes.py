@@ -10,12 +10,19 @@ from litepqc.sw.host.errors import InputError
 def parameter_set(name: str) -> ParameterSet:
     if name in PARAMETER_SETS:
         return PARAMETER_SETS[name]
+    if "=" in name:
+        from litepqc.cores.codes import find_set  # FLINT is slow to import.
+
+        try:
+            return find_set(name)
+        except ValueError as error:
+            raise InputError(f"there is no code {name!r}: {error}") from None
     spelled_out = "mceliece" + name.lower().removeprefix("mceliece")
     guesses = get_close_matches(spelled_out, PARAMETER_SETS, cutoff=0.9)
     hint = f" (did you mean {guesses[0]}?)" if guesses else ""
     raise InputError(
         f"unknown parameter set {name!r}{hint}; the sets are {', '.join(CODES)}, each also with "
-        "the suffix f and, but for the first, pc and pcf"
+        "the suffix f and, but for the first, pc and pcf; or give a code as in m=11,t=50,n=2048"
     )
 
 
@@ -33,6 +40,20 @@ def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = No
 def sets_with_secret_key(size: int, name: str | None = None) -> list[ParameterSet]:
     """One or more sets to which a secret key of `size` bytes may belong."""
     return _match("secret key", size, _candidates(name), lambda p: p.code.secret_key_bytes)
+
+
+def check_error(error: bytes, params: ParameterSet) -> None:
+    """Raises an `InputError` unless `error` has n bits, of which t are ones."""
+    code, bits = params.code, int.from_bytes(error, "little")
+    if len(error) != code.error_bytes:
+        problem = f"{len(error)} bytes; expected {code.error_bytes}"
+    elif bits >> code.n:
+        problem = f"a one in its padding, after bit {code.n - 1}"
+    elif bits.bit_count() != code.t:
+        problem = f"weight {bits.bit_count()}; expected {code.t}"
+    else:
+        return
+    raise InputError(f"the error vector has {problem} ({params.name})")
 
 
 def _candidates(name: str | None) -> list[ParameterSet]:
@@ -75,4 +96,6 @@ def _hint(what: str, size: int, sets: list[ParameterSet]) -> str:
         }.items()
         if count == size and (kind == "ciphertext" or not params.confirm)
     ]
-    return f". That is the size of {' or '.join(owners)}" if owners else ""
+    if owners:
+        return f". That is the size of {' or '.join(owners)}"
+    return ". A code of your own must be named" * (len({params.code for params in sets}) > 1)

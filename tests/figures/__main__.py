@@ -15,6 +15,8 @@ RUNS = {
     "6960119": "--params mceliece6960119",
     "wide": "--params mceliece6960119f --profile profiles/wide.toml --area",
     "8192128": "--params mceliece8192128f",
+    "2048": "--params m=11,t=50,n=2048",
+    "3307": "--params m=12,t=66,n=3307",
     "ulx3s": "--params mceliece348864f --board ulx3s-85f",
     "ulx3s-460896": "--params mceliece460896f --board ulx3s-85f",
     "ulx3s-8192128": "--params mceliece8192128f --board ulx3s-85f",

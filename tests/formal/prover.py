@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from amaranth import ClockDomain, Module, Signal
 from amaranth.back import rtlil
 
-from tests.yosys import abc, yosys
+from tests.programs import abc, yosys
 
 _TO_GATES = (
     "read_rtlil top.il; hierarchy -top top; proc; flatten; memory -nordff; opt_clean; techmap; "

@@ -6,6 +6,8 @@ import os
 import random
 import re
 import select
+import subprocess
+import sys
 import threading
 import time
 import tty
@@ -169,3 +171,37 @@ def proxy(port, to_device=bytes, to_host=bytes, latency=0.0):
         routes = (host, to_device, device.fd), (device.fd, to_host, host)
         with relay(*routes, latency=latency):
             yield path
+
+
+class Screen:
+    """The user's end of a terminal."""
+
+    def __init__(self, keyboard):
+        self._keyboard = keyboard
+
+    def read_until(self, *endings):
+        screen = bytearray()
+        while not any(ending.encode() in screen for ending in endings):
+            assert select.select([self._keyboard], [], [], 3 * PATIENCE)[0], screen[-2000:]
+            screen += os.read(self._keyboard, 65536)
+        return screen.decode(errors="replace").replace("\r", "")
+
+    def command(self, line):
+        """Types a line, and returns what appears up to the next prompt."""
+        os.write(self._keyboard, line.encode() + b"\r")
+        return self.read_until(PROMPT)
+
+
+@contextmanager
+def litex_term(*arguments):
+    """The `Screen` of an unmodified litex_term."""
+    with pty() as (keyboard, path):
+        terminal = os.open(path, os.O_RDWR | os.O_NOCTTY)
+        command = [sys.executable, "-m", "litex.tools.litex_term", *arguments]
+        process = subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal)
+        os.close(terminal)
+        try:
+            yield Screen(keyboard)
+        finally:
+            process.kill()
+            process.wait()

@@ -9,6 +9,7 @@ from litepqc.cores.activity import Activity
 from litepqc.cores.kem.interface import Operation
 from litepqc.cores.params import PARAMETER_SETS
 from litepqc.soc.boards import BOARDS, Size
+from litepqc.soc.export import trials
 from litepqc.soc.wrapper import Routed
 from litepqc.sw.host.bench import blocks
 from litepqc.sw.host.bench.baselines import Design, compare
@@ -94,27 +95,11 @@ def test_the_text_and_the_json_have_every_section():
     assert (fields["area"]["Two"]["luts"], fields["routed"]["mhz"]) == (234, 61.25)
 
 
-def test_the_blocks_are_checked_as_they_are_timed(monkeypatch):
-    field = toys.CODES["m7"].field
-    timers = [
-        lambda: blocks.time_sort(5, 2),
-        lambda: blocks.time_locator(field, 5, 2),
-        lambda: blocks.time_fft(field, 5, 2),
-        lambda: blocks.time_shuffle(4),
-        lambda: blocks.time_product(toys.CODES["m7"], 2),
-    ]
-    assert all(timer() > 10 for timer in timers)
-
-    stream = blocks._stream
-
-    def backwards(*arguments):
-        words, cycles = stream(*arguments)
-        return words[::-1], cycles
-
-    monkeypatch.setattr(blocks, "_stream", backwards)
-    for timer in timers:
-        with pytest.raises(DeviceError, match="gives a wrong result"):
-            timer()
+def test_a_block_is_checked_as_it_is_timed():
+    assert blocks.cycles(trials.reduction(20, 50, 4, 16)) > 20 * 50 / 4
+    trial = trials.sort(5, 2)
+    with pytest.raises(DeviceError, match="Sorter gives a wrong result"):
+        blocks.cycles(replace(trial, outputs={"o": trial.outputs["o"][::-1]}))
 
 
 def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypatch):

@@ -18,8 +18,8 @@ from litepqc.soc.boards import BOARDS
 from litepqc.soc.fit import profiles_that_fit
 from litepqc.sw.host import kat
 from litepqc.sw.host.cli import common, known_answer, main
-from litepqc.sw.host.device import Decapsulation, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.service import Info, KeyState
 
 LITEPQC = Path(sys.executable).with_name("litepqc")
@@ -53,7 +53,7 @@ def device(monkeypatch):
             calls.append(("open", port, baudrate))
 
         @classmethod
-        def simulate(cls, params, profile, board, progress):
+        def simulate(cls, params, profile, board, progress, operations):
             return cls((params, profile.name, board))
 
         def __exit__(self, *exception):
@@ -280,7 +280,7 @@ def test_boards(litepqc):
 
 
 def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
-    def build(board, params, profile, output, *, sdram, progress, seed):
+    def build(board, params, profile, output, *, sdram, progress, seed, operations):
         assert (board.name, params, profile) == ("ulx3s-85f", wanted, PROFILES["small"])
         return bitstream.Report(12345, 6789, 50, 55.55, 60, output / f"{sdram}.bit")
 

@@ -9,7 +9,7 @@ import pytest
 
 from litepqc.sw.host import key_info
 from litepqc.sw.host.cli import kem, main
-from litepqc.sw.host.device import Decapsulation, Encapsulation, KeyPair
+from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair
 from tests.sw.samples import CT, NAME, PK, RANDOM, SEED, SK, export
 
 KEYGEN = f"keygen --params {NAME} --pk pk --sk sk"

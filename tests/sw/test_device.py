@@ -118,7 +118,7 @@ def padded(data):
         (lambda d, k: d.encap(k.public_key, TOY, b""), "random input has 0 bytes"),
         (lambda d, k: d.encap(k.public_key, TOY, 40 * REJECTED + RANDOM[:5]), "ran out"),
         (lambda d, k: d.decap(k.secret_key, bytes(6), TOY), "ciphertext has 6 bytes; expected 5"),
-        (lambda d, k: d.decap(b"", bytes(96)), "secret key has 0 bytes; expected 6492"),
+        (lambda d, k: d.decap(b"", bytes(96)), "secret key has 0 bytes; expected 160"),
         (lambda d, k: d.decap(k.secret_key, padded(bytes(5)), TOY), "ciphertext has padding"),
         (lambda d, k: Device.simulate(TOY, "huge"), "unknown profile 'huge'"),
     ],

@@ -6,10 +6,10 @@ import re
 from litepqc.soc.cache import cached
 from litepqc.soc.ecp5 import without_zeroed_rams
 from litepqc.soc.engine_source import MODULE
+from tests.programs import yosys
 from tests.rigs import engine
 from tests.trust import designs
 from tests.trust.promises import PROMISES
-from tests.yosys import yosys
 
 # The profiler's port is left open, and logic that synthesis would remove goes first.
 _PREPARE = (

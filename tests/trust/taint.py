@@ -10,7 +10,7 @@ from collections import defaultdict
 from litepqc.soc.cache import cached
 from litepqc.soc.ecp5 import without_zeroed_rams
 from litepqc.soc.engine_source import MODULE
-from tests.yosys import yosys
+from tests.programs import yosys
 
 SECRETS = ("memory__response__payload", "noise__payload")
 

@@ -27,7 +27,9 @@ def failing_seed(code: Code, random: Random) -> bytes | None:
     """
     for _ in range(_SEARCH):
         seed = random.randbytes(SEED_BYTES)
-        keys = hashlib.shake_256(b"\x40" + seed).digest(code.error_bytes + 4 * code.q)[-4 * code.q :]
+        keys = hashlib.shake_256(b"\x40" + seed).digest(code.error_bytes + 4 * code.q)[
+            -4 * code.q :
+        ]
         if len(set(memoryview(keys).cast("I"))) < code.q:
             return seed
     return None

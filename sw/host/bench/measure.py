@@ -12,8 +12,8 @@ from litepqc.sw.host import kat
 from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probability
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.trace import Breakdown, Trace
-from litepqc.sw.host.device import Encapsulation, KeyPair
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.results import Encapsulation, KeyPair
 
 _FAILURES = 4  # Keys of a plain set are made until so many attempts have failed,
 _MAX_KEYS = 8  # or there are so many keys.

@@ -6,12 +6,15 @@ from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
 
+from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import FAST, Profile
 from litepqc.soc.boards import find_board
 from litepqc.soc.fit import choose_profile
+from litepqc.sw.host import sizes
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.files import File
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
 
@@ -27,11 +30,13 @@ def profile_for(options: Namespace, params: ParameterSet) -> Profile:
     profile = _named_profile(options)
     if options.board is None:
         return profile or FAST
-    return choose_profile(options.board, params.code, profile)
+    return choose_profile(options.board, params.code, profile, getattr(options, "operations", KEM))
 
 
 @contextmanager
-def connect(options: Namespace, params: ParameterSet) -> Generator[Device]:
+def connect(
+    options: Namespace, params: ParameterSet, operations: tuple[Operation, ...] | None = None
+) -> Generator[Device]:
     """The device that the options name, or else a private simulator."""
     if options.device is not None:
         with attach(options) as device:
@@ -40,7 +45,9 @@ def connect(options: Namespace, params: ParameterSet) -> Generator[Device]:
     with Progress() as progress:
         profile = profile_for(options, params)
         progress.preface = FIRST_BUILD
-        with Device.simulate(params.name, profile, options.board, progress) as device:
+        with Device.simulate(
+            params.name, profile, options.board, progress, operations=operations
+        ) as device:
             progress.preface = None
             yield device
 
@@ -63,6 +70,15 @@ def _check_build(device: Device, options: Namespace, profile: Profile | None) ->
         found = getattr(device.info, option)
         if wanted not in (None, found):
             raise DeviceError(f"the {option} of {options.device} is {found}, not {wanted}")
+
+
+def checked_name(options: Namespace) -> str | None:
+    """Checked apart from the files, so that a misspelt name is not blamed on one of them."""
+    return None if options.params is None else sizes.parameter_set(options.params).name
+
+
+def made(params: ParameterSet, *files: File) -> str:
+    return f"{params.name}: made {' and '.join(file.name for file in files)}"
 
 
 def report(options: Namespace, text: str, **fields: object) -> None:

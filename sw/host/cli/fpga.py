@@ -50,7 +50,14 @@ def build(options: Namespace) -> None:
     with Progress() as progress:
         progress.preface = f"Building in {output}. Placing and routing can take most of an hour."
         built = bitstream.build(
-            board, params, profile, output, sdram=chip, progress=progress, seed=options.placer_seed
+            board,
+            params,
+            profile,
+            output,
+            sdram=chip,
+            progress=progress,
+            seed=options.placer_seed,
+            operations=options.operations,
         )
 
     load = [_LOADER, "--board", board.loader, str(built.bitstream)]

@@ -8,8 +8,9 @@ from litepqc.cores.params import ParameterSet
 from litepqc.soc.engine_source import code_name
 from litepqc.sw.host import sizes
 from litepqc.sw.host.cli.common import attach, connect, report
-from litepqc.sw.host.device import Device, PublicKey
+from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.results import PublicKey
 
 
 def lock(options: Namespace) -> None:

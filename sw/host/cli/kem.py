@@ -2,10 +2,10 @@
 
 from argparse import Namespace
 
-from litepqc.cores.params import ParameterSet
+from litepqc.cores.params import CODES
 from litepqc.sw.host import formats, inputs, sizes
 from litepqc.sw.host.cli import keeping
-from litepqc.sw.host.cli.common import attach, connect, report
+from litepqc.sw.host.cli.common import attach, checked_name, connect, made, report
 from litepqc.sw.host.files import File, Outputs
 
 
@@ -29,13 +29,13 @@ def keygen(options: Namespace) -> None:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
-    text = f"{_wrote(params, *files)} in {keys.cycles:,} cycles, {_attempts(keys.attempts)}"
+    text = f"{made(params, *files)} in {keys.cycles:,} cycles, {_attempts(keys.attempts)}"
     text += "; the device keeps the secret key" * (options.sk is None)
     report(options, text, params=params.name, cycles=keys.cycles, attempts=keys.attempts)
 
 
 def encap(options: Namespace) -> None:
-    name = _checked_name(options)
+    name = checked_name(options)
     sources = [File("--pk", options.pk)]
     public_key, params = inputs.public_key(sources[0], name)
     random = None
@@ -50,14 +50,14 @@ def encap(options: Namespace) -> None:
         sent = device.encap(public_key, params.name, random)
     outputs.write(encoder.plain(sent.ciphertext), encoder.plain(sent.shared_secret))
 
-    text = f"{_wrote(params, ct, ss)} in {sent.cycles:,} cycles, {_attempts(sent.attempts)}"
+    text = f"{made(params, ct, ss)} in {sent.cycles:,} cycles, {_attempts(sent.attempts)}"
     report(options, text, params=params.name, cycles=sent.cycles, attempts=sent.attempts)
 
 
 def decap(options: Namespace) -> None:
     if options.sk is None:
         return _decap_kept(options)
-    name = _checked_name(options)
+    name = checked_name(options)
     sk, ct = File("--sk", options.sk), File("--ct", options.ct)
     secret_key, name = inputs.secret_key(sk, name)
     ciphertext, params = inputs.ciphertext(ct, len(secret_key), name)
@@ -70,32 +70,24 @@ def decap(options: Namespace) -> None:
     outputs.write(encoder.plain(received.shared_secret))
 
     cycles, load_cycles = received.cycles, received.load_cycles
-    text = f"{_wrote(params, ss)} in {cycles:,} cycles, after {load_cycles:,} to load the key"
+    text = f"{made(params, ss)} in {cycles:,} cycles, after {load_cycles:,} to load the key"
     report(options, text, params=params.name, cycles=cycles, load_cycles=load_cycles)
 
 
 def _decap_kept(options: Namespace) -> None:
-    name = _checked_name(options)
+    name = checked_name(options)
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     outputs = Outputs([ss], [ct], force=options.force)
 
     with attach(options) as device:
         code = sizes.parameter_set(name or device.info.code).code
+        name = name or (None if code in CODES.values() else device.info.code)
         ciphertext, params = inputs.ciphertext(ct, code.secret_key_bytes, name)
         received = device.decap_kept(ciphertext, params.name)
     outputs.write(formats.Encoder(options.format, params).plain(received.shared_secret))
 
-    text = f"{_wrote(params, ss)} in {received.cycles:,} cycles"
+    text = f"{made(params, ss)} in {received.cycles:,} cycles"
     report(options, text, params=params.name, cycles=received.cycles, load_cycles=0)
-
-
-def _checked_name(options: Namespace) -> str | None:
-    """Checked apart from the files, so that a misspelt name is not blamed on one of them."""
-    return None if options.params is None else sizes.parameter_set(options.params).name
-
-
-def _wrote(params: ParameterSet, *files: File) -> str:
-    return f"{params.name}: made {' and '.join(file.name for file in files)}"
 
 
 def _attempts(count: int) -> str:

@@ -7,7 +7,7 @@ from litepqc.cores.params import ParameterSet
 from litepqc.sw.host import sizes
 from litepqc.sw.host.cli.common import connect, report
 from litepqc.sw.host.device import Device
-from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.kat import PUBLISHED, PUBLISHED_SECRETS, Record, record
 
 _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
@@ -16,6 +16,8 @@ _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
 def kat(options: Namespace) -> None:
     params = sizes.parameter_set(options.params)
     twin = params.name.replace("pc", "")
+    if twin not in PUBLISHED:
+        raise InputError(f"{params.name} has no published known answer; `selftest` checks it")
     with connect(options, params) as device:
         own, plain = _records(device, params, twin)
         decapsulated = device.decap(own.sk, own.ct, params.name).shared_secret

@@ -8,8 +8,8 @@ from pathlib import Path
 _EPILOG = """\
 SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
 mceliece8192128. The suffix f makes keys faster. All but the first also take
-ISO's suffixes pc and pcf. Files may be raw bytes, hex, base64, PEM or a log
-of the console.
+ISO's suffixes pc and pcf. A code of your own is written m=11,t=50,n=2048.
+Files may be raw bytes, hex, base64, PEM or a log of the console.
 
 example:
   litepqc keygen --params mceliece348864f --pk key.pk --sk key.sk
@@ -18,6 +18,8 @@ example:
 """
 
 _SET = "parameter set, such as mceliece348864f"
+_OWN = "needed for a code of your own; otherwise the files' sizes tell it"
+_KEPT = "secret key to read; else that in --device"
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
 _PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
 
@@ -42,6 +44,10 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _keygen(add("keygen", "kem", "make a key pair"))
     _encap(add("encap", "kem", "make a ciphertext and its shared secret from a public key"))
     _decap(add("decap", "kem", "recover a ciphertext's shared secret with a secret key"))
+    _encrypt(add("encrypt", "bare", "compute the syndrome of an error vector: bare Niederreiter"))
+    _decrypt(
+        add("decrypt", "bare", "find the error vector of a syndrome, or tell that none exists")
+    )
     _on_device(add("lock", "keeping", "have a device refuse to export or replace its secret key"))
     _on_device(add("zeroize", "keeping", "wipe a device's secret key, lock and random generator"))
     _selftest(add("selftest", "keeping", "have the device check itself against known answers"))
@@ -51,6 +57,8 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _serve(add("console", "serve", "start the simulator and open litex_term on it"))
     _build(add("build", "fpga", "build a bitstream for a board"))
     _json(add("boards", "fpga", "list the boards, and the sets and profiles that fit each"))
+    _verilog(add("verilog", "exports", "write the engine or a block as Verilog, with a testbench"))
+    _firmware(add("firmware", "exports", "build the firmware for litex_term --kernel"))
 
     options = parser.parse_args(arguments)
     if getattr(options, "device", "") is None:
@@ -76,7 +84,7 @@ def _keygen(parser: ArgumentParser) -> None:
 def _encap(parser: ArgumentParser) -> None:
     _files(parser, pk="public key to read", ct="ciphertext to write", ss="shared secret to write")
     parser.add_argument(
-        "--params", metavar="SET", help="needed for a pc form; otherwise the key's size tells it"
+        "--params", metavar="SET", help="needed for a pc form, or a code of your own"
     )
     parser.add_argument("--random", metavar="FILE", help="bytes to draw instead of random ones")
     _results(parser)
@@ -84,9 +92,24 @@ def _encap(parser: ArgumentParser) -> None:
 
 
 def _decap(parser: ArgumentParser) -> None:
-    parser.add_argument("--sk", metavar="FILE", help="secret key to read; else that in --device")
+    parser.add_argument("--sk", metavar="FILE", help=_KEPT)
     _files(parser, ct="ciphertext to read", ss="shared secret to write")
-    parser.add_argument("--params", metavar="SET", help="default: the files' sizes tell it")
+    parser.add_argument("--params", metavar="SET", help=_OWN)
+    _results(parser)
+    _hardware(parser)
+
+
+def _encrypt(parser: ArgumentParser) -> None:
+    _files(parser, pk="public key to read", error="error vector to read", ct="ciphertext to write")
+    parser.add_argument("--params", metavar="SET", help=_OWN)
+    _results(parser)
+    _hardware(parser)
+
+
+def _decrypt(parser: ArgumentParser) -> None:
+    parser.add_argument("--sk", metavar="FILE", help=_KEPT)
+    _files(parser, ct="ciphertext to read", error="error vector to write")
+    parser.add_argument("--params", metavar="SET", help=_OWN)
     _results(parser)
     _hardware(parser)
 
@@ -129,17 +152,71 @@ def _serve(parser: ArgumentParser) -> None:
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
     parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
     parser.add_argument("--board", metavar="NAME", help=_BOARD)
+    _operations(parser)
 
 
 def _build(parser: ArgumentParser) -> None:
     parser.add_argument("--board", metavar="NAME", required=True, help="see `litepqc boards`")
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
     parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
+    _operations(parser)
     parser.add_argument("--sdram", metavar="CHIP", help="the SDRAM chip, if not the usual one")
     parser.add_argument("--output", metavar="DIR", help="default: build/BOARD-SET-PROFILE")
     _placer_seed(parser)
     parser.add_argument("--load", action="store_true", help="then load it with openFPGALoader")
     _json(parser)
+
+
+def _verilog(parser: ArgumentParser) -> None:
+    parser.add_argument("--params", metavar="SET", required=True, help=_SET)
+    parser.add_argument(
+        "--profile", metavar="PROFILE", default="fast", help="fast, balanced, small or a TOML file"
+    )
+    parser.add_argument(
+        "--core", metavar="NAME", default="engine", help="engine, or a block such as sorter"
+    )
+    parser.add_argument("--bus", choices=["wishbone", "axi"], help="put the engine on this bus")
+    _operations(parser)
+    parser.add_argument("--output", metavar="DIR", required=True, help="folder to write")
+    _force(parser)
+    _json(parser)
+
+
+def _firmware(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--soc", metavar="DIR", required=True, help="LiteX's build folder of a SoC with the engine"
+    )
+    _files(parser, output="image to write")
+    _force(parser)
+    _json(parser)
+
+
+def _operations(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--operations",
+        metavar="LIST",
+        type=_operation_list,
+        default="keygen,encap,decap",
+        help="default: %(default)s; encrypt and decrypt may be added",
+    )
+
+
+def _operation_list(text: str) -> tuple[object, ...]:
+    from litepqc.cores.kem.interface import BARE, KEM, check_operations  # It is slow to import.
+
+    known = {operation.name.lower(): operation for operation in (*KEM, *BARE)}
+    try:
+        operations = tuple(known[name.strip().lower()] for name in text.split(","))
+        check_operations(operations)
+    except KeyError as error:
+        raise ArgumentTypeError(f"{error} is not one of {', '.join(known)}") from None
+    except ValueError as error:
+        raise ArgumentTypeError(str(error).lower()) from None
+    return operations
+
+
+def _force(parser: ArgumentParser) -> None:
+    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
 
 
 def _files(parser: ArgumentParser, **purposes: str) -> None:
@@ -154,7 +231,7 @@ def _json(parser: ArgumentParser) -> None:
 def _results(parser: ArgumentParser, *key_formats: str) -> None:
     formats = ["raw", "hex", *key_formats]
     parser.add_argument("--format", choices=formats, default="raw", help="of the files to write")
-    parser.add_argument("--force", action="store_true", help="overwrite files that exist")
+    _force(parser)
     _json(parser)
 
 

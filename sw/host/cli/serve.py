@@ -73,7 +73,9 @@ def _simulator(options: Namespace, params: ParameterSet) -> Generator[Simulator]
     profile = profile_for(options, params)
     with Progress() as progress:
         progress.preface = FIRST_BUILD
-        with Simulator(params, profile, options.board, progress=progress) as simulator:
+        with Simulator(
+            params, profile, options.board, progress=progress, operations=options.operations
+        ) as simulator:
             progress.clear()
             yield simulator
 

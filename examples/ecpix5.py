@@ -1,0 +1,14 @@
+"""The engine in the stock ECPIX-5 target, whose memory is DDR3: `python examples/ecpix5.py`."""
+
+import sys
+
+from litex.soc.integration.builder import Builder
+from litex_boards.targets.lambdaconcept_ecpix5 import BaseSoC
+
+from litepqc.cores.params import PARAMETER_SETS
+from litepqc.cores.profiles import SMALL
+from litepqc.soc.accelerator import add_mceliece
+
+soc = BaseSoC(sys_clk_freq=50e6, integrated_rom_size=0x10000)
+add_mceliece(soc, PARAMETER_SETS["mceliece348864f"], SMALL)
+Builder(soc, "build/ecpix5").build(run="--build" in sys.argv)

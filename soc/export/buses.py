@@ -1,0 +1,129 @@
+"""The engine behind LiteX's bus bridges: registers on a slave, and memory through a master."""
+
+from typing import Any
+
+from litex.build.sim import SimPlatform
+from litex.gen import LiteXModule
+from litex.gen.fhdl import verilog
+from litex.soc.interconnect import axi, csr_bus, stream, wishbone
+from migen import ClockDomain, If, Replicate, Signal
+from migen.fhdl.bitcontainer import log2_int
+from migen.fhdl.tools import list_targets
+
+from litepqc.cores.kem.interface import MemoryMap
+from litepqc.soc.accelerator import Accelerator
+from litepqc.soc.engine_source import MODULE
+from litepqc.soc.export.ports import Port
+from litepqc.soc.firmware import without_comments
+from litepqc.soc.memory import MemoryPort
+
+_WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
+_LITE = {"aw": "addr", "w": "data strb", "b": "resp", "ar": "addr", "r": "data resp"}
+_ADDRESS = "addr len size burst cache prot"
+_FULL = {"aw": _ADDRESS, "w": "data strb last", "b": "", "ar": _ADDRESS, "r": "data"}
+_IN_FLIGHT = 16
+
+
+class BusEngine(LiteXModule):
+    """An `Accelerator` whose registers and memory are on `bus`, which is wishbone or axi.
+
+    Attributes:
+        offsets: The byte address of each register.
+    """
+
+    def __init__(self, memory: MemoryMap, bus: str) -> None:
+        self.cd_sys = ClockDomain()
+        self._width, self._base = memory.profile.port_width, Signal(32)
+        port = MemoryPort(memory.total_bytes, self._width)
+        self.mceliece = engine = Accelerator(memory, port, enabled=True)
+        self.specials += engine.engine.instance(MODULE)
+        registers = engine.get_csrs(sort=True)
+        self.offsets = {register.name: 4 * k for k, register in enumerate(registers)}
+        self.bank = csr_bus.CSRBank(registers, bus=csr_bus.Interface(data_width=32))
+
+        self.requests = stream.Buffer(port.request.description)
+        self.comb += port.request.connect(self.requests.sink)
+        self._pins = {
+            "clk": self.cd_sys.clk,
+            "rst": self.cd_sys.rst,
+            "irq": engine.ev.irq,
+            "base": self._base,
+            "noise_valid": engine.noise.valid,
+            "noise_ready": engine.noise.ready,
+            "noise_data": engine.noise.data,
+            "noise_failed": engine.noise_failed,
+        }
+        {"wishbone": self._add_wishbone, "axi": self._add_axi}[bus](port)
+
+    def _add_wishbone(self, port: MemoryPort) -> None:
+        shift, request = log2_int(self._width // 8), self.requests.source
+        slave = wishbone.Interface(adr_width=6)
+        master = wishbone.Interface(self._width, adr_width=32 - shift)
+        self.bridge = wishbone.Wishbone2CSR(slave, self.bank.bus)
+        self.comb += [
+            master.cyc.eq(request.valid),
+            master.stb.eq(request.valid),
+            master.we.eq(request.write),
+            master.adr.eq(self._base[shift:] + request.address),
+            master.sel.eq(Replicate(1, len(master.sel))),
+            master.dat_w.eq(request.data),
+            request.ready.eq(master.ack),
+            port.response.valid.eq(request.valid & master.ack & ~request.write),
+            port.response.data.eq(master.dat_r),
+            port.idle.eq(~request.valid),
+        ]
+        for prefix, bus in (("s_wb", slave), ("m_wb", master)):
+            self._pins |= {f"{prefix}_{name}": getattr(bus, name) for name in _WISHBONE}
+
+    def _add_axi(self, port: MemoryPort) -> None:
+        slave, master = axi.AXILiteInterface(address_width=8), axi.AXIInterface(self._width)
+        lite, request = axi.AXILiteInterface(self._width), self.requests.source
+        self.bridge = axi.AXILite2CSR(slave, self.bank.bus)
+        self.widener = axi.AXILite2AXI(lite, master)
+
+        # AXI does not keep reads in order with writes, so each kind waits for the other to end.
+        pending, writing = Signal(max=_IN_FLIGHT + 1), Signal()
+        allowed, sent_address, sent_data = Signal(), Signal(), Signal()
+        address = self._base + (request.address << log2_int(self._width // 8))
+        written = (sent_address | lite.aw.ready) & (sent_data | lite.w.ready)
+        self.comb += [
+            allowed.eq(
+                request.valid
+                & (pending != _IN_FLIGHT)
+                & ((pending == 0) | (writing == request.write))
+            ),
+            lite.ar.valid.eq(allowed & ~request.write),
+            lite.ar.addr.eq(address),
+            lite.aw.valid.eq(allowed & request.write & ~sent_address),
+            lite.aw.addr.eq(address),
+            lite.w.valid.eq(allowed & request.write & ~sent_data),
+            lite.w.data.eq(request.data),
+            lite.w.strb.eq(Replicate(1, len(lite.w.strb))),
+            request.ready.eq(allowed & (request.write & written | ~request.write & lite.ar.ready)),
+            lite.b.ready.eq(1),
+            lite.r.ready.eq(1),
+            port.response.valid.eq(lite.r.valid),
+            port.response.data.eq(lite.r.data),
+            port.idle.eq(~request.valid & (pending == 0)),
+        ]
+        self.sync += [
+            pending.eq(pending + request.ready - (lite.b.valid | lite.r.valid)),
+            If(lite.aw.valid & lite.aw.ready, sent_address.eq(1)),
+            If(lite.w.valid & lite.w.ready, sent_data.eq(1)),
+            If(request.ready, writing.eq(request.write), sent_address.eq(0), sent_data.eq(0)),
+        ]
+        for prefix, bus, channels in (("s_axi", slave, _LITE), ("m_axi", master, _FULL)):
+            for channel, names in channels.items():
+                for name in ("valid", "ready", *names.split()):
+                    self._pins[f"{prefix}_{channel}{name}"] = getattr(getattr(bus, channel), name)
+
+    def convert(self, module: str) -> tuple[str, list[Port]]:
+        """Its Verilog, less the engine's own, and its ports."""
+        fragment: Any = self.get_fragment()
+        driven = list_targets(fragment)
+        for name, signal in self._pins.items():
+            signal.name_override = name
+        platform, pins = SimPlatform("bus", []), set(self._pins.values())
+        text = verilog.convert(fragment, pins, module, platform, regular_comb=False).main_source
+        ports = [Port(name, len(pin), pin in driven) for name, pin in self._pins.items()]
+        return without_comments(text), ports

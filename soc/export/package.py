@@ -1,0 +1,144 @@
+"""The files that make up an exported core: Verilog, description, FuseSoC core and testbench."""
+
+import inspect
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+
+from litepqc.cores.kem.engine import Engine
+from litepqc.cores.kem.interface import KEM, MemoryMap, Operation, engine_signature
+from litepqc.cores.params import ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.soc.bridge import to_verilog
+from litepqc.soc.engine_source import MODULE, engine_verilog, memory_map, refusals
+from litepqc.soc.errors import BuildError
+from litepqc.soc.export import ports, testbenches, trials
+from litepqc.soc.export.testbenches import Files
+from litepqc.soc.markdown import markdown_table
+
+_ON_A_BUS = """\
+The engine, with its registers on the slave `s_*` and its memory behind the master `m_*`.
+
+Ports:
+    irq: High while the end of a command is pending, if that event is enabled.
+    base: The byte address of the engine's memory on the master, a multiple of 64. Tie it.
+    noise_*: Bytes from a random source, for HARVEST. With none, tie `noise_failed` high."""
+
+
+@dataclass(frozen=True)
+class Package:
+    """`files` by their names. `module` is the top of the Verilog in `module`.v."""
+
+    module: str
+    files: Files
+
+
+def export_block(name: str, params: ParameterSet, profile: Profile) -> Package:
+    known = trials.blocks(params, memory_map(params.code, profile, None).profile)
+    if name not in known:
+        raise BuildError(f"there is no core {name!r}; there are engine, {', '.join(known)}")
+    module = f"mceliece_{name}"
+
+    def convert() -> tuple[trials.Trial, str]:
+        trial = known[name]()
+        return trial, to_verilog(trial.core, module)
+
+    trial, verilog = refusals(profile, convert)
+    pins = ports.ports_of(trial.core.signature)
+    about = _describe(inspect.getdoc(trial.core), pins)
+    bench = testbenches.for_block(module, pins, trial)
+    return _package(module, params, profile, verilog, about, bench)
+
+
+def export_engine(
+    params: ParameterSet,
+    profile: Profile,
+    operations: tuple[Operation, ...] = KEM,
+    bus: str | None = None,
+) -> Package:
+    memory = memory_map(params.code, profile, None, operations)
+    module, verilog = MODULE, engine_verilog(memory).read_text()
+    pins, text = ports.ports_of(engine_signature(memory)), inspect.getdoc(Engine)
+    registers: dict[str, int] = {}
+    if bus:
+        from litepqc.soc.export.buses import BusEngine  # LiteX is slow to import.
+
+        module, top, text = f"mceliece_{bus}", BusEngine(memory, bus), _ON_A_BUS
+        wrapper, pins = top.convert(module)
+        verilog, registers = wrapper + verilog, top.offsets
+    about = [_describe(text, pins), _describe_memory(memory)]
+    if registers:
+        rows = ((f"0x{offset:02x}", f"`{name}`") for name, offset in registers.items())
+        about.append(markdown_table(("Offset", "Register"), rows))
+    bench = testbenches.for_engine(module, pins, params, memory, bus, registers)
+    return _package(module, params, profile, verilog, "\n".join(about), bench)
+
+
+def _describe(text: str | None, pins: Sequence[ports.Port]) -> str:
+    return f"```text\n{text}\n```\n\n{ports.table(pins)}"
+
+
+def _describe_memory(memory: MemoryMap) -> str:
+    code = memory.code
+    sizes = {
+        "All that the engine addresses": memory.total_bytes,
+        "The first part, for buffers; keep any more from all else": memory.buffer_bytes,
+        "A public key": memory.public_key_bytes,
+        "From one of its rows to the next": memory.row_stride,
+        "A row": code.row_bytes,
+        "A secret key": code.secret_key_bytes,
+        "A draw of random bytes": code.draw_bytes,
+    }
+    operations = ", ".join(f"{each.name} ({each.value})" for each in memory.operations)
+    return f"It has {operations}.\n\n{markdown_table(('Memory', 'Bytes'), sizes.items())}"
+
+
+def _package(
+    module: str, params: ParameterSet, profile: Profile, verilog: str, about: str, bench: Files
+) -> Package:
+    release = version("litepqc")
+    title = f"{params.name}, profile {profile.name}, from litepqc {release}"
+    header = f"// {module}: {title}\n// SPDX-License-Identifier: BSD-2-Clause\n"
+    page = f"""\
+# {module}
+
+For {title}. All is on the rising edge of `clk`.
+Hold `rst` high for 8 cycles. A word moves when its `valid` and `ready` are both high.
+
+{about}
+To run the testbench in this folder, which ends with PASS or FAIL:
+
+```sh
+iverilog -o bench {module}_tb.v {module}.v && vvp bench
+```
+"""
+    data = "".join(
+        f"      - {name}: {{file_type: user, copyto: {name}}}\n"
+        for name in bench
+        if name.endswith(".hex")
+    )
+    core = f"""\
+CAPI=2:
+name: litepqc:{re.sub(r"[=,]", "", params.name)}:{module}:{release}
+description: "{title}"
+filesets:
+  rtl:
+    file_type: verilogSource
+    files: [{module}.v]
+  bench:
+    file_type: verilogSource
+    files:
+      - {module}_tb.v
+{data}\
+targets:
+  default:
+    filesets: [rtl]
+    toplevel: {module}
+  sim:
+    default_tool: icarus
+    filesets: [bench, rtl]
+    toplevel: {module}_tb
+"""
+    files = {f"{module}.v": header + verilog, f"{module}.md": page, f"{module}.core": core}
+    return Package(module, files | bench)

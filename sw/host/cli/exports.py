@@ -1,0 +1,66 @@
+"""verilog and firmware: parts for a design of the user's own."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from litepqc.cores.kem.interface import KEM
+from litepqc.soc.export.package import export_block, export_engine
+from litepqc.soc.firmware import build_firmware
+from litepqc.sw.host import sizes
+from litepqc.sw.host.cli.common import report
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.files import File, Outputs
+from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.progress import Progress
+
+_NEEDS = {
+    "MCELIECE_NAME": ("soc.h", "the engine: call add_mceliece"),
+    "MAIN_RAM_BASE": ("mem.h", "a main_ram"),
+    "CSR_UART_BASE": ("csr.h", "a UART"),
+    "CSR_TIMER0_BASE": ("csr.h", "a timer"),
+    "CONFIG_CPU_TYPE_VEXRISCV": ("soc.h", "a VexRiscv"),
+}
+
+
+def verilog(options: Namespace) -> None:
+    params, profile = sizes.parameter_set(options.params), find_profile(options.profile)
+    folder = File("--output", options.output)
+    if options.core != "engine" and (options.bus or options.operations != KEM):
+        raise InputError("--bus and --operations are only for the engine")
+    if not options.output or (folder.path.exists() and not folder.path.is_dir()):
+        raise folder.error("is not a folder")
+
+    with Progress() as progress:
+        progress("Generating Verilog")
+        if options.core == "engine":
+            package = export_engine(params, profile, options.operations, options.bus)
+        else:
+            package = export_block(options.core, params, profile)
+    with folder.blamed():
+        folder.path.mkdir(parents=True, exist_ok=True)
+    files = [File("--output", str(Path(options.output, name))) for name in package.files]
+    contents = (text.encode() for text in package.files.values())
+    Outputs(files, [], force=options.force).write(*contents)
+
+    names = [file.name for file in files]
+    text = "\n  ".join([f"{package.module} for {params.name}, profile {profile.name}:", *names])
+    fields = {"params": params.name, "profile": profile.name, "module": package.module}
+    report(options, text, **fields, files=names)
+
+
+def firmware(options: Namespace) -> None:
+    soc, image = File("--soc", options.soc), File("--output", options.output)
+    outputs, headers = Outputs([image], [], force=options.force), soc.path / "software" / "include"
+    for name, (header, need) in _NEEDS.items():
+        path = headers / "generated" / header
+        if not path.is_file():
+            raise soc.error(f"is not LiteX's build folder: it lacks {path.relative_to(soc.path)}")
+        with soc.blamed():
+            if f"#define {name}".encode() not in path.read_bytes():
+                raise InputError(f"the SoC lacks {need}")
+
+    with Progress() as progress:
+        contents = (build_firmware(headers, progress, kernel=True) / "firmware.bin").read_bytes()
+    outputs.write(contents)
+    text = f"Made {image.name}, of {len(contents):,} bytes, for litex_term --kernel"
+    report(options, text, image=image.name, bytes=len(contents))

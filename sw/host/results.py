@@ -1,0 +1,46 @@
+"""What the operations of a `Device` return. Cycles come from the engine's counter."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class KeyPair:
+    public_key: bytes = field(repr=False)
+    secret_key: bytes = field(repr=False)
+    cycles: int
+    attempts: int
+
+
+@dataclass(frozen=True)
+class PublicKey:
+    public_key: bytes = field(repr=False)
+    cycles: int
+    attempts: int
+
+
+@dataclass(frozen=True)
+class Encapsulation:
+    ciphertext: bytes
+    shared_secret: bytes = field(repr=False)
+    cycles: int
+    attempts: int
+
+
+@dataclass(frozen=True)
+class Decapsulation:
+    shared_secret: bytes = field(repr=False)
+    cycles: int
+    load_cycles: int
+
+
+@dataclass(frozen=True)
+class Encryption:
+    ciphertext: bytes
+    cycles: int
+
+
+@dataclass(frozen=True)
+class Decryption:
+    error: bytes = field(repr=False)
+    cycles: int
+    load_cycles: int

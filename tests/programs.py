@@ -1,0 +1,34 @@
+"""Programs that only some tests need: from the PATH, or else from conda-forge."""
+
+import shutil
+from functools import cache
+from pathlib import Path
+
+from litepqc.soc import conda, tools
+from litepqc.soc.cache import cached
+
+
+@cache
+def folder_of(program, package):
+    if found := shutil.which(program):
+        return Path(found).parent
+    need = f"{program} is not on the PATH"
+    return cached("tools", [package], lambda prefix: conda.install(prefix, [package], need)) / "bin"
+
+
+def yosys(script, folder):
+    """A native one, since YoWASP's lacks ABC."""
+    return tools.run(
+        "yosys", [folder_of("yosys-abc", "yosys") / "yosys", "-q", "-p", script], folder
+    )
+
+
+def abc(script, folder):
+    return tools.run("ABC", [folder_of("yosys-abc", "yosys") / "yosys-abc", "-c", script], folder)
+
+
+def icarus(sources, folder):
+    """What the simulation prints. If it ends in `$fatal`, that is in a `BuildError`."""
+    programs = folder_of("iverilog", "iverilog")
+    tools.run("Icarus", [programs / "iverilog", "-g2005", "-o", "bench", *sources], folder)
+    return tools.run("The testbench", [programs / "vvp", "bench"], folder)

@@ -1,0 +1,59 @@
+"""A LiteX SoC as a board's target makes it, with the BIOS and DDR3, under the simulator."""
+
+from litedram.modules import MT41K64M16
+from litedram.phy.model import SDRAMPHYModel
+from litex.build.io import CRG
+from litex.build.sim import SimPlatform
+from litex.soc.cores.uart import RS232PHY, UART
+from litex.soc.integration.builder import Builder
+from litex.soc.integration.soc_core import SoCCore
+
+from litepqc.soc.accelerator import add_mceliece
+from litepqc.soc.boards import CLOCK_HZ
+from litepqc.soc.engine_source import memory_map
+from litepqc.soc.simulated_target import expose_engine, harness_pins, write_verilog
+from litepqc.soc.simulator import Simulator
+
+CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are few cycles.
+
+
+class StockSoc(SoCCore):
+    def __init__(self, params, profile):
+        platform = SimPlatform("stock", [])
+        pins = harness_pins(platform)
+        super().__init__(platform, CLOCK, integrated_rom_size=0x10000, with_uart=False)
+        self.crg = CRG(pins["clk"])
+        self.sram.mem.init = None
+        self.uart_phy = RS232PHY(pins["line"], CLOCK, BAUD)
+        self.uart = UART(self.uart_phy)
+        self.irq.add("uart")
+        chip = MT41K64M16(100e6, "1:4")
+        self.ddrphy = SDRAMPHYModel(chip, data_width=16, clk_freq=100e6)
+        self.add_sdram("sdram", phy=self.ddrphy, module=chip)
+        for test in ("DATA", "ADDR"):
+            self.add_constant(f"MEMTEST_{test}_SIZE", 1024)
+
+        add_mceliece(self, params, profile, instantiate=False)
+        expose_engine(self, pins)
+        self.comb += pins["working"].eq(1)
+
+    def build(self, *arguments, **options):
+        """The simulator does that."""
+
+
+class StockSimulator(Simulator):
+    """`folder` becomes LiteX's build folder."""
+
+    def __init__(self, params, profile, folder):
+        super().__init__(params, profile)
+        self.memory, self._baudrate = memory_map(params.code, profile, 128), BAUD * CLOCK_HZ / CLOCK
+        self._folder, soc = folder, StockSoc(params, profile)
+        Builder(soc, str(folder)).build()
+        write_verilog(soc, folder)
+        (folder / "rom.init").write_text("".join(f"{word:08x}\n" for word in soc.rom.mem.init))
+
+    def sources(self):
+        return self._folder
+
+    def _rom(self, sources):
+        return sources

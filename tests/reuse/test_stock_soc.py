@@ -1,0 +1,104 @@
+"""The engine, the driver and the firmware in stock LiteX SoCs. The BIOS needs a RISC-V GCC."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from litex.soc.integration.builder import Builder
+
+from litepqc.cores.codes import find_set
+from litepqc.cores.profiles import SMALL
+from litepqc.sage_ref import kem
+from litepqc.sw.host.cli import main
+from litepqc.sw.host.device import Device
+from tests.programs import yosys
+from tests.reuse.stock import StockSimulator, StockSoc
+from tests.sw.lines import PROMPT, litex_term
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+TOY = find_set("m=7,t=5,n=104f")
+
+needs_gcc = pytest.mark.skipif(
+    not shutil.which("riscv64-unknown-elf-gcc"), reason="riscv64-unknown-elf-gcc is not on the PATH"
+)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _meson_on_the_path():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        yield
+
+
+@pytest.fixture(scope="module")
+def stock(tmp_path_factory):
+    return StockSimulator(TOY, SMALL, tmp_path_factory.mktemp("stock"))
+
+
+def make_firmware(soc, image):
+    return main(["firmware", "--soc", str(soc), "--output", str(image)])
+
+
+def test_the_firmware_builds_for_a_stock_soc_that_has_what_it_needs(tmp_path, capsys):
+    image = tmp_path / "image"
+    assert make_firmware(tmp_path, image) == 1
+    assert "is not LiteX's build folder" in capsys.readouterr().err
+    Builder(StockSoc(TOY, SMALL), str(tmp_path), compile_software=False).build()
+    assert make_firmware(tmp_path, image) == 0
+    assert TOY.name.removesuffix("f").encode() in image.read_bytes()
+
+    header = tmp_path / "software/include/generated/csr.h"
+    header.write_text(header.read_text().replace("CSR_TIMER0_BASE", "CSR_OTHER_BASE"))
+    assert make_firmware(tmp_path, tmp_path / "other") == 1
+    assert "the SoC lacks a timer" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@needs_gcc
+def test_the_bios_boots_the_firmware_which_serves_the_console_and_the_link(stock, tmp_path):
+    image = tmp_path / "image"
+    assert make_firmware(stock.sources(), image) == 0
+    with stock:
+        with litex_term(stock.port, "--kernel", image, "--safe") as terminal:
+            assert "Liftoff" in terminal.read_until(PROMPT)
+            assert TOY.name in terminal.command("info")
+        with Device(stock.port, timeout=300) as device:
+            keys, expected = device.keygen(TOY, bytes(32)), kem.keygen(TOY, bytes(32))
+            assert (keys.public_key, keys.secret_key) == (expected.public_key, expected.secret_key)
+            sent = device.encap(keys.public_key)
+            assert (
+                device.decap(keys.secret_key, sent.ciphertext).shared_secret == sent.shared_secret
+            )
+
+
+@pytest.mark.slow
+@needs_gcc
+def test_a_program_for_the_nist_interface_gets_the_models_answers(stock):
+    soc = stock.sources()
+    subprocess.run(["make", "-f", EXAMPLES / "kem/Makefile", f"SOC={soc}"], check=True)
+    with stock, litex_term(stock.port, "--kernel", soc / "kem.bin", "--safe") as terminal:
+        screen = terminal.read_until("agree", "differ", "failed")
+
+    state = 0
+    random = bytes((state := (69069 * state + 1) % 2**32) >> 24 for _ in range(2000))
+    sent = kem.encap(TOY, kem.keygen(TOY, random[:32]).public_key, random[32:])
+    assert f"ct = {sent.ciphertext.hex()}\nss = {sent.shared_secret.hex()}\n" in screen
+    assert f"{TOY.name}: the secrets agree" in screen
+
+
+@pytest.mark.slow
+@needs_gcc
+def test_the_ecpix5_example_synthesizes(tmp_path):
+    subprocess.run([sys.executable, EXAMPLES / "ecpix5.py"], cwd=tmp_path, check=True)
+    soc = tmp_path / "build" / "ecpix5"
+    assert make_firmware(soc, tmp_path / "image") == 0
+    yosys("script lambdaconcept_ecpix5.ys; tee -o cells.json stat -json", soc / "gateware")
+    cells = json.loads((soc / "gateware/cells.json").read_text())["design"]["num_cells_by_type"]
+    print(cells)
+    assert not [cell for cell in cells if re.match(r"mceliece|\$(?!scopeinfo)", cell)]
+    assert {"DQSBUFM", "DP16KD"} <= set(cells)
