@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import count
+from typing import Any
 
 from flint import (
     fmpz_mod_poly,
@@ -64,8 +65,9 @@ def _first_extension(field: Field, t: int) -> tuple[tuple[int, int], ...]:
     # FLINT is fastest in a copy of the field with a modulus of its own, where z is a root of ours.
     ring, q = fq_default_poly_ctx(fq_default_ctx(2, field.m, fq_type="FQ_ZECH")), 2**field.m
     z, _ = ring(_bits(field.modulus)).roots()[0]
+    y = ring.gen()
     for b, c in _candidates(t, q):
-        if _is_irreducible(ring.gen() ** t + ring([ring(_bits(c))(z), *_bits(b)]), q):
+        if _is_irreducible(y**t + y * ring(_bits(b)) + ring(_bits(c))(z), q):
             return (*((k + 1, 1) for k in reversed(range(t - 1)) if b >> k & 1), (0, c))
     raise ValueError(f"no irreducible polynomial of degree t={t} was found for m={field.m}")
 
@@ -87,7 +89,7 @@ def _is_irreducible(f: fq_default_poly, q: int) -> bool:
     return True
 
 
-def _bits(number: int) -> list[int]:
+def _bits(number: int) -> Any:  # noqa: ANN401 - FLINT's stubs refuse the lists that it takes
     return [number >> k & 1 for k in range(number.bit_length())]
 
 

@@ -15,11 +15,12 @@ STEP = data.StructLayout({"sources": data.ArrayLayout(6, 3), "target": 6, "rotat
 _MOVED, _PARITY, _TURNED = 32, 25, 57  # Where the lanes begin that are not the state.
 
 
-def _steps() -> Iterator[data.Const]:
+def _steps() -> Iterator[int]:
     """One round. No step reads the lane that the one before it wrote."""
 
-    def step(target: int, sources: list[int], rotation: int = 0, chi: int = 0) -> data.Const:
-        return STEP.const({"sources": sources, "target": target, "rotation": rotation, "chi": chi})
+    def step(target: int, sources: list[int], rotation: int = 0, chi: int = 0) -> int:
+        made = STEP.const({"sources": sources, "target": target, "rotation": rotation, "chi": chi})
+        return made.as_bits()
 
     for x in range(5):
         yield step(_MOVED + x, [x, x + 5, x + 10])
@@ -43,7 +44,7 @@ class TinyKeccak(KeccakBase):
         super().__init__(rate, 8)
 
     def elaborate(self, platform: object) -> Module:
-        m, steps = Module(), [step.as_bits() for step in _steps()]
+        m, steps = Module(), list(_steps())
         m.submodules.lanes = lanes = ram(8, 512)
         reader, writer = lanes.read_port(), lanes.write_port()
         address = Signal(9)

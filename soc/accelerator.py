@@ -9,12 +9,12 @@ from migen import If, ResetSignal, Signal
 
 from litepqc.cores.kem.interface import (
     BARE,
-    COMMAND,
     KEM,
     MemoryMap,
     Operation,
     Status,
     engine_signature,
+    form_flags,
 )
 from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.profiles import Profile
@@ -208,11 +208,10 @@ def _place(soc: SoC, memory: MemoryMap, base: int | None) -> int:
 
 def _constants(params: ParameterSet, memory: MemoryMap) -> dict[str, int | str]:
     name, code = code_name(params), memory.code
-    form = {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
     return {
         "NAME": name,
         "SET": params.name,
-        "SET_FLAGS": COMMAND.const(form).as_bits(),
+        "SET_FLAGS": form_flags(params),
         "CIPHERTEXT_BYTES": params.ciphertext_bytes,
         "SCRATCH_BYTES": scratch_bytes(code),
         **{f"HAS_{each.name}": int(each in memory.operations) for each in (*KEM, *BARE)},

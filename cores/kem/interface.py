@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.activity import Activity
 from litepqc.cores.memory_port import memory_port
-from litepqc.cores.params import Code, ceil_div
+from litepqc.cores.params import Code, ParameterSet, ceil_div
 from litepqc.cores.profiles import Profile
 from litepqc.cores.records import record_words
 
@@ -89,6 +89,12 @@ BARE = {Operation.ENCRYPT: Operation.ENCAP, Operation.DECRYPT: Operation.DECAP}
 
 DECRYPT tells whether decoding failed, which implicit rejection exists to hide.
 """
+
+
+def form_flags(params: ParameterSet) -> int:
+    """The bits of a `COMMAND` that ask for the form of `params`."""
+    form = COMMAND.const({"semi_systematic": params.semi_systematic, "confirm": params.confirm})
+    return form.as_bits()
 
 
 def check_operations(operations: tuple[Operation, ...]) -> None:

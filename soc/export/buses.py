@@ -43,7 +43,7 @@ class BusEngine(LiteXModule):
 
         self.requests = stream.Buffer(port.request.description)
         self.comb += port.request.connect(self.requests.sink)
-        self._pins = {
+        self._pins: dict[str, Any] = {
             "clk": self.cd_sys.clk,
             "rst": self.cd_sys.rst,
             "irq": engine.ev.irq,

@@ -6,7 +6,7 @@ from random import Random
 from amaranth import Value
 
 from litepqc.cores.kem.hasher import Prefix
-from litepqc.cores.kem.interface import ALIGNMENT, COMMAND, MemoryMap, Operation
+from litepqc.cores.kem.interface import ALIGNMENT, COMMAND, MemoryMap, Operation, form_flags
 from litepqc.cores.kem.supervisor import time_limit
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet, ceil_div
 from litepqc.soc.cache import package_folder
@@ -69,9 +69,7 @@ def for_engine(
         "RAM_BYTES": script.end,
         "ADDRESS_BITS": memory.address_width,
         "BASE": 0x4000_0000 if bus else 0,
-        "FORM": COMMAND.const(
-            {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
-        ).as_bits(),
+        "FORM": form_flags(params),
         "SUPPLIED": 1 << COMMAND["supplied"].offset,
         **{operation.name: operation.value for operation in Operation},
         **{f"CSR_{name.upper()}": offset for name, offset in registers.items()},

@@ -7,6 +7,7 @@ from litepqc.sw.host.bench.report import cell
 
 OPERATIONS = ("keygen", "encap", "decap")
 HERE = ", this machine"  # The page names the processor instead.
+OWN = ("2048", "3307")
 KINDS = ("luts", "flip_flops", "block_rams")
 
 
@@ -25,7 +26,7 @@ def all_tables(runs):
     return {
         "cycles": cycles(runs.values()),
         "times": times(run for run in runs.values() if run["board"]),
-        "ratios": ratios(runs[name] for name in ("fast", "6960119", "wide", "ulx3s", "i5")),
+        "ratios": ratios(runs[name] for name in ("fast", "6960119", "wide", *OWN, "ulx3s", "i5")),
         "area": area([run for run in runs.values() if run["area"]]),
         "blocks": blocks(runs["fast"]),
     }
@@ -88,7 +89,8 @@ def _worth_showing(run, design, unit):
     if run["profile"] == "small":
         return design.endswith("lightweight")
     software = design.startswith(("pqcrypto", "libmceliece"))
-    return design.endswith(("high speed", "time")) or (software and bool(run["board"]))
+    nearest = design.endswith(("high speed", "time", *OWN))
+    return nearest or (software and bool(run["board"]))
 
 
 def area(runs):
