@@ -53,7 +53,9 @@ def level_for(command: list[str]) -> Level:
     if program in ("pytest", "ruff", "basedpyright", "sage") or module in ("pytest", "tests"):
         return Level.TESTS
     words = {argument.partition("=")[0] for argument in arguments}
-    if program.startswith("yowasp") or words & {"build", "boards", "--board", "--area", "--route"}:
+    if any(word.startswith(("yowasp", "examples/")) for word in command[:2]):
+        return Level.FPGA
+    if words & {"build", "boards", "--board", "--area", "--route"}:
         return Level.FPGA
     return Level.SIMULATOR
 

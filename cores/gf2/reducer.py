@@ -18,8 +18,9 @@ from litepqc.cores.streams import count, fires, forward
 class Reducer(wiring.Component):
     """Reduces any `rows` by `columns` binary matrix to (I | T), or finds that it has no such form.
 
-    It has RAM for the matrix, for `rows` squared bits of records, and for two strips. Only a
-    failure makes its time depend on the matrix.
+    It has RAM for the matrix, for `rows` squared bits of records, and for two strips. It takes a
+    word in each cycle, and then at most a pass of about `rows + 4 × panel` cycles for each panel of
+    rows and each strip. Only a failure makes its time depend on the matrix.
 
     Ports:
         i: The matrix, row by row, each in whole words of `panel` bits, first column lowest.

@@ -41,6 +41,7 @@ class Engine(wiring.Component):
         abort: A pulse, at any time, that ends any command and wipes all as ZEROIZE does.
         busy: Low only while the engine waits for a command, when its clock may stop.
         has_key, locked: Whether a secret key is loaded, and whether LOCK has been given.
+        memory: A `MemoryPort`, with the buffers and any records.
         activity: The stages at work, for a profiler. Left open, it costs no logic.
         noise: Samples from a random source, for HARVEST.
         noise_failed: High if that source has failed a health test.

@@ -24,6 +24,7 @@ class Decryptor(wiring.Component):
     The ciphertext is a word that is zero after its first mt positions. Its syndromes give a
     locator, and the locator's roots give positions. They are accepted if there are t of them, all
     below n, and adding them to the word leaves all its syndromes zero. Every step always runs.
+    It takes the cycles of two `Syndrome` words, one `BerlekampMassey` and one `AdditiveFFT`.
 
     Ports:
         key: To `PrivateKey.port`. Only lookups are made.

@@ -22,7 +22,7 @@ class KeyGenerator(wiring.Component):
 
     The field ordering and the Goppa polynomial are made side by side, and fill the private key's
     tables. MatGen follows. Once its left part has succeeded, the control bits are computed beside
-    its right part. All attempts that succeed take the same time.
+    its right part. All attempts that succeed take the same time, most of it the systemizer's.
 
     The sorter and the control bits borrow their memory from `scratch`, if one is given.
 

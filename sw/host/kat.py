@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from litepqc.cores.params import SEED_BYTES, ParameterSet
+from litepqc.sw.host.device import Device
 from litepqc.sw.host.sizes import parameter_set
 
 PUBLISHED = {
@@ -94,3 +96,21 @@ def record(params: ParameterSet | str, keygen: Keygen, encap: Encap) -> Record:
     pk, sk = keygen(drbg.request(SEED_BYTES))
     ct, ss = encap(pk, b"".join(drbg.request(code.draw_bytes) for _ in range(DRAWS)))
     return Record(seed, pk, sk, ct, ss)
+
+
+def without_confirmation(params: ParameterSet) -> ParameterSet:
+    """The set whose keys a `pc` set shares, and which has a published digest."""
+    return replace(params, name=params.name.replace("pc", ""), confirm=False)
+
+
+def records(device: Device, params: ParameterSet, keygen: Keygen) -> tuple[Record, Record]:
+    """The first record of `params` on `device`, and that of the same keys without confirmation."""
+
+    def encap(form: ParameterSet, public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
+        sent = device.encap(public_key, form, random)
+        return sent.ciphertext, sent.shared_secret
+
+    own, twin = record(params, keygen, partial(encap, params)), without_confirmation(params)
+    if not params.confirm:
+        return own, own
+    return own, record(twin, lambda seed: (own.pk, own.sk), partial(encap, twin))

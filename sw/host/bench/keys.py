@@ -1,12 +1,13 @@
 """The cycles that a key takes, from those of an attempt and the chance that it succeeds."""
 
-import hashlib
 import math
 from dataclasses import dataclass
 from random import Random
 from statistics import fmean
 
+from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.params import SEED_BYTES, Code, ParameterSet
+from litepqc.soc.export.samples import hashed
 
 _SEARCH = 10_000
 
@@ -27,9 +28,7 @@ def failing_seed(code: Code, random: Random) -> bytes | None:
     """
     for _ in range(_SEARCH):
         seed = random.randbytes(SEED_BYTES)
-        keys = hashlib.shake_256(b"\x40" + seed).digest(code.error_bytes + 4 * code.q)[
-            -4 * code.q :
-        ]
+        keys = hashed(Prefix.KEY, seed, code.error_bytes + 4 * code.q)[code.error_bytes :]
         if len(set(memoryview(keys).cast("I"))) < code.q:
             return seed
     return None

@@ -1,7 +1,7 @@
 """Times each operation of the KEM on the simulated SoC, and checks each result."""
 
 import hashlib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
@@ -77,7 +77,7 @@ class _Run:
     def _known_answer(self) -> kat.Record:
         """The first key. A `pc` set shares it with its twin, which has the published digest."""
         probe, params = self._probe, self._params
-        twin = replace(params, name=params.name.replace("pc", ""), confirm=False)
+        twin = kat.without_confirmation(params)
 
         def keygen(seed: bytes) -> tuple[bytes, bytes]:
             before = probe.carried
@@ -86,15 +86,7 @@ class _Run:
             self._time_attempts(keys)
             return keys.public_key, keys.secret_key
 
-        def record(form: ParameterSet, keygen: kat.Keygen) -> kat.Record:
-            def encap(public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
-                sent = probe.encap(public_key, form, random)
-                return sent.ciphertext, sent.shared_secret
-
-            return kat.record(form, keygen, encap)
-
-        own = record(params, keygen)
-        plain = record(twin, lambda seed: (own.pk, own.sk)) if params.confirm else own
+        own, plain = kat.records(probe, params, keygen)
         if digest := kat.PUBLISHED.get(twin.name):
             self._check(f"the published known answer of {twin.name}", plain.digest, digest)
         if secret := kat.PUBLISHED_SECRETS.get(params.name):

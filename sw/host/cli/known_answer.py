@@ -1,25 +1,27 @@
 """kat: the known-answer procedure on the hardware."""
 
 from argparse import Namespace
-from functools import partial
 
-from litepqc.cores.params import ParameterSet
 from litepqc.sw.host import sizes
 from litepqc.sw.host.cli.common import connect, report
-from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.kat import PUBLISHED, PUBLISHED_SECRETS, Record, record
+from litepqc.sw.host.kat import PUBLISHED, PUBLISHED_SECRETS, records, without_confirmation
 
 _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
 
 
 def kat(options: Namespace) -> None:
     params = sizes.parameter_set(options.params)
-    twin = params.name.replace("pc", "")
+    twin = without_confirmation(params).name
     if twin not in PUBLISHED:
         raise InputError(f"{params.name} has no published known answer; `selftest` checks it")
     with connect(options, params) as device:
-        own, plain = _records(device, params, twin)
+
+        def keygen(seed: bytes) -> tuple[bytes, bytes]:
+            keys = device.keygen(params.name, seed)
+            return keys.public_key, keys.secret_key
+
+        own, plain = records(device, params, keygen)
         decapsulated = device.decap(own.sk, own.ct, params.name).shared_secret
 
     checks: dict[str, tuple[bool | None, str]] = {
@@ -42,20 +44,3 @@ def kat(options: Namespace) -> None:
     report(options, text, params=params.name, passed=passed, sha256=plain.digest, checks=results)
     if not passed:
         raise DeviceError(f"the hardware does not give the known answer for {params.name}")
-
-
-def _records(device: Device, params: ParameterSet, twin: str) -> tuple[Record, Record]:
-    """The set's first record, and that of its twin without `pc`, which has the same keys."""
-
-    def keygen(seed: bytes) -> tuple[bytes, bytes]:
-        keys = device.keygen(params.name, seed)
-        return keys.public_key, keys.secret_key
-
-    def encap(name: str, public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
-        sent = device.encap(public_key, name, random)
-        return sent.ciphertext, sent.shared_secret
-
-    own = record(params, keygen, partial(encap, params.name))
-    if not params.confirm:
-        return own, own
-    return own, record(twin, lambda seed: (own.pk, own.sk), partial(encap, twin))

@@ -1,0 +1,33 @@
+import re
+from pathlib import Path
+
+import pytest
+
+from litepqc.cores.codes import find_set
+from litepqc.cores.profiles import SMALL
+from litepqc.soc.export.trials import blocks
+from tests.figures import reference
+
+ROOT = Path(__file__).parents[1]
+DOCS = ROOT / "docs"
+
+
+def test_the_core_reference_is_up_to_date():
+    assert (DOCS / "reference.md").read_text() == reference.page()
+
+
+def test_every_block_that_can_be_exported_is_listed():
+    page = (DOCS / "verilog.md").read_text()
+    assert not [name for name in blocks(find_set("m=4,t=2,n=9"), SMALL) if f"`{name}`" not in page]
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name
+)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        text = (page.parent / name if name else page).read_text()
+        headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
+        assert not anchor or anchor in [
+            re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings
+        ]
