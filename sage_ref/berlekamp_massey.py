@@ -1,12 +1,13 @@
 """The error locator of a sequence of syndromes."""
 
 from collections.abc import Sequence
-
-import passagemath_modules as passagemath_modules  # Sage must start before its parts are imported.
-from sage.matrix.berlekamp_massey import berlekamp_massey
+from importlib import import_module
 
 from litepqc.cores.gf import Field
 from litepqc.sage_ref.fields import elements, integers
+
+# This must follow `fields`, which starts Sage.
+berlekamp_massey = import_module("sage.matrix.berlekamp_massey").berlekamp_massey
 
 
 def locator(field: Field, syndromes: Sequence[int]) -> list[int]:

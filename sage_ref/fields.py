@@ -2,15 +2,15 @@
 
 from collections.abc import Iterable
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
-
-import passagemath_modules
 
 from litepqc.cores.gf import Field
 from litepqc.cores.params import Code
 
-sage: Any = passagemath_modules
-"""Sage's global names. They are untyped, and so is every `SageObject`."""
+sage: Any = import_module("passagemath_modules" if find_spec("passagemath_modules") else "sage.all")
+"""The global names of Sage's modular form, or else of the whole. Sage has no types."""
 
 SageObject = Any
 

@@ -8,7 +8,6 @@ from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePul
 from migen import If, ResetSignal, Signal
 
 from litepqc.cores.kem.interface import (
-    BARE,
     KEM,
     MemoryMap,
     Operation,
@@ -44,6 +43,10 @@ class Accelerator(LiteXModule):
         self._add_registers(enabled)
         self._connect_commands()
         self._connect_data(port)
+
+    def set_strap(self, params: ParameterSet) -> None:
+        self.strap.fields.semi_systematic.reset = params.semi_systematic
+        self.strap.fields.confirm.reset = params.confirm
 
     def _add_registers(self, enabled: bool) -> None:
         self.public_key = CSRStorage(32, description="Offset of the public key in `buffers`.")
@@ -176,8 +179,7 @@ def add_mceliece(
     soc.bus.add_slave("buffers", store.bus, SoCRegion(size=shared, cached=False))
 
     soc.mceliece = accelerator = Accelerator(memory, store.port, enabled=not sdram)
-    accelerator.strap.fields.semi_systematic.reset = params.semi_systematic
-    accelerator.strap.fields.confirm.reset = params.confirm
+    accelerator.set_strap(params)
     if soc.irq.enabled:
         soc.irq.add("mceliece", use_loc_if_exists=True)
     for name, value in _constants(params, memory).items():
@@ -214,7 +216,7 @@ def _constants(params: ParameterSet, memory: MemoryMap) -> dict[str, int | str]:
         "SET_FLAGS": form_flags(params),
         "CIPHERTEXT_BYTES": params.ciphertext_bytes,
         "SCRATCH_BYTES": scratch_bytes(code),
-        **{f"HAS_{each.name}": int(each in memory.operations) for each in (*KEM, *BARE)},
+        **{f"HAS_{each.name}": int(each in memory.operations) for each in KEM},
         "PROFILE": memory.profile.name,
         "CODE_LENGTH": code.n,
         "ERRORS": code.t,

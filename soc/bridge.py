@@ -21,6 +21,8 @@ def to_verilog(component: "wiring.Component[Any]", module: str) -> str:
     """`component` as a Verilog module with the ports that `Ports` expects, and `clk`."""
     ports = [(name, value, None) for name, _, value in flatten(component.signature, component)]
     text = verilog.convert(component, name=module, ports=ports, emit_src=False)
+    # A block that only assigns a constant has nothing to wake it in a simulator.
+    text = re.sub(r"always @\*(\s+\S+ ?(\[[\d:]+\])? = \d+'h\w+;)", r"initial\1", text)
     # Amaranth calls element 4 of an array `\x[4]`, which yosys's ABC9 takes for bit 4 of `x`.
     return re.sub(r"\\\S+", lambda name: name[0].replace("[", "(").replace("]", ")"), text)
 

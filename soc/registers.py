@@ -63,7 +63,7 @@ _OPERATIONS = {
     Operation.ZEROIZE: ("Nothing.", "Wipes the key, the lock and the generator, as reset does."),
     Operation.ENCRYPT: (
         "The key at `public_key`, and an error vector at `input`.",
-        "Writes its syndrome at `output`. Only in [a build that asks](codes.md#bare-niederreiter).",
+        "Writes its syndrome at `output`. Only in a build that asks for it.",
     ),
     Operation.DECRYPT: (
         "A syndrome at `input`.",
@@ -113,24 +113,33 @@ def _register_rows(peripheral: str, registers: Sequence[Any]) -> Iterator[Sequen
             yield "", f"`.{field.name}`", "", bit_range(field.offset, field.size), field.description
 
 
-def page() -> str:
-    soc = SimulatedTarget(PARAMETER_SETS["mceliece348864"], SMALL, BOARDS["ulx3s-85f"], None)
-    soc.finalize()
+def register_table(peripheral: str, registers: Sequence[Any]) -> str:
+    rows = _register_rows(peripheral, registers)
+    return markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows)
+
+
+def code_tables() -> str:
+    """The sections on operations and statuses."""
     operations = ((op.value, f"`{op.name}`", *_OPERATIONS[op]) for op in Operation)
     statuses = ((status.value, f"`{status.name}`", _STATUSES[status]) for status in Status)
     parts = [
-        _INTRODUCTION,
         "## Operations\n",
         markdown_table(("Value", "Operation", "Takes", "Does"), operations),
         "## Statuses\n",
         markdown_table(("Value", "Status", "Meaning"), statuses),
     ]
+    return "\n".join(parts)
+
+
+def page() -> str:
+    soc = SimulatedTarget(PARAMETER_SETS["mceliece348864"], SMALL, BOARDS["ulx3s-85f"], None)
+    soc.finalize()
+    parts = [_INTRODUCTION, code_tables()]
     for name, purpose in _PERIPHERALS.items():
-        rows = _register_rows(name, soc.csr_regions[name].obj)
         parts += [
             f"## `{name}`\n",
             f"{purpose} Offsets are from `CSR_{name.upper()}_BASE`.\n",
-            markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows),
+            register_table(name, soc.csr_regions[name].obj),
         ]
     return "\n".join(parts)
 

@@ -52,10 +52,10 @@ def level_for(command: list[str]) -> Level:
     module = arguments[1].partition(".")[0] if arguments[:1] == ["-m"] and arguments[1:] else None
     if program in ("pytest", "ruff", "basedpyright", "sage") or module in ("pytest", "tests"):
         return Level.TESTS
+    if any("examples" in Path(word).parts for word in command[:2]):
+        return Level.TESTS
     words = {argument.partition("=")[0] for argument in arguments}
-    if any(word.startswith(("yowasp", "examples/")) for word in command[:2]):
-        return Level.FPGA
-    if words & {"build", "boards", "--board", "--area", "--route"}:
+    if program.startswith("yowasp") or words & {"build", "boards", "--board", "--area", "--route"}:
         return Level.FPGA
     return Level.SIMULATOR
 

@@ -30,5 +30,6 @@ def abc(script, folder):
 def icarus(sources, folder):
     """What the simulation prints. If it ends in `$fatal`, that is in a `BuildError`."""
     programs = folder_of("iverilog", "iverilog")
-    tools.run("Icarus", [programs / "iverilog", "-g2005", "-o", "bench", *sources], folder)
+    said = tools.run("Icarus", [programs / "iverilog", "-g2005", "-o", "bench", *sources], folder)
+    assert not said, said
     return tools.run("The testbench", [programs / "vvp", "bench"], folder)

@@ -28,7 +28,7 @@ class BusEngine(LiteXModule):
     """An `Accelerator` whose registers and memory are on `bus`, which is wishbone or axi.
 
     Attributes:
-        offsets: The byte address of each register.
+        registers, offsets: The registers in order, and the byte address of each by its name.
     """
 
     def __init__(self, memory: MemoryMap, bus: str) -> None:
@@ -37,7 +37,7 @@ class BusEngine(LiteXModule):
         port = MemoryPort(memory.total_bytes, self._width)
         self.mceliece = engine = Accelerator(memory, port, enabled=True)
         self.specials += engine.engine.instance(MODULE)
-        registers = engine.get_csrs(sort=True)
+        self.registers = registers = engine.get_csrs(sort=True)
         self.offsets = {register.name: 4 * k for k, register in enumerate(registers)}
         self.bank = csr_bus.CSRBank(registers, bus=csr_bus.Interface(data_width=32))
 
@@ -67,13 +67,14 @@ class BusEngine(LiteXModule):
             master.adr.eq(self._base[shift:] + request.address),
             master.sel.eq(Replicate(1, len(master.sel))),
             master.dat_w.eq(request.data),
-            request.ready.eq(master.ack),
-            port.response.valid.eq(request.valid & master.ack & ~request.write),
+            request.ready.eq(master.ack | master.err),
+            port.response.valid.eq(request.valid & request.ready & ~request.write),
             port.response.data.eq(master.dat_r),
             port.idle.eq(~request.valid),
         ]
         for prefix, bus in (("s_wb", slave), ("m_wb", master)):
             self._pins |= {f"{prefix}_{name}": getattr(bus, name) for name in _WISHBONE}
+        self._pins["m_wb_err"] = master.err
 
     def _add_axi(self, port: MemoryPort) -> None:
         slave, master = axi.AXILiteInterface(address_width=8), axi.AXIInterface(self._width)
@@ -116,6 +117,9 @@ class BusEngine(LiteXModule):
             for channel, names in channels.items():
                 for name in ("valid", "ready", *names.split()):
                     self._pins[f"{prefix}_{channel}{name}"] = getattr(getattr(bus, channel), name)
+        # The bridge calls writes bufferable, but a result must not precede its data.
+        self._pins["m_axi_awcache"] = unbuffered = Signal(4)
+        self.comb += unbuffered.eq(0b0010)
 
     def convert(self, module: str) -> tuple[str, list[Port]]:
         """Its Verilog, less the engine's own, and its ports."""

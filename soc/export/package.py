@@ -14,8 +14,10 @@ from litepqc.soc.bridge import to_verilog
 from litepqc.soc.engine_source import MODULE, engine_verilog, memory_map, refusals
 from litepqc.soc.errors import BuildError
 from litepqc.soc.export import ports, testbenches, trials
+from litepqc.soc.export.buses import BusEngine
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
+from litepqc.soc.registers import code_tables, register_table
 
 _ON_A_BUS = """\
 The engine, with its registers on the slave `s_*` and its memory behind the master `m_*`.
@@ -61,16 +63,14 @@ def export_engine(
     module, verilog = MODULE, engine_verilog(memory).read_text()
     pins, text = ports.ports_of(engine_signature(memory)), inspect.getdoc(Engine)
     registers: dict[str, int] = {}
+    tables = [code_tables()]
     if bus:
-        from litepqc.soc.export.buses import BusEngine  # LiteX is slow to import.
-
         module, top, text = f"mceliece_{bus}", BusEngine(memory, bus), _ON_A_BUS
+        top.mceliece.set_strap(params)
         wrapper, pins = top.convert(module)
         verilog, registers = wrapper + verilog, top.offsets
-    about = [_describe(text, pins), _describe_memory(memory)]
-    if registers:
-        rows = ((f"0x{offset:02x}", f"`{name}`") for name, offset in registers.items())
-        about.append(markdown_table(("Offset", "Register"), rows))
+        tables.append(f"## Registers\n\n{register_table('mceliece', top.registers)}")
+    about = [_describe(text, pins), _describe_memory(memory), *tables]
     bench = testbenches.for_engine(module, pins, params, memory, bus, registers)
     return _package(module, params, profile, verilog, "\n".join(about), bench)
 
@@ -83,15 +83,15 @@ def _describe_memory(memory: MemoryMap) -> str:
     code = memory.code
     sizes = {
         "All that the engine addresses": memory.total_bytes,
-        "The first part, for buffers; keep any more from all else": memory.buffer_bytes,
+        "Its start, for buffers. Let nothing else reach the rest.": memory.buffer_bytes,
         "A public key": memory.public_key_bytes,
         "From one of its rows to the next": memory.row_stride,
         "A row": code.row_bytes,
         "A secret key": code.secret_key_bytes,
         "A draw of random bytes": code.draw_bytes,
     }
-    operations = ", ".join(f"{each.name} ({each.value})" for each in memory.operations)
-    return f"It has {operations}.\n\n{markdown_table(('Memory', 'Bytes'), sizes.items())}"
+    operations = ", ".join(f"`{each.name}`" for each in memory.operations)
+    return f"It was built for {operations}.\n\n{markdown_table(('Memory', 'Bytes'), sizes.items())}"
 
 
 def _package(

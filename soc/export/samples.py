@@ -68,6 +68,15 @@ def extension(code: Code) -> list[int]:
     return [dict(code.extension).get(degree, 0) for degree in range(code.t)]
 
 
+def multiply(code: Code, a: Sequence[int], b: Sequence[int]) -> list[int]:
+    """The product of two polynomials modulo F(y), all lowest first."""
+    times, low, total = code.field.multiply, extension(code), [0] * code.t
+    for x in reversed(a):
+        terms = zip([0, *total[:-1]], low, b, strict=True)
+        total = [raised ^ times(total[-1], f) ^ times(x, y) for raised, f, y in terms]
+    return total
+
+
 def times_linear(field: Field, polynomial: list[int], root: int) -> list[int]:
     """`polynomial` times (x − `root`), highest first."""
     shifted = zip([*polynomial, 0], [0, *polynomial], strict=True)

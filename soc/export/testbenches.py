@@ -1,4 +1,4 @@
-"""Self-checking testbenches in Verilog-2005. Each prints PASS, or FAIL and the cause."""
+"""Self-checking testbenches, in Verilog-2005 but for `$fatal`. Each prints PASS or FAIL."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
@@ -7,7 +7,6 @@ from amaranth import Value
 
 from litepqc.cores.kem.hasher import Prefix
 from litepqc.cores.kem.interface import ALIGNMENT, COMMAND, MemoryMap, Operation, form_flags
-from litepqc.cores.kem.supervisor import time_limit
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet, ceil_div
 from litepqc.soc.cache import package_folder
 from litepqc.soc.export.ports import Port, instance
@@ -27,7 +26,7 @@ def _part(name: str) -> str:
 
 
 def _bench(module: str, ports: Sequence[Port], values: Mapping[str, int], *parts: str) -> str:
-    constants = "".join(f"  localparam {name} = 'd{value};\n" for name, value in values.items())
+    constants = "".join(f"  localparam {name} = {value};\n" for name, value in values.items())
     body = "\n".join([constants, instance(module, ports), _part("common"), *parts])
     return f"`timescale 1ns / 1ps\n\nmodule {module}_tb;\n{body}endmodule\n"
 
@@ -50,7 +49,9 @@ def for_block(module: str, ports: Sequence[Port], trial: Trial) -> Files:
         files[f"{module}_{name}.hex"] = _hex(words)
     ended = " && ".join(f"{name}_moved == {len(words)}" for name, words in trial.outputs.items())
     parts.append(f"  always @(posedge clk) if ({ended}) pass;\n")
-    return {f"{module}_tb.v": _bench(module, ports, {"PATIENCE": _PATIENCE}, *parts), **files}
+    drops = any(f"{name}__ready" not in names for name in trial.inputs)  # If its output waits.
+    values = {"PATIENCE": _PATIENCE, "STEADY": int(drops)}
+    return {f"{module}_tb.v": _bench(module, ports, values, *parts), **files}
 
 
 def for_engine(
@@ -61,10 +62,14 @@ def for_engine(
     bus: str | None,
     registers: Mapping[str, int],
 ) -> Files:
-    script = _Script(params, memory)
+    script, code = _Script(params, memory), params.code
+    slowest = 8 * code.m * code.q + 4 * code.t**3 + (8 + code.mt) * memory.public_key_bytes
     steps = "".join(f"    {line}\n" for line in script.lines())
     values = {
-        "PATIENCE": min(64 * time_limit(memory), 2**31 - 1),
+        "PATIENCE": min(64 * slowest, 2**30),
+        "STEADY": 0,
+        **{"M": code.m, "T": code.t, "N": code.n, "MODULUS": code.field.modulus},
+        "STRIDE": memory.row_stride,
         "WORD_BYTES": memory.word_bytes,
         "RAM_BYTES": script.end,
         "ADDRESS_BITS": memory.address_width,
@@ -75,7 +80,7 @@ def for_engine(
         **{f"CSR_{name.upper()}": offset for name, offset in registers.items()},
     }
     start = f'  initial begin\n    start;\n    $readmemh("{module}.hex", ram);\n'
-    parts = ("memory", *((bus, "registers") if bus else ("ports",)))
+    parts = ("memory", "key", *((bus, "registers") if bus else ("ports",)))
     bench = _bench(module, ports, values, *map(_part, parts), f"{start}{steps}    pass;\n  end\n")
     return {f"{module}_tb.v": bench, f"{module}.hex": script.image}
 
@@ -144,8 +149,9 @@ class _Script:
         yield f"entry = {self._answer(table)} + {SEED_BYTES + 1} * (attempts - 1);"
         yield f"run(EXPORT_KEY, 0, 0, {self._output}, 0);"
         yield f'same({self._output}, entry, {SEED_BYTES}, "wrong seed in the secret key");'
-        rejection = self._output + code.secret_key_fields["rejection"].start
-        yield f'same({rejection}, entry + {SEED_BYTES}, 1, "wrong s in the secret key");'
+        at = {name: self._output + part.start for name, part in code.secret_key_fields.items()}
+        yield f'same({at["rejection"]}, entry + {SEED_BYTES}, 1, "wrong s in the secret key");'
+        yield f"check_pair({self._key}, {at['goppa']}, {at['control']});"
 
     def _expect(self, address: int, data: bytes, cause: str) -> str:
         return f'same({address}, {self._answer(data)}, {len(data)}, "{cause}");'

@@ -29,7 +29,14 @@ from litepqc.cores.shake import Shake256
 from litepqc.cores.shuffle import Shuffle
 from litepqc.cores.sort import Sorter
 from litepqc.cores.syndrome import Syndrome
-from litepqc.soc.export.samples import Message, extension, permutation, sliced, times_linear
+from litepqc.soc.export.samples import (
+    Message,
+    extension,
+    multiply,
+    permutation,
+    sliced,
+    times_linear,
+)
 
 
 @dataclass(frozen=True)
@@ -68,20 +75,18 @@ def inverter(field: Field, *, pipelined: bool) -> Trial:
     return Trial(Inverter(field, pipelined), {"i": a}, {"o": list(map(field.inverse, a))})
 
 
-def product(code: Code, lanes: int, *, karatsuba: bool) -> Trial:
-    """That of a square, whose one input is both factors."""
-    field, t, core = code.field, code.t, poly.Multiplier(code, lanes, karatsuba=karatsuba)
-    a, square = _elements(field, t), [0] * 2 * t
-    square[::2] = map(field.multiply, a, a)
-    while len(square) > t:
-        top = square.pop()
-        for degree, constant in code.extension:
-            square[len(square) - t + degree] ^= field.multiply(top, constant)
-    words, result, mask = (
-        sliced(field, vector, core.shape.lanes) for vector in (a, square, [code.q - 1] * t)
-    )
-    inputs = [_word(core.i, word=word, factor=1, operand=1) for word in words]
-    return Trial(core, {"i": inputs}, {"o": result}, {"o": mask})
+def product(code: Code, lanes: int, *, karatsuba: bool, count: int = 2) -> Trial:
+    """The first of `count` polynomials is squared, and is then the factor for the others."""
+    field, core = code.field, poly.Multiplier(code, lanes, karatsuba=karatsuba)
+    operands, lanes = [_elements(field, code.t, seed) for seed in range(count)], core.shape.lanes
+    inputs = [
+        _word(core.i, word=word, factor=k == 0, operand=1)
+        for k, operand in enumerate(operands)
+        for word in sliced(field, operand, lanes)
+    ]
+    results = [w for b in operands for w in sliced(field, multiply(code, operands[0], b), lanes)]
+    mask = sliced(field, [code.q - 1] * code.t, lanes)
+    return Trial(core, {"i": inputs}, {"o": results}, {"o": mask * count})
 
 
 def equations(field: Field, t: int, lanes: int) -> Trial:

@@ -82,7 +82,8 @@ def _field(log: str, kind: Kind) -> Contents | None:
 
 
 def _digits(log: str, kind: Kind) -> Contents:
-    if text.is_hex(log):
+    sparse_base64 = kind is Kind.ERROR and log.count("A") > log.count("0")  # Both stand for zeros.
+    if text.is_hex(log) and not sparse_base64:
         contents = Contents(text.from_hex(log), Form.HEX)
     else:
         try:

@@ -1,9 +1,19 @@
 """Generates the core reference: `python -m tests.figures.reference > docs/reference.md`."""
 
+import gc
 import inspect
 import re
+import warnings
 from importlib import import_module
 
+from amaranth import Signal
+from amaranth.hdl import UnusedElaboratable
+
+from litepqc.cores.codes import find_set
+from litepqc.soc.export.trials import blocks
+from tests import toys
+
+TOY, PROFILE = find_set("m=6,t=4,n=56"), toys.PROFILES["wide"]
 CORES = {
     "Whole operations": "kem.engine.Engine kem.encapsulator.Encapsulator",
     "Niederreiter": "niederreiter.key_generator.KeyGenerator niederreiter.private_key.PrivateKey "
@@ -21,25 +31,35 @@ INTRODUCTION = """\
 
 <!-- Generated from the docstrings by: python -m tests.figures.reference > docs/reference.md -->
 
-The components in `litepqc.cores`. Ports are streams, unless described as a level or a pulse.
-[`litepqc verilog`](verilog.md) lists their widths for a given code.
+The main components in `litepqc.cores`. For those that [`litepqc verilog`](verilog.md) exports, it
+lists each port's direction and width. A port whose kind is neither a stream nor a signal is an
+interface, which is described in its class's module.
 
-`Code`, `Field` and `Profile` are in `params`, `gf` and `profiles`, and q is 2^m. Lanes are a
-power of two. [Performance](performance.md) has the measured cycles of whole operations, and each
-core's area.
+`Code`, `Field`, `Profile`, `Geometry` and `Scratch` are in `params`, `gf`, `profiles`,
+`gf2.geometry` and `scratch`. q is 2^m, and lanes are a power of two. [Performance](performance.md)
+has the measured cycles of whole operations, and each core's area.
 """
 
 
-def entry(path):
+def entry(path, exported):
     module, _, name = path.rpartition(".")
     core = getattr(import_module(f"litepqc.cores.{module}"), name)
     parameters = list(inspect.signature(core.__init__).parameters.values())[1:]
     signature = re.sub(r"litepqc[\w.]*\.", "", str(inspect.Signature(parameters)))
     about, _, ports = inspect.getdoc(core).partition("\nPorts:\n")
     rows = re.findall(r"^    (\S[^:]*): (.*(?:\n        .*)*)", ports, re.MULTILINE)
-    table = "".join(f"| `{port}` | {_cell(text)} |\n" for port, text in rows)
+    table = "".join(f"| `{port}` | {_kind(core, port)} | {_cell(text)} |\n" for port, text in rows)
+    names = ", ".join(f"`--core {name}`" for name, kind in exported.items() if kind is core)
     heading = f"### {path}\n\n```python\n{name}{signature}\n```\n"
-    return f"{heading}\n{about}\n| Port | Carries |\n| --- | --- |\n{table}"
+    about += f"\nIn Verilog: {names}.\n" * bool(names)
+    return f"{heading}\n{about}\n| Port | Kind | Carries |\n| --- | --- | --- |\n{table}"
+
+
+def _kind(core, port):
+    kind = core.__annotations__[port.partition(",")[0]]
+    if kind.__module__.startswith("litepqc"):
+        return f"`{kind.__module__.removeprefix('litepqc.cores.')}.{kind.__name__}`"
+    return "signal" if kind is Signal else "stream"
 
 
 def _cell(text):
@@ -47,9 +67,12 @@ def _cell(text):
 
 
 def page():
+    with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
+        exported = {name: type(make().core) for name, make in blocks(TOY, PROFILE).items()}
+        gc.collect()
     parts = [INTRODUCTION]
     for title, paths in CORES.items():
-        parts += [f"## {title}\n", *map(entry, paths.split())]
+        parts += [f"## {title}\n", *(entry(path, exported) for path in paths.split())]
     return "\n".join(parts)
 
 

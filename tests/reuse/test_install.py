@@ -15,6 +15,7 @@ from tests.programs import icarus
 
 ROOT = Path(__file__).parents[2]
 TOY = "m=5,t=3,n=29"
+MODELS = "tests/sage_ref", "tests/cores/test_gfm_systemizer.py", "tests/cores/test_gf2_reducer.py"
 
 pytestmark = pytest.mark.slow
 
@@ -66,4 +67,4 @@ def test_the_models_pass_their_tests_under_sagemath(tmp_path):
     )
     path = f"{sage / 'bin'}{os.pathsep}{os.environ['PATH']}"
     run(python, "-c", "import sage.all", folder=tmp_path, PATH=path)
-    run(python, "-m", "pytest", "-p", "no:cacheprovider", "tests/sage_ref", folder=ROOT, PATH=path)
+    run(python, "-m", "pytest", "-p", "no:cacheprovider", *MODELS, folder=ROOT, PATH=path)

@@ -1,5 +1,6 @@
 """The command line, on codes that are not in the standard and on builds of fewer operations."""
 
+import base64
 import json
 from pathlib import Path
 
@@ -11,8 +12,9 @@ from litepqc.cores.params import PARAMETER_SETS
 from litepqc.cores.profiles import SMALL
 from litepqc.sage_ref import kem, niederreiter
 from litepqc.soc.simulator import Simulator
-from litepqc.sw.host import Device, DeviceError
+from litepqc.sw.host import Device, DeviceError, inputs
 from litepqc.sw.host.cli import main
+from litepqc.sw.host.files import File
 
 NAME = "m=6,t=5,n=53"
 PARAMS = find_set(NAME)
@@ -59,6 +61,16 @@ def test_bare_niederreiter_and_the_kem_on_a_code_of_odd_sizes(litepqc):
     assert "no error vector" in litepqc(f"decrypt {OWN} --sk sk --ct zeros --error x", 1)
     assert "must be named" in litepqc("encap --pk pk --ct x --ss y", 1)
     assert not Path("x").exists()
+
+
+@pytest.mark.parametrize(
+    "encode", [bytes, base64.encodebytes, lambda e: e.hex(" ").upper().encode()]
+)
+def test_an_error_vector_is_read_in_any_form_though_it_is_mostly_zeros(tmp_path, encode):
+    params = PARAMETER_SETS["mceliece460896"]
+    error = sum(0xA << 40 * k for k in range(48)).to_bytes(params.code.error_bytes, "little")
+    (tmp_path / "e").write_bytes(encode(error))
+    assert inputs.error(File("--error", str(tmp_path / "e")), params) == error
 
 
 def test_a_locked_key_decapsulates_but_does_not_decrypt():

@@ -14,6 +14,7 @@ from litex.soc.integration.builder import Builder
 from litepqc.cores.codes import find_set
 from litepqc.cores.profiles import SMALL
 from litepqc.sage_ref import kem
+from litepqc.soc.firmware import DRIVER
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from tests.programs import yosys
@@ -80,7 +81,9 @@ def test_the_bios_boots_the_firmware_which_serves_the_console_and_the_link(stock
 @needs_gcc
 def test_a_program_for_the_nist_interface_gets_the_models_answers(stock):
     soc = stock.sources()
-    subprocess.run(["make", "-f", EXAMPLES / "kem/Makefile", f"SOC={soc}"], check=True)
+    subprocess.run(
+        ["make", "-f", EXAMPLES / "kem/Makefile", f"SOC={soc}", f"DRIVER={DRIVER}"], check=True
+    )
     with stock, litex_term(stock.port, "--kernel", soc / "kem.bin", "--safe") as terminal:
         screen = terminal.read_until("agree", "differ", "failed")
 
@@ -99,6 +102,6 @@ def test_the_ecpix5_example_synthesizes(tmp_path):
     assert make_firmware(soc, tmp_path / "image") == 0
     yosys("script lambdaconcept_ecpix5.ys; tee -o cells.json stat -json", soc / "gateware")
     cells = json.loads((soc / "gateware/cells.json").read_text())["design"]["num_cells_by_type"]
-    print(cells)
+
     assert not [cell for cell in cells if re.match(r"mceliece|\$(?!scopeinfo)", cell)]
     assert {"DQSBUFM", "DP16KD"} <= set(cells)

@@ -81,6 +81,16 @@ def test_the_testbench_of_each_operation_alone_can_fail(export, tmp_path, operat
         simulate(module, tmp_path)
 
 
+def test_the_testbench_notices_a_public_key_with_one_wrong_bit(export, tmp_path):
+    module = export("--profile small --operations keygen")
+    bench = tmp_path / f"{module}_tb.v"
+    bench.write_text(
+        bench.read_text().replace("    check_pair(", "ram[0] = ram[0] ^ 1; check_pair(")
+    )
+    with pytest.raises(BuildError, match="the keys are not a pair"):
+        simulate(module, tmp_path)
+
+
 def test_fusesoc_runs_the_testbench(export, tmp_path):
     module = export("--core sorter")
     name = (tmp_path / f"{module}.core").read_text().splitlines()[1].removeprefix("name: ")
@@ -138,6 +148,6 @@ def test_the_large_memories_become_block_ram_on_a_xilinx(export, tmp_path):
     ]
     yosys("; ".join(script), tmp_path)
     cells = json.loads((tmp_path / "cells.json").read_text())["design"]["num_cells_by_type"]
-    print(cells)
+
     assert {"RAMB18E1", "RAMB36E1"} <= set(cells)
     assert not {"RAM128X1D", "RAM256X1S"} & set(cells)

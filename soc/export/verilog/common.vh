@@ -1,5 +1,10 @@
   integer cycles = 0, deadline = PATIENCE;
 
+  // The other side of each port stalls now and then, unless the simulator is given +steady.
+  reg steady;
+  initial steady = STEADY || $test$plusargs("steady");
+  wire willing = steady || cycles % 7 != 0 && cycles % 61 > 2;
+
   always #5 clk = !clk;
   initial rst = 1;
   always @(posedge clk) begin

@@ -1,9 +1,6 @@
   reg [7:0] ram [0:RAM_BYTES - 1];
   integer attempts, entry;
 
-  // The memory is not ready in one cycle of every seven.
-  wire willing = cycles % 7 != 0;
-
   function [8 * WORD_BYTES - 1:0] load(input [31:0] address);
     integer k;
     for (k = 0; k < WORD_BYTES; k = k + 1)

@@ -25,7 +25,7 @@
       @(posedge clk) while (command__ready !== 1) @(posedge clk);
       command__valid <= 0;
       @(posedge clk) while (result__valid !== 1) @(posedge clk);
-      if (result__payload[3:0] !== 0) fail("a command was refused");
+      if (result__payload[3:0] !== 0 || locked !== 0) fail("a command was refused");
       attempts = result__payload[19:4];
     end
   endtask

@@ -18,7 +18,7 @@
       while (irq !== 1) @(posedge clk);
       put(CSR_EV_PENDING, 1);
       get(CSR_STATUS, status);
-      if (status[7:4] !== 0) fail("a command was refused");
+      if (status[7:4] !== 0 || ^status === 1'bx) fail("a command was refused");
       get(CSR_ATTEMPTS, attempts);
     end
   endtask

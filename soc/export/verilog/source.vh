@@ -6,6 +6,6 @@
       {port}_moved = {port}_moved + 1;
       deadline <= cycles + PATIENCE;
     end
-    {port}__valid <= {port}_moved < {count};
+    if (!{port}__valid || {ready}) {port}__valid <= willing && {port}_moved < {count};
     if ({port}_moved < {count}) {port}__payload <= {port}_words[{port}_moved];
   end

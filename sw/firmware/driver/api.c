@@ -8,7 +8,7 @@
     MOST(MOST(CRYPTO_SECRETKEYBYTES, MCELIECE_DRAW_BYTES), CRYPTO_CIPHERTEXTBYTES + CRYPTO_BYTES)
 
 /* NIST's has a length of this type, and PQClean's a size_t. On a 32-bit RISC-V either may be
- * called in this way. Some versions return nothing, so no result is looked at. */
+ * called in this way. Some return nothing, so a failure is told by bytes that stay zero. */
 int randombytes(unsigned char *bytes, unsigned long long length);
 
 static void start(void)
@@ -28,7 +28,12 @@ static void erase(volatile uint8_t *bytes, uint32_t length)
 static uint32_t run_on_random(uint32_t operation, uint32_t length)
 {
     static uint8_t random[MOST(MCELIECE_SEED_BYTES, MCELIECE_DRAW_BYTES)];
+    uint8_t any = 0;
     randombytes(random, length);
+    for (uint32_t k = 0; k < length; k++)
+        any |= random[k];
+    if (!any)
+        return MCELIECE_STATUS_NOT_SEEDED;
     mceliece_put(MCELIECE_INPUT, random, length);
     erase(random, length);
     return mceliece_run(operation | FORM | MCELIECE_SUPPLIED, length);

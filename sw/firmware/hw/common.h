@@ -12,10 +12,3 @@ static inline unsigned long csr_read_simple(unsigned long address)
 {
     return *(volatile uint32_t *)address;
 }
-
-/* Waits for at least this many cycles. */
-static inline void cdelay(int cycles)
-{
-    while (cycles-- > 0)
-        __asm__ volatile("nop");
-}

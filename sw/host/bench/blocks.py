@@ -43,7 +43,7 @@ def measure_blocks(progress: Progress = silent) -> list[Block]:
     fft = cycles(trials.fft(field, t, FFT_LANES))
     progress("Simulating the blocks that the KEM does not use")
     shuffle, reduction = cycles(trials.shuffle(field.m)), cycles(trials.reduction(*MATRIX))
-    product = cycles(trials.product(CODE, PRODUCT_LANES, karatsuba=True))
+    product = cycles(trials.product(CODE, PRODUCT_LANES, karatsuba=True, count=1))
     return [
         Block(f"Merge sort of {CODE.q} keys", sort, 0, 147_505, 0),
         Block(f"Berlekamp-Massey, t = {t}", locator, LOCATOR_MULTIPLIERS, 2_619, 120),

@@ -10,6 +10,8 @@ from types import FrameType
 from litepqc.soc.errors import BuildError
 from litepqc.sw.host.cli.parser import parse
 from litepqc.sw.host.errors import Error
+from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.sizes import parameter_set
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -45,9 +47,18 @@ def _run(arguments: Sequence[str] | None) -> None:
     try:
         options = parse(arguments)
         module = import_module(f"{__name__}.{options.module}")
+        _search_for_code(getattr(options, "params", None) or "")
         getattr(module, options.command)(options)
     finally:
         _flush()
+
+
+def _search_for_code(name: str) -> None:
+    """That can take minutes, so it is shown. Later uses of the name find the code at once."""
+    if "=" in name:
+        with Progress() as progress:
+            progress("Searching for the code's polynomials")
+            parameter_set(name)
 
 
 def _flush() -> None:

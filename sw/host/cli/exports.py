@@ -16,6 +16,7 @@ from litepqc.sw.host.progress import Progress
 _NEEDS = {
     "MCELIECE_NAME": ("soc.h", "the engine: call add_mceliece"),
     "MAIN_RAM_BASE": ("mem.h", "a main_ram"),
+    "main_ram": ("regions.ld", "a main_ram"),
     "CSR_UART_BASE": ("csr.h", "a UART"),
     "CSR_TIMER0_BASE": ("csr.h", "a timer"),
     "CONFIG_CPU_TYPE_VEXRISCV": ("soc.h", "a VexRiscv"),
@@ -25,7 +26,7 @@ _NEEDS = {
 def verilog(options: Namespace) -> None:
     params, profile = sizes.parameter_set(options.params), find_profile(options.profile)
     folder = File("--output", options.output)
-    if options.core != "engine" and (options.bus or options.operations != KEM):
+    if options.core != "engine" and (options.bus or set(options.operations) != set(KEM)):
         raise InputError("--bus and --operations are only for the engine")
     if not options.output or (folder.path.exists() and not folder.path.is_dir()):
         raise folder.error("is not a folder")
@@ -56,7 +57,7 @@ def firmware(options: Namespace) -> None:
         if not path.is_file():
             raise soc.error(f"is not LiteX's build folder: it lacks {path.relative_to(soc.path)}")
         with soc.blamed():
-            if f"#define {name}".encode() not in path.read_bytes():
+            if name.encode() not in path.read_bytes():
                 raise InputError(f"the SoC lacks {need}")
 
     with Progress() as progress:

@@ -21,6 +21,7 @@ _SET = "parameter set, such as mceliece348864f"
 _OWN = "needed for a code of your own; otherwise the files' sizes tell it"
 _KEPT = "secret key to read; else that in --device"
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
+_CONFIRMS = "fail unless the device has this"
 _PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
 
 
@@ -170,7 +171,10 @@ def _build(parser: ArgumentParser) -> None:
 def _verilog(parser: ArgumentParser) -> None:
     parser.add_argument("--params", metavar="SET", required=True, help=_SET)
     parser.add_argument(
-        "--profile", metavar="PROFILE", default="fast", help="fast, balanced, small or a TOML file"
+        "--profile",
+        metavar="PROFILE",
+        default="fast",
+        help="fast (default), balanced, small or a file",
     )
     parser.add_argument(
         "--core", metavar="NAME", default="engine", help="engine, or a block such as sorter"
@@ -250,8 +254,8 @@ def _hardware(parser: ArgumentParser, *, simulated: bool = True) -> None:
     group.add_argument(
         "--baud", metavar="RATE", type=_positive, help="default: that of --board, or else 3000000"
     )
-    group.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
-    group.add_argument("--board", metavar="NAME", help=_BOARD)
+    group.add_argument("--profile", metavar="PROFILE", help=_PROFILE if simulated else _CONFIRMS)
+    group.add_argument("--board", metavar="NAME", help=_BOARD if simulated else _CONFIRMS)
 
 
 def _positive(text: str) -> int:
