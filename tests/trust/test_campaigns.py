@@ -24,7 +24,7 @@ def round_trip(rig, params, rng):
     if rng.random() < 0.5:
         rig.command(Operation.ZEROIZE)
         rig.command(Operation.LOAD_KEY, pair.secret_key)
-    random_bytes = rng.randbytes(48 * code.draw_bytes)
+    random_bytes = rng.randbytes(min(48 * code.draw_bytes, 2**16 - 1))
     sent = kem.encap(params, pair.public_key, random_bytes)
     assert rig.encap(params, random_bytes) == sent
     assert rig.decap(params, sent.ciphertext) == sent.shared_secret
