@@ -37,7 +37,7 @@ def build(
     *,
     sdram: str | None = None,
     progress: Progress | None = None,
-    seed: int = 1,
+    seed: int = ecp5.SEED,
     operations: tuple[Operation, ...] = KEM,
 ) -> Report:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.

@@ -13,6 +13,8 @@ from litepqc.soc.boards import CLOCK_HZ, Size
 from litepqc.soc.errors import BuildError
 
 SYNTHESIS = "synth_ecp5 -nowidelut"
+SEED = 2
+"""The placer's. With it, both designs that fill an 85F route and meet timing."""
 ADVICE = "install litepqc with its `fpga` extra"
 
 _YOWASP = {

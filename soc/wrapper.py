@@ -57,7 +57,7 @@ class Wrapper(wiring.Component):
 
 
 def route_engine(
-    memory: MemoryMap, folder: Path, seed: int = 1, progress: Progress = silent
+    memory: MemoryMap, folder: Path, seed: int = ecp5.SEED, progress: Progress = silent
 ) -> Routed:
     """Builds a `Wrapper` for the `FPGA` in `folder`, where its source and logs remain."""
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.

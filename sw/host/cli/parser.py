@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 
+from litepqc.soc.ecp5 import SEED
+
 _EPILOG = """\
 SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
 mceliece8192128. The suffix f makes keys faster. All but the first also take
@@ -241,7 +243,7 @@ def _results(parser: ArgumentParser, *key_formats: str) -> None:
 
 def _placer_seed(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "--placer-seed", metavar="N", type=_positive, default=1, help="another may meet timing"
+        "--placer-seed", metavar="N", type=_positive, default=SEED, help="another may meet timing"
     )
 
 
