@@ -55,7 +55,7 @@ def device(netlist, monkeypatch):
 
 
 def test_the_large_memories_are_block_rams_of_several_widths(block_rams):
-    for memory in ("scratch", "store", "strip", "key.alphas", "key.scales", "key.positions"):
+    for memory in ("scratch", "store", "strip", "alphas", "scales", "positions"):
         assert any(memory in name for name in block_rams), memory
     widths = {int(cell["parameters"]["DATA_WIDTH_A"], 2) for cell in block_rams.values()}
     assert widths >= {2, 4, 9, 18, 36}
