@@ -59,6 +59,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _serve(add("sim", "serve", "print a simulated board's serial port, and serve it until stopped"))
     _serve(add("console", "serve", "start the simulator and open litex_term on it"))
     _build(add("build", "fpga", "build a bitstream for a board"))
+    _load(add("load", "fpga", "load a finished build's bitstream into its board"))
     _json(add("boards", "fpga", "list the boards, and the sets and profiles that fit each"))
     _verilog(add("verilog", "exports", "write the engine or a block as Verilog, with a testbench"))
     _firmware(add("firmware", "exports", "build the firmware for litex_term --kernel"))
@@ -164,9 +165,24 @@ def _build(parser: ArgumentParser) -> None:
     parser.add_argument("--profile", metavar="PROFILE", help=_PROFILE)
     _operations(parser)
     parser.add_argument("--sdram", metavar="CHIP", help="the SDRAM chip, if not the usual one")
+    parser.add_argument(
+        "--baud", metavar="RATE", type=_positive, help="of the serial port; default: the board's"
+    )
     parser.add_argument("--output", metavar="DIR", help="default: build/BOARD-SET-PROFILE")
     _placer_seed(parser)
-    parser.add_argument("--load", action="store_true", help="then load it with openFPGALoader")
+    ending = parser.add_mutually_exclusive_group()
+    ending.add_argument("--load", action="store_true", help="then load it with openFPGALoader")
+    ending.add_argument(
+        "--generate-only", action="store_true", help="write the sources, and stop before synthesis"
+    )
+    _json(parser)
+
+
+def _load(parser: ArgumentParser) -> None:
+    parser.add_argument("folder", metavar="DIR", help="the output folder of `litepqc build`")
+    parser.add_argument(
+        "--flash", action="store_true", help="write it to the flash, from which the board starts"
+    )
     _json(parser)
 
 
@@ -181,7 +197,7 @@ def _verilog(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--core", metavar="NAME", default="engine", help="engine, or a block such as sorter"
     )
-    parser.add_argument("--bus", choices=["wishbone", "axi"], help="put the engine on this bus")
+    parser.add_argument("--bus", choices=["wishbone", "axi", "axi4"], help="put the engine on it")
     _operations(parser)
     parser.add_argument("--output", metavar="DIR", required=True, help="folder to write")
     _force(parser)
