@@ -145,5 +145,4 @@ PARAMETER_SETS = {
     name + form: ParameterSet(name + form, code, form.endswith("f"), form.startswith("pc"))
     for name, code in CODES.items()
     for form in ("", "f", "pc", "pcf")
-    if code.m == 13 or not form.startswith("pc")  # ISO defines `pc`, and omits mceliece348864.
 }

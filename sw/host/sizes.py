@@ -6,6 +6,8 @@ from difflib import get_close_matches
 from litepqc.cores.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.sw.host.errors import InputError
 
+_ROUND_2_LACKS = 40  # Bytes of a secret key: the seed and the pivots.
+
 
 def parameter_set(name: str) -> ParameterSet:
     if name in PARAMETER_SETS:
@@ -22,7 +24,7 @@ def parameter_set(name: str) -> ParameterSet:
     hint = f" (did you mean {guesses[0]}?)" if guesses else ""
     raise InputError(
         f"unknown parameter set {name!r}{hint}; the sets are {', '.join(CODES)}, each also with "
-        "the suffix f and, but for the first, pc and pcf; or give a code as in m=11,t=50,n=2048"
+        "the suffix f, pc or pcf; or give a code as in m=11,t=50,n=2048"
     )
 
 
@@ -77,14 +79,19 @@ def _match(
 
 def _hint(what: str, size: int, sets: list[ParameterSet]) -> str:
     """What else has `size` bytes, when it is not the `what` of any of `sets`."""
-    if what == "ciphertext":
-        shortest = min(sets, key=lambda params: params.ciphertext_bytes)
-        if size == shortest.code.syndrome_bytes + HASH_BYTES:
-            forms = [p.name for p in _candidates(None) if p.code == shortest.code and p.confirm]
-            confirmed = f"from {forms[0]}, or " if forms else ""
+    for params in sets:
+        code = params.code
+        if what == "ciphertext" and size == code.syndrome_bytes + HASH_BYTES:
+            confirming = params.name.removesuffix("f") + ("pcf" if params.semi_systematic else "pc")
             return (
-                f". It is {HASH_BYTES} bytes too long: it may be {confirmed}from round 3 of the "
-                "standard, which is not supported"
+                f". It is {HASH_BYTES} bytes too long: it may be from {confirming}, or from round "
+                f"3 of the standard. To decapsulate either, name the set {confirming}"
+            )
+        round_2 = code in CODES.values() and size == code.secret_key_bytes - _ROUND_2_LACKS
+        if what == "secret key" and round_2:
+            return (
+                f". It is {_ROUND_2_LACKS} bytes too short for {params.name}: it may be from "
+                "round 2 of the standard, whose keys are not supported"
             )
     owners = [
         f"a {kind} of {params.name}"
@@ -98,4 +105,6 @@ def _hint(what: str, size: int, sets: list[ParameterSet]) -> str:
     ]
     if owners:
         return f". That is the size of {' or '.join(owners)}"
-    return ". A code of your own must be named" * (len({params.code for params in sets}) > 1)
+    if len({params.code for params in sets}) > 1:
+        return ". A code of your own must be named"
+    return ""

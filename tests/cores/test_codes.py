@@ -47,7 +47,6 @@ def test_the_sizes_of_a_standard_code_name_the_standard_set():
         ("m=11,t=50,t=50", "once each"),
         ("m=11,t=50,n=2048,k=1498", "once each"),
         ("m=11,t=-5,n=2048", "once each"),
-        ("m=12,t=64,n=3488pc", "mceliece348864, which has no pc form"),
     ],
 )
 def test_an_impossible_code_is_refused_with_its_rule(name, rule):

@@ -49,9 +49,9 @@ def test_a_suffix_names_the_form(form, semi_systematic, confirm, ciphertext_byte
     assert params.ciphertext_bytes == ciphertext_bytes
 
 
-def test_only_the_smallest_code_lacks_plaintext_confirmation():
+def test_every_code_has_every_form():
     every_form = {name + form for name in SIZES for form in ("", "f", "pc", "pcf")}
-    assert set(PARAMETER_SETS) == every_form - {"mceliece348864pc", "mceliece348864pcf"}
+    assert set(PARAMETER_SETS) == every_form
 
 
 @pytest.mark.parametrize("name", [*toys.CODES, *CODES])

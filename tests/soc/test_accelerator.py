@@ -63,7 +63,7 @@ def test_only_the_buffers_are_mapped():
 @pytest.mark.parametrize(
     ("name", "code", "has_confirm", "strap"),
     [
-        ("mceliece348864f", "mceliece348864", 0, (1, 0)),
+        ("mceliece348864f", "mceliece348864", 1, (1, 0)),
         ("mceliece460896pc", "mceliece460896", 1, (0, 1)),
     ],
 )

@@ -32,8 +32,9 @@ def test_pem_has_the_documented_bytes(name, dotted):
     )
 
 
-@pytest.mark.parametrize("params", PARAMETER_SETS.values(), ids=PARAMETER_SETS)
-def test_pem_tells_every_set(params):
+@pytest.mark.parametrize("name", [name for name in PARAMETER_SETS if "348864pc" not in name])
+def test_pem_tells_every_set_that_has_an_identifier(name):
+    params = PARAMETER_SETS[name]
     key = PK[: params.code.secret_key_bytes]
     found = decode(Encoder("pem", params).secret_key(key), Kind.SECRET_KEY)
     assert (found.data, found.params) == (key, params)
