@@ -27,9 +27,10 @@ def abc(script, folder):
     return tools.run("ABC", [folder_of("yosys-abc", "yosys") / "yosys-abc", "-c", script], folder)
 
 
-def icarus(sources, folder):
+def icarus(sources, folder, generation="2005"):
     """What the simulation prints. If it ends in `$fatal`, that is in a `BuildError`."""
     programs = folder_of("iverilog", "iverilog")
-    said = tools.run("Icarus", [programs / "iverilog", "-g2005", "-o", "bench", *sources], folder)
+    command = [programs / "iverilog", f"-g{generation}", "-o", "bench", *sources]
+    said = tools.run("Icarus", command, folder)
     assert not said, said
     return tools.run("The testbench", [programs / "vvp", "bench"], folder)
