@@ -11,12 +11,12 @@ _FIELDS = {Kind.PUBLIC_KEY: "pk", Kind.SECRET_KEY: "sk", Kind.CIPHERTEXT: "ct", 
 
 
 class Encoder:
-    """Writes "raw", "hex" or, for keys, "pem". Making it checks that the set can be written so."""
+    """Writes "raw", "hex" or, for keys, "pem" or "der". Making it checks that the set can be."""
 
-    def __init__(self, name: str, params: ParameterSet) -> None:
-        self._name, self._params = name, params
-        if name == "pem":
-            key_info.identifier(params)
+    def __init__(self, name: str, params: ParameterSet, dialect: str | None = None) -> None:
+        self._name, self._params, self._dialect = name, params, dialect
+        if name in ("pem", "der"):
+            key_info.identifier(params, dialect)
 
     def public_key(self, key: bytes) -> bytes:
         return self._key(Kind.PUBLIC_KEY, key)
@@ -28,9 +28,10 @@ class Encoder:
         return f"{data.hex()}\n".encode() if self._name == "hex" else data
 
     def _key(self, kind: Kind, key: bytes) -> bytes:
-        if self._name == "pem":
-            return armour.pem(kind, key_info.encode(kind, key, self._params))
-        return self.plain(key)
+        if self._name not in ("pem", "der"):
+            return self.plain(key)
+        der = key_info.encode(kind, key, self._params, self._dialect)
+        return armour.pem(kind, der) if self._name == "pem" else der
 
 
 def decode(data: bytes, kind: Kind) -> Contents:

@@ -6,11 +6,9 @@ from itertools import product
 from cryptography.hazmat import asn1
 from cryptography.x509 import ObjectIdentifier
 
-from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.params import CODES, PARAMETER_SETS, Code, ParameterSet
 from litepqc.sw.host.contents import Contents, Form, Kind, key_bytes
 from litepqc.sw.host.errors import InputError
-
-_ISO = "1.0.18033.2.2.6"
 
 
 def _arc(arc: str, codes: list[str], forms: list[str]) -> dict[str, ParameterSet]:
@@ -18,11 +16,15 @@ def _arc(arc: str, codes: list[str], forms: list[str]) -> dict[str, ParameterSet
     return {f"{arc}.{number}": PARAMETER_SETS[name] for number, name in enumerate(names, 1)}
 
 
-_SETS = {  # A set is written with the first of its identifiers.
-    **_arc(_ISO, list(CODES)[1:], ["", "f", "pc", "pcf"]),
-    **_arc("1.3.6.1.4.1.22554.5.1", list(CODES), ["", "f"]),  # Bouncy Castle's.
-    **_arc("1.3.6.1.4.1.25258.1.18", list(CODES)[2:], ["pc", "pcf"]),  # Botan's.
-}
+_ISO = _arc("1.0.18033.2.2.6", list(CODES)[1:], ["", "f", "pc", "pcf"])
+_BOUNCY_CASTLE = _arc("1.3.6.1.4.1.22554.5.1", list(CODES), ["", "f"])
+_BOTAN = _arc("1.3.6.1.4.1.25258.1.18", list(CODES)[2:], ["pc", "pcf"])
+_SETS = _ISO | _BOUNCY_CASTLE | _BOTAN
+
+# The identifiers that each dialect knows. Without a choice, a set takes the first that has it.
+_DIALECTS = {"iso": _ISO, "botan": _BOUNCY_CASTLE | _BOTAN, "bouncycastle": _BOUNCY_CASTLE}
+
+_LONGEST = 2**21  # Bytes of DER. The largest secret key with its public key has two thirds of it.
 
 
 @asn1.sequence
@@ -43,25 +45,51 @@ class _PrivateKeyInfo:
     key: bytes
 
 
-def identifier(params: ParameterSet) -> str:
-    for dotted, known in _SETS.items():
+@asn1.sequence
+class _SecretKeyParts:
+    version: int
+    seed: bytes
+    pivots: bytes
+    goppa: bytes
+    control: bytes
+    rejection: bytes
+
+
+def identifier(params: ParameterSet, dialect: str | None = None) -> str:
+    if dialect is not None and dialect not in _DIALECTS:
+        raise InputError(f"unknown dialect {dialect!r}; the dialects are {', '.join(_DIALECTS)}")
+    for dotted, known in (_DIALECTS[dialect] if dialect else _SETS).items():
         if known == params:
             return dotted
-    raise InputError(f"{params.name} has no identifier for PEM; use --format raw or hex")
+    if others := [name for name, sets in _DIALECTS.items() if params in sets.values()]:
+        raise InputError(
+            f"{params.name} has no identifier in the dialect {dialect}; "
+            f"use --dialect {' or '.join(others)}"
+        )
+    raise InputError(f"{params.name} has no identifier for PEM or DER; use --format raw or hex")
 
 
-def encode(kind: Kind, key: bytes, params: ParameterSet) -> bytes:
-    dotted = identifier(params)
+def encode(kind: Kind, key: bytes, params: ParameterSet, dialect: str | None = None) -> bytes:
+    dotted = identifier(params, dialect)
     algorithm = _Algorithm(identifier=ObjectIdentifier(dotted))
     if kind is Kind.PUBLIC_KEY:
         return asn1.encode_der(_PublicKeyInfo(algorithm=algorithm, key=asn1.BitString(key, 0)))
-    if dotted.startswith(_ISO):  # As Bouncy Castle does, whose list this is.
+    if dotted in _ISO:
         key = asn1.encode_der(key)
+    elif dialect == "bouncycastle":
+        key = _in_parts(key, params.code)
     return asn1.encode_der(_PrivateKeyInfo(version=0, algorithm=algorithm, key=key))
+
+
+def _in_parts(key: bytes, code: Code) -> bytes:
+    parts = {name: key[span.start : span.stop] for name, span in code.secret_key_fields.items()}
+    return asn1.encode_der(_SecretKeyParts(version=0, **parts))
 
 
 def decode(der: bytes, kind: Kind) -> Contents | None:
     """The key, or None if these bytes have neither structure."""
+    if len(der) > _LONGEST:
+        return None
     try:
         found, dotted, key = _fields(der)
     except ValueError:

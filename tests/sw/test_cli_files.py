@@ -7,7 +7,6 @@ from unittest.mock import Mock
 
 import pytest
 
-from litepqc.sw.host import key_info
 from litepqc.sw.host.cli import kem, main
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair
 from tests.sw.samples import CT, NAME, PK, RANDOM, SEED, SK, export
@@ -89,7 +88,8 @@ def test_mistakes_with_pem_are_found_before_any_hardware_starts(litepqc, device)
     assert len(device.mock_calls) == 1
 
 
-def test_a_set_without_an_identifier_is_refused_before_any_work(litepqc, device, monkeypatch):
-    monkeypatch.setattr(key_info, "_SETS", {})
-    assert "has no identifier for PEM" in litepqc(f"{KEYGEN} --format pem", 1)
+@pytest.mark.parametrize("form", ["pem", "der"])
+def test_a_set_without_an_identifier_is_refused_before_any_work(litepqc, device, form):
+    line = f"{KEYGEN} --params mceliece348864pc --format {form}"
+    assert "has no identifier for PEM or DER" in litepqc(line, 1)
     assert (device.mock_calls, list(Path().iterdir())) == ([], [])

@@ -9,15 +9,17 @@ from litepqc.soc.ecp5 import SEED
 
 _EPILOG = """\
 SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
-mceliece8192128. The suffix f makes keys faster. All but the first also take
-ISO's suffixes pc and pcf. A code of your own is written m=11,t=50,n=2048.
-Files may be raw bytes, hex, base64, PEM or a log of the console.
+mceliece8192128. The suffix f makes keys faster. The suffixes pc and pcf add
+plaintext confirmation. A code of your own is written m=11,t=50,n=2048.
+Files may be raw bytes, hex, base64, PEM, DER or a log of the console.
 
 example:
   litepqc keygen --params mceliece348864f --pk key.pk --sk key.sk
   litepqc encap --pk key.pk --ct message.ct --ss sender.ss
   litepqc decap --sk key.sk --ct message.ct --ss receiver.ss
 """
+
+_KEY_FORMATS = ("pem", "der")
 
 _SET = "parameter set, such as mceliece348864f"
 _OWN = "needed for a code of your own; otherwise the files' sizes tell it"
@@ -65,8 +67,10 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _firmware(add("firmware", "exports", "build the firmware for litex_term --kernel"))
 
     options = parser.parse_args(arguments)
+    refuse = commands.choices[options.command].error
+    if getattr(options, "dialect", None) and options.format not in _KEY_FORMATS:
+        refuse("--dialect needs --format pem or der")
     if getattr(options, "device", "") is None:
-        refuse = commands.choices[options.command].error
         if options.baud:
             refuse("--baud needs --device")
         if getattr(options, "sk", "") is None:
@@ -81,7 +85,8 @@ def _keygen(parser: ArgumentParser) -> None:
     _files(parser, pk="public key to write")
     parser.add_argument("--sk", metavar="FILE", help="secret key to write; else --device keeps it")
     parser.add_argument("--seed", metavar="FILE", help="32 bytes to use instead of a random seed")
-    _results(parser, "pem")
+    _results(parser, *_KEY_FORMATS)
+    _dialect(parser)
     _hardware(parser)
 
 
@@ -255,6 +260,14 @@ def _results(parser: ArgumentParser, *key_formats: str) -> None:
     parser.add_argument("--format", choices=formats, default="raw", help="of the files to write")
     _force(parser)
     _json(parser)
+
+
+def _dialect(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--dialect",
+        choices=["iso", "botan", "bouncycastle"],
+        help="of PEM or DER: iso for Bouncy Castle 1.87, bouncycastle for 1.80 and 1.84",
+    )
 
 
 def _placer_seed(parser: ArgumentParser) -> None:
