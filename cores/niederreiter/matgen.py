@@ -112,7 +112,12 @@ class MatGen(wiring.Component):
     def _cut(self, m: Module, rows: stream.Interface) -> None:
         ratio, word = self.geometry.strip // self.width, self.public.payload
         part = Signal(range(ratio))
-        ends_row = word.word == (self.code.k - 1) // self.width
+        last_word = (self.code.k - 1) // self.width
+        ends_row = word.word == last_word
+        if last_word % ratio:  # Known a word ahead, it spares a path from a RAM to its own enable.
+            ends_row = Signal()
+            with m.If(fires(self.public)):
+                m.d.sync += ends_row.eq(word.word == last_word - 1)
         tail = Const(2 ** ((self.code.k - 1) % self.width + 1) - 1, self.width)
         bits = rows.payload.data.word_select(part, self.width)
         m.d.comb += [
