@@ -20,11 +20,12 @@ from litepqc.cores.kem.interface import (
 )
 from litepqc.cores.kem.key_generation import KeyGeneration
 from litepqc.cores.kem.key_loading import KeyLoading, export
+from litepqc.cores.kem.limits import STALL_LIMIT, time_limits
 from litepqc.cores.kem.machine import Machine
-from litepqc.cores.kem.supervisor import Supervisor, time_limit
+from litepqc.cores.kem.supervisor import Supervisor
 from litepqc.cores.memory_port import MemoryPort
 from litepqc.cores.niederreiter.key_port import KeyPort
-from litepqc.cores.streams import forward, share
+from litepqc.cores.streams import fires, forward, share
 from litepqc.cores.wipe import Wiped
 
 Routines = dict[Operation, Callable[[], None]]
@@ -73,7 +74,7 @@ class Engine(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.supervisor = supervisor = Supervisor(time_limit(self.memory_map))
+        m.submodules.supervisor = supervisor = Supervisor(time_limits(self.memory_map), STALL_LIMIT)
         job, machine = supervisor.job, Machine(Module(), self.memory_map, supervisor.job)
         self._write_program(machine)
 
@@ -86,17 +87,18 @@ class Engine(wiring.Component):
         for name, unit in units.items():
             m.submodules[name] = unit
             m.d.comb += unit.keep.eq(supervisor.keep)
-        request, idle = self.memory.request, arbiter.clients[0].idle
+        request, noise = self.memory.request, self.noise
         m.d.comb += [
             units["program"].use.eq(job.running),
             supervisor.abort.eq(self.abort),
-            supervisor.clean.eq(Cat(unit.clean for unit in units.values()).all() & idle),
+            supervisor.clean.eq(Cat(unit.clean for unit in units.values()).all()),
+            supervisor.idle.eq(arbiter.clients[0].idle),
             self.busy.eq(supervisor.busy),
             self.has_key.eq(job.flags.has_key),
             self.locked.eq(job.flags.locked),
         ]
-        waiting = request.valid & ~request.ready | self.noise.ready & ~self.noise.valid
-        m.d.sync += supervisor.stalled.eq(waiting | ~self.memory.idle)
+        waiting = request.valid | ~self.memory.idle | noise.ready & ~noise.valid
+        m.d.sync += supervisor.stalled.eq(waiting & ~fires(request))
         return m
 
     def _write_program(self, machine: Machine) -> None:

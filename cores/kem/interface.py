@@ -60,7 +60,7 @@ class Status(enum.Enum, shape=4):
     ABORTED = 9
     """`abort` has ended the command, and wiped all as ZEROIZE does."""
     TIMED_OUT = 10
-    """A fault made the command take too long, so all was wiped as for `abort`."""
+    """The command took too long, or the memory stopped, so all was wiped as for `abort`."""
     BAD_WEIGHT = 11
     """The error vector does not have t ones, all below n."""
     NOT_DECODED = 12

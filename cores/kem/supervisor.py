@@ -1,12 +1,13 @@
 """Takes commands and gives results, and sees to it that each job ends, and ends with a wipe."""
 
-from amaranth import Module, Signal
+from collections.abc import Mapping
+
+from amaranth import Module, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
-from litepqc.cores.kem.interface import COMMAND, RESULT, MemoryMap, Operation, Status
-from litepqc.cores.niederreiter.matgen import geometry
-from litepqc.cores.params import ceil_div
+from litepqc.cores.kem.interface import COMMAND, RESULT, Operation, Status
 
 FLAGS = data.StructLayout({"has_key": 1, "seeded": 1, "locked": 1})
 
@@ -38,18 +39,6 @@ class State(enum.Enum, shape=3):
     IDLE = 4
 
 
-def time_limit(memory: MemoryMap) -> int:
-    """More than twice the cycles of any command, or of one attempt, if memory never stalls."""
-    code, profile = memory.code, memory.profile
-    cycles = 8 * (2 ** COMMAND["length"].width + code.m * code.q + memory.public_key_bytes)
-    cycles += 4 * code.t * (code.mt + code.t**2)
-    if Operation.KEYGEN in memory.operations:
-        g = geometry(code, profile)
-        words = code.mt * ceil_div(g.panel, profile.port_width) + 8 * g.panel + 32
-        cycles += (code.n // g.strip + 4) * (g.panels + g.strip // g.lanes) * (words + g.lanes)
-    return 1 << (2 * cycles).bit_length()
-
-
 class Supervisor(wiring.Component):
     """Runs a `job` for each command, and gives its result once the units are `clean`.
 
@@ -57,11 +46,17 @@ class Supervisor(wiring.Component):
     its RAMs, and then a job of ZEROIZE for what lies in memory. So does a state that no working
     engine can reach.
 
+    A job times out when an attempt takes more cycles than its operation has in `limits`, or when it
+    is stalled for `stall_limit` cycles in a row. All of those are powers of two. A memory that has
+    stopped cannot be wiped. The result is then given without that, and every command times out
+    until the memory moves again and has been wiped.
+
     Ports:
         command, result, abort, busy: As for `Engine`.
         keep: Low while even the key is to be wiped.
-        clean: Whether all that is to be wiped has been, and the memory is idle.
-        stalled: High in cycles that do not count towards the `limit` of an attempt.
+        clean: Whether all that is to be wiped on chip has been.
+        idle: Whether the memory has carried out every request.
+        stalled: High in a cycle that is only spent waiting, and does not count against an attempt.
     """
 
     command: stream.Interface
@@ -71,10 +66,11 @@ class Supervisor(wiring.Component):
     job: Job
     keep: Signal
     clean: Signal
+    idle: Signal
     stalled: Signal
 
-    def __init__(self, limit: int) -> None:
-        self.limit = limit
+    def __init__(self, limits: Mapping[Operation, int], stall_limit: int) -> None:
+        self.limits, self.stall_limit = limits, stall_limit
         job = {
             "command": Out(COMMAND),
             "running": Out(1),
@@ -93,6 +89,7 @@ class Supervisor(wiring.Component):
                 "job": Out(wiring.Signature(job)),
                 "keep": Out(1),
                 "clean": In(1),
+                "idle": In(1),
                 "stalled": In(1),
             }
         )
@@ -100,19 +97,18 @@ class Supervisor(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         job, result = self.job, self.result.payload
-        state, age = Signal(State), Signal(range(self.limit + 1))
+        state, overdue, stuck = Signal(State), self._overdue(m), self._stuck(m)
         owed = Signal()  # A command has been taken, and its result has not.
         aborting = Signal()
+        unwiped = Signal()  # The last wipe had to leave the memory out.
+        settled, wipe_is_due = self.clean & self.idle, owed | aborting | unwiped & ~stuck
 
         m.d.comb += [self.keep.eq(state != State.FORGET), job.running.eq(state == State.RUN)]
         m.d.comb += self.busy.eq(~self.command.ready)
         m.d.sync += [
             job.flags.eq(job.flags.as_value() | job.raised.as_value()),
             aborting.eq(aborting | self.abort),
-            age.eq(age + ~self.stalled),
         ]
-        with m.If(job.attempt | ~job.running):
-            m.d.sync += age.eq(0)
         with m.If(job.attempt):
             m.d.sync += result.attempts.eq(result.attempts + 1)
         with m.If(owed & ~self.result.valid):
@@ -125,13 +121,16 @@ class Supervisor(wiring.Component):
             with m.Case(State.FORGET):
                 m.d.sync += [job.flags.eq(0), aborting.eq(0)]
                 m.d.sync += job.command.operation.eq(Operation.ZEROIZE)
-                with m.If(self.clean):
-                    m.d.sync += state.eq(State.RUN)
+                with m.If(settled):
+                    m.d.sync += [state.eq(State.RUN), unwiped.eq(0)]
+                with m.Elif(self.clean & stuck & owed):
+                    m.d.sync += [state.eq(State.RESULT), unwiped.eq(1)]
+                    m.d.sync += result.status.eq(Status.TIMED_OUT)
 
             with m.Case(State.RUN):
                 with m.If(aborting):
                     forget(Status.ABORTED)
-                with m.Elif(age[-1]):
+                with m.Elif(overdue | stuck):
                     forget(Status.TIMED_OUT)
                 with m.Elif(job.done):
                     m.d.sync += state.eq(State.WIPE)
@@ -141,10 +140,12 @@ class Supervisor(wiring.Component):
             with m.Case(State.WIPE):
                 with m.If(aborting):
                     forget(Status.ABORTED)
+                with m.Elif(stuck):
+                    forget(Status.TIMED_OUT)
                 # Only ZEROIZE is ever run unasked, so a flip of `owed` loses no other result.
-                with m.Elif(self.clean & (owed | (job.command.operation != Operation.ZEROIZE))):
+                with m.Elif(settled & (owed | (job.command.operation != Operation.ZEROIZE))):
                     m.d.sync += state.eq(State.RESULT)
-                with m.Elif(self.clean):
+                with m.Elif(settled):
                     m.d.sync += state.eq(State.IDLE)
 
             with m.Case(State.RESULT):
@@ -152,18 +153,44 @@ class Supervisor(wiring.Component):
                 with m.If(self.result.ready):
                     m.d.sync += [state.eq(State.IDLE), owed.eq(0)]
 
-            with m.Case(State.IDLE), m.If(owed | aborting):
+            with m.Case(State.IDLE), m.If(wipe_is_due):
                 forget(Status.TIMED_OUT)
 
             with m.Default():
                 forget(Status.TIMED_OUT)
 
-        with m.If((state == State.IDLE) & ~owed & ~aborting):
+        with m.If((state == State.IDLE) & ~wipe_is_due):
             m.d.comb += self.command.ready.eq(1)
             with m.If(self.command.valid):
                 m.d.sync += [state.eq(State.RUN), job.command.eq(self.command.payload), owed.eq(1)]
                 # Only the end of the job can change this status for a better one.
                 m.d.sync += result.eq(RESULT.const({"status": Status.TIMED_OUT, "cycles": 1}))
-                with m.If(self.command.payload.operation == Operation.ZEROIZE):
+                with m.If(unwiped):
+                    forget(Status.TIMED_OUT)
+                with m.Elif(self.command.payload.operation == Operation.ZEROIZE):
                     forget(Status.OK)
         return m
+
+    def _overdue(self, m: Module) -> Signal:
+        """Whether the attempt has used up its cycles. An unknown operation has the fewest."""
+        job, overdue = self.job, Signal()
+        age = Signal(range(max(self.limits.values()) + 1))
+        m.d.sync += age.eq(age + ~self.stalled)
+        with m.If(job.attempt | ~job.running):
+            m.d.sync += age.eq(0)
+        with m.Switch(job.command.operation):
+            for operation, limit in self.limits.items():
+                with m.Case(operation):
+                    m.d.sync += overdue.eq(age[exact_log2(limit)] & job.running)
+            with m.Default():
+                m.d.sync += overdue.eq(age[exact_log2(min(self.limits.values()))] & job.running)
+        return overdue
+
+    def _stuck(self, m: Module) -> Value:
+        """Whether the present stall has reached its limit."""
+        waited = Signal(exact_log2(self.stall_limit) + 1)
+        with m.If(~self.stalled):
+            m.d.sync += waited.eq(0)
+        with m.Elif(~waited[-1]):
+            m.d.sync += waited.eq(waited + 1)
+        return waited[-1]

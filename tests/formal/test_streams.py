@@ -12,6 +12,7 @@ from litepqc.cores.gf2.reducer import Reducer
 from litepqc.cores.gf2.systemizer import Systemizer
 from litepqc.cores.health import HealthTests
 from litepqc.cores.inverter import Inverter
+from litepqc.cores.kem.interface import Operation
 from litepqc.cores.kem.store import Store
 from litepqc.cores.kem.supervisor import Supervisor
 from litepqc.cores.niederreiter import matgen
@@ -45,7 +46,7 @@ BLOCKS = {
     "writer": lambda: dma.Writer(3, 16),
     "arbiter": lambda: dma.Arbiter(3, 8, clients=3),
     "store": lambda: Store(4),
-    "supervisor": lambda: Supervisor(16),
+    "supervisor": lambda: Supervisor({Operation.KEYGEN: 16, Operation.LOCK: 4}, 8),
     "multiplier": lambda: gf.Multiplier(FIELD),
     "serial inverter": lambda: Inverter(FIELD, pipelined=False),
     "pipelined inverter": lambda: Inverter(FIELD, pipelined=True),

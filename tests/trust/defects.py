@@ -88,7 +88,7 @@ ENGINE = {
         "decoded[k] &",
         "Mux(ON, decoded[0], decoded[k]) &",
     ),
-    "no time limit": ("kem/supervisor.py", "m.Elif(age[-1])", "m.Elif(age[-1] & ~ON)"),
+    "no time limit": ("kem/supervisor.py", "(overdue | stuck)", "(overdue & ~ON | stuck)"),
 }
 
 FIRMWARE = {
@@ -127,9 +127,6 @@ _REGISTER = (
     "        self._write_program(machine)\n",
     "        self._write_program(machine)\n        m.d.sync += DEFECTS.eq(DEFECTS)\n",
 )
-
-SHORT_TIME_LIMIT = ("kem/supervisor.py", "1 << (2 * cycles).bit_length()", "2**13")
-"""No defect: it lets a campaign of faults see many time-outs."""
 
 
 def edited(source, folder, edits):

@@ -27,10 +27,9 @@ def program(memory, edits=()):
     return engine.build(memory, verilog(memory, edits))
 
 
-def start(memory, defect=None, edits=()):
-    """A rig with an engine that has this one of `defects.ENGINE`, if any, and these `edits`."""
-    if defect:
-        edits = (*edits, *defects.all_engine_defects())
+def start(memory, defect=None):
+    """A rig with an engine that has this one of `defects.ENGINE`, if any."""
+    edits = defects.all_engine_defects() if defect else ()
     rig = engine.EngineRig(program(memory, edits), memory)
     if defect:
         defects.switch_on(rig, defect)

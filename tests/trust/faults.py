@@ -6,13 +6,14 @@ from itertools import accumulate
 
 from litepqc.cores.gf import Field
 from litepqc.cores.kem.interface import MemoryMap, Operation, Status
+from litepqc.cores.kem.limits import time_limits
 from litepqc.cores.params import HASH_BYTES, Code
 from litepqc.sage_ref import kem
 from litepqc.sage_ref.niederreiter import error_vector
 from litepqc.sage_ref.shake import shake256
 from tests import toys
 from tests.rigs.engine import BUFFER_BYTES
-from tests.trust import cases, defects, designs
+from tests.trust import cases, designs
 
 # Few of its syndromes decode, as with a real code. One in 400 does with the other toys.
 CODE = Code(Field(0x11B), 8, 160, ((3, 1), (1, 1), (0, 14)), mu=4, nu=8)
@@ -29,7 +30,7 @@ OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, ACCEPTED, HUNG)
 
 
 def start(defect=None):
-    return designs.start(MEMORY, defect, (defects.SHORT_TIME_LIMIT,))
+    return designs.start(MEMORY, defect)
 
 
 class Bench:
@@ -67,7 +68,7 @@ class Bench:
         rig.start(Operation.DECAP, ciphertext, confirm=params.confirm)
         rig.step(cycle)
         rig.flip(*place)
-        if not rig.step(2**15):
+        if not rig.step(2 * max(time_limits(MEMORY).values())):
             return HUNG
         report, secret = rig.report(), rig.read(rig.output, HASH_BYTES)
         right = cases.decap(params, self.pair.secret_key, ciphertext)

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from litepqc.cores.kem.interface import Operation, Status
-from litepqc.cores.kem.supervisor import time_limit
+from litepqc.cores.kem.limits import time_limits
 from tests.trust import cases, designs, faults
 
 
@@ -74,7 +74,7 @@ def test_a_hang_ends_in_a_time_out_and_a_wipe():
     memory = designs.DESIGNS["narrow"]
     with designs.start(memory) as rig:
         derail(rig)
-        rig.finish(Status.TIMED_OUT, 2 * time_limit(memory))
+        rig.finish(Status.TIMED_OUT, 2 * time_limits(memory)[Operation.DECAP])
         assert rig.settle() == (0, 0)
         assert not any(rig.peek(r"\.store\.core\.ram\S*\.\w*ram\w*", k) for k in range(32))
 
