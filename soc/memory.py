@@ -11,7 +11,7 @@ from litedram.core.crossbar import LiteDRAMCrossbar
 from litedram.frontend.wishbone import LiteDRAMWishbone2Native
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream, wishbone
-from migen import Array, Cat, Memory, Replicate, Signal
+from migen import FSM, Array, Case, Cat, If, Memory, NextState, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 from migen.fhdl.specials import READ_FIRST
 
@@ -68,6 +68,40 @@ class Ram(LiteXModule):
         return Array(rows.dat_r[k * width : (k + 1) * width] for k in range(lanes))[last_lane]
 
 
+class WholeWords(LiteXModule):
+    """Serves the 32-bit bus `narrow` from a `wide` one, and uses no byte masks there.
+
+    Some boards ground the masks, and nothing in a SoC tells of that. So a write reads its wide word
+    first, and writes all of it back. The engine's buffers are aligned, and share no such word.
+    """
+
+    def __init__(self, narrow: wishbone.Interface, wide: wishbone.Interface) -> None:
+        count = len(wide.dat_w) // 32
+        lane, address = narrow.adr[: log2_int(count)], narrow.adr[log2_int(count) :]
+        self.fsm = fsm = FSM()
+        fsm.act(
+            "READ",
+            wide.cyc.eq(narrow.cyc & narrow.stb),
+            If(wide.ack, If(narrow.we, NextState("WRITE")).Else(narrow.ack.eq(1))),
+        )
+        fsm.act(
+            "WRITE",
+            wide.cyc.eq(1),
+            wide.we.eq(1),
+            If(wide.ack, narrow.ack.eq(1), NextState("READ")),
+        )
+        self.comb += [
+            wide.stb.eq(wide.cyc),
+            wide.adr.eq(address),
+            wide.sel.eq(Replicate(1, len(wide.sel))),
+            narrow.dat_r.eq(Array(wide.dat_r[32 * k : 32 * k + 32] for k in range(count))[lane]),
+        ]
+        replace = {k: wide.dat_w[32 * k : 32 * k + 32].eq(narrow.dat_w) for k in range(count)}
+        self.sync += If(wide.ack & wide.we, wide.dat_w.eq(0)).Elif(  # It may have held a secret.
+            wide.ack & narrow.we, wide.dat_w.eq(wide.dat_r), Case(lane, replace)
+        )
+
+
 class SdramWindow(LiteXModule):
     """`size` bytes from byte `base` of a LiteDRAM memory, through two native ports.
 
@@ -116,7 +150,8 @@ class SdramWindow(LiteXModule):
         word_bytes = native.data_width // 8
         words = wishbone.Interface(native.data_width, adr_width=log2_int(shared // word_bytes))
         placed = wishbone.Interface(native.data_width, adr_width=native.address_width)
-        self.converter = wishbone.Converter(self._register(self.bus), words)
+        converter = WholeWords if native.data_width > 32 else wishbone.Converter
+        self.converter = converter(self._register(self.bus), words)
         self.comb += [
             words.connect(placed, omit={"adr"}),
             placed.adr.eq(base // word_bytes + words.adr),
