@@ -1,9 +1,13 @@
 """Bitstreams of the whole SoC."""
 
 import time
+from collections.abc import Generator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
@@ -13,8 +17,10 @@ from litepqc.soc.boards import Board, Size, find_board
 from litepqc.soc.cache import Progress, silent
 from litepqc.soc.engine_source import engine_verilog, memory_map
 from litepqc.soc.errors import BuildError
+from litepqc.soc.finished import BITSTREAM, add_label
 
 _TOP = "litepqc"
+CONSTRAINTS = f"{_TOP}.lpf"
 
 
 @dataclass(frozen=True)
@@ -36,37 +42,76 @@ def build(
     output: Path,
     *,
     sdram: str | None = None,
+    baudrate: int | None = None,
     progress: Progress | None = None,
     seed: int = ecp5.SEED,
     operations: tuple[Operation, ...] = KEM,
 ) -> Report:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
-    `sdram` names the board's SDRAM chip, if it is not the usual one, and `seed` is the placer's.
-    A design that does not fit or misses timing is a `BuildError`, and leaves no bitstream.
+    `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's. A
+    design that does not fit or misses timing is a `BuildError`. Only a finished bitstream replaces
+    an earlier one.
     """
     started, progress = time.monotonic(), progress or silent
-    board = find_board(board) if isinstance(board, str) else board
+    board = (find_board(board) if isinstance(board, str) else board).at(baudrate)
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
-    ecppack = ecp5.tool_command("ecppack")
-    board.chip(sdram)  # A wrong name must not cost an earlier bitstream.
-    folder, bitstream = output.absolute(), output / f"{_TOP}.bit"
-    try:
-        bitstream.unlink(missing_ok=True)
+    ecppack, chip = ecp5.tool_command("ecppack"), board.chip(sdram)
+    with workplace(output) as folder:
         size = synthesize(
-            board, params, profile, folder, sdram=sdram, progress=progress, operations=operations
+            board, params, profile, folder, sdram=chip, progress=progress, operations=operations
         )
         if lacking := size.lacks(board):
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
-        options = ["--lpf", f"{_TOP}.lpf", "--ignore-loops"]  # The ring oscillators are loops.
+        options = ["--lpf", CONSTRAINTS, "--ignore-loops"]  # The ring oscillators are loops.
         size, mhz = ecp5.place_and_route(folder, _TOP, board.fpga, seed, options)
         progress("Packing the bitstream")
+        add_label(folder / f"{_TOP}.config", board)
         tools.run("ecppack", [*ecppack, "--compress", f"{_TOP}.config", "unfinished.bit"], folder)
-        (folder / "unfinished.bit").replace(bitstream)
+        (folder / "unfinished.bit").replace(folder / BITSTREAM)
+    seconds = time.monotonic() - started
+    return Report(**asdict(size), mhz=mhz, seconds=seconds, bitstream=output / BITSTREAM)
+
+
+@contextmanager
+def workplace(output: Path) -> Generator[Path]:
+    """The folder `output`, in which no other build may be at work."""
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        with FileLock(output / ".lock", timeout=0):
+            yield output.absolute()
+    except Timeout:
+        raise BuildError(f"another build is at work in {output}") from None
     except OSError as error:
         raise BuildError(f"cannot build in {output}: {error}") from error
-    return Report(**asdict(size), mhz=mhz, seconds=time.monotonic() - started, bitstream=bitstream)
+
+
+def generate(
+    board: Board,
+    params: ParameterSet,
+    profile: Profile,
+    folder: Path,
+    *,
+    sdram: str | None = None,
+    progress: Progress = silent,
+    operations: tuple[Operation, ...] = KEM,
+) -> list[str]:
+    """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names."""
+    if not find_spec("litex_boards"):
+        raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
+    from litepqc.soc.board_target import BoardTarget
+
+    chip, memory = (
+        board.chip(sdram),
+        memory_map(params.code, profile, board.sdram_width, operations),
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    engine = engine_verilog(memory, progress)
+    progress("Generating the SoC")
+    sources = BoardTarget(params, profile, board, chip, operations).write(folder, _TOP, progress)
+    (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
+    return sources
 
 
 def synthesize(
@@ -76,24 +121,15 @@ def synthesize(
     folder: Path,
     *,
     sdram: str | None = None,
+    baudrate: int | None = None,
     progress: Progress = silent,
     operations: tuple[Operation, ...] = KEM,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits."""
     ecp5.tool_command("yosys")
-    if not find_spec("litex_boards"):
-        raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
-    from litepqc.soc.board_target import BoardTarget
-
-    folder.mkdir(parents=True, exist_ok=True)
-    engine = engine_verilog(
-        memory_map(params.code, profile, board.sdram_width, operations), progress
+    board = board.at(baudrate)
+    sources = generate(
+        board, params, profile, folder, sdram=sdram, progress=progress, operations=operations
     )
-    progress("Generating the SoC")
-    soc = BoardTarget(params, profile, board, board.chip(sdram), operations)
-    sources = soc.write(folder, _TOP, progress)
-
-    (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
-
     progress("Synthesizing")
     return ecp5.synthesize(folder, sources, _TOP)[_TOP]

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from litedram.phy import GENSDRPHY
-from litex.build.generic_platform import GenericPlatform
+from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins
 from litex.build.io import DDROutput
 from litex.gen import LiteXModule
 from litex.soc.cores.clock import ECP5PLL
 from litex.soc.cores.uart import RS232PHY
 from litex_boards.platforms import colorlight_i5, radiona_ulx3s
-from migen import ClockDomain, ClockSignal
+from migen import ClockDomain, ClockSignal, Signal
 
 from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
@@ -20,9 +20,16 @@ from litepqc.cores.profiles import Profile
 from litepqc.soc.boards import CLOCK_HZ, Board
 from litepqc.soc.cache import Progress
 from litepqc.soc.firmware import build_firmware, write_headers
-from litepqc.soc.noise import SAMPLE_CYCLES, RingOscillators
+from litepqc.soc.noise import RingOscillators
 from litepqc.soc.sdram import Sdram, sdram_chip
 from litepqc.soc.target import Target
+
+_ESP32_PINS = [
+    ("esp32_f1", 0, Pins("F1"), IOStandard("LVCMOS33")),
+    ("esp32_l2", 0, Pins("L2"), IOStandard("LVCMOS33"), Misc("PULLMODE=UP")),
+]
+"""The ULX3S's ESP32 reloads the FPGA if its GPIO0 stays low. That is L2 up to board v3.0, and F1
+from v3.1, so both are kept high. L2 is only pulled up, since the later ESP32 may drive it."""
 
 
 class Clocks(LiteXModule):
@@ -38,21 +45,27 @@ class Clocks(LiteXModule):
         self.specials += DDROutput(1, 0, platform.request("sdram_clock"), ClockSignal("sdram"))
 
 
-def _ulx3s(board: Board) -> tuple[GenericPlatform, Clocks]:
+def _ulx3s(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
     platform: Any = radiona_ulx3s.Platform(device=board.fpga)
+    platform.add_extension(_ESP32_PINS)
+    platform.request("esp32_l2")  # An input that nothing reads, for its pull-up.
     clocks = Clocks(platform, sdram_phase=90)
     clocks.comb += [
         clocks.pll.reset.eq(platform.request("rst")),
-        platform.request("wifi_gpio0").eq(1),  # Or the board's ESP32 may reload the FPGA.
+        platform.request("esp32_f1").eq(1),
+        platform.request("user_led", 0).eq(lit),
     ]
     return platform, clocks
 
 
-def _colorlight(board: Board) -> tuple[GenericPlatform, Clocks]:
+def _colorlight(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
     model = board.name.removeprefix("colorlight-")
     platform: Any = colorlight_i5.Platform(model, revision={"i5": "7.0", "i9": "7.2"}[model])
     clocks = Clocks(platform, sdram_phase=180)
-    clocks.comb += clocks.pll.reset.eq(~platform.request("cpu_reset_n"))
+    clocks.comb += [
+        clocks.pll.reset.eq(~platform.request("cpu_reset_n")),
+        platform.request("user_led_n").eq(~lit),
+    ]
     return platform, clocks
 
 
@@ -67,14 +80,16 @@ class BoardTarget(Target):
         chip: str,
         operations: tuple[Operation, ...] = KEM,
     ) -> None:
-        platform, clocks = (_ulx3s if board.name.startswith("ulx3s") else _colorlight)(board)
+        lit = Signal()
+        platform, clocks = (_ulx3s if board.name.startswith("ulx3s") else _colorlight)(board, lit)
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
         sdram_phy = GENSDRPHY(platform.request("sdram"), CLOCK_HZ)
         sdram = Sdram(sdram_phy, sdram_chip(chip))
         super().__init__(platform, params, profile, board, serial_phy, sdram, operations)
         self.crg, self.sdram_phy = clocks, sdram_phy
         self.rings = RingOscillators()
-        self.add_noise(self.rings.bit, SAMPLE_CYCLES)
+        self.add_noise(self.rings.bit)
+        self.comb += lit.eq(self.add_status_led())
 
     def write(self, folder: Path, top: str, progress: Progress) -> list[str]:
         """Writes `top`.lpf and the Verilog, firmware included. Returns the Verilog's file names."""

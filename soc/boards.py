@@ -1,10 +1,12 @@
 """The supported boards, as plain data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from litepqc.soc.errors import BuildError
 
 CLOCK_HZ = 50_000_000
+BAUDRATES = range(9600, 3_000_000 + 1)
+"""Below them a host would time out on a single frame, and neither board's bridge goes higher."""
 
 
 @dataclass(frozen=True)
@@ -15,7 +17,7 @@ class Board:
     block_rams: int
     """Of 18 kbit each."""
     sdram_options: tuple[str, ...]
-    """The chips that revisions of the board carry, by LiteDRAM's names, the usual one first."""
+    """The chips that revisions of the board carry, the usual one first."""
     sdram_width: int
     baudrate: int
     loader: str
@@ -31,6 +33,13 @@ class Board:
             options = ", ".join(self.sdram_options)
             raise BuildError(f"{self.name} has no SDRAM called {sdram}: choose from {options}")
         return sdram or self.sdram
+
+    def at(self, baudrate: int | None) -> "Board":
+        """The board with its serial port at this rate, or as it is for None."""
+        if baudrate is not None and baudrate not in BAUDRATES:
+            limits = f"{BAUDRATES[0]:,} to {BAUDRATES[-1]:,}"
+            raise BuildError(f"the baud rate must be from {limits}, not {baudrate:,}")
+        return replace(self, baudrate=baudrate or self.baudrate)
 
 
 @dataclass(frozen=True)
@@ -52,11 +61,13 @@ class Size:
         return " and ".join(lacking)
 
 
+_12F = ("LFE5U-12F", 24_288, 56)  # It has the die of the 25F, and nextpnr uses all of it.
 _25F = ("LFE5U-25F", 24_288, 56)
 _45F = ("LFE5U-45F", 43_848, 108)
 _85F = ("LFE5U-85F", 83_640, 208)
-_ULX3S_CHIPS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6")
-_COLORLIGHT_CHIPS = ("M12L64322A",)
+_ULX3S_CHIPS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
+_I9_CHIPS = ("M12L64322A",)
+_I5_CHIPS = (*_I9_CHIPS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.
 
 BOARDS = {
     board.name: board
@@ -64,8 +75,9 @@ BOARDS = {
         Board("ulx3s-85f", *_85F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
         Board("ulx3s-45f", *_45F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
         Board("ulx3s-25f", *_25F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
-        Board("colorlight-i9", *_45F, _COLORLIGHT_CHIPS, 32, 1_000_000, "colorlight-i9"),
-        Board("colorlight-i5", *_25F, _COLORLIGHT_CHIPS, 32, 1_000_000, "colorlight-i5"),
+        Board("ulx3s-12f", *_12F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
+        Board("colorlight-i9", *_45F, _I9_CHIPS, 32, 1_000_000, "colorlight-i9"),
+        Board("colorlight-i5", *_25F, _I5_CHIPS, 32, 1_000_000, "colorlight-i5"),
     )
 }
 

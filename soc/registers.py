@@ -82,7 +82,7 @@ _STATUSES = {
     Status.NOISE_FAILED: "The noise source has failed a health test, or there is none.",
     Status.LOCKED: "The key is locked.",
     Status.ABORTED: "`mceliece_abort` has ended the command, and all is wiped.",
-    Status.TIMED_OUT: "A fault made the command take too long, and all is wiped.",
+    Status.TIMED_OUT: "The command took too long, or the memory stopped, and all is wiped.",
     Status.BAD_WEIGHT: "The error vector does not have t ones, all below n.",
     Status.NOT_DECODED: "No error vector of weight t has that syndrome.",
 }
@@ -91,6 +91,8 @@ _PERIPHERALS = {
     "mceliece": "The engine.",
     "serial": "The serial port of this project's SoC, with DMA for the link.",
     "sdram": "Start-up of the SDRAM, on boards.",
+    "noise": "The noise source, on boards.",
+    "status_led": "The LED, on boards.",
 }
 
 _EVENTS = {

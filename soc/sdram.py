@@ -9,10 +9,17 @@ from migen import If, Module, Signal
 
 from litepqc.soc.boards import CLOCK_HZ
 
+_TWINS = {"M12L2561616A": "MT48LC16M16"}
+"""Chips that LiteDRAM lacks, and one with the same geometry, refresh, and timings in cycles."""
+
 
 def sdram_chip(name: str) -> modules.SDRAMModule:
-    """The geometry and timings of the chip that LiteDRAM calls `name`."""
-    return getattr(modules, name)(CLOCK_HZ, "1:1")
+    """The geometry and timings of the chip called `name`."""
+    chip = getattr(modules, _TWINS.get(name, name))(CLOCK_HZ, "1:1")
+    # LiteDRAM rounds the time between refreshes up, although it is a maximum. Two cycles fewer
+    # meet both the 64 ms for all rows and the 15.6 microseconds of the Colorlights' chips.
+    chip.timing_settings.tREFI -= 2
+    return chip
 
 
 class Sdram(LiteXModule):

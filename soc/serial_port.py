@@ -11,11 +11,15 @@ from litex.soc.interconnect import wishbone
 from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from migen import FSM, Array, Case, Cat, If, Mux, NextState, NextValue, Signal
 
+from litepqc.soc.boards import CLOCK_HZ
 from litepqc.soc.queue import WipingQueue
 
 RECEIVE_DEPTH = 2048
 """Bytes that can wait for the firmware: one block RAM."""
 SEND_DEPTH = 16
+CONSOLE_RATE = 25_000
+"""Bytes a second, at most, for a terminal. On a busy computer, `litex_term` takes 30,000, and a USB
+bridge drops what does not fit its buffer."""
 
 
 def crc32_step(crc: Signal, byte: Signal) -> Any:  # noqa: ANN401
@@ -33,14 +37,22 @@ class SerialPort(LiteXModule):
     keystrokes from the remains of a frame by the pauses around them. The default is 42 ms at
     50 MHz. A simulation, whose cycles last far longer, does better with about 2^17.
 
+    *Paced* bytes, which are the console's, are sent no less than `pace_cycles` apart.
+
     Attributes:
         bus: The Wishbone master for transfers. It reads and writes only whole, aligned words.
         paused: High during a pause, once every byte before it has been taken.
+        hurry: Turns the pacing off, for a simulated line that loses nothing.
     """
 
-    def __init__(self, phy: Any, pause_cycles: int = 2**21) -> None:  # noqa: ANN401
+    def __init__(
+        self,
+        phy: Any,  # noqa: ANN401
+        pause_cycles: int = 2**21,
+        pace_cycles: int = CLOCK_HZ // CONSOLE_RATE,
+    ) -> None:
         self.bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
-        self.paused = Signal()
+        self.paused, self.hurry = Signal(), Signal()
 
         self.rx = CSRStatus(
             description="The oldest byte received. Reading leaves it in the queue.",
@@ -52,7 +64,7 @@ class SerialPort(LiteXModule):
             ],
         )
         self.skip = CSRStorage(description="Any write drops the oldest byte received.")
-        self.tx = CSRStorage(8, description="A write sends this byte, unless `status.full`.")
+        self.tx = CSRStorage(8, description="A write sends this paced byte, unless `status.full`.")
         self.address = CSRStorage(
             32,
             write_from_dev=True,
@@ -65,12 +77,13 @@ class SerialPort(LiteXModule):
                 CSRField("receive", description="From the line to memory, up to a whole word."),
                 CSRField("send", description="From memory to the line."),
                 CSRField("restart", description="Clear `crc` first."),
+                CSRField("paced", description="Send no faster than a terminal reads."),
             ],
         )
         self.status = CSRStatus(
             description="The state of the sender and of transfers.",
             fields=[
-                CSRField("full", description="`tx` has no room."),
+                CSRField("full", description="`tx` has no room, or it is too soon."),
                 CSRField("busy", description="A transfer is under way."),
                 CSRField("cut", description="A pause ended the last transfer early."),
             ],
@@ -78,6 +91,7 @@ class SerialPort(LiteXModule):
         self.crc = CSRStatus(32, description="The CRC-32, as in zlib, of the bytes transferred.")
 
         self._add_queues(phy, pause_cycles)
+        self._add_pacing(pace_cycles)
         self._add_transfers()
 
     def _add_queues(self, phy: Any, pause_cycles: int) -> None:  # noqa: ANN401
@@ -97,7 +111,13 @@ class SerialPort(LiteXModule):
             phy.sink.data.eq(sending.dout),
             phy.sink.valid.eq(sending.readable),
             sending.re.eq(phy.sink.ready),
-            self.status.fields.full.eq(~sending.writable),
+        ]
+
+    def _add_pacing(self, pace_cycles: int) -> None:
+        self.rest = rest = WaitTimer(pace_cycles)
+        self.comb += [
+            rest.wait.eq(~self.sending.we),
+            self.status.fields.full.eq(~self.sending.writable | ~(rest.done | self.hurry)),
         ]
 
     def _add_transfers(self) -> None:
@@ -144,7 +164,7 @@ class SerialPort(LiteXModule):
         fsm.act(
             "SEND",
             If(
-                sending.writable | ~transfer.send,
+                Mux(transfer.paced, ~status.full, sending.writable) | ~transfer.send,
                 *advance,
                 If(left == 1, NextState("IDLE")).Elif(word_ends, NextState("LOAD")),
             ),

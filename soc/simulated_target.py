@@ -120,9 +120,11 @@ class SimulatedTarget(Target):
         sdram = Sdram(model, sdram_chip(board.sdram)) if board and model else None
         super().__init__(platform, params, profile, board, phy, sdram, operations, simulated=True)
         self.crg = CRG(pins["clk"])
+        self.comb += self.serial.hurry.eq(~pins["strap"][3])
         if board:
             self.sdram_model = model
-            self.add_noise(pins["noise"][0], 2)  # These bits need no time to gather jitter.
+            self.add_noise(pins["noise"][0])
+            self.add_status_led()
         else:
             self._add_perfect_noise(pins["noise"])
         expose_engine(self, pins)

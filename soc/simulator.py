@@ -34,7 +34,8 @@ class Simulator:
     """A simulated board. As a context manager it is built, unless cached, and runs.
 
     Its memory has no wait states, unless `board` names a board whose SoC and SDRAM to simulate.
-    Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART.
+    Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART,
+    and its paced console. A board's noise comes at the real rate.
     It skips the self-test with which a board starts, unless `self_test`.
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
     activity is written to it, in the form that harness.cpp describes.
@@ -108,6 +109,8 @@ class Simulator:
 
     def __enter__(self) -> Self:
         program, firmware = self.build()
+        form, paced = (self.params.semi_systematic, self.params.confirm), bool(self._baudrate)
+        straps = *form, not self._self_test, paced
         line, client = os.openpty()
         try:
             tty.setraw(client)
@@ -115,7 +118,7 @@ class Simulator:
             arguments = [
                 line,
                 CLOCK_HZ / self._baudrate if self._baudrate else 0,
-                self.params.semi_systematic | self.params.confirm << 1 | (not self._self_test) << 2,
+                sum(bit << k for k, bit in enumerate(straps)),
                 int(self.faults.stuck_noise),
                 self.faults.sdram_data,
                 self.faults.sdram_address,

@@ -12,9 +12,10 @@ from litepqc.cores.profiles import Profile
 from litepqc.soc.accelerator import Accelerator, add_mceliece
 from litepqc.soc.boards import CLOCK_HZ, Board
 from litepqc.soc.errors import BuildError
-from litepqc.soc.noise import TestedNoise
+from litepqc.soc.noise import SAMPLE_CYCLES, TestedNoise
 from litepqc.soc.sdram import Sdram
 from litepqc.soc.serial_port import SerialPort
+from litepqc.soc.status_led import StatusLed
 
 ROM_BYTES = 32 * 1024
 """The most that firmware may take. A bitstream keeps only what it does take."""
@@ -69,10 +70,19 @@ class Target(SoCCore):
             raise BuildError(f"{params.name} does not fit: {error}") from error
         self.add_constant("MCELIECE_BOARD", board.name if board else "simulator")
 
-    def add_noise(self, bit: Signal, period: int) -> None:
-        """Makes `bit`, sampled every `period` cycles and tested, the engine's noise."""
-        self.noise = TestedNoise(self.platform, bit, period)
+    def add_noise(self, bit: Signal) -> None:
+        """Makes `bit`, once it is sampled and tested, the engine's noise."""
+        self.noise = TestedNoise(self.platform, bit, SAMPLE_CYCLES)
         self.comb += [
             self.noise.source.connect(self.mceliece.noise),
             self.mceliece.noise_failed.eq(self.noise.failed),
         ]
+
+    def add_status_led(self) -> Signal:
+        """Returns whether the LED is to be lit."""
+        self.status_led = led = StatusLed()
+        self.comb += [
+            led.busy.eq(self.mceliece.status.fields.busy | self.serial.status.fields.busy),
+            led.noise_failed.eq(self.mceliece.noise_failed),
+        ]
+        return led.lit

@@ -16,11 +16,6 @@ _Static_assert(CSR_MCELIECE_STRAP_SEMI_SYSTEMATIC_OFFSET == 0, "and so is the st
 static const char *const SUFFIXES[] = {"", "f", "pc", "pcf"};
 #define FORMS (MCELIECE_HAS_CONFIRM ? 4u : 2u)
 
-static const char *const FAULTS[] = {
-    [MEMORY_FAILED] = "error: the SDRAM failed its test, so nothing can be done\n",
-    [SELF_TEST_FAILED] = "error: the self-test failed, so nothing can be done\n",
-};
-
 static uint32_t form; /* The index of the current suffix. */
 
 static uint32_t form_flags(void) { return form * SEMI_SYSTEMATIC; }
@@ -31,6 +26,13 @@ static void print_set(uint32_t index)
 {
     print(MCELIECE_NAME);
     print(SUFFIXES[index]);
+}
+
+static void print_fault(void)
+{
+    print("error: the ");
+    print(fault == SELF_TEST_FAILED ? "self-test failed" : "SDRAM failed its test");
+    print(", so nothing can be done\n");
 }
 
 static void print_number(const char *label, uint32_t value)
@@ -251,8 +253,10 @@ static void test(UNUSED const char *argument)
         print(LEFT_OUT);
     else if (key_stays())
         print(KEY_IN_THE_WAY);
+    else if (selftest())
+        print("self-test: passed\n");
     else
-        print(selftest() ? "self-test: passed\n" : FAULTS[fault]);
+        print_fault();
 }
 
 static const struct command {
@@ -310,7 +314,7 @@ void console_start(void)
     print_set(form);
     print(" on " MCELIECE_BOARD ". Type help for the commands.\n");
     if (fault)
-        print(FAULTS[fault]);
+        print_fault();
 }
 
 void console_serve(bool prompt_first)
@@ -324,7 +328,7 @@ void console_serve(bool prompt_first)
         if (edit == EDIT_TOO_LONG)
             print_number("error: the line is too long; the limit is ", LINE_CHARACTERS);
         else if (edit == EDIT_ENTERED && fault)
-            print(FAULTS[fault]);
+            print_fault();
         else if (edit == EDIT_ENTERED && *words)
             execute(words);
         erase(line, sizeof line);

@@ -2,18 +2,18 @@
 
 #include "editor.h"
 #include "link.h"
+#include "sdram.h"
 
 #define HARVEST_BYTES 512
 
-int sdram_start(void);
 void enable_interrupts(void (*handler)(void), uint32_t lines);
 void wipe_stack_and_registers(void);
 
 struct key key;
-enum fault fault;
 
 static bool noise_works;
-static bool stirred; /* Someone has given the generator a whole seed. */
+static bool stirred;   /* Someone has given the generator a whole seed. */
+static bool harvested; /* The noise source has. */
 
 #ifdef KERNEL /* It polls, since CPUs differ in how they take an interrupt. */
 
@@ -50,7 +50,7 @@ static bool take_ending(void)
 static void forget(void)
 {
     key = (struct key){0};
-    stirred = false;
+    stirred = harvested = false;
 }
 
 static struct outcome execute(uint32_t command, uint32_t length)
@@ -80,22 +80,34 @@ static struct outcome execute(uint32_t command, uint32_t length)
     return outcome;
 }
 
-static void harvest(void)
+/* How much of a harvest would not have to wait. A source that has failed keeps nobody waiting. */
+static uint32_t noise_at_hand(void)
 {
-    noise_works = execute(MCELIECE_OP_HARVEST, HARVEST_BYTES).status == MCELIECE_STATUS_OK;
+#ifdef CSR_NOISE_STATUS_ADDR
+    uint32_t gathered = noise_status_read(); /* Its highest bit is `failed`. */
+    if (gathered < HARVEST_BYTES)
+        return gathered;
+#endif
+    return HARVEST_BYTES;
 }
 
-void engine_start(void)
+static void harvest(uint32_t length)
+{
+    noise_works = execute(MCELIECE_OP_HARVEST, length).status == MCELIECE_STATUS_OK;
+}
+
+enum fault engine_start(void)
 {
 #ifdef CSR_SDRAM_START_ADDR
-    if (sdram_start() != 0) {
-        fault = MEMORY_FAILED;
-        return;
-    }
+    enum fault outcome = sdram_start();
+    if (outcome)
+        return outcome;
 #endif
     mceliece_start();
     listen();
-    harvest();
+    while (noise_at_hand() < HARVEST_BYTES) {}
+    harvest(1); /* It tells whether the source has passed its start-up test. */
+    return NO_FAULT;
 }
 
 struct outcome engine_run(uint32_t command, uint32_t length)
@@ -103,7 +115,9 @@ struct outcome engine_run(uint32_t command, uint32_t length)
     uint32_t operation = command & OPERATION;
     bool draws = operation == MCELIECE_OP_KEYGEN || operation == MCELIECE_OP_ENCAP;
     if (draws && !(command & SUPPLIED)) {
-        harvest();
+        /* Only a generator that noise has not yet seeded is worth waiting for more. */
+        harvest(harvested ? noise_at_hand() : HARVEST_BYTES);
+        harvested = noise_works;
         if (!noise_works && !stirred)
             return (struct outcome){MCELIECE_STATUS_NOISE_FAILED, 0, 0};
     }

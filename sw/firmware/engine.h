@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/mceliece.h"
+#include "fault.h"
 #include "serial.h"
 
 #ifndef MCELIECE_BOARD
@@ -50,10 +51,8 @@ extern struct key {
 
 static inline bool key_stays(void) { return key.kind >= CONSOLE_KEY; }
 
-/* Unless it is NO_FAULT, nothing below may be called. */
-extern enum fault { NO_FAULT, MEMORY_FAILED, SELF_TEST_FAILED } fault;
-
-void engine_start(void);
+/* Unless it returns NO_FAULT, and for as long as `fault` stays so, nothing below may be called. */
+enum fault engine_start(void);
 
 /* Runs a command on the first `length` bytes of INPUT, and waits for it. Whoever has the serial
  * line may abort a KEYGEN, which leaves a lock in force. A new key is a SESSION_KEY. */

@@ -8,10 +8,12 @@
 int main(void)
 {
     serial_start();
-    engine_start();
+    enum fault outcome = engine_start();
     bool quick_start = mceliece_strap_read() >> CSR_MCELIECE_STRAP_QUICK_START_OFFSET & 1;
-    if (!fault && HAS_SELF_TEST && !quick_start)
+    if (!outcome && HAS_SELF_TEST && !quick_start)
         selftest();
+    else
+        report_tests(outcome);
     console_start();
     for (bool person_waits = true;;) {
         console_serve(person_waits);

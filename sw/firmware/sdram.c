@@ -1,4 +1,5 @@
 /* Starts the SDRAM, and tests its lines. */
+#include "sdram.h"
 
 #include <generated/csr.h>
 #include <generated/mem.h>
@@ -83,22 +84,21 @@ static bool probes_hold(void)
     return true;
 }
 
-/* Returns 0 if the SDRAM works, and then the engine is out of reset and idle. */
-int sdram_start(void)
+enum fault sdram_start(void)
 {
     initialise();
     if (!data_lines_work())
-        return 1;
+        return DATA_LINES_FAILED;
     mark_probes();
     if (!probes_hold())
-        return 1;
+        return ADDRESS_LINES_FAILED;
 
     /* The records lie beyond the CPU's reach, but the engine wipes them as it leaves reset. If the
        address line that sets them apart is broken, it wipes a probe instead. */
     mceliece_enable_write(1);
     while (mceliece_status_read() & 1 << CSR_MCELIECE_STATUS_BUSY_OFFSET)
         ;
-    return !probes_hold();
+    return probes_hold() ? NO_FAULT : ADDRESS_LINES_FAILED;
 }
 
 #endif

@@ -86,7 +86,6 @@ bool selftest(void)
     wipe(OUTPUT, MCELIECE_SECRET_KEY_BYTES);
     if (was_locked)
         engine_run(MCELIECE_OP_LOCK, 0);
-    if (failed)
-        fault = SELF_TEST_FAILED;
+    report_tests(failed ? SELF_TEST_FAILED : NO_FAULT);
     return !failed;
 }

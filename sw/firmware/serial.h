@@ -10,7 +10,12 @@
 enum { SERIAL_BYTE = 0xff, SERIAL_FIRST = 1 << 8, SERIAL_VALID = 1 << 9, SERIAL_PAUSED = 1 << 10 };
 
 /* How serial_transfer() works. With neither direction it only updates the CRC. */
-enum { SERIAL_RECEIVE = 1 << 16, SERIAL_SEND = 1 << 17, SERIAL_RESTART_CRC = 1 << 18 };
+enum {
+    SERIAL_RECEIVE = 1 << 16,
+    SERIAL_SEND = 1 << 17,
+    SERIAL_RESTART_CRC = 1 << 18,
+    SERIAL_PACED = 1 << 19, /* No faster than a terminal reads. */
+};
 
 enum { KEY_CTRL_C = 0x03, KEY_ESCAPE = 0x1b, KEY_DELETE = 0x7f };
 
@@ -23,7 +28,7 @@ void serial_skip(void);
 uint32_t serial_crc(void);
 #else
 _Static_assert(SERIAL_PAUSED == 1 << CSR_SERIAL_RX_PAUSED_OFFSET, "these are the port's bits");
-_Static_assert(SERIAL_RESTART_CRC == 1 << CSR_SERIAL_TRANSFER_RESTART_OFFSET, "and so are these");
+_Static_assert(SERIAL_PACED == 1 << CSR_SERIAL_TRANSFER_PACED_OFFSET, "and so are these");
 static inline void serial_start(void) {}
 static inline uint32_t serial_peek(void) { return serial_rx_read(); }
 static inline void serial_skip(void) { serial_skip_write(1); }
@@ -37,6 +42,7 @@ static inline int serial_next(void)
     return rx & SERIAL_VALID ? (int)(rx & SERIAL_BYTE) : -1;
 }
 
+/* Sends a byte of the console, which is paced. */
 void serial_put(uint8_t byte);
 
 /* Moves up to 65535 bytes at a word-aligned address. False if a pause cut them short. */

@@ -104,7 +104,7 @@ static void print_base64_line(const uint8_t *bytes, uint32_t length, uint32_t *l
     uint32_t *next = line, done = 0;
     for (; done < length; done += 3)
         *next++ = base64_group(bytes[done], bytes[done + 1], bytes[done + 2]);
-    serial_transfer(line, 4 * (next - line) - (done - length), SERIAL_SEND);
+    serial_transfer(line, 4 * (next - line) - (done - length), SERIAL_SEND | SERIAL_PACED);
     for (; done > length; done--)
         serial_put('=');
     print("\n");

@@ -7,6 +7,7 @@
 
 #define DEPTH 4096
 #define PAUSE_CYCLES (CONFIG_CLOCK_FREQUENCY / 24)
+#define PACE_CYCLES (CONFIG_CLOCK_FREQUENCY / 25000) /* As CONSOLE_RATE in soc/serial_port.py. */
 #define RECEIVED (1 << CSR_UART_EV_PENDING_RX_OFFSET)
 
 static uint16_t queue[DEPTH];
@@ -57,13 +58,18 @@ void serial_skip(void)
 
 uint32_t serial_crc(void) { return crc; }
 
-void serial_put(uint8_t byte)
+static void send(uint8_t byte, bool paced)
 {
+    static uint32_t last_paced_time;
     do
         poll();
-    while (uart_txfull_read());
+    while (uart_txfull_read() || (paced && now() - last_paced_time < PACE_CYCLES));
     uart_rxtx_write(byte);
+    if (paced)
+        last_paced_time = now();
 }
+
+void serial_put(uint8_t byte) { send(byte, true); }
 
 /* The next byte of a frame, or -1 at a pause. */
 static int receive(void)
@@ -98,7 +104,7 @@ bool serial_transfer(const volatile void *data, uint32_t length, uint32_t mode)
             if (byte < 0)
                 return false;
             if (mode & SERIAL_SEND)
-                serial_put(byte);
+                send(byte, mode & SERIAL_PACED);
             word |= (uint32_t)byte << shift;
             add_to_crc(byte);
         }

@@ -1,15 +1,20 @@
-"""build and boards: bitstreams for real boards."""
+"""build, load and boards: bitstreams for real boards."""
 
 import shlex
 import shutil
 import subprocess
 import sys
 from argparse import Namespace
+from collections.abc import Generator
+from contextlib import contextmanager
 from pathlib import Path
 
-from litepqc.cores.params import CODES
+from litepqc.cores.params import CODES, ParameterSet
+from litepqc.cores.profiles import Profile
 from litepqc.soc import bitstream
 from litepqc.soc.boards import BOARDS, CLOCK_HZ, Board, find_board
+from litepqc.soc.errors import BuildError
+from litepqc.soc.finished import BITSTREAM, board_of
 from litepqc.soc.fit import profiles_that_fit
 from litepqc.sw.host import sizes
 from litepqc.sw.host.cli.common import profile_for, report
@@ -17,6 +22,7 @@ from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.progress import Progress
 
 _LOADER = "openFPGALoader"
+_TO_FLASH = ("--write-flash",)
 
 
 def boards(options: Namespace) -> None:
@@ -41,13 +47,15 @@ def boards(options: Namespace) -> None:
 
 
 def build(options: Namespace) -> None:
-    params, board = sizes.parameter_set(options.params), find_board(options.board)
+    params, board = sizes.parameter_set(options.params), find_board(options.board).at(options.baud)
     chip, profile = board.chip(options.sdram), profile_for(options, params)
-    if options.load and not shutil.which(_LOADER):
-        raise InputError(f"--load needs {_LOADER} on the PATH")
+    if options.load:
+        _require_loader("--load")
     output = Path(options.output or f"build/{board.name}-{params.name}-{profile.name}")
+    if options.generate_only:
+        return _generate(options, board, params, profile, output)
 
-    with Progress() as progress:
+    with Progress() as progress, _earlier_bitstream_noted(output):
         progress.preface = f"Building in {output}. Placing and routing can take most of an hour."
         built = bitstream.build(
             board,
@@ -60,10 +68,9 @@ def build(options: Namespace) -> None:
             operations=options.operations,
         )
 
-    load = [_LOADER, "--board", board.loader, str(built.bitstream)]
-    commands = {"load": shlex.join(load), "terminal": shlex.join(_terminal_command(board))}
-    if options.load and subprocess.run(load, stdout=2).returncode:  # Our own output may be JSON.
-        raise DeviceError(f"the bitstream is built, but this failed: {commands['load']}")
+    commands = _commands(board, built.bitstream)
+    if options.load:
+        _run_loader(commands["load"], "the bitstream is built, but this failed")
 
     text = f"""\
 {params.name} for {board.name}, profile {profile.name}, built in {built.seconds:.0f} s
@@ -74,8 +81,71 @@ def build(options: Namespace) -> None:
 {"It is loaded. To load it again" if options.load else "To load it"}, and to open its console:
   {commands["load"]}
   {commands["terminal"]}"""
+    figures = vars(built) | {"bitstream": str(built.bitstream)}
+    report(options, text, **_names(board, params, profile), **figures, **commands)
+
+
+def load(options: Namespace) -> None:
+    folder = Path(options.folder)
+    board = board_of(folder)
+    _require_loader("load")
+    commands = _commands(board, folder / BITSTREAM, flash=options.flash)
+    _run_loader(commands["load"], "this failed")
+    place = "flash" if options.flash else "FPGA, until the power goes"
+    text = f"{folder / BITSTREAM} is in the {board.name}'s {place}. To open its console:"
+    fields = {"board": board.name, "baud": board.baudrate, "bitstream": str(folder / BITSTREAM)}
+    report(options, f"{text}\n  {commands['terminal']}", **fields, flash=options.flash, **commands)
+
+
+def _generate(
+    options: Namespace, board: Board, params: ParameterSet, profile: Profile, output: Path
+) -> None:
+    with Progress() as progress, bitstream.workplace(output) as folder:
+        sources = bitstream.generate(
+            board,
+            params,
+            profile,
+            folder,
+            sdram=options.sdram,
+            progress=progress,
+            operations=options.operations,
+        )
+    files = [str(output / name) for name in (*sources, bitstream.CONSTRAINTS)]
+    title = f"{params.name} for {board.name}, profile {profile.name}, not synthesized:"
+    report(options, "\n  ".join([title, *files]), **_names(board, params, profile), files=files)
+
+
+def _names(board: Board, params: ParameterSet, profile: Profile) -> dict[str, object]:
     names = {"params": params.name, "board": board.name, "profile": profile.name}
-    report(options, text, **names, **vars(built) | {"bitstream": str(built.bitstream)}, **commands)
+    return {**names, "baud": board.baudrate}
+
+
+@contextmanager
+def _earlier_bitstream_noted(output: Path) -> Generator[None]:
+    """Or the bitstream in the folder could be taken for that of the build that failed."""
+    try:
+        yield
+    except BuildError as error:
+        if not (output / BITSTREAM).is_file():
+            raise
+        raise BuildError(f"{error}\n{output / BITSTREAM} is still the earlier one") from error
+
+
+def _require_loader(what: str) -> None:
+    if not shutil.which(_LOADER):
+        raise InputError(f"{what} needs {_LOADER} on the PATH")
+
+
+def _run_loader(command: str, failure: str) -> None:
+    if subprocess.run(shlex.split(command), stdout=2).returncode:  # Our own output may be JSON.
+        raise DeviceError(f"{failure}: {command}")
+
+
+def _commands(board: Board, path: Path, *, flash: bool = False) -> dict[str, str]:
+    """The lines that load the bitstream at `path`, and open the board's console."""
+    file = f"./{path}" if str(path).startswith("-") else str(path)  # It must not be an option.
+    loader = [_LOADER, "--board", board.loader, *(_TO_FLASH if flash else ()), file]
+    return {"load": shlex.join(loader), "terminal": shlex.join(_terminal_command(board))}
 
 
 def _terminal_command(board: Board) -> list[str]:
