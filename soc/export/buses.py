@@ -15,6 +15,7 @@ from litepqc.soc.accelerator import Accelerator
 from litepqc.soc.engine_source import MODULE
 from litepqc.soc.export.ports import Port
 from litepqc.soc.firmware import without_comments
+from litepqc.soc.litex_versions import simulation_options
 from litepqc.soc.memory import MemoryPort
 
 _WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
@@ -128,6 +129,6 @@ class BusEngine(LiteXModule):
         for name, signal in self._pins.items():
             signal.name_override = name
         platform, pins = SimPlatform("bus", []), set(self._pins.values())
-        text = verilog.convert(fragment, pins, module, platform, regular_comb=False).main_source
+        text = verilog.convert(fragment, pins, module, platform, **simulation_options()).main_source
         ports = [Port(name, len(pin), pin in driven) for name, pin in self._pins.items()]
         return without_comments(text), ports
