@@ -18,10 +18,13 @@ RUNS = {
     "2048": "--params m=11,t=50,n=2048",
     "3307": "--params m=12,t=66,n=3307",
     "ulx3s": "--params mceliece348864f --board ulx3s-85f",
+    "ulx3s-plain": "--params mceliece348864 --board ulx3s-85f",
     "ulx3s-460896": "--params mceliece460896f --board ulx3s-85f",
     "ulx3s-8192128": "--params mceliece8192128f --board ulx3s-85f",
-    "i9": "--params mceliece348864f --board colorlight-i9 --area",
-    "i5": "--params mceliece348864f --board colorlight-i5 --area",
+    "i9": "--params mceliece348864f --board colorlight-i9",
+    "i9-plain": "--params mceliece348864 --board colorlight-i9 --area",
+    "i5": "--params mceliece348864f --board colorlight-i5",
+    "i5-plain": "--params mceliece348864 --board colorlight-i5 --area",
 }
 
 
@@ -46,8 +49,12 @@ def main():
     runs = {name: bench(name, reuse) for name in RUNS}
 
     docs = ROOT / "docs"
-    page = docs / "performance.md"
-    page.write_text(tables.fill(page.read_text(), tables.all_tables(runs)))
+    pages = {
+        docs / "performance.md": tables.all_tables(runs),
+        ROOT / "README.md": {"headline": tables.headline(runs)},
+    }
+    for page, found in pages.items():
+        page.write_text(tables.fill(page.read_text(), found))
     plots.cycles_against_area(runs.values(), docs / "cycles-area.svg")
     plots.timeline(runs["fast"], docs / "timeline.svg")
 

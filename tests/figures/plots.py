@@ -23,8 +23,7 @@ def cycles_against_area(runs, path):
         whole_keys = next(design.kem for design in designs if design.code == code)
         for run in runs:
             if code_name(PARAMETER_SETS[run["params"]]) == code:
-                form = whole_keys and run["params"].endswith("f") and "f form"
-                label = ", ".join(filter(None, [profile_name(run), form, run["board"]]))
+                label = ", ".join(filter(None, [profile_name(run), run["board"]]))
                 cycles = run["keys"]["mean" if whole_keys else "attempt"]
                 _point(axes, total(run, "luts"), cycles, label, OURS, "o")
         for design in designs:

@@ -3,11 +3,13 @@
 import re
 
 from litepqc.cores.profiles import PROFILES
+from litepqc.sw.host.bench.baselines import PUBLISHED
 from litepqc.sw.host.bench.report import cell
 
 OPERATIONS = ("keygen", "encap", "decap")
 HERE = ", this machine"  # The page names the processor instead.
 OWN = ("2048", "3307")
+COMPARED = ("fast", "6960119", "wide", *OWN, "ulx3s-plain", "i5-plain", "ulx3s")
 KINDS = ("luts", "flip_flops", "block_rams")
 
 
@@ -26,10 +28,39 @@ def all_tables(runs):
     return {
         "cycles": cycles(runs.values()),
         "times": times(run for run in runs.values() if run["board"]),
-        "ratios": ratios(runs[name] for name in ("fast", "6960119", "wide", *OWN, "ulx3s", "i5")),
+        "ratios": ratios(runs[name] for name in COMPARED),
         "area": area([run for run in runs.values() if run["area"]]),
         "blocks": blocks(runs["fast"]),
     }
+
+
+def headline(runs):
+    """The plain set beside the published design for it, and then the `f` form, which has none."""
+
+    def both(cycles, seconds):
+        return f"{cell(cycles)} ({cell(1e3 * seconds)} ms)" if seconds else cell(cycles)
+
+    def ours(title, run):
+        each = {name: operation["cycles"] for name, operation in run["operations"].items()}
+        cycles = run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
+        seconds = (run["times"] and run["times"][name]["seconds"] for name in OPERATIONS)
+        return [title, run["params"], *map(both, cycles, seconds)]
+
+    def theirs(design):
+        figures = (both(cycles, cycles / design.mhz / 1e6) for cycles in design.cycles.values())
+        return [f"{design.name} (published; Artix-7, {design.mhz} MHz)", design.code, *figures]
+
+    fast, light = (design for design in PUBLISHED if design.name.startswith("Chen et al."))
+    rows = [
+        ours("litepqc `fast`, memory without wait states", runs["fast"]),
+        ours("litepqc on a ULX3S 85F", runs["ulx3s-plain"]),
+        theirs(fast),
+        ours("litepqc on a Colorlight i5", runs["i5-plain"]),
+        theirs(light),
+        ours("litepqc on a ULX3S 85F", runs["ulx3s"]),
+    ]
+    header = ["", "Set", "Key generation", "Encapsulation", "Key loading and decapsulation"]
+    return table(header, rows, labels=2)
 
 
 def profile_name(run):
@@ -79,18 +110,19 @@ def ratios(runs):
         for run in runs
         for other in run["ratios"]
         for unit in ("cycles", "time")
-        if other[unit] and _worth_showing(run, other["design"], unit)
+        if other[unit] and _worth_showing(run, other["design"])
     ]
     return table(header, rows, labels=3)
 
 
-def _worth_showing(run, design, unit):
-    """Each of ours meets the designs of its own class: `litepqc bench` prints every pair."""
-    if run["profile"] == "small":
-        return design.endswith("lightweight")
-    software = design.startswith(("pqcrypto", "libmceliece"))
-    nearest = design.endswith(("high speed", "time", *OWN))
-    return nearest or (software and bool(run["board"]))
+def _worth_showing(run, design):
+    """Each of ours meets the designs of its own class and form: `bench` prints every pair."""
+    if design.startswith("Chen et al."):
+        wanted = "lightweight" if run["profile"] == "small" else "high speed"
+        return design.endswith(wanted) and not run["params"].endswith("f")
+    if design.startswith(("pqcrypto", "libmceliece")):
+        return bool(run["board"]) and run["params"].endswith("f")
+    return design.endswith(("time", *OWN))
 
 
 def area(runs):

@@ -10,17 +10,21 @@ from litepqc.cores.kem.interface import Operation
 from litepqc.cores.params import PARAMETER_SETS
 from litepqc.soc.boards import BOARDS, Size
 from litepqc.soc.export import trials
+from litepqc.soc.noise import SAMPLE_CYCLES
 from litepqc.soc.wrapper import Routed
 from litepqc.sw.host.bench import blocks
 from litepqc.sw.host.bench.baselines import Design, compare
+from litepqc.sw.host.bench.calls import Overhead
 from litepqc.sw.host.bench.keys import KeyCost, success_probability
-from litepqc.sw.host.bench.measure import Measurement
-from litepqc.sw.host.bench.probe import Probe
+from litepqc.sw.host.bench.measure import Measurement, measure
+from litepqc.sw.host.bench.probe import Probe, simulate
 from litepqc.sw.host.bench.report import Report, waits
 from litepqc.sw.host.bench.trace import Breakdown, Share, Trace
 from litepqc.sw.host.cli import bench, main
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.progress import Progress
 from tests import toys
+from tests.sw.lines import toy_set
 
 PLAIN, F = PARAMETER_SETS["mceliece348864"], PARAMETER_SETS["mceliece348864f"]
 SORT, REPLAY, BITS = (s.value for s in (Activity.SORT, Activity.REPLAY, Activity.CONTROL_BITS))
@@ -32,7 +36,11 @@ MEASURED = Measurement(
         for name, cycles in {"keygen": 1000, "encap": 50, "load": 80, "decap": 20}.items()
     },
     {},
-    {"keygen": 300_000, "encap": 3000, "decap": 30},
+    {
+        "keygen": Overhead(300_000, 300, 500),
+        "encap": Overhead(3000, 9, 0),
+        "decap": Overhead(30, 0, 9),
+    },
     ["something"],
 )
 
@@ -78,9 +86,9 @@ def test_a_whole_kem_meets_our_mean_key_and_our_key_loading():
     assert "theirs is the plain set" in compare(theirs, F, MEASURED, on_board=False).caveat
 
 
-def test_a_user_also_waits_for_the_serial_line():
+def test_a_user_also_waits_for_randomness_and_the_serial_line():
     wait = waits(MEASURED, BOARDS["ulx3s-85f"])["keygen"]
-    assert (wait.seconds, wait.seconds_with_link) == pytest.approx((44e-6, 1 + 44e-6))
+    assert (wait.seconds, wait.seconds_with_link) == pytest.approx((50e-6, 1 + 60e-6))
 
 
 def test_the_text_and_the_json_have_every_section():
@@ -113,6 +121,15 @@ def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypat
         assert stages["other"]["charged"] < operation["cycles"] / 2
     assert {"sort", "replay", "control_bits"} < found["timeline"].keys()
     assert "Chen et al., high speed" in [ratio["design"] for ratio in found["ratios"]]
+
+
+def test_a_boards_unseeded_calls_are_timed_and_do_not_wait_for_noise():
+    params = toy_set("f")
+    with simulate(params, toys.PROFILES["narrow"], "ulx3s-25f", Progress()) as probe:
+        overheads = measure(probe, params, with_link=True).overheads
+    for name in ("keygen", "encap"):
+        assert 0 < overheads[name].random_cycles < 32 * 8 * SAMPLE_CYCLES  # The time of 32 bytes.
+    assert overheads["decap"].random_cycles == 0 < overheads["decap"].closing_cycles
 
 
 def test_a_wrong_result_gives_no_figures(capfd, monkeypatch):

@@ -9,6 +9,7 @@ from litepqc.cores.activity import Activity
 from litepqc.cores.kem.interface import Operation
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.sw.host import kat
+from litepqc.sw.host.bench.calls import Overhead, time_call
 from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probability
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.trace import Breakdown, Trace
@@ -27,8 +28,8 @@ class Measurement:
     """The successful attempt of `keygen`, the accepted draw of `encap`, `load` and `decap`."""
     timeline: dict[str, list[float]]
     """That of the successful attempt."""
-    link_bytes: dict[str, int]
-    """What a user's `keygen`, `encap` and `decap` move. It is empty unless asked for."""
+    overheads: dict[str, Overhead]
+    """Those of a user's `keygen`, `encap` and `decap`. It is empty unless asked for."""
     checks: list[str]
 
     def cycles(self, *operations: str) -> int:
@@ -36,7 +37,7 @@ class Measurement:
 
 
 def measure(probe: Probe, params: ParameterSet, *, with_link: bool) -> Measurement:
-    """Raises `DeviceError` for a wrong result. `with_link` costs sending the public key."""
+    """Raises `DeviceError` for a wrong result. `with_link` adds a user's key exchange."""
     return _Run(probe, params, with_link).measure()
 
 
@@ -46,7 +47,6 @@ class _Run:
         self._random = Random(0)
         self._traces: dict[str, Trace] = {}
         self._failures: list[int] = []
-        self._link_bytes: dict[str, int] = {}
         self._checks: dict[str, None] = {}
 
     def measure(self) -> Measurement:
@@ -65,12 +65,12 @@ class _Run:
                 "a key from its own seed", (again.secret_key, again.attempts), (first.sk, 1)
             )
 
-        attempt = self._traces["keygen"]
+        attempt, overheads = self._traces["keygen"], self._exchange() if self._with_link else {}
         return Measurement(
             KeyCost(attempt.cycles, self._failures, success_probability(params)),
             {name: self._traces[name].breakdown() for name in ("keygen", "encap", "load", "decap")},
             attempt.timeline(_TIMELINE_SLICES),
-            self._link_bytes if self._with_link else {},
+            overheads,
             list(self._checks),
         )
 
@@ -80,9 +80,7 @@ class _Run:
         twin = kat.without_confirmation(params)
 
         def keygen(seed: bytes) -> tuple[bytes, bytes]:
-            before = probe.carried
             keys = probe.keygen(params, seed)
-            self._link_bytes["keygen"] = probe.carried - before
             self._time_attempts(keys)
             return keys.public_key, keys.secret_key
 
@@ -115,21 +113,29 @@ class _Run:
         """Finds a draw that is accepted, and then times it alone."""
         probe, params, draws = self._probe, self._params, self._draws()
         size, found = params.code.draw_bytes, probe.encap(public_key, params, draws)
-        if self._with_link:
-            probe.new_session()
-        before = probe.carried
         sent = probe.encap(public_key, params, draws[(found.attempts - 1) * size :][:size])
-        self._link_bytes["encap"] = probe.carried - before
         self._traces["encap"] = probe.trace(Operation.ENCAP, sent.cycles)
         return sent
 
     def _time_decap(self, secret_key: bytes, sent: Encapsulation) -> None:
-        probe, before = self._probe, self._probe.carried
+        probe = self._probe
         received = probe.decap(secret_key, sent.ciphertext, self._params)
-        self._link_bytes["decap"] = probe.carried - before
         self._check("round trips", received.shared_secret, sent.shared_secret)
         self._traces["load"] = probe.trace(Operation.LOAD_KEY, received.load_cycles)
         self._traces["decap"] = probe.trace(Operation.DECAP, received.cycles)
+
+    def _exchange(self) -> dict[str, Overhead]:
+        """A whole key exchange as a user makes it, each call right after the one before."""
+        probe, params, traces = self._probe, self._params, self._traces
+        keys, keygen = time_call(probe, lambda: probe.keygen(params), traces["keygen"])
+        sent, encap = time_call(
+            probe, lambda: probe.encap(keys.public_key, params), traces["encap"]
+        )
+        received, decap = time_call(
+            probe, lambda: probe.decap(keys.secret_key, sent.ciphertext, params)
+        )
+        self._check("round trips", received.shared_secret, sent.shared_secret)
+        return {"keygen": keygen, "encap": encap, "decap": decap}
 
     def _check_rejection(self, secret_key: bytes, ciphertext: bytes) -> None:
         forged = bytes([ciphertext[0] ^ 1]) + ciphertext[1:]

@@ -34,9 +34,15 @@ class Probe(Device):
         """Bytes that have crossed the link in either direction."""
         return self._link.carried
 
+    def commands(self) -> list[Trace]:
+        """Those that have ended since this or `trace` was last called."""
+        traces = [Trace.parse(line) for line in self._log]
+        self._latest |= {trace.operation: trace for trace in traces}
+        return traces
+
     def trace(self, operation: Operation, cycles: int) -> Trace:
         """That of the last such command, for which the engine's counter gave `cycles`."""
-        self._latest |= {trace.operation: trace for trace in map(Trace.parse, self._log)}
+        self.commands()
         trace = self._latest.get(operation)
         if not trace or trace.cycles != cycles:
             raise DeviceError(f"the trace of {operation.name} disagrees with the engine's counter")

@@ -26,19 +26,22 @@ _TITLES = {
 
 @dataclass(frozen=True)
 class Wait:
-    """What a user waits for: the engine alone, and the engine and the serial line."""
+    """What a user waits for: the operation with its randomness, and then the whole call."""
 
     seconds: float
     link_bytes: int
     seconds_with_link: float
+    random_cycles: int
 
 
 def waits(measured: Measurement, board: Board) -> dict[str, Wait]:
     """For a mean key, an accepted draw, and a decapsulation that loads its key."""
     result: dict[str, Wait] = {}
     for name, cycles in our_cycles(measured).items():
-        seconds, moved = cycles / CLOCK_HZ, measured.link_bytes[name]
-        result[name] = Wait(seconds, moved, seconds + moved * _BITS_PER_BYTE / board.baudrate)
+        extra = measured.overheads[name]
+        seconds = (cycles + extra.random_cycles) / CLOCK_HZ
+        rest = extra.closing_cycles / CLOCK_HZ + extra.link_bytes * _BITS_PER_BYTE / board.baudrate
+        result[name] = Wait(seconds, extra.link_bytes, seconds + rest, extra.random_cycles)
     return result
 
 
@@ -132,11 +135,15 @@ def _stages(measured: Measurement, name: str) -> str:
 def _times(measured: Measurement, board: Board) -> str:
     titles = _TITLES | {"keygen": "Key generation, mean", "decap": "Key loading and decapsulation"}
     rows = [
-        (titles[name], 1e3 * wait.seconds, wait.link_bytes, 1e3 * wait.seconds_with_link)
-        for name, wait in waits(measured, board).items()
+        (titles[name], w.random_cycles, 1e3 * w.seconds, w.link_bytes, 1e3 * w.seconds_with_link)
+        for name, w in waits(measured, board).items()
     ]
-    header = (f"Time at {_CLOCK}", "ms", "link bytes", f"ms with them at {board.baudrate:,} baud")
-    return _table(header, rows)
+    header = (f"Time at {_CLOCK}, unseeded", "random cycles", "ms", "link bytes", "whole ms")
+    note = (
+        "The random cycles get the seed, with noise at the board's rate, and are part of the time. "
+        f"The whole adds the link at {board.baudrate:,} baud, and exporting and wiping the key."
+    )
+    return _table(header, rows, note)
 
 
 def _area(sizes: dict[str, Size]) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from importlib import import_module
 from statistics import fmean, median
-from time import perf_counter
+from time import thread_time
 from typing import Any
 
 from litepqc.cores.params import ParameterSet
@@ -23,9 +23,9 @@ def time_pqcrypto(params: ParameterSet) -> Design | None:
     times: dict[str, list[float]] = {"keygen": [], "encap": [], "decap": []}
 
     def timed(name: str, operation: Callable[..., Any], *arguments: bytes) -> Any:  # noqa: ANN401
-        start = perf_counter()
+        start = thread_time()  # Other work on the machine must not count against it.
         result = operation(*arguments)
-        times[name].append(perf_counter() - start)
+        times[name].append(thread_time() - start)
         return result
 
     for _ in range(_KEYS):

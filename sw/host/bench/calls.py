@@ -1,0 +1,45 @@
+"""What a user's call costs beyond its operation, with no seed supplied and all bytes moved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from litepqc.cores.activity import Activity
+from litepqc.cores.kem.interface import Operation
+from litepqc.sw.host.bench.probe import Probe
+from litepqc.sw.host.bench.trace import Trace
+
+_Result = TypeVar("_Result")
+
+_RANDOMNESS = (Operation.STIR, Operation.HARVEST)
+_CLOSING = (Operation.EXPORT_KEY, Operation.ZEROIZE)
+_ONCE_AN_ATTEMPT = {Operation.KEYGEN: Activity.SORT, Operation.ENCAP: Activity.SAMPLE}
+
+
+@dataclass(frozen=True)
+class Overhead:
+    link_bytes: int
+    """In both directions, with their frames."""
+    random_cycles: int
+    """For mixing in the host's bytes and the noise, any wait for that, and drawing."""
+    closing_cycles: int
+    """For copying a secret key out of the engine, and wiping it."""
+
+
+def time_call(
+    probe: Probe, call: Callable[[], _Result], seeded: Trace | None = None
+) -> tuple[_Result, Overhead]:
+    """Makes `call` in a new session. If it draws, `seeded` is one attempt with supplied bytes."""
+    probe.new_session()
+    probe.key_state()  # Opening the session is no part of the call.
+    probe.commands()
+    before = probe.carried
+    result, traces = call(), probe.commands()
+
+    random_cycles = sum(trace.cycles for trace in traces if trace.operation in _RANDOMNESS)
+    closing_cycles = sum(trace.cycles for trace in traces if trace.operation in _CLOSING)
+    if seeded:
+        [drawn] = (trace for trace in traces if trace.operation is seeded.operation)
+        attempts = drawn.starts(_ONCE_AN_ATTEMPT[drawn.operation])
+        random_cycles += drawn.cycles - (attempts[-1] - attempts[0]) - seeded.cycles
+    return result, Overhead(probe.carried - before, random_cycles, closing_cycles)
