@@ -19,6 +19,7 @@ from litepqc.cores.params import CODES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.bridge import Ports
 from litepqc.soc.engine_source import MODULE, code_name, engine_verilog, memory_map, scratch_bytes
+from litepqc.soc.litex_versions import allow_commas_in_constants
 from litepqc.soc.memory import MemoryPort, Ram, SdramWindow
 from litepqc.soc.self_test import DIGESTS
 
@@ -182,6 +183,7 @@ def add_mceliece(
     accelerator.set_strap(params)
     if soc.irq.enabled:
         soc.irq.add("mceliece", use_loc_if_exists=True)
+    allow_commas_in_constants()
     for name, value in _constants(params, memory).items():
         soc.add_constant(f"MCELIECE_{name}", value)
     if instantiate:

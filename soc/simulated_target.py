@@ -22,6 +22,7 @@ from litepqc.soc.boards import CLOCK_HZ, Board
 from litepqc.soc.bridge import Ports
 from litepqc.soc.engine_source import MODULE
 from litepqc.soc.firmware import without_comments, write_headers
+from litepqc.soc.litex_versions import simulation_options
 from litepqc.soc.sdram import Sdram, sdram_chip
 from litepqc.soc.target import Target
 
@@ -71,7 +72,7 @@ def write_verilog(soc: Any, folder: Path) -> None:  # noqa: ANN401
     """Writes the two modules of a finalized `soc`, less the engine itself."""
     fragment = soc.get_fragment()
     soc.platform.finalize(fragment)
-    verilog = soc.platform.get_verilog(fragment, name="soc", regular_comb=False)
+    verilog = soc.platform.get_verilog(fragment, name="soc", **simulation_options())
     text = without_comments(verilog.main_source).replace("soc_rom.init", "rom.init")
     libraries = [Path(path).read_text() for path, *_ in soc.platform.sources]
     # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.

@@ -4,9 +4,6 @@
 #include "engine.h"
 #include "selftest.h"
 
-#define TEXT(x) #x
-#define NUMBER(x) TEXT(x)
-
 enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };
 
 /* The commands and statuses that are not the engine's. */
@@ -20,22 +17,37 @@ static struct {
     uint32_t public_key, input, output;
 } held;
 
-#define DESCRIPTION                                             \
-    "code=" MCELIECE_NAME "\n"                                  \
-    "profile=" MCELIECE_PROFILE "\n"                            \
-    "board=" MCELIECE_BOARD "\n"                                \
-    "rows=" NUMBER(MCELIECE_ROWS) "\n"                          \
-    "row_bytes=" NUMBER(MCELIECE_ROW_BYTES) "\n"                \
-    "row_stride=" NUMBER(MCELIECE_ROW_STRIDE) "\n"              \
-    "input_bytes=" NUMBER(SCRATCH_BYTES) "\n"
+#define NAMES "code=" MCELIECE_NAME "\nprofile=" MCELIECE_PROFILE "\nboard=" MCELIECE_BOARD
 
+/* These two write at `end`, and return the new end. */
+static char *append(char *end, const char *text)
+{
+    while (*text)
+        *end++ = *text++;
+    return end;
+}
+
+static char *append_decimal(char *end, uint32_t value)
+{
+    if (value >= 10)
+        end = append_decimal(end, value / 10);
+    *end = '0' + value % 10;
+    return end + 1;
+}
+
+/* Hosts need the numbers in decimal, and LiteX may have spelled their macros in hex. */
 struct block service_description(void)
 {
-    static const _Alignas(4) char memory[] = DESCRIPTION "fault=its SDRAM failed the test at boot\n";
-    static const _Alignas(4) char engine[] = DESCRIPTION "fault=it failed its self-test\n";
+    static _Alignas(4) char text[sizeof NAMES + 128]; /* Room for four numbers and a fault. */
+    char *end = append_decimal(append(text, NAMES "\nrows="), MCELIECE_ROWS);
+    end = append_decimal(append(end, "\nrow_bytes="), MCELIECE_ROW_BYTES);
+    end = append_decimal(append(end, "\nrow_stride="), MCELIECE_ROW_STRIDE);
+    end = append_decimal(append(end, "\ninput_bytes="), SCRATCH_BYTES);
     if (fault == SELF_TEST_FAILED)
-        return (struct block){engine, sizeof engine - 1};
-    return (struct block){memory, (fault ? sizeof memory : sizeof DESCRIPTION) - 1};
+        end = append(end, "\nfault=it failed its self-test");
+    else if (fault)
+        end = append(end, "\nfault=its SDRAM failed the test at boot");
+    return (struct block){text, append(end, "\n") - text};
 }
 
 static struct block part(volatile uint32_t *buffer, uint32_t size, uint32_t offset, uint32_t length)
