@@ -11,12 +11,12 @@ from litepqc.sw.host import key_info, sizes, text
 from litepqc.sw.host.contents import Contents, Form, Kind, key_bytes
 from litepqc.sw.host.errors import InputError
 
+KEEP_ONE = "copy the one you mean to a file of its own"
 _EDGE = re.compile(r"-----(BEGIN|END) ([ -,.-~]{1,64})-----")
-_EXPORT = re.compile(r"(\S*[a-z]\S*) (PUBLIC|SECRET) KEY")
-_CHECKSUM = re.compile(r"crc32:\s*(\w*)")
-_TRAILER = 200  # The characters after an export's END in which its checksum may stand.
+_EXPORT = re.compile(r"(\S*[a-z]\S*|MCELIECE\S+|M=\S+) (PUBLIC|SECRET|PRIVATE) KEY")
+_CHECKSUM = re.compile(r"(?s).{,200}?crc32:\s*(\w*)")  # It stands soon after an export's END.
 _PEM_LABELS = {Kind.PUBLIC_KEY: "PUBLIC KEY", Kind.SECRET_KEY: "PRIVATE KEY"}
-_PEM_COLUMNS = 64
+_MOST_EDGES, _LONGEST_BODY = 2**15, 2**23  # No real log or key comes near. They bound the memory.
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Block:
     @property
     def kind(self) -> Kind | None:
         if export := _EXPORT.fullmatch(self.label):
-            return Kind(f"{export[2].lower()} key")
+            return Kind.PUBLIC_KEY if export[2] == "PUBLIC" else Kind.SECRET_KEY
         return next((kind for kind, label in _PEM_LABELS.items() if label == self.label), None)
 
     @property
@@ -56,14 +56,15 @@ class Block:
 
 
 def pem(kind: Kind, der: bytes) -> bytes:
-    digits, label = base64.b64encode(der).decode(), _PEM_LABELS[kind]
-    lines = (digits[k : k + _PEM_COLUMNS] for k in range(0, len(digits), _PEM_COLUMNS))
-    return "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----\n"]).encode()
+    label, body = _PEM_LABELS[kind], re.sub(b"(.{1,64})", b"\\1\n", base64.b64encode(der))
+    return f"-----BEGIN {label}-----\n{body.decode()}-----END {label}-----\n".encode()
 
 
 def blocks(log: str) -> Iterator[Block]:
-    before, *parts = _EDGE.split(log)
+    before, *parts = _EDGE.split(log, _MOST_EDGES + 1)
     edges = deque(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
+    if len(edges) > _MOST_EDGES:
+        raise InputError(f"has more than {_MOST_EDGES} BEGIN and END lines")
     line = 1 + before.count("\n")
     while edges:
         edge, label, body = edges.popleft()
@@ -90,19 +91,17 @@ def key(found: list[Block], kind: Kind) -> Contents:
             whole.setdefault(_open(block, kind), block)
         except InputError as error:
             broken.append((block, error))
-    advice = "; copy the one you mean to a file of its own"
     if len(whole) > 1:
         first, second, *_ = whole.values()
-        what = (
-            f"different {kind}s" if len({each.data for each in whole}) > 1 else "sets for one key"
-        )
-        raise InputError(f"holds {len(whole)} {what}, such as {first} and {second}{advice}")
+        differ = len({each.data for each in whole}) > 1
+        what = f"different {kind}s" if differ else "sets for one key"
+        raise InputError(f"holds {len(whole)} {what}, such as {first} and {second}; {KEEP_ONE}")
     if not whole:
         raise broken[-1][1]
     [(contents, good)] = whole.items()
     for block, error in broken:
         if not block.is_copy_of(good):
-            raise InputError(f"{error}, and {good} may be another key{advice}")
+            raise InputError(f"{error}, and {good} may be another key; {KEEP_ONE}")
     return contents
 
 
@@ -110,9 +109,9 @@ def _open(block: Block, kind: Kind) -> Contents:
     if block.lacks:
         raise InputError(f"{block} is truncated: it has no {block.lacks} line")
     try:
-        data = text.from_base64(block.body, block.line)
+        data = text.from_base64(block.body[:_LONGEST_BODY], block.line)
         if export := _EXPORT.fullmatch(block.label):
-            return _checked_export(data, export[1], block.checksum, kind)
+            return _checked_export(data, export[1].lower(), block.checksum, kind)
     except InputError as error:
         raise InputError(f"{block} is damaged: {error}") from None
     if contents := key_info.decode(data, kind):
@@ -133,5 +132,4 @@ def _checked_export(data: bytes, name: str, checksum: str | None, kind: Kind) ->
 
 
 def _checksum(trailer: str) -> str | None:
-    found = _CHECKSUM.search(trailer[:_TRAILER])
-    return found[1].lower() if found else None
+    return found[1].lower() if (found := _CHECKSUM.match(trailer)) else None

@@ -1,17 +1,23 @@
-"""Tells the form of a file by its contents, and writes the forms of `--format`."""
+"""Tells the form of a file by its contents and size, and writes the forms of `--format`."""
 
 import re
+from collections.abc import Collection
+from itertools import groupby, islice
 
 from litepqc.cores.params import SEED_BYTES, ParameterSet
-from litepqc.sw.host import armour, key_info, text
+from litepqc.sw.host import armour, key_info, sizes, text
 from litepqc.sw.host.contents import Contents, Form, Kind
 from litepqc.sw.host.errors import InputError
 
 _FIELDS = {Kind.PUBLIC_KEY: "pk", Kind.SECRET_KEY: "sk", Kind.CIPHERTEXT: "ct", Kind.SEED: "seed"}
+_FOLDED = str.maketrans("ABCDEF", "abcdef", " \n")
+_ARRAY = re.compile(r"(?i)(?:[^{[]++|\[(?!\s*0x))*+.((?:\s*+0x\w\w\b\s*+,?)++)\s*+[]}][^{[]*+")
+_DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that begin with offsets.
+_NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
 
 
 class Encoder:
-    """Writes "raw", "hex" or, for keys, "pem" or "der". Making it checks that the set can be."""
+    """Writes "raw", "hex" or, for keys, "pem" or "der". It refuses a set that these cannot name."""
 
     def __init__(self, name: str, params: ParameterSet, dialect: str | None = None) -> None:
         self._name, self._params, self._dialect = name, params, dialect
@@ -34,66 +40,60 @@ class Encoder:
         return armour.pem(kind, der) if self._name == "pem" else der
 
 
-def decode(data: bytes, kind: Kind) -> Contents:
-    """The bytes that a file stands for. Its size never picks the form: a cut file has any size."""
-    if kind is Kind.SEED and len(data) == SEED_BYTES:
-        return _raw_seed(data)
+def decode(data: bytes, kind: Kind, expected: Collection[int] | None = None) -> Contents:
+    """The bytes that a file stands for. They should have an `expected` size, or a standard one."""
+    expected = sizes.expected(kind) if expected is None else expected
+    if contents := _raw(data, expected):
+        return contents
     log = text.clean(data)
     blocks = list(armour.blocks(log))  # A log may have any amount of line noise around them.
     if not blocks and not text.is_text(data):
-        contents = Contents(data, Form.RAW)
-    elif not any(block.kind is kind for block in blocks) and (value := _field(log, kind)):
-        contents = value
-    elif blocks:
+        return key_info.decode(data, kind) or Contents(data, Form.RAW)
+    del data  # It may be 32 MiB, and the steps below make copies of their own.
+    contents = None if any(block.kind is kind for block in blocks) else _field(log, kind)
+    if blocks and not contents:
         return armour.key(blocks, kind)
-    else:
-        contents = _digits(log, kind)
+    log = array[1] if (array := _ARRAY.fullmatch(log)) else log  # Source code, as from `xxd -i`.
+    contents = contents or _digits(log, kind, expected)
     return key_info.decode(contents.data, kind) or contents
 
 
-def _raw_seed(data: bytes) -> Contents:
-    """A seed is so short, and so often made up, that it may well be text."""
-    if re.fullmatch(rb"\s*[\w+/=-][\s\w+/=-]*|\s*[0-9a-fA-F][\s:,0-9a-fA-F]*", data):
-        raise InputError(
-            f"is ambiguous: it may be {SEED_BYTES} raw bytes, or hex or base64 that is too short. "
-            f"Write the seed as {2 * SEED_BYTES} hex digits; `xxd -p` does that for raw bytes"
-        )
-    return Contents(data, Form.RAW)
+def _raw(data: bytes, expected: Collection[int]) -> Contents | None:
+    """A file of an expected size, maybe with a line end added, unless it is clearly text."""
+    plain = text.is_text(data) and not re.search(rb"[\x01-\x08\x0e-\x19\x7f]", data)
+    for end in (b"",) if plain else (b"", b"\r\n", b"\n"):
+        if data.endswith(end) and (size := len(data) - len(end)) in expected:
+            is_text = (plain and size >= _NEVER_BY_CHANCE) or b"-----BEGIN " in data
+            return None if is_text else Contents(data[:size], Form.RAW)
+    return None
 
 
 def _field(log: str, kind: Kind) -> Contents | None:
     """The hex after `ct: ` as the console prints it, or after `sk = ` as in known answers."""
-    if kind not in _FIELDS:
-        return None
     # The value is the rest of the line, and any lines of hex alone into which it was wrapped.
-    pattern = rf"^[ \t]*+{_FIELDS[kind]} ?[:=](.*+(?:\n[ \t]*+[0-9a-f]++[ \t]*+$)*+)"
-    values: dict[str, re.Match[str]] = {}
-    for found in re.finditer(pattern, log, re.MULTILINE | re.IGNORECASE):
-        values.setdefault("".join(found[1].lower().split()), found)
-    if len(values) > 1:
-        first, second = (text.line_number(log, found.start()) for found in [*values.values()][:2])
-        raise InputError(
-            f"holds {len(values)} different {kind}s, at lines {first} and {second}; copy the one "
-            "you mean to a file of its own"
-        )
-    for found in values.values():
-        lines_before = "\n" * log.count("\n", 0, found.start())
-        return Contents(text.from_hex(lines_before + found[1]), Form.HEX)
-    return None
+    pattern = rf"(?im)^ *+{_FIELDS.get(kind)} ?[:=](?! *+[{{[])(.*+(?:\n *+[0-9a-f]++ *+$)*+)"
+    fields = re.finditer(pattern, log) if kind in _FIELDS else []
+    runs = groupby(fields, lambda field: hash(field[1].translate(_FOLDED)))
+    found = [next(run) for _, run in islice(runs, 2)]
+    lines = [text.line_number(log, field.start()) for field in found]
+    if len(found) > 1:
+        places = f"at lines {lines[0]} and {lines[1]}"
+        raise InputError(f"holds 2 different {kind}s, {places}; {armour.KEEP_ONE}")
+    return Contents(text.from_hex(found[0][1], lines[0]), Form.HEX) if found else None
 
 
-def _digits(log: str, kind: Kind) -> Contents:
-    sparse_base64 = kind is Kind.ERROR and log.count("A") > log.count("0")  # Both stand for zeros.
-    if text.is_hex(log) and not sparse_base64:
-        contents = Contents(text.from_hex(log), Form.HEX)
-    else:
-        try:
-            contents = Contents(text.from_base64(log), Form.BASE64)
-        except InputError as error:
-            raise InputError(f"is text, but no {kind} in a known form: {error}") from None
-    if kind is Kind.RANDOM and not text.is_regular(log):  # No size would show a misreading.
-        raise InputError(
-            f"is ambiguous: as {contents.form}, its lines or groups differ in length, so it may "
-            "have a title or offsets. Keep only the digits"
-        )
+def _digits(log: str, kind: Kind, expected: Collection[int]) -> Contents:
+    count = len(log) - sum(map(log.count, " \n="))
+    fits_hex, fits_base64 = count / 2 in expected, count * 3 // 4 in expected
+    if _DUMP.match(log) and not fits_hex:
+        raise InputError("is a hex dump; drop its offsets and its column of text, as `xxd -p` does")
+    # Short or sparse base64 may look like hex. Otherwise that is hex, cut to the size of base64.
+    only_base64 = fits_base64 and not fits_hex and (kind is Kind.ERROR or count < SEED_BYTES)
+    form = Form.HEX if text.is_hex(log) and not only_base64 else Form.BASE64
+    try:
+        contents = Contents(text.from_hex(log) if form is Form.HEX else text.from_base64(log), form)
+    except InputError as error:
+        raise InputError(f"is text, but no {kind} in a known form: {error}") from None
+    if not expected and not text.is_regular(log):  # No size would show a misreading.
+        raise InputError(f"is ambiguous: as {form}, it is uneven; write it as `xxd -p` does")
     return contents

@@ -6,71 +6,59 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from litepqc.cores.params import SEED_BYTES, ParameterSet
+from litepqc.cores.params import ParameterSet
 from litepqc.sw.host import formats, sizes
 from litepqc.sw.host.contents import Contents, Form, Kind
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.files import File, read
 
 
+def key(file: File, kind: Kind, name: str | None) -> tuple[bytes, str | None]:
+    """The key, and its set's name if the user or the file gives that."""
+    with _opened(file, kind, sizes.candidates(name)) as found:
+        name = _agreed_name(found, name)
+        sizes.sets_with_key(kind, len(found.data), name)
+        return found.data, name
+
+
 def public_key(file: File, name: str | None) -> tuple[bytes, ParameterSet]:
-    size = sizes.parameter_set(name).code.public_key_bytes if name else None
-    with _opened(file, Kind.PUBLIC_KEY, _if_short(size)) as key:
-        return key.data, sizes.for_public_key(len(key.data), _agreed_name(key, name))
+    data, name = key(file, Kind.PUBLIC_KEY, name)
+    return data, sizes.for_public_key(len(data), name)
 
 
 def secret_key(file: File, name: str | None) -> tuple[bytes, str | None]:
-    """The key, and its set's name if that is known before the ciphertext is."""
-    with _opened(file, Kind.SECRET_KEY) as key:
-        name = _agreed_name(key, name)
-        sizes.sets_with_secret_key(len(key.data), name)
-        return key.data, name
+    return key(file, Kind.SECRET_KEY, name)
 
 
 def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, ParameterSet]:
-    size = sizes.parameter_set(name).ciphertext_bytes if name else None
-    with _opened(file, Kind.CIPHERTEXT, _if_short(size)) as found:
+    with _opened(file, Kind.CIPHERTEXT, sizes.sets_with_secret_key(secret_size, name)) as found:
         return found.data, sizes.for_secret_key(secret_size, len(found.data), name)
 
 
 def error(file: File, params: ParameterSet) -> bytes:
-    """Its bytes are mostly zeros, which look like text. Its weight would show a misreading."""
-    with _opened(file, Kind.ERROR, params.code.error_bytes) as found:
+    with _opened(file, Kind.ERROR, [params]) as found:
         sizes.check_error(found.data, params)
         return found.data
 
 
 def seed(file: File) -> bytes:
     with _opened(file, Kind.SEED) as found:
-        if len(found.data) != SEED_BYTES:
-            raise InputError(f"the seed has {len(found.data)} bytes; expected {SEED_BYTES}")
+        sizes.check_seed(found.data)
         return found.data
 
 
 def random(file: File, params: ParameterSet) -> bytes:
     with _opened(file, Kind.RANDOM) as found:
-        if len(found.data) < (draw := params.code.draw_bytes):
-            raise InputError(
-                f"the random input has {len(found.data)} bytes; expected {draw} for each attempt "
-                f"({params.name})"
-            )
+        sizes.check_random(found.data, params)
         return found.data
 
 
-def _if_short(size: int | None) -> int | None:
-    """A toy code's random bytes are so few that they may look like text by chance."""
-    return size if size and size < 64 else None
-
-
 @contextmanager
-def _opened(file: File, kind: Kind, raw_size: int | None = None) -> Generator[Contents]:
-    """An error in the block names the file, and the form if that was told from its characters.
-
-    A file of `raw_size` is raw, whatever its bytes.
-    """
-    data = read(file)
+def _opened(file: File, kind: Kind, sets: list[ParameterSet] | None = None) -> Generator[Contents]:
+    """An error in the block names the file, and the form if that was told from its characters."""
+    unread = [read(file)]  # Handed over whole, so that `decode` can free it.
     with file.blamed():
-        contents = Contents(data, Form.RAW) if len(data) == raw_size else formats.decode(data, kind)
+        contents = formats.decode(unread.pop(), kind, sizes.expected(kind, sets))
         try:
             yield contents
         except InputError as error:

@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from difflib import get_close_matches
 
-from litepqc.cores.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.params import CODES, HASH_BYTES, PARAMETER_SETS, SEED_BYTES, ParameterSet
+from litepqc.sw.host.contents import Kind, key_bytes
 from litepqc.sw.host.errors import InputError
 
+_NIST_SEED_BYTES = 48
 _ROUND_2_LACKS = 40  # Bytes of a secret key: the seed and the pivots.
 
 
@@ -30,7 +32,7 @@ def parameter_set(name: str) -> ParameterSet:
 
 def for_public_key(size: int, name: str | None = None) -> ParameterSet:
     """The set called `name`, or else the plain set, whose public keys have `size` bytes."""
-    return _match("public key", size, _candidates(name), lambda p: p.code.public_key_bytes)[0]
+    return sets_with_key(Kind.PUBLIC_KEY, size, name)[0]
 
 
 def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = None) -> ParameterSet:
@@ -41,7 +43,27 @@ def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = No
 
 def sets_with_secret_key(size: int, name: str | None = None) -> list[ParameterSet]:
     """One or more sets to which a secret key of `size` bytes may belong."""
-    return _match("secret key", size, _candidates(name), lambda p: p.code.secret_key_bytes)
+    return sets_with_key(Kind.SECRET_KEY, size, name)
+
+
+def sets_with_key(kind: Kind, size: int, name: str | None = None) -> list[ParameterSet]:
+    return _match(kind, size, candidates(name), lambda params: key_bytes(kind, params))
+
+
+def expected(kind: Kind, sets: list[ParameterSet] | None = None) -> set[int]:
+    """The sizes that an input has in `sets`, or else in the standard's. Random input has none."""
+    sets = sets or candidates(None)
+    match kind:
+        case Kind.PUBLIC_KEY | Kind.SECRET_KEY:
+            return {key_bytes(kind, params) for params in sets}
+        case Kind.CIPHERTEXT:
+            return {params.ciphertext_bytes for params in sets}
+        case Kind.ERROR:
+            return {params.code.error_bytes for params in sets}
+        case Kind.SEED:
+            return {SEED_BYTES}
+        case Kind.RANDOM:
+            return set()
 
 
 def check_error(error: bytes, params: ParameterSet) -> None:
@@ -58,7 +80,26 @@ def check_error(error: bytes, params: ParameterSet) -> None:
     raise InputError(f"the error vector has {problem} ({params.name})")
 
 
-def _candidates(name: str | None) -> list[ParameterSet]:
+def check_seed(seed: bytes) -> None:
+    problem = f"the seed has {len(seed)} bytes; expected {SEED_BYTES}"
+    if len(seed) == _NIST_SEED_BYTES:
+        raise InputError(
+            f"{problem}. A seed of {_NIST_SEED_BYTES} bytes is for NIST's random generator: to "
+            "make its keys, run `litepqc kat --params SET --file FILE` on the .req file"
+        )
+    if len(seed) != SEED_BYTES:
+        raise InputError(problem)
+
+
+def check_random(random: bytes, params: ParameterSet) -> None:
+    if len(random) < (draw := params.code.draw_bytes):
+        raise InputError(
+            f"the random input has {len(random)} bytes; expected {draw} for each attempt "
+            f"({params.name})"
+        )
+
+
+def candidates(name: str | None) -> list[ParameterSet]:
     """An `f` set differs from its twin only in key generation, so the twin stands for both."""
     if name is not None:
         return [parameter_set(name)]
@@ -95,7 +136,7 @@ def _hint(what: str, size: int, sets: list[ParameterSet]) -> str:
             )
     owners = [
         f"a {kind} of {params.name}"
-        for params in _candidates(None)
+        for params in candidates(None)
         for kind, count in {
             "public key": params.code.public_key_bytes,
             "secret key": params.code.secret_key_bytes,

@@ -1,8 +1,8 @@
 """Bytes that are kept as text: hex and base64. No message quotes the text, which may be secret."""
 
-import base64
 import binascii
 import codecs
+import io
 import re
 
 from litepqc.sw.host.errors import InputError
@@ -16,19 +16,27 @@ _NOISE = re.compile(
     """,
     re.VERBOSE,
 )
-_MARGIN = re.compile(r"^(?:\[[-\dT .]*:[\d:.]+\] |(?:> ?)+)", re.MULTILINE)  # Times and quoting.
-_HEX_PREFIX = re.compile(r"\A\s*0x|\b0x(?=[0-9a-f]{2}\b)", re.IGNORECASE)
-_SAMPLE = 4096
+_MARGIN = re.compile(r"(?<![^\r\n])(?:\[[-\dT .]*+:[\d:.]++\] |(?:> ?)++)")  # Times and quoting.
+_BLANK = re.compile(r"[^\S \r\n]|[\"'`][,;]?(?!\w)|(?<!\w)[\"'`]")  # Odd spaces, and quotes.
+_HEX_GAPS = " \n:,-"
+_NOT_HEX = re.compile(rf"[^0-9a-fA-F{_HEX_GAPS}](?!(?<=\b0[xX])[0-9a-fA-F]{{2}}\b)")  # Or 0x.
+_SAMPLE, _PIECE = 4096, 2**17  # Characters.
 
 
 def is_text(data: bytes) -> bool:
     """Whether nine characters in ten are text. Of random bytes, four in ten are."""
-    return _mostly(r"[\s\x1b -~]", _characters(data[:_SAMPLE]))
+    return _mostly(r"[\s\x1b -~]", _characters(data[:_SAMPLE]).read())
 
 
 def clean(data: bytes) -> str:
-    """The text, without what terminals and editors add. Its lines keep their numbers."""
-    return _MARGIN.sub("", re.sub(r"\r\r?\n?", "\n", _NOISE.sub("", _characters(data))))
+    """The text in ASCII, without what terminals and editors add. Its lines keep their numbers."""
+    stream, text = _characters(data), ""
+    while piece := stream.read(_PIECE) + stream.readline(_PIECE):  # `sub` is greedy for memory.
+        piece = _BLANK.sub(" ", _MARGIN.sub("", _NOISE.sub("", piece)))
+        text += piece.encode("ascii", "replace").decode()
+    for line_end in ("\r\r\n", "\r\n", "\r\r", "\r"):
+        text = text.replace(line_end, "\n")
+    return text
 
 
 def line_number(text: str, index: int) -> int:
@@ -37,22 +45,27 @@ def line_number(text: str, index: int) -> int:
 
 def is_hex(text: str) -> bool:
     """Whether this is meant as hex. Hex is also base64, even with a typing error or cut short."""
-    digits = "".join(_hex_groups(text))
-    return _mostly("[0-9a-fA-F]", digits[:_SAMPLE]) and not digits.endswith("=")
+    digits = re.sub(rf"\b0[xX]|[{_HEX_GAPS}]", "", text.lstrip()[:_SAMPLE])
+    return _mostly("[0-9a-fA-F]", digits) and not text.rstrip().endswith("=")
 
 
 def is_regular(text: str) -> bool:
-    """Whether the digits come in groups of one size, as they would not with a title or offsets."""
-    widths = [len(group) for group in (_hex_groups(text) if is_hex(text) else text.split())]
-    return len(set(widths[:-1])) <= 1 and widths[-1:] <= widths[:1]
+    """Whether the digits come in groups of one size, as they would not with a title or offsets.
+
+    Groups of three are decimal or octal. Base64 with letters of one case is some other notation.
+    """
+    gaps, prefix = (_HEX_GAPS, "(?:0[xX])?+") if is_hex(text) else (" \n", "")
+    gap, digit = f"[{gaps}]", f"[^{gaps}]"
+    width = len(first[1]) if (first := re.search(f"{prefix}({digit}+)", text)) else 0
+    groups = f"{gap}*+(?:{prefix}{digit}{{{width}}}{gap}++)*+{prefix}{digit}{{,{width}}}{gap}*+"
+    cases = is_hex(text) or len(text) < 64 or all(re.search(c, text) for c in ("[g-w]", "[G-W]"))
+    return width != 3 and cases and bool(re.fullmatch(groups, text))
 
 
-def from_hex(text: str) -> bytes:
-    text = _HEX_PREFIX.sub(lambda prefix: prefix[0][:-2], text)
-    if stray := re.search(r"[^\s:,0-9a-fA-F]", text):
-        line = line_number(text, stray.start())
-        raise InputError(f"line {line} has a character that is not a hex digit")
-    digits = re.sub(r"[\s:,]+", "", text)
+def from_hex(text: str, first_line: int = 1) -> bytes:
+    start = prefix.end() if (prefix := re.match(r"\s*+0[xX]", text)) else 0
+    _refuse(_NOT_HEX.search(text, start), first_line, "a hex digit")
+    digits = text.translate(str.maketrans("X", "x", _HEX_GAPS)).replace("0x", "")
     if len(digits) % 2:
         raise InputError(f"the number of hex digits, {len(digits)}, is odd")
     return bytes.fromhex(digits)
@@ -60,23 +73,22 @@ def from_hex(text: str) -> bytes:
 
 def from_base64(text: str, first_line: int = 1) -> bytes:
     """Either alphabet will do, with or without the padding."""
-    if stray := re.search(r"[^\s\w+/=-]|[^\s\0-\x7f]", text):
-        line = first_line - 1 + line_number(text, stray.start())
-        raise InputError(f"line {line} has a character that is not base64")
-    digits = "".join(text.split()).rstrip("=")
+    _refuse(re.search(r"[^\s\w+/=-]|=\s*+[^\s=]", text), first_line, "base64")
     try:
-        return base64.b64decode(digits + "=" * (-len(digits) % 4), b"-_", validate=True)
+        return binascii.a2b_base64(text.translate(str.maketrans("-_", "+/", " \n=")) + "==")
     except binascii.Error:
         raise InputError("the base64 has lost or gained characters") from None
 
 
-def _characters(data: bytes) -> str:
+def _refuse(stray: re.Match[str] | None, first_line: int, wanted: str) -> None:
+    if stray:
+        line = first_line - 1 + line_number(stray.string, stray.start())
+        raise InputError(f"line {line} has a character that is not {wanted}")
+
+
+def _characters(data: bytes) -> io.TextIOWrapper:
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", errors="replace")
-
-
-def _hex_groups(text: str) -> list[str]:
-    return re.findall(r"[^\s:,]+", _HEX_PREFIX.sub("", text))
+    return io.TextIOWrapper(io.BytesIO(data), "utf-16" if wide else "utf-8-sig", "replace", "")
 
 
 def _mostly(pattern: str, text: str) -> bool:

@@ -1,5 +1,7 @@
 import base64
+import random
 import re
+import tracemalloc
 
 import pytest
 from hypothesis import given, settings
@@ -18,6 +20,7 @@ from tests.sw.samples import (
     RANDOM,
     SEED,
     SK,
+    armoured,
     export,
     private_key_info,
     wrapped,
@@ -29,11 +32,27 @@ LINES = export(SK).splitlines(keepends=True)
 INTERRUPTED = "".join(LINES[:9]) + "error: the export was interrupted\n"
 FLIPPED = "".join([*LINES[:9], LINES[9].swapcase(), *LINES[10:]])
 
+
+def c_array(data):
+    body = wrapped(", ".join(f"{byte:#04x}" for byte in data), 72)
+    return f"unsigned char ct[] = {{\n{body}}};\nunsigned int ct_len = {len(data)};\n"
+
+
+def dump(data, offset, group):
+    starts = range(0, len(data), 16)
+    return "".join(f"{offset.format(k)}{data[k : k + 16].hex(' ', group)}\n" for k in starts)
+
+
 SPELLINGS = {
     "hex": bytes.hex,
     "upper hex in lines": lambda data: wrapped(data.hex().upper(), 75),
     "spaced hex": lambda data: wrapped(data.hex(" "), 48),
     "hex with colons": lambda data: data.hex(":"),
+    "hex with dashes": lambda data: data.hex("-").upper(),
+    "a C array": c_array,
+    "a list": lambda data: f"sk = [{', '.join(f'{byte:#04x}' for byte in data)}]\n",
+    "hex in quotes": lambda data: f"'{data.hex()}'\n",
+    "base64 in quotes": lambda data: f'"{base64.b64encode(data).decode()}",',
     "0x": lambda data: f"0x{data.hex()}\n",
     "0x for each byte": lambda data: ", ".join(f"{byte:#04x}" for byte in data),
     "base64": lambda data: base64.encodebytes(data).decode(),
@@ -95,9 +114,62 @@ def test_raw_bytes_stay_raw_whatever_they_begin_and_end_with(start):
         assert decode(raw, kind).data == raw
 
 
-@pytest.mark.parametrize("seed", [bytes(32), b"\n" * 32, b"Thirty-two bytes, typed by hand."])
-def test_a_made_up_seed_with_no_other_reading_is_raw(seed):
+@pytest.mark.parametrize("end", [b"\n", b"\r\n"])
+def test_a_line_end_after_raw_bytes_is_dropped(end):
+    for kind, data in {Kind.CIPHERTEXT: CT, Kind.SEED: SEED, Kind.SECRET_KEY: SK}.items():
+        assert decode(data + end, kind).data == data
+
+
+@pytest.mark.parametrize(
+    "seed", [bytes(32), b"\n" * 32, b"Thirty-two bytes, typed by hand.", b"0123456789abcdef" * 2]
+)
+def test_any_32_bytes_are_a_seed(seed):
     assert decode(seed, Kind.SEED).data == seed
+
+
+def test_half_a_seed_in_hex_is_not_raw_bytes_with_a_line_end():
+    assert decode(f"{SEED[:16].hex()}\n".encode(), Kind.SEED).data == SEED[:16]
+
+
+@settings(max_examples=300)
+@given(st.binary(min_size=1, max_size=95) | st.text("Aa0 \n", min_size=1).map(str.encode))
+def test_a_toy_code_is_read_in_every_form_whatever_its_bytes(data):
+    for spelled in (data, data.hex().encode(), base64.b64encode(data)):
+        assert decode(spelled, Kind.CIPHERTEXT, {len(data)}).data == data
+
+
+def test_a_key_with_rows_of_seven_bits_is_raw():
+    rng = random.Random(0)
+    for size in [70, 98, 119] * 1000:
+        key = bytes(byte % 128 for byte in rng.randbytes(size))
+        assert decode(key, Kind.PUBLIC_KEY, {size}).data == key
+
+
+def test_the_size_tells_how_a_sparse_error_vector_is_written():
+    for error in (bytes([0, 0, 1] * 100), bytes([0, 0, 0x34] * 100), bytes([0xAA] * 300)):
+        for spelled in (error, error.hex().upper().encode(), base64.b64encode(error)):
+            assert decode(spelled, Kind.ERROR, {len(error)}).data == error
+
+
+def test_a_raw_key_may_have_its_set_in_a_label_of_pem():
+    found = decode(armoured(f"{NAME.upper()} PRIVATE KEY", SK).encode(), Kind.SECRET_KEY)
+    assert (found.data, found.params.name) == (SK, NAME)
+
+
+LARGE = random.Random(1).randbytes(2**20)
+
+
+@pytest.mark.parametrize("name", ["hex", "spaced hex", "hex with dashes", "base64"])
+def test_reading_takes_a_few_times_the_size_of_the_file(name):
+    data = SPELLINGS[name](LARGE).encode()
+    tracemalloc.start()
+    try:
+        found = decode(data, Kind.RANDOM)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert found.data == LARGE
+    assert peak < 4 * len(data)
 
 
 @pytest.mark.parametrize("digits", [96, 128], ids=["a raw size", "a size in base64"])
@@ -141,16 +213,23 @@ REFUSALS = {
         (f"\nct: {CT.hex()}?\n", "line 2 has a character that is not a hex digit"),
         (PEM, "holds a secret key; expected a ciphertext"),
         ("error: no such file".ljust(96, "."), "is text, but no ciphertext in a known form"),
-    ],
-    Kind.SEED: [
-        (SEED.hex()[:32], "is ambiguous: it may be 32 raw bytes"),
-        (base64.b64encode(SEED[:24]).decode(), "is ambiguous"),
+        (dump(CT, "{:08x}: ", 2), "is a hex dump; drop its offsets"),
+        (dump(CT, "{:07o} ", 1), "as `xxd -p` does"),
+        (c_array(CT) + c_array(CT[::-1]), "no ciphertext in a known form"),
+        (f"{list(CT)}", "is text, but no ciphertext"),
+        ("-----END A-----\n" * 40000, "more than 32768 BEGIN and END lines"),
     ],
     Kind.RANDOM: [
         (wrapped(RANDOM.hex()).replace("0", "O", 1), "line 1 has a character that is not a hex"),
         ("é" + RANDOM.hex(), "not a hex digit"),
         (f"00000000: {RANDOM.hex(' ', 2)}", "is ambiguous: as hex"),
         ("Draw\n" + base64.encodebytes(RANDOM).decode(), "is ambiguous: as base64"),
+        (dump(RANDOM, "{:04x}: ", 2), "is a hex dump"),
+        (RANDOM.hex("_"), "is ambiguous"),
+        (RANDOM.hex("/"), "write it as"),
+        (" ".join(f"{byte:03}" for byte in RANDOM), "it is uneven"),
+        (" ".join(f"0x{word}" for word in RANDOM.hex(" ", 2).split()), "line 1 has a character"),
+        (base64.b32encode(RANDOM).decode(), "as base64, it is uneven"),
     ],
 }
 
