@@ -73,7 +73,7 @@ class Drbg:
 
 @dataclass(frozen=True)
 class Record:
-    """The first record of a known-answer file."""
+    """A record of a known-answer file."""
 
     seed: bytes
     pk: bytes
@@ -83,18 +83,27 @@ class Record:
 
     @property
     def digest(self) -> str:
-        """The SHA-256 of the record's text."""
+        """The SHA-256 of the record's text, as the first of its file."""
+        return hashlib.sha256(self.text(0).encode()).hexdigest()
+
+    def text(self, count: int) -> str:
         lines = "".join(f"{name} = {value.hex().upper()}\n" for name, value in vars(self).items())
-        return hashlib.sha256(f"count = 0\n{lines}".encode()).hexdigest()
+        return f"count = {count}\n{lines}"
 
 
 def record(params: ParameterSet | str, keygen: Keygen, encap: Encap) -> Record:
     """Makes the first record with the given implementation."""
-    code = (parameter_set(params) if isinstance(params, str) else params).code
+    params = parameter_set(params) if isinstance(params, str) else params
     seed = Drbg(bytes(range(Drbg.SEED_BYTES))).request(Drbg.SEED_BYTES)
+    return record_of(seed, params, keygen, encap, DRAWS)
+
+
+def record_of(
+    seed: bytes, params: ParameterSet, keygen: Keygen, encap: Encap, draws: int
+) -> Record:
     drbg = Drbg(seed)
     pk, sk = keygen(drbg.request(SEED_BYTES))
-    ct, ss = encap(pk, b"".join(drbg.request(code.draw_bytes) for _ in range(DRAWS)))
+    ct, ss = encap(pk, b"".join(drbg.request(params.code.draw_bytes) for _ in range(draws)))
     return Record(seed, pk, sk, ct, ss)
 
 

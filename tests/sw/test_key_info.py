@@ -32,6 +32,43 @@ def test_pem_has_the_documented_bytes(name, dotted):
     )
 
 
+def parts_of(key, params):
+    return [der(4, key[span.start : span.stop]) for span in params.code.secret_key_fields.values()]
+
+
+@pytest.mark.parametrize(
+    ("dialect", "name", "dotted"),
+    [
+        ("iso", "mceliece460896f", f"{ISO}.2"),
+        ("botan", "mceliece460896f", f"{OLDER}.4"),
+        ("botan", "mceliece6960119pcf", f"{BOTAN}.4"),
+        ("bouncycastle", "mceliece348864", f"{OLDER}.1"),
+    ],
+)
+def test_a_dialect_chooses_the_identifier_and_the_layout(dialect, name, dotted):
+    params = PARAMETER_SETS[name]
+    key, encoder = PK[: params.code.secret_key_bytes], Encoder("der", params, dialect)
+    in_parts = der(0x30, der(2, b"\0"), *parts_of(key, params))
+    inner = {"iso": der(4, key), "botan": key, "bouncycastle": in_parts}[dialect]
+    assert encoder.public_key(key) == public_key_info(dotted, key)
+    assert encoder.secret_key(key) == private_key_info(dotted, inner)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "name", "message"),
+    [
+        ("iso", "mceliece348864", "in the dialect iso; use --dialect botan or bouncycastle$"),
+        ("botan", "mceliece460896pc", "use --dialect iso$"),
+        ("bouncycastle", "mceliece6688128pc", "use --dialect iso or botan$"),
+        ("botan", "mceliece348864pc", "use --format raw or hex"),
+        ("java", "mceliece348864", "unknown dialect 'java'"),
+    ],
+)
+def test_a_dialect_refuses_a_set_that_it_cannot_name(dialect, name, message):
+    with pytest.raises(InputError, match=message):
+        Encoder("pem", PARAMETER_SETS[name], dialect)
+
+
 @pytest.mark.parametrize("name", [name for name in PARAMETER_SETS if "348864pc" not in name])
 def test_pem_tells_every_set_that_has_an_identifier(name):
     params = PARAMETER_SETS[name]
@@ -52,7 +89,7 @@ def test_pem_tells_every_set_that_has_an_identifier(name):
 def test_other_libraries_identifiers_and_wrappings_are_read(dotted, name):
     params = PARAMETER_SETS[name]
     key = PK[: params.code.secret_key_bytes]
-    parts = [der(4, key[span.start : span.stop]) for span in params.code.secret_key_fields.values()]
+    parts = parts_of(key, params)
     version, public = der(2, b"\0"), der(0x30, der(4, b"public"))
     for inner in (key, der(4, key), der(0x30, version, *parts), der(0x30, version, *parts, public)):
         found = decode(private_key_info(dotted, inner, der(0xA0)), Kind.SECRET_KEY)

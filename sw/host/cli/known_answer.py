@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from litepqc.sw.host import sizes
 from litepqc.sw.host.cli.common import connect, report
+from litepqc.sw.host.cli.known_answer_file import kat_file
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.kat import PUBLISHED, PUBLISHED_SECRETS, records, without_confirmation
 
@@ -11,6 +12,8 @@ _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
 
 
 def kat(options: Namespace) -> None:
+    if options.file is not None:
+        return kat_file(options)
     params = sizes.parameter_set(options.params)
     twin = without_confirmation(params).name
     if twin not in PUBLISHED:

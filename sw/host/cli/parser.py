@@ -53,10 +53,11 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     _decrypt(
         add("decrypt", "bare", "find the error vector of a syndrome, or tell that none exists")
     )
+    _convert(add("convert", "conversion", "write a key in another form; this needs no device"))
     _on_device(add("lock", "keeping", "have a device refuse to export or replace its secret key"))
     _on_device(add("zeroize", "keeping", "wipe a device's secret key, lock and random generator"))
     _selftest(add("selftest", "keeping", "have the device check itself against known answers"))
-    _kat(add("kat", "known_answer", "check the hardware against the published known answer"))
+    _kat(add("kat", "known_answer", "check the hardware against known answers, or write them"))
     _bench(add("bench", "bench", "measure cycles and area, and compare with published designs"))
     _serve(add("sim", "serve", "print a simulated board's serial port, and serve it until stopped"))
     _serve(add("console", "serve", "start the simulator and open litex_term on it"))
@@ -70,6 +71,11 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     refuse = commands.choices[options.command].error
     if getattr(options, "dialect", None) and options.format not in _KEY_FORMATS:
         refuse("--dialect needs --format pem or der")
+    if options.command == "kat" and options.file is None:
+        if options.params is None:
+            refuse("give --params, or a --file that names the set")
+        if options.output is not None or options.force:
+            refuse("--output and --force need --file")
     if getattr(options, "device", "") is None:
         if options.baud:
             refuse("--baud needs --device")
@@ -123,6 +129,22 @@ def _decrypt(parser: ArgumentParser) -> None:
     _hardware(parser)
 
 
+def _convert(parser: ArgumentParser) -> None:
+    key = parser.add_mutually_exclusive_group(required=True)
+    key.add_argument("--pk", metavar="FILE", help="public key to read")
+    key.add_argument("--sk", metavar="FILE", help="secret key to read")
+    _files(parser, output="key to write")
+    parser.add_argument(
+        "--format", choices=["raw", "hex", *_KEY_FORMATS], required=True, help="of the output"
+    )
+    _dialect(parser)
+    parser.add_argument(
+        "--params", metavar="SET", help="needed for a raw key's f or pc form, or a code of your own"
+    )
+    _force(parser)
+    _json(parser)
+
+
 def _on_device(parser: ArgumentParser) -> None:
     _json(parser)
     _hardware(parser, simulated=False)
@@ -135,7 +157,12 @@ def _selftest(parser: ArgumentParser) -> None:
 
 
 def _kat(parser: ArgumentParser) -> None:
-    parser.add_argument("--params", metavar="SET", required=True, help=_SET)
+    parser.add_argument("--params", metavar="SET", help=f"{_SET}; a .rsp file may name it")
+    parser.add_argument("--file", metavar="FILE", help="NIST's .rsp to check, or .req to answer")
+    parser.add_argument(
+        "--output", metavar="FILE", help="answers to write; default: the .req's name with .rsp"
+    )
+    _force(parser)
     _json(parser)
     _hardware(parser)
 

@@ -1,0 +1,101 @@
+"""kat --file: every record of one of NIST's known-answer files, on the hardware."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from litepqc.cores.params import ParameterSet
+from litepqc.sw.host import kat_files, sizes, text
+from litepqc.sw.host.cli.common import checked_name, connect, made, report
+from litepqc.sw.host.device import Device
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.files import File, Outputs, read
+from litepqc.sw.host.kat import Record, record_of, without_confirmation
+from litepqc.sw.host.kat_files import ANSWERS, Entry, KnownAnswers
+
+_DRAWS = 1024  # Enough for any seed: a standard set accepts more than one draw in four.
+
+
+def kat_file(options: Namespace) -> None:
+    source = File("--file", options.file)
+    known, params = _read(source, checked_name(options))
+    if known.is_request:
+        _answer(options, source, known.entries, params)
+    elif options.output is None:
+        _check(options, source, known.entries, params)
+    else:
+        raise source.error("has its answers already, so there is nothing to write to --output")
+
+
+def _read(source: File, name: str | None) -> tuple[KnownAnswers, ParameterSet]:
+    log = text.clean(read(source))
+    with source.blamed():
+        known = kat_files.decode(log)
+        if not (name := name or known.name):
+            raise InputError("does not name its parameter set; give --params")
+        params = sizes.parameter_set(name)
+        # A file of round 3 has the plain set's name, and the answers of its `pc` form.
+        if known.name not in (None, name, params.name, without_confirmation(params).name):
+            raise InputError(f"is for {known.name}, but --params is {name}")
+        known.check(params)
+    return known, params
+
+
+def _answer(options: Namespace, source: File, entries: list[Entry], params: ParameterSet) -> None:
+    if options.output is None and Path(source.name).suffix.lower() != ".req":
+        raise source.error("has no answers, and is not called *.req; give --output for them")
+    name = str(Path(source.name).with_suffix(".rsp")) if options.output is None else options.output
+    output = File("--output", name, secret=True)
+    outputs = Outputs([output], [source], force=options.force)
+
+    records: list[tuple[int, Record]] = []
+    for entry, record, decapsulates in _run(options, entries, params):
+        if not decapsulates:
+            raise DeviceError(f"decapsulation gives another secret for {entry}")
+        records.append((entry.count, record))
+    outputs.write(kat_files.encode(params, records))
+
+    summary = f"{made(params, output)}, with {_records(len(records))}"
+    fields = {"passed": True, "records": len(records), "failures": [], "output": name}
+    report(options, summary, params=params.name, **fields)
+
+
+def _check(options: Namespace, source: File, entries: list[Entry], params: ParameterSet) -> None:
+    lines: list[str] = []
+    failures: list[dict[str, object]] = []
+    for entry, record, decapsulates in _run(options, entries, params):
+        checks = {name: getattr(record, name) == entry.values[name] for name in ANSWERS}
+        wrong = [name for name, ok in (checks | {"decapsulation": decapsulates}).items() if not ok]
+        lines.append(f"FAILED: {entry}: {', '.join(wrong)}" if wrong else f"ok: {entry}")
+        if wrong:
+            failures.append({"count": entry.count, "wrong": wrong})
+
+    lines.append(f"{params.name}: {len(entries) - len(failures)} of {_records(len(entries))} right")
+    fields = {"passed": not failures, "records": len(entries), "failures": failures, "output": None}
+    report(options, "\n".join(lines), params=params.name, **fields)
+    if failures:
+        raise DeviceError(f"the hardware and {source.name} differ in {_records(len(failures))}")
+
+
+def _run(
+    options: Namespace, entries: list[Entry], params: ParameterSet
+) -> list[tuple[Entry, Record, bool]]:
+    """Each entry with the hardware's record, and whether decapsulation gives its secret."""
+    with connect(options, params) as device:
+        return [(entry, *_record(device, entry.values["seed"], params)) for entry in entries]
+
+
+def _record(device: Device, seed: bytes, params: ParameterSet) -> tuple[Record, bool]:
+    def keygen(seed: bytes) -> tuple[bytes, bytes]:
+        keys = device.keygen(params.name, seed)
+        return keys.public_key, keys.secret_key
+
+    def encap(public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
+        sent = device.encap(public_key, params.name, random)
+        return sent.ciphertext, sent.shared_secret
+
+    record = record_of(seed, params, keygen, encap, _DRAWS)
+    return record, device.decap(record.sk, record.ct, params.name).shared_secret == record.ss
+
+
+def _records(count: int) -> str:
+    return "1 record" if count == 1 else f"{count} records"
