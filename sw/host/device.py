@@ -5,17 +5,16 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
-from litepqc.cores.kem.interface import BARE, KEM, Operation, Status
-from litepqc.cores.params import CODES, HASH_BYTES, SEED_BYTES, ParameterSet
+from litepqc.cores.kem.interface import BARE, KEM, Operation
+from litepqc.cores.params import CODES, HASH_BYTES, ParameterSet
 from litepqc.cores.profiles import Profile
 from litepqc.soc.engine_source import code_name
 from litepqc.soc.errors import BuildError
 from litepqc.soc.simulator import Simulator
-from litepqc.sw.host import sizes, steps
-from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host import arguments, sizes, steps
+from litepqc.sw.host.errors import DeviceError, InputError, SettingError
 from litepqc.sw.host.line import Line
 from litepqc.sw.host.link import Link
-from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.results import (
     Decapsulation,
     Decryption,
@@ -50,9 +49,12 @@ class Device:
         progress: Progress | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> None:
+        port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
+        timeout = arguments.timeout(timeout)
+        arguments.check_progress(progress)
         self._progress = progress
         self._default_set: ParameterSet | None = None
-        self._link = Link(Line(os.fspath(port), baudrate, timeout), timeout)
+        self._link = Link(Line(port, baudrate, timeout), timeout)
         with ExitStack() as resources:
             resources.callback(self._link.close)
             self._service: Service | None = Service(self._link, progress)
@@ -74,24 +76,28 @@ class Device:
         `profile` may be a name, or the path of a TOML file. Unless `operations` are given, it has
         those of the KEM, and for a code that is not in the standard also the bare ones.
         """
-        params = _parameter_set(params)
+        arguments.check_progress(progress)
+        arguments.check_board(board)
+        profile = arguments.profile(profile)
+        operations = None if operations is None else arguments.operations(operations)
+        params = arguments.parameter_set(params)  # Last, since finding a code can take minutes.
         if operations is None:
             operations = KEM if params.code in CODES.values() else (*KEM, *BARE)
-        if not isinstance(profile, Profile):
-            profile = find_profile(profile)
 
         def report(step: str) -> None:
             if progress:
                 progress(step, 0, None)
 
+        try:
+            simulator = Simulator(params, profile, board, progress=report, operations=operations)
+        except BuildError as error:
+            raise SettingError(str(error)) from error
         with ExitStack() as resources:
             try:
-                simulator = Simulator(
-                    params, profile, board, progress=report, operations=operations
-                )
                 resources.enter_context(simulator)
             except BuildError as error:
-                raise DeviceError(str(error)) from error
+                refused = str(error).startswith("the cores refuse profile")
+                raise (SettingError if refused else DeviceError)(str(error)) from error
             device = cls(simulator.port, progress=progress, timeout=SIMULATOR_TIMEOUT)
             resources.enter_context(device._resources)
             device._resources, device._default_set = resources.pop_all(), params
@@ -99,14 +105,14 @@ class Device:
 
     def keygen(self, params: str | ParameterSet, seed: bytes | None = None) -> KeyPair:
         """A new key pair. Whoever knows `seed`, the 32 bytes that it draws, knows the key."""
-        params, seed = _parameter_set(params), _seed(seed)
+        params, seed = arguments.parameter_set(params), arguments.seed(seed)
         with self._session(params) as service:
             secret_key, made = steps.generate(service, params, seed)
             return KeyPair(service.read_public_key(), secret_key, made.cycles, made.attempts)
 
     def keygen_kept(self, params: str | ParameterSet, seed: bytes | None = None) -> PublicKey:
         """The same, but the secret key stays in the engine, until `zeroize` or a reset."""
-        params, seed = _parameter_set(params), _seed(seed)
+        params, seed = arguments.parameter_set(params), arguments.seed(seed)
         with self._session(params) as service:
             made = steps.keygen(service, params, seed)
             public_key = service.read_public_key()
@@ -123,9 +129,10 @@ class Device:
 
         Without `params`, the set is the one given to `simulate`, or else the key's plain set.
         """
-        public_key = _bytes(public_key, "public key")
+        public_key = arguments.data(public_key, "public key")
         params = self._set_of_public_key(public_key, params)
-        if random is not None and len(random := _bytes(random, "random")) < params.code.draw_bytes:
+        random = None if random is None else arguments.data(random, "random")
+        if random is not None and len(random) < params.code.draw_bytes:
             raise InputError(
                 f"the random input has {len(random)} bytes; {params.name} draws "
                 f"{params.code.draw_bytes} for each attempt"
@@ -138,11 +145,13 @@ class Device:
         self, secret_key: bytes, ciphertext: bytes, params: str | ParameterSet | None = None
     ) -> Decapsulation:
         """The shared secret. As the standard requires, a forged ciphertext just gives another."""
-        secret_key, ciphertext = _bytes(secret_key, "secret key"), _bytes(ciphertext, "ciphertext")
+        secret_key = arguments.data(secret_key, "secret key")
+        ciphertext = arguments.data(ciphertext, "ciphertext")
+        arguments.check_optional_set(params)
         params = params or self._own_code()
         if isinstance(params, ParameterSet):
-            _check_size(secret_key, "secret key", params.code.secret_key_bytes, params)
-            _check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
+            arguments.check_size(secret_key, "secret key", params.code.secret_key_bytes, params)
+            arguments.check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
         else:
             params = sizes.for_secret_key(len(secret_key), len(ciphertext), params)
         with self._session(params) as service:
@@ -154,11 +163,12 @@ class Device:
         self, ciphertext: bytes, params: str | ParameterSet | None = None
     ) -> Decapsulation:
         """`decap` with the key that the device keeps, from `keygen_kept` or from its console."""
-        ciphertext, params = _bytes(ciphertext, "ciphertext"), params or self._default_set
+        arguments.check_optional_set(params)
+        ciphertext, params = arguments.data(ciphertext, "ciphertext"), params or self._default_set
         if not isinstance(params, ParameterSet):
             size = sizes.parameter_set(params or self.info.code).code.secret_key_bytes
             params = sizes.for_secret_key(size, len(ciphertext), params)
-        _check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
+        arguments.check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
         with self._session(params) as service:
             made = ok(service.run(Operation.DECAP, params, ciphertext), padded="ciphertext")
             return Decapsulation(service.take_output(HASH_BYTES), made.cycles, 0)
@@ -167,7 +177,8 @@ class Device:
         self, public_key: bytes, error: bytes, params: str | ParameterSet | None = None
     ) -> Encryption:
         """Bare Niederreiter: the syndrome of `error`, whose n bits have t ones."""
-        public_key, error = _bytes(public_key, "public key"), _bytes(error, "error vector")
+        public_key = arguments.data(public_key, "public key")
+        error = arguments.data(error, "error vector")
         params = self._set_of_public_key(public_key, params)
         sizes.check_error(error, params)
         with self._session(params) as service:
@@ -179,19 +190,17 @@ class Device:
         self, secret_key: bytes | None, ciphertext: bytes, params: str | ParameterSet | None = None
     ) -> Decryption:
         """The error vector, or an `InputError` if there is none. None stands for a kept key."""
-        params = _parameter_set(params or self._default_set or self.info.code)
-        code, ciphertext, load_cycles = params.code, _bytes(ciphertext, "ciphertext"), 0
-        _check_size(ciphertext, "ciphertext", code.syndrome_bytes, params)
+        arguments.check_optional_set(params)
+        params = arguments.parameter_set(params or self._default_set or self.info.code)
+        code, ciphertext, load_cycles = params.code, arguments.data(ciphertext, "ciphertext"), 0
+        arguments.check_size(ciphertext, "ciphertext", code.syndrome_bytes, params)
         if secret_key is not None:
-            secret_key = _bytes(secret_key, "secret key")
-            _check_size(secret_key, "secret key", code.secret_key_bytes, params)
+            secret_key = arguments.data(secret_key, "secret key")
+            arguments.check_size(secret_key, "secret key", code.secret_key_bytes, params)
         with self._session(params) as service:
             if secret_key is not None:
                 load_cycles = ok(service.run(Operation.LOAD_KEY, params, secret_key)).cycles
-            made = service.run(Operation.DECRYPT, params, ciphertext)
-            if made.status is not Status.OK:
-                service.run(Command.WIPE)
-            ok(made, padded="ciphertext")
+            made = ok(service.run(Operation.DECRYPT, params, ciphertext), padded="ciphertext")
             return Decryption(service.take_output(code.error_bytes), made.cycles, load_cycles)
 
     def key_state(self) -> KeyState:
@@ -224,10 +233,11 @@ class Device:
         return None if self.info.code in CODES else self._default_set or self.info.code
 
     def _set_of_public_key(self, key: bytes, params: str | ParameterSet | None) -> ParameterSet:
+        arguments.check_optional_set(params)
         params = params or self._default_set or self._own_code()
         if not isinstance(params, ParameterSet):
             return sizes.for_public_key(len(key), params)
-        _check_size(key, "public key", params.code.public_key_bytes, params)
+        arguments.check_size(key, "public key", params.code.public_key_bytes, params)
         return params
 
     def _run(self, command: Operation | Command) -> None:
@@ -236,31 +246,14 @@ class Device:
 
     @contextmanager
     def _session(self, params: ParameterSet | None = None) -> Generator[Service]:
-        """An operation that ends in an exception takes its session with it."""
+        """An exception ends the session, so the device wipes its buffers and any key not kept."""
         service, self._service = self._service or Service(self._link, self._progress), None
         self.info = service.info
         if params and (code_name(params) != self.info.code or not service.offers(params.code)):
             raise DeviceError(f"the device was built for {self.info.code}, not for {params.name}")
-        yield service
+        try:
+            yield service
+        except BaseException:
+            self._link.abandon()
+            raise
         self._service = service
-
-
-def _parameter_set(params: str | ParameterSet) -> ParameterSet:
-    return params if isinstance(params, ParameterSet) else sizes.parameter_set(params)
-
-
-def _bytes(value: object, what: str) -> bytes:
-    if not isinstance(value, bytes | bytearray | memoryview):
-        raise InputError(f"the {what} must be bytes, not {type(value).__name__}")
-    return bytes(value)
-
-
-def _seed(seed: bytes | None) -> bytes | None:
-    if seed is not None and len(seed := _bytes(seed, "seed")) != SEED_BYTES:
-        raise InputError(f"the seed has {len(seed)} bytes; expected {SEED_BYTES}")
-    return seed
-
-
-def _check_size(data: bytes, what: str, size: int, params: ParameterSet) -> None:
-    if len(data) != size:
-        raise InputError(f"the {what} has {len(data)} bytes; expected {size} ({params.name})")

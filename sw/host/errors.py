@@ -11,3 +11,7 @@ class InputError(Error):
 
 class DeviceError(Error):
     """The device cannot be reached, or cannot do what was asked."""
+
+
+class SettingError(InputError, DeviceError):
+    """A wrong argument that keeps a device from being opened or built. Catch it as either kind."""

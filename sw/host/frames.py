@@ -64,6 +64,20 @@ class Decoder:
         """Stops waiting for the rest of a frame."""
         del self._bytes[:1]
 
+    def overtake(self) -> Frame | None:
+        """An intact frame that has come behind an unfinished one, whose rest is therefore lost.
+
+        If there is none, the unfinished frame may only be late, and nothing is dropped.
+        """
+        rest = Decoder()
+        rest.feed(bytes(self._bytes))
+        while rest._bytes:
+            rest.abandon()
+            if frame := rest.take():
+                self._bytes = rest._bytes
+                return frame
+        return None
+
     def take(self) -> Frame | None:
         data = self._bytes
         while True:

@@ -2,20 +2,29 @@
 
 import errno
 import os
+import termios
 import time
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
 
 import serial
 
-from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.errors import DeviceError, SettingError
 from litepqc.sw.host.frames import Decoder, Frame
+from litepqc.sw.host.holders import Holder, find_holders
 
 _POLL_SECONDS = 0.02
+_TRAILER = b"\0"
+"""Follows each frame. If all of a frame were lost but a last byte that happens to be Enter, the
+device would take that for a person at the console, and end the session."""
 _HINTS = {
     errno.EAGAIN: "another program is using it",
     errno.EACCES: "permission denied (serial ports usually belong to the group dialout)",
 }
+
+
+class StalledError(DeviceError):
+    """The port takes no more bytes."""
 
 
 class Line:
@@ -26,10 +35,11 @@ class Line:
     """
 
     def __init__(self, port: str, baudrate: int, timeout: float) -> None:
-        if baudrate <= 0:
-            raise InputError(f"the baud rate must be positive, not {baudrate}")
         self.name, self.baudrate, self.heard = port, baudrate, 0
         self._decoder = Decoder()
+        # Before opening, which would change the terminal's settings. It would also show secrets.
+        if terminals := [holder for holder in find_holders(port) if holder.surely_reads]:
+            raise DeviceError(f"cannot open {port}: another program is using it{_close(terminals)}")
         try:
             self._port = serial.serial_for_url(
                 port,
@@ -39,25 +49,29 @@ class Line:
                 exclusive=True,
             )
         except Exception as error:  # pyserial lets those of termios and of its URLs through.
-            raise DeviceError(f"cannot open {port}: {_reason(error)}") from error
+            kind = SettingError if isinstance(error, ValueError) else DeviceError
+            raise kind(f"cannot open {port}: {_reason(error)}{self.rivals()}") from error
 
     def send(self, frame: Frame) -> None:
         with self._reporting():
-            self._port.write(frame.encode())
+            self._port.write(frame.encode() + _TRAILER)
 
     def receive(self, seconds: float) -> Frame | None:
         """The next intact frame, if one comes in time."""
-        deadline, heard = time.monotonic() + seconds, self.heard
+        deadline = time.monotonic() + seconds
         while not (frame := self._decoder.take()):
             if time.monotonic() > deadline:
-                if self.heard == heard:
-                    self._decoder.abandon()
-                return None
+                return self._decoder.overtake()
             with self._reporting():
                 data = self._port.read(max(self._decoder.wanted, self._port.in_waiting))
             self.heard += len(data)
             self._decoder.feed(data)
         return frame
+
+    def rivals(self) -> str:
+        """The end of an error's message, if other programs have the port open and may be why."""
+        holders = find_holders(self.name)
+        return _close(holders) if holders else ""
 
     def close(self) -> None:
         with suppress(OSError):
@@ -70,9 +84,16 @@ class Line:
         try:
             yield
         except serial.SerialTimeoutException as error:
-            raise DeviceError(f"{self.name} has stopped taking data") from error
+            with suppress(OSError, termios.error):  # Or closing the port would wait as well.
+                self._port.reset_output_buffer()
+            raise StalledError(f"{self.name} has stopped taking data{self.rivals()}") from error
         except OSError as error:
-            raise DeviceError(f"lost the connection to {self.name}: {_reason(error)}") from error
+            reason = _reason(error) + self.rivals()
+            raise DeviceError(f"lost the connection to {self.name}: {reason}") from error
+
+
+def _close(holders: list[Holder]) -> str:
+    return f"; the port is still open in {' and '.join(map(str, holders))}, so close that first"
 
 
 def _reason(error: Exception) -> str:

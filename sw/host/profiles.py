@@ -23,6 +23,8 @@ def find_profile(source: str | os.PathLike[str]) -> Profile:
     """The profile called `source`, or else the one in the file at that path."""
     if isinstance(source, str) and source in PROFILES:
         return PROFILES[source]
+    if not _is_path(source):
+        raise InputError(f"the profile must be a name or the path of a TOML file, not {source!r}")
     if not source:
         raise InputError(f"the profile is empty; give {', '.join(PROFILES)} or a TOML file")
     path = Path(source)
@@ -37,6 +39,11 @@ def find_profile(source: str | os.PathLike[str]) -> Profile:
         raise InputError(f"profile {path}: {error.strerror}") from error
     except InputError as error:
         raise InputError(f"profile {path}: {error}") from None
+
+
+def _is_path(source: object) -> bool:
+    name = os.fspath(source) if isinstance(source, os.PathLike) else source
+    return isinstance(name, str) and "\0" not in name
 
 
 def _read(path: Path) -> dict[str, Any]:

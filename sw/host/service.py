@@ -93,6 +93,8 @@ class Service:
             )
         except (KeyError, ValueError) as error:
             raise DeviceError(f"{link.line.name} does not offer Classic McEliece") from error
+        if not 0 < self._row_bytes <= self._row_stride or self.input_bytes <= 0:
+            raise DeviceError(f"{link.line.name} describes buffers of impossible sizes")
 
     def offers(self, code: Code) -> bool:
         return (code.mt, code.row_bytes) == (self._rows, self._row_bytes)

@@ -23,6 +23,7 @@ from tests import toys
 
 PROMPT = "litepqc> "
 KINDS = ("flip", "drop", "repeat", "insert")
+OVERFLOW = b"<DAPLink:Overflow>\n"
 PATIENCE = 300  # Seconds. Only a failing test waits so long.
 
 
@@ -121,6 +122,45 @@ class Noise:
         return bytes(result + data)
 
 
+class Bursts:
+    """Passes and loses bytes by turns, as each pair in `runs` says, with `mark` for each loss.
+
+    If `ends_in_a_lull`, so does a loss, as when a bridge's reader has caught up.
+    """
+
+    def __init__(self, runs, mark=b"", ends_in_a_lull=False):
+        self._runs, self._mark, self._ends_in_a_lull = iter(runs), mark, ends_in_a_lull
+        self.count = self._last = 0
+        self._next_run()
+
+    @classmethod
+    def random(cls, rng, mean_gap, longest, mark=b"", **options):
+        def runs():
+            while True:
+                yield 200 + int(rng.expovariate(1 / mean_gap)), round(longest ** rng.random())
+
+        return cls(runs(), mark, **options)
+
+    def _next_run(self):
+        self._good, self._bad = next(self._runs, (sys.maxsize, 0))
+        self._losing = False
+
+    def __call__(self, data):
+        if self._losing and self._ends_in_a_lull and time.monotonic() - self._last > 0.09:
+            self._next_run()
+        self._last, result = time.monotonic(), b""
+        while len(data) > self._good:
+            result += data[: self._good]
+            if not self._losing:
+                self._losing, self.count, result = True, self.count + 1, result + self._mark
+            lost = min(self._bad, len(data) - self._good)
+            data, self._good, self._bad = data[self._good + lost :], 0, self._bad - lost
+            if not self._bad:
+                self._next_run()
+        self._good -= len(data)
+        return result + data
+
+
 @contextmanager
 def pty():
     """The far end of a new serial port, and the port's path."""
@@ -186,9 +226,12 @@ class Screen:
             screen += os.read(self._keyboard, 65536)
         return screen.decode(errors="replace").replace("\r", "")
 
+    def type(self, keys):
+        os.write(self._keyboard, keys.encode())
+
     def command(self, line):
         """Types a line, and returns what appears up to the next prompt."""
-        os.write(self._keyboard, line.encode() + b"\r")
+        self.type(line + "\r")
         return self.read_until(PROMPT)
 
 

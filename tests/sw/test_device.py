@@ -1,8 +1,12 @@
 """`Device` on a toy code, against the Sage model."""
 
 import errno
+import math
 import random
 import termios
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
 
 import pytest
 
@@ -16,6 +20,7 @@ from tests import toys
 from tests.sw.lines import PATIENCE, Noise, Terminal, proxy, pty, toy_board, toy_set, toy_simulator
 
 TOY = toy_set()
+WIDE = toys.PROFILES["wide"]
 SEED = bytes(range(32))
 RANDOM = random.Random(0).randbytes(40 * TOY.code.draw_bytes)
 REJECTED = bytes(TOY.code.draw_bytes)
@@ -28,7 +33,7 @@ def steps():
 
 @pytest.fixture(scope="module")
 def device(steps):
-    with Device.simulate(TOY, toys.PROFILES["wide"], progress=lambda *s: steps.append(s)) as device:
+    with Device.simulate(TOY, WIDE, progress=lambda *s: steps.append(s)) as device:
         yield device
 
 
@@ -129,6 +134,64 @@ def test_bad_input_is_named_and_does_no_harm(device, keys, call, message):
     assert device.keygen(TOY, SEED).secret_key == keys.secret_key
 
 
+WRONG = [5, 1.5, b"mceliece348864", ["x"], object()]
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("port", [None, 5, b"/dev/null", "", "a\0b", "nonsense://"]),
+        ("baudrate", [None, "9600", True, 0, -1, 0.5, 2**70, math.nan, math.inf]),
+        ("timeout", [None, "8", 0, -1, 1e300, math.nan, math.inf]),
+    ],
+)
+def test_a_wrong_setting_is_both_kinds_of_error(name, values):
+    for value in values:
+        with pty() as (_, port), pytest.raises(InputError) as error:
+            Device(**{"port": port, name: value})
+        assert isinstance(error.value, DeviceError)
+
+
+def test_numbers_may_be_of_any_type():
+    with pty() as (_, port), pytest.raises(DeviceError, match=r"no answer .* 3000000 baud"):
+        Device(port, baudrate=3e6, timeout=Fraction(1, 10), progress=False)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "was_a_device_error"),
+    [
+        ("params", [None, "", *WRONG, TOY.code, replace(TOY, code="m7")], False),
+        ("profile", [None, "", "a\0b", *WRONG], False),
+        ("profile", [replace(WIDE, strip=value) for value in ("32", None, 0, 3)], True),
+        ("board", ["", "arty", *WRONG], True),
+        ("operations", [(), "KEYGEN", (1,), ([],), Operation.KEYGEN, (Operation.LOCK,), 5], True),
+        ("progress", [*WRONG, lambda step: None], False),
+    ],
+)
+def test_a_wrong_argument_of_simulate_is_an_input_error(name, values, was_a_device_error):
+    for value in values:
+        with pytest.raises(InputError) as error:
+            Device.simulate(**{"params": TOY, "profile": WIDE, name: value})
+        assert isinstance(error.value, DeviceError) or not was_a_device_error
+
+
+def test_a_wrong_argument_of_a_method_is_an_input_error(device, keys):
+    ciphertext, error = bytes(5), (2**TOY.code.t - 1).to_bytes(TOY.code.error_bytes, "little")
+    for method, right in [
+        (device.keygen, [TOY, SEED]),
+        (device.keygen_kept, [TOY, SEED]),
+        (device.encap, [keys.public_key, TOY, RANDOM]),
+        (device.decap, [keys.secret_key, ciphertext, TOY]),
+        (device.decap_kept, [ciphertext, TOY]),
+        (device.encrypt, [keys.public_key, error, TOY]),
+        (device.decrypt, [keys.secret_key, ciphertext, TOY]),
+    ]:
+        for k in range(len(right)):
+            for value in (5, 1.5, "text", b"?", ["x"], TOY.code):
+                with pytest.raises(InputError):
+                    method(*right[:k], value, *right[k + 1 :])
+
+
 def test_a_device_for_another_code_is_an_error(device):
     with pytest.raises(DeviceError, match="built for m7, not for mceliece348864f"):
         device.keygen("mceliece348864f")
@@ -180,6 +243,45 @@ def test_a_key_that_was_exported_or_loaded_does_not_stay(device):
     assert device._service.run(Operation.EXPORT_KEY).status is Status.NO_KEY
 
 
+def check_the_session_is_over(device):
+    """The firmware wipes a session's key and buffers as it ends."""
+    with pytest.raises(DeviceError, match="was reset"):
+        device._link.run(Operation.EXPORT_KEY.value)
+
+
+def test_a_ciphertext_with_bad_padding_does_not_leave_the_key_loaded(device, keys):
+    with pytest.raises(InputError, match="padding"):
+        device.decap(keys.secret_key, padded(bytes(5)), TOY)
+    check_the_session_is_over(device)
+
+
+@pytest.mark.parametrize("failure", [KeyboardInterrupt, ZeroDivisionError])
+def test_an_exception_in_any_frame_ends_the_session(device, keys, monkeypatch, failure):
+    port = device._link.line._port
+    write = port.write
+
+    def write_half_and_fail(data):
+        if next(frames) != last:
+            return write(data)
+        write(data[: len(data) // 2])
+        raise failure
+
+    monkeypatch.setattr("litepqc.sw.host.link._ABANDON_SECONDS", PATIENCE, raising=False)
+    monkeypatch.setattr(port, "write", write_half_and_fail)
+    for call in (
+        lambda: device.keygen(TOY, SEED),
+        lambda: device.encap(keys.public_key, TOY, RANDOM),
+        lambda: device.decap(keys.secret_key, bytes(5), TOY),
+    ):
+        for stop in (0, 2, 4):
+            frames, last = count(), None
+            device.key_state()
+            frames, last = count(), stop
+            with pytest.raises(failure):
+                call()
+            check_the_session_is_over(device)
+
+
 def test_a_kept_key_outlasts_its_session_and_is_not_overwritten():
     keys = kem.keygen(TOY, SEED)
     sent = kem.encap(TOY, keys.public_key, RANDOM)
@@ -199,6 +301,8 @@ def test_a_kept_key_outlasts_its_session_and_is_not_overwritten():
                 with pytest.raises(DeviceError, match="would overwrite"):
                     overwrite()
             device.lock()
+            with pytest.raises(InputError, match="padding"):
+                device.decap_kept(padded(bytes(5)), TOY)
             assert device.key_state() == KeyState(kept=True, locked=True)
             assert device.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
             device.zeroize()

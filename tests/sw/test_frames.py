@@ -73,6 +73,14 @@ def test_no_input_breaks_the_decoder_or_keeps_it_from_a_later_frame(pieces):
     assert list(iter(decoder.take, None))[-1] == FRAMES[1]
 
 
+def test_a_later_frame_shows_that_one_was_cut_short_and_not_late():
+    decoder, late = Decoder(), FRAMES[4].encode()
+    decoder.feed(late[:30])
+    assert (decoder.take(), decoder.overtake()) == (None, None)
+    decoder.feed(late[30:] + late[:25] + late[:25] + FRAMES[0].encode())
+    assert (decoder.take(), decoder.take(), decoder.overtake()) == (FRAMES[4], None, FRAMES[0])
+
+
 def test_a_frame_that_was_cut_short_can_be_given_up():
     decoder = Decoder()
     decoder.feed(FRAMES[4].encode()[:30] + FRAMES[0].encode())

@@ -25,7 +25,7 @@ from litepqc.sw.host.line import Line
 from litepqc.sw.host.link import Link
 from litepqc.sw.host.service import Buffer
 from tests.rigs.soc import RigLine, SocRig
-from tests.sw.lines import KINDS, PATIENCE, Noise, Terminal, proxy, pty, relay
+from tests.sw.lines import KINDS, OVERFLOW, PATIENCE, Bursts, Noise, Terminal, proxy, pty, relay
 from tests.trust import defects
 
 LARGEST = PARAMETER_SETS["mceliece8192128"]
@@ -115,6 +115,30 @@ def test_data_survives_heavy_damage(port, kind):
     with proxy(port, Noise(2e-3, 3, [kind]), Noise(2e-3, 4, [kind])) as path:
         with session(path) as link:
             assert round_trip(link, data) == data
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_data_survives_runs_of_lost_bytes(port, seed):
+    rng = random.Random(seed)
+    data = rng.randbytes(60_000)
+    down, up = (Bursts.random(rng, 15_000, 50_000, OVERFLOW, ends_in_a_lull=True) for _ in range(2))
+    with proxy(port, down, up) as path, session(path) as link:
+        assert round_trip(link, data) == data
+    assert min(down.count, up.count) > 0
+
+
+def test_a_block_does_not_land_in_the_place_of_the_one_before(port):
+    data = random.Random(4).randbytes(4096)
+    with session(port) as link:
+        write, sizes = link.line._port.write, []
+
+        def lose_from_header_to_header(frame):
+            sizes.append(len(frame))
+            write({1: frame[:24], 2: frame[24:]}.get(len(sizes), frame))
+
+        link.line._port.write = lose_from_header_to_header
+        assert round_trip(link, data) == data
+        assert sizes[0] == sizes[1] > 2048
 
 
 def test_without_its_checksum_it_does_not():

@@ -1,0 +1,120 @@
+"""Checks the arguments of `Device` and its methods. A wrong one raises `InputError`."""
+
+import inspect
+import os
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import get_type_hints
+
+from litepqc.cores.kem.interface import Operation, check_operations
+from litepqc.cores.params import SEED_BYTES, Code, ParameterSet
+from litepqc.cores.profiles import Profile
+from litepqc.sw.host import sizes
+from litepqc.sw.host.errors import InputError, SettingError
+from litepqc.sw.host.profiles import find_profile
+
+_MAX_BAUDRATE = 2**31 - 1
+_MAX_TIMEOUT = 10**9  # Seconds. The operating system can wait for little more.
+
+
+def port(value: object) -> str:
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(name, str):
+        raise SettingError(f"the port must be a path or a URL, not {type(name).__name__}")
+    if not name or "\0" in name:
+        raise SettingError(f"cannot open {name!r}: it is not a path or a URL")
+    return name
+
+
+def baudrate(value: object) -> int:
+    return int(_number(value, "baud rate", 1, _MAX_BAUDRATE))
+
+
+def timeout(value: object) -> float:
+    return _number(value, "timeout", 0.001, _MAX_TIMEOUT)
+
+
+def check_progress(value: object) -> None:
+    if not value:
+        return
+    if not callable(value):
+        raise InputError(f"progress must be a function, not {type(value).__name__}")
+    try:
+        inspect.signature(value).bind("step", 0, None)
+    except TypeError:
+        raise InputError("progress must take three arguments: step, done and total") from None
+    except ValueError:  # Some built-in functions do not tell what they take.
+        pass
+
+
+def parameter_set(value: object) -> ParameterSet:
+    if isinstance(value, str):
+        return sizes.parameter_set(value)
+    if not isinstance(value, ParameterSet):
+        raise InputError(f"params must be a name or a ParameterSet, not {type(value).__name__}")
+    _check_fields(value, {"name": str, "code": Code})
+    return value
+
+
+def check_optional_set(value: object) -> None:
+    if value is not None and not isinstance(value, str):
+        parameter_set(value)
+
+
+def profile(value: str | os.PathLike[str] | Profile) -> Profile:
+    if not isinstance(value, Profile):
+        return find_profile(value)
+    counts = [name for name, kind in get_type_hints(Profile).items() if kind is int]
+    _check_fields(value, {"name": str, **dict.fromkeys(counts, Integral)})
+    for name in counts:
+        if (count := getattr(value, name)) < 1:
+            raise SettingError(f"the profile's {name} must be positive, not {count}")
+    return value
+
+
+def check_board(value: object) -> None:
+    if value is not None and not isinstance(value, str):
+        raise SettingError(f"the board must be a name, not {type(value).__name__}")
+
+
+def operations(value: object) -> tuple[Operation, ...]:
+    if not isinstance(value, Collection) or not all(isinstance(one, Operation) for one in value):
+        raise SettingError(f"operations must be a tuple of Operation, not {value!r}")
+    try:
+        check_operations(tuple(value))
+    except ValueError as error:
+        raise SettingError(str(error)) from None
+    return tuple(value)
+
+
+def data(value: object, what: str) -> bytes:
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise InputError(f"the {what} must be bytes, not {type(value).__name__}")
+    return bytes(value)
+
+
+def seed(value: object) -> bytes | None:
+    if value is None:
+        return None
+    if len(found := data(value, "seed")) != SEED_BYTES:
+        raise InputError(f"the seed has {len(found)} bytes; expected {SEED_BYTES}")
+    return found
+
+
+def check_size(value: bytes, what: str, size: int, params: ParameterSet) -> None:
+    if len(value) != size:
+        raise InputError(f"the {what} has {len(value)} bytes; expected {size} ({params.name})")
+
+
+def _number(value: object, what: str, least: float, most: float) -> float:
+    if not isinstance(value, Real) or isinstance(value, bool):
+        raise SettingError(f"the {what} must be a number, not {type(value).__name__}")
+    if value < least or not value <= most:  # NaN fails the second test.
+        raise SettingError(f"the {what} must be from {least} to {most:,}, not {value}")
+    return float(value)
+
+
+def _check_fields(value: object, kinds: dict[str, type]) -> None:
+    for name, kind in kinds.items():
+        if not isinstance(field := getattr(value, name), kind):
+            raise SettingError(f"the {name} of a {type(value).__name__} cannot be {field!r}")
