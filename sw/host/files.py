@@ -1,17 +1,19 @@
 """Reads the command line's input files, and writes its output files all or not at all."""
 
+import errno
 import os
 import secrets
+import select
 import stat
-from collections.abc import Generator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.staging import Staged, watched
+from litepqc.sw.host.staging import Staged, Tell, watched
 
 READ_LIMIT = 2**25
 """Room for the largest key as spaced hex in UTF-16, or for a log that exports it many times."""
@@ -33,6 +35,10 @@ class File:
         """Where the file is, behind any symbolic links."""
         return Path(os.path.realpath(self.name))
 
+    @property
+    def mode(self) -> int:
+        return 0o600 if self.secret else 0o666
+
     def error(self, reason: str) -> InputError:
         return InputError(f"{self}: {reason}")
 
@@ -46,21 +52,31 @@ class File:
             raise self.error(str(error)) from None
 
 
+def check_readable(*files: File) -> None:
+    """Finds what it can of the reasons why `read` would fail, and takes nothing from a pipe."""
+    for file in files:
+        with file.blamed():
+            status = os.stat(file.name)  # noqa: PTH116 (a Path takes "" for ".")
+            if not stat.S_ISREG(status.st_mode) and not stat.S_ISFIFO(status.st_mode):
+                raise InputError(f"is {_kind(status)}, not a file")
+            if status.st_size > READ_LIMIT:
+                raise InputError(f"is too large: it has {status.st_size} bytes, and {_limit()}")
+            if not os.access(file.name, os.R_OK):
+                raise InputError(os.strerror(errno.EACCES))
+
+
 def read(file: File) -> bytes:
-    """The contents of a file or pipe."""
-    limit = f"no input may have more than {READ_LIMIT}"
+    """The contents of a file or pipe. It waits for a named pipe's writer."""
+    check_readable(file)
     with file.blamed():
-        status = os.stat(file.name)  # noqa: PTH116 (a Path takes "" for ".")
-        if not stat.S_ISREG(status.st_mode) and not stat.S_ISFIFO(status.st_mode):
-            raise InputError(f"is {_kind(status)}, not a file")
-        if status.st_size > READ_LIMIT:
-            raise InputError(f"is too large: it has {status.st_size} bytes, and {limit}")
-        # O_NONBLOCK makes a pipe that nothing writes to empty, where a plain open would hang.
+        # A plain open would wait as well, but also for ever on a pipe that its writer has filled
+        # and left, such as /dev/stdin may be.
         with os.fdopen(os.open(file.name, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
+            select.select([stream], [], [])
             os.set_blocking(stream.fileno(), True)
             data = stream.read(READ_LIMIT + 1)
         if len(data) > READ_LIMIT:
-            raise InputError(f"is too large: {limit} bytes")
+            raise InputError(f"is too large: {_limit()} bytes")
     return data
 
 
@@ -88,21 +104,28 @@ class Outputs:
         Public files leave first and arrive last. So not even a power cut leaves one without its
         secret, or beside another's.
         """
-        pairs = sorted(zip(self._files, contents, strict=True), key=lambda pair: not pair[0].secret)
-        staged = {file: self._stage(file) for file, _ in pairs}
-        with watched(list(staged.values())) as filled:
-            for file, data in pairs:
+        with self._begun() as draft:
+            draft.write(*contents)
+
+    @contextmanager
+    def reserved(self, *sizes: int) -> Generator["Draft"]:
+        """Holds room on the disk for files of these sizes, and keeps other writers from them."""
+        with self._begun() as draft:
+            for (file, staged), size in zip(draft.staged.items(), sizes, strict=True):
                 self._check(file)
                 with file.blamed():
-                    staged[file].fill(data, 0o600 if file.secret else 0o666)
-            filled()
-            if self._force and len(staged) > 1:
-                for file in reversed(staged):
-                    with file.blamed():
-                        staged[file].retire()
-            for file in staged:
+                    staged.reserve(size, file.mode)
+            yield draft
+
+    @contextmanager
+    def _begun(self) -> Generator["Draft"]:
+        staged = {file: self._stage(file) for file in self._files}
+        with ExitStack() as stack:
+            for file in sorted(staged, key=lambda file: file.path):  # One order, so no deadlock.
                 with file.blamed():
-                    staged[file].publish()
+                    stack.enter_context(staged[file].locked())
+            tell = stack.enter_context(watched([staged[file] for file in _secrets_first(staged)]))
+            yield Draft(staged, tell, self._check)
 
     def _stage(self, file: File) -> Staged:
         folder = file.path.parent / f".litepqc-{secrets.token_hex(8)}"
@@ -126,6 +149,43 @@ class Outputs:
                     raise InputError(f"is {_kind(status)}, not a file")
         if not self._force:
             raise file.error("exists; use --force to overwrite it")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The files of an `Outputs`, while this process alone may write them."""
+
+    staged: dict[File, Staged]
+    tell: Tell
+    check: Callable[[File], None]
+
+    @property
+    def is_written(self) -> bool:
+        """True from the moment that the last file appears, even if `write` is then interrupted."""
+        return all(staged.is_published() for staged in self.staged.values())
+
+    def write(self, *contents: bytes) -> None:
+        data, order = dict(zip(self.staged, contents, strict=True)), _secrets_first(self.staged)
+        for file in order:
+            self.check(file)
+            with file.blamed():
+                self.staged[file].fill(data[file], file.mode)
+        self.tell()
+        for file in reversed(order):
+            if len(order) > 1 and self.staged[file].replace:
+                with file.blamed():
+                    self.staged[file].retire()
+        for file in order:
+            with file.blamed():
+                self.staged[file].publish(self.tell)
+
+
+def _limit() -> str:
+    return f"no input may have more than {READ_LIMIT}"
+
+
+def _secrets_first(files: Iterable[File]) -> list[File]:
+    return sorted(files, key=lambda file: not file.secret)
 
 
 def _same(a: File, b: File) -> bool:

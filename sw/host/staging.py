@@ -2,9 +2,14 @@
 
 No system call changes two names at once. So a watcher, this file run as a script, waits for the
 writer to end and then settles whatever it left. It imports only the standard library.
+
+Writers of the same file take turns by a lock, which the watcher shares. Other programs know nothing
+of that lock, so undoing a write removes or replaces only what this writer is known to have made.
 """
 
 import errno
+import fcntl
+import hashlib
 import json
 import os
 import shutil
@@ -13,18 +18,32 @@ import subprocess
 import sys
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from pathlib import Path
+from typing import BinaryIO
+
+_LOCK_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
+
+Tell = Callable[[], None]
+"""Sends the present state of the files to the watcher."""
 
 
 @dataclass
 class Staged:
-    """The new contents of `target`, and later its old ones, in a private `folder` beside it."""
+    """The new contents of `target`, and later its old ones, in a private `folder` beside it.
+
+    Attributes:
+        lock: The descriptor of the lock file, while it is held.
+        filled: The identity of the new file.
+        claims: Those of the empty files that have held the name for a moment.
+    """
 
     target: str
     folder: str
     replace: bool
-    inode: int | None = None
+    lock: int | None = None
+    filled: str | None = None
+    claims: list[str] = field(default_factory=list)
 
     @property
     def _new(self) -> Path:
@@ -34,13 +53,45 @@ class Staged:
     def _old(self) -> Path:
         return Path(self.folder, "old")
 
+    @property
+    def _lock_file(self) -> Path:
+        digest = hashlib.sha256(os.fsencode(Path(self.target).name)).hexdigest()
+        return Path(self.target).with_name(f".litepqc-{digest[:16]}.lock")
+
+    @contextmanager
+    def locked(self) -> Generator[None]:
+        """Waits until no other writer has `target`."""
+        while True:
+            with os.fdopen(os.open(self._lock_file, _LOCK_FLAGS, 0o666), "wb") as stream:
+                with suppress(OSError):  # Some network file systems have no locks.
+                    fcntl.flock(stream, fcntl.LOCK_EX)
+                self.lock = stream.fileno()
+                try:
+                    if self._has_lock_file():  # The last holder may have removed this one.
+                        yield
+                        return
+                finally:
+                    self.remove_lock_file()
+                    self.lock = None
+
+    def remove_lock_file(self) -> None:
+        with suppress(OSError):
+            if self._has_lock_file():
+                self._lock_file.unlink()
+
+    def reserve(self, size: int, mode: int) -> None:
+        """Takes `size` bytes of the disk, which `fill` then writes over."""
+        with self._opened(mode) as stream:
+            try:
+                os.posix_fallocate(stream.fileno(), 0, size)
+            except (AttributeError, OSError):  # If the cause is a full disk, this fails too.
+                stream.write(os.urandom(size))  # Zeros might be compressed to nothing.
+
     def fill(self, data: bytes, mode: int) -> None:
-        Path(self.folder).mkdir(0o700)
-        with os.fdopen(os.open(self._new, os.O_WRONLY | os.O_CREAT, mode), "wb") as stream:
+        with self._opened(mode) as stream:
             stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
-        self.inode = self._new.stat().st_ino
+            stream.truncate()
+        self.filled = _identity(self._new)
 
     def retire(self) -> None:
         """Moves the old file out of the way."""
@@ -48,32 +99,57 @@ class Staged:
             Path(self.target).rename(self._old)
         self._sync()
 
-    def publish(self) -> None:
+    def publish(self, tell: Tell) -> None:
         if self.replace:
             self._new.replace(self.target)
         else:
-            _link(self._new, Path(self.target))
+            self._move_in(self._new, tell)
         self._sync()
 
     def is_published(self) -> bool:
-        status = self._status()
-        return status is not None and status.st_ino == self.inode
+        return self.filled is not None and _identity(Path(self.target)) == self.filled
 
-    def withdraw(self) -> None:
+    def withdraw(self, tell: Tell) -> None:
         """Takes back as much of `publish` as has happened."""
-        status = self._status()
-        claimed = status and not status.st_size and self.inode is not None and not self.replace
-        if claimed or self.is_published():
-            Path(self.target).unlink()
+        target, taken = Path(self.target), Path(self.folder, "taken")
+        if self._is_ours(target):
+            target.rename(taken)
+        if os.path.lexists(taken) and not self._is_ours(taken):  # It came after the first look.
+            self._move_in(taken, tell)
 
-    def restore(self) -> None:
+    def restore(self, tell: Tell) -> None:
         """Takes back `retire`."""
-        with suppress(FileNotFoundError):
-            self._old.replace(self.target)
+        if os.path.lexists(self._old):
+            self._move_in(self._old, tell)
 
-    def _status(self) -> os.stat_result | None:
+    @contextmanager
+    def _opened(self, mode: int) -> Generator[BinaryIO]:
+        if not Path(self.folder).exists():
+            Path(self.folder).mkdir(0o700)
+        with os.fdopen(os.open(self._new, os.O_WRONLY | os.O_CREAT, mode), "wb") as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+
+    def _move_in(self, source: Path, tell: Tell) -> None:
+        """Puts `source` at `target`, unless something else is there, however lately it came."""
+        target = Path(self.target)
+        if _identity(target) == _identity(source) or _link(source, target):
+            return
+        # FAT and some network file systems have no hard links: claim the name, then move in.
+        target.touch(0o600, exist_ok=False)
+        self.claims.append(_identity(target) or "")
+        tell()
+        source.replace(target)
+
+    def _is_ours(self, path: Path) -> bool:
+        return (found := _identity(path)) is not None and found in (self.filled, *self.claims)
+
+    def _has_lock_file(self) -> bool:
         with suppress(FileNotFoundError):
-            return Path(self.target).stat()
+            if self.lock is not None:
+                return os.path.samestat(os.fstat(self.lock), self._lock_file.lstat())
+        return False
 
     def _sync(self) -> None:
         """Keeps the steps in order through a power cut, where the file system allows it."""
@@ -86,7 +162,7 @@ class Staged:
 
 
 @contextmanager
-def watched(files: Sequence[Staged]) -> Generator[Callable[[], None]]:
+def watched(files: Sequence[Staged]) -> Generator[Tell]:
     """Settles `files`, given in the order of publishing, however the block ends.
 
     Call the result once they are filled.
@@ -96,6 +172,7 @@ def watched(files: Sequence[Staged]) -> Generator[Callable[[], None]]:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         bufsize=0,
+        pass_fds=[file.lock for file in files if file.lock is not None],
         start_new_session=True,  # Out of reach of a signal to the writer's whole group.
     ) as watcher:
         pipe, ready = watcher.stdin, watcher.stdout
@@ -112,23 +189,23 @@ def watched(files: Sequence[Staged]) -> Generator[Callable[[], None]]:
             _clear(files)
 
         try:
-            ready.readline()
             tell()
+            ready.readline()
             yield tell
         except BaseException:
-            _settle(files)  # If an old file cannot be restored, its folder stays.
+            _settle(files, tell)  # If an old file cannot be restored, its folder stays.
             finish()
             raise
         finish()
 
 
-def _settle(files: Sequence[Staged]) -> None:
+def _settle(files: Sequence[Staged], tell: Tell) -> None:
     """Leaves all the new files or all the old ones. It may be cut short and run again."""
     if not all(file.is_published() for file in files):
         for file in reversed(files):
-            file.withdraw()
+            file.withdraw(tell)
         for file in files:
-            file.restore()
+            file.restore(tell)
 
 
 def _clear(files: Sequence[Staged]) -> None:
@@ -136,16 +213,22 @@ def _clear(files: Sequence[Staged]) -> None:
         shutil.rmtree(file.folder, ignore_errors=True)
 
 
-def _link(source: Path, target: Path) -> None:
-    """Puts `source` at `target`, unless something is there, however lately it came."""
+def _identity(path: Path) -> str | None:
+    """Survives a rename. The inode alone would not do: it is reused, and can be written over."""
+    with suppress(FileNotFoundError):
+        status = path.lstat()
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def _link(source: Path, target: Path) -> bool:
+    """Makes a hard link, or returns False if the file system has none."""
     try:
         os.link(source, target)
     except OSError as error:
         if error.errno not in (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS):
             raise
-        # FAT and some network file systems have no hard links: claim the name, then move in.
-        target.touch(0o600, exist_ok=False)
-        source.replace(target)
+        return False
+    return True
 
 
 def _watch() -> None:
@@ -158,10 +241,13 @@ def _watch() -> None:
         files = [Staged(*each) for each in fields]
         try:
             if not settled:
-                _settle(files)
+                _settle(files, lambda: None)
+            _clear(files)
         except OSError as error:
             sys.exit(f"litepqc: cannot put the files back as they were: {error}")
-        _clear(files)
+        finally:
+            for file in files:
+                file.remove_lock_file()
 
 
 if __name__ == "__main__":

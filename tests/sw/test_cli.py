@@ -197,6 +197,8 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         (f"{DECAP} --ct seed", "--ct seed: the ciphertext has 32 bytes; expected 96"),
         (f"{DECAP} --ss -", "--ss -: cannot be standard output"),
         (f"{DECAP} --ss sk --force", "would overwrite the input --sk sk"),
+        ("decap --ct missing --ss new.ss --device port", "--ct missing: No such file"),
+        ("decrypt --ct missing --error new.e --device port", "--ct missing: No such file"),
         ("console --params mceliece348864", "needs a terminal"),
         (f"{BUILD} --sdram ddr5", "no SDRAM called ddr5"),
         (f"{BUILD} --board colorlight-i5 --params mceliece8192128", "colorlight-i5"),

@@ -1,5 +1,7 @@
 import errno
 import os
+import signal
+import threading
 from pathlib import Path
 
 import pytest
@@ -44,17 +46,18 @@ def test_secrets_are_private_even_where_they_replace_a_public_file(force):
 
 
 @pytest.mark.usefixtures("_any_file_system")
-def test_a_file_that_appears_at_the_last_moment_is_kept(monkeypatch):
+@pytest.mark.parametrize("theirs", [b"theirs", b""])
+def test_a_file_that_appears_at_the_last_moment_is_kept(monkeypatch, theirs):
     link = staging._link
 
     def race(source, target):
-        Path("sk").write_bytes(b"theirs")
-        link(source, target)
+        Path("sk").write_bytes(theirs)
+        return link(source, target)
 
     monkeypatch.setattr(staging, "_link", race)
     with pytest.raises(InputError, match=r"--sk sk: .*exists"):
         Outputs(PAIR, [], force=False).write(b"public", b"secret")
-    assert listing() == {"sk": b"theirs"}
+    assert listing() == {"sk": theirs}
 
 
 @pytest.mark.usefixtures("_any_file_system")
@@ -74,6 +77,65 @@ def test_a_failure_on_the_second_file_restores_the_first(monkeypatch, old, failu
     with pytest.raises((InputError, KeyboardInterrupt)):
         Outputs(PAIR, [], force=True).write(b"public", b"secret")
     assert listing() == old
+
+
+@pytest.mark.parametrize("how", ["replaced", "written over"])
+@pytest.mark.parametrize("old", [{}, {"pk": b"old public", "sk": b"old secret"}])
+def test_a_rollback_spares_what_another_program_has_just_made(monkeypatch, old, how):
+    for name, data in old.items():
+        Path(name).write_bytes(data)
+    replace = Path.replace
+
+    def fail(source, target):
+        if (source.name, Path(target).name) != ("new", "pk"):
+            return replace(source, target)
+        if how == "replaced":
+            Path("sk").unlink()
+        Path("sk").write_bytes(b"their secret")
+        raise OSError(errno.EIO, "I/O error")
+
+    monkeypatch.setattr(Path, "replace", fail)
+    with pytest.raises((InputError, OSError)):
+        Outputs(PAIR, [], force=True).write(b"public", b"secret")
+    assert (Path("sk").read_bytes(), Path("pk").exists()) == (b"their secret", False)
+    assert {path.read_bytes() for path in Path().glob(".litepqc-*/old")} == {*old.values()}
+
+
+def test_a_rollback_spares_a_file_that_comes_as_it_removes_its_own(monkeypatch):
+    rename, link = Path.rename, os.link
+
+    def race(source, target):
+        source.unlink()
+        source.write_bytes(b"their secret")
+        return rename(source, target)
+
+    def fail(source, target):
+        if target.name == "pk":
+            raise OSError(errno.EIO, "I/O error")
+        link(source, target)
+
+    monkeypatch.setattr(Path, "rename", race)
+    monkeypatch.setattr(os, "link", fail)
+    with pytest.raises(InputError):
+        Outputs(PAIR, [], force=False).write(b"public", b"secret")
+    assert listing() == {"sk": b"their secret"}
+
+
+def test_a_second_writer_waits_until_the_first_pair_is_whole(monkeypatch):
+    second = Outputs(PAIR[::-1], [], force=True)
+    rival = threading.Thread(target=second.write, args=(b"secret 2", b"public 2"))
+    replace = Path.replace
+
+    def let_the_rival_in(source, target):
+        if Path(target).name == "pk" and not rival.ident:
+            rival.start()
+            rival.join(1)
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", let_the_rival_in)
+    Outputs(PAIR, [], force=True).write(b"public 1", b"secret 1")
+    rival.join()
+    assert listing() == {"pk": b"public 2", "sk": b"secret 2"}
 
 
 def test_a_full_disk_leaves_nothing(monkeypatch):
@@ -151,9 +213,32 @@ def test_unusable_inputs_are_refused_unread(monkeypatch, name, message):
         read(File("--seed", name))
 
 
-def test_a_pipe_that_nothing_writes_to_is_empty():
+@pytest.mark.parametrize("data", [b"", b"late"])
+def test_a_named_pipes_writer_is_waited_for(data):
     os.mkfifo("pipe")
-    assert read(File("--seed", "pipe")) == b""
+    writer = threading.Timer(0.2, Path("pipe").write_bytes, [data])
+    writer.daemon = True
+    writer.start()
+    assert read(File("--seed", "pipe")) == data
+
+
+def test_ctrl_c_ends_the_wait_for_a_writer():
+    os.mkfifo("pipe")
+    previous = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_REAL, 0.2)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            read(File("--seed", "pipe"))
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, previous)
+
+
+def test_a_named_pipe_whose_writer_has_come_and_gone_is_read():
+    os.mkfifo("pipe")
+    with os.fdopen(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK), "rb") as redirected:
+        Path("pipe").write_bytes(b"early")
+        assert read(File("--seed", f"/dev/fd/{redirected.fileno()}")) == b"early"
 
 
 def test_a_long_pipe_is_never_cut_short_in_silence(monkeypatch):

@@ -43,7 +43,7 @@ DEFECTS = {
     ),
     "files that appear one by one": (
         "sw",
-        ("host/files.py", "            filled()\n", ""),
+        ("host/files.py", "        self.tell()\n", ""),
         "sw/test_staging.py::test_a_kill_leaves_the_old_pair_or_the_new_and_nothing_else",
     ),
     "a cache that goes by names": (

@@ -8,7 +8,7 @@ from litepqc.cores.params import ParameterSet
 from litepqc.soc.engine_source import code_name
 from litepqc.sw.host import formats, inputs, sizes
 from litepqc.sw.host.cli.common import attach, checked_name, connect, made, report
-from litepqc.sw.host.files import File, Outputs
+from litepqc.sw.host.files import File, Outputs, check_readable
 
 _ALL = (*KEM, *BARE)
 
@@ -19,6 +19,7 @@ def encrypt(options: Namespace) -> None:
         File("--error", options.error),
         File("--ct", options.ct),
     )
+    check_readable(pk, error)
     public_key, params = inputs.public_key(pk, checked_name(options))
     vector = inputs.error(error, params)
     outputs = Outputs([ct], [pk, error], force=options.force)
@@ -35,7 +36,9 @@ def decrypt(options: Namespace) -> None:
     name = checked_name(options)
     ct, error = File("--ct", options.ct), File("--error", options.error, secret=True)
     sk = None if options.sk is None else File("--sk", options.sk)
-    outputs = Outputs([error], [ct, sk] if sk else [ct], force=options.force)
+    sources = [sk, ct] if sk else [ct]
+    check_readable(*sources)
+    outputs = Outputs([error], sources, force=options.force)
 
     with ExitStack() as stack:
         if sk:

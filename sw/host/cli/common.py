@@ -10,6 +10,7 @@ from litepqc.cores.kem.interface import KEM, Operation
 from litepqc.cores.params import ParameterSet
 from litepqc.cores.profiles import FAST, Profile
 from litepqc.soc.boards import find_board
+from litepqc.soc.engine_source import code_name
 from litepqc.soc.fit import choose_profile
 from litepqc.sw.host import sizes
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
@@ -70,6 +71,11 @@ def _check_build(device: Device, options: Namespace, profile: Profile | None) ->
         found = getattr(device.info, option)
         if wanted not in (None, found):
             raise DeviceError(f"the {option} of {options.device} is {found}, not {wanted}")
+
+
+def check_code(device: Device, params: ParameterSet) -> None:
+    if code_name(params) != device.info.code:
+        raise DeviceError(f"the device was built for {device.info.code}, not for {params.name}")
 
 
 def checked_name(options: Namespace) -> str | None:

@@ -1,12 +1,12 @@
-"""keygen, encap and decap. Each checks what files it can before it reaches for the hardware."""
+"""keygen, encap and decap. Each checks its files before it reaches for the hardware."""
 
 from argparse import Namespace
 
 from litepqc.cores.params import CODES
 from litepqc.sw.host import formats, inputs, sizes
-from litepqc.sw.host.cli import keeping
+from litepqc.sw.host.cli import kept_key
 from litepqc.sw.host.cli.common import attach, checked_name, connect, made, report
-from litepqc.sw.host.files import File, Outputs
+from litepqc.sw.host.files import File, Outputs, check_readable
 
 
 def keygen(options: Namespace) -> None:
@@ -15,33 +15,30 @@ def keygen(options: Namespace) -> None:
     files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
     sources = [] if options.seed is None else [File("--seed", options.seed)]
     seed = inputs.seed(sources[0]) if sources else None
-    encoder = formats.Encoder(options.format, params)
+    encoder = formats.Encoder(options.format, params, options.dialect)
     outputs = Outputs(files, sources, force=options.force)
 
     if options.sk is None:
-        with (
-            attach(options) as device,
-            keeping.new_key(device, params, seed, force=options.force) as keys,
-        ):
-            outputs.write(encoder.public_key(keys.public_key))
+        keys = kept_key.make(options, params, seed, files[0], outputs, encoder.public_key)
     else:
         with connect(options, params) as device:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
     text = f"{made(params, *files)} in {keys.cycles:,} cycles, {_attempts(keys.attempts)}"
-    text += "; the device keeps the secret key" * (options.sk is None)
+    if options.sk is None:
+        text += "; the device keeps the secret key"
     report(options, text, params=params.name, cycles=keys.cycles, attempts=keys.attempts)
 
 
 def encap(options: Namespace) -> None:
     name = checked_name(options)
-    sources = [File("--pk", options.pk)]
-    public_key, params = inputs.public_key(sources[0], name)
-    random = None
-    if options.random is not None:
-        sources.append(File("--random", options.random))
-        random = inputs.random(sources[-1], params)
+    pk = File("--pk", options.pk)
+    draws = None if options.random is None else File("--random", options.random)
+    sources = [pk, draws] if draws else [pk]
+    check_readable(*sources)
+    public_key, params = inputs.public_key(pk, name)
+    random = inputs.random(draws, params) if draws else None
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)
     outputs = Outputs([ct, ss], sources, force=options.force)
@@ -59,6 +56,7 @@ def decap(options: Namespace) -> None:
         return _decap_kept(options)
     name = checked_name(options)
     sk, ct = File("--sk", options.sk), File("--ct", options.ct)
+    check_readable(sk, ct)
     secret_key, name = inputs.secret_key(sk, name)
     ciphertext, params = inputs.ciphertext(ct, len(secret_key), name)
     ss = File("--ss", options.ss, secret=True)
@@ -77,6 +75,7 @@ def decap(options: Namespace) -> None:
 def _decap_kept(options: Namespace) -> None:
     name = checked_name(options)
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
+    check_readable(ct)
     outputs = Outputs([ss], [ct], force=options.force)
 
     with attach(options) as device:
