@@ -22,6 +22,7 @@ size_t word_bytes;
 std::deque<Request> queue;
 std::minstd_rand random_bits;
 unsigned stall;  // In 256ths.
+bool only_memory;
 
 const Variable *watched;
 uint64_t watched_for;
@@ -54,7 +55,7 @@ void tick() {
     static bool was_waiting;
     serve_memory();
     top.request_ready = !stalls();
-    top.result_ready = !stalls();
+    top.result_ready = only_memory || !stalls();
     top.noise_valid = !noise.empty() && !stalls();
     top.noise = top.noise_valid ? noise[0] : 0;
     top.clk = 0;
@@ -103,6 +104,7 @@ int main() {
             noise = from_hex(take<std::string>(in));
         } else if (request == "stall") {
             stall = take(in);
+            only_memory = take(in);
             random_bits.seed(1);
         } else if (request == "mutant") {
             top.mutant = take(in);
@@ -127,6 +129,8 @@ int main() {
         } else if (request == "step") {
             for (auto left = take(in); left && !finished; left--) tick();
             std::cout << finished;
+        } else if (request == "run") {
+            for (auto left = take(in); left; left--) tick();
         } else if (request == "settle") {
             for (auto left = take(in); left && top.busy; left--) tick();
             std::cout << int(top.busy) << ' ' << int(top.has_key) << ' ' << int(top.locked);

@@ -89,6 +89,7 @@ class EngineRig(Rig):
         super().__init__(program)
         self.map, self.code = memory, memory.code
         self.records = memory.buffer_bytes, memory.record_bytes
+        self.longest = {}  # The cycles of each operation, among those that needed no retry.
         self.key = ALIGNMENT
         self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
         self.ask("memory", memory.word_bytes, memory.total_bytes)
@@ -109,8 +110,8 @@ class EngineRig(Rig):
         assert not busy, "the engine stays busy"
         return has_key, locked
 
-    def stall(self, chance):
-        self.ask("stall", int(256 * chance))
+    def stall(self, chance, *, only_memory=False):
+        self.ask("stall", int(256 * chance), int(only_memory))
 
     def write(self, address, data):
         self.ask("write", address, data.hex())
@@ -160,7 +161,10 @@ class EngineRig(Rig):
 
     def command(self, operation, data=None, *, expect=Status.OK, **fields):
         self.start(operation, data, **fields)
-        return self.finish(expect)
+        report = self.finish(expect)
+        if report.attempts <= 1:
+            self.longest[operation] = max(report.cycles, self.longest.get(operation, 0))
+        return report
 
     def keygen(self, params, seed=None):
         report = self.command(Operation.KEYGEN, seed, semi_systematic=params.semi_systematic)

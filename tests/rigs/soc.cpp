@@ -19,7 +19,7 @@ Vsoc soc(&context, "soc");
 Vaccelerator accelerator(&context, "accelerator");
 std::minstd_rand noise;
 uint64_t now, working;
-bool frozen;
+bool frozen, stuck_noise;
 
 // The line. With a `pace` of cycles for each byte, it does not wait for the SoC to be ready.
 std::deque<Timed> input, output;
@@ -36,7 +36,7 @@ void observe() {
 }
 
 void tick() {
-    soc.noise = noise() >> 8;
+    soc.noise = stuck_noise ? 0 : noise() >> 8;
     soc.serial_sink_valid = !input.empty() && input.front().due <= now;
     soc.serial_sink_data = soc.serial_sink_valid ? input.front().byte : 0;
     soc.serial_source_ready = now >= output_free;
@@ -112,6 +112,8 @@ int main() {
             frozen = false;
             for (const auto stop = working + take(in); working < stop || !soc.port_is_quiet;) tick();
             frozen = true;
+        } else if (request == "stick_noise") {
+            stuck_noise = true;
         } else if (request == "thaw") {
             frozen = false;
         } else if (request == "sweep") {

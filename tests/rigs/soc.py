@@ -87,7 +87,7 @@ class Report(NamedTuple):
 class SocRig(Rig):
     """`engine` is Verilog. The noise is always the same."""
 
-    def __init__(self, params, profile, board, engine, *, self_test=False):
+    def __init__(self, params, profile, board, engine, *, self_test=False, paced=False):
         plain = ParameterSet(code_name(params), params.code)
         folder = _elaborate(plain, profile, board and BOARDS[board])
         tools = verilator.toolchain(silent)
@@ -101,7 +101,7 @@ class SocRig(Rig):
         super().__init__(compile_rig("soc.cpp", models), firmware.build_firmware(folder, silent))
         self.regions = json.loads((folder / "regions.json").read_text())
         self._header = (folder / "generated" / "csr.h").read_text()
-        strap = params.semi_systematic | params.confirm << 1 | (not self_test) << 2
+        strap = params.semi_systematic | params.confirm << 1 | (not self_test) << 2 | paced << 3
         watched = ("lastStagePc", "lastStageIsFiring", "RegFilePlugin_regFile")
         self.ask("power", strap, *(self.find(rf"\.{name}") for name in watched))
 

@@ -42,6 +42,7 @@ MEMORIES = {
     "ram128": lambda: Ram(SIZE, SHARED, 128),
     "sdram16": lambda: InSdram(16),
     "sdram32": lambda: InSdram(32),
+    "sdram64": lambda: InSdram(64),
 }
 
 
@@ -65,7 +66,15 @@ def until_idle(port):
 
 
 @pytest.mark.parametrize(
-    "kind", ["ram16", "ram32", "ram128", "sdram16", pytest.param("sdram32", marks=pytest.mark.slow)]
+    "kind",
+    [
+        "ram16",
+        "ram32",
+        "ram128",
+        "sdram16",
+        "sdram64",
+        pytest.param("sdram32", marks=pytest.mark.slow),
+    ],
 )
 def test_the_port_and_the_bus_share_only_the_first_part(kind):
     dut, rng = MEMORIES[kind](), random.Random(0)
@@ -97,6 +106,12 @@ def test_the_port_and_the_bus_share_only_the_first_part(kind):
         yield from until_idle(port)
         yield bus.sel.eq(0b1111)
         assert (yield from bus.read(0)) == word(0, 4)
+
+        # The model has no byte masks, and a write must leave the words beside it as they were.
+        for offset in range(4, step, 4):
+            model[offset : offset + 4] = rng.randbytes(4)
+            yield from bus.write(offset // 4, word(offset, 4))
+            assert (yield from bus.read(offset // 4)) == word(offset, 4)
 
         # A bus address beyond the shared part wraps round to its start.
         model[:4] = rng.randbytes(4)

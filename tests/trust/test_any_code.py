@@ -6,6 +6,7 @@ import pytest
 
 from litepqc.cores.codes import find_code
 from litepqc.cores.kem.interface import BARE, KEM, Operation, Status
+from litepqc.cores.kem.limits import time_limits
 from litepqc.cores.profiles import PROFILES
 from litepqc.sage_ref import kem, niederreiter
 from litepqc.soc.engine_source import memory_map
@@ -38,6 +39,19 @@ def check(rig, forms):
         syndrome = niederreiter.encode(code, rows, positions)
         assert rig.encrypt(vector(code, positions)) == syndrome
         assert rig.decrypt(syndrome) == vector(code, positions)
+    check_limits(rig)
+
+
+def check_limits(rig):
+    """Each limit leaves its operation room, but not so much that it would mean nothing."""
+    rig.command(Operation.LOAD_KEY, rig.export())
+    for operation in (Operation.STIR, Operation.HARVEST):
+        rig.ask("noise", 0, "55" * 0xFFFF)
+        rig.command(operation, length=0xFFFF)
+    limits = time_limits(rig.map)
+    for operation, cycles in rig.longest.items():
+        if operation not in (Operation.ZEROIZE, Operation.EXPORT_KEY):  # Most of those is the wipe.
+            assert 2 * cycles < limits[operation] < 64 * cycles, operation
 
 
 @pytest.fixture(scope="module")

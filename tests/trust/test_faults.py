@@ -4,7 +4,7 @@ import re
 import pytest
 
 from litepqc.cores.kem.interface import Operation, Status
-from litepqc.cores.kem.limits import time_limits
+from litepqc.cores.kem.limits import STALL_LIMIT, time_limits
 from tests.trust import cases, designs, faults
 
 
@@ -77,6 +77,22 @@ def test_a_hang_ends_in_a_time_out_and_a_wipe():
         rig.finish(Status.TIMED_OUT, 2 * time_limits(memory)[Operation.DECAP])
         assert rig.settle() == (0, 0)
         assert not any(rig.peek(r"\.store\.core\.ram\S*\.\w*ram\w*", k) for k in range(32))
+
+
+def test_a_memory_that_stops_ends_in_a_time_out_and_is_wiped_when_it_returns():
+    with designs.start(designs.DESIGNS["narrow"]) as rig:
+        rig.start(Operation.KEYGEN, bytes(32), semi_systematic=1)
+        while not any(rig.read(*rig.records)):
+            assert not rig.step(50)
+        rig.stall(1, only_memory=True)
+        rig.finish(Status.TIMED_OUT, STALL_LIMIT + 10_000)
+        assert not any(rig.peek(r"\.store\.core\.ram\S*\.\w*ram\w*", k) for k in range(32))
+        rig.command(Operation.STIR, bytes(32), expect=Status.TIMED_OUT)
+        rig.stall(0)
+        rig.ask("run", 10_000)
+        assert not any(rig.read(*rig.records))
+        params = cases.form(rig.code, "f")
+        assert rig.keygen(params, bytes(32)) == cases.keygen(params, bytes(32))
 
 
 def test_a_defect_lets_it_hang():

@@ -1,0 +1,59 @@
+"""`litepqc load`, with a script in place of openFPGALoader."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+
+from litepqc.sw.host.cli import main
+
+PART = b"\xff\0Part: LFE5U-25F-6CABGA381\0"
+
+
+@pytest.fixture(autouse=True)
+def loader(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    script = Path("openFPGALoader")
+    script.touch(0o700)
+    script.write_text('#!/bin/sh\nprintf "%s|" "$@"\n')
+    return script
+
+
+def finished(folder, label=b"litepqc: colorlight-i5 at 115200 baud\0", board="ulx3s-25f"):
+    """A build folder whose sources are those of `board`."""
+    Path(folder, "generated").mkdir(parents=True)
+    Path(folder, "generated", "soc.h").write_text(f'#define MCELIECE_BOARD "{board}"\n')
+    Path(folder, "litepqc.bit").write_bytes(PART + label + b"\xff\xff\xff\xbd\xb3")
+
+
+def test_the_bitstream_names_its_board_whatever_lies_beside_it(capfd):
+    finished("-my build")
+    assert main(["load", "--flash", "--json", "./-my build"]) == 0
+    output, said = capfd.readouterr()
+    assert said == "--board|colorlight-i5|--write-flash|./-my build/litepqc.bit|"
+    assert json.loads(output)["terminal"].endswith("--speed 115200 /dev/ttyACM0")
+
+
+def test_a_build_of_the_first_release_loads_until_its_sources_are_replaced(capfd):
+    finished("old", label=b"")
+    assert main(["load", "old"]) == 0
+    assert capfd.readouterr().err == "--board|ulx3s|old/litepqc.bit|"
+    os.utime("old/litepqc.bit", (0, 0))
+    assert main(["load", "old"]) == 1
+    assert "nothing tells which board" in capfd.readouterr().err
+
+
+def test_what_cannot_be_loaded_says_why(capfd, loader):
+    def refusal(folder):
+        assert main(["load", folder]) == 1
+        return capfd.readouterr().err
+
+    finished("good")
+    assert "missing is not a finished build" in refusal("missing")
+    assert "is not a finished build" in refusal("good/litepqc.bit")
+    loader.write_text("#!/bin/sh\nexit 1\n")
+    assert "this failed: openFPGALoader --board colorlight-i5" in refusal("good")
+    loader.unlink()
+    assert "needs openFPGALoader" in refusal("good")
