@@ -7,8 +7,11 @@ from pathlib import Path
 from litepqc.soc.errors import BuildError
 
 
-def install(prefix: Path, packages: Sequence[str], need: str) -> None:
-    """Fills the folder `prefix`. `need` says in an error what was missing."""
+def install(prefix: Path, packages: Sequence[str], need: str, alias: Path | None = None) -> None:
+    """Fills the folder `prefix`. `need` says in an error what was missing.
+
+    Packages have the path of `prefix` written into their files, or else that of `alias`.
+    """
     import asyncio
 
     import rattler
@@ -18,7 +21,13 @@ def install(prefix: Path, packages: Sequence[str], need: str) -> None:
         downloads = prefix / "downloads"
         gateway = rattler.Gateway(cache_dir=downloads)
         records = await rattler.solve(["conda-forge"], packages, gateway, virtual_packages=machine)
-        await rattler.install(records, prefix, cache_dir=downloads, show_progress=False)
+        await rattler.install(
+            records,
+            prefix,
+            cache_dir=downloads,
+            show_progress=False,
+            alternative_target_prefix=alias,
+        )
         shutil.rmtree(downloads)
 
     try:

@@ -4,15 +4,18 @@ import re
 import struct
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from litepqc.soc import tools
 from litepqc.soc.cache import Progress, cached, package_folder
+from litepqc.soc.errors import BuildError
 
 DRIVER = package_folder("litepqc.sw") / "firmware" / "driver"
 """The C driver's sources, for a program of one's own."""
 
 _ZIG = (sys.executable, "-m", "ziglang")
+_ZIG_LIBRARY = package_folder("ziglang") / "lib"
 _FLAGS = (
     *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32"),
     *("-Os", "-ffreestanding", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"),
@@ -49,7 +52,7 @@ def build_firmware(headers: Path, progress: Progress, *, kernel: bool = False) -
     """
     source = package_folder("litepqc.sw") / "firmware"
     code, variables = ("main_ram", "main_ram") if kernel else ("rom", "sram")
-    flags = [*_FLAGS, *["-DKERNEL"] * kernel]
+    flags = [*_FLAGS, *(["-DKERNEL"] if kernel else [])]
     files = [path for top in (source, headers / "generated") for path in sorted(top.rglob("*.*"))]
 
     def build(folder: Path) -> None:
@@ -57,19 +60,41 @@ def build_firmware(headers: Path, progress: Progress, *, kernel: bool = False) -
         regions = (headers / "generated" / "regions.ld").read_text()
         aliases = f'REGION_ALIAS("CODE", {code})\nREGION_ALIAS("VARIABLES", {variables})\n'
         (folder / "link.ld").write_text(regions + aliases + (source / "link.ld").read_text())
-        units = [path for path in files if path.suffix in (".c", ".S")]
-        includes = [f"-I{path}" for path in (source, headers)]
-        caches = {
-            "ZIG_GLOBAL_CACHE_DIR": str(folder.parent / "zig"),
-            "ZIG_LOCAL_CACHE_DIR": str(folder.parent / "zig"),
-        }
-        for arguments in (
-            ["cc", *flags, *includes, "-T", "link.ld", *units, "-o", "firmware.elf"],
-            ["objcopy", "-O", "binary", "firmware.elf", "firmware.bin"],
-        ):
-            tools.run("The firmware's compiler", [*_ZIG, *arguments], folder, caches)
+        try:
+            _compile(source, headers, flags, folder, folder.parent / "zig")
+        except BuildError:
+            # Zig takes five seconds to fill its own cache, and does not notice if that loses files.
+            with TemporaryDirectory() as empty_cache:
+                _compile(source, headers, flags, folder, Path(empty_cache))
         image = (folder / "firmware.bin").read_bytes()
         words = struct.iter_unpack("<I", image + bytes(-len(image) % 4))
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))
 
     return cached("firmware", [Path(__file__), kernel, *files], build)
+
+
+def _compile(source: Path, headers: Path, flags: list[str], output: Path, zig_cache: Path) -> None:
+    """Zig trips on a quote or a % in a path, so it sees each folder through a link."""
+    links = {
+        "firmware": source,
+        "headers": headers,
+        "output": output,
+        "lib": _ZIG_LIBRARY,
+        "global": zig_cache,
+    }
+    environment = {
+        "ZIG_LIB_DIR": "lib",
+        "ZIG_GLOBAL_CACHE_DIR": "global",
+        "ZIG_LOCAL_CACHE_DIR": "local",
+    }
+    zig_cache.mkdir(exist_ok=True)
+    units = [Path("firmware", path.relative_to(source)) for path in sorted(source.rglob("*.[cS]"))]
+    elf = "output/firmware.elf"
+    with TemporaryDirectory() as work:
+        for name, target in links.items():
+            Path(work, name).symlink_to(target.absolute())
+        for arguments in (
+            ["cc", *flags, "-Ifirmware", "-Iheaders", "-T", "output/link.ld", *units, "-o", elf],
+            ["objcopy", "-O", "binary", elf, "output/firmware.bin"],
+        ):
+            tools.run("The firmware's compiler", [*_ZIG, *arguments], Path(work), environment)

@@ -3,32 +3,61 @@
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 from litepqc.soc.errors import BuildError
+
+Command = Sequence[str | Path]
 
 
 def run(
     what: str,
-    command: Sequence[str | Path],
+    command: Command,
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
 ) -> str:
     """Runs `command` in `folder` and returns what it printed. `what` names it in an error."""
-    try:
-        result = subprocess.run(
-            command,
-            cwd=folder,
-            env={**os.environ, **(environment or {})},
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            text=True,
-            errors="replace",
-        )
-    except OSError as error:
-        raise BuildError(f"{what} could not start: {error}") from error
-    if result.returncode:
-        ending = "\n".join(result.stdout.splitlines()[-20:])
-        raise BuildError(f"{what} failed with status {result.returncode}:\n{ending}")
-    return result.stdout
+    return run_together(what, [command], folder, environment)[0]
+
+
+def run_together(
+    what: str,
+    commands: Sequence[Command],
+    folder: Path | None = None,
+    environment: Mapping[str, str] | None = None,
+) -> list[str]:
+    """As `run`, for several commands at once. A failure or an interruption stops them all."""
+    with ExitStack() as running:
+
+        def start(command: Command) -> tuple[subprocess.Popen[bytes], IO[str]]:
+            log = running.enter_context(TemporaryFile("w+", errors="replace"))
+            process = subprocess.Popen(
+                command,
+                cwd=folder,
+                env={**os.environ, **(environment or {})},
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=subprocess.STDOUT,
+            )
+            running.enter_context(process)
+            running.callback(process.kill)
+            return process, log
+
+        try:
+            started = [start(command) for command in commands]
+        except OSError as error:
+            raise BuildError(f"{what} could not start: {error}") from error
+        return [_output(what, process, log) for process, log in started]
+
+
+def _output(what: str, process: subprocess.Popen[bytes], log: IO[str]) -> str:
+    status = process.wait()
+    log.seek(0)
+    printed = log.read()
+    if status:
+        ending = "\n".join(printed.splitlines()[-20:])
+        raise BuildError(f"{what} failed with status {status}:\n{ending}")
+    return printed

@@ -1,4 +1,5 @@
 import os
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
@@ -66,3 +67,40 @@ def test_an_unusable_folder_is_named(root):
     root.touch()
     with pytest.raises(BuildError, match=f"cannot build in {root}.*LITEPQC_CACHE"):
         cached("stage", ["key"], print)
+
+
+def two_files(folder):
+    (folder / "part").mkdir()
+    (folder / "part" / "rom.init").write_text("00000013")
+    (folder / "log").touch()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda folder: (folder / "log").unlink(),
+        lambda folder: shutil.rmtree(folder / "part"),
+        lambda folder: (folder / "part" / "rom.init").write_text(""),
+        lambda folder: [(folder / name).write_text("{") for name in (".finished", "log")],
+    ],
+    ids=["file", "folder", "emptied", "list"],
+)
+def test_a_build_that_has_lost_something_is_made_again(damage):
+    damage(cached("stage", ["key"], two_files))
+    folder = cached("stage", ["key"], two_files)
+    assert (folder / "part" / "rom.init").read_text() == "00000013"
+    assert (folder / "log").read_text() == ""
+
+
+def test_a_build_with_no_list_of_files_is_kept_and_from_then_on_checked():
+    folder = cached("stage", ["key"], two_files)
+    (folder / ".finished").write_text("")
+    assert cached("stage", ["key"], pytest.fail) == folder
+    (folder / "log").unlink()
+    assert (cached("stage", ["key"], two_files) / "log").exists()
+
+
+def test_a_moved_cache_keeps_its_builds(root, tmp_path, monkeypatch):
+    cached("stage", ["key"], two_files)
+    monkeypatch.setenv("LITEPQC_CACHE", str(root.rename(tmp_path / "moved")))
+    assert (cached("stage", ["key"], pytest.fail) / "log").exists()
