@@ -7,6 +7,7 @@ from litepqc.cores.codes import find_set
 from litepqc.cores.profiles import SMALL
 from litepqc.soc.export.trials import blocks
 from tests.figures import reference
+from tests.trust.__main__ import limit_table
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
@@ -14,6 +15,10 @@ DOCS = ROOT / "docs"
 
 def test_the_core_reference_is_up_to_date():
     assert (DOCS / "reference.md").read_text() == reference.page()
+
+
+def test_the_time_limits_are_up_to_date():
+    assert limit_table() in (DOCS / "security.md").read_text()
 
 
 def test_every_block_that_can_be_exported_is_listed():

@@ -1,7 +1,13 @@
-"""Runs the campaigns of docs/security.md, and rewrites their tables there."""
+"""Runs the campaigns of docs/security.md, and rewrites their tables there: all, or those named."""
 
+import sys
 from pathlib import Path
 
+from litepqc.cores.kem.interface import Operation
+from litepqc.cores.kem.limits import time_limits
+from litepqc.cores.params import CODES
+from litepqc.cores.profiles import PROFILES
+from litepqc.soc.engine_source import memory_map
 from tests.figures.tables import fill, table
 from tests.trust import coverage, faults, mutants
 from tests.trust.designs import DESIGNS
@@ -11,6 +17,16 @@ FLIPS, MUTANTS = 10_000, 200
 
 def share(part, whole):
     return f"{part:,} of {whole:,} ({part / whole:.1%})"
+
+
+def limit_table():
+    def row(profile):
+        limits = time_limits(memory_map(CODES["mceliece348864"], profile, None))
+        return [f"`{profile.name}`", *(limits[operation] for operation in shown)]
+
+    shown = Operation.KEYGEN, Operation.ENCAP, Operation.LOAD_KEY, Operation.DECAP
+    header = ["Limits for mceliece348864", *(f"`{operation.name}`" for operation in shown)]
+    return table(header, map(row, PROFILES.values()), labels=1)
 
 
 def fault_table():
@@ -32,7 +48,9 @@ def reach_table():
     return table(header, [row(*design) for design in DESIGNS.items()], labels=1)
 
 
+TABLES = {"limits": limit_table, "faults": fault_table, "reach": reach_table}
+
 if __name__ == "__main__":
     page = Path(__file__).parents[2] / "docs" / "security.md"
-    tables = {"faults": fault_table(), "reach": reach_table()}
+    tables = {name: TABLES[name]() for name in sys.argv[1:] or TABLES}
     page.write_text(fill(page.read_text(), tables))

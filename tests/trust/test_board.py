@@ -48,7 +48,7 @@ def test_no_command_waits_for_noise():
 
 def test_a_wiped_generator_gets_a_whole_harvest():
     def gathered():
-        return rig.peek(r"\.\w*noise_level")
+        return rig.peek(r"noise_pool_level")
 
     with TOY.start() as rig:
         rig.command("keygen")
@@ -70,4 +70,4 @@ def test_noise_from_before_a_failure_is_not_used():
 @pytest.mark.parametrize(("defect", "flashes"), [(None, 0), ("a wrong prefix", 4)])
 def test_the_firmware_tells_the_led_how_the_boot_went(defect, flashes):
     with TOY.start(defect, self_test=True) as rig:
-        assert rig.peek(r"\.\w*status_?led_storage") == 1 | flashes << 1
+        assert rig.peek(r"statusled_storage") == 1 | flashes << 1
