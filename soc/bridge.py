@@ -9,6 +9,10 @@ from amaranth.back import verilog
 from amaranth.lib import data, wiring
 from migen import ClockSignal, Instance, Signal
 
+from litepqc.soc.variable_names import name_signals_as_python_3_11
+
+name_signals_as_python_3_11()  # Before any core is made.
+
 
 def flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[str, Any, Value]]:
     """Each port by its Verilog name, less constants such as `ready` of an always-ready stream."""
