@@ -5,7 +5,8 @@ from functools import cache
 from pathlib import Path
 
 from litepqc.soc import conda, tools
-from litepqc.soc.cache import cached
+from litepqc.soc.cache import cached, silent
+from litepqc.soc.verilator import toolchain
 
 
 @cache
@@ -34,3 +35,12 @@ def icarus(sources, folder, generation="2005"):
     said = tools.run("Icarus", command, folder)
     assert not said, said
     return tools.run("The testbench", [programs / "vvp", "bench"], folder)
+
+
+def verilator(sources, top, folder):
+    """The same under Verilator. A toy's run is short, so nothing is optimised."""
+    found = toolchain(silent)
+    make = f"CXX={found.compiler} LINK={found.compiler} OPT_FAST=-O0 OPT_GLOBAL=-O0"
+    options = ["--binary", "-Wno-fatal", "--output-split", "0", "-MAKEFLAGS", make, "--top", top]
+    tools.run("Verilator", [found.verilator, *options, *sources], folder, found.environment)
+    return tools.run("The testbench", [folder / "obj_dir" / f"V{top}"], folder)

@@ -2,31 +2,34 @@
 
 from typing import Any
 
-from litex.build.sim import SimPlatform
 from litex.gen import LiteXModule
-from litex.gen.fhdl import verilog
 from litex.soc.interconnect import axi, csr_bus, stream, wishbone
 from migen import ClockDomain, If, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
-from migen.fhdl.tools import list_targets
 
 from litepqc.cores.kem.interface import MemoryMap
 from litepqc.soc.accelerator import Accelerator
 from litepqc.soc.engine_source import MODULE
+from litepqc.soc.export import axi4, wrapper
 from litepqc.soc.export.ports import Port
-from litepqc.soc.firmware import without_comments
-from litepqc.soc.litex_versions import simulation_options
+from litepqc.soc.export.recovery import Recovery
 from litepqc.soc.memory import MemoryPort
 
 _WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
 _LITE = {"aw": "addr", "w": "data strb", "b": "resp", "ar": "addr", "r": "data resp"}
 _ADDRESS = "addr len size burst cache prot"
 _FULL = {"aw": _ADDRESS, "w": "data strb last", "b": "", "ar": _ADDRESS, "r": "data"}
-_IN_FLIGHT = 16
+_WHOLE = {
+    "aw": f"id {_ADDRESS} lock qos",
+    "w": "data strb last",
+    "b": "id resp",
+    "ar": f"id {_ADDRESS} lock qos",
+    "r": "id data resp last",
+}
 
 
 class BusEngine(LiteXModule):
-    """An `Accelerator` whose registers and memory are on `bus`, which is wishbone or axi.
+    """An `Accelerator` whose registers and memory are on `bus`, which is wishbone, axi or axi4.
 
     Attributes:
         registers, offsets: The registers in order, and the byte address of each by its name.
@@ -37,13 +40,10 @@ class BusEngine(LiteXModule):
         self._width, self._base = memory.profile.port_width, Signal(32)
         port = MemoryPort(memory.total_bytes, self._width)
         self.mceliece = engine = Accelerator(memory, port, enabled=True)
-        self.specials += engine.engine.instance(MODULE)
         self.registers = registers = engine.get_csrs(sort=True)
         self.offsets = {register.name: 4 * k for k, register in enumerate(registers)}
         self.bank = csr_bus.CSRBank(registers, bus=csr_bus.Interface(data_width=32))
 
-        self.requests = stream.Buffer(port.request.description)
-        self.comb += port.request.connect(self.requests.sink)
         self._pins: dict[str, Any] = {
             "clk": self.cd_sys.clk,
             "rst": self.cd_sys.rst,
@@ -54,10 +54,16 @@ class BusEngine(LiteXModule):
             "noise_data": engine.noise.data,
             "noise_failed": engine.noise_failed,
         }
-        {"wishbone": self._add_wishbone, "axi": self._add_axi}[bus](port)
+        {"wishbone": self._add_wishbone, "axi": self._add_axi, "axi4": self._add_axi4}[bus](port)
+        self.specials += engine.engine.instance(MODULE)
+
+    def _buffered(self, port: MemoryPort) -> Any:  # noqa: ANN401 - a LiteX endpoint
+        self.requests = stream.Buffer(port.request.description)
+        self.comb += port.request.connect(self.requests.sink)
+        return self.requests.source
 
     def _add_wishbone(self, port: MemoryPort) -> None:
-        shift, request = log2_int(self._width // 8), self.requests.source
+        shift, request = log2_int(self._width // 8), self._buffered(port)
         slave = wishbone.Interface(adr_width=6)
         master = wishbone.Interface(self._width, adr_width=32 - shift)
         self.bridge = wishbone.Wishbone2CSR(slave, self.bank.bus)
@@ -79,19 +85,19 @@ class BusEngine(LiteXModule):
 
     def _add_axi(self, port: MemoryPort) -> None:
         slave, master = axi.AXILiteInterface(address_width=8), axi.AXIInterface(self._width)
-        lite, request = axi.AXILiteInterface(self._width), self.requests.source
+        lite, request = axi.AXILiteInterface(self._width), self._buffered(port)
         self.bridge = axi.AXILite2CSR(slave, self.bank.bus)
         self.widener = axi.AXILite2AXI(lite, master)
 
         # AXI does not keep reads in order with writes, so each kind waits for the other to end.
-        pending, writing = Signal(max=_IN_FLIGHT + 1), Signal()
+        pending, writing = Signal(max=axi4.IN_FLIGHT + 1), Signal()
         allowed, sent_address, sent_data = Signal(), Signal(), Signal()
         address = self._base + (request.address << log2_int(self._width // 8))
         written = (sent_address | lite.aw.ready) & (sent_data | lite.w.ready)
         self.comb += [
             allowed.eq(
                 request.valid
-                & (pending != _IN_FLIGHT)
+                & (pending != axi4.IN_FLIGHT)
                 & ((pending == 0) | (writing == request.write))
             ),
             lite.ar.valid.eq(allowed & ~request.write),
@@ -114,21 +120,28 @@ class BusEngine(LiteXModule):
             If(lite.w.valid & lite.w.ready, sent_data.eq(1)),
             If(request.ready, writing.eq(request.write), sent_address.eq(0), sent_data.eq(0)),
         ]
-        for prefix, bus, channels in (("s_axi", slave, _LITE), ("m_axi", master, _FULL)):
-            for channel, names in channels.items():
-                for name in ("valid", "ready", *names.split()):
-                    self._pins[f"{prefix}_{channel}{name}"] = getattr(getattr(bus, channel), name)
+        self._add_channels("s_axi", slave, _LITE)
+        self._add_channels("m_axi", master, _FULL)
         # The bridge calls writes bufferable, but a result must not precede its data.
         self._pins["m_axi_awcache"] = unbuffered = Signal(4)
-        self.comb += unbuffered.eq(0b0010)
+        self.comb += unbuffered.eq(axi4.NOT_BUFFERABLE)
+
+    def _add_axi4(self, port: MemoryPort) -> None:
+        engine = self.mceliece.engine
+        self.slave = slave = axi4.Slave(self.bank.bus, self.registers)
+        self.recovery = recovery = Recovery(port, self.mceliece.memory_map)
+        self.master = master = axi4.Master(recovery.memory, self._base)
+        self.comb += [recovery.error.eq(master.error), recovery.busy.eq(engine["busy"])]
+        engine.inputs["abort"] |= recovery.abort
+        self._add_channels("s_axi", slave.bus, _LITE)
+        self._pins |= {"s_axi_awprot": slave.awprot, "s_axi_arprot": slave.arprot}
+        self._add_channels("m_axi", master.bus, _WHOLE)
+
+    def _add_channels(self, prefix: str, bus: object, channels: dict[str, str]) -> None:
+        for channel, names in channels.items():
+            for name in ("valid", "ready", *names.split()):
+                self._pins[f"{prefix}_{channel}{name}"] = getattr(getattr(bus, channel), name)
 
     def convert(self, module: str) -> tuple[str, list[Port]]:
         """Its Verilog, less the engine's own, and its ports."""
-        fragment: Any = self.get_fragment()
-        driven = list_targets(fragment)
-        for name, signal in self._pins.items():
-            signal.name_override = name
-        platform, pins = SimPlatform("bus", []), set(self._pins.values())
-        text = verilog.convert(fragment, pins, module, platform, **simulation_options()).main_source
-        ports = [Port(name, len(pin), pin in driven) for name, pin in self._pins.items()]
-        return without_comments(text), ports
+        return wrapper.convert(self, module, self._pins)

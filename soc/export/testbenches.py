@@ -19,6 +19,13 @@ _PATIENCE = 2**22
 """Cycles for which a block may move no word."""
 _SEEDS = 256
 """Attempts at a key whose seeds the engine's testbench knows."""
+_DRIVERS = {
+    None: ("ports",),
+    "wishbone": ("wishbone", "registers"),
+    "axi": ("axi", "registers"),
+    "axi4": ("axi4", "axi", "registers"),
+}
+"""The parts of the engine's testbench that work its ports, for each bus."""
 
 
 def _part(name: str) -> str:
@@ -80,7 +87,7 @@ def for_engine(
         **{f"CSR_{name.upper()}": offset for name, offset in registers.items()},
     }
     start = f'  initial begin\n    start;\n    $readmemh("{module}.hex", ram);\n'
-    parts = ("memory", "key", *((bus, "registers") if bus else ("ports",)))
+    parts = ("memory", "key", *_DRIVERS[bus])
     bench = _bench(module, ports, values, *map(_part, parts), f"{start}{steps}    pass;\n  end\n")
     return {f"{module}_tb.v": bench, f"{module}.hex": script.image}
 

@@ -13,10 +13,11 @@ from litepqc.cores.profiles import SMALL
 from litepqc.soc.errors import BuildError
 from litepqc.soc.export.trials import blocks
 from litepqc.sw.host.cli import main
-from tests.programs import folder_of, icarus, yosys
+from tests.programs import folder_of, icarus, verilator, yosys
 
 TOY = "m=5,t=3,n=29f"
 BLOCKS = list(blocks(find_set(TOY), SMALL))
+ENGINES = ["", "--bus wishbone", "--bus axi", "--bus axi4"]
 
 
 @pytest.fixture
@@ -30,7 +31,11 @@ def export(tmp_path, capsys):
 
 
 def simulate(module, folder):
-    return icarus([f"{module}_tb.v", f"{module}.v"], folder)
+    """What its testbench prints, which must be the same in Verilog and in SystemVerilog."""
+    sources = [f"{module}_tb.v", f"{module}.v"]
+    said = icarus(sources, folder)
+    assert icarus(sources, folder, "2012") == said
+    return said
 
 
 def damage(path):
@@ -55,13 +60,20 @@ def test_each_block_is_right_at_its_widest(export, tmp_path, core, params):
     assert "PASS" in simulate(export(f"--core {core}", params), tmp_path)
 
 
-@pytest.mark.parametrize("options", ["", "--bus wishbone", "--bus axi"])
+@pytest.mark.parametrize("options", ENGINES)
 def test_the_engine_passes_its_testbench(export, tmp_path, options):
     assert "PASS" in simulate(export(f"--profile small {options}"), tmp_path)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("bus", ["wishbone", "axi"])
+@pytest.mark.parametrize("options", [*ENGINES, *(f"--core {core}" for core in BLOCKS)])
+def test_all_pass_under_verilator(export, tmp_path, options):
+    module = export(f"--profile small {options}")
+    assert "PASS" in verilator([f"{module}_tb.v", f"{module}.v"], f"{module}_tb", tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bus", ["wishbone", "axi", "axi4"])
 @pytest.mark.parametrize("profile", ["fast", "balanced"])
 def test_so_do_wider_engines(export, tmp_path, profile, bus):
     module = export(f"--profile {profile} --bus {bus}", "m=6,t=4,n=56pcf")
