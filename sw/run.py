@@ -112,7 +112,9 @@ class Environment:
         if self._moved() or not succeeds(self.python, "-c", check):
             venv.create(self.folder, clear=True, symlinks=True)
         self._forget_unfinished_packages()
-        pip = [*self._pip(), "install", "--disable-pip-version-check"]
+        constraints = self.folder / "tested.txt"
+        constraints.write_text("".join(f"{version}\n" for version in self._group("tested")))
+        pip = [*self._pip(), "install", "--disable-pip-version-check", "--constraint", constraints]
         # Standard output belongs to the command.
         result = subprocess.run([*pip, *self._requirements(level)], cwd=self.root, stdout=2)
         if result.returncode:
@@ -127,9 +129,11 @@ class Environment:
     def _requirements(self, level: Level) -> list[str]:
         requirements = ["--editable", ".[fpga]" if level >= Level.FPGA else "."]
         if level >= Level.TESTS:
-            group = tomllib.loads(self.project.read_text("utf-8"))["dependency-groups"]["dev"]
-            requirements += [item for item in group if not item.startswith("litepqc")]
+            requirements += [item for item in self._group("dev") if not item.startswith("litepqc")]
         return requirements
+
+    def _group(self, name: str) -> list[str]:
+        return tomllib.loads(self.project.read_text("utf-8"))["dependency-groups"][name]
 
     def _pip(self) -> list[str | Path]:
         """A pip for this environment. Debian's Python comes with neither pip nor ensurepip."""

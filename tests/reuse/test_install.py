@@ -61,6 +61,7 @@ def test_the_models_pass_their_tests_under_sagemath(tmp_path):
         "-e",
         ROOT,
         "pytest",
+        "pytest-xdist",
         "hypothesis",
         "pqcrypto",
         folder=tmp_path,

@@ -1,5 +1,6 @@
 """sw/run.py, on an empty project and with a stand-in for pip, so that nothing is downloaded."""
 
+import os
 import runpy
 import shutil
 import subprocess
@@ -16,8 +17,14 @@ FAKE_PIP = """
 import pathlib, sys
 with open("calls", "a") as calls:
     print(*sys.argv[sys.argv.index("--editable") + 1:], file=calls)
+pathlib.Path("kept_to").write_text(open(sys.argv[sys.argv.index("--constraint") + 1]).read())
 print("chatter")
 sys.exit(pathlib.Path("offline").exists())
+"""
+PROJECT = """
+[dependency-groups]
+dev = ["litepqc[fpga]", "sage"]
+tested = ["litex==1", "migen==2"]
 """
 
 
@@ -34,7 +41,7 @@ def root(tmp_path, monkeypatch):
     root = tmp_path / "checkout"
     (root / "sw").mkdir(parents=True)
     shutil.copy(run.__file__, root / "sw")
-    (root / "pyproject.toml").write_text('[dependency-groups]\ndev = ["litepqc[fpga]", "sage"]\n')
+    (root / "pyproject.toml").write_text(PROJECT)
     return root
 
 
@@ -62,10 +69,27 @@ def test_pip_runs_only_when_more_is_needed_and_keeps_off_stdout(root, capfd):
     for level in (Level.SIMULATOR, Level.SIMULATOR, Level.TESTS, Level.FPGA):
         Environment(root).prepare(level)
     assert calls(root) == [".", ".[fpga] sage"]
-    (root / "pyproject.toml").write_text("# changed")
+    (root / "pyproject.toml").write_text(f"{PROJECT}# changed")
     Environment(root).prepare(Level.FPGA)
     assert calls(root)[2:] == [".[fpga]"]
     assert capfd.readouterr().out == ""
+
+
+def test_pip_is_kept_to_the_tested_versions(root):
+    Environment(root).prepare(Level.SIMULATOR)
+    assert (root / "kept_to").read_text().split() == ["litex==1", "migen==2"]
+
+
+@pytest.mark.parametrize("option", ["", "-n0"])
+def test_the_tests_use_every_core_unless_told_not_to_and_still_write_waveforms(tmp_path, option):
+    line = f"-m pytest -p no:cacheprovider tests/cores/test_health.py -k good_noise {option}"
+    environment = os.environ | {"PYTEST_ADDOPTS": "-v --maxprocesses=2"}
+    command = [sys.executable, *line.split(), f"--vcd={tmp_path}"]
+    said = subprocess.check_output(
+        command, cwd=Path(__file__).parents[2], env=environment, text=True
+    )
+    assert ("scheduling tests via LoadFileScheduling" in said) == (not option)
+    assert list(tmp_path.glob("*.vcd"))
 
 
 def test_an_install_that_was_cut_short_is_taken_up_again(root):

@@ -1,0 +1,166 @@
+"""Other versions of LiteX and of Python.
+
+LITEPQC_LITEX names a folder with the checkouts litex, litedram, litex-boards and migen, as
+litex_setup.py leaves it. The slow tests install the last commit.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+from functools import partial
+from pathlib import Path
+
+import pytest
+from packaging.requirements import Requirement
+
+from litepqc.cores.codes import find_set
+from litepqc.cores.profiles import SMALL
+from litepqc.sage_ref import kem
+from litepqc.soc import conda
+from litepqc.soc.cache import cached
+from litepqc.soc.export.trials import blocks
+from tests.programs import icarus
+from tests.reuse.test_install import ROOT, run
+
+TOY = "m=5,t=3,n=29f"
+BUSES = ["wishbone", "axi", "axi4"]
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+CHECKOUTS = ["migen", "litex", "litedram", "litex-boards"]
+
+READ_BACK = f"""
+import json, sys, types
+from litex.soc.integration.builder import Builder
+from litex.tools.remote.csr_builder import CSRBuilder
+from litepqc.cores.codes import find_set
+from litepqc.cores.profiles import SMALL
+from tests.reuse.stock import StockSoc
+
+files = dict(csr_csv=sys.argv[1] + "/csr.csv", csr_json=sys.argv[1] + "/csr.json")
+Builder(StockSoc(find_set("{TOY}"), SMALL), sys.argv[1], compile_software=False, **files).build()
+client = CSRBuilder(types.SimpleNamespace(read=None, write=None), files["csr_csv"])
+json.dump(client.constants.d, open(sys.argv[1] + "/read.json", "w"))
+"""
+
+
+def check_that_litex_reads_back_a_name_with_commas(python, folder):
+    subprocess.run([python, "-c", READ_BACK, folder], cwd=ROOT, check=True)
+    header = (folder / "software/include/generated/soc.h").read_text()
+    from_csv = json.loads((folder / "read.json").read_text())
+    from_json = json.loads((folder / "csr.json").read_text())["constants"]
+    for name, value in (("mceliece_name", TOY.removesuffix("f")), ("mceliece_set", TOY)):
+        assert from_csv[name] == from_json[name] == value
+        assert f'#define {name.upper()} "{value}"\n' in header
+
+
+def test_a_code_of_ones_own_keeps_its_name_in_every_file(tmp_path):
+    check_that_litex_reads_back_a_name_with_commas(sys.executable, tmp_path)
+
+
+def test_pip_accepts_the_tested_versions_and_those_from_git():
+    project = PROJECT["project"]
+    needs = map(Requirement, project["dependencies"] + project["optional-dependencies"]["fpga"])
+    accepted = {need.name: need.specifier for need in needs}
+    tested = dict(line.split("==") for line in PROJECT["dependency-groups"]["tested"])
+    for name, from_git in zip(CHECKOUTS, ["0.9.2", *["2026.4"] * 3], strict=True):
+        assert tested[name] in accepted[name]
+        assert from_git in accepted[name]
+    assert "2024.8" not in accepted["litex"]
+
+
+@pytest.fixture(scope="module")
+def from_git(tmp_path_factory):
+    """The programs of an environment that got LiteX from git first, and then litepqc."""
+    if not (source := os.environ.get("LITEPQC_LITEX")):
+        pytest.skip("LITEPQC_LITEX does not name a folder of LiteX's checkouts")
+    folder = tmp_path_factory.mktemp("git")
+    run(sys.executable, "-m", "venv", "env", folder=folder)
+    install = [folder / "env/bin/pip", "install", "--quiet"]
+    for name in CHECKOUTS:
+        shutil.copytree(Path(source, name), folder / name, ignore=shutil.ignore_patterns(".git"))
+        run(*install, "--editable", folder / name, folder=folder)
+    for_the_bios = ["pythondata-software-picolibc", "pythondata-software-compiler_rt"]
+    run(*install, f"litepqc[fpga] @ git+{ROOT.as_uri()}", *for_the_bios, folder=folder)
+    return folder / "env/bin"
+
+
+@pytest.mark.slow
+def test_pip_leaves_litex_from_git_alone(from_git, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    listing = subprocess.check_output([from_git / "pip", "list", "--editable", "--format=json"])
+    assert {package["name"].replace("_", "-") for package in json.loads(listing)} == set(CHECKOUTS)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("board", [[], ["--board", "ulx3s-85f"]], ids=["plain", "board"])
+def test_the_simulator_works_with_litex_from_git(from_git, tmp_path, board):
+    (tmp_path / "seed").write_bytes(bytes(32))
+    line = f"keygen --params {TOY} --profile small --seed seed --pk pk --sk sk"
+    run(from_git / "litepqc", *line.split(), *board, folder=tmp_path)
+    assert (tmp_path / "sk").read_bytes() == kem.keygen(find_set(TOY), bytes(32)).secret_key
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bus", BUSES)
+def test_the_export_works_with_litex_from_git(from_git, tmp_path, bus):
+    line = f"verilog --params {TOY} --profile small --bus {bus} --output ."
+    run(from_git / "litepqc", *line.split(), folder=tmp_path)
+    for generation in ("2005", "2012"):
+        sources = [f"mceliece_{bus}_tb.v", f"mceliece_{bus}.v"]
+        assert "PASS" in icarus(sources, tmp_path, generation)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("board", ["ulx3s-85f", "colorlight-i9"])
+def test_a_boards_soc_is_generated_with_litex_from_git(from_git, tmp_path, board):
+    line = f"build --params {TOY} --profile small --board {board} --generate-only --output out"
+    run(from_git / "litepqc", *line.split(), folder=tmp_path)
+    assert any("mceliece_engine" in path.read_text() for path in tmp_path.rglob("*.v"))
+
+
+@pytest.mark.slow
+def test_litex_from_git_reads_back_a_name_with_commas(from_git, tmp_path):
+    check_that_litex_reads_back_a_name_with_commas(from_git / "python", tmp_path)
+
+
+EXPORT_ALL = """
+import sys
+from litepqc.sw.host.cli import main
+sys.exit(any(main(["verilog", *line.split()]) for line in sys.argv[1:]))
+"""
+
+
+def export_all(python, folder):
+    """The text of each file, by its path. The cache is empty, so this Python makes them all."""
+    parts = [f"--core {core}" for core in blocks(find_set(TOY), SMALL)]
+    parts += ["", *(f"--bus {bus}" for bus in BUSES)]
+    options = [f"--params {TOY} --profile small {part}" for part in parts]
+    every = "--operations keygen,encap,decap,encrypt,decrypt"
+    options += [
+        f"--params m=6,t=4,n=56pc --profile {name} {every}" for name in ("fast", "balanced")
+    ]
+    lines = [f"{line} --output out/{k}" for k, line in enumerate(options)]
+    run(python, "-c", EXPORT_ALL, *lines, folder=folder, LITEPQC_CACHE=str(folder / "cache"))
+    return {path.relative_to(folder): path.read_text() for path in folder.glob("out/*/*")}
+
+
+@pytest.mark.slow
+def test_every_python_exports_the_same_bytes(tmp_path):
+    exports = []
+    (tested := tmp_path / "tested.txt").write_text(
+        "\n".join(PROJECT["dependency-groups"]["tested"])
+    )
+    for version in ("3.11", "3.12", "3.13"):
+        packages, folder = [f"python={version}"], tmp_path / version
+        prefix = cached("tools", packages, partial(conda.install, packages=packages, need=version))
+        run(prefix / "bin/python", "-m", "venv", folder, folder=tmp_path)
+        pip = [folder / "bin/pip", "install", "--quiet", "--constraint", tested]
+        run(*pip, f"git+{ROOT.as_uri()}", folder=folder)
+        exports.append(export_all(folder / "bin/python", folder))
+
+    first, *others = exports
+    assert len(first) > 100
+    for other in others:
+        assert [path for path in first if first[path] != other[path]] == []
