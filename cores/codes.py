@@ -1,7 +1,7 @@
 """A code for any m, t and n, with polynomials that are the same on every machine."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import count
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 from flint import (
     fmpz_mod_poly,
     fmpz_mod_poly_ctx,
+    fq_default,
     fq_default_ctx,
     fq_default_poly,
     fq_default_poly_ctx,
@@ -17,10 +18,15 @@ from flint import (
 from litepqc.cores.gf import Field
 from litepqc.cores.params import CODES, PARAMETER_SETS, Code, ParameterSet, check_sizes
 
+Extension = tuple[tuple[int, int], ...]
+"""The low terms of F(y), as in a `Code`."""
+Search = Callable[[Field, int], Extension]
+"""`first_extension`, or something that remembers its results."""
+
 _SIZE = re.compile(r"([mtn])=([0-9]{1,9})")
 
 
-def find_set(name: str) -> ParameterSet:
+def find_set(name: str, search: Search | None = None) -> ParameterSet:
     """The set with a name such as `m=11,t=50,n=2048`, which may end in `f`, `pc` or `pcf`.
 
     With the sizes of a standard code it is the standard's set, under the standard's name.
@@ -31,7 +37,7 @@ def find_set(name: str) -> ParameterSet:
     sizes = {part[1]: int(part[2]) for part in parts if part}
     if len(parts) != 3 or len(sizes) != 3:
         raise ValueError("give m, t and n once each, as in m=11,t=50,n=2048")
-    code = find_code(**sizes)
+    code = find_code(**sizes, search=search)
     for standard, known in CODES.items():
         if known == code and standard + form in PARAMETER_SETS:
             return PARAMETER_SETS[standard + form]
@@ -41,8 +47,7 @@ def find_set(name: str) -> ParameterSet:
     return ParameterSet(name, code, form.endswith("f"), form.startswith("pc"))
 
 
-@cache
-def find_code(m: int, t: int, n: int) -> Code:
+def find_code(m: int, t: int, n: int, search: Search | None = None) -> Code:
     """The standard's code if there is one, or else the one that docs/codes.md defines.
 
     Keys depend on every choice that is made here, so none may change.
@@ -53,22 +58,25 @@ def find_code(m: int, t: int, n: int) -> Code:
             return code
     field, k = first_field(m), n - m * t
     mu = next(mu for mu in (32, 16, 8, 4, 2) if mu < m * t and mu <= max(k, 2))
-    return Code(field, t, n, _first_extension(field, t), mu, 2 * mu if mu <= k else mu)
+    return Code(field, t, n, (search or first_extension)(field, t), mu, 2 * mu if mu <= k else mu)
 
 
+@cache
 def first_field(m: int) -> Field:
     """GF(2^m) by the irreducible polynomial that is the least number."""
     return Field(next(f for f in count(2**m + 1, 2) if _binary(f).is_irreducible()))
 
 
-def _first_extension(field: Field, t: int) -> tuple[tuple[int, int], ...]:
+@cache
+def first_extension(field: Field, t: int) -> Extension:
+    """The first irreducible F(y) of degree `t`. For the largest t, the search takes minutes."""
     # FLINT is fastest in a copy of the field with a modulus of its own, where z is a root of ours.
-    ring, q = fq_default_poly_ctx(fq_default_ctx(2, field.m, fq_type="FQ_ZECH")), 2**field.m
+    ring = fq_default_poly_ctx(fq_default_ctx(2, field.m, fq_type="FQ_ZECH"))
     z, _ = ring(_bits(field.modulus)).roots()[0]
-    y = ring.gen()
-    for b, c in _candidates(t, q):
-        if _is_irreducible(y**t + y * ring(_bits(b)) + ring(_bits(c))(z), q):
-            return (*((k + 1, 1) for k in reversed(range(t - 1)) if b >> k & 1), (0, c))
+    for b, c in _candidates(t, 2**field.m):
+        degrees = [k + 1 for k in reversed(range(b.bit_length())) if b >> k & 1]
+        if _is_irreducible(ring, t, degrees, ring(_bits(c))(z)):
+            return (*((degree, 1) for degree in degrees), (0, c))
     raise ValueError(f"no irreducible polynomial of degree t={t} was found for m={field.m}")
 
 
@@ -79,12 +87,34 @@ def _candidates(t: int, q: int) -> Iterator[tuple[int, int]]:
             yield b, total - b
 
 
-def _is_irreducible(f: fq_default_poly, q: int) -> bool:
-    """Ben-Or's test. Unlike FLINT's own it stops at the smallest factor, which is mostly tiny."""
-    power = y = f.context().gen()
-    for _ in range(f.degree() // 2):
-        power = power.pow_mod(q, f)
-        if not f.gcd(power - y).is_one():
+def _is_irreducible(ring: fq_default_poly_ctx, t: int, degrees: list[int], c: fq_default) -> bool:
+    """Ben-Or's test of F = y^t + c + the sum of y^k for k in `degrees`.
+
+    F has a factor whose degree divides d if it shares one with y^(q^d) − y. Most candidates have a
+    tiny factor, so unlike FLINT's own test this one stops at the smallest.
+    """
+    y = ring.gen()
+    f = sum((y**k for k in degrees), y**t + c)
+    roots = [c]  # The square root of c, its square root, and so on until c is reached again.
+    for _ in range(ring.base_field().degree()):
+        roots.append(roots[-1].sqrt())
+
+    def reduced(p: fq_default_poly, constant: fq_default) -> fq_default_poly:
+        """`p` modulo F with `constant` in place of c. F is so sparse that shifts beat division."""
+        while p.degree() >= t:
+            high = p.right_shift(t)
+            p = sum((high.left_shift(k) for k in degrees), p.truncate(t) + high * constant)
+        return p
+
+    power, product = y, ring.one()
+    for d in range(1, t // 2 + 1):
+        # To square p(y) is to form p(y²) and square its coefficients. We leave those as they are,
+        # and take the root of F's instead. After the m squarings of a q-th power, both agree again.
+        for root in roots[1:]:
+            power = reduced(power.inflate(2), root)
+        product = reduced(product * (power - y), c)
+        # A gcd costs as much as many products, so it is taken only when d has doubled.
+        if (d.bit_count() == 1 or d == t // 2) and not f.gcd(product).is_one():
             return False
     return True
 

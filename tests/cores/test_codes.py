@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 
 from litepqc.cores.codes import find_code, find_set, first_field
@@ -11,6 +13,7 @@ def test_the_choices_that_keys_depend_on_stay_as_they_are():
     expected = {
         (11, 50, 2048): (((3, 1), (2, 1), (0, 8)), 32, 64),
         (12, 66, 3307): (((3, 1), (2, 1), (0, 3)), 32, 64),
+        (13, 128, 8000): (((4, 1), (3, 1), (1, 1), (0, 15)), 32, 64),
         (12, 2, 100): (((1, 1), (0, 512)), 16, 32),
         (4, 3, 16): (((1, 1), (0, 1)), 4, 8),
         (4, 2, 9): (((1, 1), (0, 8)), 2, 2),
@@ -20,9 +23,19 @@ def test_the_choices_that_keys_depend_on_stay_as_they_are():
 
 
 @pytest.mark.parametrize("m", range(4, 15))
-def test_sage_agrees_that_each_extension_is_a_field(m):
+def test_sage_agrees_that_each_extension_is_a_field_and_that_none_before_it_is(m):
     for t in range(2, min(13, (2**m - 1) // m + 1)):
-        assert extension_field(find_code(m, t, 2**m)).modulus().is_irreducible()
+        code = find_code(m, t, 2**m)
+        found = extension_field(code).modulus()
+        assert found.is_irreducible()
+        y, *_ = found.parent().gens()
+        element = found.base_ring().from_integer
+        *middle, (_, c) = code.extension
+        b = sum(1 << degree - 1 for degree, _ in middle)
+        for other_b, other_c in product(range(1, min(b + c, 2 ** (t - 1))), range(1, b + c)):
+            if (other_b + other_c, other_b) < (b + c, b) and other_c < 2**m:
+                terms = sum(y ** (k + 1) for k in range(t) if other_b >> k & 1)
+                assert not (y**t + terms + element(other_c)).is_irreducible()
 
 
 def test_a_name_has_any_order_case_and_spaces_and_may_end_in_a_form():

@@ -1,0 +1,110 @@
+"""What can be found wrong with a command at once, before a search, a build or a device."""
+
+import errno
+import os
+from argparse import Namespace
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from litepqc.cores.params import PARAMETER_SETS, ParameterSet
+from litepqc.soc.boards import find_board
+from litepqc.sw.host import formats, sizes
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.files import File, Outputs, check_readable
+from litepqc.sw.host.limits import check_drawable
+from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.progress import Progress
+
+_FILES = {
+    "keygen": (["seed"], ["pk", "sk"]),
+    "encap": (["pk", "random"], ["ct", "ss"]),
+    "decap": (["sk", "ct"], ["ss"]),
+    "encrypt": (["pk", "error"], ["ct"]),
+    "decrypt": (["sk", "ct"], ["error"]),
+    "convert": (["pk", "sk"], ["output"]),
+    "kat": (["file"], ["output"]),
+}
+"""The options that name the files that each command reads, and those that it writes."""
+
+
+def prepare(options: Namespace) -> None:
+    """Checks what needs no F(y), and then searches for that if the code is the user's own."""
+    params = _outline(getattr(options, "params", None))
+    inputs, outputs = (_files(options, names) for names in _FILES.get(options.command, ([], [])))
+    for file in inputs:
+        check_readable(file)
+    _check_folders(options)
+    if params is None or params.name in PARAMETER_SETS:
+        return  # With no search to wait for, the command itself finds the rest soon enough.
+    Outputs(outputs, inputs, force=getattr(options, "force", False))
+    _check_limits(options, params)
+    _check_hardware(options)
+    with Progress() as progress:
+        progress("Searching for the code's polynomials")
+        sizes.parameter_set(options.params)  # Later uses of the name find the code at once.
+
+
+def _outline(name: str | None) -> ParameterSet | None:
+    if name is None:
+        return None
+    if "=" in name:
+        from litepqc.sw.host.own_codes import outline  # FLINT is slow to import.
+
+        with suppress(ValueError):  # A wrong name is explained below, and starts no search.
+            return outline(name)
+    return sizes.parameter_set(name)
+
+
+def _files(options: Namespace, names: list[str]) -> list[File]:
+    given = {f"--{name}": getattr(options, name) for name in names}
+    return [File(option, value) for option, value in given.items() if value is not None]
+
+
+def _check_folders(options: Namespace) -> None:
+    match options.command:
+        case "build":
+            _check_folder(File("--output", options.output or "build"))
+        case "bench" if options.route:
+            _check_folder(File("--route", str(options.route)))
+        case "verilog":
+            _check_folder(File("--output", options.output))
+            source = Path(options.output, f"mceliece_{options.bus or options.core}.v")
+            if os.path.lexists(source):
+                Outputs([File("--output", str(source))], [], force=options.force)
+
+
+def _check_folder(folder: File) -> None:
+    """It may be yet to be made, with its parents."""
+    with folder.blamed():
+        nearest = next(path for path in (folder.path, *folder.path.parents) if path.exists())
+        if not folder.name or not nearest.is_dir():
+            culprit = "" if nearest == folder.path or not folder.name else f"{nearest} "
+            raise InputError(f"{culprit}is not a folder")
+        TemporaryFile(dir=nearest).close()
+
+
+def _check_limits(options: Namespace, params: ParameterSet) -> None:
+    if options.command == "bench" or (options.command == "encap" and options.random is None):
+        check_drawable(params)
+    if options.command == "kat":
+        _check_known_answers(options, params)
+    if hasattr(options, "format"):
+        formats.Encoder(options.format, params)
+
+
+def _check_known_answers(options: Namespace, params: ParameterSet) -> None:
+    if options.file is None:
+        raise InputError(f"{params.name} has no published known answer; `selftest` checks it")
+    if options.output is None and (request := Path(options.file)).suffix.lower() == ".req":
+        Outputs([File("--output", str(request.with_suffix(".rsp")))], [], force=options.force)
+
+
+def _check_hardware(options: Namespace) -> None:
+    if (profile := getattr(options, "profile", None)) is not None:
+        find_profile(profile)
+    if (board := getattr(options, "board", None)) is not None:
+        find_board(board).chip(getattr(options, "sdram", None))
+    port = getattr(options, "device", None)
+    if port is not None and "://" not in port and not os.path.lexists(port):
+        raise DeviceError(f"cannot open {port}: {os.strerror(errno.ENOENT)}")
