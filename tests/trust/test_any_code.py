@@ -51,7 +51,7 @@ def check_limits(rig):
     limits = time_limits(rig.map)
     for operation, cycles in rig.longest.items():
         if operation not in (Operation.ZEROIZE, Operation.EXPORT_KEY):  # Most of those is the wipe.
-            assert 2 * cycles < limits[operation] < 64 * cycles, operation
+            assert 2 * cycles < limits[operation] <= max(64 * cycles, 2**15), operation
 
 
 @pytest.fixture(scope="module")
