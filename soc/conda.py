@@ -1,5 +1,7 @@
 """Programs from conda-forge, for machines that lack them."""
 
+import atexit
+import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -32,5 +34,9 @@ def install(prefix: Path, packages: Sequence[str], need: str, alias: Path | None
 
     try:
         asyncio.run(fetch())
+    except KeyboardInterrupt:
+        # Rattler's threads cannot be stopped, and print a panic each if Python exits before them.
+        atexit.register(os.dup2, os.open(os.devnull, os.O_WRONLY), 2)
+        raise
     except Exception as error:  # Rattler's errors have no common base.
         raise BuildError(f"{need}, and installing from conda-forge failed: {error}") from error

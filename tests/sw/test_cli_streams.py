@@ -1,8 +1,10 @@
 """The command as a process: with closed standard streams, and interrupted in a first build."""
 
+import shutil
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -77,3 +79,16 @@ sys.exit(main())
     monkeypatch.setenv("LITEPQC_CACHE", "cache")
     expected = 128 + signal.SIGINT, "", "litepqc: interrupted\n"
     assert run(sys.executable, "-c", script, *KEYGEN) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(shutil.which("verilator") is not None, reason="Verilator is on the PATH")
+@pytest.mark.parametrize("sign", ["downloads", "bin"])
+def test_ctrl_c_while_conda_forges_tools_are_installed_says_only_that(sign, monkeypatch):
+    monkeypatch.setenv("LITEPQC_CACHE", "cache")
+    with subprocess.Popen([LITEPQC, *KEYGEN], stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(Path().glob(f"cache/tools/*/{sign}")):
+            time.sleep(0.1)
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=PATIENCE) == (None, "litepqc: interrupted\n")
+    shutil.rmtree("cache")
