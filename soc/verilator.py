@@ -21,7 +21,7 @@ _RUNTIME = ("verilated.cpp", "verilated_threads.cpp", "verilated_dpi.cpp")
 _PLAIN_PATH = re.compile(r"[\w/.+@-]+")
 _LINK_WITHOUT_PREFIX = (
     *("-static-libstdc++", "-static-libgcc"),  # A program would seek these where they first lay.
-    "-fno-use-linker-plugin",  # GCC takes a % in its path for a directive.
+    "-fno-use-linker-plugin",  # GCC takes a % in the plugin's path for a directive.
 )
 _WITH_DEEP_STACK = ("/bin/sh", "-c", 'ulimit -s unlimited 2>/dev/null; exec "$@"', "sh")
 

@@ -62,20 +62,19 @@ def _files(options: Namespace, names: list[str]) -> list[File]:
 
 
 def _check_folders(options: Namespace) -> None:
-    match options.command:
-        case "build":
-            _check_folder(File("--output", options.output or "build"))
-        case "bench" if options.route:
-            _check_folder(File("--route", str(options.route)))
-        case "verilog":
-            _check_folder(File("--output", options.output))
-            source = Path(options.output, f"mceliece_{options.bus or options.core}.v")
-            if os.path.lexists(source):
-                Outputs([File("--output", str(source))], [], force=options.force)
+    if options.command == "build":
+        _check_folder(File("--output", options.output or "build"))
+    elif options.command == "bench" and options.route:
+        _check_folder(File("--route", str(options.route)))
+    elif options.command == "verilog":
+        _check_folder(File("--output", options.output))
+        source = Path(options.output, f"mceliece_{options.bus or options.core}.v")
+        if os.path.lexists(source):
+            Outputs([File("--output", str(source))], [], force=options.force)
 
 
 def _check_folder(folder: File) -> None:
-    """It may be yet to be made, with its parents."""
+    """The command makes the folder, so the nearest one that exists must take files."""
     with folder.blamed():
         nearest = next(path for path in (folder.path, *folder.path.parents) if path.exists())
         if not folder.name or not nearest.is_dir():
