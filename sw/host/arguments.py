@@ -107,7 +107,7 @@ def check_size(value: bytes, what: str, size: int, params: ParameterSet) -> None
 
 
 def _number(value: object, what: str, least: float, most: float) -> float:
-    if not isinstance(value, Real) or isinstance(value, bool):
+    if isinstance(value, bool) or not isinstance(value, Real):
         raise SettingError(f"the {what} must be a number, not {type(value).__name__}")
     if value < least or not value <= most:  # NaN fails the second test.
         raise SettingError(f"the {what} must be from {least} to {most:,}, not {value}")

@@ -147,33 +147,32 @@ class Link:
             due = self._last_answered + 1
             reply = self._next_reply(waiting, patience or self.timeout)
             done: list[tuple[Frame, Frame]] = []
-            lost: list[Frame] = []
             if held and reply.tag == due:
                 done.append(held)
             elif held:
-                lost.append(held[0])
+                unsent.appendleft(held[0])
+                self.resends += 1
                 doubts += 1
-            held = None
+            held, lost = None, 0
             while in_flight and in_flight[0].tag < reply.tag:
-                lost.append(in_flight.popleft())
+                unsent.appendleft(in_flight.popleft())
+                self._payload = max(self._payload // 8 * 4, _MIN_PAYLOAD)
+                lost += 1
+            self.resends += lost
+            losses += min(lost, _MAX_LOSSES_AT_ONCE)
+
             if in_flight and in_flight[0].tag == reply.tag:
                 self._check(in_flight[0], reply)
+                self._payload = min(self._payload + _PAYLOAD_STEP, MAX_PAYLOAD)
                 held = in_flight.popleft(), reply
             if held and self._last_answered == self._tag:
                 done.append(held)
                 held = None
-
-            for request in lost:
-                unsent.appendleft(request)
-                self._payload = max(self._payload // 8 * 4, _MIN_PAYLOAD)
-            self.resends += len(lost)
-            losses += min(len(lost), _MAX_LOSSES_AT_ONCE)
             for request, answer in done:
-                self._payload = min(self._payload + _PAYLOAD_STEP, MAX_PAYLOAD)
                 self.carried += len(request.encode()) + len(answer.encode())
                 losses = doubts = 0
                 yield request, answer
-            if losses > _MAX_LOSSES:
+            if losses + doubts > _MAX_LOSSES:
                 raise self._line_error(f"the line to {self.line.name} is too noisy to carry data")
         self._settled = True
 
