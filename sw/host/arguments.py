@@ -66,6 +66,8 @@ def profile(value: str | os.PathLike[str] | Profile) -> Profile:
         return find_profile(value)
     counts = [name for name, kind in get_type_hints(Profile).items() if kind is int]
     _check_fields(value, {"name": str, **dict.fromkeys(counts, Integral)})
+    if not value.name.isprintable() or {*value.name} & {*'"\\'}:  # It goes into a C string.
+        raise SettingError(f"the name of a Profile cannot be {value.name!r}")
     for name in counts:
         if (count := getattr(value, name)) < 1:
             raise SettingError(f"the profile's {name} must be positive, not {count}")
