@@ -1,14 +1,19 @@
-"""The engine's ECP5 netlist, as nextpnr would get it, and Verilog that simulates it."""
+"""ECP5 netlists, as nextpnr would get them, and Verilog that simulates them."""
 
 import json
 import re
+import shutil
+import tempfile
 from pathlib import Path
 
-from litepqc.soc import tools
+from litepqc.soc import bitstream, ecp5, tools
 from litepqc.soc.cache import cached
 from litepqc.soc.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
 from litepqc.soc.engine_source import MODULE, engine_verilog
+from litepqc.soc.firmware import without_comments
 
+_SOC = "litepqc"
+_HIERARCHY = re.compile(r"(?ms)^/\*$.*?^\*/$")  # A comment of LiteX's, in no fixed order.
 _BLOCK_RAM = Path(__file__).with_name("block_ram.v")
 _WIDTHS = (1, 2, 4, 9, 18, 36)
 _WRITE_MODES = ("NORMAL", "WRITETHROUGH", "READBEFOREWRITE")
@@ -38,7 +43,27 @@ def synthesize(memory):
     return json.loads((folder / "netlist.json").read_text())["modules"][MODULE]
 
 
-def simulation_verilog(netlist):
+def synthesize_soc(board, params, profile, sdram=None):
+    """The whole SoC as such a module, and the text of its constraints.
+
+    These are the two steps of `bitstream.synthesize`, but yosys runs only for new sources.
+    """
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        sources = bitstream.generate(board, params, profile, folder, sdram=sdram)
+        files = sorted([*(folder / source for source in sources), *folder.glob("*.init")])
+        texts = [_HIERARCHY.sub("", without_comments(path.read_text())) for path in files]
+
+        def build(kept):
+            ecp5.synthesize(folder, sources, _SOC)
+            shutil.move(folder / f"{_SOC}.json", kept)
+
+        kept = cached("netlist", [_yosys_version(), Path(ecp5.__file__), texts], build)
+        netlist = json.loads((kept / f"{_SOC}.json").read_text())["modules"][_SOC]
+        return netlist, (folder / bitstream.CONSTRAINTS).read_text()
+
+
+def simulation_verilog(netlist, top=MODULE):
     """A file with a model in place of each cell. Flip-flops, carries and LUT RAMs use yosys's."""
     models = {"LUT4": _lut, "DP16KD": block_ram}
     cells = {
@@ -49,17 +74,17 @@ def simulation_verilog(netlist):
     script = [
         "read_json netlist.json",
         "read_verilog -DNO_INCLUDES +/ecp5/cells_sim.v",
-        f"hierarchy -top {MODULE}",
+        f"hierarchy -top {top}",
         "proc",
         "flatten -wb",
         "opt_expr -keepdc",
         "splitnets",  # Verilator would see loops through vectors.
         "opt_clean -purge",
-        f"select {MODULE}",
+        f"select {top}",
         "write_verilog -selected -noattr model.v",
         "write_file -a model.v block_ram.v",
     ]
-    design = json.dumps({"modules": {MODULE: netlist | {"cells": cells}}})
+    design = json.dumps({"modules": {top: netlist | {"cells": cells}}})
     files = {"netlist.json": design, "block_ram.v": _BLOCK_RAM.read_text()}
     return _yosys(script, files) / "model.v"
 
@@ -73,7 +98,11 @@ def _yosys(script, files):
             (folder / name).write_text(text)
         tools.run("yosys", [*yosys, "-q", "-l", "yosys.log", "-p", "; ".join(script)], folder)
 
-    return cached("netlist", [tools.run("yosys", [*yosys, "-V"]), script, files], build)
+    return cached("netlist", [_yosys_version(), script, files], build)
+
+
+def _yosys_version():
+    return tools.run("yosys", [*tool_command("yosys"), "-V"])
 
 
 def _lut(cell):

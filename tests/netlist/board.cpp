@@ -1,0 +1,184 @@
+// A board around the netlist: the FPGA's PLL, the SDRAM, the button, the LED and a host's UART.
+// The FPGA and the traces have no delays.
+//
+// Usage: board CHIP BANK_LINES BAUD [PERIOD DELAY]...
+// BANK_LINES is a mask of those that reach the chip. Each output of the PLL has a period and a
+// delay, in picoseconds. The program answers each line of input, and bytes are in hex.
+//
+//   button LEVEL         Sets the level of the button's pin.
+//   send BYTES           Queues bytes for the serial line.
+//   run NS               Lets time pass.
+//   until NS BYTES       The same, but it stops once what has been heard ends in these bytes.
+//   write NS             The same, but it stops at a write to the SDRAM, and answers 1 if so.
+//   heard                Answers with the bytes heard since it was last asked.
+//   led                  Answers with a digit for its pin at power-up, and for each change.
+//   broken               Answers with the SDRAM's broken rules.
+
+#include <deque>
+#include <iostream>
+
+#include "Vfpga.h"
+#include "sdram.h"
+
+// It stands still in reset. Then it runs at half its speed, until it locks.
+class Pll {
+  public:
+    struct Output {
+        Time period, delay;
+    };
+    std::vector<Output> outputs;
+
+    // Moves on to the next edge of any output, and returns how long that takes.
+    Time step(bool reset) {
+        if (reset) {
+            angle = running = 0;
+            return RESET_STEP;
+        }
+        Time next = INT64_MAX;
+        for (const Output &output : outputs)
+            next = std::min(next, output.period / 2 - into_cycle(output) % (output.period / 2));
+        const Time taken = locked() ? next : 2 * next;
+        angle += next;
+        running += taken;
+        return taken;
+    }
+
+    bool locked() const { return running >= LOCK_TIME; }
+
+    uint32_t levels() const {
+        uint32_t bits = 0;
+        for (size_t k = 0; k < outputs.size(); k++)
+            bits |= (running && into_cycle(outputs[k]) < outputs[k].period / 2) << k;
+        return bits;
+    }
+
+  private:
+    // Longer than the SDRAM's wait at power-up, so that a SoC which ignored the lock would fail.
+    static constexpr Time LOCK_TIME = 300 * US, RESET_STEP = 100 * NS;
+    Time angle = 0, running = 0;
+
+    Time into_cycle(const Output &output) const {
+        return (angle + output.period - output.delay) % output.period;
+    }
+};
+
+// Eight data bits and one stop bit, on a clock of its own. It samples the middle of each bit.
+class HostUart {
+  public:
+    std::deque<char> unsent;
+    std::string heard;
+
+    explicit HostUart(double baud) : bit_time(1000 * MS / baud) {}
+
+    bool has_heard(const std::string &ending) const {
+        return heard.size() >= ending.size() &&
+               std::equal(ending.rbegin(), ending.rend(), heard.rbegin());
+    }
+
+    bool send(Time now) {
+        if (now - send_start >= 10 * bit_time) {
+            if (unsent.empty()) return true;
+            sending = 1 << 9 | uint8_t(unsent.front()) << 1;
+            unsent.pop_front();
+            send_start = now;
+        }
+        return sending >> int((now - send_start) / bit_time) & 1;
+    }
+
+    void receive(Time now, bool level) {
+        if (!receive_start && was_high && !level) receive_start = now;
+        was_high = level;
+        if (!receive_start || now - *receive_start < (bits + 0.5) * bit_time) return;
+        received |= level << bits;
+        if (++bits < 10) return;
+        if (level) heard.push_back(char(received >> 1));
+        receive_start.reset();
+        received = bits = 0;
+    }
+
+  private:
+    const double bit_time;
+    Time send_start = LONG_AGO;
+    std::optional<Time> receive_start;
+    int sending = 0, received = 0, bits = 0;
+    bool was_high = false;
+};
+
+struct Board {
+    Vfpga fpga;
+    Pll pll;
+    Sdram sdram;
+    const uint32_t bank_lines;
+    HostUart uart;
+    std::mt19937 jitter;
+    Time now = 0;
+    std::string led_levels;
+
+    Board(const char *chip, uint32_t bank_lines, double baud)
+        : sdram(chip), bank_lines(bank_lines), uart(baud) {}
+
+    void step() {
+        now += pll.step(fpga.pll_reset);
+        fpga.pll_clocks = pll.levels();
+        fpga.pll_locked = pll.locked();
+        fpga.rings = jitter() % 256;
+        fpga.rx = uart.send(now);
+        fpga.dq_in = (fpga.dq_out & ~fpga.dq_off) | (sdram.data(now) & fpga.dq_off);
+        fpga.eval();
+
+        const uint32_t driven = sdram.all_lines() & ~fpga.dq_off;
+        sdram.drive(now, fpga.clk,
+                    {bool(fpga.cke), bool(fpga.cs_n), bool(fpga.ras_n), bool(fpga.cas_n),
+                     bool(fpga.we_n), fpga.ba & bank_lines, fpga.a, fpga.dqm, fpga.dq_out, driven});
+        uart.receive(now, fpga.tx);
+        const char led = '0' + fpga.led;
+        if (led_levels.empty() || led != led_levels.back()) led_levels += led;
+    }
+
+    // Returns whether it stopped early, because `done` said so.
+    template <typename Condition> bool run(Time duration, Condition done) {
+        for (const Time end = now + duration; now < end; step())
+            if (done()) return true;
+        return false;
+    }
+
+    bool writing() const { return !fpga.cs_n && fpga.ras_n && !fpga.cas_n && !fpga.we_n; }
+};
+
+std::string read_hex() {
+    std::string digits, bytes;
+    std::cin >> digits;
+    for (size_t k = 0; k < digits.size(); k += 2) bytes += std::stoi(digits.substr(k, 2), 0, 16);
+    return bytes;
+}
+
+int main(int argc, char **argv) {
+    Verilated::defaultContextp()->threads(1);
+    Board board(argv[1], atoi(argv[2]), atof(argv[3]));
+    for (int k = 4; k < argc; k += 2)
+        board.pll.outputs.push_back({atoll(argv[k]), atoll(argv[k + 1])});
+
+    for (std::string word; std::cin >> word; std::cout << std::endl) {
+        Time number;
+        if (word == "button" && std::cin >> number) {
+            board.fpga.button = number;
+            board.fpga.eval();
+        } else if (word == "send") {
+            for (const char byte : read_hex()) board.uart.unsent.push_back(byte);
+        } else if (word == "run" && std::cin >> number) {
+            board.run(number * NS, [] { return false; });
+        } else if (word == "until" && std::cin >> number) {
+            const std::string ending = read_hex();
+            board.run(number * NS, [&] { return board.uart.has_heard(ending); });
+        } else if (word == "write" && std::cin >> number) {
+            std::cout << board.run(number * NS, [&] { return board.writing(); });
+        } else if (word == "heard") {
+            for (const uint8_t byte : board.uart.heard) printf("%02x", byte);
+            board.uart.heard.clear();
+        } else if (word == "led") {
+            std::cout << board.led_levels;
+        } else if (word == "broken") {
+            std::cout << board.sdram.broken_rules();
+        }
+    }
+}
