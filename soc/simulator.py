@@ -1,5 +1,6 @@
 """The SoC under Verilator, behind a pseudo-terminal."""
 
+import fcntl
 import os
 import subprocess
 import tty
@@ -111,7 +112,7 @@ class Simulator:
         program, firmware = self.build()
         form, paced = (self.params.semi_systematic, self.params.confirm), bool(self._baudrate)
         straps = *form, not self._self_test, paced
-        line, client = os.openpty()
+        line, client = _open_terminal()
         try:
             tty.setraw(client)
             self.port = os.ttyname(client)
@@ -151,3 +152,12 @@ class Simulator:
             self._process = None
             process.kill()
             process.communicate()
+
+
+def _open_terminal() -> tuple[int, int]:
+    """A pseudo-terminal. Its near end must not take the number of a closed standard stream."""
+    line, client = os.openpty()
+    try:
+        return fcntl.fcntl(line, fcntl.F_DUPFD_CLOEXEC, 3), client
+    finally:
+        os.close(line)

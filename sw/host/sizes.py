@@ -15,7 +15,7 @@ def parameter_set(name: str) -> ParameterSet:
     if name in PARAMETER_SETS:
         return PARAMETER_SETS[name]
     if "=" in name:
-        from litepqc.cores.codes import find_set  # FLINT is slow to import.
+        from litepqc.sw.host.own_codes import find_set  # FLINT is slow to import.
 
         try:
             return find_set(name)

@@ -1,16 +1,15 @@
 """The commands that make up a device's operations, and what their statuses mean to a user."""
 
-import math
 import os
 
 from litepqc.cores.kem.interface import Operation, Status
 from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.limits import check_drawable
 from litepqc.sw.host.results import Encapsulation
 from litepqc.sw.host.service import Outcome, Service
 
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
-_MOST_DRAWS = 4096  # On average. The engine cannot be stopped while it draws.
 
 
 def generate(service: Service, params: ParameterSet, seed: bytes | None) -> tuple[bytes, Outcome]:
@@ -23,7 +22,7 @@ def generate(service: Service, params: ParameterSet, seed: bytes | None) -> tupl
 def encapsulate(service: Service, params: ParameterSet, random: bytes | None) -> Encapsulation:
     """Uses the public key that is on the device."""
     if random is None:
-        _check_drawable(params)
+        check_drawable(params)
         _stir(service, params)
         made = service.run(Operation.ENCAP, params)
     else:
@@ -31,15 +30,6 @@ def encapsulate(service: Service, params: ParameterSet, random: bytes | None) ->
     ok(made, padded="public key")
     output = service.take_output(params.ciphertext_bytes + HASH_BYTES)
     return Encapsulation(output[:-HASH_BYTES], output[-HASH_BYTES:], made.cycles, made.attempts)
-
-
-def _check_drawable(params: ParameterSet) -> None:
-    code = params.code
-    if math.prod(1 - k / code.n for k in range(code.t)) < 1 / _MOST_DRAWS:
-        raise InputError(
-            f"{params.name} cannot encapsulate: {code.t} random positions almost never all differ. "
-            "`encrypt` takes an error vector of your own"
-        )
 
 
 def _stir(service: Service, params: ParameterSet) -> None:

@@ -135,3 +135,13 @@ def test_the_simulator_dies_with_its_parent():
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(BuildError, match=cause):
         Simulator(PLAIN, toys.PROFILES["wide"], **options)
+
+
+def test_it_serves_a_program_whose_standard_input_is_closed():
+    script = """
+from litepqc.sw.host import Device
+with Device.simulate("m=6,t=5,n=53", "small") as device:
+    print(device.info.code)
+"""
+    command = ["/bin/sh", "-c", 'exec "$@" <&-', "sh", sys.executable, "-c", script]
+    assert subprocess.check_output(command, text=True, timeout=900) == "m=6,t=5,n=53\n"

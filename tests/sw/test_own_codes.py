@@ -3,7 +3,7 @@
 import pytest
 
 from litepqc.cores import codes
-from litepqc.sw.host import own_codes
+from litepqc.sw.host import own_codes, sizes
 
 NAME, OTHER = "m=11,t=50,n=2048f", "m=12,t=50,n=2048"
 
@@ -68,3 +68,11 @@ def test_a_cache_that_cannot_be_written_only_costs_the_search(find, root):
     root.touch()
     expected = codes.find_set(NAME)
     assert [find(NAME), find(NAME)] == 2 * [(expected, 1)]
+
+
+def test_a_later_command_does_not_search(root, monkeypatch):
+    expected = sizes.parameter_set("m=10,t=21,n=1000")
+    codes.first_extension.cache_clear()
+    own_codes._extension.cache_clear()
+    monkeypatch.setattr(codes, "_candidates", pytest.fail)
+    assert sizes.parameter_set(expected.name) == expected
