@@ -82,7 +82,8 @@ def from_git(tmp_path_factory):
         shutil.copytree(Path(source, name), folder / name, ignore=shutil.ignore_patterns(".git"))
         run(*install, "--editable", folder / name, folder=folder)
     for_the_bios = ["pythondata-software-picolibc", "pythondata-software-compiler_rt"]
-    run(*install, f"litepqc[fpga] @ git+{ROOT.as_uri()}", *for_the_bios, folder=folder)
+    run("git", "clone", "--quiet", ROOT, "litepqc", folder=folder)
+    run(*install, "./litepqc[fpga]", *for_the_bios, folder=folder)
     return folder / "env/bin"
 
 
