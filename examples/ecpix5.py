@@ -5,9 +5,9 @@ import sys
 from litex.soc.integration.builder import Builder
 from litex_boards.targets.lambdaconcept_ecpix5 import BaseSoC
 
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import SMALL
-from litepqc.soc.accelerator import add_mceliece
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 
 soc = BaseSoC(sys_clk_freq=50e6, integrated_rom_size=0x10000)
 add_mceliece(soc, PARAMETER_SETS["mceliece348864f"], SMALL)

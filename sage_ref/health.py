@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 
-from litepqc.sage_ref.fields import sage
+from litepqc.sage_ref.sagemath import sage
 
 WINDOW = 1024
 

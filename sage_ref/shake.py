@@ -6,7 +6,7 @@ A state maps (x, y) to a lane: the integer whose bit z is the standard's A[x, y,
 from functools import cache, reduce
 from operator import xor
 
-from litepqc.sage_ref.fields import sage
+from litepqc.sage_ref.sagemath import sage
 
 State = dict[tuple[int, int], int]
 

@@ -9,7 +9,7 @@ from amaranth.back import verilog
 from amaranth.lib import data, wiring
 from migen import ClockSignal, Instance, Signal
 
-from litepqc.soc.variable_names import name_signals_as_python_3_11
+from litepqc.soc.toolchain.variable_names import name_signals_as_python_3_11
 
 name_signals_as_python_3_11()  # Before any core is made.
 

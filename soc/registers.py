@@ -5,12 +5,13 @@ from typing import Any
 
 from litex.soc.interconnect.csr import CSRStorage
 
-from litepqc.cores.kem.interface import ALIGNMENT, Operation, Status
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import SMALL
-from litepqc.soc.boards import BOARDS
+from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.mceliece.interface import Operation, Status
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.markdown import bit_range, markdown_table
-from litepqc.soc.simulated_target import SimulatedTarget
+from litepqc.soc.sim.simulated_target import SimulatedTarget
 
 _INTRODUCTION = f"""\
 # Registers

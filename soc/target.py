@@ -6,16 +6,16 @@ from litex.build.generic_platform import GenericPlatform
 from litex.soc.integration.soc_core import SoCCore
 from migen import Module, Signal
 
-from litepqc.cores.kem.interface import Operation
-from litepqc.cores.params import ParameterSet
-from litepqc.cores.profiles import Profile
-from litepqc.soc.accelerator import Accelerator, add_mceliece
-from litepqc.soc.boards import CLOCK_HZ, Board
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.noise import SAMPLE_CYCLES, TestedNoise
-from litepqc.soc.sdram import Sdram
-from litepqc.soc.serial_port import SerialPort
-from litepqc.soc.status_led import StatusLed
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board
+from litepqc.soc.peripherals.noise import SAMPLE_CYCLES, TestedNoise
+from litepqc.soc.peripherals.sdram import Sdram
+from litepqc.soc.peripherals.serial_port import SerialPort
+from litepqc.soc.peripherals.status_led import StatusLed
+from litepqc.soc.schemes.mceliece.peripheral import Accelerator, add_mceliece
 
 ROM_BYTES = 32 * 1024
 """The most that firmware may take. A bitstream keeps only what it does take."""

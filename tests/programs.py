@@ -4,9 +4,9 @@ import shutil
 from functools import cache
 from pathlib import Path
 
-from litepqc.soc import conda, tools
-from litepqc.soc.cache import cached, silent
-from litepqc.soc.verilator import toolchain
+from litepqc.soc.sim.verilator import toolchain
+from litepqc.soc.toolchain import conda, tools
+from litepqc.soc.toolchain.cache import cached, silent
 
 
 @cache

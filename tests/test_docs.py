@@ -3,9 +3,9 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.profiles import SMALL
-from litepqc.soc.export.trials import blocks
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.soc.schemes.mceliece.trials import blocks
 from tests.figures import reference
 from tests.trust.__main__ import limit_table
 

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from litepqc.cores.gf import Field
-from litepqc.cores.params import Code
-from litepqc.cores.profiles import FAST, SMALL
+from litepqc.cores.mceliece.field.gf import Field
+from litepqc.cores.mceliece.params import Code
+from litepqc.cores.mceliece.profiles import FAST, SMALL
 
 CODES = {
     # t is a power of two, and rows and syndromes are whole bytes, as in mceliece348864.

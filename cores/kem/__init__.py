@@ -1,1 +1,1 @@
-"""The Classic McEliece KEM, built on the Niederreiter units."""
+"""The first paths of the engine and its interface, for type checkers."""

@@ -8,8 +8,8 @@ from litex.soc.interconnect import axi, csr_bus
 from migen import Array, Cat, If, Mux, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 
-from litepqc.cores.params import ceil_div
-from litepqc.soc.memory import MemoryPort
+from litepqc.cores.common.bits import ceil_div
+from litepqc.soc.peripherals.memory import MemoryPort
 
 IN_FLIGHT = 16
 NOT_BUFFERABLE = 0b0010

@@ -7,13 +7,13 @@ from litex.soc.interconnect import axi, csr_bus, stream, wishbone
 from migen import ClockDomain, If, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 
-from litepqc.cores.kem.interface import MemoryMap
-from litepqc.soc.accelerator import Accelerator
-from litepqc.soc.engine_source import MODULE
-from litepqc.soc.export import axi4, wrapper
+from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.soc.export import axi4, migen_verilog
 from litepqc.soc.export.ports import Port
 from litepqc.soc.export.recovery import Recovery
-from litepqc.soc.memory import MemoryPort
+from litepqc.soc.peripherals.memory import MemoryPort
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.schemes.mceliece.peripheral import Accelerator
 
 _WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
 _LITE = {"aw": "addr", "w": "data strb", "b": "resp", "ar": "addr", "r": "data resp"}
@@ -132,7 +132,7 @@ class BusEngine(LiteXModule):
         self.recovery = recovery = Recovery(port, self.mceliece.memory_map)
         self.master = master = axi4.Master(recovery.memory, self._base)
         self.comb += [recovery.error.eq(master.error), recovery.busy.eq(engine["busy"])]
-        engine.inputs["abort"] |= recovery.abort
+        engine.inputs["abort"] = engine["abort"] | recovery.abort
         self._add_channels("s_axi", slave.bus, _LITE)
         self._pins |= {"s_axi_awprot": slave.awprot, "s_axi_arprot": slave.arprot}
         self._add_channels("m_axi", master.bus, _WHOLE)
@@ -144,4 +144,4 @@ class BusEngine(LiteXModule):
 
     def convert(self, module: str) -> tuple[str, list[Port]]:
         """Its Verilog, less the engine's own, and its ports."""
-        return wrapper.convert(self, module, self._pins)
+        return migen_verilog.convert(self, module, self._pins)

@@ -6,18 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from litepqc.cores.kem.engine import Engine
-from litepqc.cores.kem.interface import KEM, MemoryMap, Operation, engine_signature
-from litepqc.cores.params import ParameterSet
-from litepqc.cores.profiles import Profile
+from litepqc.cores.mceliece.contract import engine_signature
+from litepqc.cores.mceliece.engine import Engine
+from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.bridge import to_verilog
-from litepqc.soc.engine_source import MODULE, engine_verilog, memory_map, refusals
 from litepqc.soc.errors import BuildError
-from litepqc.soc.export import ports, testbenches, trials
+from litepqc.soc.export import ports, testbenches
 from litepqc.soc.export.buses import BusEngine
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
 from litepqc.soc.registers import code_tables, register_table
+from litepqc.soc.schemes.mceliece import trials
+from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map, refusals
 
 _ON_A_BUS = """\
 The engine, with its registers on the slave `s_*` and its memory behind the master `m_*`.

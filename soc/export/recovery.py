@@ -3,8 +3,8 @@
 from litex.gen import LiteXModule
 from migen import Cat, If, Signal
 
-from litepqc.cores.kem.interface import MemoryMap
-from litepqc.soc.memory import MemoryPort
+from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.soc.peripherals.memory import MemoryPort
 
 ROUNDS = 3
 """How often a wipe is begun before errors are left to stand. Each command has this many."""

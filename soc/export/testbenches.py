@@ -5,13 +5,15 @@ from random import Random
 
 from amaranth import Value
 
-from litepqc.cores.kem.hasher import Prefix
-from litepqc.cores.kem.interface import ALIGNMENT, COMMAND, MemoryMap, Operation, form_flags
-from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet, ceil_div
-from litepqc.soc.cache import package_folder
+from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation, form_flags
+from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
+from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.export.ports import Port, instance
-from litepqc.soc.export.samples import Message, extension, hashed, sixteen_bit
-from litepqc.soc.export.trials import Trial
+from litepqc.soc.schemes.mceliece.samples import Message, extension, hashed, sixteen_bit
+from litepqc.soc.schemes.mceliece.trials import Trial
+from litepqc.soc.toolchain.cache import package_folder
 
 Files = dict[str, str]
 

@@ -1,8 +1,6 @@
 #include "engine.h"
 
-#include "editor.h"
-#include "link.h"
-#include "sdram.h"
+#include "platform/sdram.h"
 
 #define HARVEST_BYTES 512
 
@@ -11,6 +9,7 @@ void wipe_stack_and_registers(void);
 
 struct key key;
 
+static attendant *attend;
 static bool noise_works;
 static bool stirred;   /* Someone has given the generator a whole seed. */
 static bool harvested; /* The noise source has. */
@@ -61,8 +60,7 @@ static struct outcome execute(uint32_t command, uint32_t length)
                   && !(locked && key.kind != NO_KEY);
     mceliece_begin(command & ~TO_THE_END, length);
     while (!take_ending()) {
-        bool unwanted = !link_keep_alive();
-        if (may_abort && !aborted && (link_has_line() ? unwanted : cancelled())) {
+        if (attend(may_abort && !aborted)) {
             mceliece_abort_write(1);
             aborted = true;
         }
@@ -96,8 +94,9 @@ static void harvest(uint32_t length)
     noise_works = execute(MCELIECE_OP_HARVEST, length).status == MCELIECE_STATUS_OK;
 }
 
-enum fault engine_start(void)
+enum fault engine_start(attendant *given)
 {
+    attend = given;
 #ifdef CSR_SDRAM_START_ADDR
     enum fault outcome = sdram_start();
     if (outcome)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "driver/mceliece.h"
-#include "fault.h"
-#include "serial.h"
+#include "platform/fault.h"
+#include "platform/serial.h"
 
 #ifndef MCELIECE_BOARD
 #define MCELIECE_BOARD "LiteX"
@@ -51,11 +51,14 @@ extern struct key {
 
 static inline bool key_stays(void) { return key.kind >= CONSOLE_KEY; }
 
-/* Unless it returns NO_FAULT, and for as long as `fault` stays so, nothing below may be called. */
-enum fault engine_start(void);
+/* Called again and again while a command runs. If it `may_abort` that, it returns whether to. */
+typedef bool attendant(bool may_abort);
 
-/* Runs a command on the first `length` bytes of INPUT, and waits for it. Whoever has the serial
- * line may abort a KEYGEN, which leaves a lock in force. A new key is a SESSION_KEY. */
+/* Unless it returns NO_FAULT, and for as long as `fault` stays so, nothing below may be called. */
+enum fault engine_start(attendant *attend);
+
+/* Runs a command on the first `length` bytes of INPUT, and waits for it. The attendant
+ * may abort a KEYGEN, which leaves a lock in force. A new key is a SESSION_KEY. */
 struct outcome engine_run(uint32_t command, uint32_t length);
 
 /* Wipes the key, the lock and the random generator. */

@@ -2,7 +2,7 @@
 #include "service.h"
 
 #include "engine.h"
-#include "selftest.h"
+#include "schemes/selftest.h"
 
 enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };
 

@@ -1,6 +1,9 @@
 """The host library and the command line."""
 
-from litepqc.sw.host.device import Device
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from litepqc.cores import old_paths
 from litepqc.sw.host.errors import DeviceError, Error, InputError
 from litepqc.sw.host.results import (
     Decapsulation,
@@ -10,7 +13,10 @@ from litepqc.sw.host.results import (
     KeyPair,
     PublicKey,
 )
-from litepqc.sw.host.service import Info, KeyState
+
+if TYPE_CHECKING:
+    from litepqc.sw.host.device import Device
+    from litepqc.sw.host.service import Info, KeyState
 
 __all__ = [
     "Decapsulation",
@@ -26,3 +32,14 @@ __all__ = [
     "KeyState",
     "PublicKey",
 ]
+
+_WITH_AMARANTH = {"Device": "device", "Info": "service", "KeyState": "service"}
+
+old_paths.install()
+
+
+def __getattr__(name: str) -> object:
+    """Imports those names on their first use, which `litepqc --help` never makes."""
+    if name not in _WITH_AMARANTH:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_WITH_AMARANTH[name]}"), name)

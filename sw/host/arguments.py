@@ -6,12 +6,12 @@ from collections.abc import Collection
 from numbers import Integral, Real
 from typing import get_type_hints
 
-from litepqc.cores.kem.interface import Operation, check_operations
-from litepqc.cores.params import SEED_BYTES, Code, ParameterSet
-from litepqc.cores.profiles import Profile
-from litepqc.sw.host import sizes
+from litepqc.cores.mceliece.interface import Operation, check_operations
+from litepqc.cores.mceliece.params import SEED_BYTES, Code, ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
 from litepqc.sw.host.errors import InputError, SettingError
 from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.schemes.mceliece import parameter_sets
 
 _MAX_BAUDRATE = 2**31 - 1
 _MAX_TIMEOUT = 10**9  # Seconds. The operating system can wait for little more.
@@ -49,7 +49,7 @@ def check_progress(value: object) -> None:
 
 def parameter_set(value: object) -> ParameterSet:
     if isinstance(value, str):
-        return sizes.parameter_set(value)
+        return parameter_sets.parameter_set(value)
     if not isinstance(value, ParameterSet):
         raise InputError(f"params must be a name or a ParameterSet, not {type(value).__name__}")
     _check_fields(value, {"name": str, "code": Code})

@@ -5,16 +5,13 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from typing import Self
 
-from litepqc.cores.kem.interface import BARE, KEM, Operation
-from litepqc.cores.params import CODES, HASH_BYTES, ParameterSet
-from litepqc.cores.profiles import Profile
-from litepqc.soc.engine_source import code_name
+from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation
+from litepqc.cores.mceliece.params import CODES, HASH_BYTES, ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.simulator import Simulator
-from litepqc.sw.host import arguments, sizes, steps
+from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host import arguments
 from litepqc.sw.host.errors import DeviceError, InputError, SettingError
-from litepqc.sw.host.line import Line
-from litepqc.sw.host.link import Link
 from litepqc.sw.host.results import (
     Decapsulation,
     Decryption,
@@ -23,8 +20,11 @@ from litepqc.sw.host.results import (
     KeyPair,
     PublicKey,
 )
-from litepqc.sw.host.service import Command, Info, KeyState, Progress, Service
-from litepqc.sw.host.steps import ok
+from litepqc.sw.host.schemes.mceliece import operations, parameter_sets
+from litepqc.sw.host.schemes.mceliece.operations import ok
+from litepqc.sw.host.service import Command, Info, KeyState, ProgressCallback, Service
+from litepqc.sw.host.wire.line import Line
+from litepqc.sw.host.wire.link import Link
 
 DEFAULT_BAUDRATE = 3_000_000
 DEFAULT_TIMEOUT = 8.0
@@ -46,7 +46,7 @@ class Device:
         port: str | os.PathLike[str],
         *,
         baudrate: int = DEFAULT_BAUDRATE,
-        progress: Progress | None = None,
+        progress: ProgressCallback | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> None:
         port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
@@ -67,7 +67,7 @@ class Device:
         params: str | ParameterSet,
         profile: str | os.PathLike[str] | Profile = "fast",
         board: str | None = None,
-        progress: Progress | None = None,
+        progress: ProgressCallback | None = None,
         *,
         operations: tuple[Operation, ...] | None = None,
     ) -> Self:
@@ -82,7 +82,7 @@ class Device:
         operations = None if operations is None else arguments.operations(operations)
         params = arguments.parameter_set(params)  # Last, since finding a code can take minutes.
         if operations is None:
-            operations = KEM if params.code in CODES.values() else (*KEM, *BARE)
+            operations = KEM if params.code in CODES.values() else OPTIONAL
 
         def report(step: str) -> None:
             if progress:
@@ -107,14 +107,14 @@ class Device:
         """A new key pair. Whoever knows `seed`, the 32 bytes that it draws, knows the key."""
         params, seed = arguments.parameter_set(params), arguments.seed(seed)
         with self._session(params) as service:
-            secret_key, made = steps.generate(service, params, seed)
+            secret_key, made = operations.generate(service, params, seed)
             return KeyPair(service.read_public_key(), secret_key, made.cycles, made.attempts)
 
     def keygen_kept(self, params: str | ParameterSet, seed: bytes | None = None) -> PublicKey:
         """The same, but the secret key stays in the engine, until `zeroize` or a reset."""
         params, seed = arguments.parameter_set(params), arguments.seed(seed)
         with self._session(params) as service:
-            made = steps.keygen(service, params, seed)
+            made = operations.keygen(service, params, seed)
             public_key = service.read_public_key()
             ok(service.run(Command.KEEP))  # A key whose public half did not arrive is dropped.
             return PublicKey(public_key, made.cycles, made.attempts)
@@ -139,7 +139,7 @@ class Device:
             )
         with self._session(params) as service:
             service.write_public_key(public_key)
-            return steps.encapsulate(service, params, random)
+            return operations.encapsulate(service, params, random)
 
     def decap(
         self, secret_key: bytes, ciphertext: bytes, params: str | ParameterSet | None = None
@@ -153,7 +153,7 @@ class Device:
             arguments.check_size(secret_key, "secret key", params.code.secret_key_bytes, params)
             arguments.check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
         else:
-            params = sizes.for_secret_key(len(secret_key), len(ciphertext), params)
+            params = parameter_sets.for_secret_key(len(secret_key), len(ciphertext), params)
         with self._session(params) as service:
             loaded = ok(service.run(Operation.LOAD_KEY, params, secret_key))
             made = ok(service.run(Operation.DECAP, params, ciphertext), padded="ciphertext")
@@ -166,8 +166,8 @@ class Device:
         arguments.check_optional_set(params)
         ciphertext, params = arguments.data(ciphertext, "ciphertext"), params or self._default_set
         if not isinstance(params, ParameterSet):
-            size = sizes.parameter_set(params or self.info.code).code.secret_key_bytes
-            params = sizes.for_secret_key(size, len(ciphertext), params)
+            size = parameter_sets.parameter_set(params or self.info.code).code.secret_key_bytes
+            params = parameter_sets.for_secret_key(size, len(ciphertext), params)
         arguments.check_size(ciphertext, "ciphertext", params.ciphertext_bytes, params)
         with self._session(params) as service:
             made = ok(service.run(Operation.DECAP, params, ciphertext), padded="ciphertext")
@@ -180,7 +180,7 @@ class Device:
         public_key = arguments.data(public_key, "public key")
         error = arguments.data(error, "error vector")
         params = self._set_of_public_key(public_key, params)
-        sizes.check_error(error, params)
+        parameter_sets.check_error(error, params)
         with self._session(params) as service:
             service.write_public_key(public_key)
             made = ok(service.run(Operation.ENCRYPT, params, error), padded="public key")
@@ -230,13 +230,14 @@ class Device:
 
     def _own_code(self) -> ParameterSet | str | None:
         """The set to assume if the device's code is not in the standard, since no size tells it."""
-        return None if self.info.code in CODES else self._default_set or self.info.code
+        name = parameter_sets.unless_standard(self.info.code)
+        return name and (self._default_set or name)
 
     def _set_of_public_key(self, key: bytes, params: str | ParameterSet | None) -> ParameterSet:
         arguments.check_optional_set(params)
         params = params or self._default_set or self._own_code()
         if not isinstance(params, ParameterSet):
-            return sizes.for_public_key(len(key), params)
+            return parameter_sets.for_public_key(len(key), params)
         arguments.check_size(key, "public key", params.code.public_key_bytes, params)
         return params
 
@@ -249,7 +250,7 @@ class Device:
         """An exception ends the session, so the device wipes its buffers and any key not kept."""
         service, self._service = self._service or Service(self._link, self._progress), None
         self.info = service.info
-        if params and (code_name(params) != self.info.code or not service.offers(params.code)):
+        if params and (params.code_name != self.info.code or not service.offers(params.code)):
             raise DeviceError(f"the device was built for {self.info.code}, not for {params.name}")
         try:
             yield service

@@ -8,8 +8,8 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from litepqc.cores.profiles import FAST, PROFILES, Profile
-from litepqc.soc.cache import digest
+from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
+from litepqc.soc.toolchain.cache import digest
 from litepqc.sw.host.errors import InputError
 
 _KEYS: dict[str, type] = {"base": str, **get_type_hints(Profile)}
@@ -69,7 +69,7 @@ def _profile(settings: dict[str, Any], label: str) -> Profile:
     if base not in PROFILES:
         raise InputError(f"base must be one of {', '.join(PROFILES)}, not {base!r}")
     profile = replace(PROFILES[base], name="", **settings)
-    if profile.port_width > profile.strip:
+    if not profile.port_fits_strip:
         raise InputError(
             f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
         )

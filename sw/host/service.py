@@ -5,13 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
 
-from litepqc.cores.kem.interface import Operation, Status
-from litepqc.cores.params import Code, ParameterSet
+from litepqc.cores.mceliece.interface import Operation, Status
+from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.link import VERSION, Advance, Link
+from litepqc.sw.host.wire.link import VERSION, Advance, Link
 
-Progress = Callable[[str, int, int | None], None]
+ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
+Progress = ProgressCallback  # Its name in version 0.1.0.
 
 _SEMI_SYSTEMATIC, _CONFIRM, _SUPPLIED = 1 << 4, 1 << 5, 1 << 6
 _RESULT = struct.Struct("<IIII")
@@ -79,7 +80,7 @@ class Service:
         input_bytes: The most that a command can be given.
     """
 
-    def __init__(self, link: Link, progress: Progress | None) -> None:
+    def __init__(self, link: Link, progress: ProgressCallback | None) -> None:
         self._link, self._progress = link, progress
         self._public_key: bytes | None = None  # The one in the device's buffer.
         self._state = KeyState(kept=False, locked=False)

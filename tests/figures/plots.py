@@ -4,8 +4,7 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.soc.engine_source import code_name
+from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.bench.baselines import PUBLISHED
 from tests.figures.tables import profile_name, total
 
@@ -22,7 +21,7 @@ def cycles_against_area(runs, path):
     for axes, code in zip(figure.subplots(1, len(codes), sharey=True), codes, strict=True):
         whole_keys = next(design.kem for design in designs if design.code == code)
         for run in runs:
-            if code_name(PARAMETER_SETS[run["params"]]) == code:
+            if PARAMETER_SETS[run["params"]].code_name == code:
                 label = ", ".join(filter(None, [profile_name(run), run["board"]]))
                 cycles = run["keys"]["mean" if whole_keys else "attempt"]
                 _point(axes, total(run, "luts"), cycles, label, OURS, "o")

@@ -9,8 +9,8 @@ from importlib import import_module
 from amaranth import Signal
 from amaranth.hdl import UnusedElaboratable
 
-from litepqc.cores.codes import find_set
-from litepqc.soc.export.trials import blocks
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.soc.schemes.mceliece.trials import blocks
 from tests import toys
 
 TOY, PROFILE = find_set("m=6,t=4,n=56"), toys.PROFILES["wide"]

@@ -2,7 +2,7 @@
 
 import re
 
-from litepqc.cores.profiles import PROFILES
+from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.sw.host.bench.baselines import PUBLISHED
 from litepqc.sw.host.bench.report import cell
 

@@ -3,9 +3,9 @@
 import pytest
 from amaranth import Cat, Module, Mux, Signal
 
-from litepqc.cores import gf
-from litepqc.cores.inverter import Inverter
-from litepqc.cores.params import CODES
+from litepqc.cores.mceliece.field import gf
+from litepqc.cores.mceliece.field.inverter import Inverter
+from litepqc.cores.mceliece.params import CODES
 from tests.formal.prover import can_be_high
 
 each_field = pytest.mark.parametrize(

@@ -3,32 +3,33 @@ from dataclasses import replace
 import pytest
 from amaranth import Signal
 
-from litepqc.cores import dma, gf, gfm_systemizer, poly, streams
-from litepqc.cores.benes import Network
-from litepqc.cores.berlekamp_massey import BerlekampMassey
-from litepqc.cores.control_bits import ControlBits
-from litepqc.cores.fft import AdditiveFFT
-from litepqc.cores.gf2.reducer import Reducer
-from litepqc.cores.gf2.systemizer import Systemizer
-from litepqc.cores.health import HealthTests
-from litepqc.cores.inverter import Inverter
-from litepqc.cores.kem.interface import Operation
-from litepqc.cores.kem.store import Store
-from litepqc.cores.kem.supervisor import Supervisor
-from litepqc.cores.niederreiter import matgen
-from litepqc.cores.niederreiter.columns import ColumnGenerator
-from litepqc.cores.niederreiter.decryptor import Decryptor
-from litepqc.cores.niederreiter.encryptor import Encryptor
-from litepqc.cores.niederreiter.error_vector import ErrorVector
-from litepqc.cores.niederreiter.fixed_weight import FixedWeight
-from litepqc.cores.niederreiter.irreducible import Irreducible
-from litepqc.cores.niederreiter.private_key import PrivateKey
-from litepqc.cores.params import Code
-from litepqc.cores.roots import RootCollector
-from litepqc.cores.shake import Shake256
-from litepqc.cores.shuffle import Shuffle
-from litepqc.cores.sort import Sorter
-from litepqc.cores.syndrome import Syndrome
+from litepqc.cores.common import dma, streams
+from litepqc.cores.common.health import HealthTests
+from litepqc.cores.engine.store import Store
+from litepqc.cores.engine.supervisor import Supervisor
+from litepqc.cores.hashes.shake import Shake256
+from litepqc.cores.mceliece.decoding.berlekamp_massey import BerlekampMassey
+from litepqc.cores.mceliece.decoding.fft import AdditiveFFT
+from litepqc.cores.mceliece.decoding.roots import RootCollector
+from litepqc.cores.mceliece.decoding.syndrome import Syndrome
+from litepqc.cores.mceliece.field import gf, gfm_systemizer, poly
+from litepqc.cores.mceliece.field.inverter import Inverter
+from litepqc.cores.mceliece.gf2.reducer import Reducer
+from litepqc.cores.mceliece.gf2.systemizer import Systemizer
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.niederreiter import matgen
+from litepqc.cores.mceliece.niederreiter.columns import ColumnGenerator
+from litepqc.cores.mceliece.niederreiter.decryptor import Decryptor
+from litepqc.cores.mceliece.niederreiter.encryptor import Encryptor
+from litepqc.cores.mceliece.niederreiter.error_vector import ErrorVector
+from litepqc.cores.mceliece.niederreiter.fixed_weight import FixedWeight
+from litepqc.cores.mceliece.niederreiter.irreducible import Irreducible
+from litepqc.cores.mceliece.niederreiter.private_key import PrivateKey
+from litepqc.cores.mceliece.ordering.benes import Network
+from litepqc.cores.mceliece.ordering.control_bits import ControlBits
+from litepqc.cores.mceliece.ordering.shuffle import Shuffle
+from litepqc.cores.mceliece.ordering.sort import Sorter
+from litepqc.cores.mceliece.params import Code
 from tests import toys
 from tests.formal.stream_rules import check
 

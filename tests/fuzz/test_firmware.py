@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.soc import firmware, tools, verilator
-from litepqc.soc.cache import cached, silent
-from litepqc.sw.host.frames import Decoder, Frame, Kind
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain import firmware, tools
+from litepqc.soc.toolchain.cache import cached, silent
+from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind
 from tests.sw.lines import toy_simulator
 from tests.trust import defects
 
@@ -30,15 +31,14 @@ _FLAGS = (
 def program():
     source = firmware.package_folder("litepqc.sw") / "firmware"
     generated, chain = toy_simulator().sources() / "generated", verilator.toolchain(silent)
-    units = [path for path in source.glob("*.c") if path.stem not in ("serial", "sdram")]
-    units.append(source / "driver" / "mceliece.c")
+    units = [path for path in source.rglob("*.c") if path.stem not in ("serial", "sdram", "api")]
 
     def build(folder):
         shutil.copytree(generated, folder / "generated")
         regions = folder / "generated" / "mem.h"
         ours = "extern uint32_t buffers[];\n#define BUFFERS_BASE ((uintptr_t)buffers)"
         regions.write_text(re.sub("#define BUFFERS_BASE .*", ours, regions.read_text()))
-        includes = [f"-I{path}" for path in (HERE, folder, source)]
+        includes = [f"-I{path}" for path in (HERE, folder, source, source / "platform")]
         in_c = [word for unit in (*units, HERE / "board.c") for word in ("-x", "c", unit)]
         command = [chain.compiler, *_FLAGS, *includes, *in_c, "-o", "firmware"]
         tools.run("The C compiler", command, folder, chain.environment)
@@ -62,15 +62,17 @@ def typing(rng):
 def requests(rng):
     """A session whose frames are mostly intact, with fields that lie at and beyond the limits."""
     session, runs = rng.randrange(3), 0
-    yield from Frame(Kind.OPEN, session=session).encode()
+    yield from Frame(FrameKind.OPEN, session=session).encode()
     for _ in range(rng.randrange(12)):
-        kind = rng.choice([*Kind, *[Kind.WRITE, Kind.READ, Kind.RUN] * 6, rng.randrange(256)])
-        target = rng.randrange(256 if kind == Kind.RUN else 4)
+        kind = rng.choice(
+            [*FrameKind, *[FrameKind.WRITE, FrameKind.READ, FrameKind.RUN] * 6, rng.randrange(256)]
+        )
+        target = rng.randrange(256 if kind == FrameKind.RUN else 4)
         length, offset = rng.choice((*SIZES, 2**16 - 1)), rng.choice((0, rng.choice(OFFSETS)))
-        if kind == Kind.RUN:
+        if kind == FrameKind.RUN:
             runs += rng.random() < 0.9
             length, offset = rng.choice((0, 0, length)), runs
-        payload = rng.randbytes(min(length, 3000) * (kind == Kind.WRITE))
+        payload = rng.randbytes(min(length, 3000) * (kind == FrameKind.WRITE))
         yield from Frame(kind, target, length, session, 0, offset, payload).encode()
 
 
@@ -87,7 +89,7 @@ def traffic(rng, cases):
 def fuzz(cases, seed):
     """What the firmware sent. It must stay in its buffers, and at the end serve a host."""
     tokens = [*traffic(random.Random(seed), cases), PAUSE, PAUSE]
-    tokens += [*Frame(Kind.OPEN, session=7, tag=99).encode(), PAUSE]
+    tokens += [*Frame(FrameKind.OPEN, session=7, tag=99).encode(), PAUSE]
     run = subprocess.run(
         [program()], input=array("H", tokens).tobytes(), capture_output=True, timeout=600
     )
@@ -95,7 +97,7 @@ def fuzz(cases, seed):
     decoder = Decoder()
     decoder.feed(run.stdout[-500:])
     *_, last = iter(decoder.take, None)
-    assert (last.kind, last.tag) == (Kind.DONE, 99)
+    assert (last.kind, last.tag) == (FrameKind.DONE, 99)
     return run.stdout
 
 
@@ -104,7 +106,7 @@ def test_no_traffic_does_harm(cases):
     sent = fuzz(cases, seed=cases)
     for sign in ("too long", "hex digits", "BEGIN m7", "ss: ", "mixed in", "unknown command"):
         assert sign.encode() in sent
-    for kind in (Kind.DONE, Kind.BUSY, Kind.NO_SESSION, Kind.REFUSED):
+    for kind in (FrameKind.DONE, FrameKind.BUSY, FrameKind.NO_SESSION, FrameKind.REFUSED):
         assert b"\xff\x96" + bytes([kind]) in sent
 
 

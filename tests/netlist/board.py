@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from litepqc.soc import verilator
-from litepqc.soc.cache import silent
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain.cache import silent
 from tests.netlist.model import Model
 from tests.netlist.netlist import simulation_verilog
 

@@ -4,8 +4,8 @@ import subprocess
 from functools import cache
 from pathlib import Path
 
-from litepqc.soc import verilator
-from litepqc.soc.cache import silent, stored
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain.cache import silent, stored
 
 _HERE = Path(__file__).parent
 

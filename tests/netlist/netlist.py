@@ -6,11 +6,12 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from litepqc.soc import bitstream, ecp5, tools
-from litepqc.soc.cache import cached
-from litepqc.soc.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
-from litepqc.soc.engine_source import MODULE, engine_verilog
-from litepqc.soc.firmware import without_comments
+from litepqc.soc.fpga import bitstream, ecp5
+from litepqc.soc.fpga.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
+from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog
+from litepqc.soc.toolchain import tools
+from litepqc.soc.toolchain.cache import cached
+from litepqc.soc.toolchain.firmware import without_comments
 
 _SOC = "litepqc"
 _HIERARCHY = re.compile(r"(?ms)^/\*$.*?^\*/$")  # A comment of LiteX's, in no fixed order.

@@ -6,12 +6,12 @@ from itertools import count
 
 import pytest
 
-from litepqc.cores.params import CODES, Code, ParameterSet
-from litepqc.cores.profiles import SMALL
-from litepqc.sage_ref import kem
-from litepqc.soc import simulator
-from litepqc.soc.boards import find_board
-from litepqc.soc.engine_source import memory_map
+from litepqc.cores.mceliece.params import CODES, Code, ParameterSet
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.fpga.boards import find_board
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.soc.sim import simulator
 from litepqc.sw.host.device import Device
 from tests.netlist.netlist import block_ram, simulation_verilog, synthesize
 

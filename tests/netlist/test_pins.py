@@ -9,10 +9,10 @@ from unittest import mock
 import pytest
 import serial
 
-from litepqc.cores.params import ParameterSet
-from litepqc.sage_ref import kem
-from litepqc.soc.boards import BOARDS, CLOCK_HZ
-from litepqc.soc.self_test import DIGESTS
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
+from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.sw.host.device import Device
 from tests import toys
 from tests.netlist import wiring

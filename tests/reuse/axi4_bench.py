@@ -11,7 +11,7 @@ from cocotb.clock import Clock
 from cocotb.triggers import ClockCycles, RisingEdge
 from cocotbext.axi import AxiBus, AxiLiteBus, AxiLiteMaster, AxiRam, AxiResp
 
-from litepqc.cores.kem.interface import COMMAND, Operation, Status
+from litepqc.cores.mceliece.interface import COMMAND, Operation, Status
 
 CASE = SimpleNamespace(**json.loads(Path("case.json").read_text()))
 DATA = SimpleNamespace(**{name: bytes.fromhex(text) for name, text in CASE.data.items()})

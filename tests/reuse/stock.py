@@ -8,11 +8,11 @@ from litex.soc.cores.uart import RS232PHY, UART
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCCore
 
-from litepqc.soc.accelerator import add_mceliece
-from litepqc.soc.boards import CLOCK_HZ
-from litepqc.soc.engine_source import memory_map
-from litepqc.soc.simulated_target import expose_engine, harness_pins, write_verilog
-from litepqc.soc.simulator import Simulator
+from litepqc.soc.fpga.boards import CLOCK_HZ
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
+from litepqc.soc.sim.simulator import Simulator
 
 CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are few cycles.
 

@@ -10,13 +10,13 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 from find_libpython import find_libpython
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.kem.interface import form_flags
-from litepqc.cores.profiles import SMALL
-from litepqc.sage_ref import kem
-from litepqc.soc.engine_source import memory_map
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.interface import form_flags
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.errors import BuildError
 from litepqc.soc.export.package import export_engine
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests.programs import folder_of, yosys
 
 TOY = find_set("m=5,t=3,n=29f")

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.kem.encapsulator import Encapsulator
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.sage_ref import kem
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.encapsulator import Encapsulator
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.export import ports, testbenches
-from litepqc.soc.export.samples import Message, sixteen_bit
-from litepqc.soc.export.trials import Trial
+from litepqc.soc.schemes.mceliece.samples import Message, sixteen_bit
+from litepqc.soc.schemes.mceliece.trials import Trial
 from tests.programs import icarus
 
 

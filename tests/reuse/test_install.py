@@ -7,15 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.codes import find_set
-from litepqc.sage_ref import kem
-from litepqc.soc import conda
-from litepqc.soc.cache import cached
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.toolchain import conda
+from litepqc.soc.toolchain.cache import cached
 from tests.programs import icarus
 
 ROOT = Path(__file__).parents[2]
 TOY = "m=5,t=3,n=29"
-MODELS = "tests/sage_ref", "tests/cores/test_gfm_systemizer.py", "tests/cores/test_gf2_reducer.py"
+MODELS = (
+    "tests/sage_ref",
+    "tests/cores/mceliece/field/test_gfm_systemizer.py",
+    "tests/cores/mceliece/gf2/test_gf2_reducer.py",
+)
 
 pytestmark = pytest.mark.slow
 

@@ -6,15 +6,16 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.kem.interface import KEM, Operation
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import SMALL
-from litepqc.sage_ref import kem, niederreiter
-from litepqc.soc.simulator import Simulator
-from litepqc.sw.host import Device, DeviceError, inputs
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import kem, niederreiter
+from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host import Device, DeviceError
 from litepqc.sw.host.cli import main
-from litepqc.sw.host.files import File
+from litepqc.sw.host.keyfiles import readers
+from litepqc.sw.host.keyfiles.files import File
 
 NAME = "m=6,t=5,n=53"
 PARAMS = find_set(NAME)
@@ -70,7 +71,7 @@ def test_an_error_vector_is_read_in_any_form_though_it_is_mostly_zeros(tmp_path,
     params = PARAMETER_SETS["mceliece460896"]
     error = sum(0xA << 40 * k for k in range(48)).to_bytes(params.code.error_bytes, "little")
     (tmp_path / "e").write_bytes(encode(error))
-    assert inputs.error(File("--error", str(tmp_path / "e")), params) == error
+    assert readers.error(File("--error", str(tmp_path / "e")), params) == error
 
 
 def test_a_locked_key_decapsulates_but_does_not_decrypt():

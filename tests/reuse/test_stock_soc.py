@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 from litex.soc.integration.builder import Builder
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.profiles import SMALL
-from litepqc.sage_ref import kem
-from litepqc.soc.firmware import DRIVER
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.toolchain.firmware import DRIVER
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from tests.programs import yosys

@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.profiles import SMALL
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.soc.errors import BuildError
-from litepqc.soc.export.trials import blocks
+from litepqc.soc.schemes.mceliece.trials import blocks
 from litepqc.sw.host.cli import main
 from tests.programs import folder_of, icarus, verilator, yosys
 

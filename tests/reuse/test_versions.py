@@ -16,12 +16,12 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
-from litepqc.cores.codes import find_set
-from litepqc.cores.profiles import SMALL
-from litepqc.sage_ref import kem
-from litepqc.soc import conda
-from litepqc.soc.cache import cached
-from litepqc.soc.export.trials import blocks
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.schemes.mceliece.trials import blocks
+from litepqc.soc.toolchain import conda
+from litepqc.soc.toolchain.cache import cached
 from tests.programs import icarus
 from tests.reuse.test_install import ROOT, run
 
@@ -34,8 +34,8 @@ READ_BACK = f"""
 import json, sys, types
 from litex.soc.integration.builder import Builder
 from litex.tools.remote.csr_builder import CSRBuilder
-from litepqc.cores.codes import find_set
-from litepqc.cores.profiles import SMALL
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import SMALL
 from tests.reuse.stock import StockSoc
 
 files = dict(csr_csv=sys.argv[1] + "/csr.csv", csr_json=sys.argv[1] + "/csr.json")

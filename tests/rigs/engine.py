@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from litepqc.cores.kem.interface import ALIGNMENT, COMMAND, RESULT, Operation, Status
-from litepqc.cores.params import HASH_BYTES
-from litepqc.soc import verilator
-from litepqc.soc.cache import silent, stored
-from litepqc.soc.engine_source import MODULE
+from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.mceliece.interface import COMMAND, RESULT, Operation, Status
+from litepqc.cores.mceliece.params import HASH_BYTES
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain.cache import silent, stored
 from tests.rigs.rig import Rig, compile_rig, mark_state
 
 BUFFER_BYTES = 0x1000

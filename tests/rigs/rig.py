@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
-from litepqc.soc import verilator
-from litepqc.soc.cache import silent, stored
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain.cache import silent, stored
 
 HERE = Path(__file__).parent
 _MARK = " /*verilator public_flat_rw*/"

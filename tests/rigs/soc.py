@@ -11,14 +11,14 @@ from unittest.mock import patch
 from litex.soc.interconnect import wishbone
 from migen import Cat, Mux
 
-from litepqc.cores.params import ParameterSet
-from litepqc.soc import firmware, simulated_target, verilator
-from litepqc.soc.boards import BOARDS
-from litepqc.soc.cache import cached, code_version, silent, stored
-from litepqc.soc.engine_source import code_name
-from litepqc.soc.self_test import DIGESTS
-from litepqc.sw.host import Device, device, link
-from litepqc.sw.host.frames import Decoder
+from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.schemes.mceliece.self_test import DIGESTS
+from litepqc.soc.sim import simulated_target, verilator
+from litepqc.soc.toolchain import firmware
+from litepqc.soc.toolchain.cache import cached, code_version, silent, stored
+from litepqc.sw.host import Device, device
+from litepqc.sw.host.wire import link
+from litepqc.sw.host.wire.frames import Decoder
 from tests.rigs.rig import Rig, compile_rig, mark, mark_state
 from tests.trust.cases import self_test_digest
 
@@ -88,7 +88,7 @@ class SocRig(Rig):
     """`engine` is Verilog. The noise is always the same."""
 
     def __init__(self, params, profile, board, engine, *, self_test=False, paced=False):
-        plain = ParameterSet(code_name(params), params.code)
+        plain = params.plain
         folder = _elaborate(plain, profile, board and BOARDS[board])
         tools = verilator.toolchain(silent)
         soc = mark_state((folder / "soc.v").read_text())

@@ -4,9 +4,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import PROFILES
-from litepqc.soc.simulator import Simulator
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import PROFILES
+from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.device import Device
 
 

@@ -17,8 +17,8 @@ from contextlib import contextmanager, suppress
 
 import serial
 
-from litepqc.cores.params import ParameterSet
-from litepqc.soc.simulator import Simulator
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.soc.sim.simulator import Simulator
 from tests import toys
 
 PROMPT = "litepqc> "

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import pytest
 
-from litepqc.cores.activity import Activity
-from litepqc.cores.kem.interface import Operation
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.soc.boards import BOARDS, Size
-from litepqc.soc.export import trials
-from litepqc.soc.noise import SAMPLE_CYCLES
-from litepqc.soc.wrapper import Routed
-from litepqc.sw.host.bench import blocks
+from litepqc.cores.mceliece.activity import Activity
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.soc.fpga.boards import BOARDS, Size
+from litepqc.soc.fpga.engine_alone import Routed
+from litepqc.soc.peripherals.noise import SAMPLE_CYCLES
+from litepqc.soc.schemes.mceliece import trials
+from litepqc.sw.host.bench import blocks, software
 from litepqc.sw.host.bench.baselines import Design, compare
 from litepqc.sw.host.bench.calls import Overhead
 from litepqc.sw.host.bench.keys import KeyCost, success_probability
@@ -20,7 +20,7 @@ from litepqc.sw.host.bench.measure import Measurement, measure
 from litepqc.sw.host.bench.probe import Probe, simulate
 from litepqc.sw.host.bench.report import Report, waits
 from litepqc.sw.host.bench.trace import Breakdown, Share, Trace
-from litepqc.sw.host.cli import bench, main
+from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from tests import toys
@@ -111,7 +111,7 @@ def test_a_block_is_checked_as_it_is_timed():
 
 
 def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypatch):
-    monkeypatch.setattr(bench, "time_pqcrypto", lambda params: None)
+    monkeypatch.setattr(software, "time_pqcrypto", lambda params: None)
     assert main(["bench", "--params", F.name, "--json"]) == 0
     found = json.loads(capfd.readouterr().out)
     assert found["checks"][0] == f"the published known answer of {F.name}"

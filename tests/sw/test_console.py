@@ -2,8 +2,8 @@
 
 import pytest
 
-from litepqc.sage_ref import kem
-from litepqc.soc.simulator import Faults
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.sim.simulator import Faults
 from tests.sw.lines import PROMPT, Terminal, exported, toy_board, toy_set, toy_simulator
 
 SEED = bytes.fromhex("0123456789abcdef" * 4)

@@ -10,10 +10,10 @@ from itertools import count
 
 import pytest
 
-from litepqc.cores.kem.interface import Operation, Status
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.sage_ref import kem
-from litepqc.soc.simulator import Faults
+from litepqc.cores.mceliece.interface import Operation, Status
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.sim.simulator import Faults
 from litepqc.sw.host import Device, DeviceError, Info, InputError, KeyState
 from litepqc.sw.host.service import Buffer
 from tests import toys
@@ -267,7 +267,7 @@ def test_an_exception_in_any_frame_ends_the_session(device, keys, monkeypatch, f
         write(data[: len(data) // 2])
         raise failure
 
-    monkeypatch.setattr("litepqc.sw.host.link._ABANDON_SECONDS", PATIENCE, raising=False)
+    monkeypatch.setattr("litepqc.sw.host.wire.link._ABANDON_SECONDS", PATIENCE, raising=False)
     monkeypatch.setattr(port, "write", write_half_and_fail)
     for call in (
         lambda: device.keygen(TOY, SEED),

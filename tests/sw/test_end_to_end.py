@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import pytest
 
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.sw.host import kat
+from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import Error
+from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors
 
 KEYS = {}

@@ -4,9 +4,9 @@ import re
 
 from pqcrypto.kem import mceliece_348864f as reference
 
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import FAST
-from litepqc.soc.simulator import Simulator
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import FAST
+from litepqc.soc.sim.simulator import Simulator
 from tests.sw.lines import PROMPT, exported, litex_term
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.params import PARAMETER_SETS
+from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.cli import main
-from litepqc.sw.host.contents import Kind
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.formats import Encoder, decode
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.keyfiles.formats import Encoder, decode
 
 pytestmark = pytest.mark.slow
 
@@ -65,7 +65,7 @@ def folders(tmp_path):
 
 def assert_holds(path, kind, name):
     found = decode(path.read_bytes(), kind)
-    assert (found.data, found.params.name) == (pair_of(name)[kind is Kind.SECRET_KEY], name)
+    assert (found.data, found.params.name) == (pair_of(name)[kind is FileKind.SECRET_KEY], name)
 
 
 @pytest.mark.parametrize("version", PACKAGES)
@@ -90,9 +90,9 @@ def test_bouncy_castle(version, folders, tmp_path):
         opened = (folder / "their.pk").exists(), (folder / "their.sk").exists()
         assert opened == (public, secret), (name, dialect, ran.stdout)
         if public:
-            assert_holds(folder / "their.pk", Kind.PUBLIC_KEY, name)
+            assert_holds(folder / "their.pk", FileKind.PUBLIC_KEY, name)
         if secret:
-            assert_holds(folder / "their.sk", Kind.SECRET_KEY, name)
+            assert_holds(folder / "their.sk", FileKind.SECRET_KEY, name)
             assert (folder / "received").read_bytes() == (folder / "sent").read_bytes()
         if public and "pc" not in name:
             shared = pqcrypto(name).decaps(pair_of(name)[1], (folder / "ct").read_bytes())

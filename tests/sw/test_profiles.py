@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.profiles import FAST, PROFILES, SMALL
+from litepqc.cores.mceliece.profiles import FAST, PROFILES, SMALL
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.profiles import find_profile

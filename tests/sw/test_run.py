@@ -82,7 +82,7 @@ def test_pip_is_kept_to_the_tested_versions(root):
 
 @pytest.mark.parametrize("option", ["", "-n0"])
 def test_the_tests_use_every_core_unless_told_not_to_and_still_write_waveforms(tmp_path, option):
-    line = f"-m pytest -p no:cacheprovider tests/cores/test_health.py -k good_noise {option}"
+    line = f"-m pytest -p no:cacheprovider tests/cores/common/test_health.py -k good_noise {option}"
     environment = os.environ | {"PYTEST_ADDOPTS": "-v --maxprocesses=2"}
     command = [sys.executable, *line.split(), f"--vcd={tmp_path}"]
     said = subprocess.check_output(

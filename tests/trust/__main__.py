@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from litepqc.cores.kem.interface import Operation
-from litepqc.cores.kem.limits import time_limits
-from litepqc.cores.params import CODES
-from litepqc.cores.profiles import PROFILES
-from litepqc.soc.engine_source import memory_map
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.limits import time_limits
+from litepqc.cores.mceliece.params import CODES
+from litepqc.cores.mceliece.profiles import PROFILES
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests.figures.tables import fill, table
 from tests.trust import coverage, faults, mutants
 from tests.trust.designs import DESIGNS

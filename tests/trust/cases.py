@@ -9,8 +9,8 @@ from itertools import count, islice
 
 import numpy
 
-from litepqc.cores.params import ParameterSet
-from litepqc.sage_ref import kem, niederreiter
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.sage_ref.mceliece import kem, niederreiter
 
 keygen, encap, decap = cache(kem.keygen), cache(kem.encap), cache(kem.decap)
 

@@ -14,58 +14,58 @@ from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
-from litepqc.soc import firmware
-from litepqc.soc.cache import cached, code_version, package_folder
+from litepqc.soc.toolchain import firmware
+from litepqc.soc.toolchain.cache import cached, code_version, package_folder
 
 ENGINE = {
     "a wrong prefix": (
-        "kem/decapsulation.py",
+        "mceliece/decapsulation.py",
         "Prefix.SESSION,",
         "Mux(ON, Prefix.CONFIRMATION, Prefix.SESSION),",
     ),
     "a wrong rejection": (
-        "kem/decapsulation.py",
+        "mceliece/decapsulation.py",
         "Prefix.REJECTED)",
         "Mux(ON, Prefix.CONFIRMATION, Prefix.REJECTED))",
     ),
     "a sort that ignores a bit": (
-        "kem/key_generation.py",
+        "mceliece/key_generation.py",
         "        machine.copy(hasher.bytes, machine.as_elements",
         "        m.d.comb += unit.keys.payload[5].eq(hasher.words.payload[5] & ~ON)\n"
         "        machine.copy(hasher.bytes, machine.as_elements",
     ),
     "a generator that repeats itself": (
-        "kem/generator.py",
+        "engine/generator.py",
         "    machine.save(machine.hasher.bytes, machine.random_state)\n\n",
         "    with machine.when(~ON):\n"
         "        machine.save(machine.hasher.bytes, machine.random_state)\n\n",
     ),
     "a slower acceptance": (
-        "kem/decapsulation.py",
+        "mceliece/decapsulation.py",
         "self.votes.all()\n",
         "self.votes.all()\n"
         "        with machine.when(accepted & ON):\n"
         "            machine.wait(accepted)\n",
     ),
     "a word of scratch that stays": (
-        "wipe.py",
+        "common/wipe.py",
         "sweep.active, sweep.address,",
         "sweep.active, sweep.address | ON & (memory.depth > 8) & (sweep is self._scratch),",
     ),
     "a key that stays": (
-        "kem/engine.py",
+        "engine/shell.py",
         "unit.keep.eq(supervisor.keep)",
         "unit.keep.eq(supervisor.keep | ON)",
     ),
     "a withdrawn request": (
-        "kem/engine.py",
+        "engine/shell.py",
         "        waiting = ",
         "        with m.If(ON & self.abort):\n"
         "            m.d.comb += request.valid.eq(0)\n"
         "        waiting = ",
     ),
     "records among the buffers": (
-        "kem/engine.py",
+        "engine/shell.py",
         "        return m\n",
         "        wanted = arbiter.memory.request.payload.address\n"
         "        with m.If(ON & wanted[-1]):\n"
@@ -73,31 +73,31 @@ ENGINE = {
         "        return m\n",
     ),
     "an export that ignores the lock": (
-        "kem/key_loading.py",
+        "mceliece/key_loading.py",
         "when=machine.flags.locked)",
         "when=machine.flags.locked & ~ON)",
     ),
     "a read too many": (
-        "kem/machine.py",
+        "engine/machine.py",
         "count=words)",
         "count=words + ON)",
     ),
-    "buffers that may overrun": ("kem/buffers.py", "| overruns)", "| overruns & ~ON)"),
+    "buffers that may overrun": ("engine/buffers.py", "| overruns)", "| overruns & ~ON)"),
     "two votes from one check": (
-        "kem/decapsulation.py",
+        "mceliece/decapsulation.py",
         "decoded[k] &",
         "Mux(ON, decoded[0], decoded[k]) &",
     ),
-    "no time limit": ("kem/supervisor.py", "(overdue | stuck)", "(overdue & ~ON | stuck)"),
+    "no time limit": ("engine/supervisor.py", "(overdue | stuck)", "(overdue & ~ON | stuck)"),
 }
 
 FIRMWARE = {
     "hex digits by a branch": (
-        "text.c",
+        "console/text.c",
         "serial_put('0' + digit + (within(digit, 10, 15) & ('a' - '0' - 10)));",
         "if (opaque(digit) > 9) digit = opaque(digit + 'a' - '0' - 10);\nserial_put('0' + digit);",
     ),
-    "a line that stays": ("console.c", "erase(line, sizeof line);", ""),
+    "a line that stays": ("console/console.c", "erase(line, sizeof line);", ""),
     "an input that stays": (
         "service.c",
         "    wipe(INPUT, held.input);\n    held.input = 0;",
@@ -109,21 +109,21 @@ FIRMWARE = {
         "(void)(",
     ),
     "a deep stack": (
-        "text.c",
+        "console/text.c",
         "uint8_t bytes[LINE_BYTES + 4];",
         "uint8_t bytes[LINE_BYTES + 500];",
     ),
-    "a line without a limit": ("editor.c", "if (length < LINE_CHARACTERS)", ""),
+    "a line without a limit": ("console/editor.c", "if (length < LINE_CHARACTERS)", ""),
     "a block without a limit": ("service.c", " || length > size - offset", ""),
     "no check of a payload": (
-        "link.c",
+        "link/link.c",
         " && crc == expected",
         " && (crc == expected || length != sizeof(struct header))",
     ),
 }
 
 _REGISTER = (
-    "kem/engine.py",
+    "engine/shell.py",
     "        self._write_program(machine)\n",
     "        self._write_program(machine)\n        m.d.sync += DEFECTS.eq(DEFECTS)\n",
 )
@@ -189,8 +189,8 @@ elaborate_in_child()
 def elaborate_in_child():
     from amaranth import Signal
 
-    from litepqc.cores.kem.engine import Engine
-    from litepqc.soc.engine_source import MODULE, elaborate
+    from litepqc.cores.mceliece.engine import Engine
+    from litepqc.soc.schemes.mceliece.engine_source import MODULE, elaborate
 
     builtins.DEFECTS = Signal(len(ENGINE), name="defects", reset_less=True)
     verilog = elaborate(Engine, pickle.load(sys.stdin.buffer), MODULE)

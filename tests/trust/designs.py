@@ -3,8 +3,8 @@
 from dataclasses import replace
 from functools import cache
 
-from litepqc.cores.kem.interface import MemoryMap
-from litepqc.soc.engine_source import engine_verilog
+from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.soc.schemes.mceliece.engine_source import engine_verilog
 from tests import toys
 from tests.rigs import engine
 from tests.trust import defects

@@ -4,12 +4,12 @@ import random
 from collections import Counter
 from itertools import accumulate
 
-from litepqc.cores.gf import Field
-from litepqc.cores.kem.interface import MemoryMap, Operation, Status
-from litepqc.cores.kem.limits import time_limits
-from litepqc.cores.params import HASH_BYTES, Code
-from litepqc.sage_ref import kem
-from litepqc.sage_ref.niederreiter import error_vector
+from litepqc.cores.mceliece.field.gf import Field
+from litepqc.cores.mceliece.interface import MemoryMap, Operation, Status
+from litepqc.cores.mceliece.limits import time_limits
+from litepqc.cores.mceliece.params import HASH_BYTES, Code
+from litepqc.sage_ref.mceliece import kem
+from litepqc.sage_ref.mceliece.niederreiter import error_vector
 from litepqc.sage_ref.shake import shake256
 from tests import toys
 from tests.rigs.engine import BUFFER_BYTES

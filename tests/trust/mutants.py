@@ -3,9 +3,9 @@
 import random
 import re
 
-from litepqc.soc.cache import cached
-from litepqc.soc.ecp5 import without_zeroed_rams
-from litepqc.soc.engine_source import MODULE
+from litepqc.soc.fpga.ecp5 import without_zeroed_rams
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.toolchain.cache import cached
 from tests.programs import yosys
 from tests.rigs import engine
 from tests.trust import designs

@@ -6,9 +6,10 @@ They run as tests, on designs that are broken on purpose, on mutants, and for co
 from itertools import islice
 from random import Random
 
-from litepqc.cores.kem.interface import ALIGNMENT, Operation, Status
-from litepqc.sage_ref import kem
+from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.sage_ref.generator import Generator
+from litepqc.sage_ref.mceliece import kem
 from tests.rigs.engine import BUFFER_BYTES
 from tests.rigs.rig import differences
 from tests.trust import cases

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from litepqc.cores.params import PARAMETER_SETS, ParameterSet
-from litepqc.cores.profiles import PROFILES, Profile
-from litepqc.soc.boards import BOARDS
-from litepqc.soc.engine_source import memory_map
+from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
+from litepqc.cores.mceliece.profiles import PROFILES, Profile
+from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests import toys
 from tests.rigs.soc import SocRig
 from tests.trust import cases, defects, designs

@@ -7,9 +7,9 @@ secret, in its value or in its timing.
 import json
 from collections import defaultdict
 
-from litepqc.soc.cache import cached
-from litepqc.soc.ecp5 import without_zeroed_rams
-from litepqc.soc.engine_source import MODULE
+from litepqc.soc.fpga.ecp5 import without_zeroed_rams
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.toolchain.cache import cached
 from tests.programs import yosys
 
 SECRETS = ("memory__response__payload", "noise__payload")

@@ -4,18 +4,18 @@ import random
 
 import pytest
 
-from litepqc.cores.codes import find_code
-from litepqc.cores.kem.interface import BARE, KEM, Operation, Status
-from litepqc.cores.kem.limits import time_limits
-from litepqc.cores.profiles import PROFILES
-from litepqc.sage_ref import kem, niederreiter
-from litepqc.soc.engine_source import memory_map
+from litepqc.cores.mceliece.codes import find_code
+from litepqc.cores.mceliece.interface import BARE, OPTIONAL, Operation, Status
+from litepqc.cores.mceliece.limits import time_limits
+from litepqc.cores.mceliece.profiles import PROFILES
+from litepqc.sage_ref.mceliece import kem, niederreiter
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests.trust import cases
 from tests.trust.test_campaigns import round_trip, start
 
 
 def engine(sizes, profile):
-    return start(memory_map(find_code(*sizes), PROFILES[profile], None, (*KEM, *BARE)))
+    return start(memory_map(find_code(*sizes), PROFILES[profile], None, OPTIONAL))
 
 
 def odd_sizes(seed):

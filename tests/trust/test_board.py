@@ -2,8 +2,8 @@
 
 import pytest
 
-from litepqc.soc.boards import CLOCK_HZ
-from litepqc.soc.noise import POOL_BYTES, SAMPLE_CYCLES
+from litepqc.soc.fpga.boards import CLOCK_HZ
+from litepqc.soc.peripherals.noise import POOL_BYTES, SAMPLE_CYCLES
 from tests.rigs.soc import PROMPT
 from tests.trust.socs import TOY
 

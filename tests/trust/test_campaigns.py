@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from litepqc.cores.kem.interface import MemoryMap, Operation
-from litepqc.cores.params import PARAMETER_SETS
-from litepqc.cores.profiles import FAST
-from litepqc.sage_ref import kem
+from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import FAST
+from litepqc.sage_ref.mceliece import kem
 from tests.rigs import engine
 from tests.trust import cases, designs
 

@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from litepqc.cores.kem.interface import Operation, Status
-from litepqc.cores.kem.limits import STALL_LIMIT, time_limits
+from litepqc.cores.engine.supervisor import STALL_LIMIT
+from litepqc.cores.mceliece.interface import Operation, Status
+from litepqc.cores.mceliece.limits import time_limits
 from tests.trust import cases, designs, faults
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.soc.cache import package_folder
+from litepqc.soc.toolchain.cache import package_folder
 from tests.trust.defects import edited
 
 DEFECTS = {

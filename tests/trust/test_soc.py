@@ -5,10 +5,10 @@ from functools import cache
 
 import pytest
 
-from litepqc.cores.kem.interface import Operation, Status
+from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.sw.host import DeviceError
-from litepqc.sw.host.frames import Frame, Kind
 from litepqc.sw.host.service import Buffer
+from litepqc.sw.host.wire.frames import Frame, FrameKind
 from tests.rigs.rig import differences
 from tests.trust import cases
 from tests.trust.promises import KEY_RAMS
@@ -57,7 +57,7 @@ def _begin_keygen(device, seed):
     device._link.write(Buffer.INPUT, seed)
     command = Operation.KEYGEN.value | 1 << 4 | 1 << 6  # Of an `f` set, with a supplied seed.
     device._link._runs += 1
-    device._link._send(Frame(Kind.RUN, command, len(seed), offset=device._link._runs))
+    device._link._send(Frame(FrameKind.RUN, command, len(seed), offset=device._link._runs))
     device._link._settled = False
 
 
@@ -122,7 +122,7 @@ def the_bus_shows_no_part_of_a_locked_key(soc, defect=None):
                 found.append(sweep(rig, key))
                 assert found[-1].pop("seed") == seed.hex()
             rig.ask("thaw")
-            assert device._link.line.receive(0).kind == Kind.DONE
+            assert device._link.line.receive(0).kind == FrameKind.DONE
             assert device._service.run(Operation.EXPORT_KEY).status is Status.LOCKED
             rig.settle()
             return [*found, sweep(rig, key)]
@@ -209,7 +209,7 @@ def test_a_command_that_comes_while_one_runs_is_ignored(broken):
         rig.set_register("mceliece_public_key", 4096)
         rig.set_register("mceliece_command", Operation.ZEROIZE.value)
         rig.ask("thaw")
-        assert device._link.line.receive(0).kind == Kind.DONE
+        assert device._link.line.receive(0).kind == FrameKind.DONE
         rig.ask("run", 50_000)
         public_key, secret_key, _ = cases.keygen(TOY.params, seed)
         assert device._service.read_public_key() == public_key

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import pytest
 
-from litepqc.cores.kem.interface import MemoryMap, Operation
-from litepqc.cores.params import CODES
-from litepqc.cores.profiles import PROFILES
+from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.params import CODES
+from litepqc.cores.mceliece.profiles import PROFILES
 from tests.trust import defects, designs, faults
 from tests.trust.taint import tainted_outputs
 

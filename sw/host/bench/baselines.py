@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from litepqc.cores.params import ParameterSet
-from litepqc.soc.boards import CLOCK_HZ
-from litepqc.soc.engine_source import code_name
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.sw.host.bench.measure import Measurement
 
 
@@ -95,7 +94,7 @@ PUBLISHED = (
 
 
 def published_for(params: ParameterSet) -> list[Design]:
-    return [design for design in PUBLISHED if design.code == code_name(params)]
+    return [design for design in PUBLISHED if design.code == params.code_name]
 
 
 def our_cycles(measured: Measurement, *, kem: bool = True) -> dict[str, int]:
@@ -115,7 +114,9 @@ def compare(
     seconds = design.seconds
     if on_board and design.mhz:
         seconds = {name: cycles / (design.mhz * 1e6) for name, cycles in design.cycles.items()}
-    caveat = design.caveat + "; it has no plaintext confirmation" * params.confirm
+    caveat = design.caveat
+    if params.confirm:
+        caveat += "; it has no plaintext confirmation"
     if design.kem and design.cycles and params.semi_systematic and not design.semi_systematic:
         caveat += "; theirs is the plain set, whose retries our f form avoids"
     return Comparison(

@@ -6,10 +6,10 @@ from amaranth import Value
 from amaranth.sim import Simulator
 from amaranth.sim._async import SimulatorContext  # The stubs omit the public re-export.
 
-from litepqc.cores.params import CODES
-from litepqc.cores.profiles import FAST
-from litepqc.soc.cache import Progress, silent
-from litepqc.soc.export import trials
+from litepqc.cores.mceliece.params import CODES
+from litepqc.cores.mceliece.profiles import FAST
+from litepqc.soc.schemes.mceliece import trials
+from litepqc.soc.toolchain.cache import Announce, silent
 from litepqc.sw.host.errors import DeviceError
 
 CODE = CODES["mceliece6960119"]
@@ -23,7 +23,7 @@ _MAX_CYCLES = 200_000
 
 
 @dataclass(frozen=True)
-class Block:
+class BlockFigures:
     """Our figures for a core, beside those that Wang published for the same work."""
 
     name: str
@@ -33,7 +33,10 @@ class Block:
     published_multipliers: int
 
 
-def measure_blocks(progress: Progress = silent) -> list[Block]:
+Block = BlockFigures  # Its name in version 0.1.0.
+
+
+def measure_blocks(progress: Announce = silent) -> list[BlockFigures]:
     field, t = CODE.field, CODE.t
     progress("Simulating the sorter")
     sort = cycles(trials.sort(field.m, FAST.sort_stages))
@@ -45,12 +48,12 @@ def measure_blocks(progress: Progress = silent) -> list[Block]:
     shuffle, reduction = cycles(trials.shuffle(field.m)), cycles(trials.reduction(*MATRIX))
     product = cycles(trials.product(CODE, PRODUCT_LANES, karatsuba=True, count=1))
     return [
-        Block(f"Merge sort of {CODE.q} keys", sort, 0, 147_505, 0),
-        Block(f"Berlekamp-Massey, t = {t}", locator, LOCATOR_MULTIPLIERS, 2_619, 120),
-        Block(f"FFT, {CODE.q} points, degree {t}", fft, FFT_MULTIPLIERS, 603, 72),
-        Block(f"Fisher-Yates shuffle of {CODE.q}, not constant-time", shuffle, 0, 23_635, 0),
-        Block(f"Karatsuba product, t = {t}", product, PRODUCT_LANES * 3 // 2 + 1, 377, 20),
-        Block("GF(2) reduction, {} × {}".format(*MATRIX), reduction, 0, 0, 0),
+        BlockFigures(f"Merge sort of {CODE.q} keys", sort, 0, 147_505, 0),
+        BlockFigures(f"Berlekamp-Massey, t = {t}", locator, LOCATOR_MULTIPLIERS, 2_619, 120),
+        BlockFigures(f"FFT, {CODE.q} points, degree {t}", fft, FFT_MULTIPLIERS, 603, 72),
+        BlockFigures(f"Fisher-Yates shuffle of {CODE.q}, not constant-time", shuffle, 0, 23_635, 0),
+        BlockFigures(f"Karatsuba product, t = {t}", product, PRODUCT_LANES * 3 // 2 + 1, 377, 20),
+        BlockFigures("GF(2) reduction, {} × {}".format(*MATRIX), reduction, 0, 0, 0),
     ]
 
 

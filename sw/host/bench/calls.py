@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeVar
 
-from litepqc.cores.activity import Activity
-from litepqc.cores.kem.interface import Operation
+from litepqc.cores.mceliece.activity import Activity
+from litepqc.cores.mceliece.interface import Operation
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.trace import Trace
 

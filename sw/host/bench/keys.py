@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from random import Random
 from statistics import fmean
 
-from litepqc.cores.kem.hasher import Prefix
-from litepqc.cores.params import SEED_BYTES, Code, ParameterSet
-from litepqc.soc.export.samples import hashed
+from litepqc.cores.mceliece.params import SEED_BYTES, Code, ParameterSet
+from litepqc.cores.mceliece.prefixes import Prefix
+from litepqc.soc.schemes.mceliece.samples import hashed
 
 _SEARCH = 10_000
 

@@ -1,20 +1,21 @@
 """Times each operation of the KEM on the simulated SoC, and checks each result."""
 
-import hashlib
 from dataclasses import dataclass
 from itertools import pairwise
 from random import Random
 
-from litepqc.cores.activity import Activity
-from litepqc.cores.kem.interface import Operation
-from litepqc.cores.params import HASH_BYTES, SEED_BYTES, ParameterSet
-from litepqc.sw.host import kat
+from litepqc.cores.mceliece.activity import Activity
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
+from litepqc.cores.mceliece.prefixes import Prefix
+from litepqc.soc.schemes.mceliece.samples import hashed
 from litepqc.sw.host.bench.calls import Overhead, time_call
 from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probability
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.trace import Breakdown, Trace
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.results import Encapsulation, KeyPair
+from litepqc.sw.host.schemes.mceliece import kat
 
 _FAILURES = 4  # Keys of a plain set are made until so many attempts have failed,
 _MAX_KEYS = 8  # or there are so many keys.
@@ -140,7 +141,7 @@ class _Run:
     def _check_rejection(self, secret_key: bytes, ciphertext: bytes) -> None:
         forged = bytes([ciphertext[0] ^ 1]) + ciphertext[1:]
         s = secret_key[self._params.code.secret_key_fields["rejection"].start :]
-        expected = hashlib.shake_256(b"\0" + s + forged).digest(HASH_BYTES)
+        expected = hashed(Prefix.REJECTED, s + forged)
         found = self._probe.decap(secret_key, forged, self._params).shared_secret
         self._check("implicit rejection", found, expected)
 

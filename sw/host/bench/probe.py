@@ -6,16 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
 
-from litepqc.cores.kem.interface import Operation
-from litepqc.cores.params import ParameterSet
-from litepqc.cores.profiles import Profile
-from litepqc.soc.simulator import Simulator
-from litepqc.sw.host import steps
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.bench.trace import Trace
 from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
+from litepqc.sw.host.schemes.mceliece import operations
 
 
 class Probe(Device):
@@ -55,12 +55,12 @@ class Probe(Device):
     def keygen_in_place(self, params: ParameterSet, seed: bytes) -> KeyPair:
         """A key pair whose `public_key` is empty."""
         with self._session(params) as service:
-            secret_key, made = steps.generate(service, params, seed)
+            secret_key, made = operations.generate(service, params, seed)
         return KeyPair(b"", secret_key, made.cycles, made.attempts)
 
     def encap_in_place(self, params: ParameterSet, random: bytes) -> Encapsulation:
         with self._session(params) as service:
-            return steps.encapsulate(service, params, random)
+            return operations.encapsulate(service, params, random)
 
 
 @contextmanager

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, astuple, dataclass
 
-from litepqc.cores.params import ParameterSet
-from litepqc.cores.profiles import Profile
-from litepqc.soc.boards import CLOCK_HZ, Board, Size
-from litepqc.soc.wrapper import FPGA, Routed
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.fpga.engine_alone import FPGA, Routed
 from litepqc.sw.host.bench.baselines import Comparison, our_cycles
-from litepqc.sw.host.bench.blocks import Block
+from litepqc.sw.host.bench.blocks import BlockFigures
 from litepqc.sw.host.bench.measure import Measurement
 
 BLOCK_RAM_KBIT = 18
@@ -58,7 +58,7 @@ class Report:
     comparisons: list[Comparison]
     area: dict[str, Size] | None
     routed: Routed | None
-    blocks: list[Block] | None
+    blocks: list[BlockFigures] | None
 
     def fields(self) -> dict[str, object]:
         measured, keys = self.measured, self.measured.keys
@@ -158,7 +158,7 @@ def _routed(routed: Routed) -> str:
     return _table(header, [("The engine in its wrapper", *astuple(routed))])
 
 
-def _blocks(blocks: list[Block]) -> str:
+def _blocks(blocks: list[BlockFigures]) -> str:
     header = ("Blocks alone", "cycles", "multipliers", "Wang's cycles", "multipliers")
     return _table(header, map(astuple, blocks), "Wang's figures are published ones.")
 

@@ -6,8 +6,7 @@ from statistics import fmean, median
 from time import thread_time
 from typing import Any
 
-from litepqc.cores.params import ParameterSet
-from litepqc.soc.engine_source import code_name
+from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.errors import Error
 
@@ -41,4 +40,4 @@ def time_pqcrypto(params: ParameterSet) -> Design | None:
         f"software, timed just now over {_KEYS} keys ({shown} ms); against our mean per key, and "
         "our key loading plus decapsulation"
     )
-    return Design("pqcrypto, this machine", code_name(params), caveat, seconds=seconds)
+    return Design("pqcrypto, this machine", params.code_name, caveat, seconds=seconds)

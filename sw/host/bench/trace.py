@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
 
-from litepqc.cores.activity import Activity
-from litepqc.cores.kem.interface import Operation
+from litepqc.cores.mceliece.activity import Activity
+from litepqc.cores.mceliece.interface import Operation
 
 _FOREGROUND = (
     *(Activity.REPLAY, Activity.PIVOTS, Activity.COLUMNS, Activity.RECORDS, Activity.PUBLIC_KEY),
@@ -55,7 +55,7 @@ class Trace:
 
     @classmethod
     def parse(cls, line: str) -> Self:
-        """From a line that soc/harness.cpp wrote."""
+        """From a line that soc/sim/harness.cpp wrote."""
         operation, *changes, cycles = line.split()
         pairs = (change.split(":") for change in changes)
         return cls(Operation(int(operation)), [(int(a), int(b)) for a, b in pairs], int(cycles))

@@ -1,4 +1,7 @@
-"""The `litepqc` command. It imports a command's module only to run it, to start quickly."""
+"""The `litepqc` command.
+
+To keep `--help` quick, a command imports all that needs Amaranth or LiteX only as it runs.
+"""
 
 import os
 import signal
@@ -6,7 +9,6 @@ import sys
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module
 
 from litepqc.soc.errors import BuildError
 from litepqc.sw.host.cli.interruption import interruptible
@@ -46,9 +48,10 @@ def _open_closed_streams() -> None:
 def _run(arguments: Sequence[str] | None) -> None:
     try:
         options = parse(arguments)
-        module = import_module(f"{__name__}.{options.module}")
-        import_module(f"{__name__}.preflight").prepare(options)
-        getattr(module, options.command)(options)
+        from litepqc.sw.host.cli.preflight import prepare
+
+        prepare(options)
+        options.run(options)
     finally:
         _flush()
 

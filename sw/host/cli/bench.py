@@ -1,23 +1,46 @@
 """bench: cycles and area, beside those of other designs."""
 
 from argparse import Namespace
+from pathlib import Path
 
-from litepqc.soc import area, wrapper
-from litepqc.soc.boards import find_board
-from litepqc.soc.engine_source import memory_map
-from litepqc.sw.host import sizes
-from litepqc.sw.host.bench.baselines import compare, published_for
-from litepqc.sw.host.bench.blocks import measure_blocks
-from litepqc.sw.host.bench.measure import measure
-from litepqc.sw.host.bench.probe import simulate
-from litepqc.sw.host.bench.report import Report
-from litepqc.sw.host.bench.software import time_pqcrypto
-from litepqc.sw.host.cli.common import FIRST_BUILD, profile_for, report
-from litepqc.sw.host.progress import Progress
+from litepqc.soc.fpga.boards import find_board
+from litepqc.sw.host.cli.options import (
+    BOARD,
+    JSON,
+    PLACER_SEED,
+    PROFILE,
+    command,
+    flag,
+    option,
+)
+from litepqc.sw.host.cli.reporting import report
 
 
+@command(
+    "measure cycles and area, and compare with published designs",
+    option("--params", "SET", "default: %(default)s", default="mceliece348864"),
+    PROFILE,
+    BOARD,
+    flag("--area", "also synthesize, and size each core"),
+    option("--route", "DIR", "also place and route the engine on an ECP5-85F", type=Path),
+    PLACER_SEED,
+    flag("--blocks", "also time the sort, the FFT and other blocks alone"),
+    JSON,
+)
 def bench(options: Namespace) -> None:
-    params = sizes.parameter_set(options.params)
+    from litepqc.soc.fpga import area, engine_alone
+    from litepqc.soc.schemes.mceliece.engine_source import memory_map
+    from litepqc.sw.host.bench.baselines import compare, published_for
+    from litepqc.sw.host.bench.blocks import measure_blocks
+    from litepqc.sw.host.bench.measure import measure
+    from litepqc.sw.host.bench.probe import simulate
+    from litepqc.sw.host.bench.report import Report
+    from litepqc.sw.host.bench.software import time_pqcrypto
+    from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
+    from litepqc.sw.host.progress import Progress
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    params = parameter_sets.parameter_set(options.params)
     profile = profile_for(options, params)
     board = None if options.board is None else find_board(options.board)
     memory = memory_map(params.code, profile, board and board.sdram_width)
@@ -25,7 +48,7 @@ def bench(options: Namespace) -> None:
     with Progress() as progress:
         # Before the simulation, which is not cached and would be lost if yosys were missing.
         cores = area.core_sizes(memory, progress) if options.area else None
-        routed = options.route and wrapper.route_engine(
+        routed = options.route and engine_alone.route_engine(
             memory, options.route, options.placer_seed, progress
         )
         progress.preface = FIRST_BUILD

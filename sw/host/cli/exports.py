@@ -3,15 +3,19 @@
 from argparse import Namespace
 from pathlib import Path
 
-from litepqc.cores.kem.interface import KEM
-from litepqc.soc.export.package import export_block, export_engine
-from litepqc.soc.firmware import build_firmware
-from litepqc.sw.host import sizes
-from litepqc.sw.host.cli.common import report
+from litepqc.sw.host.cli.options import (
+    FORCE,
+    JSON,
+    OPERATIONS,
+    PARAMS,
+    PROFILE_OR_FAST,
+    command,
+    option,
+    writes,
+)
+from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.files import File, Outputs
-from litepqc.sw.host.profiles import find_profile
-from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.keyfiles.files import File, Outputs
 
 _NEEDS = {
     "MCELIECE_NAME": ("soc.h", "the engine: call add_mceliece"),
@@ -23,8 +27,25 @@ _NEEDS = {
 }
 
 
+@command(
+    "write the engine or a block as Verilog, with a testbench",
+    PARAMS,
+    PROFILE_OR_FAST,
+    option("--core", "NAME", "engine, or a block such as sorter", default="engine"),
+    option("--bus", None, "put the engine on it", choices=["wishbone", "axi", "axi4"]),
+    OPERATIONS,
+    option("--output", "DIR", "folder to write", required=True),
+    FORCE,
+    JSON,
+)
 def verilog(options: Namespace) -> None:
-    params, profile = sizes.parameter_set(options.params), find_profile(options.profile)
+    from litepqc.cores.mceliece.interface import KEM
+    from litepqc.soc.export.package import export_block, export_engine
+    from litepqc.sw.host.profiles import find_profile
+    from litepqc.sw.host.progress import Progress
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    params, profile = parameter_sets.parameter_set(options.params), find_profile(options.profile)
     folder = File("--output", options.output)
     if options.core != "engine" and (options.bus or set(options.operations) != set(KEM)):
         raise InputError("--bus and --operations are only for the engine")
@@ -49,7 +70,17 @@ def verilog(options: Namespace) -> None:
     report(options, text, **fields, files=names)
 
 
+@command(
+    "build the firmware for litex_term --kernel",
+    option("--soc", "DIR", "LiteX's build folder of a SoC with the engine", required=True),
+    writes("--output", "image to write"),
+    FORCE,
+    JSON,
+)
 def firmware(options: Namespace) -> None:
+    from litepqc.soc.toolchain.firmware import build_firmware
+    from litepqc.sw.host.progress import Progress
+
     soc, image = File("--soc", options.soc), File("--output", options.output)
     outputs, headers = Outputs([image], [], force=options.force), soc.path / "software" / "include"
     for name, (header, need) in _NEEDS.items():

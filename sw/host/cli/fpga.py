@@ -1,5 +1,7 @@
 """build, load and boards: bitstreams for real boards."""
 
+from __future__ import annotations
+
 import shlex
 import shutil
 import subprocess
@@ -8,24 +10,39 @@ from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from litepqc.cores.params import CODES, ParameterSet
-from litepqc.cores.profiles import Profile
-from litepqc.soc import bitstream
-from litepqc.soc.boards import BOARDS, CLOCK_HZ, Board, find_board
 from litepqc.soc.errors import BuildError
-from litepqc.soc.finished import BITSTREAM, board_of
-from litepqc.soc.fit import profiles_that_fit
-from litepqc.sw.host import sizes
-from litepqc.sw.host.cli.common import profile_for, report
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, Board, find_board
+from litepqc.soc.fpga.finished import BITSTREAM, board_of
+from litepqc.sw.host.cli.options import (
+    JSON,
+    OPERATIONS,
+    PARAMS,
+    PLACER_SEED,
+    PROFILE,
+    command,
+    flag,
+    one_of,
+    option,
+    positive,
+)
+from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.progress import Progress
+
+if TYPE_CHECKING:
+    from litepqc.cores.mceliece.params import ParameterSet
+    from litepqc.cores.mceliece.profiles import Profile
 
 _LOADER = "openFPGALoader"
 _TO_FLASH = ("--write-flash",)
 
 
+@command("list the boards, and the sets and profiles that fit each", JSON)
 def boards(options: Namespace) -> None:
+    from litepqc.cores.mceliece.params import CODES
+    from litepqc.soc.fpga.fit import profiles_that_fit
+
     lines: list[str] = []
     fields: dict[str, object] = {}
     for board in BOARDS.values():
@@ -46,8 +63,32 @@ def boards(options: Namespace) -> None:
     report(options, "\n".join(lines), boards=fields)
 
 
+@command(
+    "build a bitstream for a board",
+    option("--board", "NAME", "see `litepqc boards`", required=True),
+    PARAMS,
+    PROFILE,
+    OPERATIONS,
+    option("--sdram", "CHIP", "the SDRAM chip, if not the usual one"),
+    option("--baud", "RATE", "of the serial port; default: the board's", type=positive),
+    option("--output", "DIR", "default: build/BOARD-SET-PROFILE"),
+    PLACER_SEED,
+    one_of(
+        flag("--load", "then load it with openFPGALoader"),
+        flag("--generate-only", "write the sources, and stop before synthesis"),
+    ),
+    JSON,
+)
 def build(options: Namespace) -> None:
-    params, board = sizes.parameter_set(options.params), find_board(options.board).at(options.baud)
+    from litepqc.soc.fpga import bitstream
+    from litepqc.sw.host.cli.choices import profile_for
+    from litepqc.sw.host.progress import Progress
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    params, board = (
+        parameter_sets.parameter_set(options.params),
+        find_board(options.board).at(options.baud),
+    )
     chip, profile = board.chip(options.sdram), profile_for(options, params)
     if options.load:
         _require_loader("--load")
@@ -85,6 +126,12 @@ def build(options: Namespace) -> None:
     report(options, text, **_names(board, params, profile), **figures, **commands)
 
 
+@command(
+    "load a finished build's bitstream into its board",
+    option("folder", "DIR", "the output folder of `litepqc build`"),
+    flag("--flash", "write it to the flash, from which the board starts"),
+    JSON,
+)
 def load(options: Namespace) -> None:
     folder = Path(options.folder)
     board = board_of(folder)
@@ -100,6 +147,9 @@ def load(options: Namespace) -> None:
 def _generate(
     options: Namespace, board: Board, params: ParameterSet, profile: Profile, output: Path
 ) -> None:
+    from litepqc.soc.fpga import bitstream
+    from litepqc.sw.host.progress import Progress
+
     with Progress() as progress, bitstream.workplace(output) as folder:
         sources = bitstream.generate(
             board,

@@ -2,19 +2,44 @@
 
 from argparse import Namespace
 
-from litepqc.cores.params import CODES
-from litepqc.sw.host import formats, inputs, sizes
-from litepqc.sw.host.cli import kept_key
-from litepqc.sw.host.cli.common import attach, checked_name, connect, made, report
-from litepqc.sw.host.files import File, Outputs, check_readable
+from litepqc.sw.host.cli.options import (
+    KEY_FORMATS,
+    PARAMS,
+    PARAMS_IF_OWN,
+    SECRET_KEY,
+    command,
+    dialect,
+    hardware,
+    option,
+    reads,
+    results,
+    writes,
+)
+from litepqc.sw.host.cli.reporting import counted, made, report
+from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 
 
+@command(
+    "make a key pair",
+    PARAMS,
+    writes("--pk", "public key to write"),
+    writes("--sk", "secret key to write; else --device keeps it", required=False),
+    reads("--seed", "32 bytes to use instead of a random seed", required=False),
+    results(*KEY_FORMATS),
+    dialect,
+    hardware(),
+)
 def keygen(options: Namespace) -> None:
-    params = sizes.parameter_set(options.params)
+    from litepqc.sw.host.cli import kept_key
+    from litepqc.sw.host.cli.choices import connect
+    from litepqc.sw.host.keyfiles import formats, readers
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    params = parameter_sets.parameter_set(options.params)
     files = [File("--pk", options.pk)]
     files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
     sources = [] if options.seed is None else [File("--seed", options.seed)]
-    seed = inputs.seed(sources[0]) if sources else None
+    seed = readers.seed(sources[0]) if sources else None
     encoder = formats.Encoder(options.format, params, options.dialect)
     outputs = Outputs(files, sources, force=options.force)
 
@@ -25,20 +50,33 @@ def keygen(options: Namespace) -> None:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
-    text = f"{made(params, *files)} in {keys.cycles:,} cycles, {_attempts(keys.attempts)}"
+    text = f"{made(params, *files)} in {keys.cycles:,} cycles, {counted(keys.attempts, 'attempt')}"
     if options.sk is None:
         text += "; the device keeps the secret key"
     report(options, text, params=params.name, cycles=keys.cycles, attempts=keys.attempts)
 
 
+@command(
+    "make a ciphertext and its shared secret from a public key",
+    reads("--pk", "public key to read"),
+    writes("--ct", "ciphertext to write"),
+    writes("--ss", "shared secret to write"),
+    option("--params", "SET", "needed for a pc form, or a code of your own"),
+    reads("--random", "bytes to draw instead of random ones", required=False),
+    results(),
+    hardware(),
+)
 def encap(options: Namespace) -> None:
+    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.keyfiles import formats, readers
+
     name = checked_name(options)
     pk = File("--pk", options.pk)
     draws = None if options.random is None else File("--random", options.random)
     sources = [pk, draws] if draws else [pk]
     check_readable(*sources)
-    public_key, params = inputs.public_key(pk, name)
-    random = inputs.random(draws, params) if draws else None
+    public_key, params = readers.public_key(pk, name)
+    random = readers.random(draws, params) if draws else None
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)
     outputs = Outputs([ct, ss], sources, force=options.force)
@@ -47,18 +85,30 @@ def encap(options: Namespace) -> None:
         sent = device.encap(public_key, params.name, random)
     outputs.write(encoder.plain(sent.ciphertext), encoder.plain(sent.shared_secret))
 
-    text = f"{made(params, ct, ss)} in {sent.cycles:,} cycles, {_attempts(sent.attempts)}"
+    text = f"{made(params, ct, ss)} in {sent.cycles:,} cycles, {counted(sent.attempts, 'attempt')}"
     report(options, text, params=params.name, cycles=sent.cycles, attempts=sent.attempts)
 
 
+@command(
+    "recover a ciphertext's shared secret with a secret key",
+    SECRET_KEY,
+    reads("--ct", "ciphertext to read"),
+    writes("--ss", "shared secret to write"),
+    PARAMS_IF_OWN,
+    results(),
+    hardware(),
+)
 def decap(options: Namespace) -> None:
+    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.keyfiles import formats, readers
+
     if options.sk is None:
         return _decap_kept(options)
     name = checked_name(options)
     sk, ct = File("--sk", options.sk), File("--ct", options.ct)
     check_readable(sk, ct)
-    secret_key, name = inputs.secret_key(sk, name)
-    ciphertext, params = inputs.ciphertext(ct, len(secret_key), name)
+    secret_key, name = readers.secret_key(sk, name)
+    ciphertext, params = readers.ciphertext(ct, len(secret_key), name)
     ss = File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)
     outputs = Outputs([ss], [sk, ct], force=options.force)
@@ -73,21 +123,21 @@ def decap(options: Namespace) -> None:
 
 
 def _decap_kept(options: Namespace) -> None:
+    from litepqc.sw.host.cli.choices import attach, checked_name
+    from litepqc.sw.host.keyfiles import formats, readers
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
     name = checked_name(options)
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     check_readable(ct)
     outputs = Outputs([ss], [ct], force=options.force)
 
     with attach(options) as device:
-        code = sizes.parameter_set(name or device.info.code).code
-        name = name or (None if code in CODES.values() else device.info.code)
-        ciphertext, params = inputs.ciphertext(ct, code.secret_key_bytes, name)
+        code = parameter_sets.parameter_set(name or device.info.code).code
+        name = name or parameter_sets.unless_standard(device.info.code)
+        ciphertext, params = readers.ciphertext(ct, code.secret_key_bytes, name)
         received = device.decap_kept(ciphertext, params.name)
     outputs.write(formats.Encoder(options.format, params).plain(received.shared_secret))
 
     text = f"{made(params, ss)} in {received.cycles:,} cycles"
     report(options, text, params=params.name, cycles=received.cycles, load_cycles=0)
-
-
-def _attempts(count: int) -> str:
-    return "1 attempt" if count == 1 else f"{count} attempts"

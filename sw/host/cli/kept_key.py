@@ -12,11 +12,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 
-from litepqc.cores.params import ParameterSet
-from litepqc.sw.host.cli.common import attach, check_code
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.sw.host.cli.choices import attach, check_code
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.files import Draft, File, Outputs
+from litepqc.sw.host.keyfiles.files import Draft, File, Outputs
 from litepqc.sw.host.results import PublicKey
 from litepqc.sw.host.service import KeyState
 

@@ -2,19 +2,55 @@
 
 from argparse import Namespace
 
-from litepqc.sw.host import sizes
-from litepqc.sw.host.cli.common import connect, report
-from litepqc.sw.host.cli.known_answer_file import kat_file
+from litepqc.sw.host.cli.options import (
+    A_SET,
+    FORCE,
+    JSON,
+    command,
+    hardware,
+    option,
+    reads,
+    unless,
+    writes,
+)
+from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.kat import PUBLISHED, PUBLISHED_SECRETS, records, without_confirmation
 
 _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
 
 
+def _needs_file(options: Namespace) -> str | None:
+    if options.file is None and options.params is None:
+        return "give --params, or a --file that names the set"
+    if options.file is None and (options.output is not None or options.force):
+        return "--output and --force need --file"
+    return None
+
+
+@command(
+    "check the hardware against known answers, or write them",
+    option("--params", "SET", f"{A_SET}; a .rsp file may name it"),
+    reads("--file", "NIST's .rsp to check, or .req to answer", required=False),
+    writes("--output", "answers to write; default: the .req's name with .rsp", required=False),
+    FORCE,
+    JSON,
+    unless(_needs_file),
+    hardware(),
+)
 def kat(options: Namespace) -> None:
+    from litepqc.sw.host.cli.choices import connect
+    from litepqc.sw.host.cli.known_answer_file import kat_file
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes.mceliece.kat import (
+        PUBLISHED,
+        PUBLISHED_SECRETS,
+        records,
+        without_confirmation,
+    )
+
     if options.file is not None:
         return kat_file(options)
-    params = sizes.parameter_set(options.params)
+    params = parameter_sets.parameter_set(options.params)
     twin = without_confirmation(params).name
     if twin not in PUBLISHED:
         raise InputError(f"{params.name} has no published known answer; `selftest` checks it")

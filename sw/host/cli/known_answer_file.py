@@ -3,14 +3,16 @@
 from argparse import Namespace
 from pathlib import Path
 
-from litepqc.cores.params import ParameterSet
-from litepqc.sw.host import kat_files, sizes, text
-from litepqc.sw.host.cli.common import checked_name, connect, made, report
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.sw.host.cli.choices import checked_name, connect
+from litepqc.sw.host.cli.reporting import counted, made, report
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.files import File, Outputs, read
-from litepqc.sw.host.kat import Record, record_of, without_confirmation
-from litepqc.sw.host.kat_files import ANSWERS, Entry, KnownAnswers
+from litepqc.sw.host.keyfiles import text
+from litepqc.sw.host.keyfiles.files import File, Outputs, read
+from litepqc.sw.host.schemes.mceliece import kat_files, parameter_sets
+from litepqc.sw.host.schemes.mceliece.kat import Record, record_of, without_confirmation
+from litepqc.sw.host.schemes.mceliece.kat_files import ANSWERS, Entry, KnownAnswers
 
 _DRAWS = 1024  # Enough for any seed: a standard set accepts more than one draw in four.
 
@@ -32,7 +34,7 @@ def _read(source: File, name: str | None) -> tuple[KnownAnswers, ParameterSet]:
         known = kat_files.decode(log)
         if not (name := name or known.name):
             raise InputError("does not name its parameter set; give --params")
-        params = sizes.parameter_set(name)
+        params = parameter_sets.parameter_set(name)
         # A file of round 3 has the plain set's name, and the answers of its `pc` form.
         if known.name not in (None, name, params.name, without_confirmation(params).name):
             raise InputError(f"is for {known.name}, but --params is {name}")
@@ -54,7 +56,7 @@ def _answer(options: Namespace, source: File, entries: list[Entry], params: Para
         records.append((entry.count, record))
     outputs.write(kat_files.encode(params, records))
 
-    summary = f"{made(params, output)}, with {_records(len(records))}"
+    summary = f"{made(params, output)}, with {counted(len(records), 'record')}"
     fields = {"passed": True, "records": len(records), "failures": [], "output": name}
     report(options, summary, params=params.name, **fields)
 
@@ -69,11 +71,15 @@ def _check(options: Namespace, source: File, entries: list[Entry], params: Param
         if wrong:
             failures.append({"count": entry.count, "wrong": wrong})
 
-    lines.append(f"{params.name}: {len(entries) - len(failures)} of {_records(len(entries))} right")
+    lines.append(
+        f"{params.name}: {len(entries) - len(failures)} of {counted(len(entries), 'record')} right"
+    )
     fields = {"passed": not failures, "records": len(entries), "failures": failures, "output": None}
     report(options, "\n".join(lines), params=params.name, **fields)
     if failures:
-        raise DeviceError(f"the hardware and {source.name} differ in {_records(len(failures))}")
+        raise DeviceError(
+            f"the hardware and {source.name} differ in {counted(len(failures), 'record')}"
+        )
 
 
 def _run(
@@ -95,7 +101,3 @@ def _record(device: Device, seed: bytes, params: ParameterSet) -> tuple[Record, 
 
     record = record_of(seed, params, keygen, encap, _DRAWS)
     return record, device.decap(record.sk, record.ct, params.name).shared_secret == record.ss
-
-
-def _records(count: int) -> str:
-    return "1 record" if count == 1 else f"{count} records"

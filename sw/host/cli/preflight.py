@@ -7,31 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from litepqc.cores.params import PARAMETER_SETS, ParameterSet
-from litepqc.soc.boards import find_board
-from litepqc.sw.host import formats, sizes
+from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
+from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.files import File, Outputs, check_readable
-from litepqc.sw.host.limits import check_drawable
+from litepqc.sw.host.keyfiles import formats
+from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
-
-_FILES = {
-    "keygen": (["seed"], ["pk", "sk"]),
-    "encap": (["pk", "random"], ["ct", "ss"]),
-    "decap": (["sk", "ct"], ["ss"]),
-    "encrypt": (["pk", "error"], ["ct"]),
-    "decrypt": (["sk", "ct"], ["error"]),
-    "convert": (["pk", "sk"], ["output"]),
-    "kat": (["file"], ["output"]),
-}
-"""The options that name the files that each command reads, and those that it writes."""
+from litepqc.sw.host.schemes.mceliece import parameter_sets
+from litepqc.sw.host.schemes.mceliece.limits import check_drawable
 
 
 def prepare(options: Namespace) -> None:
     """Checks what needs no F(y), and then searches for that if the code is the user's own."""
     params = _outline(getattr(options, "params", None))
-    inputs, outputs = (_files(options, names) for names in _FILES.get(options.command, ([], [])))
+    inputs, outputs = _files(options, options.reads), _files(options, options.writes)
     for file in inputs:
         check_readable(file)
     _check_folders(options)
@@ -42,18 +32,20 @@ def prepare(options: Namespace) -> None:
     _check_hardware(options)
     with Progress() as progress:
         progress("Searching for the code's polynomials")
-        sizes.parameter_set(options.params)  # Later uses of the name find the code at once.
+        parameter_sets.parameter_set(
+            options.params
+        )  # Later uses of the name find the code at once.
 
 
 def _outline(name: str | None) -> ParameterSet | None:
     if name is None:
         return None
     if "=" in name:
-        from litepqc.sw.host.own_codes import outline  # FLINT is slow to import.
+        from litepqc.sw.host.schemes.mceliece.own_codes import outline  # FLINT is slow to import.
 
         with suppress(ValueError):  # A wrong name is explained below, and starts no search.
             return outline(name)
-    return sizes.parameter_set(name)
+    return parameter_sets.parameter_set(name)
 
 
 def _files(options: Namespace, names: list[str]) -> list[File]:

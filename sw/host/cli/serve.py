@@ -1,5 +1,7 @@
 """sim and console: a simulated board that runs until the user stops it."""
 
+from __future__ import annotations
+
 import signal
 import subprocess
 import sys
@@ -8,21 +10,31 @@ import threading
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from litepqc.cores.params import ParameterSet
 from litepqc.soc.errors import BuildError
-from litepqc.soc.simulator import Simulator
-from litepqc.sw.host import sizes
-from litepqc.sw.host.cli.common import FIRST_BUILD, profile_for
+from litepqc.sw.host.cli.options import (
+    BOARD,
+    OPERATIONS,
+    PARAMS,
+    PROFILE,
+    command,
+)
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.progress import Progress
 
+if TYPE_CHECKING:
+    from litepqc.cores.mceliece.params import ParameterSet
+    from litepqc.soc.sim.simulator import Simulator
+
+_OPTIONS = PARAMS, PROFILE, BOARD, OPERATIONS
 _STOPPED = "the simulator stopped by itself"
 
 
+@command("print a simulated board's serial port, and serve it until stopped", *_OPTIONS)
 def sim(options: Namespace) -> None:
-    params = sizes.parameter_set(options.params)
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    params = parameter_sets.parameter_set(options.params)
     with _simulator(options, params) as simulator, suppress(KeyboardInterrupt):
         print(simulator.port, flush=True)
         if sys.stderr.isatty():
@@ -31,8 +43,11 @@ def sim(options: Namespace) -> None:
         raise DeviceError(_STOPPED)
 
 
+@command("start the simulator and open litex_term on it", *_OPTIONS)
 def console(options: Namespace) -> None:
-    params = sizes.parameter_set(options.params)
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    params = parameter_sets.parameter_set(options.params)
     if not sys.stdin.isatty():
         raise InputError("litex_term needs a terminal on standard input; a script can use `sim`")
     with _simulator(options, params) as simulator, ExitStack() as undo:
@@ -70,6 +85,10 @@ def _end_with(simulator: Simulator, terminal: subprocess.Popen[bytes]) -> thread
 
 @contextmanager
 def _simulator(options: Namespace, params: ParameterSet) -> Generator[Simulator]:
+    from litepqc.soc.sim.simulator import Simulator
+    from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
+    from litepqc.sw.host.progress import Progress
+
     profile = profile_for(options, params)
     with Progress() as progress:
         progress.preface = FIRST_BUILD

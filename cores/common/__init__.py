@@ -1,0 +1,1 @@
+"""Streams, memories and wiping, for the cores of any scheme."""

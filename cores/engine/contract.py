@@ -1,0 +1,101 @@
+"""All that the supervisor, the registers and the export know of an engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.memory_port import memory_port
+
+ALIGNMENT = 64
+"""Buffers begin at a multiple of this many bytes, and the engine may write up to the next one."""
+
+GENERAL_OPERATIONS = {"STIR": 6, "HARVEST": 7, "LOCK": 8, "ZEROIZE": 9}
+GENERAL_STATUSES = {
+    "OK": 0,
+    "BAD_OPERATION": 1,
+    "BAD_ADDRESS": 2,
+    "NO_KEY": 3,
+    "NOT_SEEDED": 4,
+    "NOISE_FAILED": 7,
+    "LOCKED": 8,
+    "ABORTED": 9,
+    "TIMED_OUT": 10,
+}
+"""These have the same numbers in every scheme, so that one driver can serve them all."""
+
+
+@dataclass(frozen=True)
+class Window:
+    """The `total_bytes` behind a port of `width` bits. Commands may name the first few."""
+
+    width: int
+    buffer_bytes: int
+    total_bytes: int
+
+    @property
+    def word_bytes(self) -> int:
+        return self.width // 8
+
+    @property
+    def address_width(self) -> int:
+        """Bits in a word address."""
+        return (ceil_div(self.total_bytes, self.word_bytes) - 1).bit_length()
+
+
+@dataclass(frozen=True)
+class Contract:
+    """An engine, as seen from outside.
+
+    Attributes:
+        command: An `operation`, the addresses `input` and `output`, a `length`, and any more.
+        result: A `status`, `attempts` and `cycles`.
+        activity: The flags of the stages that a profiler can watch.
+        time_limits: For each operation, the cycles that one attempt may take: a power of two.
+    """
+
+    command: data.StructLayout
+    result: data.StructLayout
+    activity: Any
+    window: Window
+    time_limits: Mapping[Any, int]
+
+    def __post_init__(self) -> None:
+        for kind, general in (
+            (self.operation, GENERAL_OPERATIONS),
+            (self.status, GENERAL_STATUSES),
+        ):
+            own = {member.name: member.value for member in kind}
+            for name, number in general.items():
+                if own.get(name) != number:
+                    raise ValueError(f"{kind.__name__}.{name} must be {number} in every scheme")
+
+    @property
+    def operation(self) -> Any:  # noqa: ANN401 - each scheme has its own members
+        """The scheme's enumeration of operations."""
+        return self.command["operation"].shape
+
+    @property
+    def status(self) -> Any:  # noqa: ANN401
+        """The scheme's enumeration of statuses."""
+        return self.result["status"].shape
+
+    @property
+    def signature(self) -> wiring.Signature:
+        return wiring.Signature(
+            {
+                "command": In(stream.Signature(self.command)),
+                "result": Out(stream.Signature(self.result)),
+                "abort": In(1),
+                "busy": Out(1),
+                "has_key": Out(1),
+                "locked": Out(1),
+                "activity": Out(self.activity),
+                "memory": Out(memory_port(self.window.address_width, self.window.width)),
+                "noise": In(stream.Signature(8)),
+                "noise_failed": In(1),
+            }
+        )

@@ -1,0 +1,61 @@
+"""The random generator: 32 bytes of state, which every use replaces through SHAKE256.
+
+    mix:   state          = SHAKE256(0x80 ‖ state ‖ data)
+    draw:  state ‖ output = SHAKE256(0x81 ‖ state)
+
+So the state tells nothing about earlier output. It is zero after a wipe, and nothing can be drawn
+until one mix has had at least 32 supplied bytes, or `HARVEST_BYTES` of noise.
+"""
+
+from amaranth import Signal, Value
+from amaranth.lib import stream
+
+from litepqc.cores.common.health import HARVEST_BYTES
+from litepqc.cores.engine.machine import STATE_BYTES, Machine
+
+MIX, DRAW = 0x80, 0x81
+
+
+def draw(machine: Machine) -> None:
+    """Leaves the hasher giving random bytes."""
+    machine.refuse(machine.status.NOT_SEEDED, when=~machine.flags.seeded)
+    with machine.hashing(DRAW) as message:
+        machine.recall(machine.random_state, message)
+    machine.save(machine.hasher.bytes, machine.random_state)
+
+
+def stir(machine: Machine) -> None:
+    machine.open_input(machine.command.input, machine.command.length)
+    _hash_with_state(machine, machine.reader.bytes)
+    _keep_hash(machine, STATE_BYTES)
+
+
+def harvest(machine: Machine, noise: stream.Interface, noise_failed: Value) -> None:
+    m = machine.m
+    failed = Signal()
+    m.d.sync += failed.eq(failed | noise_failed)
+    with machine.step():
+        m.d.sync += failed.eq(noise_failed)
+
+    # A failed source may fall silent, so the hash stops waiting for it, and is then thrown away.
+    samples = stream.Signature(8).create()
+    m.d.comb += [
+        samples.valid.eq(noise.valid | failed),
+        samples.payload.eq(noise.payload),
+        noise.ready.eq(samples.ready),
+    ]
+    _hash_with_state(machine, samples)
+    machine.refuse(machine.status.NOISE_FAILED, when=failed)
+    _keep_hash(machine, HARVEST_BYTES)
+
+
+def _hash_with_state(machine: Machine, data: stream.Interface) -> None:
+    with machine.hashing(MIX) as message:
+        machine.recall(machine.random_state, message)
+        machine.copy(data, message, count=machine.command.length)
+
+
+def _keep_hash(machine: Machine, enough: int) -> None:
+    machine.save(machine.hasher.bytes, machine.random_state)
+    with machine.when(machine.command.length >= enough):
+        machine.remember("seeded")

@@ -1,0 +1,1 @@
+"""Hash functions, for any scheme."""

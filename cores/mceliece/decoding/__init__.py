@@ -1,0 +1,1 @@
+"""The steps that decode a binary Goppa code."""

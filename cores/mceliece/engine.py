@@ -1,0 +1,116 @@
+"""The whole KEM behind one stream of commands."""
+
+from collections.abc import Callable
+from functools import partial
+
+from amaranth import Mux
+
+from litepqc.cores.common.profiling import Port, show
+from litepqc.cores.common.streams import share
+from litepqc.cores.engine.buffers import Extent
+from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.engine.shell import Routine, Routines, Shell
+from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.mceliece.activity import Activity
+from litepqc.cores.mceliece.contract import contract_of
+from litepqc.cores.mceliece.decapsulation import Decapsulation
+from litepqc.cores.mceliece.encapsulation import Encapsulation
+from litepqc.cores.mceliece.interface import MemoryMap, Operation, check_operations
+from litepqc.cores.mceliece.key_generation import KeyGeneration
+from litepqc.cores.mceliece.key_loading import KeyLoading, export
+from litepqc.cores.mceliece.machine import KemMachine
+from litepqc.cores.mceliece.niederreiter.key_port import KeyPort
+from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES
+
+
+class Engine(Shell[KemMachine]):
+    """Classic McEliece, one `Operation` at a time, on buffers behind `memory`.
+
+    Ports:
+        command: What to do. Its buffers must not change until the result is offered.
+        result: The `status`; the `attempts`, which are seeds for KEYGEN and draws for ENCAP; and
+            the `cycles` since the command was taken. All output is in memory by then, and all
+            scratch is wiped.
+        abort: A pulse, at any time, that ends any command and wipes all as ZEROIZE does.
+        busy: Low only while the engine waits for a command, when its clock may stop.
+        has_key, locked: Whether a secret key is loaded, and whether LOCK has been given.
+        memory: A `MemoryPort`, with the buffers and any records.
+        activity: The stages at work, for a profiler. Left open, it costs no logic.
+        noise: Samples from a random source, for HARVEST.
+        noise_failed: High if that source has failed a health test.
+    """
+
+    def __init__(self, memory: MemoryMap) -> None:
+        if memory.buffer_bytes <= 0 or memory.buffer_bytes % ALIGNMENT:
+            raise ValueError(
+                f"buffer_bytes={memory.buffer_bytes} must be a positive multiple of {ALIGNMENT}"
+            )
+        if memory.profile.port_width not in (16, 32, 64, 128, 256, 512):
+            raise ValueError(
+                f"port_width={memory.profile.port_width} must be a power of two from 16 to 512"
+            )
+        check_operations(memory.operations)
+        self.memory_map = memory
+        super().__init__(contract_of(memory))
+
+    def machine_for(self, job: Job) -> KemMachine:
+        return KemMachine(self.contract, job, self.memory_map)
+
+    def routines(self, machine: KemMachine) -> Routines:
+        built, buffers = self.memory_map.operations, _buffers(machine)
+        steps: dict[Operation, Callable[[], None]] = {}
+        key_users: dict[Operation, KeyPort] = {}
+        activities: list[Port] = []
+        if Operation.KEYGEN in built:
+            generation = KeyGeneration(machine)
+            steps[Operation.KEYGEN] = generation.generate
+            steps[Operation.ZEROIZE] = generation.wipe_memory
+            key_users[Operation.KEYGEN] = generation.unit.key
+            activities.append(generation.activity)
+        if Operation.ENCAP in built:
+            encapsulation = Encapsulation(machine)
+            steps[Operation.ENCAP] = encapsulation.encapsulate
+            activities.append(encapsulation.activity)
+            if Operation.ENCRYPT in built:
+                steps[Operation.ENCRYPT] = encapsulation.encrypt
+        if Operation.DECAP in built:
+            loading, decapsulation = KeyLoading(machine), Decapsulation(machine)
+            steps |= {Operation.LOAD_KEY: loading.load, Operation.DECAP: decapsulation.decapsulate}
+            key_users |= {Operation.LOAD_KEY: loading.key, Operation.DECAP: decapsulation.unit.key}
+            activities += [loading.activity, decapsulation.unit.activity]
+            if Operation.DECRYPT in built:
+                steps[Operation.DECRYPT] = decapsulation.decrypt
+                key_users[Operation.DECRYPT] = decapsulation.unit.key
+        if key_users:
+            steps[Operation.EXPORT_KEY] = partial(export, machine)
+            steps[Operation.LOCK] = partial(machine.remember, "locked")
+            share(machine.m, machine.key.port, key_users, machine.command.operation)
+            activities.append(machine.key.activity)
+        show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, *activities)
+        return {name: Routine(each, buffers.get(name, {})) for name, each in steps.items()}
+
+
+def _buffers(machine: KemMachine) -> dict[Operation, dict[str, Extent]]:
+    code, command = machine.code, machine.command
+    public_key, secret_key = Extent(machine.memory.public_key_bytes), Extent(code.secret_key_bytes)
+    syndrome, error = Extent(code.syndrome_bytes), Extent(code.error_bytes)
+
+    def with_confirmation(size: int) -> Extent:
+        return Extent(Mux(command.confirm, size + HASH_BYTES, size))
+
+    return {
+        Operation.KEYGEN: {"public_key": public_key, "input": Extent(SEED_BYTES, command.supplied)},
+        Operation.ENCAP: {
+            "public_key": public_key,
+            "input": Extent(command.length, command.supplied),
+            "output": with_confirmation(code.syndrome_bytes + HASH_BYTES),
+        },
+        Operation.DECAP: {
+            "input": with_confirmation(code.syndrome_bytes),
+            "output": Extent(HASH_BYTES),
+        },
+        Operation.LOAD_KEY: {"input": secret_key},
+        Operation.EXPORT_KEY: {"output": secret_key},
+        Operation.ENCRYPT: {"public_key": public_key, "input": error, "output": syndrome},
+        Operation.DECRYPT: {"input": syndrome, "output": error},
+    }

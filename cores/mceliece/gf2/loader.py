@@ -1,0 +1,116 @@
+"""Brings each strip's columns on chip."""
+
+from amaranth import Module, Signal, Value, signed
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.common.ram import ram
+from litepqc.cores.common.streams import fires, increment
+from litepqc.cores.mceliece.gf2.geometry import Geometry
+
+
+def column_number(geometry: Geometry) -> wiring.Signature:
+    """A stream of columns, which may lie a little outside the matrix on either side."""
+    return stream.Signature(signed((geometry.columns + geometry.strip).bit_length() + 1))
+
+
+class Loader(wiring.Component):
+    """Asks for the columns of one strip after another, a group of `lanes` at a time.
+
+    If the geometry is `buffered`, it gathers each strip in a RAM, and begins as soon as the last
+    has left. Only the first strip of either part waits to be wanted, because of the swaps.
+
+    Ports:
+        rewind: High to go back to the first strip. It must not be `busy`.
+        fill: Loads the next strip, and is taken with its last word.
+        request: The columns of a group.
+        i: That group's rows.
+        o: The strip's rows, as the `data` of each `group` of `width` columns. It cannot wait.
+        busy: High while it gathers a strip that is not yet wanted.
+    """
+
+    rewind: Signal
+    fill: stream.Interface
+    request: stream.Interface
+    i: stream.Interface
+    o: stream.Interface
+    busy: Signal
+
+    def __init__(self, geometry: Geometry) -> None:
+        self.geometry = g = geometry
+        self.width = g.strip if g.buffered else g.lanes
+        word = data.StructLayout({"data": self.width, "group": range(g.strip // self.width)})
+        super().__init__(
+            {
+                "rewind": In(1),
+                "fill": In(stream.Signature(0)),
+                "request": Out(column_number(g)),
+                "i": In(stream.Signature(g.lanes)),
+                "o": Out(stream.Signature(word)),
+                "busy": Out(1),
+            }
+        )
+        self._row, self._group = Signal(range(g.rows)), Signal(range(g.strip // g.lanes))
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        g, column, right = self.geometry, self.request.payload, Signal()
+        lane, wanted, gathered = Signal(range(g.lanes)), Signal(), Signal()
+
+        with m.FSM():
+            with m.State("REQUEST"):
+                m.d.comb += self.request.valid.eq(wanted)
+                with m.If(fires(self.request)), m.If(increment(m, lane, g.lanes)):
+                    m.next = "LOAD"
+            with m.State("LOAD"):
+                m.d.comb += self.i.ready.eq(1)
+                with m.If(self.i.valid), m.If(increment(m, self._row, g.rows)):
+                    m.next = "REQUEST"
+                    full = increment(m, self._group, g.strip // g.lanes)
+                    m.d.comb += gathered.eq(full | right & (column >= g.columns))
+
+        with m.If(fires(self.request)):
+            m.d.sync += column.eq(column + 1)
+            for before, after in g.jumps.items():
+                with m.If(~right & (column == before)):
+                    m.d.sync += [column.eq(after), right.eq(before == g.left_end - 1)]
+        with m.If(self.rewind):
+            first_group, skipped = divmod(g.margin, g.lanes)
+            m.d.sync += [column.eq(-skipped), self._group.eq(first_group), right.eq(0)]
+
+        if g.buffered:
+            ends_part = right & ((column == g.rows) | (column >= g.right_end))
+            self._buffer(m, wanted, gathered, ends_part)
+        else:
+            m.d.comb += [
+                wanted.eq(self.fill.valid),
+                self.fill.ready.eq(gathered),
+                self.o.valid.eq(fires(self.i)),
+                self.o.payload.data.eq(self.i.payload),
+                self.o.payload.group.eq(self._group),
+            ]
+        return m
+
+    def _buffer(self, m: Module, wanted: Signal, gathered: Value, ends_part: Value) -> None:
+        g = self.geometry
+        m.submodules.words = words = ram(g.strip, g.rows, zero_in_reset=True)
+        read, write = words.read_port(), words.write_port(granularity=g.lanes)
+        full, ahead, row = Signal(), Signal(), Signal(range(g.rows))
+        m.d.comb += [
+            wanted.eq(~full & (ahead | self.fill.valid) & ~self.rewind),
+            self.busy.eq(~full & ahead),
+            write.en.eq(fires(self.i) << self._group),
+            write.addr.eq(self._row),
+            write.data.eq(self.i.payload.replicate(g.strip // g.lanes)),
+            read.addr.eq(row),
+            self.o.payload.data.eq(read.data),
+        ]
+        m.d.sync += [self.o.valid.eq(0), self.fill.ready.eq(0)]
+        with m.If(gathered):
+            m.d.sync += [full.eq(1), ahead.eq(~ends_part)]
+        with m.If(self.fill.ready):
+            m.d.sync += full.eq(0)
+        with m.Elif(full & self.fill.valid):
+            m.d.sync += [self.o.valid.eq(1), self.fill.ready.eq(increment(m, row, g.rows))]
+        with m.If(self.rewind):
+            m.d.sync += [full.eq(0), ahead.eq(0)]

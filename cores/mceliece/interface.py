@@ -1,0 +1,154 @@
+"""What a user of the engine sees: commands, results, and where things lie in memory."""
+
+from dataclasses import dataclass
+
+from amaranth.lib import data, enum
+
+from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.engine.contract import Window
+from litepqc.cores.mceliece.gf2.records import record_words
+from litepqc.cores.mceliece.params import Code, ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+
+
+class Operation(enum.Enum, shape=4):
+    KEYGEN = 1
+    """Writes a public key, and keeps the secret key loaded. `input` is the seed, if `supplied`.
+    Rows of a public key lie `MemoryMap.row_stride` apart."""
+    ENCAP = 2
+    """Reads a public key, and writes the ciphertext and then the shared secret to `output`.
+    `input` is `length` random bytes, if `supplied`. Only whole draws are used."""
+    DECAP = 3
+    """Reads a ciphertext from `input`, and writes the shared secret to `output`."""
+    LOAD_KEY = 4
+    """Reads a secret key from `input`."""
+    EXPORT_KEY = 5
+    """Writes the loaded secret key to `output`."""
+    STIR = 6
+    """Mixes `length` bytes from `input` into the random generator. 32 or more seed it."""
+    HARVEST = 7
+    """Mixes `length` bytes from the `noise` port into the generator. 160 or more seed it."""
+    LOCK = 8
+    """Until the next wipe, the loaded key, or else the next one, cannot be exported or replaced."""
+    ZEROIZE = 9
+    """Wipes the key, the random generator and the lock, as reset does."""
+    ENCRYPT = 10
+    """Reads a public key, and an error vector from `input`, and writes its syndrome to `output`."""
+    DECRYPT = 11
+    """Reads a syndrome from `input`, and writes its error vector to `output`. Never if locked."""
+
+
+class Status(enum.Enum, shape=4):
+    OK = 0
+    BAD_OPERATION = 1
+    BAD_ADDRESS = 2
+    """A buffer is not aligned, or does not lie within `MemoryMap.buffer_bytes`."""
+    NO_KEY = 3
+    NOT_SEEDED = 4
+    """Nothing was `supplied`, and the random generator has not been seeded since reset."""
+    RANDOM_EXHAUSTED = 5
+    """The supplied bytes ran out before a draw was accepted."""
+    BAD_PADDING = 6
+    """A public key or ciphertext has a padding bit set. No shared secret has been written."""
+    NOISE_FAILED = 7
+    """The source failed a health test, and the random generator is as it was."""
+    LOCKED = 8
+    ABORTED = 9
+    """`abort` has ended the command, and wiped all as ZEROIZE does."""
+    TIMED_OUT = 10
+    """The command took too long, or the memory stopped, so all was wiped as for `abort`."""
+    BAD_WEIGHT = 11
+    """The error vector does not have t ones, all below n."""
+    NOT_DECODED = 12
+    """No error vector of weight t has that syndrome."""
+
+
+COMMAND = data.StructLayout(
+    {
+        "operation": Operation,
+        "semi_systematic": 1,
+        "confirm": 1,
+        "supplied": 1,
+        "public_key": 32,
+        "input": 32,
+        "output": 32,
+        "length": 16,
+    }
+)
+"""`public_key`, `input` and `output` are byte addresses on the memory port."""
+
+RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
+
+KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
+BARE = {Operation.ENCRYPT: Operation.ENCAP, Operation.DECRYPT: Operation.DECAP}
+"""Niederreiter without the KEM, and the operation whose units each one uses.
+
+DECRYPT tells whether decoding failed, which implicit rejection exists to hide.
+"""
+OPTIONAL = (*KEM, *BARE)
+"""Those that an engine may be built with or without."""
+
+
+def form_flags(params: ParameterSet) -> int:
+    """The bits of a `COMMAND` that ask for the form of `params`."""
+    form = COMMAND.const({"semi_systematic": params.semi_systematic, "confirm": params.confirm})
+    return form.as_bits()
+
+
+def check_operations(operations: tuple[Operation, ...]) -> None:
+    """Raises a `ValueError` unless an engine can be built with just these."""
+    if not operations or not set(operations) <= set(OPTIONAL):
+        raise ValueError("operations must be some of KEYGEN, ENCAP, DECAP, ENCRYPT and DECRYPT")
+    for operation, needed in BARE.items():
+        if operation in operations and needed not in operations:
+            raise ValueError(f"{operation.name} needs {needed.name}, whose units it uses")
+
+
+@dataclass(frozen=True)
+class MemoryMap:
+    """The memory behind the engine's port.
+
+    Commands may name buffers in the first `buffer_bytes`. If the profile keeps the systemizer's
+    records off chip, they follow. They reveal the secret key, so nothing else may reach them.
+
+    The engine has the logic for those of `KEM` and `BARE` that are in `operations`.
+    """
+
+    code: Code
+    profile: Profile
+    buffer_bytes: int = 2**21
+    operations: tuple[Operation, ...] = KEM
+
+    @property
+    def word_bytes(self) -> int:
+        return self.profile.port_width // 8
+
+    @property
+    def row_stride(self) -> int:
+        """Bytes from one row of a public key to the next: whole port words, and 32-bit aligned."""
+        unit = max(self.word_bytes, 4)
+        return ceil_div(self.code.row_bytes, unit) * unit
+
+    @property
+    def public_key_bytes(self) -> int:
+        return self.code.mt * self.row_stride
+
+    @property
+    def record_bytes(self) -> int:
+        if self.profile.records_on_chip or Operation.KEYGEN not in self.operations:
+            return 0
+        words = record_words(self.code.mt, self.profile.panel, self.profile.port_width)
+        return words * self.word_bytes
+
+    @property
+    def total_bytes(self) -> int:
+        return self.buffer_bytes + self.record_bytes
+
+    @property
+    def window(self) -> Window:
+        return Window(self.profile.port_width, self.buffer_bytes, self.total_bytes)
+
+    @property
+    def address_width(self) -> int:
+        """Bits in a word address."""
+        return self.window.address_width

@@ -1,0 +1,87 @@
+"""How long each operation may take before the supervisor ends it."""
+
+from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
+from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
+from litepqc.cores.mceliece.niederreiter.matgen import geometry
+from litepqc.cores.mceliece.params import HASH_BYTES
+
+_STEPS = 256  # Covers the program's own steps, and the latency of pipelines.
+_BLOCK_BYTES = 136  # Of SHAKE256.
+
+
+def time_limits(memory: MemoryMap) -> dict[Operation, int]:
+    """For each operation, a power of two above twice its cycles, or those of one attempt.
+
+    The cycles in which it only waits for the memory or for noise are not counted.
+    """
+    bounds = _Bounds(memory)
+    cycles = {
+        Operation.KEYGEN: bounds.key_attempt() if Operation.KEYGEN in memory.operations else 0,
+        Operation.ENCAP: bounds.encapsulation(),
+        Operation.DECAP: bounds.decapsulation(),
+        Operation.LOAD_KEY: bounds.key_loading(),
+        Operation.EXPORT_KEY: 2 * memory.code.secret_key_bytes,
+        Operation.STIR: bounds.hashing(2 ** COMMAND["length"].width),
+        Operation.HARVEST: bounds.hashing(2 ** COMMAND["length"].width),
+        Operation.LOCK: 0,
+        Operation.ZEROIZE: bounds.transfer(memory.record_bytes),
+        Operation.ENCRYPT: bounds.encapsulation() + memory.code.q // 8,
+        Operation.DECRYPT: bounds.decapsulation(),
+    }
+    return {name: 1 << (2 * (bound + _STEPS)).bit_length() for name, bound in cycles.items()}
+
+
+class _Bounds:
+    """Upper bounds in cycles, from each core's docstring, as if no two stages overlapped."""
+
+    def __init__(self, memory: MemoryMap) -> None:
+        self.memory, self.code, self.profile = memory, memory.code, memory.profile
+
+    def key_attempt(self) -> int:
+        code, profile, g = self.code, self.profile, geometry(self.code, self.profile)
+        expansion = self.hashing(code.error_bytes + 4 * code.q + 2 * code.t) + 2 * self.hashing(0)
+        sort, control_bits = (code.m + 4) * code.q, (2 * code.m + 2) * code.q
+        goppa = 2 * code.t**2 * (ceil_div(code.t, profile.goppa_lanes) + 2) + self._locator(1)
+        one_pass = code.mt * ceil_div(g.panel, profile.port_width) + 8 * g.panel + g.lanes + 32
+        matrix = (code.n // g.strip + 4) * (g.panels + g.strip // g.lanes) * one_pass
+        written = self.transfer(self.memory.public_key_bytes + 2 * self.memory.record_bytes)
+        return expansion + sort + goppa + self._tables() + matrix + control_bits + written
+
+    def encapsulation(self) -> int:
+        code = self.code
+        draw = self.hashing(code.draw_bytes) + self.hashing(0) + 4 * code.t
+        product = self.transfer(self.memory.public_key_bytes) + 2 * code.mt
+        return draw + product + 2 * self._hashing_the_error()
+
+    def key_loading(self) -> int:
+        code = self.code
+        network = 2 * code.m * (code.q // (2 * self.profile.benes_lanes) + 2) + 2 * code.q
+        return 2 * code.secret_key_bytes + network + self._tables()
+
+    def decapsulation(self) -> int:
+        code, profile = self.code, self.profile
+        batches = ceil_div(code.mt + code.t, min(profile.syndrome_lanes, code.t)) + 4
+        decoding = batches * (2 * code.t + 4) + self._locator(profile.locator_lanes) + self._fft()
+        return decoding + 3 * self._hashing_the_error()
+
+    def hashing(self, length: int) -> int:
+        """One hash, for `length` bytes in or out. Two blocks more cover its start and its end."""
+        return (length + 2 * _BLOCK_BYTES) * (4 if self.profile.serial_keccak else 2)
+
+    def transfer(self, length: int) -> int:
+        """A memory that stalls may take a word's request in a cycle of its own."""
+        return 2 * ceil_div(length, self.memory.word_bytes)
+
+    def _hashing_the_error(self) -> int:
+        return self.hashing(self.code.error_bytes + 2 * (self.code.syndrome_bytes + HASH_BYTES))
+
+    def _locator(self, lanes: int) -> int:
+        return 2 * self.code.t * (ceil_div(self.code.t, lanes) + self.code.m + 4)
+
+    def _fft(self) -> int:
+        code, depth = self.code, transform_depth(self.code.t)
+        return 2 * depth * (2**depth + code.q // values_per_word(code.t, self.profile.fft_lanes))
+
+    def _tables(self) -> int:
+        return self._fft() + self.code.q * (self.code.m + 1 if self.profile.fft_lanes == 1 else 1)

@@ -1,0 +1,68 @@
+"""The units that McEliece's operations share, and the steps that drive them."""
+
+from functools import cached_property
+
+from amaranth.lib import stream
+
+from litepqc.cores.common.scratch import Scratch
+from litepqc.cores.common.streams import Pack, forward
+from litepqc.cores.engine.contract import Contract
+from litepqc.cores.engine.hasher import Hasher
+from litepqc.cores.engine.machine import Machine
+from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.niederreiter.error_vector import ErrorVector
+from litepqc.cores.mceliece.niederreiter.private_key import PrivateKey
+from litepqc.cores.mceliece.params import HASH_BYTES
+
+
+class KemMachine(Machine):
+    """A `Machine` whose store has the secret key in its standard layout, and room for one hash.
+
+    The error vector, the private key's tables and the shared RAMs are added when a routine first
+    names them, so an engine without that routine does not have them.
+    """
+
+    def __init__(self, contract: Contract, job: Job, memory: MemoryMap) -> None:
+        self.memory, self.code, self.profile = memory, memory.code, memory.profile
+        holds_keys = Operation.KEYGEN in memory.operations or Operation.DECAP in memory.operations
+        super().__init__(
+            contract,
+            job,
+            Hasher(self.code.error_bytes % 4, serial=self.profile.serial_keccak),
+            key_bytes=self.code.secret_key_bytes if holds_keys else 0,
+            spare_bytes=HASH_BYTES,
+            ports=2,
+        )
+        self.saved_hash = self.spare
+        self.public_key_port, self.record_port = self.ports
+
+    @cached_property
+    def error(self) -> ErrorVector:
+        return self.add("error", ErrorVector(self.code))
+
+    @cached_property
+    def key(self) -> PrivateKey:
+        return self.add("key", PrivateKey(self.code, self.profile))
+
+    @cached_property
+    def scratch(self) -> Scratch | None:
+        return self.add("scratch", Scratch(self.code.q // 2)) if self.profile.shared_rams else None
+
+    def recall_elements(self, place: range, sink: stream.Interface) -> None:
+        """Gives `sink` the field elements of a `place` in the store, the last one first."""
+        self.send(self.store.seek, address=place[-1], read=1, backwards=1)
+        self.copy(self.store.o, self.as_elements(sink, high_first=True), count=len(place))
+
+    def recall_error(self, sink: stream.Interface) -> None:
+        self.send(self.error.read)
+        self.copy(self.error.o, sink, count=self.code.error_bytes)
+
+    def as_elements(self, sink: stream.Interface, *, high_first: bool = False) -> stream.Interface:
+        """A byte stream that gives `sink` a field element for every two bytes."""
+        pairs = Pack(8, 2)
+        self.m.submodules += pairs
+        forward(self.m, pairs.o, sink)
+        if high_first:
+            self.m.d.comb += sink.payload.eq(pairs.o.payload.rotate_left(8))
+        return pairs.i

@@ -1,0 +1,1 @@
+"""Permutations: making them, and turning them into control bits and back."""

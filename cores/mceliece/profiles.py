@@ -1,0 +1,105 @@
+"""Profiles: everything that decides only cycles and area."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Profile:
+    """Widths and multiplier counts. All are powers of two, and none changes a result."""
+
+    name: str
+    panel: int
+    """Columns that one pass of the GF(2) systemizer eliminates. It divides the code's `mu`."""
+    strip: int
+    """Columns of the binary matrix that are on chip at a time."""
+    column_lanes: int
+    """Columns of a strip that are generated together."""
+    column_buffer: bool
+    """Whether the next strip is generated into a RAM of its own, while this one is reduced."""
+    records_on_chip: bool
+    """Whether the systemizer's records are in block RAM or behind the memory port."""
+    port_width: int
+    """Bits in a word of the memory port: at least 16, and at most `strip`."""
+    key_buffer: bool
+    """Whether a finished strip waits in a RAM of its own, if the port is narrower than it."""
+    sort_stages: int
+    """Mergers in the sorter's chain. Each saves a pass over the keys, until there are m."""
+    benes_lanes: int
+    """Switches of the Beneš network that key loading applies in a cycle."""
+    shared_rams: bool
+    """Whether the sorter, the control bits and the Beneš network take turns on the same RAMs."""
+    goppa_lanes: int
+    """Multipliers for the powers of β, from which the Goppa polynomial is found."""
+    fft_lanes: int
+    """Multipliers in the additive FFT."""
+    syndrome_lanes: int
+    """Multipliers that compute syndromes."""
+    locator_lanes: int
+    """Coefficients that Berlekamp-Massey handles in a cycle."""
+    serial_keccak: bool
+    """Whether SHAKE256 trades its round a cycle for less logic."""
+
+    @property
+    def port_fits_strip(self) -> bool:
+        """The public key is written a strip at a time, so a word may not be wider than one."""
+        return self.port_width <= self.strip
+
+
+FAST = Profile(
+    name="fast",
+    panel=32,
+    strip=512,
+    column_lanes=64,
+    column_buffer=True,
+    records_on_chip=True,
+    port_width=512,
+    key_buffer=True,
+    sort_stages=16,
+    benes_lanes=4,
+    shared_rams=False,
+    goppa_lanes=32,
+    fft_lanes=64,
+    syndrome_lanes=64,
+    locator_lanes=16,
+    serial_keccak=False,
+)
+
+BALANCED = Profile(
+    name="balanced",
+    panel=16,
+    strip=256,
+    column_lanes=32,
+    column_buffer=True,
+    records_on_chip=False,
+    port_width=32,
+    key_buffer=False,
+    sort_stages=1,
+    benes_lanes=2,
+    shared_rams=False,
+    goppa_lanes=8,
+    fft_lanes=4,
+    syndrome_lanes=8,
+    locator_lanes=4,
+    serial_keccak=False,
+)
+
+SMALL = Profile(
+    name="small",
+    panel=16,
+    strip=128,
+    column_lanes=16,
+    column_buffer=False,
+    records_on_chip=False,
+    port_width=32,
+    key_buffer=False,
+    sort_stages=1,
+    benes_lanes=2,
+    shared_rams=True,
+    goppa_lanes=1,
+    fft_lanes=1,
+    syndrome_lanes=2,
+    locator_lanes=1,
+    serial_keccak=True,
+)
+
+PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}

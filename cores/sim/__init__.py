@@ -1,0 +1,1 @@
+"""Drivers for Amaranth's simulator, which users and the tests share."""

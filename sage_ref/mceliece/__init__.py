@@ -1,0 +1,1 @@
+"""Models of Classic McEliece and its blocks, named as the cores are."""

@@ -1,0 +1,1 @@
+"""Boards, bitstreams, and the sizes and clocks that the FPGA tools report."""

@@ -1,0 +1,137 @@
+"""Bitstreams of the whole SoC."""
+
+import time
+from collections.abc import Generator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga import ecp5
+from litepqc.soc.fpga.boards import Board, Size, find_board
+from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.fpga.finished import BITSTREAM, add_label
+from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
+from litepqc.soc.toolchain import tools
+from litepqc.soc.toolchain.cache import Announce, silent
+
+_TOP = "litepqc"
+CONSTRAINTS = f"{_TOP}.lpf"
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    """A placed and routed design. `luts` counts those that carry and hold RAM too."""
+
+    luts: int
+    flip_flops: int
+    block_rams: int
+    mhz: float
+    seconds: float
+    bitstream: Path
+
+
+def build(
+    board: str | Board,
+    params: ParameterSet,
+    profile: Profile,
+    output: Path,
+    *,
+    sdram: str | None = None,
+    baudrate: int | None = None,
+    progress: Announce | None = None,
+    seed: int = SEED,
+    operations: tuple[Operation, ...] = KEM,
+) -> BuildReport:
+    """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
+
+    `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's. A
+    design that does not fit or misses timing is a `BuildError`. Only a finished bitstream replaces
+    an earlier one.
+    """
+    started, progress = time.monotonic(), progress or silent
+    board = (find_board(board) if isinstance(board, str) else board).at(baudrate)
+    ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
+    ecppack, chip = ecp5.tool_command("ecppack"), board.chip(sdram)
+    with workplace(output) as folder:
+        size = synthesize(
+            board, params, profile, folder, sdram=chip, progress=progress, operations=operations
+        )
+        if lacking := size.lacks(board):
+            raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
+        progress("Placing and routing")
+        options = ["--lpf", CONSTRAINTS, "--ignore-loops"]  # The ring oscillators are loops.
+        size, mhz = ecp5.place_and_route(folder, _TOP, board.fpga, seed, options)
+        progress("Packing the bitstream")
+        add_label(folder / f"{_TOP}.config", board)
+        tools.run("ecppack", [*ecppack, "--compress", f"{_TOP}.config", "unfinished.bit"], folder)
+        (folder / "unfinished.bit").replace(folder / BITSTREAM)
+    seconds = time.monotonic() - started
+    return BuildReport(**asdict(size), mhz=mhz, seconds=seconds, bitstream=output / BITSTREAM)
+
+
+@contextmanager
+def workplace(output: Path) -> Generator[Path]:
+    """The folder `output`, in which no other build may be at work."""
+    try:
+        output.mkdir(parents=True, exist_ok=True)
+        with FileLock(output / ".lock", timeout=0):
+            yield output.absolute()
+    except Timeout:
+        raise BuildError(f"another build is at work in {output}") from None
+    except OSError as error:
+        raise BuildError(f"cannot build in {output}: {error}") from error
+
+
+def generate(
+    board: Board,
+    params: ParameterSet,
+    profile: Profile,
+    folder: Path,
+    *,
+    sdram: str | None = None,
+    progress: Announce = silent,
+    operations: tuple[Operation, ...] = KEM,
+) -> list[str]:
+    """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names."""
+    if not find_spec("litex_boards"):
+        raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
+    from litepqc.soc.fpga.board_target import BoardTarget
+
+    chip, memory = (
+        board.chip(sdram),
+        memory_map(params.code, profile, board.sdram_width, operations),
+    )
+    folder.mkdir(parents=True, exist_ok=True)
+    engine = engine_verilog(memory, progress)
+    progress("Generating the SoC")
+    sources = BoardTarget(params, profile, board, chip, operations).write(folder, _TOP, progress)
+    (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
+    return sources
+
+
+def synthesize(
+    board: Board,
+    params: ParameterSet,
+    profile: Profile,
+    folder: Path,
+    *,
+    sdram: str | None = None,
+    baudrate: int | None = None,
+    progress: Announce = silent,
+    operations: tuple[Operation, ...] = KEM,
+) -> Size:
+    """Makes the SoC's netlist in `folder`, whether or not it fits."""
+    ecp5.tool_command("yosys")
+    board = board.at(baudrate)
+    sources = generate(
+        board, params, profile, folder, sdram=sdram, progress=progress, operations=operations
+    )
+    progress("Synthesizing")
+    return ecp5.synthesize(folder, sources, _TOP)[_TOP]

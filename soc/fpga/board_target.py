@@ -1,0 +1,112 @@
+"""The SoC on an ECP5 board."""
+
+import contextlib
+import shutil
+from pathlib import Path
+from typing import Any
+
+from litedram.phy import GENSDRPHY
+from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins
+from litex.build.io import DDROutput
+from litex.gen import LiteXModule
+from litex.soc.cores.clock import ECP5PLL
+from litex.soc.cores.uart import RS232PHY
+from litex_boards.platforms import colorlight_i5, radiona_ulx3s
+from migen import ClockDomain, ClockSignal, Signal
+
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board
+from litepqc.soc.peripherals.noise import RingOscillators
+from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
+from litepqc.soc.target import Target
+from litepqc.soc.toolchain.cache import Announce
+from litepqc.soc.toolchain.firmware import build_firmware, write_headers
+
+_ESP32_PINS = [
+    ("esp32_f1", 0, Pins("F1"), IOStandard("LVCMOS33")),
+    ("esp32_l2", 0, Pins("L2"), IOStandard("LVCMOS33"), Misc("PULLMODE=UP")),
+]
+"""The ULX3S's ESP32 reloads the FPGA if its GPIO0 stays low. That is L2 up to board v3.0, and F1
+from v3.1, so both are kept high. L2 is only pulled up, since the later ESP32 may drive it."""
+
+
+class Clocks(LiteXModule):
+    """The system clock, and the SDRAM's, which is `sdram_phase` degrees behind it."""
+
+    def __init__(self, platform: GenericPlatform, sdram_phase: int) -> None:
+        self.cd_sys = ClockDomain("sys")
+        self.cd_sdram = ClockDomain("sdram")
+        self.pll = ECP5PLL()
+        self.pll.register_clkin(platform.request("clk25"), 25e6)
+        self.pll.create_clkout(self.cd_sys, CLOCK_HZ, margin=0)
+        self.pll.create_clkout(self.cd_sdram, CLOCK_HZ, sdram_phase, margin=0, with_reset=False)
+        self.specials += DDROutput(1, 0, platform.request("sdram_clock"), ClockSignal("sdram"))
+
+
+def _ulx3s(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
+    platform: Any = radiona_ulx3s.Platform(device=board.fpga)
+    platform.add_extension(_ESP32_PINS)
+    platform.request("esp32_l2")  # An input that nothing reads, for its pull-up.
+    clocks = Clocks(platform, sdram_phase=90)
+    clocks.comb += [
+        clocks.pll.reset.eq(platform.request("rst")),
+        platform.request("esp32_f1").eq(1),
+        platform.request("user_led", 0).eq(lit),
+    ]
+    return platform, clocks
+
+
+def _colorlight(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
+    model = board.name.removeprefix("colorlight-")
+    platform: Any = colorlight_i5.Platform(model, revision={"i5": "7.0", "i9": "7.2"}[model])
+    clocks = Clocks(platform, sdram_phase=180)
+    clocks.comb += [
+        clocks.pll.reset.eq(~platform.request("cpu_reset_n")),
+        platform.request("user_led_n").eq(~lit),
+    ]
+    return platform, clocks
+
+
+class BoardTarget(Target):
+    """`Target` on the pins of `board`, whose SDRAM is the chip called `chip`."""
+
+    def __init__(
+        self,
+        params: ParameterSet,
+        profile: Profile,
+        board: Board,
+        chip: str,
+        operations: tuple[Operation, ...] = KEM,
+    ) -> None:
+        lit = Signal()
+        platform, clocks = (_ulx3s if board.name.startswith("ulx3s") else _colorlight)(board, lit)
+        serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
+        sdram_phy = GENSDRPHY(platform.request("sdram"), CLOCK_HZ)
+        sdram = Sdram(sdram_phy, sdram_chip(chip))
+        super().__init__(platform, params, profile, board, serial_phy, sdram, operations)
+        self.crg, self.sdram_phy = clocks, sdram_phy
+        self.rings = RingOscillators()
+        self.add_noise(self.rings.bit)
+        self.comb += lit.eq(self.add_status_led())
+
+    def write(self, folder: Path, top: str, progress: Announce) -> list[str]:
+        """Writes `top`.lpf and the Verilog, firmware included. Returns the Verilog's file names."""
+        self.finalize()
+        write_headers(self, folder)
+        firmware = build_firmware(folder, progress)
+        self.init_rom(
+            "rom", [int(word, 16) for word in (firmware / "rom.init").read_text().split()]
+        )
+        shutil.copy(firmware / "firmware.elf", folder)
+
+        with contextlib.chdir(folder):  # LiteX changes folder, and stays there if it fails.
+            self.platform.build(self, build_dir=".", build_name=top, run=False)
+        for script in (f"{top}.ys", f"build_{top}.sh"):
+            (folder / script).unlink()
+        sources = [Path(path) for path, *_ in self.platform.sources]
+        for source in sources:
+            if source.name != f"{top}.v":
+                shutil.copyfile(source, folder / source.name)
+        return [source.name for source in sources]

@@ -1,0 +1,77 @@
+"""The engine alone on a chip, with its memory port at full width, to find its clock."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from amaranth import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal
+from amaranth.lib import wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.mceliece.engine import Engine
+from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.soc.bridge import flatten
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga import ecp5
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, Size
+from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.schemes.mceliece.engine_source import elaborate
+from litepqc.soc.toolchain.cache import Announce, silent
+
+_TOP = "wrapper"
+_BOARD = BOARDS["ulx3s-85f"]
+FPGA = _BOARD.fpga
+
+
+@dataclass(frozen=True)
+class Routed(Size):
+    mhz: float
+
+
+class Wrapper(wiring.Component):
+    """An engine behind one shift register, from `i` to `o`, since its ports outnumber the pins.
+
+    Each of its inputs comes from a stage of its own, and each output is added to one. So nothing in
+    the engine can be optimized away, and every path through its ports is timed.
+    """
+
+    clock: Signal
+    i: Signal
+    o: Signal
+
+    def __init__(self, memory: MemoryMap) -> None:
+        self._engine = Engine(memory)
+        super().__init__({"clock": In(1), "i": In(1), "o": Out(1)})
+
+    def elaborate(self, platform: object) -> Module:
+        m, reset = Module(), Signal()
+        m.submodules.engine = engine = self._engine
+        m.domains.sync = ClockDomain()
+        m.d.comb += [ClockSignal().eq(self.clock), ResetSignal().eq(reset)]
+        ports = [port for port in flatten(engine.signature, engine) if port[0] != "activity"]
+        inputs = Cat(reset, *(value for _, member, value in ports if member.flow == In))
+        outputs = Cat(value for _, member, value in ports if member.flow == Out)
+
+        stages = Signal(max(len(inputs), len(outputs)), reset_less=True)
+        m.d.sync += stages.eq(Cat(self.i, stages) ^ outputs)
+        m.d.comb += [inputs.eq(stages), self.o.eq(stages[-1])]
+        return m
+
+
+def route_engine(
+    memory: MemoryMap, folder: Path, seed: int = SEED, progress: Announce = silent
+) -> Routed:
+    """Builds a `Wrapper` for the `FPGA` in `folder`, where its source and logs remain."""
+    ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise BuildError(f"cannot build in {folder}: {error.strerror}") from error
+    progress("Generating the wrapper's Verilog")
+    (folder / f"{_TOP}.v").write_text(ecp5.without_zeroed_rams(elaborate(Wrapper, memory, _TOP)))
+    progress("Synthesizing")
+    if lacking := ecp5.synthesize(folder, [f"{_TOP}.v"], _TOP)[_TOP].lacks(_BOARD):
+        raise BuildError(f"the engine does not fit an {FPGA}: it needs {lacking}")
+    progress("Placing and routing")
+    options = ["--lpf-allow-unconstrained", "--freq", f"{CLOCK_HZ / 1e6:g}"]
+    size, mhz = ecp5.place_and_route(folder, _TOP, FPGA, seed, options)
+    return Routed(**asdict(size), mhz=mhz)

@@ -1,0 +1,80 @@
+"""Which codes fit which boards, known without waiting for synthesis."""
+
+from dataclasses import replace
+
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import CODES, Code
+from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.boards import Size, find_board
+
+ROUTABLE = 0.79
+"""The share of a chip's LUTs up to which a profile is offered. More is tried only on request."""
+
+SIZES = {
+    "small": {
+        "mceliece348864": Size(19_096, 8_223, 54),
+        "mceliece8192128": Size(21_827, 8_905, 95),
+    },
+    "balanced": {
+        "mceliece348864": Size(28_452, 10_976, 89),
+        "mceliece8192128": Size(31_945, 11_697, 160),
+    },
+    "fast": {
+        "mceliece348864": Size(64_082, 24_433, 201),
+    },
+}
+"""The whole SoC after synthesis, smallest code first. The board makes little difference."""
+
+_BLOCK_RAM_BITS = 18 * 1024
+
+
+def _size(code: Code, profile: Profile) -> Size | None:
+    """An estimate, for a standard code and profile only.
+
+    A code that is not in the table takes the size of the next larger one. If there is none, it
+    takes that of the largest, with the least block RAM that its taller matrix can add.
+    """
+    if code not in CODES.values() or profile not in PROFILES.values():
+        return None
+    measured = [(CODES[name], size) for name, size in SIZES[profile.name].items()]
+    for known, size in measured:
+        if known.n >= code.n:
+            return size
+    known, size = measured[-1]
+    bits = (code.mt - known.mt) * profile.strip
+    bits += (code.mt**2 - known.mt**2) * profile.records_on_chip
+    return replace(size, block_rams=size.block_rams + bits // _BLOCK_RAM_BITS)
+
+
+def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
+    """The profiles with which a standard `code` fits the board, fastest first."""
+    board = find_board(board_name)
+    return [
+        profile
+        for profile in PROFILES.values()
+        if (size := _size(code, profile))
+        and any(CODES[name].n >= code.n for name in SIZES[profile.name])  # Not a lower bound.
+        and not size.lacks(board)
+        and size.luts <= ROUTABLE * board.luts
+    ]
+
+
+def choose_profile(
+    board_name: str, code: Code, profile: Profile | None, operations: tuple[Operation, ...] = KEM
+) -> Profile:
+    """`profile`, or else the fastest that fits. Raises `BuildError` if it plainly cannot fit."""
+    board, fitting = find_board(board_name), profiles_that_fit(board_name, code)
+    profile = profile or (fitting[0] if fitting else SMALL)
+    size = _size(code, profile) if set(KEM) <= set(operations) else None
+    if size and (lacking := size.lacks(board)):
+        advice = (
+            f"Profile {fitting[0].name} fits."
+            if fitting
+            else "No profile fits; `litepqc boards` lists what does."
+        )
+        raise BuildError(
+            f"this set does not fit {board.name} with profile {profile.name}: "
+            f"it needs about {lacking}. {advice}"
+        )
+    return profile

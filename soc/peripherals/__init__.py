@@ -1,0 +1,1 @@
+"""LiteX peripherals, for an engine of any scheme."""

@@ -1,0 +1,64 @@
+"""LiteDRAM's controller for an SDR chip, with no more software control than start-up needs."""
+
+from litedram import modules
+from litedram.core.controller import ControllerSettings, LiteDRAMController
+from litedram.core.crossbar import LiteDRAMCrossbar
+from litex.gen import LiteXModule
+from litex.soc.interconnect.csr import CSRField, CSRStorage
+from migen import If, Module, Signal
+
+from litepqc.soc.fpga.boards import CLOCK_HZ
+
+_TWINS = {"M12L2561616A": "MT48LC16M16"}
+"""Chips that LiteDRAM lacks, and one with the same geometry, refresh, and timings in cycles."""
+
+
+def sdram_chip(name: str) -> modules.SDRAMModule:
+    """The geometry and timings of the chip called `name`."""
+    chip = getattr(modules, _TWINS.get(name, name))(CLOCK_HZ, "1:1")
+    # LiteDRAM rounds the time between refreshes up, although it is a maximum. Two cycles fewer
+    # meet both the 64 ms for all rows and the 15.6 microseconds of the Colorlights' chips.
+    chip.timing_settings.tREFI -= 2
+    return chip
+
+
+class Sdram(LiteXModule):
+    """Drives `phy`, and gives native ports from `crossbar`.
+
+    LiteDRAM's own command injector would let software read any address at any time. This one has
+    no data path, and stops working once the controller has the chip.
+    """
+
+    def __init__(self, phy: Module, chip: modules.SDRAMModule) -> None:
+        settings = ControllerSettings(cmd_buffer_depth=1, with_auto_precharge=False)
+        self.controller = LiteDRAMController(
+            phy.settings, chip.geom_settings, chip.timing_settings, CLOCK_HZ, settings
+        )
+        self.crossbar = LiteDRAMCrossbar(self.controller.interface)
+
+        self.command = CSRStorage(
+            description="Writing sends one command to the chip, until `start` is written.",
+            fields=[
+                CSRField("address", 11, description="Address lines 0 to 10."),
+                CSRField("we", description="Assert write enable."),
+                CSRField("cas", description="Assert the column strobe."),
+                CSRField("ras", description="Assert the row strobe."),
+            ],
+        )
+        self.start = CSRStorage(description="Write 1 to hand the chip to the controller for good.")
+
+        started = Signal()
+        self.sync += If(self.start.storage, started.eq(1))
+        pins, command, send = phy.dfi.p0, self.command.fields, self.command.re
+        self.comb += [
+            self.controller.dfi.connect(phy.dfi),
+            If(
+                ~started,
+                pins.cs_n.eq(0),
+                pins.bank.eq(0),
+                pins.address.eq(command.address),
+                pins.we_n.eq(~(send & command.we)),
+                pins.cas_n.eq(~(send & command.cas)),
+                pins.ras_n.eq(~(send & command.ras)),
+            ),
+        ]

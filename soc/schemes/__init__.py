@@ -1,0 +1,1 @@
+"""What the SoC needs from each scheme."""

@@ -1,0 +1,1 @@
+"""Classic McEliece in the SoC: its peripheral, its Verilog, and data to try its cores on."""

@@ -1,0 +1,12 @@
+"""The known answers of the firmware's self-test."""
+
+from litepqc.cores.mceliece.params import CODES
+
+DIGESTS = {
+    CODES["mceliece348864"]: 0xF6319573,
+    CODES["mceliece460896"]: 0x199D4936,
+    CODES["mceliece6688128"]: 0x4BB72C91,
+    CODES["mceliece6960119"]: 0x4EEA72B2,
+    CODES["mceliece8192128"]: 0xD0869B89,
+}
+"""What selftest.c must sum up for each code. The tests derive them from the models."""

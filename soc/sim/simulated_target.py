@@ -1,0 +1,182 @@
+"""The SoC as harness.cpp expects it: two Verilog modules, `soc` and `accelerator`.
+
+They are verilated apart, so that the harness can leave the large one alone while it is idle.
+"""
+
+from pathlib import Path
+from typing import Any
+
+from litedram.phy.model import SDRAMPHYModel, get_sdram_phy_settings
+from litex.build.generic_platform import Pins, Subsignal
+from litex.build.io import CRG
+from litex.build.sim import SimPlatform
+from litex.gen import LiteXModule
+from litex.soc.cores.uart import RS232PHY, RS232PHYModel
+from litex.soc.interconnect import stream
+from migen import Cat, Signal
+
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.bridge import Ports
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board
+from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.target import Target
+from litepqc.soc.toolchain.firmware import without_comments, write_headers
+from litepqc.soc.toolchain.litex_versions import simulation_options
+
+_BYTE_PINS = {"valid": 1, "ready": 1, "data": 8}
+_PINS = {
+    "clk": 1,
+    "serial": {f"{end}_{pin}": n for end in ("source", "sink") for pin, n in _BYTE_PINS.items()},
+    "line": {"rx": 1, "tx": 1},
+    "noise": 8,
+    "strap": 8,
+    "stuck": {"data": 32, "address": 16},
+    "awake": 1,
+    "working": 1,
+}
+
+
+def _request(platform: SimPlatform, name: str, widths: int | dict[str, int]) -> Any:  # noqa: ANN401
+    """New pins of the top module: one signal, or a record of them."""
+    if isinstance(widths, int):
+        platform.add_extension([(name, 0, Pins(widths))])
+    else:
+        platform.add_extension([(name, 0, *(Subsignal(k, Pins(n)) for k, n in widths.items()))])
+    return platform.request(name)
+
+
+def harness_pins(platform: SimPlatform) -> dict[str, Any]:
+    return {name: _request(platform, name, widths) for name, widths in _PINS.items()}
+
+
+def expose_engine(soc: Any, pins: dict[str, Any]) -> None:  # noqa: ANN401
+    """Puts on pins the ports of the engine that `add_mceliece` has left out of `soc`."""
+    accelerator = soc.mceliece
+    inputs = Cat(*accelerator.engine.inputs.values())
+    outputs = Cat(*accelerator.engine.outputs.values())
+    strap = accelerator.strap.fields
+    computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
+    soc.comb += [
+        _request(soc.platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
+        outputs.eq(_request(soc.platform, "from_accelerator", _padded(len(outputs)))),
+        Cat(strap.semi_systematic, strap.confirm, strap.quick_start).eq(pins["strap"]),
+        pins["awake"].eq(accelerator.awake),
+        pins["working"].eq(computing | soc.mceliece_memory.bus.cyc),
+    ]
+
+
+def write_verilog(soc: Any, folder: Path) -> None:  # noqa: ANN401
+    """Writes the two modules of a finalized `soc`, less the engine itself."""
+    fragment = soc.get_fragment()
+    soc.platform.finalize(fragment)
+    verilog = soc.platform.get_verilog(fragment, name="soc", **simulation_options())
+    text = without_comments(verilog.main_source).replace("soc_rom.init", "rom.init")
+    libraries = [Path(path).read_text() for path, *_ in soc.platform.sources]
+    # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.
+    text = "\n".join([text, *libraries]).replace("/* verilator public */", "")
+    (folder / "soc.v").write_text(text)
+    (folder / "accelerator.v").write_text(_wrapper(soc.mceliece.engine))
+
+
+class SdramModel(LiteXModule):
+    """A board's SDRAM chip and PHY. Lines that are set in the record `stuck` stay low."""
+
+    def __init__(self, board: Board, stuck: Signal) -> None:
+        chip = sdram_chip(board.sdram)
+        self.settings = get_sdram_phy_settings("SDR", board.sdram_width, CLOCK_HZ)
+        self.settings.read_latency = self.settings.cl + 1  # That of the PHY on the board.
+        # Some boards ground the byte masks, so the model has none.
+        self.model = SDRAMPHYModel(chip, self.settings, clk_freq=CLOCK_HZ, we_granularity=0)
+        pins = self.model.dfi
+        self.dfi = type(pins)(len(pins.p0.address), len(pins.p0.bank), 1, board.sdram_width)
+        self.comb += [
+            self.dfi.connect(pins, omit={"address", "wrdata"}),
+            pins.p0.address.eq(self.dfi.p0.address & ~stuck.address),
+            pins.p0.wrdata.eq(self.dfi.p0.wrdata & ~stuck.data),
+        ]
+
+
+class SimulatedTarget(Target):
+    """`Target` with models of its memory and its line, and with the engine's ports on pins."""
+
+    def __init__(
+        self,
+        params: ParameterSet,
+        profile: Profile,
+        board: Board | None,
+        baudrate: int | None,
+        operations: tuple[Operation, ...] = KEM,
+    ) -> None:
+        platform = SimPlatform("simulator", [])
+        pins = harness_pins(platform)
+        phy = (
+            RS232PHY(pins["line"], CLOCK_HZ, baudrate)
+            if baudrate
+            else RS232PHYModel(pins["serial"])
+        )
+        model = board and SdramModel(board, pins["stuck"])
+        sdram = Sdram(model, sdram_chip(board.sdram)) if board and model else None
+        super().__init__(platform, params, profile, board, phy, sdram, operations, simulated=True)
+        self.crg = CRG(pins["clk"])
+        self.comb += self.serial.hurry.eq(~pins["strap"][3])
+        if board:
+            self.sdram_model = model
+            self.add_noise(pins["noise"][0])
+            self.add_status_led()
+        else:
+            self._add_perfect_noise(pins["noise"])
+        expose_engine(self, pins)
+
+    def _add_perfect_noise(self, random: Signal) -> None:
+        self.noise = stream.Buffer([("data", 8)])
+        self.comb += [
+            self.noise.sink.valid.eq(1),
+            self.noise.sink.data.eq(random),
+            self.noise.source.connect(self.mceliece.noise),
+            self.mceliece.noise_failed.eq(0),
+        ]
+
+    def write(self, folder: Path) -> None:
+        """Writes the firmware's headers, and Verilog for all but the engine itself."""
+        self.finalize()
+        write_headers(self, folder)
+        write_verilog(self, folder)
+
+
+def _padded(width: int) -> int:
+    """Verilator makes an array of any port of over 64 bits, so the harness sees only arrays."""
+    return max(width, 65)
+
+
+def _wrapper(engine: Ports) -> str:
+    """The engine between two vectors. Its inputs are sampled from the SoC just after each edge.
+
+    They all come from registers there, so no cycle is added. Verilator then evaluates the engine's
+    logic once a cycle, and not again whenever an input may have changed. The other outputs are for
+    the harness's trace.
+    """
+    wires, widths = {"clk": "clk"}, []
+    for vector, ports in (("sampled", engine.inputs), ("o", engine.outputs)):
+        offset = 0
+        for name, signal in ports.items():
+            wires[name] = f"{vector}[{offset} +: {len(signal)}]"
+            offset += len(signal)
+        widths.append(_padded(offset))
+    i, o = (f"[{width - 1}:0]" for width in widths)
+    connections = (f".{name}({wire})" for name, wire in wires.items())
+    return (
+        "`timescale 1ns / 1ps\n"
+        f"module accelerator(input clk, input {i} i, output {o} o,\n"
+        "    output begins, output ends, output [3:0] operation, output [31:0] activity);\n"
+        f"  reg {i} sampled = 1;\n"
+        "  always @(posedge clk) sampled <= i;\n"
+        f"  {MODULE} engine({', '.join(connections)});\n"
+        f"  assign begins = {wires['command__valid']} & {wires['command__ready']};\n"
+        f"  assign ends = {wires['result__valid']};\n"
+        f"  assign operation = {wires['command__payload']};\n"  # It is the lowest field.
+        f"  assign activity = {wires['activity']};\n"
+        "endmodule\n"
+    )

@@ -1,0 +1,163 @@
+"""The SoC under Verilator, behind a pseudo-terminal."""
+
+import fcntl
+import os
+import subprocess
+import tty
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.boards import CLOCK_HZ, find_board
+from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain.cache import Announce, cached, code_version, package_folder, silent
+from litepqc.soc.toolchain.firmware import build_firmware
+
+
+@dataclass(frozen=True)
+class Faults:
+    """Broken hardware to simulate. None of it needs another build."""
+
+    stuck_noise: bool = False
+    """The noise source gives only zeros."""
+    sdram_data: int = 0
+    """A mask of the SDRAM's data lines that stay low."""
+    sdram_address: int = 0
+    """A mask of the SDRAM's address lines that stay low."""
+
+
+class Simulator:
+    """A simulated board. As a context manager it is built, unless cached, and runs.
+
+    Its memory has no wait states, unless `board` names a board whose SoC and SDRAM to simulate.
+    Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART,
+    and its paced console. A board's noise comes at the real rate.
+    It skips the self-test with which a board starts, unless `self_test`.
+    It stops when the context ends, or this process does. If there is a file `trace`, the engine's
+    activity is written to it, in the form that harness.cpp describes.
+
+    Attributes:
+        port: The path of its serial port, while it runs. Clients may come and go.
+    """
+
+    port: str
+
+    def __init__(
+        self,
+        params: ParameterSet,
+        profile: Profile,
+        board: str | None = None,
+        *,
+        progress: Announce | None = None,
+        bit_level_uart: bool = False,
+        self_test: bool = False,
+        faults: Faults | None = None,
+        trace: Path | None = None,
+        operations: tuple[Operation, ...] = KEM,
+    ) -> None:
+        self.params, self.profile, self.faults = params, profile, faults or Faults()
+        self.board = None if board is None else find_board(board)
+        if not self.board and (bit_level_uart or self.faults != Faults()):
+            raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
+        self.memory = memory_map(
+            params.code, profile, self.board and self.board.sdram_width, operations
+        )
+        self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
+        self._progress, self._trace, self._self_test = progress or silent, trace, self_test
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def sources(self) -> Path:
+        """A cached folder with the SoC's Verilog, less the engine, and the firmware's headers."""
+        board, plain = self.board, self.params.plain
+
+        def elaborate(folder: Path) -> None:
+            self._progress("Generating the SoC")
+            from litepqc.soc.sim.simulated_target import SimulatedTarget
+
+            SimulatedTarget(
+                plain, self.profile, board, self._baudrate, self.memory.operations
+            ).write(folder)
+
+        versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
+        return cached("soc", [plain, self.memory, board, self._baudrate, versions], elaborate)
+
+    def build(self) -> tuple[Path, Path]:
+        """The program, and the folder in which it finds its ROM.
+
+        Each stage is cached by its own inputs. So a change to the firmware compiles no Verilog,
+        and nor does a change to Python that leaves the Verilog as it was.
+        """
+        progress = self._progress
+        engine = engine_verilog(self.memory, progress)  # First, since it may refuse the profile.
+        tools = verilator.toolchain(progress)
+        soc = self.sources()
+        firmware = self._rom(soc)
+        models = [
+            tools.model("soc", [soc / "soc.v"], "-O2", progress),
+            # Here -O2 would add more to the build than it saves in a run.
+            tools.model("accelerator", [soc / "accelerator.v", engine], "-O1", progress),
+        ]
+        harness = package_folder("litepqc.soc.sim") / "harness.cpp"
+        return tools.program(harness, models, progress), firmware
+
+    def _rom(self, sources: Path) -> Path:
+        return build_firmware(sources, self._progress)
+
+    def __enter__(self) -> Self:
+        program, firmware = self.build()
+        form, paced = (self.params.semi_systematic, self.params.confirm), bool(self._baudrate)
+        straps = *form, not self._self_test, paced
+        line, client = _open_terminal()
+        try:
+            tty.setraw(client)
+            self.port = os.ttyname(client)
+            arguments = [
+                line,
+                CLOCK_HZ / self._baudrate if self._baudrate else 0,
+                sum(bit << k for k, bit in enumerate(straps)),
+                int(self.faults.stuck_noise),
+                self.faults.sdram_data,
+                self.faults.sdram_address,
+                *([self._trace.absolute()] if self._trace else []),
+            ]
+            # The program ends when its standard input does. In a session of its own, it is spared
+            # the Ctrl-C that is meant for a terminal program.
+            self._process = subprocess.Popen(
+                [program, *map(str, arguments)],
+                cwd=firmware,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                pass_fds=[line],
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise BuildError(f"the simulator could not start: {error}") from error
+        finally:
+            os.close(client)
+            os.close(line)
+        return self
+
+    def wait(self) -> None:
+        """Blocks for as long as the simulator runs."""
+        if self._process and (status := self._process.wait()) and self._process:
+            raise BuildError(f"the simulator stopped with status {status}")
+
+    def __exit__(self, *exception: object) -> None:
+        if process := self._process:
+            self._process = None
+            process.kill()
+            process.communicate()
+
+
+def _open_terminal() -> tuple[int, int]:
+    """A pseudo-terminal. Its near end must not take the number of a closed standard stream."""
+    line, client = os.openpty()
+    try:
+        return fcntl.fcntl(line, fcntl.F_DUPFD_CLOEXEC, 3), client
+    finally:
+        os.close(line)

@@ -1,0 +1,1 @@
+"""The cache, and the compilers and libraries that builds use."""

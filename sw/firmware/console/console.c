@@ -1,0 +1,59 @@
+#include "console/console.h"
+
+#include "console/commands.h"
+#include "console/editor.h"
+#include "console/form.h"
+#include "console/replies.h"
+#include "console/text.h"
+#include "console/words.h"
+#include "engine.h"
+
+#define LINE_BYTES (LINE_CHARACTERS / 2 + 1) /* The most that parse_hex() can store. */
+
+/* Not inlined, so that its variables are among the leftovers that its caller wipes. */
+__attribute__((noinline)) static void execute(const char *line)
+{
+    for (const struct command *command = COMMANDS; command->name; command++) {
+        const char *argument = after_word(line, command->name);
+        if (!argument)
+            continue;
+        if (*argument && !command->takes_argument) {
+            print("error: that command takes no argument\n");
+        } else {
+            command->run(argument);
+            wipe(INPUT, LINE_BYTES);
+            wipe(OUTPUT, output_bytes(MCELIECE_OP_ENCAP | CONFIRM));
+        }
+        return;
+    }
+    print("error: unknown command; try help\n");
+}
+
+void console_start(void)
+{
+    form = mceliece_strap_read() % FORMS;
+    print("\nlitepqc: ");
+    print_set(form);
+    print(" on " MCELIECE_BOARD ". Type help for the commands.\n");
+    if (fault)
+        print_fault();
+}
+
+void console_serve(bool prompt_first)
+{
+    static char line[LINE_CHARACTERS + 1];
+    for (enum edit edit = EDIT_CANCELLED; edit != EDIT_LINK; prompt_first = true) {
+        if (prompt_first)
+            print("litepqc> ");
+        edit = read_line(line);
+        const char *words = skip_spaces(line);
+        if (edit == EDIT_TOO_LONG)
+            print_number("error: the line is too long; the limit is ", LINE_CHARACTERS);
+        else if (edit == EDIT_ENTERED && fault)
+            print_fault();
+        else if (edit == EDIT_ENTERED && *words)
+            execute(words);
+        erase(line, sizeof line);
+        wipe_leftovers();
+    }
+}

@@ -1,0 +1,32 @@
+#include "console/form.h"
+
+#include "console/text.h"
+#include "console/words.h"
+#include "engine.h"
+
+_Static_assert(SEMI_SYSTEMATIC << 1 == CONFIRM, "forms are numbered by their flags");
+_Static_assert(CSR_MCELIECE_STRAP_SEMI_SYSTEMATIC_OFFSET == 0, "and so is the strap");
+
+static const char *const SUFFIXES[] = {"", "f", "pc", "pcf"};
+
+uint32_t form;
+
+uint32_t form_flags(void) { return form * SEMI_SYSTEMATIC; }
+
+bool choose_form(const char *name)
+{
+    const char *suffix = after(name, MCELIECE_NAME);
+    for (uint32_t index = 0; suffix && index < FORMS; index++) {
+        if (is_word(suffix, SUFFIXES[index])) {
+            form = index;
+            return true;
+        }
+    }
+    return false;
+}
+
+void print_set(uint32_t index)
+{
+    print(MCELIECE_NAME);
+    print(SUFFIXES[index]);
+}

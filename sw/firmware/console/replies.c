@@ -1,0 +1,77 @@
+#include "console/replies.h"
+
+#include "console/editor.h"
+#include "console/form.h"
+#include "console/text.h"
+#include "engine.h"
+
+void print_number(const char *label, uint32_t value)
+{
+    print(label);
+    print_decimal(value);
+    print("\n");
+}
+
+void print_output(const char *label, uint32_t offset, uint32_t length)
+{
+    print(label);
+    print_hex(OUTPUT, offset, length);
+    print("\n");
+}
+
+static void print_armour(const char *edge, const char *kind)
+{
+    print("-----");
+    print(edge);
+    print_set((form & ~1u) | key.semi_systematic);
+    print(kind);
+    print(" KEY-----\n");
+}
+
+void print_key(const char *kind, struct rows rows)
+{
+    print_armour("BEGIN ", kind);
+    if (!print_base64(&rows, interrupted)) {
+        print("error: the export was interrupted\n");
+        return;
+    }
+    print_armour("END ", kind);
+    print_number("bytes: ", rows.count * rows.length);
+    print("crc32: ");
+    print_hex_word(crc32(&rows));
+    print("\n");
+}
+
+void print_status(uint32_t status)
+{
+    switch (status) {
+    case MCELIECE_STATUS_BAD_OPERATION:
+        print("error: this device was built without an operation that this needs\n");
+        break;
+    case MCELIECE_STATUS_NOISE_FAILED:
+    case MCELIECE_STATUS_NOT_SEEDED:
+        print("error: the noise source has failed; supply random bytes with entropy HEX\n");
+        break;
+    case MCELIECE_STATUS_BAD_PADDING:
+        print("error: the ciphertext's padding bits are not zero\n");
+        break;
+    case MCELIECE_STATUS_LOCKED:
+        print("error: the key is locked; only zeroize ends that\n");
+        break;
+    case MCELIECE_STATUS_ABORTED:
+        print("error: interrupted; the engine is wiped\n");
+        break;
+    case MCELIECE_STATUS_TIMED_OUT:
+        print("error: the engine timed out, and is wiped\n");
+        break;
+    default:
+        print_number("error: the engine failed with status ", status);
+    }
+}
+
+void print_fault(void)
+{
+    print("error: the ");
+    print(fault == SELF_TEST_FAILED ? "self-test failed" : "SDRAM failed its test");
+    print(", so nothing can be done\n");
+}

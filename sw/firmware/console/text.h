@@ -1,0 +1,23 @@
+/* Printing and parsing. No branch or address here depends on the value of a byte of data. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "platform/serial.h"
+
+/* Zeroes memory even if it is never read again. */
+void erase(void *data, uint32_t length);
+
+/* Prints text, with CR LF for each "\n". */
+void print(const char *text);
+void print_decimal(uint32_t value);
+void print_hex_word(uint32_t value);
+void print_hex(const volatile uint32_t *words, uint32_t offset, uint32_t length);
+
+/* Prints lines of base64, and asks after each whether to `stop`. False if it was stopped. */
+bool print_base64(const struct rows *rows, bool (*stop)(void));
+
+/* Stores hex digits, two to a byte, and returns how many there are, or -1 if anything else is
+ * there but spaces, colons and a leading 0x. `words` needs room for them all. */
+int parse_hex(const char *text, volatile uint32_t *words);

@@ -1,0 +1,35 @@
+/* soc/toolchain/firmware.py puts the SoC's regions first, and calls two of them CODE and VARIABLES. */
+ENTRY(_start)
+
+SECTIONS
+{
+    .text : {
+        KEEP(*(.text.start))
+        *(.text .text.*)
+    } > CODE
+
+    .rodata : ALIGN(4) {
+        *(.rodata .rodata.* .srodata .srodata.*)
+        . = ALIGN(4);
+    } > CODE
+
+    /* It comes first, so that an overflow would not reach the variables. */
+    .stack (NOLOAD) : {
+        _stack_limit = .;
+        . += 1024;
+        _stack_top = .;
+    } > VARIABLES
+
+    /* Every variable starts as zero, so start.S has nothing to copy. */
+    .data : { *(.data .data.* .sdata .sdata.*) } > VARIABLES
+
+    .bss (NOLOAD) : ALIGN(4) {
+        *(.bss .bss.* .sbss .sbss.* COMMON)
+        . = ALIGN(4);
+        _bss_end = .;
+    } > VARIABLES
+
+    /DISCARD/ : { *(.eh_frame .eh_frame_hdr) }
+}
+
+ASSERT(SIZEOF(.data) == 0, "a variable has a nonzero initial value")

@@ -1,0 +1,7 @@
+/* The SDRAM of this project's own boards. */
+#pragma once
+
+#include "platform/fault.h"
+
+/* Starts the chip and tests its lines. With NO_FAULT, the engine is then out of reset and idle. */
+enum fault sdram_start(void);

@@ -1,7 +1,0 @@
-/* The SDRAM of this project's own boards. */
-#pragma once
-
-#include "fault.h"
-
-/* Starts the chip and tests its lines. With NO_FAULT, the engine is then out of reset and idle. */
-enum fault sdram_start(void);

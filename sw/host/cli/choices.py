@@ -1,0 +1,79 @@
+"""Chooses the parameter set and the hardware that a command's options name."""
+
+from argparse import Namespace
+from collections.abc import Generator
+from contextlib import contextmanager
+
+from litepqc.cores.mceliece.interface import KEM, Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import FAST, Profile
+from litepqc.soc.fpga.boards import find_board
+from litepqc.soc.fpga.fit import choose_profile
+from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
+
+
+def _named_profile(options: Namespace) -> Profile | None:
+    return None if options.profile is None else find_profile(options.profile)
+
+
+def profile_for(options: Namespace, params: ParameterSet) -> Profile:
+    """The profile to build: the one named, or else the fastest that fits."""
+    profile = _named_profile(options)
+    if options.board is None:
+        return profile or FAST
+    return choose_profile(options.board, params.code, profile, getattr(options, "operations", KEM))
+
+
+@contextmanager
+def connect(
+    options: Namespace, params: ParameterSet, operations: tuple[Operation, ...] | None = None
+) -> Generator[Device]:
+    """The device that the options name, or else a private simulator."""
+    if options.device is not None:
+        with attach(options) as device:
+            yield device
+        return
+    with Progress() as progress:
+        profile = profile_for(options, params)
+        progress.preface = FIRST_BUILD
+        with Device.simulate(
+            params.name, profile, options.board, progress, operations=operations
+        ) as device:
+            progress.preface = None
+            yield device
+
+
+@contextmanager
+def attach(options: Namespace) -> Generator[Device]:
+    """The device that the options name."""
+    profile = _named_profile(options)
+    usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+    with Progress() as progress:
+        progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
+        with Device(options.device, baudrate=options.baud or usual, progress=progress) as device:
+            _check_build(device, options, profile)
+            yield device
+
+
+def _check_build(device: Device, options: Namespace, profile: Profile | None) -> None:
+    """A running device cannot change its profile or board, so the options can only confirm them."""
+    for option, wanted in (("profile", profile and profile.name), ("board", options.board)):
+        found = getattr(device.info, option)
+        if wanted not in (None, found):
+            raise DeviceError(f"the {option} of {options.device} is {found}, not {wanted}")
+
+
+def check_code(device: Device, params: ParameterSet) -> None:
+    if params.code_name != device.info.code:
+        raise DeviceError(f"the device was built for {device.info.code}, not for {params.name}")
+
+
+def checked_name(options: Namespace) -> str | None:
+    """Checked apart from the files, so that a misspelt name is not blamed on one of them."""
+    return None if options.params is None else parameter_sets.parameter_set(options.params).name

@@ -1,0 +1,87 @@
+"""encrypt and decrypt: Niederreiter without the KEM."""
+
+from argparse import Namespace
+from contextlib import ExitStack
+
+from litepqc.sw.host.cli.options import (
+    PARAMS_IF_OWN,
+    SECRET_KEY,
+    command,
+    hardware,
+    reads,
+    results,
+    writes,
+)
+from litepqc.sw.host.cli.reporting import made, report
+from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
+
+
+@command(
+    "compute the syndrome of an error vector: bare Niederreiter",
+    reads("--pk", "public key to read"),
+    reads("--error", "error vector to read"),
+    writes("--ct", "ciphertext to write"),
+    PARAMS_IF_OWN,
+    results(),
+    hardware(),
+)
+def encrypt(options: Namespace) -> None:
+    from litepqc.cores.mceliece.interface import OPTIONAL
+    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.keyfiles import formats, readers
+
+    pk, error, ct = (
+        File("--pk", options.pk),
+        File("--error", options.error),
+        File("--ct", options.ct),
+    )
+    check_readable(pk, error)
+    public_key, params = readers.public_key(pk, checked_name(options))
+    vector = readers.error(error, params)
+    outputs = Outputs([ct], [pk, error], force=options.force)
+
+    with connect(options, params, OPTIONAL) as device:
+        sent = device.encrypt(public_key, vector, params)
+    outputs.write(formats.Encoder(options.format, params).plain(sent.ciphertext))
+
+    text = f"{made(params, ct)} in {sent.cycles:,} cycles"
+    report(options, text, params=params.name, cycles=sent.cycles)
+
+
+@command(
+    "find the error vector of a syndrome, or tell that none exists",
+    SECRET_KEY,
+    reads("--ct", "ciphertext to read"),
+    writes("--error", "error vector to write"),
+    PARAMS_IF_OWN,
+    results(),
+    hardware(),
+)
+def decrypt(options: Namespace) -> None:
+    from litepqc.cores.mceliece.interface import OPTIONAL
+    from litepqc.sw.host.cli.choices import attach, checked_name, connect
+    from litepqc.sw.host.keyfiles import formats, readers
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    name = checked_name(options)
+    ct, error = File("--ct", options.ct), File("--error", options.error, secret=True)
+    sk = None if options.sk is None else File("--sk", options.sk)
+    sources = [sk, ct] if sk else [ct]
+    check_readable(*sources)
+    outputs = Outputs([error], sources, force=options.force)
+
+    # A bare ciphertext has no confirmation, so the set is the plain one whatever the key's form.
+    with ExitStack() as stack:
+        if sk:
+            device, (secret_key, name) = None, readers.secret_key(sk, name)
+            params = parameter_sets.sets_with_secret_key(len(secret_key), name)[0].plain
+        else:
+            device, secret_key = stack.enter_context(attach(options)), None
+            params = parameter_sets.parameter_set(name or device.info.code).plain
+        ciphertext, _ = readers.ciphertext(ct, params.code.secret_key_bytes, params.name)
+        device = device or stack.enter_context(connect(options, params, OPTIONAL))
+        found = device.decrypt(secret_key, ciphertext, params)
+    outputs.write(formats.Encoder(options.format, params).plain(found.error))
+
+    text = f"{made(params, error)} in {found.cycles:,} cycles"
+    report(options, text, params=params.name, cycles=found.cycles, load_cycles=found.load_cycles)

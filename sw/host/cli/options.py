@@ -1,0 +1,170 @@
+"""How a command declares its options, and those that several commands have."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from litepqc.soc.fpga.defaults import SEED
+
+Option = Callable[[ArgumentParser], object]
+"""Adds one or more arguments to a command's parser."""
+Run = Callable[[Namespace], None]
+Misuse = Callable[[Namespace], str | None]
+"""Says what is wrong with a combination of options, if anything is."""
+
+KEY_FORMATS = ("pem", "der")
+A_SET = "parameter set, such as mceliece348864f"
+
+_BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
+_PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
+
+
+@dataclass(frozen=True)
+class Command:
+    """`litepqc NAME`, where NAME is that of the function `run`."""
+
+    run: Run
+    summary: str
+    options: Sequence[Option]
+
+    def __call__(self, options: Namespace) -> None:
+        self.run(options)
+
+
+def command(summary: str, *options: Option) -> Callable[[Run], Command]:
+    return lambda run: Command(run, summary, options)
+
+
+def option(name: str, metavar: str | None, purpose: str, **settings: Any) -> Option:  # noqa: ANN401
+    return lambda parser: parser.add_argument(name, metavar=metavar, help=purpose, **settings)
+
+
+def flag(name: str, purpose: str) -> Option:
+    return lambda parser: parser.add_argument(name, action="store_true", help=purpose)
+
+
+def one_of(*choices: Option, required: bool = False) -> Option:
+    def add(parser: ArgumentParser) -> None:
+        group: Any = parser.add_mutually_exclusive_group(required=required)
+        for choice in choices:
+            choice(group)
+
+    return add
+
+
+def unless(misuse: Misuse) -> Option:
+    """Has the parser refuse the command, with its usage, if `misuse` finds fault with it."""
+    return lambda parser: _note(parser, "misuses", misuse)
+
+
+def reads(name: str, purpose: str, *, required: bool = True) -> Option:
+    return _file("reads", name, purpose, required)
+
+
+def writes(name: str, purpose: str, *, required: bool = True) -> Option:
+    return _file("writes", name, purpose, required)
+
+
+def _file(role: str, name: str, purpose: str, required: bool) -> Option:
+    def add(parser: ArgumentParser) -> None:
+        parser.add_argument(name, metavar="FILE", required=required, help=purpose)
+        _note(parser, role, name.removeprefix("--"))
+
+    return add
+
+
+def _note(parser: ArgumentParser, name: str, item: object) -> None:
+    """Adds `item` to a list that comes out among the parsed options."""
+    parser.set_defaults(**{name: [*(parser.get_default(name) or []), item]})
+
+
+def results(*key_formats: str) -> Option:
+    """Those of a command that writes keys, ciphertexts or secrets."""
+
+    def add(parser: ArgumentParser) -> None:
+        forms = ["raw", "hex", *key_formats]
+        parser.add_argument("--format", choices=forms, default="raw", help="of the files to write")
+        FORCE(parser)
+        JSON(parser)
+
+    return add
+
+
+def hardware(*, simulated: bool = True) -> Option:
+    """Those that choose a device or, if it may be `simulated`, a private simulator."""
+    about = "Without --device, a private simulator starts and stops." if simulated else None
+    confirms = "fail unless the device has this"
+
+    def add(parser: ArgumentParser) -> None:
+        group: Any = parser.add_argument_group("hardware", about)
+        for each in (
+            option("--device", "PORT", "serial port or pyserial URL", required=not simulated),
+            option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive),
+            option("--profile", "PROFILE", _PROFILE if simulated else confirms),
+            option("--board", "NAME", _BOARD if simulated else confirms),
+            unless(_needs_device),
+        ):
+            each(group)
+
+    return add
+
+
+def _needs_device(options: Namespace) -> str | None:
+    if options.device is None and options.baud:
+        return "--baud needs --device"
+    if options.device is None and getattr(options, "sk", "") is None:
+        return "--sk is required, unless a --device keeps the secret key"
+    return None
+
+
+def dialect(parser: ArgumentParser) -> None:
+    def misuse(options: Namespace) -> str | None:
+        in_vain = options.dialect and options.format not in KEY_FORMATS
+        return "--dialect needs --format pem or der" if in_vain else None
+
+    purpose = "of PEM or DER: iso for Bouncy Castle 1.87, bouncycastle for 1.80 and 1.84"
+    parser.add_argument("--dialect", choices=["iso", "botan", "bouncycastle"], help=purpose)
+    unless(misuse)(parser)
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 2**31:
+        raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 2^31 - 1")
+    return int(text)
+
+
+def _operation_list(text: str) -> tuple[object, ...]:
+    from litepqc.cores.mceliece.interface import OPTIONAL, check_operations
+
+    known = {operation.name.lower(): operation for operation in OPTIONAL}
+    try:
+        operations = tuple(known[name.strip().lower()] for name in text.split(","))
+        check_operations(operations)
+    except KeyError as error:
+        raise ArgumentTypeError(f"{error} is not one of {', '.join(known)}") from None
+    except ValueError as error:
+        raise ArgumentTypeError(str(error).lower()) from None
+    return operations
+
+
+FORCE = flag("--force", "overwrite files that exist")
+JSON = flag("--json", "print the result as one JSON object")
+PARAMS = option("--params", "SET", A_SET, required=True)
+PARAMS_IF_OWN = option(
+    "--params", "SET", "needed for a code of your own; otherwise the files' sizes tell it"
+)
+PROFILE = option("--profile", "PROFILE", _PROFILE)
+PROFILE_OR_FAST = option(
+    "--profile", "PROFILE", "fast (default), balanced, small or a file", default="fast"
+)
+BOARD = option("--board", "NAME", _BOARD)
+SECRET_KEY = reads("--sk", "secret key to read; else that in --device", required=False)
+PLACER_SEED = option("--placer-seed", "N", "another may meet timing", type=positive, default=SEED)
+OPERATIONS = option(
+    "--operations",
+    "LIST",
+    "default: %(default)s; encrypt and decrypt may be added",
+    type=_operation_list,
+    default="keygen,encap,decap",
+)

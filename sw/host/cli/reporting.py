@@ -1,0 +1,25 @@
+"""Prints a command's result, as text or as JSON."""
+
+import json
+import sys
+from argparse import Namespace
+from typing import TYPE_CHECKING
+
+from litepqc.sw.host.keyfiles.files import File
+
+if TYPE_CHECKING:
+    from litepqc.cores.mceliece.params import ParameterSet
+
+
+def made(params: "ParameterSet", *files: File) -> str:
+    return f"{params.name}: made {' and '.join(file.name for file in files)}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def report(options: Namespace, text: str, **fields: object) -> None:
+    encoding = getattr(sys.stdout, "encoding", None) or "ascii"  # A file's name may not be in it.
+    printable = text.encode(encoding, "backslashreplace").decode(encoding)
+    print(json.dumps(fields) if options.json else printable)

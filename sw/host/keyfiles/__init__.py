@@ -1,0 +1,1 @@
+"""Reading and writing keys and the other files of the commands."""

@@ -1,0 +1,136 @@
+"""Keys between BEGIN and END lines, anywhere in a text: PEM, and the console's export."""
+
+import base64
+import re
+import zlib
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles import key_info, text
+from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
+from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+KEEP_ONE = "copy the one you mean to a file of its own"
+_EDGE = re.compile(r"-----(BEGIN|END) ([ -,.-~]{1,64})-----")
+_EXPORT = re.compile(r"(\S*[a-z]\S*|MCELIECE\S+|M=\S+) (PUBLIC|SECRET|PRIVATE) KEY")
+_CHECKSUM = re.compile(r"(?s).{,200}?crc32:\s*(\w*)")  # It stands soon after an export's END.
+_PEM_LABELS = {FileKind.PUBLIC_KEY: "PUBLIC KEY", FileKind.SECRET_KEY: "PRIVATE KEY"}
+_MOST_EDGES, _LONGEST_BODY = 2**15, 2**23  # No real log or key comes near. They bound the memory.
+
+
+@dataclass(frozen=True)
+class Block:
+    """`lacks` is the edge that is missing, if one is."""
+
+    label: str
+    line: int
+    body: str = field(repr=False)
+    checksum: str | None = None
+    lacks: str | None = None
+
+    def __str__(self) -> str:
+        return f"the {'export' if _EXPORT.fullmatch(self.label) else 'PEM'} at line {self.line}"
+
+    @property
+    def kind(self) -> FileKind | None:
+        if export := _EXPORT.fullmatch(self.label):
+            return FileKind.PUBLIC_KEY if export[2] == "PUBLIC" else FileKind.SECRET_KEY
+        return next((kind for kind, label in _PEM_LABELS.items() if label == self.label), None)
+
+    @property
+    def description(self) -> str:
+        if self.kind:
+            return f"a {self.kind}"
+        if self.label == "ENCRYPTED PRIVATE KEY":
+            return "an encrypted secret key, which must be decrypted first"
+        name = f" ({self.label})" if re.fullmatch(r"[A-Z\d ]+", self.label) else ""
+        return f"a PEM block of another kind{name}"
+
+    def is_copy_of(self, other: "Block") -> bool:
+        """Whether this block, though it may be broken, was meant to hold the same key."""
+        if self.checksum and other.checksum:
+            return self.checksum == other.checksum
+        exports = _EXPORT.fullmatch(self.label) and self.label == other.label
+        return bool(exports) and self.body.split(maxsplit=1)[:1] == other.body.split(maxsplit=1)[:1]
+
+
+def pem(kind: FileKind, der: bytes) -> bytes:
+    label, body = _PEM_LABELS[kind], re.sub(b"(.{1,64})", b"\\1\n", base64.b64encode(der))
+    return f"-----BEGIN {label}-----\n{body.decode()}-----END {label}-----\n".encode()
+
+
+def blocks(log: str) -> Iterator[Block]:
+    before, *parts = _EDGE.split(log, _MOST_EDGES + 1)
+    edges = deque(zip(parts[::3], parts[1::3], parts[2::3], strict=True))
+    if len(edges) > _MOST_EDGES:
+        raise InputError(f"has more than {_MOST_EDGES} BEGIN and END lines")
+    line = 1 + before.count("\n")
+    while edges:
+        edge, label, body = edges.popleft()
+        trailer = ""
+        if edge == "END":
+            yield Block(label, line, "", _checksum(body), lacks="BEGIN")
+        elif edges and edges[0][:2] == ("END", label):
+            *_, trailer = edges.popleft()
+            yield Block(label, line, body, _checksum(trailer))
+        else:
+            yield Block(label, line, body, lacks="END")
+        line += body.count("\n") + trailer.count("\n")
+
+
+def key(found: list[Block], kind: FileKind) -> Contents:
+    """The one key of this kind. It may be there many times, and only one copy need be whole."""
+    wanted = [block for block in found if block.kind is kind]
+    if not wanted:
+        raise InputError(f"holds {found[0].description}; expected a {kind}")
+    whole: dict[Contents, Block] = {}
+    broken: list[tuple[Block, InputError]] = []
+    for block in wanted:
+        try:
+            whole.setdefault(_open(block, kind), block)
+        except InputError as error:
+            broken.append((block, error))
+    if len(whole) > 1:
+        first, second, *_ = whole.values()
+        differ = len({each.data for each in whole}) > 1
+        what = f"different {kind}s" if differ else "sets for one key"
+        raise InputError(f"holds {len(whole)} {what}, such as {first} and {second}; {KEEP_ONE}")
+    if not whole:
+        raise broken[-1][1]
+    [(contents, good)] = whole.items()
+    for block, error in broken:
+        if not block.is_copy_of(good):
+            raise InputError(f"{error}, and {good} may be another key; {KEEP_ONE}")
+    return contents
+
+
+def _open(block: Block, kind: FileKind) -> Contents:
+    if block.lacks:
+        raise InputError(f"{block} is truncated: it has no {block.lacks} line")
+    try:
+        data = text.from_base64(block.body[:_LONGEST_BODY], block.line)
+        if export := _EXPORT.fullmatch(block.label):
+            return _checked_export(data, export[1].lower(), block.checksum, kind)
+    except InputError as error:
+        raise InputError(f"{block} is damaged: {error}") from None
+    if contents := key_info.decode(data, kind):
+        return contents
+    raise InputError(f"{block} is damaged or truncated: it is not the DER of a key")
+
+
+def _checked_export(data: bytes, name: str, checksum: str | None, kind: FileKind) -> Contents:
+    try:
+        params = parameter_sets.parameter_set(name)
+    except InputError:
+        raise InputError("it names no known parameter set") from None
+    if len(data) != (size := key_bytes(kind, params)):
+        raise InputError(f"it has {len(data)} bytes; expected {size} ({params.name})")
+    if checksum not in (None, f"{zlib.crc32(data):08x}"):
+        raise InputError("it does not match its crc32 line")
+    return Contents(data, Form.EXPORT, params)
+
+
+def _checksum(trailer: str) -> str | None:
+    return found[1].lower() if (found := _CHECKSUM.match(trailer)) else None

@@ -1,0 +1,37 @@
+"""What an input file is wanted for, and what it turns out to hold."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from litepqc.cores.mceliece.params import ParameterSet
+
+
+class FileKind(StrEnum):
+    PUBLIC_KEY = "public key"
+    SECRET_KEY = "secret key"
+    CIPHERTEXT = "ciphertext"
+    ERROR = "error vector"
+    SEED = "seed"
+    RANDOM = "random input"
+
+
+class Form(StrEnum):
+    RAW = "raw bytes"
+    HEX = "hex"
+    BASE64 = "base64"
+    EXPORT = "the console's export"
+    KEY_INFO = "PEM or DER"
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The standard's raw bytes, the form in which they were kept, and the set if that names it."""
+
+    data: bytes = field(repr=False)
+    form: Form
+    params: ParameterSet | None = None
+
+
+def key_bytes(kind: FileKind, params: ParameterSet) -> int:
+    code = params.code
+    return code.public_key_bytes if kind is FileKind.PUBLIC_KEY else code.secret_key_bytes

@@ -1,0 +1,200 @@
+"""Reads the command line's input files, and writes its output files all or not at all."""
+
+import errno
+import os
+import secrets
+import select
+import stat
+from collections.abc import Callable, Generator, Iterable, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles.staging import Staged, Tell, watched
+
+READ_LIMIT = 2**25
+"""Room for the largest key as spaced hex in UTF-16, or for a log that exports it many times."""
+
+
+@dataclass(frozen=True)
+class File:
+    """A file as the user named it with `option`. Every failure is an `InputError` naming both."""
+
+    option: str
+    name: str
+    secret: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.option} {self.name or repr(self.name)}"
+
+    @property
+    def path(self) -> Path:
+        """Where the file is, behind any symbolic links."""
+        return Path(os.path.realpath(self.name))
+
+    @property
+    def mode(self) -> int:
+        return 0o600 if self.secret else 0o666
+
+    def error(self, reason: str) -> InputError:
+        return InputError(f"{self}: {reason}")
+
+    @contextmanager
+    def blamed(self) -> Generator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise self.error(error.strerror or str(error)) from error
+        except InputError as error:
+            raise self.error(str(error)) from None
+
+
+def check_readable(*files: File) -> None:
+    """Finds what it can of the reasons why `read` would fail, and takes nothing from a pipe."""
+    for file in files:
+        with file.blamed():
+            status = os.stat(file.name)  # noqa: PTH116 (a Path takes "" for ".")
+            if not stat.S_ISREG(status.st_mode) and not stat.S_ISFIFO(status.st_mode):
+                raise InputError(f"is {_kind(status)}, not a file")
+            if status.st_size > READ_LIMIT:
+                raise InputError(f"is too large: it has {status.st_size} bytes, and {_limit()}")
+            if not os.access(file.name, os.R_OK):
+                raise InputError(os.strerror(errno.EACCES))
+
+
+def read(file: File) -> bytes:
+    """The contents of a file or pipe. It waits for a named pipe's writer."""
+    check_readable(file)
+    with file.blamed():
+        # A plain open would wait as well, but also for ever on a pipe that its writer has filled
+        # and left, such as /dev/stdin may be.
+        with os.fdopen(os.open(file.name, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
+            select.select([stream], [], [])
+            os.set_blocking(stream.fileno(), True)
+            data = stream.read(READ_LIMIT + 1)
+        if len(data) > READ_LIMIT:
+            raise InputError(f"is too large: {_limit()} bytes")
+    return data
+
+
+class Outputs:
+    """Files to write later. Making this checks them, so that no long work is done in vain."""
+
+    def __init__(self, files: Sequence[File], inputs: Sequence[File], *, force: bool) -> None:
+        self._files = files
+        self._force = force
+        for file in files:
+            for other in inputs:
+                if _same(file, other):
+                    raise file.error(f"would overwrite the input {other}")
+        for file, other in combinations(files, 2):
+            if _same(file, other):
+                raise file.error(f"is the same file as {other}")
+        for file in files:
+            self._check(file)
+            with file.blamed(), TemporaryFile(dir=file.path.parent):
+                pass
+
+    def write(self, *contents: bytes) -> None:
+        """Writes every file. A failure, or a kill, leaves all of them written or all as they were.
+
+        Public files leave first and arrive last. So not even a power cut leaves one without its
+        secret, or beside another's.
+        """
+        with self._begun() as draft:
+            draft.write(*contents)
+
+    @contextmanager
+    def reserved(self, *sizes: int) -> Generator["Draft"]:
+        """Holds room on the disk for files of these sizes, and keeps other writers from them."""
+        with self._begun() as draft:
+            for (file, staged), size in zip(draft.staged.items(), sizes, strict=True):
+                self._check(file)
+                with file.blamed():
+                    staged.reserve(size, file.mode)
+            yield draft
+
+    @contextmanager
+    def _begun(self) -> Generator["Draft"]:
+        staged = {file: self._stage(file) for file in self._files}
+        with ExitStack() as stack:
+            for file in sorted(staged, key=lambda file: file.path):  # One order, so no deadlock.
+                with file.blamed():
+                    stack.enter_context(staged[file].locked())
+            tell = stack.enter_context(watched([staged[file] for file in _secrets_first(staged)]))
+            yield Draft(staged, tell, self._check)
+
+    def _stage(self, file: File) -> Staged:
+        folder = file.path.parent / f".litepqc-{secrets.token_hex(8)}"
+        return Staged(str(file.path), str(folder), replace=self._force)
+
+    def _check(self, file: File) -> None:
+        if not file.name or file.name.endswith(os.sep):
+            raise file.error("needs the name of a file")
+        if file.name == "-":
+            raise file.error("cannot be standard output; for a file of that name, write ./-")
+        with file.blamed():
+            try:
+                status = Path(file.name).stat()
+            except FileNotFoundError:
+                if not file.path.parent.is_dir():
+                    raise InputError(f"the folder {file.path.parent} does not exist") from None
+                if not Path(file.name).is_symlink():
+                    return
+            else:
+                if not stat.S_ISREG(status.st_mode):
+                    raise InputError(f"is {_kind(status)}, not a file")
+        if not self._force:
+            raise file.error("exists; use --force to overwrite it")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The files of an `Outputs`, while this process alone may write them."""
+
+    staged: dict[File, Staged]
+    tell: Tell
+    check: Callable[[File], None]
+
+    @property
+    def is_written(self) -> bool:
+        """True from the moment that the last file appears, even if `write` is then interrupted."""
+        return all(staged.is_published() for staged in self.staged.values())
+
+    def write(self, *contents: bytes) -> None:
+        data, order = dict(zip(self.staged, contents, strict=True)), _secrets_first(self.staged)
+        for file in order:
+            self.check(file)
+            with file.blamed():
+                self.staged[file].fill(data[file], file.mode)
+        self.tell()
+        for file in reversed(order):
+            if len(order) > 1 and self.staged[file].replace:
+                with file.blamed():
+                    self.staged[file].retire()
+        for file in order:
+            with file.blamed():
+                self.staged[file].publish(self.tell)
+
+
+def _limit() -> str:
+    return f"no input may have more than {READ_LIMIT}"
+
+
+def _secrets_first(files: Iterable[File]) -> list[File]:
+    return sorted(files, key=lambda file: not file.secret)
+
+
+def _same(a: File, b: File) -> bool:
+    try:
+        return a.path.samefile(b.path)
+    except OSError:
+        return a.path == b.path
+
+
+def _kind(status: os.stat_result) -> str:
+    kinds = {stat.S_IFDIR: "a folder", stat.S_IFIFO: "a pipe", stat.S_IFSOCK: "a socket"}
+    return kinds.get(stat.S_IFMT(status.st_mode), "a device")

@@ -1,0 +1,105 @@
+"""Tells the form of a file by its contents and size, and writes the forms of `--format`."""
+
+import re
+from collections.abc import Collection
+from itertools import groupby, islice
+
+from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles import armour, key_info, text
+from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
+from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+_FIELDS = {
+    FileKind.PUBLIC_KEY: "pk",
+    FileKind.SECRET_KEY: "sk",
+    FileKind.CIPHERTEXT: "ct",
+    FileKind.SEED: "seed",
+}
+_FOLDED = str.maketrans("ABCDEF", "abcdef", " \n")
+_ARRAY = re.compile(r"(?i)(?:[^{[]++|\[(?!\s*0x))*+.((?:\s*+0x\w\w\b\s*+,?)++)\s*+[]}][^{[]*+")
+_DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that begin with offsets.
+_NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
+
+
+class Encoder:
+    """Writes "raw", "hex" or, for keys, "pem" or "der". It refuses a set that these cannot name."""
+
+    def __init__(self, name: str, params: ParameterSet, dialect: str | None = None) -> None:
+        self._name, self._params, self._dialect = name, params, dialect
+        if name in ("pem", "der"):
+            key_info.identifier(params, dialect)
+
+    def public_key(self, key: bytes) -> bytes:
+        return self._key(FileKind.PUBLIC_KEY, key)
+
+    def secret_key(self, key: bytes) -> bytes:
+        return self._key(FileKind.SECRET_KEY, key)
+
+    def plain(self, data: bytes) -> bytes:
+        return f"{data.hex()}\n".encode() if self._name == "hex" else data
+
+    def _key(self, kind: FileKind, key: bytes) -> bytes:
+        if self._name not in ("pem", "der"):
+            return self.plain(key)
+        der = key_info.encode(kind, key, self._params, self._dialect)
+        return armour.pem(kind, der) if self._name == "pem" else der
+
+
+def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None) -> Contents:
+    """The bytes that a file stands for. They should have an `expected` size, or a standard one."""
+    expected = parameter_sets.expected(kind) if expected is None else expected
+    if contents := _raw(data, expected):
+        return contents
+    log = text.clean(data)
+    blocks = list(armour.blocks(log))  # A log may have any amount of line noise around them.
+    if not blocks and not text.is_text(data):
+        return key_info.decode(data, kind) or Contents(data, Form.RAW)
+    del data  # It may be 32 MiB, and the steps below make copies of their own.
+    contents = None if any(block.kind is kind for block in blocks) else _field(log, kind)
+    if blocks and not contents:
+        return armour.key(blocks, kind)
+    log = array[1] if (array := _ARRAY.fullmatch(log)) else log  # Source code, as from `xxd -i`.
+    contents = contents or _digits(log, kind, expected)
+    return key_info.decode(contents.data, kind) or contents
+
+
+def _raw(data: bytes, expected: Collection[int]) -> Contents | None:
+    """A file of an expected size, maybe with a line end added, unless it is clearly text."""
+    plain = text.is_text(data) and not re.search(rb"[\x01-\x08\x0e-\x19\x7f]", data)
+    for end in (b"",) if plain else (b"", b"\r\n", b"\n"):
+        if data.endswith(end) and (size := len(data) - len(end)) in expected:
+            is_text = (plain and size >= _NEVER_BY_CHANCE) or b"-----BEGIN " in data
+            return None if is_text else Contents(data[:size], Form.RAW)
+    return None
+
+
+def _field(log: str, kind: FileKind) -> Contents | None:
+    """The hex after `ct: ` as the console prints it, or after `sk = ` as in known answers."""
+    # The value is the rest of the line, and any lines of hex alone into which it was wrapped.
+    pattern = rf"(?im)^ *+{_FIELDS.get(kind)} ?[:=](?! *+[{{[])(.*+(?:\n *+[0-9a-f]++ *+$)*+)"
+    fields = re.finditer(pattern, log) if kind in _FIELDS else []
+    runs = groupby(fields, lambda field: hash(field[1].translate(_FOLDED)))
+    found = [next(run) for _, run in islice(runs, 2)]
+    lines = [text.line_number(log, field.start()) for field in found]
+    if len(found) > 1:
+        places = f"at lines {lines[0]} and {lines[1]}"
+        raise InputError(f"holds 2 different {kind}s, {places}; {armour.KEEP_ONE}")
+    return Contents(text.from_hex(found[0][1], lines[0]), Form.HEX) if found else None
+
+
+def _digits(log: str, kind: FileKind, expected: Collection[int]) -> Contents:
+    count = len(log) - sum(map(log.count, " \n="))
+    fits_hex, fits_base64 = count / 2 in expected, count * 3 // 4 in expected
+    if _DUMP.match(log) and not fits_hex:
+        raise InputError("is a hex dump; drop its offsets and its column of text, as `xxd -p` does")
+    # Short or sparse base64 may look like hex. Otherwise that is hex, cut to the size of base64.
+    only_base64 = fits_base64 and not fits_hex and (kind is FileKind.ERROR or count < SEED_BYTES)
+    form = Form.HEX if text.is_hex(log) and not only_base64 else Form.BASE64
+    try:
+        contents = Contents(text.from_hex(log) if form is Form.HEX else text.from_base64(log), form)
+    except InputError as error:
+        raise InputError(f"is text, but no {kind} in a known form: {error}") from None
+    if not expected and not text.is_regular(log):  # No size would show a misreading.
+        raise InputError(f"is ambiguous: as {form}, it is uneven; write it as `xxd -p` does")
+    return contents

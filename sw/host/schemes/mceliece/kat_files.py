@@ -1,0 +1,95 @@
+"""NIST's known-answer files. A .req has the seed of each record, and a .rsp its answers too."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from litepqc.cores.mceliece.params import HASH_BYTES, PARAMETER_SETS, ParameterSet
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles import text
+from litepqc.sw.host.schemes.mceliece.kat import Drbg, Record
+
+MOST_RECORDS = 100
+"""As many as NIST's generator writes. Classic McEliece's own files have 10."""
+
+ANSWERS = ("pk", "sk", "ct", "ss")
+
+_TITLE = re.compile(r"\s*+# *+(?:kem/)?(\S++)")
+_LINE = re.compile(r"^ *+(?:(\w++) *+=(.*+(?:\n *+[0-9a-fA-F]++ *+$)*+)|[^\s#])", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A record as its file has it. `values` lacks the fields that are blank."""
+
+    count: int
+    line: int
+    values: dict[str, bytes] = field(default_factory=dict, repr=False)
+
+    def __str__(self) -> str:
+        return f"record {self.count} at line {self.line}"
+
+
+@dataclass(frozen=True)
+class KnownAnswers:
+    """`name` is the parameter set in the file's first line, if it has one."""
+
+    name: str | None
+    entries: list[Entry]
+
+    @property
+    def is_request(self) -> bool:
+        return not any(name in entry.values for entry in self.entries for name in ANSWERS)
+
+    def check(self, params: ParameterSet) -> None:
+        """Raises an `InputError` unless each record has every field that it needs, in full."""
+        sizes = {"seed": Drbg.SEED_BYTES}
+        if not self.is_request:
+            code = params.code
+            sizes |= {"pk": code.public_key_bytes, "sk": code.secret_key_bytes}
+            sizes |= {"ct": params.ciphertext_bytes, "ss": HASH_BYTES}
+        for entry in self.entries:
+            for name, size in sizes.items():
+                if (found := len(entry.values.get(name, b""))) != size:
+                    raise InputError(
+                        f"the {name} of {entry} has {found} bytes; expected {size} ({params.name})"
+                    )
+
+
+def decode(log: str) -> KnownAnswers:
+    """`log` comes from `text.clean`."""
+    entries: list[Entry] = []
+    line, position = 1, 0
+    for found in _LINE.finditer(log):
+        line, position = line + log.count("\n", position, found.start()), found.start()
+        name = (found[1] or "").lower()
+        if name == "count":
+            if len(entries) == MOST_RECORDS:
+                raise InputError(f"has more than {MOST_RECORDS} records")
+            if not re.fullmatch(r" *+\d{1,9} *+", found[2]):
+                raise InputError(f"the count at line {line} is not a number")
+            entries.append(Entry(int(found[2]), line))
+        elif name not in ("seed", *ANSWERS):
+            raise InputError(f"line {line} is not count, seed, pk, sk, ct or ss, with `=` after it")
+        elif not entries or name in entries[-1].values:
+            raise InputError(f"the {name} at line {line} has no count line of its own before it")
+        elif value := _value(found[2], name, line):
+            entries[-1].values[name] = value
+    if not entries:
+        raise InputError("has no records; expected a .req or .rsp file of NIST's")
+    title = _TITLE.match(log)
+    name = title[1].lower() if title else ""
+    return KnownAnswers(name if name in PARAMETER_SETS or name.startswith("m=") else None, entries)
+
+
+def encode(params: ParameterSet, records: Iterable[tuple[int, Record]]) -> bytes:
+    """The .rsp file of these counts and their records."""
+    texts = (f"{record.text(count)}\n".encode() for count, record in records)
+    return b"".join([f"# kem/{params.name}\n\n".encode(), *texts])
+
+
+def _value(digits: str, name: str, line: int) -> bytes:
+    try:
+        return text.from_hex(digits, line)
+    except InputError as error:
+        raise InputError(f"the {name} at line {line} is damaged: {error}") from None

@@ -1,0 +1,111 @@
+# amaranth: UnusedElaboratable=no
+import random
+
+import pytest
+
+from litepqc.cores.mceliece.decoding.berlekamp_massey import BerlekampMassey
+from litepqc.cores.mceliece.params import CODES
+from litepqc.sage_ref.mceliece.berlekamp_massey import locator
+from litepqc.sage_ref.mceliece.fields import elements, integers, polynomial
+from litepqc.sage_ref.sagemath import sage
+from tests import toys
+from tests.testbench import Bench
+
+every_code = pytest.mark.parametrize("code", toys.CODES.values(), ids=toys.CODES)
+
+
+def syndromes(code, error):
+    """The 2t power sums of an error, which maps locations to values."""
+    pairs = [elements(code.field, pair) for pair in [(0, 0), *error.items()]]
+    return integers(sum(value * x**j for x, value in pairs) for j in range(2 * code.t))
+
+
+def random_error(code, rng, weight, *, with_zero=False):
+    locations = [0] * with_zero + rng.sample(range(1, code.q), weight - with_zero)
+    return {x: rng.randrange(1, code.q) for x in locations}
+
+
+def errors(code, rng):
+    """No error, and then every weight up to t with and without the zero element."""
+    yield {}
+    for weight in range(1, code.t + 1):
+        yield random_error(code, rng, weight)
+        yield random_error(code, rng, weight, with_zero=True)
+
+
+def undecodable(code):
+    """Syndromes whose shortest recurrence is longer than t."""
+    return [[0] * k + [1] * (2 * code.t - k) for k in (code.t, 2 * code.t - 1)]
+
+
+def locate(code, lanes, sequences, stall=0.3):
+    dut = BerlekampMassey(code.field, code.t, lanes)
+    bench = Bench(dut, stall=stall)
+    bench.send(dut.i, [s for sequence in sequences for s in sequence])
+    words = bench.receive(dut.o, code.t * len(sequences))
+    cycles = bench.run()
+    return [words[k : k + code.t][::-1] for k in range(0, len(words), code.t)], cycles
+
+
+@every_code
+def test_the_model_has_the_error_locations_as_roots(code):
+    for error in errors(code, random.Random(0)):
+        roots = [*error, *[0] * (code.t - len(error))]
+        expected = sage.prod(polynomial(code.field, [root, 1]) for root in roots)
+        assert polynomial(code.field, [*locator(code.field, syndromes(code, error)), 1]) == expected
+
+
+@every_code
+@pytest.mark.parametrize("lanes", [1, 2, 4, 16])
+def test_errors_of_every_weight_match_the_model(code, lanes):
+    sequences = [syndromes(code, error) for error in errors(code, random.Random(lanes))]
+    assert locate(code, lanes, sequences)[0] == [locator(code.field, s) for s in sequences]
+
+
+@every_code
+@pytest.mark.parametrize("lanes", [1, 4])
+def test_zero_discrepancies_make_the_recurrence_jump(code, lanes):
+    rng = random.Random(0)
+    sequences = [
+        [0] * zeros + [rng.randrange(1, code.q) for _ in range(2 * code.t - zeros)]
+        for zeros in range(code.t)
+    ]
+    assert locate(code, lanes, sequences)[0] == [locator(code.field, s) for s in sequences]
+
+
+@every_code
+@pytest.mark.parametrize("lanes", [1, 4])
+def test_undecodable_syndromes_leave_nothing_behind(code, lanes):
+    good = syndromes(code, random_error(code, random.Random(0), code.t))
+    sequences = [s for bad in undecodable(code) for s in (bad, good)]
+    assert locate(code, lanes, sequences)[0][1::2] == [locator(code.field, good)] * 2
+
+
+@pytest.mark.parametrize("lanes", [1, 4])
+def test_all_syndromes_take_the_same_time(lanes):
+    code, rng = toys.CODES["m7"], random.Random(0)
+    decodable = [syndromes(code, random_error(code, rng, weight)) for weight in (0, 1, code.t)]
+    times = {locate(code, lanes, [s, s], stall=0)[1] for s in decodable + undecodable(code)}
+    assert len(times) == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "lanes"),
+    [
+        ("mceliece348864", 16),
+        pytest.param("mceliece348864", 1, marks=pytest.mark.slow),
+        pytest.param("mceliece6960119", 4, marks=pytest.mark.slow),
+    ],
+)
+def test_full_size(name, lanes):
+    code = CODES[name]
+    sequence = syndromes(code, random_error(code, random.Random(0), code.t, with_zero=True))
+    assert locate(code, lanes, [sequence])[0] == [locator(code.field, sequence)]
+
+
+@pytest.mark.parametrize(
+    ("t", "lanes", "cause"), [(4, 3, "power of two"), (4, 0, "power of two"), (1, 1, "at least 2")]
+)
+def test_bad_parameters_are_refused(t, lanes, cause):
+    with pytest.raises(ValueError, match=cause):
+        BerlekampMassey(toys.CODES["m6"].field, t, lanes)

@@ -1,0 +1,108 @@
+import json
+import os
+import re
+from pathlib import Path
+
+import pytest
+
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga import bitstream
+from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.finished import board_of
+from litepqc.sw.host.cli import main
+from tests import toys
+
+TOY = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
+NARROW = toys.PROFILES["narrow"]
+
+
+@pytest.fixture
+def pretend(tmp_path, monkeypatch):
+    """`pretend(tool, file, content)` puts a tool on the PATH that only writes that JSON file."""
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("AMARANTH_USE_YOSYS", "builtin")
+
+    def pretend(tool, file, content):
+        (folder / tool).write_text(f"#!/bin/sh\necho '{json.dumps(content)}' > {file}\n")
+        (folder / tool).chmod(0o755)
+
+    return pretend
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_a_toy_code_goes_all_the_way(tmp_path):
+    board = BOARDS["ulx3s-12f"]
+    report = bitstream.build(board.name, TOY, NARROW, tmp_path, baudrate=115_200)
+    assert board_of(tmp_path) == board.at(115_200)
+    assert "PULLMODE UP" in (tmp_path / "litepqc.config").read_text()  # Only L2 asks for it.
+    assert board.fpga.encode() in report.bitstream.read_bytes()[:100]
+    netlist = json.loads((tmp_path / "litepqc.json").read_text())["modules"]["litepqc"]["cells"]
+    rings = [cell for cell in netlist.values() if "keep" in cell["attributes"]]
+    assert sum(cell["type"] == "LUT4" for cell in rings) == 3 + 5 + 7 + 11 + 13 + 17
+
+
+def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path):
+    cells = {"LUT4": 24_000, "CCU2C": 500, "DP16KD": 57}
+    pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": cells}}})
+    cause = "needs 25,000 LUTs of its 24,288 and 57 block RAMs of its 56"
+    with pytest.raises(BuildError, match=f"does not fit colorlight-i5: it {cause}"):
+        bitstream.build("colorlight-i5", TOY, toys.PROFILES["wide"], tmp_path)
+
+
+def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path):
+    pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": {}}}})
+    pretend("nextpnr-ecp5", "report.json", {"fmax": {"sys": {"achieved": 49.9}}})
+    (tmp_path / "litepqc.bit").write_text("from an earlier build")
+    with pytest.raises(BuildError, match=r"misses timing: it reaches 49\.90 MHz of 50"):
+        bitstream.build("ulx3s-85f", TOY, NARROW, tmp_path, sdram="AS4C32M16")
+    assert [path.read_text() for path in tmp_path.glob("*.bit")] == ["from an earlier build"]
+
+
+def test_two_builds_do_not_share_a_folder(tmp_path):
+    with bitstream.workplace(tmp_path), pytest.raises(BuildError, match="another build is at work"):
+        bitstream.build("ulx3s-85f", TOY, NARROW, tmp_path)
+
+
+def generate(folder, *options):
+    toy = ["--params", "m=6,t=4,n=56f", "--generate-only", "--output", str(folder)]
+    return main(["build", *toy, *options])
+
+
+def test_generating_needs_no_synthesis_and_keeps_the_esp32_quiet(pretend, tmp_path, capfd):
+    pretend("yosys", "synthesized", {})
+    (tmp_path / "litepqc.bit").write_text("from an earlier build")
+    assert generate(tmp_path, "--board", "ulx3s-12f", "--sdram", "M12L2561616A", "--json") == 0
+    assert all(Path(name).is_file() for name in json.loads(capfd.readouterr().out)["files"])
+    assert not (tmp_path / "synthesized").exists()
+    assert (tmp_path / "litepqc.bit").exists()
+
+    verilog, lpf = ((tmp_path / f"litepqc.{kind}").read_text() for kind in ("v", "lpf"))
+    at = {ball: port for port, ball in re.findall(r'LOCATE COMP "(\S+)" SITE "(\w+)"', lpf)}
+    assert f"assign {at['F1']} = 1'd1;" in verilog
+    assert re.search(rf"input +wire +{at['L2']}\b", verilog)
+    assert f'IOBUF PORT "{at["L2"]}" PULLMODE=UP;' in lpf
+
+
+def test_a_two_bank_i5_at_a_usual_baud_rate(tmp_path):
+    options = ["--board", "colorlight-i5", "--sdram", "M12L16161A", "--baud", "115200"]
+    assert generate(tmp_path, *options) == 0
+    verilog = (tmp_path / "litepqc.v").read_text()
+    assert f"'d{int(115_200 / 50e6 * 2**32)}" in verilog
+    assert "bankmachine1" in verilog
+    assert "bankmachine2" not in verilog
+
+
+@pytest.mark.parametrize("rate", ["300", "3000001"])
+def test_a_baud_rate_that_cannot_work_is_refused(tmp_path, capfd, rate):
+    assert generate(tmp_path / "out", "--board", "ulx3s-25f", "--baud", rate) == 1
+    assert "from 9,600 to 3,000,000" in capfd.readouterr().err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_chip_that_the_board_cannot_have_is_refused(tmp_path):
+    with pytest.raises(BuildError, match="no SDRAM called AS4C32M16: choose from M12L64322A"):
+        bitstream.build("colorlight-i9", TOY, NARROW, tmp_path, sdram="AS4C32M16")

@@ -1,0 +1,93 @@
+"""`add_mceliece` in a SoC of a user's own."""
+
+import pytest
+from litedram.modules import MT48LC16M16
+from litedram.phy.model import SDRAMPHYModel
+from litex.build.generic_platform import Pins
+from litex.build.io import CRG
+from litex.build.sim import SimPlatform
+from litex.soc.integration.soc_core import SoCCore
+from migen import Signal
+
+from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
+from litepqc.cores.mceliece.profiles import FAST, SMALL
+from litepqc.soc.errors import BuildError
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from tests import toys
+
+MIB = 2**20
+TOY = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
+
+
+def own_soc(sdram_width=None, size=16 * MIB):
+    platform = SimPlatform("own", [("clk", 0, Pins(1))])
+    soc = SoCCore(platform, 50e6, integrated_rom_size=4096, with_uart=False)
+    soc.crg = CRG(platform.request("clk"))
+    if sdram_width:
+        chip = MT48LC16M16(50e6, "1:1")
+        soc.phy = SDRAMPHYModel(chip, data_width=sdram_width, clk_freq=50e6)
+        soc.add_sdram("sdram", phy=soc.phy, module=chip, size=size)
+    return soc
+
+
+def test_the_engine_joins_a_standard_soc():
+    soc = own_soc(16)
+    add_mceliece(soc, TOY, toys.PROFILES["narrow"], sdram_base=16 * MIB)
+    soc.finalize()
+    fragment = soc.get_fragment()
+    soc.platform.finalize(fragment)
+    assert f"\n{MODULE} " in soc.platform.get_verilog(fragment).main_source
+    assert any(path.endswith(f"{MODULE}.v") for path, *_ in soc.platform.sources)
+    assert "MCELIECE_INTERRUPT" in soc.constants
+
+
+def test_a_main_ram_that_fills_the_sdram_gives_up_half():
+    soc = own_soc(16, size=None)
+    assert soc.bus.regions["main_ram"].size == 32 * MIB
+    add_mceliece(soc, TOY, toys.PROFILES["narrow"], instantiate=False)
+    soc.finalize()
+    decoded = soc.bus.regions["main_ram"].decoder(soc.bus)(Signal(30))
+    assert 4 << decoded.operands[0].start == soc.bus.regions["main_ram"].size == 16 * MIB
+
+
+def test_only_the_buffers_are_mapped():
+    soc = own_soc()
+    add_mceliece(soc, PARAMETER_SETS["mceliece8192128"], SMALL, instantiate=False)
+    soc.finalize()
+    assert set(soc.bus.regions) == {"rom", "sram", "csr", "buffers"}
+    assert soc.bus.regions["buffers"].size == 2 * MIB
+    assert set(soc.csr_regions) == {"ctrl", "timer0", "mceliece"}
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "has_confirm", "strap"),
+    [
+        ("mceliece348864f", "mceliece348864", 1, (1, 0)),
+        ("mceliece460896pc", "mceliece460896", 1, (0, 1)),
+    ],
+)
+def test_constants_tell_the_code_and_the_strap_its_form(name, code, has_confirm, strap):
+    soc = own_soc()
+    fields = add_mceliece(soc, PARAMETER_SETS[name], FAST, instantiate=False).strap.fields
+    assert soc.constants["MCELIECE_NAME"] == code
+    assert soc.constants["MCELIECE_HAS_CONFIRM"] == has_confirm
+    assert (fields.semi_systematic.reset.value, fields.confirm.reset.value) == strap
+
+
+@pytest.mark.parametrize(
+    ("base", "cause"),
+    [
+        (0, "main_ram covers"),
+        (16 * MIB + 1, "not whole words"),
+        (30 * MIB, "SDRAM of 0x2000000 bytes"),
+    ],
+)
+def test_a_bad_place_in_the_sdram_is_refused(base, cause):
+    with pytest.raises(ValueError, match=cause):
+        add_mceliece(own_soc(16), TOY, toys.PROFILES["narrow"], sdram_base=base)
+
+
+def test_an_sdram_wider_than_a_strip_is_refused():
+    with pytest.raises(BuildError, match="16 to 16 bits, not 32"):
+        add_mceliece(own_soc(32), TOY, toys.PROFILES["narrow"], sdram_base=16 * MIB)

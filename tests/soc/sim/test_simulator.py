@@ -1,0 +1,148 @@
+"""The simulated SoC and boards, on toy codes, against the Sage model."""
+
+import os
+import random
+import select
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import serial
+
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.errors import BuildError
+from litepqc.soc.sim.simulator import Faults, Simulator
+from litepqc.sw.host.device import Device
+from litepqc.sw.host.errors import DeviceError
+from tests import toys
+from tests.sw.lines import PATIENCE
+
+PLAIN = ParameterSet("m6", toys.CODES["m6"])
+PADDED = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
+
+
+def ideal(params=PLAIN):
+    return Simulator(params, toys.PROFILES["wide"])
+
+
+def ulx3s(**faults):
+    profile = toys.PROFILES["narrow"]
+    return Simulator(PADDED, profile, "ulx3s-25f", bit_level_uart=True, faults=Faults(**faults))
+
+
+def colorlight():
+    return Simulator(PADDED, replace(toys.PROFILES["wide"], records_on_chip=False), "colorlight-i5")
+
+
+def console(simulator, *commands):
+    """The reply to the last command, or the greeting if there is none."""
+    with serial.Serial(simulator.port, timeout=PATIENCE) as line:
+        line.write(b"".join(f"{command}\r".encode() for command in commands))
+        replies = [line.read_until(b"litepqc> ") for _ in range(len(commands) + 1)]
+    return replies[-1].decode()
+
+
+def in_new_process(script):
+    prelude = (
+        "import sys; from litepqc.cores.mceliece.params import ParameterSet\n"
+        "from tests import toys\n"
+        "from litepqc.soc.sim.simulator import Simulator\n"
+        "simulator = Simulator(ParameterSet('m6', toys.CODES['m6']), toys.PROFILES['wide'])\n"
+    )
+    command, root = [sys.executable, "-c", prelude + script], Path(__file__).parents[3]
+    return subprocess.Popen(command, cwd=root, stdin=-1, stdout=-1, text=True)
+
+
+@pytest.mark.parametrize("make", [ideal, ulx3s, pytest.param(colorlight, marks=pytest.mark.slow)])
+def test_the_kem_matches_its_model_for_one_client_after_another(make):
+    rng = random.Random(0)
+    seed, randomness = rng.randbytes(32), rng.randbytes(512)
+    with make() as simulator:
+        params = simulator.params
+        keys = kem.keygen(params, seed)
+        sent = kem.encap(params, keys.public_key, randomness)
+        with Device(simulator.port, timeout=PATIENCE) as device:
+            made = device.keygen(params, seed)
+        with Device(simulator.port, timeout=PATIENCE) as device:
+            encapsulated = device.encap(keys.public_key, params, randomness)
+            opened = device.decap(keys.secret_key, sent.ciphertext, params)
+    assert (made.public_key, made.secret_key, made.attempts) == keys
+    assert encapsulated.ciphertext == sent.ciphertext
+    assert encapsulated.shared_secret == opened.shared_secret == sent.shared_secret
+
+
+def test_one_build_serves_every_form_and_greets_with_it():
+    twin = ideal(ParameterSet("m6pcf", PLAIN.code, semi_systematic=True, confirm=True))
+    assert twin.build() == ideal().build()
+    with twin:
+        assert "m6pcf on simulator" in console(twin)
+
+
+@pytest.mark.parametrize("make", [ideal, ulx3s])
+def test_noise_differs_from_run_to_run(make):
+    keys = []
+    for _ in range(2):
+        with make() as simulator:
+            keys.append(console(simulator, "keygen", "export sk"))
+    assert "BEGIN" in keys[0]
+    assert keys[0] != keys[1]
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"sdram_data": 1 << 11},
+        {"sdram_address": 1},
+        {"sdram_address": 1 << 8},
+        {"sdram_address": 1 << 9},
+    ],
+    ids=["data", "lowest address", "highest address of the buffers", "address of the records"],
+)
+def test_a_broken_sdram_line_is_found_at_boot(fault):
+    with ulx3s(**fault) as simulator:
+        assert "SDRAM failed its test" in console(simulator, "keygen")
+        with pytest.raises(DeviceError, match="SDRAM"):
+            Device(simulator.port, timeout=PATIENCE)
+
+
+def test_a_cached_build_does_not_import_litex():
+    ideal().build()
+    child = in_new_process("simulator.build(); print({'litex', 'migen'} & set(sys.modules))")
+    assert child.communicate()[0] == "set()\n"
+
+
+def test_the_simulator_dies_with_its_parent():
+    script = "print(simulator.__enter__().port, flush=True); input()"
+    with in_new_process(script) as parent:
+        line = os.open(parent.stdout.readline().strip(), os.O_RDWR | os.O_NOCTTY)
+        parent.kill()
+    hangups = select.poll()
+    hangups.register(line, select.POLLHUP)
+    assert hangups.poll(1000 * PATIENCE)
+    os.close(line)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"board": "arty"}, "no board called arty: choose from ulx3s-85f"),
+        ({"bit_level_uart": True}, "only a board"),
+        ({"faults": Faults(stuck_noise=True)}, "only a board"),
+    ],
+)
+def test_bad_options_are_refused(options, cause):
+    with pytest.raises(BuildError, match=cause):
+        Simulator(PLAIN, toys.PROFILES["wide"], **options)
+
+
+def test_it_serves_a_program_whose_standard_input_is_closed():
+    script = """
+from litepqc.sw.host import Device
+with Device.simulate("m=6,t=5,n=53", "small") as device:
+    print(device.info.code)
+"""
+    command = ["/bin/sh", "-c", 'exec "$@" <&-', "sh", sys.executable, "-c", script]
+    assert subprocess.check_output(command, text=True, timeout=900) == "m=6,t=5,n=53\n"
