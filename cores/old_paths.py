@@ -163,6 +163,8 @@ NAMES = {
     "soc.cache": {"Progress": "soc.toolchain.cache:Announce"},
     "soc.ecp5": {"SEED": "soc.fpga.defaults:SEED"},
     "soc.engine_source": {"code_name": "cores.mceliece.params:ParameterSet.code_name.fget"},
+    "soc.export.samples": {"sliced": "cores.mceliece.sim.words:sliced"},
+    "soc.export.trials": {"blocks": "soc.schemes.mceliece.catalogue:blocks"},
     "sw.host.cli.common": {
         "made": "sw.host.cli.reporting:made",
         "report": "sw.host.cli.reporting:report",

@@ -37,14 +37,19 @@ class Level(IntEnum):
     NOTHING = 0
     SIMULATOR = 1
     FPGA = 2
-    TESTS = 3
+    LEAKAGE = 3
+    TESTS = 4
 
 
 DESCRIPTIONS = {
     Level.SIMULATOR: "litepqc",
     Level.FPGA: "litepqc and the FPGA tools",
+    Level.LEAKAGE: "litepqc, the FPGA tools and SciPy",
     Level.TESTS: "litepqc, the FPGA tools, SageMath and the test tools",
 }
+
+
+EXTRAS = {Level.FPGA: "fpga", Level.LEAKAGE: "leakage", Level.TESTS: "sage"}
 
 
 def level_for(command: list[str]) -> Level:
@@ -55,6 +60,8 @@ def level_for(command: list[str]) -> Level:
     if any("examples" in Path(word).parts for word in command[:2]):
         return Level.TESTS
     words = {argument.partition("=")[0] for argument in arguments}
+    if "leakage" in words:
+        return Level.LEAKAGE
     if program.startswith("yowasp") or words & {"build", "boards", "--board", "--area", "--route"}:
         return Level.FPGA
     return Level.SIMULATOR
@@ -127,7 +134,8 @@ class Environment:
                 shutil.rmtree(info)
 
     def _requirements(self, level: Level) -> list[str]:
-        requirements = ["--editable", ".[fpga]" if level >= Level.FPGA else "."]
+        extras = ",".join(extra for least, extra in EXTRAS.items() if level >= least)
+        requirements = ["--editable", f".[{extras}]" if extras else "."]
         if level >= Level.TESTS:
             requirements += [item for item in self._group("dev") if not item.startswith("litepqc")]
         return requirements

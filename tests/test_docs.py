@@ -5,7 +5,7 @@ import pytest
 
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
-from litepqc.soc.schemes.mceliece.trials import blocks
+from litepqc.soc.schemes.mceliece.catalogue import blocks
 from tests.figures import reference
 from tests.trust.__main__ import limit_table
 

@@ -18,8 +18,9 @@ from litepqc.soc.export.buses import BusEngine
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
 from litepqc.soc.registers import code_tables, register_table
-from litepqc.soc.schemes.mceliece import trials
+from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map, refusals
+from litepqc.soc.schemes.trial import Trial
 
 _ON_A_BUS = """\
 The engine, with its registers on the slave `s_*` and its memory behind the master `m_*`.
@@ -39,12 +40,12 @@ class Package:
 
 
 def export_block(name: str, params: ParameterSet, profile: Profile) -> Package:
-    known = trials.blocks(params, memory_map(params.code, profile, None).profile)
+    known = blocks(params, memory_map(params.code, profile, None).profile)
     if name not in known:
         raise BuildError(f"there is no core {name!r}; there are engine, {', '.join(known)}")
     module = f"mceliece_{name}"
 
-    def convert() -> tuple[trials.Trial, str]:
+    def convert() -> tuple[Trial, str]:
         trial = known[name]()
         return trial, to_verilog(trial.core, module)
 

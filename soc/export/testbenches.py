@@ -12,7 +12,7 @@ from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.export.ports import Port, instance
 from litepqc.soc.schemes.mceliece.samples import Message, extension, hashed, sixteen_bit
-from litepqc.soc.schemes.mceliece.trials import Trial
+from litepqc.soc.schemes.trial import Trial
 from litepqc.soc.toolchain.cache import package_folder
 
 Files = dict[str, str]

@@ -58,6 +58,19 @@ def core_sizes(memory: MemoryMap, progress: Announce = silent) -> dict[str, Size
     return {title: Size(*figures[path]) for path, title in CORES.items() if path in figures}
 
 
+def size_alone(verilog: str, top: str) -> Size:
+    """That of the module `top`, with every port on a pin."""
+
+    def build(folder: Path) -> None:
+        (folder / f"{top}.v").write_text(ecp5.without_zeroed_rams(verilog))
+        size = ecp5.synthesize(folder, [f"{top}.v"], top)[top]
+        (folder / f"{top}.json").unlink()
+        (folder / "size.json").write_text(json.dumps(astuple(size)))
+
+    folder = cached("area", [verilog, top, ecp5.SYNTHESIS, ecp5.tool_command("yosys")], build)
+    return Size(*json.loads((folder / "size.json").read_text()))
+
+
 def _path(module: str) -> str:
     """Amaranth adds `$` and a number to a module's name if a signal has it too."""
     path = re.sub(r"\$\d+", "", module).partition(".")[2]

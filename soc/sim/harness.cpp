@@ -1,8 +1,8 @@
 // Clocks the two modules that simulated_target.py writes, and joins their serial line to a pty.
 //
-// Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS [TRACE]
-// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The ROM is read from rom.init in the
-// working folder. The program ends when its standard input does.
+// Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS TRACE WAVEFORM
+// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The two files may be empty words. The ROM
+// is read from rom.init in the working folder. The program ends when its standard input does.
 
 #include <fcntl.h>
 #include <poll.h>
@@ -145,6 +145,19 @@ class Tracer {
 
 std::optional<Tracer> tracer;
 
+#ifdef WAVEFORM  // waveforms.py makes it the class that writes one.
+constexpr uint64_t HALF_CYCLE_PS = 10'000;
+WAVEFORM waveform;
+uint64_t now;
+
+void pass_half_cycle(bool engine_awake) {
+    if (engine_awake) waveform.dump(now);
+    now += HALF_CYCLE_PS;
+}
+#else
+void pass_half_cycle(bool) {}
+#endif
+
 // One cycle, in which `before_edge` may read the SoC's outputs. The accelerator's edge comes
 // second, because it samples its inputs from the SoC's new state.
 template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
@@ -153,12 +166,14 @@ template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Samp
     before_edge();
     soc.clk = 1;
     soc.eval();
-    if (!soc.awake) return;
+    if (!soc.awake) return pass_half_cycle(false), pass_half_cycle(false);
     accelerator.clk = 0;
     accelerator.eval();
+    pass_half_cycle(true);
     accelerator.i = soc.to_accelerator;
     accelerator.clk = 1;
     accelerator.eval();
+    pass_half_cycle(true);
     soc.from_accelerator = accelerator.o;
     if (tracer) tracer->sample(accelerator);
 }
@@ -178,9 +193,9 @@ void fill_with_noise(uint8_t *bytes, size_t count) {
 }  // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 7 && argc != 8) {
+    if (argc != 9) {
         fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS "
-              "[TRACE]\n",
+              "TRACE WAVEFORM\n",
               stderr);
         return EXIT_FAILURE;
     }
@@ -193,13 +208,19 @@ int main(int argc, char **argv) {
     context.threads(1);
     Vsoc soc(&context, "soc");
     Vaccelerator accelerator(&context, "accelerator");
+#ifdef WAVEFORM
+    context.traceEverOn(true);
+    accelerator.trace(&waveform, 99);
+    waveform.open(argv[8]);
+    if (!waveform.isOpen()) return perror(argv[8]), EXIT_FAILURE;
+#endif
     soc.strap = atoi(argv[3]);
     soc.stuck_data = atoll(argv[5]);
     soc.stuck_address = atoi(argv[6]);
     soc.serial_source_ready = soc.line_rx = 1;
     for (int cycle = 0; cycle < RESET_CYCLES; cycle++) tick(soc, accelerator, [] {});
 
-    if (argc == 8) tracer.emplace(argv[7]);
+    if (*argv[7]) tracer.emplace(argv[7]);
 
     uint8_t noise[BATCH] = {};
     int quiet = 0;
@@ -227,5 +248,8 @@ int main(int argc, char **argv) {
         working |= waiting != terminal.input.size() || sent != terminal.output.size();
         quiet = working ? 0 : std::min(quiet + BATCH, QUIET_CYCLES);
     }
+#ifdef WAVEFORM
+    waveform.close();
+#endif
     return EXIT_SUCCESS;
 }

@@ -14,8 +14,16 @@ from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.boards import CLOCK_HZ, find_board
 from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
-from litepqc.soc.sim import verilator
-from litepqc.soc.toolchain.cache import Announce, cached, code_version, package_folder, silent
+from litepqc.soc.sim import verilator, waveforms
+from litepqc.soc.sim.waveforms import Tracing
+from litepqc.soc.toolchain.cache import (
+    Announce,
+    cached,
+    code_version,
+    package_folder,
+    silent,
+    stored,
+)
 from litepqc.soc.toolchain.firmware import build_firmware
 
 
@@ -39,7 +47,8 @@ class Simulator:
     and its paced console. A board's noise comes at the real rate.
     It skips the self-test with which a board starts, unless `self_test`.
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
-    activity is written to it, in the form that harness.cpp describes.
+    activity is written to it, in the form that harness.cpp describes. If there is a file
+    `waveform`, the engine's signals are, as FST if its name ends so and otherwise as VCD.
 
     Attributes:
         port: The path of its serial port, while it runs. Clients may come and go.
@@ -59,6 +68,7 @@ class Simulator:
         faults: Faults | None = None,
         trace: Path | None = None,
         operations: tuple[Operation, ...] = KEM,
+        waveform: Path | None = None,
     ) -> None:
         self.params, self.profile, self.faults = params, profile, faults or Faults()
         self.board = None if board is None else find_board(board)
@@ -69,6 +79,7 @@ class Simulator:
         )
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
         self._progress, self._trace, self._self_test = progress or silent, trace, self_test
+        self._waveform = waveform
         self._process: subprocess.Popen[bytes] | None = None
 
     def sources(self) -> Path:
@@ -97,13 +108,19 @@ class Simulator:
         tools = verilator.toolchain(progress)
         soc = self.sources()
         firmware = self._rom(soc)
+        harness, tracing = package_folder("litepqc.soc.sim") / "harness.cpp", Tracing((), "")
+        if self._waveform:
+            tracing = waveforms.tracing(self._waveform, tools, progress)
+            engine = waveforms.only_named_signals(engine)
+            harness = stored(harness.name, tracing.preface + harness.read_text())
         models = [
             tools.model("soc", [soc / "soc.v"], "-O2", progress),
             # Here -O2 would add more to the build than it saves in a run.
-            tools.model("accelerator", [soc / "accelerator.v", engine], "-O1", progress),
+            tools.model(
+                "accelerator", [soc / "accelerator.v", engine], "-O1", progress, tracing.flags
+            ),
         ]
-        harness = package_folder("litepqc.soc.sim") / "harness.cpp"
-        return tools.program(harness, models, progress), firmware
+        return tools.program(harness, models, progress, tracing.options), firmware
 
     def _rom(self, sources: Path) -> Path:
         return build_firmware(sources, self._progress)
@@ -123,7 +140,7 @@ class Simulator:
                 int(self.faults.stuck_noise),
                 self.faults.sdram_data,
                 self.faults.sdram_address,
-                *([self._trace.absolute()] if self._trace else []),
+                *(path.absolute() if path else "" for path in (self._trace, self._waveform)),
             ]
             # The program ends when its standard input does. In a session of its own, it is spared
             # the Ctrl-C that is meant for a terminal program.
@@ -150,8 +167,14 @@ class Simulator:
     def __exit__(self, *exception: object) -> None:
         if process := self._process:
             self._process = None
-            process.kill()
-            process.communicate()
+            with process:
+                try:
+                    if self._waveform and not any(exception):
+                        process.communicate()  # It then ends by itself, and closes the file.
+                        if process.returncode:
+                            raise BuildError(f"the simulator could not write {self._waveform}")
+                finally:
+                    process.kill()
 
 
 def _open_terminal() -> tuple[int, int]:

@@ -68,23 +68,40 @@ class Toolchain:
 
         return cached("model", [self, _VERILATE, _COMPILE, level, *flags, top, *sources], build)
 
-    def program(self, main: Path, models: Sequence[Path], progress: Announce) -> Path:
-        """The executable of the C++ file `main`, linked with folders from `model`."""
+    def program(
+        self, main: Path, models: Sequence[Path], progress: Announce, options: Sequence[str] = ()
+    ) -> Path:
+        """The executable of the C++ file `main`, linked with folders from `model`.
+
+        `options` name any more folders of headers, as `-I` and a path, and libraries.
+        """
+        includes = [Path(option[2:]) for option in options if option.startswith("-I")]
 
         def build_runtime(folder: Path) -> None:
             self._compile(folder, [("-O1", [Path(name) for name in _RUNTIME])])
 
         def build(folder: Path) -> None:
             progress("Linking the simulator")
-            self._compile(folder, [("-O2", [main])], [*models, main.parent])
+            self._compile(folder, [("-O2", [main])], [*models, main.parent, *includes])
             parts = [folder, cached("runtime", [self, _COMPILE], build_runtime), *models]
             objects = [path for part in parts for path in sorted(part.glob("*.o"))]
-            command = [self.compiler, *objects, "-pthread", "-o", main.stem]
+            command = [self.compiler, *objects, *options, "-pthread", "-o", main.stem]
             if self.prefix:
                 command += _LINK_WITHOUT_PREFIX
             tools.run("The linker", command, folder, self.environment)
 
-        return cached("program", [main, *(model.name for model in models)], build) / main.stem
+        return (
+            cached("program", [main, *(model.name for model in models), *options], build)
+            / main.stem
+        )
+
+    def has_header(self, name: str) -> bool:
+        """Whether Verilator's runtime has this file or folder."""
+        return (root() / self._headers(root()) / name).exists()
+
+    def _headers(self, folder: Path) -> Path:
+        """Those of the runtime, as seen from `folder`."""
+        return Path(self._verilate(folder, ["--getenv", "VERILATOR_ROOT"]).strip(), "include")
 
     def _verilate(self, folder: Path, arguments: Sequence[str]) -> str:
         if not self.prefix:
@@ -99,7 +116,7 @@ class Toolchain:
         self, folder: Path, units: Sequence[tuple[str, list[Path]]], includes: Sequence[Path] = ()
     ) -> None:
         """Makes one object of each group of files, so that the headers are read less often."""
-        headers = Path(self._verilate(folder, ["--getenv", "VERILATOR_ROOT"]).strip(), "include")
+        headers = self._headers(folder)
         flags = [*_COMPILE, *(f"-I{path}" for path in (headers, headers / "vltstd", *includes))]
         commands: list[tools.Command] = []
         for index, (level, files) in enumerate(units):

@@ -4,6 +4,7 @@ import inspect
 import os
 from collections.abc import Collection
 from numbers import Integral, Real
+from pathlib import Path
 from typing import get_type_hints
 
 from litepqc.cores.mceliece.interface import Operation, check_operations
@@ -77,6 +78,15 @@ def profile(value: str | os.PathLike[str] | Profile) -> Profile:
 def check_board(value: object) -> None:
     if value is not None and not isinstance(value, str):
         raise SettingError(f"the board must be a name, not {type(value).__name__}")
+
+
+def waveform(value: object) -> Path:
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(name, str) or "\0" in name:
+        raise SettingError(f"vcd must be the path of a file, not {value!r}")
+    if Path(name).is_dir() or not os.access(Path(name).parent, os.W_OK):
+        raise SettingError(f"cannot write a waveform to {name!r}")
+    return Path(name)
 
 
 def operations(value: object) -> tuple[Operation, ...]:

@@ -70,14 +70,17 @@ class Device:
         progress: ProgressCallback | None = None,
         *,
         operations: tuple[Operation, ...] | None = None,
+        vcd: str | os.PathLike[str] | None = None,
     ) -> Self:
         """A device with a simulator of its own, which is built on first use.
 
         `profile` may be a name, or the path of a TOML file. Unless `operations` are given, it has
-        those of the KEM, and for a code that is not in the standard also the bare ones.
+        those of the KEM, and for a code that is not in the standard also the bare ones. With
+        `vcd` it writes the engine's waveform to that file, which is whole once it is closed.
         """
         arguments.check_progress(progress)
         arguments.check_board(board)
+        waveform = None if vcd is None else arguments.waveform(vcd)
         profile = arguments.profile(profile)
         operations = None if operations is None else arguments.operations(operations)
         params = arguments.parameter_set(params)  # Last, since finding a code can take minutes.
@@ -89,7 +92,9 @@ class Device:
                 progress(step, 0, None)
 
         try:
-            simulator = Simulator(params, profile, board, progress=report, operations=operations)
+            simulator = Simulator(
+                params, profile, board, progress=report, operations=operations, waveform=waveform
+            )
         except BuildError as error:
             raise SettingError(str(error)) from error
         with ExitStack() as resources:
@@ -220,7 +225,10 @@ class Device:
         self._run(Command.SELF_TEST)
 
     def close(self) -> None:
-        self._resources.close()
+        try:
+            self._resources.close()
+        except BuildError as error:
+            raise DeviceError(str(error)) from error
 
     def __enter__(self) -> Self:
         return self

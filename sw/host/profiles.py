@@ -6,13 +6,14 @@ import tomllib
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, cast, get_type_hints
 
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
 from litepqc.soc.toolchain.cache import digest
 from litepqc.sw.host.errors import InputError
 
 _KEYS: dict[str, type] = {"base": str, **get_type_hints(Profile)}
+_SETTINGS = {key: kind for key, kind in _KEYS.items() if kind is not str}
 _KINDS = {int: "a whole number", bool: "true or false", str: "a string"}
 _MAX_BYTES = 2**16
 _MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
@@ -41,6 +42,16 @@ def find_profile(source: str | os.PathLike[str]) -> Profile:
         raise InputError(f"profile {path}: {error}") from None
 
 
+def setting(key: str, text: str) -> int | bool:
+    """The value that `text` spells for one of a profile's keys, as it would in a file."""
+    spelled = text.strip().lower()
+    value = {"true": True, "false": False}.get(spelled, text)
+    if re.fullmatch("[0-9]{1,9}", spelled):
+        value = int(spelled)
+    _check(key, value, _SETTINGS)
+    return cast(int | bool, value)
+
+
 def _is_path(source: object) -> bool:
     name = os.fspath(source) if isinstance(source, os.PathLike) else source
     return isinstance(name, str) and "\0" not in name
@@ -64,7 +75,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 def _profile(settings: dict[str, Any], label: str) -> Profile:
     for key, value in settings.items():
-        _check(key, value)
+        _check(key, value, _KEYS)
     base, label = settings.pop("base", FAST.name), settings.pop("name", label)
     if base not in PROFILES:
         raise InputError(f"base must be one of {', '.join(PROFILES)}, not {base!r}")
@@ -79,11 +90,11 @@ def _profile(settings: dict[str, Any], label: str) -> Profile:
     return replace(profile, name=f"{label}-{digest([profile])[:6]}")
 
 
-def _check(key: str, value: object) -> None:
-    if key not in _KEYS:
-        guesses = get_close_matches(key.lower(), _KEYS)
+def _check(key: str, value: object, keys: dict[str, type]) -> None:
+    if key not in keys:
+        guesses = get_close_matches(key.lower(), keys)
         hint = f" (did you mean {guesses[0]}?)" if guesses else ""
-        raise InputError(f"unknown key {key!r}{hint}; the keys are {', '.join(_KEYS)}")
+        raise InputError(f"unknown key {key!r}{hint}; the keys are {', '.join(keys)}")
     if type(value) is not _KEYS[key]:
         raise InputError(f"{key} must be {_KINDS[_KEYS[key]]}, not {value!r}")
     if type(value) is int and not (0 < value <= _MAX_SETTING and value.bit_count() == 1):

@@ -10,7 +10,7 @@ from amaranth import Signal
 from amaranth.hdl import UnusedElaboratable
 
 from litepqc.cores.mceliece.codes import find_set
-from litepqc.soc.schemes.mceliece.trials import blocks
+from litepqc.soc.schemes.mceliece.catalogue import blocks
 from tests import toys
 
 TOY, PROFILE = find_set("m=6,t=4,n=56"), toys.PROFILES["wide"]

@@ -3,8 +3,9 @@
 import re
 
 from litepqc.cores.mceliece.profiles import PROFILES
+from litepqc.soc.markdown import markdown_table
 from litepqc.sw.host.bench.baselines import PUBLISHED
-from litepqc.sw.host.bench.report import cell
+from litepqc.sw.host.tables import cell
 
 OPERATIONS = ("keygen", "encap", "decap")
 HERE = ", this machine"  # The page names the processor instead.
@@ -149,5 +150,4 @@ def _setting(run):
 
 
 def table(header, rows, *, labels):
-    rule = ["---"] * labels + ["---:"] * (len(header) - labels)
-    return "".join(f"| {' | '.join(map(cell, row))} |\n" for row in (header, rule, *rows))
+    return markdown_table(header, ([*map(cell, row)] for row in rows), labels)

@@ -13,11 +13,12 @@ import pytest
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.encapsulator import Encapsulator
 from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.sim import Feed
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.export import ports, testbenches
 from litepqc.soc.schemes.mceliece.samples import Message, sixteen_bit
-from litepqc.soc.schemes.mceliece.trials import Trial
+from litepqc.soc.schemes.trial import Trial
 from tests.programs import icarus
 
 
@@ -33,7 +34,9 @@ def cycles(params, jobs, folder):
         outputs["o"] += sent.ciphertext + sent.shared_secret * good
     core = Encapsulator(params)
     files = testbenches.for_block(
-        "dut", ports.ports_of(core.signature), Trial(core, inputs, outputs)
+        "dut",
+        ports.ports_of(core.signature),
+        Trial(Feed(core, inputs, {}, dict), lambda: outputs, None),
     )
     for name, text in (files | {"dut.v": to_verilog(core, "dut")}).items():
         (folder / name).write_text(text)

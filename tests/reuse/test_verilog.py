@@ -11,7 +11,7 @@ import pytest
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.mceliece.trials import blocks
+from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.sw.host.cli import main
 from tests.programs import folder_of, icarus, verilator, yosys
 

@@ -19,7 +19,7 @@ from packaging.requirements import Requirement
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import kem
-from litepqc.soc.schemes.mceliece.trials import blocks
+from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.soc.toolchain import conda
 from litepqc.soc.toolchain.cache import cached
 from tests.programs import icarus

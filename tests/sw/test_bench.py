@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from random import Random
 
 import pytest
 
@@ -104,10 +105,10 @@ def test_the_text_and_the_json_have_every_section():
 
 
 def test_a_block_is_checked_as_it_is_timed():
-    assert blocks.cycles(trials.reduction(20, 50, 4, 16)) > 20 * 50 / 4
-    trial = trials.sort(5, 2)
+    assert blocks.cycles(trials.reduction(Random(0), 20, 50, 4, 16)) > 20 * 50 / 4
+    trial = trials.sort(Random(0), 5, 2)
     with pytest.raises(DeviceError, match="Sorter gives a wrong result"):
-        blocks.cycles(replace(trial, outputs={"o": trial.outputs["o"][::-1]}))
+        blocks.cycles(replace(trial, answer=lambda: {"o": trial.outputs["o"][::-1]}))
 
 
 def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypatch):

@@ -7,9 +7,10 @@ in one machine word.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Elaboratable, Fragment, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -63,6 +64,10 @@ class Field:
 
     def inverse(self, a: int) -> int:
         return self.power(a, 2**self.m - 2)
+
+    def evaluate(self, coefficients: Sequence[int], x: int) -> int:
+        """The value at `x` of a polynomial, whose constant term comes first."""
+        return reduce(lambda value, c: self.multiply(value, x) ^ c, reversed(coefficients), 0)
 
     def vector(self, lanes: int) -> data.ArrayLayout:
         """The layout of a bit-sliced vector: item k is plane k."""
@@ -126,6 +131,14 @@ def products(m: Module, field: Field, a: Planes, b: Planes) -> list[Value]:
         xor(plane for plane, image in zip(wide, images, strict=True) if image >> k & 1)
         for k in range(field.m)
     ]
+
+
+def multipliers_in(core: Elaboratable) -> int:
+    """How many `core` has, by the signals that `product` and `products` leave in it."""
+    design: Any = Fragment.get(core, None).prepare()
+    signals = {id(s): s for part in design.fragments.values() for s in part.signal_names}
+    own = [signal for signal in signals.values() if signal.src_loc[0] == __file__]
+    return sum({"wide": 1, "degree_0": len(signal)}.get(signal.name, 0) for signal in own)
 
 
 class Multiplier(wiring.Component):

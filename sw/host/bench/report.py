@@ -1,16 +1,19 @@
 """All that one run of the benchmark found, as data and as text."""
 
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, astuple, dataclass
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
 from litepqc.soc.fpga.engine_alone import FPGA, Routed
+from litepqc.sw.host import tables
 from litepqc.sw.host.bench.baselines import Comparison, our_cycles
 from litepqc.sw.host.bench.blocks import BlockFigures
 from litepqc.sw.host.bench.measure import Measurement
+from litepqc.sw.host.tables import as_note, text_table
+
+cell = tables.cell  # Its place in version 0.1.0.
 
 BLOCK_RAM_KBIT = 18
 
@@ -86,7 +89,7 @@ class Report:
         memory = f"simulated {self.board.name}" if self.board else "memory without wait states"
         sections = [
             f"{self.params.name}, profile {self.profile.name}, {memory}\n"
-            + _note(f"Checked: {'; '.join(self.measured.checks)}."),
+            + as_note(f"Checked: {'; '.join(self.measured.checks)}."),
             _cycles(self.measured),
             *(_stages(self.measured, name) for name in self.measured.operations),
             self.board and _times(self.measured, self.board),
@@ -118,7 +121,7 @@ def _cycles(measured: Measurement) -> str:
     ]
     odds = f"An attempt succeeds {keys.success_probability:.1%} of the time."
     unseen = "" if keys.failures else " None failed here, so the mean leaves failures out."
-    return _table(("Operation", "cycles"), rows, odds + unseen)
+    return text_table(("Operation", "cycles"), rows, odds + unseen)
 
 
 def _stages(measured: Measurement, name: str) -> str:
@@ -129,7 +132,7 @@ def _stages(measured: Measurement, name: str) -> str:
     ]
     notes = [f"The replay array is busy in {whole.replay_busy:.1%} of the cycles."]
     header = (f"{_TITLES[name]} by stage", "charged", "share", "busy")
-    return _table(header, rows, *(notes if whole.replay_busy else []))
+    return text_table(header, rows, *(notes if whole.replay_busy else []))
 
 
 def _times(measured: Measurement, board: Board) -> str:
@@ -143,24 +146,24 @@ def _times(measured: Measurement, board: Board) -> str:
         "The random cycles get the seed, with noise at the board's rate, and are part of the time. "
         f"The whole adds the link at {board.baudrate:,} baud, and exporting and wiping the key."
     )
-    return _table(header, rows, note)
+    return text_table(header, rows, note)
 
 
 def _area(sizes: dict[str, Size]) -> str:
     total = total_size(sizes.values())
     rows = [(name, *astuple(size)) for name, size in (sizes | {"Total": total}).items()]
     note = f"The block RAMs hold {total.block_rams * BLOCK_RAM_KBIT:,} kbit."
-    return _table(("Area on an ECP5", "LUT4", "flip-flops", "block RAMs"), rows, note)
+    return text_table(("Area on an ECP5", "LUT4", "flip-flops", "block RAMs"), rows, note)
 
 
 def _routed(routed: Routed) -> str:
     header = (f"Routed on an {FPGA}", "LUT4", "flip-flops", "block RAMs", "MHz")
-    return _table(header, [("The engine in its wrapper", *astuple(routed))])
+    return text_table(header, [("The engine in its wrapper", *astuple(routed))])
 
 
 def _blocks(blocks: list[BlockFigures]) -> str:
     header = ("Blocks alone", "cycles", "multipliers", "Wang's cycles", "multipliers")
-    return _table(header, map(astuple, blocks), "Wang's figures are published ones.")
+    return text_table(header, map(astuple, blocks), "Wang's figures are published ones.")
 
 
 def _ratios(comparisons: list[Comparison]) -> str:
@@ -176,21 +179,4 @@ def _ratios(comparisons: list[Comparison]) -> str:
         f"Above 1, ours is the smaller. Our time is our cycles at {_CLOCK}, without the link. Our "
         "encapsulation is its best case: supplied random bytes, and no rejected draw."
     )
-    return _table(("Theirs over ours", *names), rows, key, *caveats)
-
-
-def cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:,.0f}" if value >= 100 else f"{value:#.3g}"
-    return f"{value:,}" if isinstance(value, int) else str(value)
-
-
-def _table(header: Sequence[str], rows: Iterable[Sequence[object]], *notes: str) -> str:
-    cells = [header, *([f"  {label}", *map(cell, figures)] for label, *figures in rows)]
-    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
-    lines = ["  ".join([label.ljust(first), *map(str.rjust, row, widths)]) for label, *row in cells]
-    return "\n".join([*lines, *map(_note, notes)])
-
-
-def _note(text: str) -> str:
-    return textwrap.fill(text, 80, initial_indent="  ", subsequent_indent="    ")
+    return text_table(("Theirs over ours", *names), rows, key, *caveats)

@@ -3,6 +3,8 @@
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import ParameterSet
@@ -11,6 +13,7 @@ from litepqc.soc.fpga.boards import find_board
 from litepqc.soc.fpga.fit import choose_profile
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.schemes.mceliece import parameter_sets
@@ -39,14 +42,28 @@ def connect(
         with attach(options) as device:
             yield device
         return
-    with Progress() as progress:
+    with _waveform(options) as vcd, Progress() as progress:
         profile = profile_for(options, params)
         progress.preface = FIRST_BUILD
         with Device.simulate(
-            params.name, profile, options.board, progress, operations=operations
+            params.name, profile, options.board, progress, operations=operations, vcd=vcd
         ) as device:
             progress.preface = None
             yield device
+
+
+@contextmanager
+def _waveform(options: Namespace) -> Generator[Path | None]:
+    """Where the simulator is to write the file of `--vcd`, which gets its name once whole."""
+    if getattr(options, "vcd", None) is None:
+        yield None
+        return
+    file = File("--vcd", options.vcd, secret=True)
+    outputs = Outputs([file], [], force=options.force)
+    with TemporaryDirectory(prefix=".litepqc-", dir=file.path.parent) as folder:
+        yield (draft := Path(folder, f"engine{Path(file.name).suffix}"))
+        with mapped(draft) as contents:
+            outputs.write(*contents)
 
 
 @contextmanager

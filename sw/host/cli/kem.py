@@ -13,6 +13,7 @@ from litepqc.sw.host.cli.options import (
     option,
     reads,
     results,
+    waveform,
     writes,
 )
 from litepqc.sw.host.cli.reporting import counted, made, report
@@ -27,6 +28,7 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
     reads("--seed", "32 bytes to use instead of a random seed", required=False),
     results(*KEY_FORMATS),
     dialect,
+    waveform,
     hardware(),
 )
 def keygen(options: Namespace) -> None:
@@ -64,6 +66,7 @@ def keygen(options: Namespace) -> None:
     option("--params", "SET", "needed for a pc form, or a code of your own"),
     reads("--random", "bytes to draw instead of random ones", required=False),
     results(),
+    waveform,
     hardware(),
 )
 def encap(options: Namespace) -> None:
@@ -96,6 +99,7 @@ def encap(options: Namespace) -> None:
     writes("--ss", "shared secret to write"),
     PARAMS_IF_OWN,
     results(),
+    waveform,
     hardware(),
 )
 def decap(options: Namespace) -> None:

@@ -128,6 +128,16 @@ def dialect(parser: ArgumentParser) -> None:
     unless(misuse)(parser)
 
 
+def waveform(parser: ArgumentParser) -> None:
+    def misuse(options: Namespace) -> str | None:
+        in_vain = options.vcd is not None and options.device is not None
+        return "--vcd needs the private simulator, so leave out --device" if in_vain else None
+
+    purpose = "the engine's waveform to write, with its secrets; FST if it ends in .fst"
+    writes("--vcd", purpose, required=False)(parser)
+    unless(misuse)(parser)
+
+
 def positive(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 2**31:
         raise ArgumentTypeError(f"{text!r} is not a whole number from 1 to 2^31 - 1")

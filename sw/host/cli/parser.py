@@ -14,6 +14,8 @@ from litepqc.sw.host.cli import (
     known_answer,
     niederreiter,
     serve,
+    side_channels,
+    simulation,
 )
 
 _EPILOG = """\
@@ -32,6 +34,7 @@ COMMANDS = (
     *(kem.keygen, kem.encap, kem.decap, niederreiter.encrypt, niederreiter.decrypt),
     *(conversion.convert, device_state.lock, device_state.zeroize, device_state.selftest),
     *(known_answer.kat, bench.bench, serve.sim, serve.console),
+    *(simulation.core, side_channels.leakage),
     *(fpga.build, fpga.load, fpga.boards, exports.verilog, exports.firmware),
 )
 

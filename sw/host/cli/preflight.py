@@ -25,9 +25,12 @@ def prepare(options: Namespace) -> None:
     for file in inputs:
         check_readable(file)
     _check_folders(options)
+    force = getattr(options, "force", False)
+    if getattr(options, "vcd", None) is not None and options.command != "core":
+        Outputs(outputs, inputs, force=force)  # The command itself knows nothing of the waveform.
     if params is None or params.name in PARAMETER_SETS:
         return  # With no search to wait for, the command itself finds the rest soon enough.
-    Outputs(outputs, inputs, force=getattr(options, "force", False))
+    Outputs(outputs, inputs, force=force)
     _check_limits(options, params)
     _check_hardware(options)
     with Progress() as progress:
@@ -58,6 +61,8 @@ def _check_folders(options: Namespace) -> None:
         _check_folder(File("--output", options.output or "build"))
     elif options.command == "bench" and options.route:
         _check_folder(File("--route", str(options.route)))
+    elif options.command == "leakage":
+        _check_folder(File("--output", options.output))
     elif options.command == "verilog":
         _check_folder(File("--output", options.output))
         source = Path(options.output, f"mceliece_{options.bus or options.core}.v")

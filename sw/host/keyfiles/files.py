@@ -1,6 +1,7 @@
 """Reads the command line's input files, and writes its output files all or not at all."""
 
 import errno
+import mmap
 import os
 import secrets
 import select
@@ -13,7 +14,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles.staging import Staged, Tell, watched
+from litepqc.sw.host.keyfiles.staging import Bytes, Staged, Tell, watched
 
 READ_LIMIT = 2**25
 """Room for the largest key as spaced hex in UTF-16, or for a log that exports it many times."""
@@ -80,6 +81,17 @@ def read(file: File) -> bytes:
     return data
 
 
+@contextmanager
+def mapped(*paths: Path) -> Generator[list[Bytes]]:
+    """The contents of files that we have made, which may be too large to read into memory."""
+    with ExitStack() as stack:
+        files = (stack.enter_context(path.open("rb")) for path in paths)
+        yield [
+            stack.enter_context(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+            for file in files
+        ]
+
+
 class Outputs:
     """Files to write later. Making this checks them, so that no long work is done in vain."""
 
@@ -98,7 +110,7 @@ class Outputs:
             with file.blamed(), TemporaryFile(dir=file.path.parent):
                 pass
 
-    def write(self, *contents: bytes) -> None:
+    def write(self, *contents: Bytes) -> None:
         """Writes every file. A failure, or a kill, leaves all of them written or all as they were.
 
         Public files leave first and arrive last. So not even a power cut leaves one without its
@@ -164,7 +176,7 @@ class Draft:
         """True from the moment that the last file appears, even if `write` is then interrupted."""
         return all(staged.is_published() for staged in self.staged.values())
 
-    def write(self, *contents: bytes) -> None:
+    def write(self, *contents: Bytes) -> None:
         data, order = dict(zip(self.staged, contents, strict=True)), _secrets_first(self.staged)
         for file in order:
             self.check(file)

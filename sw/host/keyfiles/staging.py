@@ -11,6 +11,7 @@ import errno
 import fcntl
 import hashlib
 import json
+import mmap
 import os
 import shutil
 import signal
@@ -24,6 +25,7 @@ from typing import BinaryIO
 
 _LOCK_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK
 
+Bytes = bytes | memoryview | mmap.mmap
 Tell = Callable[[], None]
 """Sends the present state of the files to the watcher."""
 
@@ -87,7 +89,7 @@ class Staged:
             except (AttributeError, OSError):  # If the cause is a full disk, this fails too.
                 stream.write(os.urandom(size))  # Zeros might be compressed to nothing.
 
-    def fill(self, data: bytes, mode: int) -> None:
+    def fill(self, data: Bytes, mode: int) -> None:
         with self._opened(mode) as stream:
             stream.write(data)
             stream.truncate()

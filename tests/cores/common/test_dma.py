@@ -6,7 +6,8 @@ from amaranth import Module
 from amaranth.lib import wiring
 
 from litepqc.cores.common.dma import Arbiter, Reader, Writer
-from tests.testbench import Bench, serve_memory
+from litepqc.cores.sim import Memory
+from tests.testbench import Bench
 
 WIDTHS = [16, 32, 512]
 
@@ -24,7 +25,7 @@ def as_bytes(words, width, addresses):
 def test_reader_gives_each_run_and_reads_nothing_else(width):
     dut, words = Reader(8, width), random_words(width)
     bench = Bench(dut)
-    trace = serve_memory(bench, dut.memory, words)
+    trace = Memory(bench, dut.memory, words).requests
 
     async def user(ctx):
         await bench.put(ctx, dut.start, {"address": 7, "count": 70})
@@ -45,7 +46,7 @@ def test_reader_gives_each_run_and_reads_nothing_else(width):
 def test_a_new_run_leaves_nothing_of_an_unfinished_one(width):
     dut, words = Reader(8, width), random_words(width)
     bench = Bench(dut)
-    serve_memory(bench, dut.memory, words)
+    Memory(bench, dut.memory, words)
 
     async def user(ctx):
         for taken in range(12):
@@ -88,7 +89,7 @@ def test_writer_pads_only_its_last_word(width):
     dut, size, words = Writer(8, width), width // 8, {}
     runs = {10: bytes(range(1, 2 * size + 2)), 20: b"", 30: bytes(range(1, size + 1)), 40: b"\xff"}
     bench = Bench(dut)
-    serve_memory(bench, dut.memory, words)
+    Memory(bench, dut.memory, words)
 
     async def user(ctx):
         for address, data in runs.items():
@@ -115,7 +116,7 @@ def test_arbiter_carries_a_copy_and_answers_only_the_client_that_reads():
     for unit, client in zip(units, arbiter.clients, strict=True):
         wiring.connect(m, unit.memory, client)
     bench = Bench(m, stall=0.6)
-    serve_memory(bench, arbiter.memory, words)
+    Memory(bench, arbiter.memory, words)
 
     async def user(ctx):
         await bench.put(ctx, writer.start, 128)

@@ -175,7 +175,7 @@ def test_a_late_word_after_the_last_row_does_not_spoil_the_next_command():
     unused_word = (PUBLIC_KEY + user.map.public_key_bytes) // user.map.word_bytes - 1
 
     async def refresh(ctx):
-        while not any(address == unused_word - 1 for *_, address in user.trace[-1:]):
+        while not any(address == unused_word - 1 for *_, address in user.memory.requests[-1:]):
             await ctx.tick()
         user.bench.stall = 1
         await ctx.tick().repeat(100)

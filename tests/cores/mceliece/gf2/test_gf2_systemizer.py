@@ -7,8 +7,9 @@ from amaranth.lib import wiring
 from litepqc.cores.mceliece.gf2.geometry import Geometry
 from litepqc.cores.mceliece.gf2.records import ExternalRecords, RecordRam
 from litepqc.cores.mceliece.gf2.systemizer import Systemizer
+from litepqc.cores.sim import Memory
 from litepqc.sage_ref.mceliece.gf2_systemizer import systematic_form
-from tests.testbench import Bench, serve_memory
+from tests.testbench import Bench
 
 # Each geometry, and the width of the memory that holds its records (None: on chip).
 SHAPES = {
@@ -50,7 +51,7 @@ def reduce(g, width, jobs, stall=0.3):
     wiring.connect(m, dut.records, records.port)
     bench = Bench(m, stall=stall)
     if width:
-        serve_memory(bench, records.memory, {})
+        Memory(bench, records.memory, {})
     matrix, order, pivots, results, cycles = [], [], [], [], []
 
     async def columns(ctx):

@@ -1,0 +1,118 @@
+"""Stream drivers, with random stalls and a bound on cycles."""
+
+import os
+from collections.abc import Callable, Coroutine, Iterable
+from contextlib import nullcontext
+from random import Random
+from typing import Any
+
+from amaranth import Elaboratable, Value
+from amaranth.lib import stream
+from amaranth.sim import Simulator
+from amaranth.sim._async import SimulatorContext  # The stubs omit the public re-export.
+
+from litepqc.cores.sim.waveform import recording, with_ports_on_top
+
+Context = SimulatorContext
+Testbench = Callable[[Context], Coroutine[Any, Any, None]]
+Payload = Any
+"""An integer, or for a structure also a dictionary on the way in, and a constant on the way out."""
+
+PERIOD = 1e-8
+"""Of the clock in a waveform, in seconds."""
+
+
+class SimulationError(AssertionError):
+    """A core has broken a stream's rules, or has not finished."""
+
+
+class Bench:
+    """Drives the streams of `core`. Each driver stalls with probability `stall` in each cycle.
+
+    Add drivers with `send`, `receive` and `add`, and then `run` it once.
+
+    Attributes:
+        cycles: Those that have passed so far.
+        sent: How many payloads the core has taken so far.
+    """
+
+    def __init__(self, core: Elaboratable, *, stall: float = 0, seed: int = 0) -> None:
+        if not 0 <= stall < 1:
+            raise ValueError(f"stall must be a probability below 1, not {stall}")
+        self.stall, self.rng = stall, Random(seed)
+        self._core, self._testbenches = core, list[tuple[Testbench, bool]]()
+        self.cycles = self.sent = 0
+
+    def stalls(self) -> bool:
+        """Decides whether one driver rests in this cycle."""
+        return self.rng.random() < self.stall
+
+    async def put(self, ctx: Context, port: stream.Interface, payload: Payload) -> None:
+        """Offers `payload` until it is taken. An integer stands for all the bits of a structure."""
+        target = Value.cast(port.payload) if isinstance(payload, int) else port.payload
+        if isinstance(payload, int) and abs(payload) >> len(target):
+            raise ValueError(f"{payload} does not fit a payload of {len(target)} bits")
+        while self.stalls():
+            await ctx.tick()
+        ctx.set(target, payload)
+        ctx.set(port.valid, 1)
+        await ctx.tick().until(port.ready)
+        ctx.set(port.valid, 0)
+        self.sent += 1
+
+    async def get(self, ctx: Context, port: stream.Interface) -> Payload:
+        """The next payload. It fails if one is withdrawn, or changes while it waits."""
+        offered: Payload = None
+        while True:
+            ready = not self.stalls()
+            ctx.set(port.ready, ready)
+            _, _, valid, payload = await ctx.tick().sample(port.valid, port.payload)
+            if offered is not None and not (valid and payload == offered):
+                raise SimulationError(f"a payload changed in a stall, in cycle {self.cycles}")
+            if valid and ready:
+                ctx.set(port.ready, 0)
+                return payload
+            offered = payload if valid else None
+
+    def add(self, testbench: Testbench, *, background: bool = False) -> None:
+        """Adds `async def testbench(ctx)`. The run ends when all but `background` ones have."""
+        self._testbenches.append((testbench, background))
+
+    def send(self, port: stream.Interface, payloads: Iterable[Payload]) -> None:
+        async def sender(ctx: Context) -> None:
+            for payload in payloads:
+                await self.put(ctx, port, payload)
+
+        self.add(sender, background=True)
+
+    def receive(self, port: stream.Interface, count: int | None = None) -> list[Payload]:
+        """A list that `run` fills: with `count` payloads, or with all that come in the meantime."""
+        payloads: list[Payload] = []
+
+        async def receiver(ctx: Context) -> None:
+            while count is None or len(payloads) < count:
+                payloads.append(await self.get(ctx, port))
+
+        self.add(receiver, background=count is None)
+        return payloads
+
+    def run(self, limit: int = 100_000, *, vcd: str | os.PathLike[str] | None = None) -> int:
+        """Simulates, and returns the cycles. A deadlock fails after `limit` of them.
+
+        With `vcd` it writes that waveform, and beside it a GTKWave file that ends in .gtkw.
+        """
+
+        async def watchdog(ctx: Context) -> None:
+            async for _ in ctx.tick():
+                self.cycles += 1
+                if self.cycles >= limit:
+                    raise SimulationError(f"not finished after {limit:,} cycles")
+
+        simulator: Any = Simulator(self._core if vcd is None else with_ports_on_top(self._core))
+        simulator.add_clock(PERIOD)
+        simulator.add_process(watchdog)
+        for testbench, background in self._testbenches:
+            simulator.add_testbench(testbench, background=background)
+        with nullcontext() if vcd is None else recording(simulator, vcd):
+            simulator.run()
+        return self.cycles

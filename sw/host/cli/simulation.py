@@ -1,0 +1,194 @@
+"""core: any core alone in Amaranth's simulator."""
+
+from __future__ import annotations
+
+import sys
+from argparse import Namespace
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+from litepqc.sw.host.cli.options import (
+    FORCE,
+    JSON,
+    PROFILE_OR_FAST,
+    command,
+    flag,
+    option,
+    unless,
+    writes,
+)
+from litepqc.sw.host.cli.reporting import counted, report
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
+
+if TYPE_CHECKING:
+    from litepqc.cores.mceliece.params import ParameterSet
+    from litepqc.sw.host.lab.sweep import Run
+
+TOY = "m=6,t=4,n=56"
+
+_ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")
+_LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
+
+
+def _incomplete(options: Namespace) -> str | None:
+    if options.name is not None:
+        return f"give --params, such as the toy code {TOY}" if options.params is None else None
+    wanted = options.params, options.changes, options.vcd, options.area, options.csv
+    return "give the NAME of a core; `litepqc core` alone lists them" if any(wanted) else None
+
+
+@command(
+    "run a core in Amaranth's simulator and check it, or list the cores",
+    option("name", "NAME", "such as fft, decryptor or engine", nargs="?"),
+    option("--params", "SET", f"a parameter set, or a toy code such as {TOY}"),
+    PROFILE_OR_FAST,
+    option(
+        "--with",
+        "KEY=V[,V...]",
+        "change a key of the profile; a list sweeps it",
+        dest="changes",
+        action="append",
+        default=[],
+    ),
+    writes("--vcd", "waveform to write, with a GTKWave file beside it", required=False),
+    flag("--area", "also synthesize it for an ECP5"),
+    writes("--csv", "table to write, with a row for each run", required=False),
+    FORCE,
+    JSON,
+    unless(_incomplete),
+)
+def core(options: Namespace) -> None:
+    from litepqc.soc.fpga import ecp5
+    from litepqc.soc.schemes.mceliece.catalogue import CORES
+    from litepqc.sw.host.lab import sweep
+    from litepqc.sw.host.profiles import find_profile
+    from litepqc.sw.host.progress import Progress
+    from litepqc.sw.host.schemes.mceliece import parameter_sets
+
+    if options.name is None:
+        return _list_cores(options)
+    name, changes = known_name(options.name, CORES), sweep.combinations(options.changes)
+    params, profile = parameter_sets.parameter_set(options.params), find_profile(options.profile)
+    waveforms = _waveforms(options.vcd, len(changes))
+    layouts = [File("--vcd", str(Path(file.name).with_suffix(".gtkw"))) for file in waveforms]
+    tables = [] if options.csv is None else [File("--csv", options.csv)]
+    outputs = Outputs([*waveforms, *layouts, *tables], [], force=options.force)
+    if options.area:
+        ecp5.tool_command("yosys")  # A missing tool must not cost a simulation.
+    points = [sweep.Point(name, params, profile, each) for each in changes]
+    _give_notices(name, params, changes[0].keys() - set(CORES[name].settings))
+
+    runs: list[Run] = []
+    with Progress() as progress, TemporaryDirectory() as folder:
+        with_model = sweep.has_sage()
+        drafts = [Path(folder, Path(file.name).name) for file in waveforms]
+        for k, point in enumerate(points):
+            title = f"{name} ({k + 1} of {len(points)})" if points[1:] else name
+            vcd = drafts[k] if drafts else None
+            runs.append(point.run(progress, f"Simulating {title}", with_model=with_model, vcd=vcd))
+            if options.area:
+                progress(f"Synthesizing {title}")
+                runs[-1] = point.sized(runs[-1])
+        with mapped(*drafts, *(path.with_suffix(".gtkw") for path in drafts)) as contents:
+            if waveforms or tables:
+                outputs.write(*contents, *(sweep.as_csv(name, params, runs) for _ in tables))
+
+    files = [file.name for file in (*waveforms, *layouts, *tables)]
+    fields = {
+        "core": name,
+        "params": params.name,
+        "profile": profile.name,
+        "answers": "sage" if with_model else "arithmetic",
+        "passed": not any(run.fault for run in runs),
+        "runs": [run.fields() for run in runs],
+        "files": files,
+    }
+    title = f"{name} for {params.name}, profile {profile.name}"
+    report(options, _text(title, runs, files, with_model=with_model), **fields)
+    if failed := sum(run.fault is not None for run in runs):
+        raise DeviceError(f"{name} gave a wrong result in {counted(failed, 'run')}")
+
+
+def known_name(name: str, names: Collection[str]) -> str:
+    if name in names:
+        return name
+    guesses = get_close_matches(name.lower(), names)
+    hint = f" (did you mean {guesses[0]}?)" if guesses else ""
+    raise InputError(f"there is no core {name!r}{hint}; there are {', '.join(names)}")
+
+
+def _list_cores(options: Namespace) -> None:
+    import textwrap
+
+    from litepqc.soc.schemes.mceliece.catalogue import CORES
+    from litepqc.sw.host.profiles import find_profile
+
+    profile, indent = find_profile(options.profile), " " * 18
+    lines: list[str] = []
+    fields: dict[str, object] = {}
+    for name, entry in CORES.items():
+        settings = {key: getattr(profile, key) for key in entry.settings}
+        fields[name] = {"purpose": entry.purpose, "settings": settings}
+        shown = " ".join(f"{key}={str(value).lower()}" for key, value in settings.items())
+        lines.append(f"{name:{len(indent)}}{entry.purpose}")
+        lines += textwrap.wrap(shown, 80, initial_indent=indent, subsequent_indent=indent)
+    lines += [
+        f"\nThe settings are those of profile {profile.name}, and --with changes them. Try:",
+        f"  litepqc core fft --params {TOY} --with fft_lanes=1,2",
+    ]
+    report(options, "\n".join(lines), cores=fields)
+
+
+def _waveforms(name: str | None, runs: int) -> list[File]:
+    """A sweep has one for each run, with its number."""
+    if name is None:
+        return []
+    file, path = File("--vcd", name), Path(name)
+    if not path.name or path.name == ".." or name.endswith("/"):
+        raise file.error("needs the name of a file")
+    if path.suffix.lower() in (".fst", ".gtkw"):
+        raise file.error("Amaranth's simulator writes VCD, so end the name in .vcd")
+    numbered = (path.with_name(f"{path.stem}-{k + 1}{path.suffix}") for k in range(runs))
+    return [file] if runs == 1 else [File("--vcd", str(each)) for each in numbered]
+
+
+def _give_notices(name: str, params: ParameterSet, idle_keys: set[str]) -> None:
+    notices = [f"{key} makes no difference to {name}" for key in sorted(idle_keys)]
+    if name not in _ANY_SIZE and params.code.mt * params.code.n > _LARGE_MATRIX:
+        wait = "an hour or more" if name in ("engine", "key_generator") else "minutes"
+        notices.append(
+            f"at this size Amaranth's simulator can take long, perhaps {wait}. A toy code such as "
+            f"{TOY} takes seconds, and `litepqc bench` runs full sizes under Verilator"
+        )
+    for notice in notices:
+        print(f"litepqc: {notice}", file=sys.stderr)
+
+
+def _text(title: str, runs: Sequence[Run], files: list[str], *, with_model: bool) -> str:
+    from litepqc.sw.host.tables import text_table
+
+    varied = [key for key in runs[0].settings if len({run.settings[key] for run in runs}) > 1]
+    shown = varied or (list(runs[0].settings) if len(runs[0].settings) <= 3 else [])
+    details = list(max((run.details for run in runs), key=len))
+    rows = [
+        [
+            "FAILED" if run.fault else "ok",
+            *(str(run.settings[key]).lower() for key in shown),
+            run.cycles,
+            *(run.details.get(key, "") for key in details),
+        ]
+        for run in runs
+    ]
+    answers = (
+        "plain arithmetic and the Sage model"
+        if with_model
+        else "plain arithmetic; install the `sage` extra to add the Sage model"
+    )
+    notes = [f"Run {k + 1}: {run.fault}." for k, run in enumerate(runs) if run.fault]
+    notes.append(f"Every word was checked against {answers}.")
+    lines = [title, text_table(["  result", *shown, "cycles", *details], rows, *notes)]
+    return "\n".join([*lines, *(f"  Made {name}" for name in files)])

@@ -1,0 +1,1 @@
+"""Studies of single cores: sweeps of their settings, and their leakage."""
