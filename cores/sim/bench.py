@@ -103,7 +103,8 @@ class Bench:
         """
 
         async def watchdog(ctx: Context) -> None:
-            async for _ in ctx.tick():
+            ticks: Any = ctx.tick()
+            async for _ in ticks:
                 self.cycles += 1
                 if self.cycles >= limit:
                     raise SimulationError(f"not finished after {limit:,} cycles")

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from amaranth import Cat, Elaboratable, Module, Signal
 from amaranth.lib import wiring
@@ -30,7 +30,7 @@ def with_ports_on_top(core: Elaboratable) -> Elaboratable:
     if not isinstance(core, wiring.Component):
         return core
     m, signature = Module(), core.signature
-    m.submodules.core = core
+    m.submodules.core = cast(Elaboratable, core)
     ports: list[Any] = [value for _, _, value in signature.flatten(core)]
     m.d.comb += Signal(name="").eq(Cat(ports).any())
     return m

@@ -11,7 +11,7 @@ from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation, form
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.export.ports import Port, instance
-from litepqc.soc.schemes.mceliece.samples import Message, extension, hashed, sixteen_bit
+from litepqc.soc.schemes.mceliece.samples import Expansion, Message, extension, hashed, sixteen_bit
 from litepqc.soc.schemes.trial import Trial
 from litepqc.soc.toolchain.cache import package_folder
 
@@ -152,9 +152,8 @@ class _Script:
         code, seed, table = self._code, bytes(range(SEED_BYTES)), b""
         yield f"run(KEYGEN | SUPPLIED, {self._key}, {self._input(seed)}, 0, 0);"
         for _ in range(_SEEDS):
-            length = code.error_bytes + 4 * code.q + 2 * code.t + SEED_BYTES
-            expansion = hashed(Prefix.KEY, seed, length)
-            table, seed = table + seed + expansion[:1], expansion[-SEED_BYTES:]
+            drawn = Expansion.of(code, seed)
+            table, seed = table + seed + drawn.rejection[:1], drawn.next_seed
         yield f"entry = {self._answer(table)} + {SEED_BYTES + 1} * (attempts - 1);"
         yield f"run(EXPORT_KEY, 0, 0, {self._output}, 0);"
         yield f'same({self._output}, entry, {SEED_BYTES}, "wrong seed in the secret key");'

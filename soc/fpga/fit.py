@@ -1,6 +1,6 @@
 """Which codes fit which boards, known without waiting for synthesis."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import CODES, Code
@@ -29,8 +29,14 @@ SIZES = {
 _BLOCK_RAM_BITS = 18 * 1024
 
 
-def _size(code: Code, profile: Profile) -> Size | None:
-    """An estimate, for a standard code and profile only.
+@dataclass(frozen=True)
+class _Estimate:
+    size: Size
+    is_lower_bound: bool
+
+
+def _estimate(code: Code, profile: Profile) -> _Estimate | None:
+    """For a standard code and profile only.
 
     A code that is not in the table takes the size of the next larger one. If there is none, it
     takes that of the largest, with the least block RAM that its taller matrix can add.
@@ -40,11 +46,12 @@ def _size(code: Code, profile: Profile) -> Size | None:
     measured = [(CODES[name], size) for name, size in SIZES[profile.name].items()]
     for known, size in measured:
         if known.n >= code.n:
-            return size
+            return _Estimate(size, is_lower_bound=False)
     known, size = measured[-1]
     bits = (code.mt - known.mt) * profile.strip
     bits += (code.mt**2 - known.mt**2) * profile.records_on_chip
-    return replace(size, block_rams=size.block_rams + bits // _BLOCK_RAM_BITS)
+    size = replace(size, block_rams=size.block_rams + bits // _BLOCK_RAM_BITS)
+    return _Estimate(size, is_lower_bound=True)
 
 
 def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
@@ -53,10 +60,10 @@ def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
     return [
         profile
         for profile in PROFILES.values()
-        if (size := _size(code, profile))
-        and any(CODES[name].n >= code.n for name in SIZES[profile.name])  # Not a lower bound.
-        and not size.lacks(board)
-        and size.luts <= ROUTABLE * board.luts
+        if (found := _estimate(code, profile))
+        and not found.is_lower_bound
+        and not found.size.lacks(board)
+        and found.size.luts <= ROUTABLE * board.luts
     ]
 
 
@@ -66,8 +73,8 @@ def choose_profile(
     """`profile`, or else the fastest that fits. Raises `BuildError` if it plainly cannot fit."""
     board, fitting = find_board(board_name), profiles_that_fit(board_name, code)
     profile = profile or (fitting[0] if fitting else SMALL)
-    size = _size(code, profile) if set(KEM) <= set(operations) else None
-    if size and (lacking := size.lacks(board)):
+    found = _estimate(code, profile) if set(KEM) <= set(operations) else None
+    if found and (lacking := found.size.lacks(board)):
         advice = (
             f"Profile {fitting[0].name} fits."
             if fitting

@@ -147,11 +147,11 @@ std::optional<Tracer> tracer;
 
 #ifdef WAVEFORM  // waveforms.py makes it the class that writes one.
 constexpr uint64_t HALF_CYCLE_PS = 10'000;
-WAVEFORM waveform;
+std::optional<WAVEFORM> waveform;
 uint64_t now;
 
 void pass_half_cycle(bool engine_awake) {
-    if (engine_awake) waveform.dump(now);
+    if (engine_awake) waveform->dump(now);
     now += HALF_CYCLE_PS;
 }
 #else
@@ -210,9 +210,9 @@ int main(int argc, char **argv) {
     Vaccelerator accelerator(&context, "accelerator");
 #ifdef WAVEFORM
     context.traceEverOn(true);
-    accelerator.trace(&waveform, 99);
-    waveform.open(argv[8]);
-    if (!waveform.isOpen()) return perror(argv[8]), EXIT_FAILURE;
+    accelerator.trace(&waveform.emplace(), 99);
+    waveform->open(argv[8]);
+    if (!waveform->isOpen()) return perror(argv[8]), EXIT_FAILURE;
 #endif
     soc.strap = atoi(argv[3]);
     soc.stuck_data = atoll(argv[5]);
@@ -249,7 +249,8 @@ int main(int argc, char **argv) {
         quiet = working ? 0 : std::min(quiet + BATCH, QUIET_CYCLES);
     }
 #ifdef WAVEFORM
-    waveform.close();
+    waveform->close();
+    waveform.reset();  // It must not outlive the context.
 #endif
     return EXIT_SUCCESS;
 }

@@ -38,7 +38,7 @@ class Places:
 
     def command(self, operation: Operation | int, **fields: int) -> int:
         """All the bits of a command on these buffers. A number need not be an `Operation`."""
-        addresses = {"public_key": self.public_key, "input": self.input, "output": self.output}
+        addresses: Any = {"public_key": self.public_key, "input": self.input, "output": self.output}
         number = operation.value if isinstance(operation, Operation) else operation
         return COMMAND.const(addresses | fields).as_bits() | number << COMMAND["operation"].offset
 

@@ -93,17 +93,18 @@ class Expansion:
     rejection: bytes
     keys: list[int]
     beta: list[int]
+    next_seed: bytes
 
     @classmethod
     def of(cls, code: Code, seed: bytes, attempt: int = 1) -> "Expansion":
         """That of the `attempt`, counted from 1, in a key generation that begins with `seed`."""
         keys, beta = code.error_bytes, code.error_bytes + 4 * code.q
-        length = beta + 2 * code.t + SEED_BYTES
+        end = beta + 2 * code.t
         for _ in range(attempt - 1):
-            seed = hashed(Prefix.KEY, seed, length)[-SEED_BYTES:]
-        data = hashed(Prefix.KEY, seed, length - SEED_BYTES)
-        coefficients = [word % code.q for word in cut(data[beta:], 2)]
-        return cls(seed, data[:keys], cut(data[keys:beta], 4), coefficients)
+            seed = hashed(Prefix.KEY, seed, end + SEED_BYTES)[end:]
+        data = hashed(Prefix.KEY, seed, end + SEED_BYTES)
+        coefficients = [word % code.q for word in cut(data[beta:end], 2)]
+        return cls(seed, data[:keys], cut(data[keys:beta], 4), coefficients, data[end:])
 
 
 def hashed(prefix: Prefix, data: bytes, length: int = HASH_BYTES) -> bytes:

@@ -4,6 +4,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from random import Random
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -77,7 +78,7 @@ def _joined(outcomes: list[Outcome]) -> NDArray[np.int16]:
     return np.minimum(switches, np.iinfo(np.int16).max).astype(np.int16)
 
 
-def _padded(rows: list[NDArray]) -> NDArray:
+def _padded(rows: list[NDArray[Any]]) -> NDArray[Any]:
     table = np.zeros((len(rows), max(map(len, rows))), rows[0].dtype)
     for place, row in zip(table, rows, strict=True):
         place[: len(row)] = row

@@ -49,8 +49,10 @@ def assess(traces: Traces) -> Assessment:
     return Assessment(t, control, round(max(USUAL_THRESHOLD, float(by_chance)), 2))
 
 
-def _welch(switches: NDArray[np.int16], first: NDArray, second: NDArray) -> NDArray[np.float64]:
-    def moments(rows: NDArray) -> tuple[Any, ...]:
+def _welch(
+    switches: NDArray[np.int16], first: NDArray[np.intp], second: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    def moments(rows: NDArray[np.int16]) -> tuple[Any, ...]:
         return rows.mean(axis=0), np.sqrt(rows.var(axis=0, ddof=1) + _ROUNDING), len(rows)
 
     parts = (switches[:, k : k + _COLUMNS] for k in range(0, switches.shape[1], _COLUMNS))
