@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from random import Random
 from typing import Any
 
-from amaranth import Elaboratable, Value
+from amaranth import Const, Elaboratable, Shape, Value
 from amaranth.lib import stream
 from amaranth.sim import Simulator
 from amaranth.sim._async import SimulatorContext  # The stubs omit the public re-export.
@@ -24,6 +24,16 @@ PERIOD = 1e-8
 
 class SimulationError(AssertionError):
     """A core has broken a stream's rules, or has not finished."""
+
+
+def _fits(number: int, shape: Shape) -> bool:
+    return Const(number, shape).value == number
+
+
+async def _sleep_until(ctx: Context, signal: Any) -> None:  # noqa: ANN401
+    """A driver that woke in every cycle would take as long as a small core does."""
+    if not ctx.get(signal):
+        await ctx.posedge(signal)
 
 
 class Bench:
@@ -50,13 +60,16 @@ class Bench:
     async def put(self, ctx: Context, port: stream.Interface, payload: Payload) -> None:
         """Offers `payload` until it is taken. An integer stands for all the bits of a structure."""
         target = Value.cast(port.payload) if isinstance(payload, int) else port.payload
-        if isinstance(payload, int) and abs(payload) >> len(target):
+        if isinstance(payload, int) and not _fits(payload, target.shape()):
             raise ValueError(f"{payload} does not fit a payload of {len(target)} bits")
         while self.stalls():
             await ctx.tick()
         ctx.set(target, payload)
         ctx.set(port.valid, 1)
-        await ctx.tick().until(port.ready)
+        taken = False
+        while not taken:
+            await _sleep_until(ctx, port.ready)
+            _, _, taken = await ctx.tick().sample(port.ready)
         ctx.set(port.valid, 0)
         self.sent += 1
 
@@ -66,6 +79,8 @@ class Bench:
         while True:
             ready = not self.stalls()
             ctx.set(port.ready, ready)
+            if not self.stall:
+                await _sleep_until(ctx, port.valid)
             _, _, valid, payload = await ctx.tick().sample(port.valid, port.payload)
             if offered is not None and not (valid and payload == offered):
                 raise SimulationError(f"a payload changed in a stall, in cycle {self.cycles}")

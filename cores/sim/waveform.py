@@ -30,7 +30,7 @@ def with_ports_on_top(core: Elaboratable) -> Elaboratable:
     if not isinstance(core, wiring.Component):
         return core
     m, signature = Module(), core.signature
-    m.submodules.core = cast(Elaboratable, core)
+    m.submodules.core = cast(Any, core)
     ports: list[Any] = [value for _, _, value in signature.flatten(core)]
     m.d.comb += Signal(name="").eq(Cat(ports).any())
     return m

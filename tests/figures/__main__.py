@@ -1,11 +1,12 @@
 import argparse
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from tests import figures
-from tests.figures import plots, tables
+from tests.figures import plots, tables, waveform
 
 ROOT = Path(__file__).parents[2]
 RUNS = {
@@ -27,14 +28,17 @@ RUNS = {
     "i5-plain": "--params mceliece348864 --board colorlight-i5 --area",
 }
 
+LEAKAGE = "leakage decap --params m=6,t=4,n=56 --traces 10000 --output build/bench/decap --force"
+KEPT = ROOT / "build" / "bench"
 
-def bench(name, reuse):
-    """The JSON of one run, which is also kept in build/bench."""
-    path = ROOT / "build" / "bench" / f"{name}.json"
+
+def result(name, line, reuse):
+    """The JSON of one command, which is also kept in build/bench."""
+    path = KEPT / f"{name}.json"
     if not (reuse and path.exists()):
-        print(f"litepqc bench {RUNS[name]}", flush=True)
-        command = [Path(sys.executable).with_name("litepqc"), "bench", "--json"]
-        run = subprocess.run([*command, *RUNS[name].split()], cwd=ROOT, stdout=subprocess.PIPE)
+        print(f"litepqc {line}", flush=True)
+        command = [Path(sys.executable).with_name("litepqc"), *line.split(), "--json"]
+        run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE)
         if run.returncode:
             sys.exit(run.returncode)
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -46,17 +50,21 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m tests.figures", description=figures.__doc__)
     parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
     reuse = parser.parse_args().reuse
-    runs = {name: bench(name, reuse) for name in RUNS}
+    runs = {name: result(name, f"bench {options}", reuse) for name, options in RUNS.items()}
+    leakage = result("leakage", LEAKAGE, reuse)
 
     docs = ROOT / "docs"
     pages = {
         docs / "performance.md": tables.all_tables(runs),
         ROOT / "README.md": {"headline": tables.headline(runs)},
+        docs / "leakage.md": {"leakage": tables.leakage(leakage)},
     }
     for page, found in pages.items():
         page.write_text(tables.fill(page.read_text(), found))
     plots.cycles_against_area(runs.values(), docs / "cycles-area.svg")
     plots.timeline(runs["fast"], docs / "timeline.svg")
+    waveform.draw(KEPT, docs / "waveform.svg")
+    shutil.copy(KEPT / "decap" / "t.png", docs / "leakage.png")
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ def cycles_against_area(runs, path):
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
         axes.grid(alpha=0.3)
     figure.axes[0].set_ylabel("Cycles of key generation")
-    _save(figure, path)
+    save(figure, path)
 
 
 def _point(axes, luts, cycles, label, colour, marker):
@@ -60,10 +60,10 @@ def timeline(run, path):
     axes.set(xlim=(0, cycles), ylim=(len(lanes) - 0.5, -0.5), xlabel="Cycles")
     axes.set_title(f"One successful attempt: {run['params']}, profile {profile_name(run)}")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    _save(figure, path)
+    save(figure, path)
 
 
-def _save(figure, path):
+def save(figure, path):
     """The same figures give the same bytes."""
     with matplotlib.rc_context({"svg.hashsalt": "litepqc", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

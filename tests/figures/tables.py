@@ -1,4 +1,4 @@
-"""Markdown tables, from the JSON of `litepqc bench`."""
+"""Markdown tables, from the JSON of `litepqc bench` and `litepqc leakage`."""
 
 import re
 
@@ -142,6 +142,19 @@ def area(runs):
 def blocks(run):
     header = ["Block", "Cycles", "Multipliers", "Wang's cycles", "Wang's multipliers"]
     rows = ([figure or "" for figure in block.values()] for block in run["blocks"])
+    return table(header, rows, labels=1)
+
+
+def leakage(run):
+    stages = run["stages"] | {"**All**": run}
+    rows = [
+        [name.replace("_", " ").capitalize() if name.islower() else name]
+        + [stage[key] for key in ("cycles", "leaking_cycles", "max_t")]
+        for name, stage in stages.items()
+    ]
+    control = "some" if run["control_max_t"] > run["threshold"] else 0
+    rows.append(["The control", run["cycles"], control, run["control_max_t"]])
+    header = ["Stage", "Cycles", f"Those above {run['threshold']}", "Highest \\|t\\|"]
     return table(header, rows, labels=1)
 
 

@@ -56,6 +56,7 @@ def calls(root):
         ("litex_term port", Level.SIMULATOR),
         ("litepqc kat --board=ulx3s-85f", Level.FPGA),
         ("litepqc boards", Level.FPGA),
+        ("litepqc leakage decap", Level.LEAKAGE),
         ("./examples/up5k.sh", Level.TESTS),
         ("pytest -m slow", Level.TESTS),
         ("python -m pytest", Level.TESTS),

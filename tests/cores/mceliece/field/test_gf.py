@@ -6,7 +6,7 @@ from amaranth.sim import Simulator
 
 from litepqc.cores.mceliece.field import gf, gf_vector
 from litepqc.cores.mceliece.field.gf import Field, Multiplier
-from litepqc.sage_ref.mceliece.fields import elements, integers
+from litepqc.sage_ref.mceliece.fields import elements, galois_field, integers
 from litepqc.sage_ref.mceliece.gf import inverse, product
 from tests.cores.mceliece.words import from_planes, to_planes
 from tests.testbench import Bench
@@ -86,3 +86,17 @@ def test_elements_go_into_and_come_out_of_lanes():
     assert evaluate(field, lambda _m, a, _b, x: gf.shift_in(a, x), a, a, x) == [*a[1:], x]
     picked = [evaluate(field, lambda _m, a, _b, x: gf.lane(a, x), a, a, j) for j in range(LANES)]
     assert picked == a
+
+
+@pytest.mark.parametrize("m", range(2, 17))
+def test_a_field_can_be_named_by_its_degree(m):
+    assert galois_field(Field.of_degree(m)).order() == 2**m  # Sage refuses a reducible modulus.
+
+
+def test_multipliers_are_counted_in_the_design():
+    field = Field.of_degree(6)
+    assert gf.multipliers_in(Multiplier(field)) == 1
+    m, vector = Module(), Signal(field.vector(5))
+    gf.products(m, field, list(vector), list(vector))
+    gf.product(m, field, Signal(6), Signal(6))
+    assert gf.multipliers_in(m) == 6

@@ -1,0 +1,77 @@
+"""The feeds beside their models, and the trials that `litepqc core` makes of them."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from random import Random
+
+import pytest
+
+from litepqc.cores.mceliece import sim
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.soc.schemes.mceliece.catalogue import CORES, trial_of
+from tests.toys import PROFILES
+
+PARAMS = find_set("m=6,t=4,n=56f")
+CODE, FIELD, WIDE = PARAMS.code, PARAMS.code.field, PROFILES["wide"]
+
+
+@pytest.mark.parametrize("name", [name for name in CORES if name != "engine"])
+def test_a_feed_gives_what_its_model_does_and_one_wrong_bit_is_seen(name):
+    trial = trial_of(name, PARAMS, WIDE, Random(1))
+    result = trial.feed.run()
+    assert result.value == trial.model()
+    assert trial.fault(result, with_model=True) is None
+
+    for port, (first, *rest) in result.words.items():
+        assert f"`{port}`" in trial.fault(replace(result, words=result.words | {port: rest}))
+        wrong = result.words | {port: [first ^ 1, *rest]}
+        assert f"`{port}`" in trial.fault(replace(result, words=wrong))
+    assert "Sage" in trial.fault(replace(result, value=[]), with_model=True)
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        lambda: sim.sorter([5, *range(15)]),
+        lambda: sim.gfm_systemizer(FIELD, [[1, 1], [1, 1], [2, 3]]),
+        lambda: sim.gf2_systemizer([1] * 8, 24, panel=4, strip=16),
+        lambda: sim.irreducible(CODE, [7, 0, 0, 0]),
+        lambda: sim.fixed_weight(CODE, bytes(CODE.draw_bytes)),
+        lambda: sim.key_generator(CODE, WIDE, [0] * CODE.q, [0, 1, 0, 0]),
+        lambda: sim.decryptor(CODE, WIDE, [1, 2, 1, 0], range(CODE.q), bytes([1, 0, 0])),
+        lambda: sim.health_tests([0] * 2048),
+    ],
+)
+def test_work_that_has_no_answer_gives_none(feed):
+    assert feed().run(stall=0.2).value is None
+
+
+@pytest.mark.parametrize(
+    ("feed", "message"),
+    [
+        (lambda: sim.multiplier(FIELD, [1, 2], [3]), "b must have 2 items, not 1"),
+        (lambda: sim.multiplier(FIELD, [64], [3]), "cannot be 64"),
+        (lambda: sim.inverter(FIELD, [64]).run(), "64 does not fit"),
+        (lambda: sim.inverter(FIELD, [-1]).run(), "-1 does not fit"),
+        (lambda: sim.poly_multiplier(CODE, [64] * 4, [1] * 4), r"not an element of GF\(2\^6\)"),
+        (lambda: sim.berlekamp_massey(FIELD, [1, 2, 3, 4, 5]), "must have 4 items"),
+        (lambda: sim.sorter([1, 2, 3]), "power of two"),
+        (lambda: sim.shuffle(16, [0, 1]), "run out"),
+        (lambda: sim.benes(b"short", 6), "must have 44 items"),
+        (lambda: sim.encapsulator(PARAMS, bytes(CODE.public_key_bytes), bytes(64)), "no draw"),
+        (lambda: sim.health_tests([0, 1]), "needs 1032 samples"),
+    ],
+)
+def test_input_for_which_a_core_would_hang_or_err_is_refused(feed, message):
+    with pytest.raises(ValueError, match=message):
+        feed()
+
+
+def test_a_model_without_sage_says_what_to_install():
+    script = (
+        "import sys; sys.modules.update(passagemath_modules=None, sage=None)\n"
+        "import litepqc.sage_ref.mceliece.kem"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "`sage` extra" in result.stderr.splitlines()[-1]
