@@ -1,6 +1,8 @@
 """Profiles: everything that decides only cycles and area."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+from litepqc.cores.mceliece.params import Code
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,10 @@ class Profile:
     def port_fits_strip(self) -> bool:
         """The public key is written a strip at a time, so a word may not be wider than one."""
         return self.port_width <= self.strip
+
+    def suited_to(self, code: Code) -> "Profile":
+        """A small code has a small window, and a panel may not be wider than that."""
+        return replace(self, panel=min(self.panel, code.mu))
 
 
 FAST = Profile(

@@ -1,5 +1,7 @@
 """Draws the waveform in docs/simulation.md, from the VCD and GTKWave files of its example."""
 
+import io
+import re
 from itertools import groupby
 
 from matplotlib.figure import Figure
@@ -15,7 +17,8 @@ CHANGES = (TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_ST
 def samples(path):
     """The values that each variable has at the rising edges of `clk`, by its name in GTKWave."""
     scope, codes, now, settled, edges = [], {}, {}, {}, []
-    with path.open("rb") as file:
+    # pyvcd's reader takes no name that begins with a dollar sign, as some of Amaranth's do.
+    with io.BytesIO(re.sub(rb" \$(?!end)", b" _", path.read_bytes())) as file:
         for token in tokenize(file):
             if token.kind is TokenKind.SCOPE:
                 scope.append(token.scope.ident)

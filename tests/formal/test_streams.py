@@ -5,9 +5,11 @@ from amaranth import Signal
 
 from litepqc.cores.common import dma, streams
 from litepqc.cores.common.health import HealthTests
+from litepqc.cores.engine.contract import Contract, Window
 from litepqc.cores.engine.store import Store
 from litepqc.cores.engine.supervisor import Supervisor
 from litepqc.cores.hashes.shake import Shake256
+from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.decoding.berlekamp_massey import BerlekampMassey
 from litepqc.cores.mceliece.decoding.fft import AdditiveFFT
 from litepqc.cores.mceliece.decoding.roots import RootCollector
@@ -16,7 +18,7 @@ from litepqc.cores.mceliece.field import gf, gfm_systemizer, poly
 from litepqc.cores.mceliece.field.inverter import Inverter
 from litepqc.cores.mceliece.gf2.reducer import Reducer
 from litepqc.cores.mceliece.gf2.systemizer import Systemizer
-from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.interface import COMMAND, RESULT, Operation
 from litepqc.cores.mceliece.niederreiter import matgen
 from litepqc.cores.mceliece.niederreiter.columns import ColumnGenerator
 from litepqc.cores.mceliece.niederreiter.decryptor import Decryptor
@@ -37,6 +39,8 @@ FIELD = gf.Field(0x13)
 CODE = Code(FIELD, 2, 16, ((1, 1), (0, 8)), mu=2, nu=4)
 PROFILE = replace(toys.PROFILES["narrow"], strip=8, column_lanes=2, port_width=8, shared_rams=False)
 
+LIMITS = {Operation.KEYGEN: 16, Operation.LOCK: 4}
+ENGINE = Contract(COMMAND, RESULT, Activity, Window(32, 64, 64), LIMITS)
 BLOCKS = {
     "buffer": lambda: streams.Buffer(4),
     "queue": lambda: streams.Queue(4, 3),
@@ -47,7 +51,7 @@ BLOCKS = {
     "writer": lambda: dma.Writer(3, 16),
     "arbiter": lambda: dma.Arbiter(3, 8, clients=3),
     "store": lambda: Store(4),
-    "supervisor": lambda: Supervisor({Operation.KEYGEN: 16, Operation.LOCK: 4}, 8),
+    "supervisor": lambda: Supervisor(ENGINE, 8),
     "multiplier": lambda: gf.Multiplier(FIELD),
     "serial inverter": lambda: Inverter(FIELD, pipelined=False),
     "pipelined inverter": lambda: Inverter(FIELD, pipelined=True),

@@ -37,6 +37,7 @@ def test_the_last_commit_works_when_installed_and_leaves_itself_alone(tmp_path, 
     if source == "wheel":
         run(pip, "wheel", "--quiet", "--no-deps", package, folder=tmp_path)
         [package] = tmp_path.glob("*.whl")
+        package = f"{package}[leakage]"
     run(pip, "install", "--quiet", package, folder=tmp_path)
 
     def installed():
@@ -44,7 +45,10 @@ def test_the_last_commit_works_when_installed_and_leaves_itself_alone(tmp_path, 
 
     before, options = installed(), ["--params", TOY, "--profile", "small"]
     (tmp_path / "seed").write_bytes(bytes(32))
-    for line in ("keygen --seed seed --pk pk --sk sk", "verilog --bus wishbone --output ."):
+    lines = ["keygen --seed seed --pk pk --sk sk", "verilog --bus wishbone --output ."]
+    if source == "wheel":
+        lines += ["core engine --vcd engine.vcd", "leakage fft --traces 8 --output traces"]
+    for line in lines:
         run(litepqc, *line.split(), *options, folder=tmp_path, LITEPQC_CACHE=f"{tmp_path}/cache")
     assert installed() == before
     assert (tmp_path / "sk").read_bytes() == kem.keygen(find_set(TOY), bytes(32)).secret_key

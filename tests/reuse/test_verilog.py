@@ -134,7 +134,7 @@ def test_the_files_are_the_same_each_time_and_tell_nothing_of_the_machine(tmp_pa
         ("--core sort --output out", "there is no core 'sort'; there are engine, encapsulator"),
         ("--core sorter --bus axi --output out", "only for the engine"),
         ("--core sorter --output taken", "is not a folder"),
-        ("--core sorter --output taken/out", "Not a directory"),
+        ("--core sorter --output taken/out", "taken is not a folder"),
         ("--core sorter --output .", "mceliece_sorter.md: exists; use --force"),
     ],
 )

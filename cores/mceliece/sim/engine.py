@@ -61,6 +61,7 @@ class EngineUser:
     def __init__(
         self, code: Code, profile: Profile, places: Places | None = None, *, stall: float = 0
     ) -> None:
+        profile = profile.suited_to(code)
         self.code, self.places = code, places or Places.packed(code, profile, 64 * code.draw_bytes)
         self.map = MemoryMap(code, profile, self.places.end)
         self.engine = Engine(self.map)

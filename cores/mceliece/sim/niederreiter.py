@@ -81,11 +81,8 @@ def key_generator(
     """One attempt with q sort keys and the t coefficients of `beta`, or None if it fails."""
     check_length("the sort keys", keys, code.q)
     check_length("beta", beta, code.t)
-    core, fields, width = (
-        KeyGeneratorAlone(code, profile),
-        code.secret_key_fields,
-        profile.port_width,
-    )
+    core = KeyGeneratorAlone(code, profile.suited_to(code))
+    fields, width = code.secret_key_fields, profile.port_width
 
     def key(words: Words) -> Key:
         rows, secret = [0] * code.mt, bytearray(code.secret_key_bytes)

@@ -45,7 +45,7 @@ def memory_map(
                 f"not {sdram_width}"
             )
     if code not in CODES.values():
-        profile = replace(profile, panel=min(profile.panel, code.mu))
+        profile = profile.suited_to(code)
     try:
         check_operations(operations)
     except ValueError as error:

@@ -296,11 +296,8 @@ def decryption(
     code = params.code
     if easy:
         key = samples.EasyKey.made_up(random, code)
-        goppa, pi, rows = (
-            key.goppa,
-            key.pi,
-            [r.to_bytes(code.row_bytes, "little") for r in key.rows],
-        )
+        goppa, pi = key.goppa, key.pi
+        rows = [row.to_bytes(code.row_bytes, "little") for row in key.rows]
         sent = Message(params, rows, random.sample(range(code.n), code.t))
     else:
         goppa, pi = _elements(random, code.field, code.t), random.sample(range(code.q), code.q)

@@ -44,7 +44,6 @@ def leakage(options: Namespace) -> None:
     import numpy as np
 
     from litepqc.soc.schemes.mceliece.catalogue import CORES
-    from litepqc.soc.schemes.mceliece.engine_source import memory_map
     from litepqc.soc.schemes.mceliece.experiments import OPERATIONS, experiment
     from litepqc.sw.host.cli.choices import FIRST_BUILD
     from litepqc.sw.host.lab import traces, welch
@@ -55,7 +54,7 @@ def leakage(options: Namespace) -> None:
 
     name = known_name(options.name, [*OPERATIONS, *CORES])
     params = parameter_sets.parameter_set(options.params)
-    profile = memory_map(params.code, find_profile(options.profile), None).profile
+    profile = find_profile(options.profile).suited_to(params.code)
     folder = File("--output", options.output)
     files = [File("--output", str(Path(options.output, each))) for each in _FILES]
     if folder.path.exists():

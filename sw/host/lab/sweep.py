@@ -81,7 +81,7 @@ class Point:
         if "column_lanes" not in changes:
             profile = replace(profile, column_lanes=min(profile.column_lanes, profile.strip))
         if "panel" not in changes:
-            profile = memory_map(params.code, profile, None).profile
+            profile = profile.suited_to(params.code)
         if changes:
             profile = replace(profile, name=f"{base.name} with {describe(changes)}")
         self.name, self.params, self.profile = name, params, profile

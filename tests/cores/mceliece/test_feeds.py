@@ -9,16 +9,16 @@ import pytest
 
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import FAST
 from litepqc.soc.schemes.mceliece.catalogue import CORES, trial_of
-from tests.toys import PROFILES
 
 PARAMS = find_set("m=6,t=4,n=56f")
-CODE, FIELD, WIDE = PARAMS.code, PARAMS.code.field, PROFILES["wide"]
+CODE, FIELD = PARAMS.code, PARAMS.code.field
 
 
 @pytest.mark.parametrize("name", [name for name in CORES if name != "engine"])
 def test_a_feed_gives_what_its_model_does_and_one_wrong_bit_is_seen(name):
-    trial = trial_of(name, PARAMS, WIDE, Random(1))
+    trial = trial_of(name, PARAMS, FAST, Random(1))
     result = trial.feed.run()
     assert result.value == trial.model()
     assert trial.fault(result, with_model=True) is None
@@ -38,8 +38,8 @@ def test_a_feed_gives_what_its_model_does_and_one_wrong_bit_is_seen(name):
         lambda: sim.gf2_systemizer([1] * 8, 24, panel=4, strip=16),
         lambda: sim.irreducible(CODE, [7, 0, 0, 0]),
         lambda: sim.fixed_weight(CODE, bytes(CODE.draw_bytes)),
-        lambda: sim.key_generator(CODE, WIDE, [0] * CODE.q, [0, 1, 0, 0]),
-        lambda: sim.decryptor(CODE, WIDE, [1, 2, 1, 0], range(CODE.q), bytes([1, 0, 0])),
+        lambda: sim.key_generator(CODE, FAST, [0] * CODE.q, [0, 1, 0, 0]),
+        lambda: sim.decryptor(CODE, FAST, [1, 2, 1, 0], range(CODE.q), bytes([1, 0, 0])),
         lambda: sim.health_tests([0] * 2048),
     ],
 )

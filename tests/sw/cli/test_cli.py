@@ -53,7 +53,7 @@ def device(monkeypatch):
             calls.append(("open", port, baudrate))
 
         @classmethod
-        def simulate(cls, params, profile, board, progress, operations):
+        def simulate(cls, params, profile, board, progress, operations, vcd):
             return cls((params, profile.name, board))
 
         def __exit__(self, *exception):
@@ -284,7 +284,7 @@ def test_boards(litepqc):
 def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
     def build(board, params, profile, output, *, sdram, progress, seed, operations):
         assert (board.name, params, profile) == ("ulx3s-85f", wanted, PROFILES["small"])
-        return bitstream.Report(12345, 6789, 50, 55.55, 60, output / f"{sdram}.bit")
+        return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, output / f"{sdram}.bit")
 
     wanted = PARAMETER_SETS["mceliece348864f"]
     monkeypatch.setattr(bitstream, "build", build)

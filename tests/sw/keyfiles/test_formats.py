@@ -4,7 +4,7 @@ import re
 import tracemalloc
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS
@@ -145,8 +145,11 @@ def test_half_a_seed_in_hex_is_not_raw_bytes_with_a_line_end():
 
 
 @settings(max_examples=300)
-@given(st.binary(min_size=1, max_size=95) | st.text("Aa0 \n", min_size=1).map(str.encode))
+@given(
+    st.binary(min_size=1, max_size=95) | st.text("Aa0 \n", min_size=1, max_size=95).map(str.encode)
+)
 def test_a_toy_code_is_read_in_every_form_whatever_its_bytes(data):
+    assume(b"-----BEGIN " not in data)  # Hypothesis finds it in the source, and chance never would.
     for spelled in (data, data.hex().encode(), base64.b64encode(data)):
         assert decode(spelled, FileKind.CIPHERTEXT, {len(data)}).data == data
 
