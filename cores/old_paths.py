@@ -157,6 +157,7 @@ NAMES = {
         "Core": "cores.engine.machine:Core",
         "Machine": "cores.mceliece.machine:KemMachine",
     },
+    "cores.kem.supervisor": {"time_limit": "cores.mceliece.limits:longest_limit"},
     "cores.params": {"require_power_of_two": "cores.common.bits:require_power_of_two"},
     "cores.streams": {"count": "cores.common.streams:increment"},
     "soc.bitstream": {"Report": "soc.fpga.bitstream:BuildReport"},

@@ -1,11 +1,11 @@
 """A C++ program of this folder, behind a pipe."""
 
-import subprocess
 from functools import cache
 from pathlib import Path
 
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain.cache import silent, stored
+from tests.pipes import Piped
 
 _HERE = Path(__file__).parent
 
@@ -17,26 +17,11 @@ def _program(main, verilated):
     return verilator.toolchain(silent).program(source, verilated, silent)
 
 
-class Model:
-    """The program of the C++ file `main`, which has the SDRAM in it. Use it in a `with`."""
+class Model(Piped):
+    """The program of the C++ file `main`, which has the SDRAM in it."""
 
     def __init__(self, main, arguments, verilated=()):
-        command = [_program(main, verilated), *map(str, arguments)]
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = subprocess.Popen(command, text=True, **pipes)
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *exception):
-        self._process.kill()
-        self._process.communicate()
-
-    def ask(self, *words):
-        print(*words, file=self._process.stdin, flush=True)
-        answer = self._process.stdout.readline()
-        assert answer, "the model has stopped"
-        return answer.strip()
+        super().__init__([_program(main, verilated), *map(str, arguments)])
 
     def broken_rules(self):
         """The SDRAM's rules that have been broken, each with its first time in nanoseconds."""

@@ -1,12 +1,12 @@
 """A Verilator model whose every register and RAM can be read and flipped, behind a pipe."""
 
 import re
-import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain.cache import silent, stored
+from tests.pipes import Piped
 
 HERE = Path(__file__).parent
 _MARK = " /*verilator public_flat_rw*/"
@@ -53,25 +53,11 @@ def compile_rig(main, models, preface=""):
     return verilator.toolchain(silent).program(stored(main, preface + source), models, silent)
 
 
-class Rig:
+class Rig(Piped):
     def __init__(self, program, folder=None):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = subprocess.Popen([program], cwd=folder, text=True, **pipes)
+        super().__init__([program], folder)
         rows = (row.rsplit(" ", 2) for row in self.ask("variables").split("\t") if row)
         self.variables = [Variable(name, int(width), int(words)) for name, width, words in rows]
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *exception):
-        self._process.kill()
-        self._process.communicate()
-
-    def ask(self, *words):
-        print(*words, file=self._process.stdin, flush=True)
-        answer = self._process.stdout.readline()
-        assert answer, "the rig has stopped"
-        return answer.rstrip("\n")
 
     def find(self, pattern):
         """The index of the one variable whose name ends in `pattern`."""
