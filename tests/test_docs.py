@@ -9,6 +9,7 @@ import pytest
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import blocks as models
 from litepqc.soc.schemes.mceliece.catalogue import blocks
 from tests.figures import reference
 from tests.trust.__main__ import limit_table
@@ -54,6 +55,7 @@ def test_the_shell_examples_of_simulation_run(tmp_path):
 def test_every_feed_is_listed():
     listed = re.findall(r"(?m)^\| `(\w+)\(", (DOCS / "simulation.md").read_text())
     assert {*listed, "EngineUser", "Exchange", "exchange"} == {*sim.__all__, "Memory"}
+    assert {*listed} == {*models.__all__, "Memory"}
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,11 @@ def ceil_div(a: int, b: int) -> int:
     return -(-a // b)
 
 
+def cut(octets: bytes, size: int) -> list[int]:
+    """Little-endian words of `size` bytes."""
+    return [int.from_bytes(octets[k : k + size], "little") for k in range(0, len(octets), size)]
+
+
 def require_power_of_two(name: str, value: int) -> None:
     if value < 1 or value.bit_count() != 1:
         raise ValueError(f"{name} must be a power of two, not {value}")

@@ -1,17 +1,18 @@
 """Stream drivers, with random stalls and a bound on cycles."""
 
 import os
-from collections.abc import Callable, Coroutine, Iterable
+from collections.abc import Callable, Coroutine, Iterable, Mapping
 from contextlib import nullcontext
+from operator import index
 from random import Random
-from typing import Any
+from typing import Any, SupportsIndex
 
-from amaranth import Const, Elaboratable, Shape, Value
+from amaranth import Const, Elaboratable, Module, Signal, Value
 from amaranth.lib import stream
 from amaranth.sim import Simulator
 from amaranth.sim._async import SimulatorContext  # The stubs omit the public re-export.
 
-from litepqc.cores.sim.waveform import recording, with_ports_on_top
+from litepqc.cores.sim.waveform import name_ports, recording
 
 Context = SimulatorContext
 Testbench = Callable[[Context], Coroutine[Any, Any, None]]
@@ -26,8 +27,19 @@ class SimulationError(AssertionError):
     """A core has broken a stream's rules, or has not finished."""
 
 
-def _fits(number: int, shape: Shape) -> bool:
-    return Const(number, shape).value == number
+def _check_fits(payload: Payload, target: Any) -> None:  # noqa: ANN401 - layouts are untyped
+    """Amaranth would cut it without a word."""
+    if isinstance(payload, Mapping):
+        for name, field in payload.items():
+            _check_fits(field, target[name])
+    elif isinstance(payload, int) and Const(payload, Value.cast(target).shape()).value != payload:
+        raise ValueError(f"{payload} does not fit in {len(Value.cast(target))} bits")
+
+
+def _drive(ctx: Context, handshake: Any, level: int) -> None:  # noqa: ANN401
+    """A stream that is always valid, or always ready, has a constant there."""
+    if not isinstance(handshake, Const):
+        ctx.set(handshake, level)
 
 
 async def _sleep_until(ctx: Context, signal: Any) -> None:  # noqa: ANN401
@@ -59,33 +71,32 @@ class Bench:
 
     async def put(self, ctx: Context, port: stream.Interface, payload: Payload) -> None:
         """Offers `payload` until it is taken. An integer stands for all the bits of a structure."""
-        target = Value.cast(port.payload) if isinstance(payload, int) else port.payload
-        if isinstance(payload, int) and not _fits(payload, target.shape()):
-            raise ValueError(f"{payload} does not fit a payload of {len(target)} bits")
-        while self.stalls():
+        payload = index(payload) if isinstance(payload, SupportsIndex) else payload
+        _check_fits(payload, port.payload)
+        while not isinstance(port.valid, Const) and self.stalls():
             await ctx.tick()
-        ctx.set(target, payload)
-        ctx.set(port.valid, 1)
+        ctx.set(Value.cast(port.payload) if isinstance(payload, int) else port.payload, payload)
+        _drive(ctx, port.valid, 1)
         taken = False
         while not taken:
             await _sleep_until(ctx, port.ready)
             _, _, taken = await ctx.tick().sample(port.ready)
-        ctx.set(port.valid, 0)
+        _drive(ctx, port.valid, 0)
         self.sent += 1
 
     async def get(self, ctx: Context, port: stream.Interface) -> Payload:
         """The next payload. It fails if one is withdrawn, or changes while it waits."""
         offered: Payload = None
         while True:
-            ready = not self.stalls()
-            ctx.set(port.ready, ready)
+            ready = isinstance(port.ready, Const) or not self.stalls()
+            _drive(ctx, port.ready, ready)
             if not self.stall:
                 await _sleep_until(ctx, port.valid)
             _, _, valid, payload = await ctx.tick().sample(port.valid, port.payload)
             if offered is not None and not (valid and payload == offered):
                 raise SimulationError(f"a payload changed in a stall, in cycle {self.cycles}")
             if valid and ready:
-                ctx.set(port.ready, 0)
+                _drive(ctx, port.ready, 0)
                 return payload
             offered = payload if valid else None
 
@@ -124,11 +135,16 @@ class Bench:
                 if self.cycles >= limit:
                     raise SimulationError(f"not finished after {limit:,} cycles")
 
-        simulator: Any = Simulator(self._core if vcd is None else with_ports_on_top(self._core))
+        top: Any = Module()
+        top.submodules.core = self._core
+        top.d.sync += Signal(0, name="").eq(0)  # A core that has no register gets a clock too.
+        if vcd is not None:
+            name_ports(top, self._core)
+        simulator: Any = Simulator(top)
         simulator.add_clock(PERIOD)
-        simulator.add_process(watchdog)
-        for testbench, background in self._testbenches:
-            simulator.add_testbench(testbench, background=background)
         with nullcontext() if vcd is None else recording(simulator, vcd):
+            simulator.add_process(watchdog)
+            for testbench, background in self._testbenches:
+                simulator.add_testbench(testbench, background=background)
             simulator.run()
         return self.cycles

@@ -23,9 +23,6 @@ _Value = TypeVar("_Value", covariant=True)
 def pack(port: stream.Interface, **fields: int) -> int:
     """The word of a structure with these `fields`, and zeros in its others."""
     layout = data.Layout.cast(port.payload.shape())
-    for name, value in fields.items():
-        if not 0 <= value < 1 << layout[name].width:
-            raise ValueError(f"{name} has {layout[name].width} bits, so it cannot be {value}")
     return sum(value << layout[name].offset for name, value in fields.items())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from amaranth import Cat, Elaboratable, Module, Signal
 from amaranth.lib import wiring
@@ -22,25 +22,21 @@ def layout_path(vcd: str | os.PathLike[str]) -> Path:
     return Path(vcd).with_suffix(".gtkw")
 
 
-def with_ports_on_top(core: Elaboratable) -> Elaboratable:
-    """A component under a module that has only its ports, so that they keep their plain names.
+def name_ports(top: Module, core: Elaboratable) -> None:
+    """Uses a component's ports in the module above it, where they keep their plain names.
 
     Inside the component, Amaranth may give a port's name to that of one of its submodules instead.
     """
-    if not isinstance(core, wiring.Component):
-        return core
-    m, signature = Module(), core.signature
-    m.submodules.core = cast(Any, core)
-    ports: list[Any] = [value for _, _, value in signature.flatten(core)]
-    m.d.comb += Signal(name="").eq(Cat(ports).any())
-    return m
+    if isinstance(core, wiring.Component):
+        ports: list[Any] = [value for _, _, value in core.signature.flatten(core)]
+        top.d.comb += Signal(name="").eq(Cat(ports).any())
 
 
 @contextmanager
 def recording(simulator: Simulator, vcd: str | os.PathLike[str]) -> Generator[None]:
     """A run that fails leaves its waveform too, since that is when it is needed most."""
-    if layout_path(vcd) == Path(vcd):
-        raise ValueError(f"{vcd} is the name of a waveform's layout; end it in .vcd")
+    if Path(vcd).suffix.lower() in (".fst", ".gtkw"):
+        raise ValueError(f"Amaranth's simulator writes VCD, so end the name {vcd} in .vcd")
     with Path(vcd).open("w") as file:
         try:
             with simulator.write_vcd(file):

@@ -43,11 +43,11 @@ class Trial:
     def fault(self, result: Result[Any], *, with_model: bool = False) -> str | None:
         """The first thing that is wrong with `result`, if anything is."""
         for name, expected in self.outputs.items():
-            found = [a & b for a, b in zip(result.words[name], self.defined(name), strict=False)]
+            if len(words := result.words[name]) != len(expected):
+                return f"`{name}` gave {len(words)} words, not {len(expected)}"
+            found = [a & b for a, b in zip(words, self.defined(name), strict=True)]
             if name in self.unordered:
                 found, expected = sorted(found), sorted(expected)
-            if len(found) < len(expected):
-                return f"`{name}` gave {len(found)} words of {len(expected)}"
             for k, (word, right) in enumerate(zip(found, expected, strict=True)):
                 if word != right:
                     return f"word {k} of `{name}` is {word:#x}, not {right:#x}"

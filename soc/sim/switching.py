@@ -10,9 +10,8 @@ from typing import Any
 
 from amaranth.lib import wiring
 
-from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.bits import ceil_div, cut
 from litepqc.cores.sim.feed import MAX_CYCLES, Words
-from litepqc.cores.sim.general import cut
 from litepqc.soc.bridge import flatten, to_verilog
 from litepqc.soc.errors import BuildError
 from litepqc.soc.sim import verilator

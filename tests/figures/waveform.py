@@ -9,6 +9,7 @@ from vcd.reader import TokenKind, tokenize
 
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.field.gf import Field
+from litepqc.sage_ref.mceliece import blocks
 from tests.figures.plots import OURS, save
 
 CHANGES = (TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_STRING)
@@ -45,7 +46,8 @@ def laid_out(path):
 
 def draw(folder, path):
     vcd = folder / "locator.vcd"
-    sim.berlekamp_massey(Field.of_degree(6), [1, 2, 3, 4], lanes=2).run(vcd=vcd)
+    field = Field.of_degree(6)
+    sim.berlekamp_massey(field, blocks.syndrome(field, [2, 1], [5, 9]), lanes=2).run(vcd=vcd)
     found, names = samples(vcd), [name for name in laid_out(vcd) if not name.endswith("rst")]
     cycles = len(found["bench.top.clk"])
     figure = Figure(figsize=(10, 0.6 + 0.33 * len(names)), layout="constrained")

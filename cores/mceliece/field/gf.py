@@ -6,6 +6,7 @@ in one machine word.
 """
 
 from collections.abc import Sequence
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -17,6 +18,8 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.common.bits import xor
 
 Planes = Sequence[Value]
+
+_tallies = ContextVar[list[int]]("tallies")
 
 
 @dataclass(frozen=True)
@@ -88,6 +91,7 @@ def linear(x: Value, images: Sequence[int]) -> Value:
 
 def product(m: Module, field: Field, a: Value, b: Value) -> Value:
     """The combinational product of two elements."""
+    tally(1)
     wide = Signal(2 * field.m - 1)
     m.d.comb += wide.eq(xor(Mux(b[k], a, 0) << k for k in range(field.m)))
     carries = [field.power(2, k) for k in range(field.m, len(wide))]
@@ -123,6 +127,7 @@ def shift_in(vector: Planes, x: Value) -> list[Value]:
 
 def products(m: Module, field: Field, a: Planes, b: Planes) -> list[Value]:
     """The combinational products of two vectors, lane by lane."""
+    tally(len(a[0]))
     wide = [Signal(len(a[0]), name=f"degree_{k}") for k in range(2 * field.m - 1)]
     for k, plane in enumerate(wide):
         m.d.comb += plane.eq(xor(a[i] & b[k - i] for i in range(field.m) if 0 <= k - i < field.m))
@@ -133,12 +138,17 @@ def products(m: Module, field: Field, a: Planes, b: Planes) -> list[Value]:
     ]
 
 
+def tally(multipliers: int) -> None:
+    """Each function that adds multipliers to a design says here how many."""
+    _tallies.get([]).append(multipliers)
+
+
 def multipliers_in(core: Elaboratable) -> int:
-    """How many `core` has, by the signals that `product` and `products` leave in it."""
-    design: Any = Fragment.get(core, None).prepare()
-    signals = {id(s): s for part in design.fragments.values() for s in part.signal_names}
-    own = [signal for signal in signals.values() if signal.src_loc[0] == __file__]
-    return sum({"wide": 1, "degree_0": len(signal)}.get(signal.name, 0) for signal in own)
+    """How many it takes to elaborate `core`."""
+    counts, context = list[int](), copy_context()
+    context.run(_tallies.set, counts)
+    context.run(Fragment.get, core, None)
+    return sum(counts)
 
 
 class Multiplier(wiring.Component):

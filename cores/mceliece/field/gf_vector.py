@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
 from litepqc.cores.common.bits import ceil_div, require_power_of_two, xor
-from litepqc.cores.mceliece.field.gf import Field, Planes, lane, linear, planes
+from litepqc.cores.mceliece.field.gf import Field, Planes, lane, linear, planes, tally
 
 
 class Shape:
@@ -91,6 +91,7 @@ def add(a: Planes, b: Planes) -> list[Value]:
 
 def scale(m: Module, field: Field, x: Value, word: Planes) -> list[Value]:
     """`x` times every lane. The lanes share the reduction, as the multiples x·z^j."""
+    tally(len(word[0]))
     multiples = [Signal(field.m, name=f"multiple_{j}") for j in range(field.m)]
     for j, multiple in enumerate(multiples):
         m.d.comb += multiple.eq(linear(x, [field.power(2, j + k) for k in range(field.m)]))
@@ -102,6 +103,7 @@ def scale(m: Module, field: Field, x: Value, word: Planes) -> list[Value]:
 
 def dot(m: Module, field: Field, a: Planes, b: Planes) -> Value:
     """The sum of the lanes' products, which share one reduction."""
+    tally(len(a[0]))
     wide = Signal(2 * field.m - 1)
     m.d.comb += wide.eq(
         Cat(

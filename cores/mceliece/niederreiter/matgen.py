@@ -51,7 +51,9 @@ class MatGen(wiring.Component):
 
     def __init__(self, code: Code, profile: Profile) -> None:
         if profile.port_width < 8 or not profile.port_fits_strip:
-            raise ValueError(f"a port of {profile.port_width} bits must fit within a strip")
+            raise ValueError(
+                f"a port needs 8 bits to a strip's {profile.strip}, not {profile.port_width}"
+            )
         self.code, self.width = code, profile.port_width
         self._buffered = profile.key_buffer and profile.port_width < profile.strip
         self.geometry = geometry(code, profile)

@@ -11,8 +11,8 @@ from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation, Status
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.cores.mceliece.sim.words import check_length
 from litepqc.cores.sim.bench import Bench, Context, SimulationError
+from litepqc.cores.sim.checks import check_length
 from litepqc.cores.sim.feed import MAX_CYCLES
 from litepqc.cores.sim.memory import Memory
 
@@ -136,22 +136,27 @@ class EngineUser:
         """The public key, the secret key, and the attempts."""
         if seed is not None:
             check_length("the bytes of the seed", seed, SEED_BYTES)
-        result = await self.command(Operation.KEYGEN, seed, semi_systematic=params.semi_systematic)
+        result = await self.command(Operation.KEYGEN, seed, **self._form(params))
         return self.public_key, await self.export(), result.attempts
 
     async def encap(
         self, params: ParameterSet, random: bytes | None = None
     ) -> tuple[bytes, bytes, int]:
         """The ciphertext, the shared secret and the attempts, for `public_key`."""
-        result = await self.command(Operation.ENCAP, random, confirm=params.confirm)
+        result = await self.command(Operation.ENCAP, random, **self._form(params))
         output = self.memory.read(self.places.output, params.ciphertext_bytes + HASH_BYTES)
         return output[:-HASH_BYTES], output[-HASH_BYTES:], result.attempts
 
     async def decap(self, params: ParameterSet, ciphertext: bytes) -> bytes:
         """The shared secret, with the key that is loaded."""
         check_length("the bytes of the ciphertext", ciphertext, params.ciphertext_bytes)
-        await self.command(Operation.DECAP, ciphertext, confirm=params.confirm)
+        await self.command(Operation.DECAP, ciphertext, **self._form(params))
         return self.memory.read(self.places.output, HASH_BYTES)
+
+    def _form(self, params: ParameterSet) -> dict[str, Any]:
+        if params.code != self.code:
+            raise ValueError(f"this engine is not for the code of {params.name}")
+        return {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
 
     async def load(self, secret_key: bytes) -> None:
         check_length("the bytes of the secret key", secret_key, self.code.secret_key_bytes)

@@ -1,18 +1,16 @@
 """Feeds for the cores of Niederreiter's scheme. Bit j of a key's row is its column j."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.bits import ceil_div, cut
 from litepqc.cores.mceliece.encapsulator import Encapsulator
 from litepqc.cores.mceliece.niederreiter.encryptor import Encryptor
 from litepqc.cores.mceliece.niederreiter.fixed_weight import FixedWeight
 from litepqc.cores.mceliece.params import HASH_BYTES, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.mceliece.sim.attached import DecryptorAlone, KeyGeneratorAlone
-from litepqc.cores.mceliece.sim.words import check_length
+from litepqc.cores.sim.checks import Integers, check_length, distinct, integers
 from litepqc.cores.sim.feed import Feed, Words, unpack
-from litepqc.cores.sim.general import cut
 
 
 class Key(NamedTuple):
@@ -34,14 +32,12 @@ def fixed_weight(code: Code, draws: bytes) -> Feed[list[int]]:
     )
 
 
-def encryptor(
-    code: Code, rows: Sequence[int], positions: Sequence[int], *, width: int = 32
-) -> Feed[bytes]:
+def encryptor(code: Code, rows: Integers, positions: Integers, *, width: int = 32) -> Feed[bytes]:
     """The syndrome of the error at `positions`."""
-    check_length("the rows", rows, code.mt)
-    check_length("the positions", positions, code.t)
-    key = [row >> k & 2**width - 1 for row in rows for k in range(0, code.k, width)]
-    inputs, counts = {"error": positions, "public": key}, {"o": code.syndrome_bytes}
+    matrix = integers("the rows", rows, 2**code.k, code.mt)
+    error = distinct("the positions", positions, code.n, code.t)
+    key = [row >> k & 2**width - 1 for row in matrix for k in range(0, code.k, width)]
+    inputs, counts = {"error": error, "public": key}, {"o": code.syndrome_bytes}
     return Feed(Encryptor(code, width), inputs, counts, lambda words: bytes(words["o"]))
 
 
@@ -73,14 +69,17 @@ def check_draws(code: Code, random: bytes) -> None:
 def key_generator(
     code: Code,
     profile: Profile,
-    keys: Sequence[int],
-    beta: Sequence[int],
+    keys: Integers,
+    beta: Integers,
     *,
     semi_systematic: bool = False,
 ) -> Feed[Key]:
     """One attempt with q sort keys and the t coefficients of `beta`, or None if it fails."""
-    check_length("the sort keys", keys, code.q)
-    check_length("beta", beta, code.t)
+    inputs = {
+        "start": [int(semi_systematic)],
+        "keys": integers("the sort keys", keys, 2**32, code.q),
+        "beta": integers("beta", beta, code.q, code.t),
+    }
     core = KeyGeneratorAlone(code, profile.suited_to(code))
     fields, width = code.secret_key_fields, profile.port_width
 
@@ -100,21 +99,21 @@ def key_generator(
         "public": code.mt * ceil_div(code.k, width),
         "secret": fields["control"].stop - fields["pivots"].start,
     }
-    inputs = {"start": [int(semi_systematic)], "keys": keys, "beta": beta}
     return Feed(core, inputs, counts, key, verdict="done")
 
 
 def decryptor(
-    code: Code, profile: Profile, goppa: Sequence[int], pi: Sequence[int], ciphertext: bytes
+    code: Code, profile: Profile, goppa: Integers, pi: Integers, ciphertext: bytes
 ) -> Feed[list[int] | None]:
     """The ascending positions of the error, or None. The cycles include filling the tables."""
-    check_length("goppa", goppa, code.t)
-    check_length("pi", pi, code.q)
-    check_length("the bytes of the ciphertext", ciphertext, code.syndrome_bytes)
+    inputs = {
+        "goppa": integers("goppa", goppa, code.q, code.t)[::-1],
+        "ordering": distinct("pi", pi, code.q, code.q),
+        "i": integers("the bytes of the ciphertext", ciphertext, 256, code.syndrome_bytes),
+    }
     core = DecryptorAlone(code, profile)
 
     def error(words: Words) -> list[int] | None:
         return sorted(words["o"]) if unpack(core.verdict, words["verdict"][0]).passed else None
 
-    inputs = {"goppa": goppa[::-1], "ordering": pi, "i": ciphertext}
     return Feed(core, inputs, {"o": code.t, "verdict": 1}, error)

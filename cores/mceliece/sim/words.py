@@ -7,8 +7,6 @@ from litepqc.cores.mceliece.field.gf import Field
 
 def sliced(field: Field, elements: Sequence[int], lanes: int) -> list[int]:
     """The bit-sliced words of a vector, with zeros after its end."""
-    if wrong := [x for x in elements if not 0 <= x < 2**field.m]:
-        raise ValueError(f"{wrong[0]} is not an element of {field}")
     parts = (elements[k : k + lanes] for k in range(0, len(elements), lanes))
     return [
         sum((x >> k & 1) << k * lanes + j for k in range(field.m) for j, x in enumerate(part))
@@ -23,9 +21,3 @@ def unsliced(field: Field, words: Sequence[int], lanes: int) -> list[int]:
         for word in words
         for j in range(lanes)
     ]
-
-
-def check_length(what: str, items: Sequence[object], length: int) -> None:
-    """A core that is given too few words would wait for the rest for ever."""
-    if len(items) != length:
-        raise ValueError(f"{what} must have {length} items, not {len(items)}")

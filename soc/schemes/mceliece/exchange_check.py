@@ -1,11 +1,10 @@
 """Checks what an engine made in a key exchange."""
 
+from litepqc.cores.common.bits import cut
 from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.cores.mceliece.sim import Exchange
-from litepqc.cores.sim.general import cut
 from litepqc.soc.schemes.mceliece import samples
 from litepqc.soc.schemes.mceliece.samples import Expansion, Message
-from litepqc.soc.schemes.mceliece.trials import model
 
 
 def fault(made: Exchange, seed: bytes, sent: Message, *, with_model: bool) -> str | None:
@@ -43,7 +42,8 @@ def fault(made: Exchange, seed: bytes, sent: Message, *, with_model: bool) -> st
 
 
 def _is_the_models(made: Exchange, params: ParameterSet, seed: bytes, draw: bytes) -> bool:
-    kem = model("kem")
+    from litepqc.sage_ref.mceliece import kem
+
     return (
         kem.keygen(params, seed) == (made.public_key, made.secret_key, made.attempts)
         and kem.encap(params, made.public_key, draw)[:2] == (made.ciphertext, made.sent_secret)

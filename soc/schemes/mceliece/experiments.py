@@ -1,7 +1,6 @@
 """What `litepqc leakage` runs for each core and operation, and what the secret of each is."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 from random import Random
 
@@ -9,7 +8,7 @@ from amaranth import Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.bits import ceil_div, cut
 from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import forward
 from litepqc.cores.mceliece.activity import Activity
@@ -18,46 +17,15 @@ from litepqc.cores.mceliece.interface import COMMAND, RESULT, MemoryMap, Operati
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.mceliece.sim.engine import Places
-from litepqc.cores.sim.general import cut
 from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes.mceliece.catalogue import trial_of
 from litepqc.soc.schemes.mceliece.engine_source import refusals
 from litepqc.soc.schemes.mceliece.samples import Expansion, Message
+from litepqc.soc.sim.experiment import Experiment, Secret
 from litepqc.soc.sim.switching import Job, Outcome, Recorder
 from litepqc.soc.toolchain.cache import Announce
 
 OPERATIONS = ("keygen", "decap")
-
-
-@dataclass(frozen=True)
-class Secret:
-    """The bytes that differ from trace to trace, and the `jobs` that make one trace of them."""
-
-    data: bytes
-    jobs: list[Job]
-
-
-class Experiment:
-    """A `recorder`, and the secrets to run on it after the jobs of the `prelude`."""
-
-    recorder: Recorder
-    prelude: tuple[Job, ...] = ()
-
-    def draw(self, random: Random, count: int) -> list[Secret]:
-        raise NotImplementedError
-
-    def fixed(self) -> Secret:
-        return self.draw(Random("fixed"), 1)[0]
-
-    def check(self, outcomes: list[Outcome]) -> None:
-        """Raises a `BuildError` if some of these show that the core has gone wrong."""
-
-    def run(self, secrets: list[Secret]) -> Iterator[list[Outcome]]:
-        """The outcomes of each one's jobs."""
-        jobs = [*self.prelude, *chain.from_iterable(secret.jobs for secret in secrets)]
-        self.check(outcomes := self.recorder.run(jobs))
-        rest = iter(outcomes[len(self.prelude) :])
-        return ([next(rest) for _ in secret.jobs] for secret in secrets)
 
 
 def experiment(name: str, params: ParameterSet, profile: Profile, progress: Announce) -> Experiment:

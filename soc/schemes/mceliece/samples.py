@@ -6,10 +6,10 @@ from functools import cache, reduce
 from hashlib import shake_256
 from random import Random
 
+from litepqc.cores.common.bits import cut
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, Code, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
-from litepqc.cores.sim.general import cut
 
 
 @dataclass(frozen=True)

@@ -12,23 +12,22 @@ from operator import xor
 from random import Random
 from typing import Any
 
-from litepqc.cores.common.health import MIN_ENTROPY, WINDOW
+from litepqc.cores.common.bits import cut
+from litepqc.cores.common.health import WINDOW
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.mceliece.sim.words import sliced
 from litepqc.cores.sim.feed import Words, pack
-from litepqc.cores.sim.general import cut
 from litepqc.soc.schemes.mceliece import samples
 from litepqc.soc.schemes.mceliece.samples import Message
 from litepqc.soc.schemes.trial import Trial
 
 
-def model(name: str) -> Any:  # noqa: ANN401
-    """A module of Sage models. Importing one takes seconds, and needs Sage."""
-    package = "litepqc.sage_ref" if name in ("health", "shake") else "litepqc.sage_ref.mceliece"
-    return import_module(f"{package}.{name}")
+def models() -> Any:  # noqa: ANN401
+    """Importing them takes seconds, and needs Sage."""
+    return import_module("litepqc.sage_ref.mceliece.blocks")
 
 
 def _elements(random: Random, field: Field, count: int) -> list[int]:
@@ -40,7 +39,7 @@ def multiplier(random: Random, field: Field) -> Trial:
     return Trial(
         sim.multiplier(field, a, b),
         lambda: {"o": list(map(field.multiply, a, b))},
-        lambda: [model("gf").product(field, x, y) for x, y in zip(a, b, strict=True)],
+        lambda: models().multiplier(field, a, b),
     )
 
 
@@ -49,7 +48,7 @@ def inverter(random: Random, field: Field, *, pipelined: bool) -> Trial:
     return Trial(
         sim.inverter(field, a, pipelined=pipelined),
         lambda: {"o": list(map(field.inverse, a))},
-        lambda: [model("gf").inverse(field, x) for x in a],
+        lambda: models().inverter(field, a),
     )
 
 
@@ -65,7 +64,7 @@ def product(random: Random, code: Code, lanes: int, *, karatsuba: bool, count: i
     return Trial(
         feed,
         lambda: words([samples.multiply(code, a, b) for b in operands]),
-        lambda: model("poly").product(code, a, operands[-1]),
+        lambda: models().poly_multiplier(code, a, operands[-1]),
         masks=words([[code.q - 1] * code.t] * count),
     )
 
@@ -79,7 +78,7 @@ def equations(random: Random, field: Field, t: int, lanes: int) -> Trial:
         rows[a] = [u ^ field.multiply(factor, v) for u, v in zip(rows[a], rows[b], strict=True)]
     columns = list(zip(*rows, strict=True))
     feed = sim.gfm_systemizer(field, columns, lanes=lanes)
-    return Trial(feed, lambda: {"o": x}, lambda: model("gfm_systemizer").solve(field, columns))
+    return Trial(feed, lambda: {"o": x}, lambda: models().gfm_systemizer(field, columns))
 
 
 def reduction(random: Random, rows: int, columns: int, panel: int = 16, strip: int = 128) -> Trial:
@@ -102,7 +101,7 @@ def reduction(random: Random, rows: int, columns: int, panel: int = 16, strip: i
     return Trial(
         feed,
         lambda: {"verdict": [1], "o": parts},
-        lambda: model("gf2_systemizer").systematic_form(matrix, columns, 1, 1, False)[0],
+        lambda: models().gf2_systemizer(matrix, columns),
         masks={"o": masks},
     )
 
@@ -115,7 +114,7 @@ def fft(random: Random, field: Field, t: int, lanes: int) -> Trial:
         values = [field.evaluate([*coefficients, 1], x) for x in range(2**field.m)]
         return {"o": sliced(field, values, feed.core.width)}
 
-    return Trial(feed, answer, lambda: model("fft").evaluate(field, coefficients))
+    return Trial(feed, answer, lambda: models().fft(field, coefficients))
 
 
 def sort(random: Random, index_bits: int, stages: int) -> Trial:
@@ -123,7 +122,7 @@ def sort(random: Random, index_bits: int, stages: int) -> Trial:
     return Trial(
         sim.sorter(keys, stages=stages),
         lambda: {"o": sorted(range(len(keys)), key=keys.__getitem__)},
-        lambda: model("sort").ordering(keys),
+        lambda: models().sorter(keys),
     )
 
 
@@ -137,7 +136,7 @@ def shuffle(random: Random, index_bits: int) -> Trial:
     return Trial(
         sim.shuffle(len(picks), draws),
         lambda: {"o": picks},
-        lambda: model("shuffle").shuffle(len(picks), iter(draws)),
+        lambda: models().shuffle(len(picks), draws),
     )
 
 
@@ -158,7 +157,7 @@ def syndromes(random: Random, field: Field, t: int, lanes: int) -> Trial:
         return {"o": _power_sums(field, points, scales)}
 
     feed = sim.syndrome(field, goppa, points, lanes=lanes)
-    return Trial(feed, answer, lambda: model("syndrome").syndromes(field, goppa, points))
+    return Trial(feed, answer, lambda: models().syndrome(field, goppa, points))
 
 
 def locator(random: Random, field: Field, t: int, lanes: int) -> Trial:
@@ -168,7 +167,7 @@ def locator(random: Random, field: Field, t: int, lanes: int) -> Trial:
     return Trial(
         sim.berlekamp_massey(field, sums, lanes=lanes),
         lambda: {"o": samples.with_roots(field, points)[1:]},
-        lambda: model("berlekamp_massey").locator(field, sums),
+        lambda: models().berlekamp_massey(field, sums),
     )
 
 
@@ -178,7 +177,7 @@ def minimal_polynomial(random: Random, code: Code, lanes: int, *, easy: bool = T
     return Trial(
         sim.irreducible(code, beta, lanes=lanes),
         lambda: {"o": samples.shifted_extension(code, c)[::-1]},
-        lambda: model("irreducible").irreducible(code, beta),
+        lambda: models().irreducible(code, beta),
     )
 
 
@@ -187,7 +186,7 @@ def network(random: Random, m: int, lanes: int) -> Trial:
     return Trial(
         sim.benes(control, m, lanes=lanes),
         lambda: {"o": samples.permutation(m, control)},
-        lambda: model("benes").permutation(control, m),
+        lambda: models().benes(control, m),
     )
 
 
@@ -202,7 +201,7 @@ def control_bits(random: Random, m: int, *, easy: bool = True) -> Trial:
         port, last = feed.core.o, offsets[-1]
         return {"o": [pack(port, offset=k, data=control[k], last=k == last) for k in offsets]}
 
-    return Trial(feed, answer, lambda: model("control_bits").control_bits(pi))
+    return Trial(feed, answer, lambda: models().control_bits(pi))
 
 
 def shake(random: Random, *, serial: bool) -> Trial:
@@ -210,7 +209,7 @@ def shake(random: Random, *, serial: bool) -> Trial:
     return Trial(
         sim.shake256(message, 200, serial=serial),
         lambda: {"o": cut(shake_256(message).digest(200), 4)},
-        lambda: model("shake").shake256(message, 200),
+        lambda: models().shake256(message, 200),
     )
 
 
@@ -218,20 +217,17 @@ def health_tests(random: Random) -> Trial:
     noise = random.randbytes(WINDOW // 4)
     bits, passed = [byte >> k & 1 for byte in noise for k in range(8)], noise[WINDOW // 8 :]
 
-    def by_model() -> bytes | None:
-        cutoffs = model("health").cutoffs(MIN_ENTROPY, 40)
-        return passed if model("health").first_failure(bits, *cutoffs) is None else None
-
-    return Trial(sim.health_tests(bits), lambda: {"o": passed}, by_model)
+    return Trial(sim.health_tests(bits), lambda: {"o": passed}, lambda: models().health_tests(bits))
 
 
 def fixed_weight(random: Random, params: ParameterSet) -> Trial:
     """The first draw has one position over and over."""
     sent = Message.made_up(params, random)
+    draws = bytes(len(sent.draw)) + sent.draw
     return Trial(
-        sim.fixed_weight(params.code, bytes(len(sent.draw)) + sent.draw),
+        sim.fixed_weight(params.code, draws),
         lambda: {"verdict": [0, 1], "o": sent.positions},
-        lambda: model("niederreiter").fixed_weight(params.code, sent.draw),
+        lambda: models().fixed_weight(params.code, draws),
     )
 
 
@@ -241,7 +237,7 @@ def encryption(random: Random, params: ParameterSet, width: int) -> Trial:
     return Trial(
         sim.encryptor(params.code, rows, sent.positions, width=width),
         lambda: {"o": sent.syndrome},
-        lambda: model("niederreiter").encode(params.code, rows, sent.positions),
+        lambda: models().encryptor(params.code, rows, sent.positions),
     )
 
 
@@ -251,7 +247,7 @@ def encapsulation(random: Random, params: ParameterSet) -> Trial:
     return Trial(
         sim.encapsulator(params, key, draws),
         lambda: {"verdict": [1], "o": sent.ciphertext + sent.secret},
-        lambda: model("kem").encap(params, key, draws)[:2],
+        lambda: models().encapsulator(params, key, draws),
     )
 
 
@@ -282,9 +278,7 @@ def key_generation(
         return {"done": [1], "public": public, "secret": secrets}
 
     def by_model() -> object:
-        goppa, pi = model("irreducible").irreducible(code, beta), model("sort").ordering(keys)
-        rows, pivots, pi = model("niederreiter").matgen(code, goppa, pi, semi_systematic)
-        return rows, pivots, goppa, model("control_bits").control_bits(pi)
+        return models().key_generator(code, keys, beta, semi_systematic=semi_systematic)
 
     return Trial(feed, answer, by_model, unordered=("public", "secret"))
 
@@ -310,6 +304,6 @@ def decryption(
             "o": sent.positions,
             "verdict": [pack(feed.core.verdict, passed=1, parity=parity)],
         },
-        lambda: model("niederreiter").decode(code, goppa, pi, sent.syndrome),
+        lambda: models().decryptor(code, goppa, pi, sent.syndrome),
         unordered=("o",),
     )

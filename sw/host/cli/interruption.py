@@ -15,6 +15,15 @@ _RETRY_SECONDS = 0.05
 
 
 @contextmanager
+def handlers_kept() -> Generator[None]:
+    """For the import of a library that takes the signals over."""
+    with ExitStack() as undo:
+        for number in _STOP_SIGNALS:
+            undo.callback(signal.signal, number, signal.getsignal(number))
+        yield
+
+
+@contextmanager
 def interruptible(received: list[int]) -> Generator[None]:
     """Turns the first signal to stop into a `KeyboardInterrupt`, and notes each in `received`."""
 

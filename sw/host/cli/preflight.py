@@ -35,9 +35,7 @@ def prepare(options: Namespace) -> None:
     _check_hardware(options)
     with Progress() as progress:
         progress("Searching for the code's polynomials")
-        parameter_sets.parameter_set(
-            options.params
-        )  # Later uses of the name find the code at once.
+        parameter_sets.parameter_set(options.params)  # Later uses then find the code at once.
 
 
 def _outline(name: str | None) -> ParameterSet | None:

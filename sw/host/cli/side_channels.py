@@ -1,6 +1,7 @@
 """leakage: simulated power traces, and where they depend on a secret."""
 
 import io
+import sys
 from argparse import ArgumentTypeError, Namespace
 from importlib.util import find_spec
 from pathlib import Path
@@ -86,6 +87,9 @@ def leakage(options: Namespace) -> None:
         f"A cycle leaks if |t| is above {found.threshold}. The control, between two halves of the "
         f"random traces, reaches {control}. The traces and the plot are in {options.output}."
     )
+    if found.threshold > welch.USUAL_THRESHOLD + 1:
+        advice = f"so few traces raise the threshold to {found.threshold}, and may hide a leak"
+        print(f"litepqc: {advice}", file=sys.stderr)
     fields = {
         "name": name,
         "params": params.name,

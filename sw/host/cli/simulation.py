@@ -6,10 +6,12 @@ import sys
 from argparse import Namespace
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches
+from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+from litepqc.sw.host.cli.interruption import handlers_kept
 from litepqc.sw.host.cli.options import (
     FORCE,
     JSON,
@@ -32,6 +34,8 @@ TOY = "m=6,t=4,n=56"
 
 _ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")
 _LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
+_LARGE_FIELD = 2**11
+_MAX_WAVEFORMS = 64  # All are open at once, so that they are written together or not at all.
 
 
 def _incomplete(options: Namespace) -> str | None:
@@ -76,7 +80,8 @@ def core(options: Namespace) -> None:
     waveforms = _waveforms(options.vcd, len(changes))
     layouts = [File("--vcd", str(Path(file.name).with_suffix(".gtkw"))) for file in waveforms]
     tables = [] if options.csv is None else [File("--csv", options.csv)]
-    outputs = Outputs([*waveforms, *layouts, *tables], [], force=options.force)
+    sources = [] if profile.name == options.profile else [File("--profile", options.profile)]
+    outputs = Outputs([*waveforms, *layouts, *tables], sources, force=options.force)
     if options.area:
         ecp5.tool_command("yosys")  # A missing tool must not cost a simulation.
     points = [sweep.Point(name, params, profile, each) for each in changes]
@@ -84,7 +89,7 @@ def core(options: Namespace) -> None:
 
     runs: list[Run] = []
     with Progress() as progress, TemporaryDirectory() as folder:
-        with_model = sweep.has_sage()
+        with_model = has_sage()
         drafts = [Path(folder, Path(file.name).name) for file in waveforms]
         for k, point in enumerate(points):
             title = f"{name} ({k + 1} of {len(points)})" if points[1:] else name
@@ -111,6 +116,15 @@ def core(options: Namespace) -> None:
     report(options, _text(title, runs, files, with_model=with_model), **fields)
     if failed := sum(run.fault is not None for run in runs):
         raise DeviceError(f"{name} gave a wrong result in {counted(failed, 'run')}")
+
+
+def has_sage() -> bool:
+    try:
+        with handlers_kept():  # Sage's own would end the program quietly at a hang-up.
+            import_module("litepqc.sage_ref.mceliece.blocks")
+    except ImportError:
+        return False
+    return True
 
 
 def known_name(name: str, names: Collection[str]) -> str:
@@ -152,13 +166,16 @@ def _waveforms(name: str | None, runs: int) -> list[File]:
         raise file.error("needs the name of a file")
     if path.suffix.lower() in (".fst", ".gtkw"):
         raise file.error("Amaranth's simulator writes VCD, so end the name in .vcd")
+    if runs > _MAX_WAVEFORMS:
+        raise file.error(f"allows at most {_MAX_WAVEFORMS} runs, and --with asks for {runs}")
     numbered = (path.with_name(f"{path.stem}-{k + 1}{path.suffix}") for k in range(runs))
     return [file] if runs == 1 else [File("--vcd", str(each)) for each in numbered]
 
 
 def _give_notices(name: str, params: ParameterSet, idle_keys: set[str]) -> None:
     notices = [f"{key} makes no difference to {name}" for key in sorted(idle_keys)]
-    if name not in _ANY_SIZE and params.code.mt * params.code.n > _LARGE_MATRIX:
+    code = params.code
+    if name not in _ANY_SIZE and (code.mt * code.n > _LARGE_MATRIX or code.q >= _LARGE_FIELD):
         wait = "an hour or more" if name in ("engine", "key_generator") else "minutes"
         notices.append(
             f"at this size Amaranth's simulator can take long, perhaps {wait}. A toy code such as "

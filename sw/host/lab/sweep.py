@@ -5,10 +5,10 @@ import io
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
-from importlib import import_module
 from itertools import product
 from pathlib import Path
 from random import Random
+from typing import Any
 
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.engine import Engine
@@ -61,14 +61,6 @@ def combinations(changes: Sequence[str]) -> list[Settings]:
     return [dict(zip(lists, values, strict=True)) for values in product(*lists.values())]
 
 
-def has_sage() -> bool:
-    try:
-        import_module("litepqc.sage_ref.sagemath")
-    except ImportError:
-        return False
-    return True
-
-
 class Point:
     """The core `name` with some `changes` to a profile. Making it checks those."""
 
@@ -76,12 +68,12 @@ class Point:
         self, name: str, params: ParameterSet, base: Profile, changes: Mapping[str, int | bool]
     ) -> None:
         profile = replace(base, **changes)
-        if "port_width" not in changes:
-            profile = replace(profile, port_width=min(profile.port_width, profile.strip))
-        if "column_lanes" not in changes:
-            profile = replace(profile, column_lanes=min(profile.column_lanes, profile.strip))
-        if "panel" not in changes:
-            profile = profile.suited_to(params.code)
+        if "strip" in CORES[name].settings:
+            within = {"port_width", "column_lanes"} - changes.keys()
+            profile = replace(
+                profile, **{k: min(getattr(profile, k), profile.strip) for k in within}
+            )
+        profile = profile.suited_to(params.code)
         if changes:
             profile = replace(profile, name=f"{base.name} with {describe(changes)}")
         self.name, self.params, self.profile = name, params, profile
@@ -92,7 +84,7 @@ class Point:
     def run(self, progress: Progress, step: str, *, with_model: bool, vcd: Path | None) -> Run:
         def simulate() -> Run:
             if self.name == "engine":
-                return self._exchange(progress, step, with_model, vcd)
+                return self._exchange(progress, step, vcd, with_model=with_model)
             progress(step)
             trial = trial_of(self.name, self.params, self.profile, Random(0))
             result = trial.feed.run(vcd=vcd, watcher=lambda done, of: progress(step, done, of))
@@ -103,6 +95,10 @@ class Point:
             return refusals(self.profile, simulate)
         except SimulationError as error:
             return Run(self.settings, 0, str(error))
+        except RecursionError:
+            raise InputError(
+                f"{self.name} is too wide for Amaranth's simulator with {describe(self.settings)}"
+            ) from None
 
     def sized(self, run: Run) -> Run:
         """`run`, with what the core takes on an ECP5."""
@@ -112,13 +108,15 @@ class Point:
         size = size_alone(to_verilog(self._core(), "core"), "core")
         return replace(run, details=run.details | asdict(size))
 
-    def _core(self) -> Engine:
+    def _core(self) -> Any:  # noqa: ANN401
         if self.name == "engine":
             usual = memory_map(self.params.code, self.profile, None)
             return Engine(MemoryMap(self.params.code, self.profile, usual.buffer_bytes))
         return trial_of(self.name, self.params, self.profile, Random(0), easy=False).core
 
-    def _exchange(self, progress: Progress, step: str, with_model: bool, vcd: Path | None) -> Run:
+    def _exchange(
+        self, progress: Progress, step: str, vcd: Path | None, *, with_model: bool
+    ) -> Run:
         def announce(operation: str) -> None:
             progress(f"{step}: {operation}")
 

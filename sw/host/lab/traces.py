@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from litepqc.soc.schemes.mceliece.experiments import Experiment, Secret
+from litepqc.soc.sim.experiment import Experiment, Secret
 from litepqc.soc.sim.switching import Outcome
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.progress import Progress

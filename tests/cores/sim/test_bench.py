@@ -1,7 +1,7 @@
 import pytest
 from amaranth import Module
 from amaranth.lib import stream, wiring
-from amaranth.lib.wiring import In, Out
+from amaranth.lib.wiring import Out
 
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.field.gf import Field, Multiplier
@@ -14,7 +14,6 @@ FIELD = Field.of_degree(6)
 class Restless(wiring.Component):
     """Its payload changes whether or not it has been taken."""
 
-    i: In(stream.Signature(4))
     o: Out(stream.Signature(8))
 
     def elaborate(self, platform):
@@ -58,12 +57,28 @@ def test_a_deadlock_is_an_error_and_still_leaves_its_waveform(tmp_path):
     assert set(samples(tmp_path / "stuck.vcd")["bench.top.o__valid"]) == {0}
 
 
-def test_a_word_that_is_too_wide_is_refused():
-    bench = Bench(core := Restless())
-    bench.send(core.i, [16])
-    bench.receive(core.o, 2)
-    with pytest.raises(ValueError, match="does not fit a payload of 4 bits"):
+@pytest.mark.filterwarnings("ignore:coroutine")
+@pytest.mark.parametrize("payload", [2**12, -1, {"a": 64}])
+def test_a_payload_that_is_too_wide_is_refused(payload):
+    bench = Bench(core := Multiplier(FIELD))
+    bench.send(core.i, [payload])
+    bench.receive(core.o, 1)
+    with pytest.raises(ValueError, match="does not fit in"):
         bench.run()
+
+
+def test_a_core_needs_neither_a_register_nor_a_handshake():
+    m, source, sink = (
+        Module(),
+        stream.Signature(4, always_ready=True).create(),
+        stream.Signature(4, always_ready=True).create(),
+    )
+    m.d.comb += [sink.valid.eq(source.valid), sink.payload.eq(~source.payload)]
+    bench = Bench(m, stall=0.5)
+    bench.send(source, range(8))
+    found = bench.receive(sink, 8)
+    bench.run()
+    assert found == [15 - k for k in range(8)]
 
 
 def test_a_waveform_shows_what_moved_and_its_layout_names_only_what_is_there(tmp_path):

@@ -1,5 +1,8 @@
 import csv
 import json
+import signal
+import subprocess
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,10 +15,10 @@ from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.schemes.mceliece import exchange_check
 from litepqc.soc.schemes.mceliece.catalogue import BLOCKS
 from litepqc.soc.schemes.mceliece.samples import Message
-from litepqc.sw.host.cli import main
-from litepqc.sw.host.lab import sweep
+from litepqc.sw.host.cli import main, simulation
 
 TOY = "--params m=6,t=4,n=56"
+MANY = " ".join(f"--with {core}_lanes=1,2,4,8,16" for core in ("fft", "goppa", "benes"))
 
 
 @pytest.fixture
@@ -62,7 +65,7 @@ def test_area_grows_with_lanes(core):
 
 
 def test_without_sage_it_says_which_answers_it_used(core, monkeypatch):
-    monkeypatch.setattr(sweep, "has_sage", lambda: False)
+    monkeypatch.setattr(simulation, "has_sage", lambda: False)
     status, out, _ = core(f"multiplier {TOY}")
     assert status == 0
     assert "plain arithmetic; install the `sage` extra" in " ".join(out.split())
@@ -109,16 +112,37 @@ def test_every_part_of_an_exchange_is_checked_without_sage():
         (f"fft {TOY} --vcd w.fst", 1, "end the name in .vcd"),
         (f"fft {TOY} --vcd missing/w.vcd", 1, "missing"),
         (f"fft {TOY} --csv kept", 1, "--force"),
+        (f"fft {TOY} --profile kept --csv kept --force", 1, "would overwrite the input"),
+        (f"encryptor {TOY} --with port_width=4096", 1, "too wide"),
+        (f"fft {TOY} --vcd w.vcd {MANY}", 1, "at most 64 runs"),
     ],
 )
 def test_a_bad_request_names_its_fault_and_writes_nothing(core, line, status, message):
-    Path("kept").write_text("mine")
+    Path("kept").write_text("strip = 512")
     found, out, err = core(line)
     assert (found, out) == (status, "")
     assert message in err
-    assert {path.name: path.read_text() for path in Path().iterdir()} == {"kept": "mine"}
+    assert {path.name: path.read_text() for path in Path().iterdir()} == {"kept": "strip = 512"}
 
 
 def test_it_says_when_a_key_is_idle_or_a_size_is_slow(core):
     assert "strip makes no difference to fft" in core(f"fft {TOY} --with strip=256")[2]
     assert "can take long" in core("berlekamp_massey --params m=10,t=8,n=1000")[2]
+
+
+def test_the_settings_reported_are_those_that_ran(core):
+    [run] = json.loads(core("gf2_systemizer --params m=4,t=2,n=9 --with panel=64 --json")[1])[
+        "runs"
+    ]
+    assert run["settings"]["panel"] == 2
+
+
+def test_a_hang_up_after_sage_has_started_is_no_success():
+    script = f"""
+import os, signal, sys
+from litepqc.sw.host.cli import main
+from litepqc.sw.host.lab.sweep import Point
+Point.run = lambda *_, **__: (os.kill(os.getpid(), signal.SIGHUP), signal.pause())
+sys.exit(main("core multiplier {TOY}".split()))
+"""
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 128 + signal.SIGHUP

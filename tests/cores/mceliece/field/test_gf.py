@@ -4,6 +4,7 @@ import pytest
 from amaranth import Cat, Module, Signal
 from amaranth.sim import Simulator
 
+from litepqc.cores.mceliece.decoding.berlekamp_massey import BerlekampMassey
 from litepqc.cores.mceliece.field import gf, gf_vector
 from litepqc.cores.mceliece.field.gf import Field, Multiplier
 from litepqc.sage_ref.mceliece.fields import elements, galois_field, integers
@@ -96,7 +97,5 @@ def test_a_field_can_be_named_by_its_degree(m):
 def test_multipliers_are_counted_in_the_design():
     field = Field.of_degree(6)
     assert gf.multipliers_in(Multiplier(field)) == 1
-    m, vector = Module(), Signal(field.vector(5))
-    gf.products(m, field, list(vector), list(vector))
-    gf.product(m, field, Signal(6), Signal(6))
-    assert gf.multipliers_in(m) == 6
+    narrow, wide = (gf.multipliers_in(BerlekampMassey(field, 32, lanes)) for lanes in (1, 2))
+    assert (narrow, wide) == (2 + 2, 4 + 2)  # Two for each lane, the quotient's and the inverter's.
