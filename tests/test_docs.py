@@ -26,6 +26,11 @@ def test_the_time_limits_are_up_to_date():
     assert limit_table() in (DOCS / "security.md").read_text()
 
 
+def test_no_generated_table_is_empty():
+    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+        assert not re.findall(r"<!-- table: (\w+) -->\n(?!\|)", page.read_text())
+
+
 def test_every_block_that_can_be_exported_is_listed():
     page = (DOCS / "verilog.md").read_text()
     assert not [name for name in blocks(find_set("m=4,t=2,n=9"), SMALL) if f"`{name}`" not in page]

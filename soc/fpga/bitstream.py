@@ -22,6 +22,7 @@ from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
 
 _TOP = "litepqc"
+ROM = f"{_TOP}_rom.init"
 CONSTRAINTS = f"{_TOP}.lpf"
 
 
@@ -104,10 +105,8 @@ def generate(
         raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
     from litepqc.soc.fpga.board_target import BoardTarget
 
-    chip, memory = (
-        board.chip(sdram),
-        memory_map(params.code, profile, board.sdram_width, operations),
-    )
+    chip = board.chip(sdram)
+    memory = memory_map(params.code, profile, board.sdram_width, operations)
     folder.mkdir(parents=True, exist_ok=True)
     engine = engine_verilog(memory, progress)
     progress("Generating the SoC")

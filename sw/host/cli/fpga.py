@@ -85,10 +85,8 @@ def build(options: Namespace) -> None:
     from litepqc.sw.host.progress import Progress
     from litepqc.sw.host.schemes.mceliece import parameter_sets
 
-    params, board = (
-        parameter_sets.parameter_set(options.params),
-        find_board(options.board).at(options.baud),
-    )
+    params = parameter_sets.parameter_set(options.params)
+    board = find_board(options.board).at(options.baud)
     chip, profile = board.chip(options.sdram), profile_for(options, params)
     if options.load:
         _require_loader("--load")
@@ -134,6 +132,8 @@ def build(options: Namespace) -> None:
 )
 def load(options: Namespace) -> None:
     folder = Path(options.folder)
+    if folder.name == BITSTREAM and folder.is_file():
+        folder = folder.parent
     board = board_of(folder)
     _require_loader("load")
     commands = _commands(board, folder / BITSTREAM, flash=options.flash)
@@ -160,9 +160,10 @@ def _generate(
             progress=progress,
             operations=options.operations,
         )
-    files = [str(output / name) for name in (*sources, bitstream.CONSTRAINTS)]
+    files = [str(output / name) for name in (*sources, bitstream.ROM, bitstream.CONSTRAINTS)]
     title = f"{params.name} for {board.name}, profile {profile.name}, not synthesized:"
     report(options, "\n  ".join([title, *files]), **_names(board, params, profile), files=files)
+    _note_earlier_bitstream(output)
 
 
 def _names(board: Board, params: ParameterSet, profile: Profile) -> dict[str, object]:
@@ -179,6 +180,14 @@ def _earlier_bitstream_noted(output: Path) -> Generator[None]:
         if not (output / BITSTREAM).is_file():
             raise
         raise BuildError(f"{error}\n{output / BITSTREAM} is still the earlier one") from error
+    except KeyboardInterrupt:
+        _note_earlier_bitstream(output)
+        raise
+
+
+def _note_earlier_bitstream(output: Path) -> None:
+    if (output / BITSTREAM).is_file():
+        print(f"litepqc: {output / BITSTREAM} is still the earlier one", file=sys.stderr)
 
 
 def _require_loader(what: str) -> None:

@@ -10,12 +10,22 @@ from tempfile import TemporaryFile
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.keyfiles import formats
+from litepqc.sw.host.keyfiles import formats, readers
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.schemes.mceliece import parameter_sets
 from litepqc.sw.host.schemes.mceliece.limits import check_drawable
+
+_KINDS = {
+    "--pk": FileKind.PUBLIC_KEY,
+    "--sk": FileKind.SECRET_KEY,
+    "--ct": FileKind.CIPHERTEXT,
+    "--seed": FileKind.SEED,
+    "--error": FileKind.ERROR,
+    "--random": FileKind.RANDOM,
+}
 
 
 def prepare(options: Namespace) -> None:
@@ -33,6 +43,9 @@ def prepare(options: Namespace) -> None:
     Outputs(outputs, inputs, force=force)
     _check_limits(options, params)
     _check_hardware(options)
+    for file in inputs:
+        if file.option in _KINDS and file.path.is_file():  # A pipe can be read only once.
+            readers.checked(file, _KINDS[file.option], params)
     with Progress() as progress:
         progress("Searching for the code's polynomials")
         parameter_sets.parameter_set(options.params)  # Later uses then find the code at once.
@@ -99,6 +112,8 @@ def _check_hardware(options: Namespace) -> None:
         find_profile(profile)
     if (board := getattr(options, "board", None)) is not None:
         find_board(board).chip(getattr(options, "sdram", None))
+        if options.command == "build":
+            find_board(board).at(options.baud)
     port = getattr(options, "device", None)
     if port is not None and "://" not in port and not os.path.lexists(port):
         raise DeviceError(f"cannot open {port}: {os.strerror(errno.ENOENT)}")

@@ -39,9 +39,7 @@ def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, P
 
 
 def error(file: File, params: ParameterSet) -> bytes:
-    with _opened(file, FileKind.ERROR, [params]) as found:
-        parameter_sets.check_error(found.data, params)
-        return found.data
+    return checked(file, FileKind.ERROR, params)
 
 
 def seed(file: File) -> bytes:
@@ -51,8 +49,13 @@ def seed(file: File) -> bytes:
 
 
 def random(file: File, params: ParameterSet) -> bytes:
-    with _opened(file, FileKind.RANDOM) as found:
-        parameter_sets.check_random(found.data, params)
+    return checked(file, FileKind.RANDOM, params)
+
+
+def checked(file: File, kind: FileKind, params: ParameterSet) -> bytes:
+    """Any input of a known set. It needs only the set's sizes."""
+    with _opened(file, kind, [params]) as found:
+        parameter_sets.check(kind, found.data, params)
         return found.data
 
 

@@ -52,8 +52,13 @@ def is_hex(text: str) -> bool:
 def is_regular(text: str) -> bool:
     """Whether the digits come in groups of one size, as they would not with a title or offsets.
 
-    Groups of three are decimal or octal. Base64 with letters of one case is some other notation.
+    Groups of three are decimal or octal. Base64 with letters of one case is some other notation,
+    and so is hex with a mark before it, with two kinds of mark, or with no digit above 1.
     """
+    sample = text[:_SAMPLE]
+    marks = {gap.strip() for gap in re.findall(r"(?<=\w)[ :,-]+(?=\w)", sample)}
+    if is_hex(text) and (len(marks) > 1 or re.match(r"\s*+:|[0\s]*+1[01\s]{64,}+$", sample)):
+        return False
     gaps, prefix = (_HEX_GAPS, "(?:0[xX])?+") if is_hex(text) else (" \n", "")
     gap, digit = f"[{gaps}]", f"[^{gaps}]"
     width = len(first[1]) if (first := re.search(f"{prefix}({digit}+)", text)) else 0

@@ -76,7 +76,9 @@ def test_generating_needs_no_synthesis_and_keeps_the_esp32_quiet(pretend, tmp_pa
     pretend("yosys", "synthesized", {})
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     assert generate(tmp_path, "--board", "ulx3s-12f", "--sdram", "M12L2561616A", "--json") == 0
-    assert all(Path(name).is_file() for name in json.loads(capfd.readouterr().out)["files"])
+    files = [Path(name) for name in json.loads(capfd.readouterr().out)["files"]]
+    assert all(path.is_file() for path in files)
+    assert {path.suffix for path in files} == {".v", ".init", ".lpf"}
     assert not (tmp_path / "synthesized").exists()
     assert (tmp_path / "litepqc.bit").exists()
 

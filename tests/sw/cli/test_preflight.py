@@ -55,6 +55,9 @@ def _no_search(tmp_path, monkeypatch):
         (f"kat {HUGE}", "has no published known answer"),
         (f"encap {HUGE} --pk in --ct ct --ss ss", "cannot encapsulate: 1170 random positions"),
         (f"bench {HUGE}", "cannot encapsulate"),
+        (f"convert {HUGE} --pk in --output pk --format hex", "bytes; expected 16380"),
+        (f"keygen {HUGE} --seed in --pk pk --sk sk", "bytes; expected 32"),
+        (f"build {HUGE} --board ulx3s-12f --baud 100", "the baud rate must be"),
         ("encap --params m=14,t=1171,n=16384 --pk missing --ct ct --ss ss", "n must exceed m*t"),
     ],
 )
@@ -68,13 +71,14 @@ def test_a_mistake_is_reported_before_the_search(line, message, capsys):
     "line",
     [
         f"keygen {HUGE} --pk in --sk sk --force",
-        f"encap {LARGE} --pk in --ct ct --ss ss",
-        f"encap {HUGE} --pk in --random in --ct ct --ss ss",
-        f"encrypt {HUGE} --pk in --error in --ct ct",
+        f"encap {HUGE} --pk key --random key --ct ct --ss ss",
+        f"encrypt {HUGE} --pk key --error error --ct ct",
         f"verilog {HUGE} --output new/folder",
     ],
 )
 def test_what_can_work_is_not_refused(line):
+    Path("key").write_bytes(bytes(14 * 1170))
+    Path("error").write_bytes((2**1170 - 1).to_bytes(2048, "little"))
     with pytest.raises(SearchBeganError):
         main(line.split())
 

@@ -51,9 +51,10 @@ class KnownAnswers:
         for entry in self.entries:
             for name, size in sizes.items():
                 if (found := len(entry.values.get(name, b""))) != size:
-                    raise InputError(
-                        f"the {name} of {entry} has {found} bytes; expected {size} ({params.name})"
-                    )
+                    problem = f"the {name} of {entry} has {found} bytes; expected {size}"
+                    round_3 = name == "ct" and found == params.code.syndrome_bytes + HASH_BYTES
+                    advice = "; for a file of round 3, give the set's pc form as --params"
+                    raise InputError(f"{problem} ({params.name}){advice if round_3 else ''}")
 
 
 def decode(log: str) -> KnownAnswers:

@@ -77,6 +77,18 @@ def expected(kind: FileKind, sets: list[ParameterSet] | None = None) -> set[int]
             return set()
 
 
+def check(kind: FileKind, data: bytes, params: ParameterSet) -> None:
+    match kind:
+        case FileKind.SEED:
+            check_seed(data)
+        case FileKind.RANDOM:
+            check_random(data, params)
+        case FileKind.ERROR:
+            check_error(data, params)
+        case _:
+            _match(kind, len(data), [params], lambda params: expected(kind, [params]).pop())
+
+
 def check_error(error: bytes, params: ParameterSet) -> None:
     """Raises an `InputError` unless `error` has n bits, of which t are ones."""
     code, bits = params.code, int.from_bytes(error, "little")
