@@ -138,10 +138,8 @@ class _Script:
         key = bytearray(Random(0).randbytes(code.secret_key_bytes))
         key[fields["goppa"].start : fields["goppa"].stop] = sixteen_bit(extension(code))
         yield f"run(LOAD_KEY, 0, {self._input(bytes(key))}, 0, 0);"
-        message, zeros = (
-            Message.made_up(self._params, among=code.mt),
-            bytes(self._params.ciphertext_bytes),
-        )
+        message = Message.made_up(self._params, among=code.mt)
+        zeros = bytes(self._params.ciphertext_bytes)
         rejected = hashed(Prefix.REJECTED, bytes(key[fields["rejection"].start :]) + zeros)
         for ciphertext, secret in ((message.ciphertext, message.secret), (zeros, rejected)):
             yield f"run(DECAP, 0, {self._input(ciphertext)}, {self._output}, 0);"

@@ -30,11 +30,8 @@ def encrypt(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
 
-    pk, error, ct = (
-        File("--pk", options.pk),
-        File("--error", options.error),
-        File("--ct", options.ct),
-    )
+    pk, error = File("--pk", options.pk), File("--error", options.error)
+    ct = File("--ct", options.ct)
     check_readable(pk, error)
     public_key, params = readers.public_key(pk, checked_name(options))
     vector = readers.error(error, params)

@@ -52,7 +52,8 @@ def test_what_cannot_be_loaded_says_why(capfd, loader):
 
     finished("good")
     assert "missing is not a finished build" in refusal("missing")
-    assert "is not a finished build" in refusal("good/litepqc.bit")
+    assert "is not a finished build" in refusal("good/generated/soc.h")
+    assert main(["load", "good/litepqc.bit"]) == 0
     loader.write_text("#!/bin/sh\nexit 1\n")
     assert "this failed: openFPGALoader --board colorlight-i5" in refusal("good")
     loader.unlink()
