@@ -24,6 +24,7 @@ def leakage(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.filterwarnings("ignore:Precision loss")  # The fixed traces are all alike.
 def test_decapsulation_leaks_and_the_files_give_the_same_t(leakage):
     report = leakage("decap", 400)
     assert report["control_max_t"] < report["threshold"] < 20 < report["max_t"]
