@@ -19,7 +19,7 @@ def samples(path):
     """The values that each variable has at the rising edges of `clk`, by its name in GTKWave."""
     scope, codes, now, settled, edges = [], {}, {}, {}, []
     # pyvcd's reader takes no name that begins with a dollar sign, as some of Amaranth's do.
-    with io.BytesIO(re.sub(rb" \$(?!end)", b" _", path.read_bytes())) as file:
+    with io.BytesIO(re.sub(rb"(\$var \S+ \d+ \S+ )\$", rb"\1_", path.read_bytes())) as file:
         for token in tokenize(file):
             if token.kind is TokenKind.SCOPE:
                 scope.append(token.scope.ident)
