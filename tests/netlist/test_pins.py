@@ -152,7 +152,7 @@ def test_a_key_outlasts_the_sdrams_retention_and_the_led_flickers(board):
 
 def test_a_clock_that_comes_before_the_commands_have_settled_is_caught():
     with power_up(ULX3S, clocks=clocks(9)) as board:
-        board.wait(1)
+        board.wait_for_sdram_write()
         assert set(board.broken_rules()) == {"setup"}
 
 
