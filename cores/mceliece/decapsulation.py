@@ -69,7 +69,7 @@ class Decapsulation:
         machine, m, code, unit = self.machine, self.machine.m, self.machine.code, self.unit
         self._read_syndrome(unit.i)
 
-        # A second reading shows a bit that was flipped on its way to the decoder.
+        # A second reading shows a bit that was flipped on its way to the decoder, but not two.
         parity = Signal()
         with m.If(self.inspected.valid):
             m.d.sync += parity.eq(parity ^ self.inspected.payload.xor())

@@ -24,9 +24,10 @@ REJECTED = "A valid ciphertext rejected"
 GARBLED = "A secret that is neither"
 REFUSED = "An error status"
 TIMED_OUT = "A time-out, and a wipe"
-ACCEPTED = "An invalid ciphertext accepted"
+COMPLETED = "An error of weight t − 2 accepted"
+ACCEPTED = "Another invalid ciphertext accepted"
 HUNG = "A hang"
-OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, ACCEPTED, HUNG)
+OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, COMPLETED, ACCEPTED, HUNG)
 
 
 def start(defect=None):
@@ -34,18 +35,23 @@ def start(defect=None):
 
 
 class Bench:
-    """A rig with a key, and with valid and invalid `ciphertexts` of both forms."""
+    """A rig with a key, and with valid and invalid `ciphertexts` of both forms.
+
+    The invalid ones in `two_short` have an error of weight t − 2, which one fault can complete.
+    """
 
     def __init__(self, rig):
         self.rig, self.pair = rig, cases.keygen(cases.form(CODE, "f"), bytes(32))
         self.ciphertexts = {True: [], False: []}
-        self._hoped_for = set()
+        self.two_short, self._hoped_for = [], set()
         for params in (cases.form(CODE), cases.form(CODE, "pc")):
             for k, draw in enumerate(cases.draws(CODE, 4)):
                 sent = cases.encap(params, self.pair.public_key, draw)
                 self.ciphertexts[True].append((params, sent.ciphertext))
                 for ciphertext, error in cases.forged_errors(params, self.pair.public_key, k):
                     self.ciphertexts[False].append((params, ciphertext))
+                    if len(error) == CODE.t - 2:
+                        self.two_short.append((params, ciphertext))
                     message = b"\1" + error_vector(CODE, error) + ciphertext
                     self._hoped_for.add(shake256(message, HASH_BYTES))
         rig.ask("noise", 1)  # It has no source, and must be told so.
@@ -75,7 +81,7 @@ class Bench:
         rejection = kem.parse_secret_key(CODE, self.pair.secret_key).rejection
         rejected = shake256(b"\0" + rejection + ciphertext, HASH_BYTES)
         if secret in self._hoped_for or (right == rejected != secret and report.seen):
-            return ACCEPTED
+            return COMPLETED if (params, ciphertext) in self.two_short else ACCEPTED
         if report.status == Status.TIMED_OUT.value and rig.settle() == (0, 0):
             return TIMED_OUT
         if report.status != Status.OK.value:

@@ -10,10 +10,19 @@ from tests.trust import cases, designs, faults
 
 
 @pytest.mark.parametrize("trials", [300, pytest.param(10_000, marks=pytest.mark.slow)])
-def test_no_random_flip_accepts_or_hangs(trials):
+def test_no_random_flip_hangs_or_accepts_beyond_the_stated_limit(trials):
     outcomes = {outcome for _, outcome in faults.campaign(trials)}
     assert {faults.UNCHANGED, faults.REJECTED, faults.GARBLED} <= outcomes
     assert not {faults.ACCEPTED, faults.HUNG} & outcomes
+
+
+def test_the_stated_limit_is_real():
+    """A set bit that moves changes the word in two places, and leaves its parity alone."""
+    with faults.start() as rig:
+        bench, lookup = faults.Bench(rig), rig.find(r"\.decryptor\.core\.key__lookup__payload")
+        assert faults.COMPLETED in (
+            bench.trial(*bench.two_short[0], cycle, lookup, 0, 5) for cycle in range(1, 200)
+        )
 
 
 def flips_of_the_verdict(rig):
@@ -51,6 +60,7 @@ def test_a_defect_lets_one_bit_accept():
 def test_no_small_register_accepts_or_hangs():
     """Random flips seldom hit the sequencers, where a single bit can do the most."""
     rng, params = random.Random(0), cases.form(faults.CODE, "pc")
+    wrong = faults.COMPLETED, faults.ACCEPTED, faults.HUNG
     with faults.start() as rig:
         bench = faults.Bench(rig)
         forged = cases.forgeries(params, bench.pair.public_key)
@@ -59,7 +69,7 @@ def test_no_small_register_accepts_or_hangs():
                 for ciphertext in (*forged[2:], *forged[-1:] * 5):
                     cycle = rng.randrange(1, bench.cycles[params])
                     outcome = bench.trial(params, ciphertext, cycle, index, 0, bit)
-                    assert outcome not in (faults.ACCEPTED, faults.HUNG), (variable, bit, cycle)
+                    assert outcome not in wrong, (variable, bit, cycle)
 
 
 def derail(rig):

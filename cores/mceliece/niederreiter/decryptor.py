@@ -32,9 +32,9 @@ class Decryptor(wiring.Component):
         decoding: To `PrivateKey.decoding`.
         i: The ciphertext's `syndrome_bytes`. Padding bits are ignored.
         o: Always t positions, in no particular order. They mean nothing unless accepted.
-        verdict: After them, whether they are the error. So that no single fault can accept, it
-            says so twice: no check has `failed`, and all have `passed`. `parity` is that of the
-            ciphertext as it was used, for the caller to compare with its own.
+        verdict: After them, whether they are the error. So that no single fault in the checks can
+            accept, it says so twice: no check has `failed`, and all have `passed`. `parity` is that
+            of the ciphertext as it was used, for the caller to compare with its own.
         activity: For a profiler.
     """
 
