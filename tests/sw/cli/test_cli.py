@@ -247,7 +247,7 @@ def test_a_failing_device_leaves_no_file(litepqc, device):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_closes_the_device_and_leaves_no_file(litepqc, device, number):
-    previous = signal.signal(number, signal.default_int_handler)  # A background job ignores SIGINT.
+    previous = signal.signal(number, signal.default_int_handler)
     device.keygen = lambda *arguments: signal.raise_signal(number)
     assert litepqc(KEYGEN, 128 + number) == ("", "litepqc: interrupted\n")
     assert (device.calls[-1], written()) == ("close", {})
