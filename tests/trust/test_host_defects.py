@@ -13,48 +13,52 @@ DEFECTS = {
     # The package, an edit of it, and the tests that must fail.
     "a shared port": (
         "sw",
-        ("host/line.py", "exclusive=True", "exclusive=False"),
+        ("host/wire/line.py", "exclusive=True", "exclusive=False"),
         "sw/test_device.py::test_a_port_in_use_closed_or_gone_is_an_error",
     ),
     "any version of the link": (
         "sw",
-        ("host/link.py", "reply.target != VERSION", "False"),
-        "sw/test_link.py::test_something_else_on_the_port_is_an_error[version]",
+        ("host/wire/link.py", "reply.target != VERSION", "False"),
+        "sw/wire/test_link.py::test_something_else_on_the_port_is_an_error[version]",
     ),
     "a device for any code": (
         "sw",
-        ("host/device.py", "not service.offers(params.code)", "False"),
+        ("host/device.py", "if params and (params.code_name", "if False and (params.code_name"),
         "sw/test_device.py::test_a_device_for_another_code_is_an_error",
     ),
     "frames that are not checked": (
         "sw",
-        ("host/frames.py", '"little") else None', '"little") else data'),
-        "sw/test_frames.py::test_damage_anywhere_costs_at_most_its_own_frame",
+        ("host/wire/frames.py", '"little") else None', '"little") else data'),
+        "sw/wire/test_frames.py::test_damage_anywhere_costs_at_most_its_own_frame",
     ),
     "exports that are not checked": (
         "sw",
-        ("host/armour.py", "if checksum not in (", "if False and checksum not in ("),
-        "sw/test_formats.py::test_what_is_wrong_is_named",
+        ("host/keyfiles/armour.py", "if checksum not in (", "if False and checksum not in ("),
+        "sw/keyfiles/test_formats.py::test_what_is_wrong_is_named",
     ),
     "huge files that are read": (
         "sw",
-        ("host/files.py", "status.st_size > READ_LIMIT", "False"),
-        "sw/test_files.py::test_unusable_inputs_are_refused_unread",
+        ("host/keyfiles/files.py", "status.st_size > READ_LIMIT", "False"),
+        "sw/keyfiles/test_files.py::test_unusable_inputs_are_refused_unread",
     ),
     "files that appear one by one": (
         "sw",
-        ("host/files.py", "        self.tell()\n", ""),
-        "sw/test_staging.py::test_a_kill_leaves_the_old_pair_or_the_new_and_nothing_else",
+        ("host/keyfiles/files.py", "        self.tell()\n", ""),
+        "sw/keyfiles/test_staging.py::test_a_kill_leaves_the_old_pair_or_the_new_and_nothing_else",
     ),
     "a cache that goes by names": (
         "soc",
-        ("cache.py", "(part.name, _file_digest(part))", "part.name"),
-        "soc/test_cache.py::test_a_file_is_known_by_its_content",
+        ("toolchain/cache.py", "(part.name, _file_digest(part))", "part.name"),
+        "soc/toolchain/test_cache.py::test_a_file_is_known_by_its_content",
     ),
     "builds that do not take turns": (
         "soc",
-        ("cache.py", 'FileLock(folder.with_suffix(".lock"))', "open(os.devnull)"),
-        "soc/test_cache.py::test_rivals_build_once",
+        (
+            "toolchain/cache.py",
+            '     with FileLock(folder.with_suffix(".lock"))',
+            "     with open(os.devnull)",
+        ),
+        "soc/toolchain/test_cache.py::test_rivals_build_once",
     ),
 }
 
@@ -64,6 +68,14 @@ package, folder, test = sys.argv[1:]
 importlib.import_module(package).__path__[:] = [folder]
 sys.exit(pytest.main(["-x", "-q", "-p", "no:cacheprovider", "--numprocesses=0", test]))
 """
+
+
+@pytest.mark.parametrize("defect", DEFECTS)
+def test_a_defect_names_code_and_a_test_that_exist(defect):
+    package, (name, old, _), test = DEFECTS[defect]
+    assert (package_folder(f"litepqc.{package}") / name).read_text().count(old) == 1
+    file, function = test.partition("[")[0].split("::")
+    assert f"def {function}(" in (Path(__file__).parents[1] / file).read_text()
 
 
 @pytest.mark.slow
