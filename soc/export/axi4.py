@@ -5,7 +5,7 @@ from typing import Any
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import axi, csr_bus
-from migen import Array, Cat, If, Mux, Replicate, Signal
+from migen import Case, Cat, If, Mux, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 
 from litepqc.cores.common.bits import ceil_div
@@ -31,13 +31,14 @@ class Slave(LiteXModule):
 
         self.writing, self.reading, self.fetched = Signal(), Signal(), Signal()
         self.exists, self.refused, needed = Signal(), Signal(), Signal(4)
-        lanes = Array(2 ** ceil_div(register.size, 8) - 1 for register in registers)
+        lanes = [2 ** ceil_div(register.size, 8) - 1 for register in registers]
         self.comb += [
             self.writing.eq(written.valid & data.valid & ~bus.b.valid),
             self.reading.eq(read.valid & ~self.writing & ~self.fetched & ~bus.r.valid),
             csr.adr.eq(Mux(self.writing, written.addr[2:], read.addr[2:])),
             self.exists.eq(csr.adr < len(registers)),
-            needed.eq(lanes[csr.adr]),
+            # An Array would hide a signal, whose name differs from one Python to the next.
+            Case(csr.adr, {k: needed.eq(mask) for k, mask in enumerate(lanes)}),
             self.refused.eq(~self.exists | (data.strb != 0) & (data.strb & needed != needed)),
             csr.we.eq(self.writing & ~self.refused & (data.strb != 0)),
             csr.re.eq(self.reading),
