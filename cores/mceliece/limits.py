@@ -56,7 +56,8 @@ class _Bounds:
         code = self.code
         draw = self.hashing(code.draw_bytes) + self.hashing(0) + 4 * code.t
         product = self.transfer(self.memory.public_key_bytes) + 2 * code.mt
-        return draw + product + 2 * self._hashing_the_error()
+        # The sampler's q flags are wiped beside the later steps, and may outlast them.
+        return draw + max(product + 2 * self._hashing_the_error(), code.q)
 
     def key_loading(self) -> int:
         code = self.code
