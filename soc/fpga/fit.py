@@ -8,20 +8,20 @@ from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.boards import Size, find_board
 
-ROUTABLE = 0.79
+ROUTABLE = 0.80
 """The share of a chip's LUTs up to which a profile is offered. More is tried only on request."""
 
 SIZES = {
     "small": {
-        "mceliece348864": Size(19_096, 8_223, 54),
-        "mceliece8192128": Size(21_827, 8_905, 95),
+        "mceliece348864": Size(19_266, 8_373, 55),
+        "mceliece8192128": Size(22_055, 9_056, 96),
     },
     "balanced": {
-        "mceliece348864": Size(28_452, 10_976, 89),
-        "mceliece8192128": Size(31_945, 11_697, 160),
+        "mceliece348864": Size(28_661, 11_126, 90),
+        "mceliece8192128": Size(32_156, 11_848, 161),
     },
     "fast": {
-        "mceliece348864": Size(64_082, 24_433, 201),
+        "mceliece348864": Size(64_093, 24_583, 202),
     },
 }
 """The whole SoC after synthesis, smallest code first. The board makes little difference."""
