@@ -10,9 +10,6 @@ from tests import testbench
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-# A background job starts with SIGINT ignored, and the tests of Ctrl-C need it heard.
-signal.signal(signal.SIGINT, signal.default_int_handler)
-
 
 def pytest_addoption(parser):
     parser.addoption("--vcd", type=Path, metavar="DIR", help="write each core test's waveform here")
@@ -24,3 +21,9 @@ def _waveform(request, monkeypatch):
         folder.mkdir(parents=True, exist_ok=True)
         name = re.sub(r"\W+", "_", f"{request.path.stem}_{request.node.name}").strip("_")
         monkeypatch.setattr(testbench, "waveform", folder / f"{name}.vcd")
+
+
+@pytest.fixture(autouse=True)
+def _ctrl_c():
+    """A background job ignores SIGINT, and so does Sage's handler once it has been put back."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
