@@ -128,6 +128,11 @@ class Machine(Program):
         self.send(self.store.seek, address=place.start, read=1)
         self.copy(self.store.o, *sinks, count=len(place))
 
+    def move(self, source: range, place: range) -> None:
+        """Fills a `place` in the store from another."""
+        self.send(self.store.seek, address=place.start, read=0)
+        self.recall(source, self.store.i)
+
     def word_address(self, address: Value) -> Value:
         return address[exact_log2(self.window.word_bytes) :][: self.window.address_width]
 

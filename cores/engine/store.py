@@ -1,6 +1,6 @@
 """The RAM that holds the engine's secrets."""
 
-from amaranth import Module, Mux, Signal
+from amaranth import Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -9,11 +9,12 @@ from litepqc.cores.common.streams import fires
 
 
 class Store(wiring.Component):
-    """`size` bytes, read or written in order at a byte each cycle.
+    """`size` bytes, read and written in order at a byte each cycle.
 
     Ports:
         seek: The `address` of the next byte, whether to `read` from there or to write, and
-            whether to go on `backwards`. It withdraws the byte on `o`.
+            whether to go on `backwards`. It withdraws the byte on `o`. A seek for reading leaves
+            the place for writing as it is, so the two can go on side by side.
         i: Bytes to write.
         o: Bytes read, without limit.
         poke: A byte of `data` for any `address`. It waits while `i` is valid.
@@ -42,7 +43,8 @@ class Store(wiring.Component):
         m = Module()
         m.submodules.ram = memory = ram(8, self.size, persistent=True)
         read, write = memory.read_port(), memory.write_port()
-        address, reading, backwards = Signal(range(self.size)), Signal(), Signal()
+        seek, reading = self.seek.payload, Signal()
+        address = self._pointer(m, self.seek.valid & ~seek.read, fires(self.i))
         m.d.comb += [
             self.seek.ready.eq(1),
             self.i.ready.eq(1),
@@ -51,18 +53,19 @@ class Store(wiring.Component):
             write.addr.eq(Mux(self.i.valid, address, self.poke.payload.address)),
             write.data.eq(Mux(self.i.valid, self.i.payload, self.poke.payload.data)),
             read.en.eq(reading & (self.o.ready | ~self.o.valid)),
-            read.addr.eq(address),
+            read.addr.eq(self._pointer(m, self.seek.valid & seek.read, read.en)),
             self.o.payload.eq(read.data),
         ]
         with m.If(read.en):
             m.d.sync += self.o.valid.eq(1)
-        with m.If(read.en | fires(self.i)):
-            m.d.sync += address.eq(address + Mux(backwards, -1, 1))
         with m.If(self.seek.valid):
-            m.d.sync += [
-                address.eq(self.seek.payload.address),
-                reading.eq(self.seek.payload.read),
-                backwards.eq(self.seek.payload.backwards),
-                self.o.valid.eq(0),
-            ]
+            m.d.sync += [reading.eq(seek.read), self.o.valid.eq(0)]
         return m
+
+    def _pointer(self, m: Module, seeking: Value, moving: Value) -> Signal:
+        address, backwards, seek = Signal(range(self.size)), Signal(), self.seek.payload
+        with m.If(seeking):
+            m.d.sync += [address.eq(seek.address), backwards.eq(seek.backwards)]
+        with m.Elif(moving):
+            m.d.sync += address.eq(address + Mux(backwards, -1, 1))
+        return address

@@ -21,7 +21,7 @@ class KeyGeneration:
     def __init__(self, machine: KemMachine) -> None:
         self.machine = machine
         m, code, profile, memory = machine.m, machine.code, machine.profile, machine.memory
-        self.unit = KeyGenerator(code, profile, scratch=machine.scratch)
+        self.unit = KeyGenerator(code, profile, scratch=machine.scratch, look_ahead=True)
         machine.add("key_generator", self.unit)
         if profile.records_on_chip:
             self.records = RecordRam(code.mt, profile.panel)
@@ -40,24 +40,26 @@ class KeyGeneration:
         show(m, self.activity, {Activity.RECORDS: wiping}, self.unit.activity)
 
     def generate(self) -> None:
-        machine, command = self.machine, self.machine.command
-        seed = machine.code.secret_key_fields["seed"]
+        """A seed waits in the spare place, and is expanded beside the attempt before its own."""
+        machine, command, unit = self.machine, self.machine.command, self.unit
         machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
         with machine.when(command.supplied):
             machine.open_input(command.input, SEED_BYTES)
-            machine.save(machine.reader.bytes, seed)
+            machine.save(machine.reader.bytes, machine.spare)
         with machine.when(~command.supplied):
             generator.draw(machine)
-            machine.save(machine.hasher.bytes, seed)
+            machine.save(machine.hasher.bytes, machine.spare)
 
-        machine.wake(self.unit, self.records, machine.key, machine.scratch)
+        machine.wake(unit, self.records, machine.key, machine.scratch)
         with machine.loop() as attempts:
+            self._expand_seed()
+            with machine.when(~unit.start.ready):  # An attempt is under way.
+                machine.leave(attempts, when=machine.receive(unit.done).success)
             self._begin_attempt()
-            machine.leave(attempts, when=machine.receive(self.unit.done).success)
-            machine.save(machine.hasher.bytes, seed)
 
         machine.remember("has_key")
-        machine.wipe(self.unit, machine.key, machine.scratch)
+        machine.wipe(unit, machine.key, machine.scratch)
+        machine.save(machine.zeros, machine.spare)
         self.wipe_memory()
 
     def wipe_memory(self) -> None:
@@ -70,17 +72,29 @@ class KeyGeneration:
                 machine.m.d.comb += records.wipe.eq(1)
             machine.wait(~records.busy & records.memory.idle)
 
-    def _begin_attempt(self) -> None:
-        """Cuts the hash of the seed into s, the sort keys and β. The next seed stays behind."""
+    def _expand_seed(self) -> None:
+        """Skips s, and gives out the sort keys and β. The next seed stays in the hasher."""
         machine, unit, code = self.machine, self.unit, self.machine.code
         m, hasher = machine.m, machine.hasher
-        machine.count_attempt()
-        machine.send(unit.start, semi_systematic=machine.command.semi_systematic)
-        with machine.hashing(Prefix.KEY) as message:
-            machine.recall(code.secret_key_fields["seed"], message)
-        machine.save(hasher.bytes, code.secret_key_fields["rejection"])
+        machine.wait(unit.ahead)
+        self._hash(machine.spare)
+        machine.copy(hasher.bytes, count=code.error_bytes)
         gate(m, hasher.words, unit.keys, machine.wait(every(m, unit.keys, code.q)))
         machine.copy(hasher.bytes, machine.as_elements(unit.beta), count=2 * code.t)
+
+    def _begin_attempt(self) -> None:
+        """Only now that the last attempt has failed may the secret key take this seed and s."""
+        machine, fields = self.machine, self.machine.code.secret_key_fields
+        machine.count_attempt()
+        machine.send(self.unit.start, semi_systematic=machine.command.semi_systematic)
+        machine.move(machine.spare, fields["seed"])
+        machine.save(machine.hasher.bytes, machine.spare)
+        self._hash(fields["seed"])
+        machine.save(machine.hasher.bytes, fields["rejection"])
+
+    def _hash(self, seed: range) -> None:
+        with self.machine.hashing(Prefix.KEY) as message:
+            self.machine.recall(seed, message)
 
     def _store_secret_key(self, secret: stream.Interface) -> None:
         poke = self.machine.store.poke

@@ -3,10 +3,9 @@
 from typing import cast
 
 from amaranth import Signal
-from amaranth.lib import wiring
 
 from litepqc.cores.common.profiling import show
-from litepqc.cores.common.streams import every
+from litepqc.cores.common.streams import every, gate
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import Status
 from litepqc.cores.mceliece.machine import KemMachine
@@ -22,26 +21,28 @@ class KeyLoading:
         network = Network(machine.code.m, machine.profile.benes_lanes, scratch=machine.scratch)
         self.network = machine.add("network", network)
         self.key = cast(KeyPort, key_port(machine.code).create(path=("loading",)))
-        wiring.connect(machine.m, self.network.o, wiring.flipped(self.key.ordering))
         self.activity = Signal(Activity)
 
     def load(self) -> None:
+        """Only the first n entries of the field ordering are entered: no others are ever used."""
         machine, m, code, key = self.machine, self.machine.m, self.machine.code, self.key
-        ordering = Signal()
-        with m.If(self.network.i.valid):
-            m.d.sync += ordering.eq(1)
-        with m.If(every(m, key.ordering, code.q)):
+        fields, reader, ordering = code.secret_key_fields, machine.reader, Signal()
+        gate(m, self.network.o, key.ordering, ordering)
+        with m.If(every(m, key.ordering, code.n)):
             m.d.sync += ordering.eq(0)
         show(m, self.activity, {Activity.CONTROL_BITS: ordering})
 
         machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
         machine.wake(self.network, machine.key, machine.scratch)
         machine.open_input(machine.command.input, code.secret_key_bytes)
-        for name, place in code.secret_key_fields.items():
-            sinks = [self.network.i] if name == "control" else []
-            machine.save(machine.reader.bytes, place, *sinks)
-            if name == "goppa":
-                machine.recall_elements(place, key.goppa)
+        machine.send(key.clear)
+        machine.save(reader.bytes, range(fields["control"].start))
+        with machine.step():
+            m.d.sync += ordering.eq(1)
+        with machine.recalling_elements(fields["goppa"], key.goppa):
+            sinks = machine.store.i, self.network.i
+            machine.copy(reader.bytes, *sinks, count=len(fields["control"]))
+        machine.save(reader.bytes, fields["rejection"])
         machine.wait(~ordering & ~key.goppa.valid & ~key.busy)
         machine.remember("has_key")
 

@@ -44,7 +44,8 @@ class _Bounds:
 
     def key_attempt(self) -> int:
         code, profile, g = self.code, self.profile, geometry(self.code, self.profile)
-        expansion = self.hashing(code.error_bytes + 4 * code.q + 2 * code.t) + 2 * self.hashing(0)
+        expansion = self.hashing(2 * code.error_bytes + 4 * code.q + 2 * code.t)
+        expansion += 3 * self.hashing(0)
         sort, control_bits = (code.m + 4) * code.q, (2 * code.m + 2) * code.q
         goppa = 2 * code.t**2 * (ceil_div(code.t, profile.goppa_lanes) + 2) + self._locator(1)
         one_pass = code.mt * ceil_div(g.panel, profile.port_width) + 8 * g.panel + g.lanes + 32

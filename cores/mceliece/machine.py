@@ -1,11 +1,14 @@
 """The units that McEliece's operations share, and the steps that drive them."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from functools import cached_property
 
+from amaranth import Signal
 from amaranth.lib import stream
 
 from litepqc.cores.common.scratch import Scratch
-from litepqc.cores.common.streams import Pack, forward
+from litepqc.cores.common.streams import Pack, every, forward, gate
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.engine.hasher import Hasher
 from litepqc.cores.engine.machine import Machine
@@ -51,8 +54,21 @@ class KemMachine(Machine):
 
     def recall_elements(self, place: range, sink: stream.Interface) -> None:
         """Gives `sink` the field elements of a `place` in the store, the last one first."""
+        with self.recalling_elements(place, sink):
+            pass
+
+    @contextmanager
+    def recalling_elements(self, place: range, sink: stream.Interface) -> Generator[None]:
+        """The same, beside the steps inside. They may write to the store, but not seek in it."""
+        m, flowing, pairs = self.m, Signal(), self.as_elements(sink, high_first=True)
         self.send(self.store.seek, address=place[-1], read=1, backwards=1)
-        self.copy(self.store.o, self.as_elements(sink, high_first=True), count=len(place))
+        with self.step():
+            m.d.sync += flowing.eq(1)
+        gate(m, self.store.o, pairs, flowing)
+        with m.If(every(m, pairs, len(place))):
+            m.d.sync += flowing.eq(0)
+        yield
+        self.wait(~flowing)
 
     def recall_error(self, sink: stream.Interface) -> None:
         self.send(self.error.read)

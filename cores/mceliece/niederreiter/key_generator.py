@@ -1,12 +1,13 @@
 """One attempt at a Niederreiter key pair."""
 
-from amaranth import Module, Signal, Value
+from amaranth import Const, Module, ResetInserter, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.profiling import show
 from litepqc.cores.common.scratch import Scratch
-from litepqc.cores.common.streams import Buffer, fires, forward, increment
+from litepqc.cores.common.streams import Buffer, fires, forward, gate, increment
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.records import RecordPort, record_port
 from litepqc.cores.mceliece.niederreiter.irreducible import Irreducible
@@ -25,12 +26,16 @@ class KeyGenerator(wiring.Component):
     tables. MatGen follows. Once its left part has succeeded, the control bits are computed beside
     its right part. All attempts that succeed take the same time, most of it the systemizer's.
 
+    With `look_ahead`, the next attempt's `keys` and `beta` may be given while `ahead` is high, so
+    that they are sorted and raised beside MatGen. They are dropped if this attempt succeeds.
+
     The sorter and the control bits borrow their memory from `scratch`, if one is given.
 
     Ports:
         start: Begins an attempt, and says whether the form is `semi_systematic`.
         keys: The q sort keys.
         beta: The t coefficients of β.
+        ahead: Low from a start until the tables are filled.
         key: The private key's tables, which hold the new key after a success.
         records: Where the systemizer keeps its row operations.
         secret: Bytes of the secret key, with their `address`: all but the seed and s.
@@ -42,6 +47,7 @@ class KeyGenerator(wiring.Component):
     start: stream.Interface
     keys: stream.Interface
     beta: stream.Interface
+    ahead: Signal
     key: KeyPort
     records: RecordPort
     secret: stream.Interface
@@ -49,14 +55,22 @@ class KeyGenerator(wiring.Component):
     done: stream.Interface
     activity: Signal
 
-    def __init__(self, code: Code, profile: Profile, *, scratch: Scratch | None = None) -> None:
-        self.code = code
+    def __init__(
+        self,
+        code: Code,
+        profile: Profile,
+        *,
+        scratch: Scratch | None = None,
+        look_ahead: bool = False,
+    ) -> None:
+        self.code, self.look_ahead = code, look_ahead
         secret = data.StructLayout({"address": range(code.secret_key_bytes), "data": 8})
         super().__init__(
             {
                 "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),
                 "keys": In(stream.Signature(32)),
                 "beta": In(stream.Signature(code.m)),
+                "ahead": Out(1),
                 "key": Out(key_port(code)),
                 "records": Out(record_port(code.mt, profile.panel)),
                 "secret": Out(stream.Signature(secret)),
@@ -73,15 +87,10 @@ class KeyGenerator(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         code, key, fields = self.code, self.key, self.code.secret_key_fields
-        m.submodules.sorter = sorter = self._sorter
-        m.submodules.irreducible = irreducible = self._irreducible
+        sorter, irreducible, ordering = self._begin(m)
         m.submodules.matgen = matgen = self._matgen
         m.submodules.control_bits = control_bits = self._control_bits
         wiring.connect(m, wiring.flipped(self.records), matgen.records)
-        m.submodules.ordering = ordering = Buffer(code.m)  # The sorter is far from the tables.
-        forward(m, self.keys, sorter.i)
-        forward(m, sorter.o, ordering.i)
-        forward(m, self.beta, irreducible.i)
         forward(m, matgen.swap, key.swap)
         forward(m, matgen.public, self.public)
 
@@ -164,13 +173,29 @@ class KeyGenerator(wiring.Component):
                 key.ordering.valid.eq(ordering.o.valid),
                 ordering.o.ready.eq(key.ordering.ready),
             ]
+        filling = any_of(map(fsm.ongoing, ("GOPPA_TO_SECRET", "GOPPA_TO_TABLES", "TABLES")))
+        m.d.comb += self.ahead.eq(~filling)
         stages = {
-            Activity.SORT: sorter.busy,
-            Activity.GOPPA: irreducible.busy,
+            Activity.SORT: sorter.busy & (filling | ~ordering.o.valid),
+            Activity.GOPPA: irreducible.busy & (filling | ~irreducible.o.valid),
             Activity.CONTROL_BITS: fsm.ongoing("CONTROL_BITS"),
         }
         show(m, self.activity, stages, matgen.activity)
         return m
+
+    def _begin(self, m: Module) -> tuple[Sorter, Irreducible, Buffer]:
+        """Adds the units that need no start: the sorter, a buffer behind it, and Irreducible."""
+        sorter, irreducible = self._sorter, self._irreducible
+        ordering = Buffer(self.code.m)  # The sorter is far from the tables.
+        dropping = self.done.payload.success if self.look_ahead else Const(0)
+        for name, unit in ("sorter", sorter), ("irreducible", irreducible), ("ordering", ordering):
+            m.submodules[name] = ResetInserter(dropping)(unit)
+        for words, sink in (self.keys, sorter.i), (self.beta, irreducible.i):
+            gate(m, words, sink, ~dropping)
+            with m.If(dropping):
+                m.d.comb += words.ready.eq(1)
+        forward(m, sorter.o, ordering.i)
+        return sorter, irreducible, ordering
 
     def _look_up(self, m: Module, listing: Signal) -> None:
         """Shares the tables: MatGen comes first, and the control bits use the cycles between."""

@@ -12,14 +12,16 @@ class KeyPort(wiring.PureInterface):
 
     goppa: The t low coefficients of g, highest first.
     ordering: The q entries of the field ordering π. It may run beside `goppa`.
+    clear: Puts every element outside the support, so that the next ordering ends after n entries.
     swap: Positions `a` and `b`, whose entries of π change places. They may be equal.
-    busy: High from the cycle after any word of the three above until the tables reflect it.
+    busy: High from the cycle after any word of the four above until the tables reflect it.
     lookup: A `position` below q, and a `tag` that comes back unchanged. One each cycle.
     column: For each lookup, in order: `alpha`, `scale` = 1/g(alpha), and the `tag`.
     """
 
     goppa: stream.Interface
     ordering: stream.Interface
+    clear: stream.Interface
     swap: stream.Interface
     busy: Signal
     lookup: stream.Interface
@@ -33,6 +35,7 @@ def key_port(code: Code) -> wiring.Signature:
         {
             "goppa": Out(stream.Signature(m)),
             "ordering": Out(stream.Signature(m)),
+            "clear": Out(stream.Signature(0)),
             "swap": Out(stream.Signature(data.StructLayout({"a": m, "b": m}))),
             "busy": In(1),
             "lookup": Out(stream.Signature(data.StructLayout({"position": m, "tag": 1}))),

@@ -52,10 +52,10 @@ def decoding_port(code: Code, profile: Profile) -> wiring.Signature:
 class PrivateKey(wiring.Component):
     """Three tables of q elements: α by position, and the position and 1/g(α) by α.
 
-    The ordering goes in at one entry a cycle. After g's last coefficient, 1/g fills at the pace of
-    the inverter, one entry a cycle unless the FFT has a single lane; 1/0 is 0. A swap takes five
-    cycles, and waits for the columns of earlier lookups to be taken. A lookup waits while `busy`,
-    and its column follows three cycles later.
+    The ordering goes in, or is cleared, at one entry a cycle. After g's last coefficient, 1/g fills
+    at the pace of the inverter, one entry a cycle unless the FFT has a single lane; 1/0 is 0. A
+    swap takes five cycles, and waits for the columns of earlier lookups to be taken. A lookup waits
+    while `busy`, and its column follows three cycles later.
 
     Ports:
         port: See `KeyPort`.
@@ -82,14 +82,15 @@ class PrivateKey(wiring.Component):
         read_alpha, write_alpha = self._table(m, "alphas")
         read_position, write_position = self._table(m, "positions")
         read_scale, write_scale = self._table(m, "scales")
+        clearing = Signal()  # Each entry of `alphas` then gets its own number, which is no secret.
         m.d.comb += [
             write_position.en.eq(write_alpha.en),
             write_position.addr.eq(write_alpha.data),
-            write_position.data.eq(write_alpha.addr),
+            write_position.data.eq(Mux(clearing, self.code.q - 1, write_alpha.addr)),
         ]
 
         looking = self._look_up(m, read_alpha, read_scale)
-        ordering = self._order(m, read_alpha, write_alpha, looking)
+        ordering = self._order(m, read_alpha, write_alpha, looking, clearing)
         evaluating = self._evaluate(m, write_scale)
         m.d.comb += self.port.busy.eq(ordering | evaluating)
         show(m, self.activity, {Activity.TABLES: evaluating})
@@ -135,10 +136,12 @@ class PrivateKey(wiring.Component):
             ]
         return valid[0]
 
-    def _order(self, m: Module, read: ReadPort, write: WritePort, looking: Value) -> Value:
-        """Enters the field ordering, and swaps its entries. Returns whether either is under way."""
-        ordering, swap = self.port.ordering, self.port.swap
-        position, alpha_a = Signal(self.code.m), Signal(self.code.m)
+    def _order(
+        self, m: Module, read: ReadPort, write: WritePort, looking: Value, clearing: Signal
+    ) -> Value:
+        """Enters, clears and swaps the field ordering. Returns whether any of that is under way."""
+        code, ordering, clear, swap = self.code, self.port.ordering, self.port.clear, self.port.swap
+        position, alpha_a, cleared = Signal(code.m), Signal(code.m), Signal()
 
         def enter(at: Value, alpha: Value) -> None:
             m.d.comb += [write.en.eq(1), write.addr.eq(at), write.data.eq(alpha)]
@@ -148,9 +151,20 @@ class PrivateKey(wiring.Component):
                 m.d.comb += ordering.ready.eq(1)
                 with m.If(ordering.valid):
                     enter(position, ordering.payload[::-1])
-                    increment(m, position, self.code.q)
+                    m.d.sync += position.eq(position + 1)
+                    with m.If(cleared & (position == code.n - 1)):
+                        m.d.sync += [position.eq(0), cleared.eq(0)]
+                with m.Elif(clear.valid & (position == 0)):
+                    m.d.comb += clear.ready.eq(1)
+                    m.next = "CLEAR"
                 with m.Elif(swap.valid & (position == 0)):
                     m.next = "READ_A"
+            with m.State("CLEAR"):
+                m.d.comb += clearing.eq(1)
+                m.d.sync += cleared.eq(1)
+                enter(position, position)
+                with m.If(increment(m, position, code.q)):
+                    m.next = "ORDER"
             with m.State("READ_A"), m.If(~looking):
                 m.d.comb += [read.en.eq(1), read.addr.eq(swap.payload.a)]
                 m.next = "READ_B"

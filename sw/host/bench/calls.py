@@ -13,7 +13,7 @@ _Result = TypeVar("_Result")
 
 _RANDOMNESS = (Operation.STIR, Operation.HARVEST)
 _CLOSING = (Operation.EXPORT_KEY, Operation.ZEROIZE)
-_ONCE_AN_ATTEMPT = {Operation.KEYGEN: Activity.SORT, Operation.ENCAP: Activity.SAMPLE}
+_ONCE_AN_ATTEMPT = {Operation.KEYGEN: Activity.TABLES, Operation.ENCAP: Activity.SAMPLE}
 
 
 @dataclass(frozen=True)

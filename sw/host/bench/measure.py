@@ -101,12 +101,12 @@ class _Run:
         return keys
 
     def _time_attempts(self, keys: KeyPair) -> None:
-        """Each attempt sorts once, so a failure costs the cycles from its sort to the next."""
+        """Each attempt fills the tables once, so a failure costs the cycles until the next does."""
         trace = self._probe.trace(Operation.KEYGEN, keys.cycles)
-        sorts = trace.starts(Activity.SORT)
-        if len(sorts) != keys.attempts:
-            raise DeviceError(f"the trace shows {len(sorts)} sorts for {keys.attempts} attempts")
-        self._failures += [later - earlier for earlier, later in pairwise(sorts)]
+        starts = trace.starts(Activity.TABLES)
+        if len(starts) != keys.attempts:
+            raise DeviceError(f"the trace shows {len(starts)} attempts, and not {keys.attempts}")
+        self._failures += [later - earlier for earlier, later in pairwise(starts)]
         if keys.attempts == 1:
             self._traces["keygen"] = trace
 
