@@ -8,7 +8,7 @@ from amaranth.utils import exact_log2
 from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.profiling import show
 from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import fires, forward, increment
+from litepqc.cores.common.streams import Buffer, fires, forward, increment
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.factorizer import Factorizer
 from litepqc.cores.mceliece.gf2.geometry import Geometry
@@ -79,6 +79,7 @@ class Systemizer(wiring.Component):
         self._strip = Strip(g.rows, g.strip, g.panel, self._loader.width)
         self._factorizer = Factorizer(g.rows, g.panel, g.absent)
         self._window = Window(g.mu, g.nu)
+        self._stored = Buffer(g.panel)  # The records' RAMs lie all over the chip.
 
         # Pivots are numbered by their column, plus the columns that the first panel lacks.
         self._end = g.panels * g.panel
@@ -102,7 +103,9 @@ class Systemizer(wiring.Component):
         m.submodules.strip = self._strip
         m.submodules.factorizer = self._factorizer
         m.submodules.window = self._window
+        m.submodules.stored = self._stored
         m.d.comb += self.mask.eq(self._window.mask)
+        forward(m, self.records.read, self._stored.i)
         forward(m, self._loader.request, self.request)
         forward(m, self.i, self._loader.i)
         forward(m, self._loader.o, self._strip.load)
@@ -258,7 +261,7 @@ class Systemizer(wiring.Component):
                 m.d.comb += strip.coefficients.valid.eq(fires(self.records.write))
                 m.d.comb += strip.coefficients.payload.eq(record.payload)
             with m.Else():
-                forward(m, self.records.read, strip.coefficients)
+                forward(m, self._stored.o, strip.coefficients)
             with m.If(strip.coefficients.valid):
                 with m.If(increment(m, row, g.rows)):
                     m.next = "NEXT"

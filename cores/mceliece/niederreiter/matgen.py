@@ -103,34 +103,40 @@ class MatGen(wiring.Component):
             m.submodules.key_buffer = queue = Queue(rows.payload.shape(), self.code.mt)
             wiring.connect(m, rows, queue.i)
             rows = queue.o
-        self._cut(m, rows)
+        words, working = self.public, Signal()
+        if self.width < self.geometry.strip:  # A narrow word comes from any of many RAMs.
+            m.submodules.next_word = next_word = Buffer(words.payload.shape())
+            forward(m, next_word.o, self.public)
+            words = next_word.i
+        self._cut(m, rows, words)
         show(m, self.activity, {Activity.PUBLIC_KEY: self.public.valid}, systemizer.activity)
+        m.d.comb += self.busy.eq(working | self.public.valid)
         with m.If(fires(self.start)):
-            m.d.sync += self.busy.eq(1)
+            m.d.sync += working.eq(1)
         with m.If(fires(self.verdict) & ~self.verdict.payload):
-            m.d.sync += self.busy.eq(0)
+            m.d.sync += working.eq(0)
         with m.If(fires(rows) & rows.payload.last):
-            m.d.sync += self.busy.eq(0)
+            m.d.sync += working.eq(0)
         return m
 
-    def _cut(self, m: Module, rows: stream.Interface) -> None:
-        ratio, word = self.geometry.strip // self.width, self.public.payload
+    def _cut(self, m: Module, rows: stream.Interface, words: stream.Interface) -> None:
+        ratio, word = self.geometry.strip // self.width, words.payload
         part = Signal(range(ratio))
         last_word = (self.code.k - 1) // self.width
         ends_row = word.word == last_word
         if last_word % ratio:  # Known a word ahead, it spares a path from a RAM to its own enable.
             ends_row = Signal()
-            with m.If(fires(self.public)):
+            with m.If(fires(words)):
                 m.d.sync += ends_row.eq(word.word == last_word - 1)
         tail = Const(2 ** ((self.code.k - 1) % self.width + 1) - 1, self.width)
         bits = rows.payload.data.word_select(part, self.width)
         m.d.comb += [
-            self.public.valid.eq(rows.valid),
+            words.valid.eq(rows.valid),
             word.data.eq(Mux(ends_row, bits & tail, bits)),
             word.row.eq(rows.payload.row),
             word.word.eq(rows.payload.strip * ratio | part),
         ]
-        with m.If(fires(self.public)):
+        with m.If(fires(words)):
             with m.If(increment(m, part, ratio) | ends_row):
                 m.d.comb += rows.ready.eq(1)
                 m.d.sync += part.eq(0)
