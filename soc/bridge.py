@@ -78,8 +78,8 @@ class Ports:
         field = data.Layout.cast(self._shapes[port.replace(".", "__")])[name]
         return self[port][field.offset : field.offset + field.width]
 
-    def instance(self, module: str) -> Instance:
-        """The Verilog module `module` on these signals and the `sys` clock."""
+    def instance(self, module: str, domain: str = "sys") -> Instance:
+        """The Verilog module `module` on these signals and the clock of `domain`."""
         inputs = {f"i_{name}": signal for name, signal in self.inputs.items()}
         outputs = {f"o_{name}": signal for name, signal in self.outputs.items()}
-        return Instance(module, name=module, i_clk=ClockSignal(), **inputs, **outputs)
+        return Instance(module, name=module, i_clk=ClockSignal(domain), **inputs, **outputs)

@@ -20,6 +20,7 @@ from litepqc.soc.schemes.mceliece.peripheral import Accelerator, add_mceliece
 ROM_BYTES = 32 * 1024
 """The most that firmware may take. A bitstream keeps only what it does take."""
 SRAM_BYTES = 4 * 1024
+ENGINE_DOMAIN = "engine"
 
 
 class Target(SoCCore):
@@ -27,6 +28,8 @@ class Target(SoCCore):
 
     A board gets the smallest CPU. Without one, the CPU has an instruction cache, so that fewer
     cycles need simulating. Neither has a data cache, which DMA would pass by.
+
+    On a board the engine is in the clock domain `ENGINE_DOMAIN`, which a subclass must drive.
     """
 
     mceliece: Accelerator
@@ -64,8 +67,16 @@ class Target(SoCCore):
         if sdram:
             self.sdram = sdram
             self.add_constant("SDRAM_CAS_LATENCY", sdram.controller.settings.phy.cl)
+            self.add_constant("SDRAM_BURST", sdram.controller.settings.phy.nphases)
         try:
-            add_mceliece(self, params, profile, operations=operations, instantiate=not simulated)
+            add_mceliece(
+                self,
+                params,
+                profile,
+                operations=operations,
+                clock_domain=ENGINE_DOMAIN if board else "sys",
+                instantiate=not simulated,
+            )
         except ValueError as error:
             raise BuildError(f"{params.name} does not fit: {error}") from error
         self.add_constant("MCELIECE_BOARD", board.name if board else "simulator")

@@ -7,7 +7,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.fifo import SyncFIFOBuffered
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.memory_port import MemoryPort, memory_port
+from litepqc.cores.common.memory_port import MemoryPort, memory_port, reads_in_flight
 from litepqc.cores.common.streams import Pack, Unpack, fires, gate, increment
 
 
@@ -18,7 +18,7 @@ def _word_bytes(width: int) -> int:
 
 
 class Reader(wiring.Component):
-    """Reads ahead, so that it gives a word each cycle while latency is below about `DEPTH`.
+    """Reads ahead, so that it gives a word each cycle while latency is below about `depth`.
 
     Ports:
         start: The `address` and `count` of a run of words. Offering it cancels what is left of the
@@ -33,10 +33,9 @@ class Reader(wiring.Component):
     bytes: stream.Interface
     memory: MemoryPort
 
-    DEPTH = 16
-
     def __init__(self, address_width: int, width: int) -> None:
         self.width, self.word_bytes = width, _word_bytes(width)
+        self.depth = reads_in_flight(width)
         self._withdrawing = Signal()
         run = data.StructLayout({"address": address_width, "count": address_width + 1})
         super().__init__(
@@ -50,7 +49,7 @@ class Reader(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.fifo = fifo = SyncFIFOBuffered(width=self.width, depth=self.DEPTH + 1)
+        m.submodules.fifo = fifo = SyncFIFOBuffered(width=self.width, depth=self.depth + 1)
         m.d.comb += [
             fifo.w_en.eq(self.memory.response.valid),
             fifo.w_data.eq(self.memory.response.payload),
@@ -65,10 +64,10 @@ class Reader(wiring.Component):
         """Asks for a word only when the FIFO is sure to have room for it."""
         request, run = self.memory.request, self.start.payload
         address, unasked = Signal.like(run.address), Signal.like(run.count)
-        owed = Signal(range(self.DEPTH + 1))
+        owed = Signal(range(self.depth + 1))
         asking = Signal()
         with m.If(request.ready | ~request.valid):
-            m.d.comb += asking.eq(unasked.any() & (owed != self.DEPTH) & ~self._withdrawing)
+            m.d.comb += asking.eq(unasked.any() & (owed != self.depth) & ~self._withdrawing)
             m.d.sync += request.valid.eq(asking)
         with m.If(asking != fires(buffered)):
             m.d.sync += owed.eq(owed + Mux(asking, 1, -1))

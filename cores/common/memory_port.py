@@ -20,6 +20,14 @@ class MemoryPort(wiring.PureInterface):
     idle: Signal
 
 
+def reads_in_flight(width: int) -> int:
+    """The most reads that a core has outstanding.
+
+    They cover the latency of an SDRAM on another clock. Room for as many wide words costs too much.
+    """
+    return 32 if width <= 128 else 16
+
+
 def memory_port(address_width: int, width: int) -> wiring.Signature:
     """The signature of a `MemoryPort` with words of `width` bits."""
     request = data.StructLayout({"data": width, "address": address_width, "write": 1})

@@ -46,9 +46,12 @@ class Profile:
         """The public key is written a strip at a time, so a word may not be wider than one."""
         return self.port_width <= self.strip
 
-    def suited_to(self, code: Code) -> "Profile":
-        """A small code has a small window, and a panel may not be wider than that."""
-        return replace(self, panel=min(self.panel, code.mu))
+    def suited_to(self, code: Code, port_width: int = 0) -> "Profile":
+        """A small code has a small window, and a panel may not be wider than that.
+
+        Its strip may also be narrower than a memory's `port_width`, and is then widened.
+        """
+        return replace(self, panel=min(self.panel, code.mu), strip=max(self.strip, port_width))
 
 
 FAST = Profile(
@@ -61,7 +64,7 @@ FAST = Profile(
     port_width=512,
     key_buffer=True,
     sort_stages=16,
-    benes_lanes=4,
+    benes_lanes=8,
     shared_rams=False,
     goppa_lanes=32,
     fft_lanes=64,

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import astuple, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,11 +13,12 @@ from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import ecp5
-from litepqc.soc.fpga.boards import Board, Size, find_board
+from litepqc.soc.fpga import ecp5, engine_clock
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.finished import BITSTREAM, add_label
-from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
+from litepqc.soc.fpga.routed import known_clock
+from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
 
@@ -28,7 +29,10 @@ CONSTRAINTS = f"{_TOP}.lpf"
 
 @dataclass(frozen=True)
 class BuildReport:
-    """A placed and routed design. `luts` counts those that carry and hold RAM too."""
+    """A placed and routed design. `luts` counts those that carry and hold RAM too.
+
+    The engine's clock is `clock_hz`, and it meets timing up to `mhz`.
+    """
 
     luts: int
     flip_flops: int
@@ -36,6 +40,7 @@ class BuildReport:
     mhz: float
     seconds: float
     bitstream: Path
+    clock_hz: int = CLOCK_HZ
 
 
 def build(
@@ -49,15 +54,19 @@ def build(
     progress: Announce | None = None,
     seed: int = SEED,
     operations: tuple[Operation, ...] = KEM,
+    clock_hz: int | None = None,
 ) -> BuildReport:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
-    `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's. A
-    design that does not fit or misses timing is a `BuildError`. Only a finished bitstream replaces
-    an earlier one.
+    `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's.
+    The engine gets the highest clock that it meets, unless there is a `clock_hz`. A design that
+    does not fit or misses timing is a `BuildError`. Only a finished bitstream replaces an earlier
+    one.
     """
     started, progress = time.monotonic(), progress or silent
     board = (find_board(board) if isinstance(board, str) else board).at(baudrate)
+    if clock_hz is not None:
+        check_engine_clock(clock_hz)
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
     ecppack, chip = ecp5.tool_command("ecppack"), board.chip(sdram)
     with workplace(output) as folder:
@@ -68,13 +77,26 @@ def build(
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
         options = ["--lpf", CONSTRAINTS, "--ignore-loops"]  # The ring oscillators are loops.
-        size, mhz = ecp5.place_and_route(folder, _TOP, board.fpga, seed, options)
+        routing = ecp5.route(folder, _TOP, board.fpga, seed, options)
+        _check_double_rate(routing, folder)
+        [mhz] = (c.reaches for c in routing.clocks if c.asked == engine_clock.ROUTED_AT / 1e6)
+        clock_hz = engine_clock.choose(mhz, clock_hz)
         progress("Packing the bitstream")
-        add_label(folder / f"{_TOP}.config", board)
+        engine_clock.set_clock(folder / f"{_TOP}.config", clock_hz)
+        add_label(folder / f"{_TOP}.config", board, clock_hz)
         tools.run("ecppack", [*ecppack, "--compress", f"{_TOP}.config", "unfinished.bit"], folder)
         (folder / "unfinished.bit").replace(folder / BITSTREAM)
     seconds = time.monotonic() - started
-    return BuildReport(**asdict(size), mhz=mhz, seconds=seconds, bitstream=output / BITSTREAM)
+    return BuildReport(*astuple(routing.size), mhz, seconds, output / BITSTREAM, clock_hz)
+
+
+def _check_double_rate(routing: ecp5.Routing, folder: Path) -> None:
+    """The SDRAM's PHY takes the system's signals, and gives its own, within a cycle of its own."""
+    mhz = CLOCK_HZ / 1e6
+    for ends, delay in routing.crossings.items():
+        if {clock.asked for clock in ends} == {mhz, 2 * mhz} and delay > 500 / mhz:
+            how = f"a path at the SDRAM takes {delay:.2f} ns of the {500 / mhz:g} at rate 1:2"
+            raise ecp5.missed_timing(how, folder)
 
 
 @contextmanager
@@ -99,18 +121,24 @@ def generate(
     sdram: str | None = None,
     progress: Announce = silent,
     operations: tuple[Operation, ...] = KEM,
+    clock_hz: int | None = None,
 ) -> list[str]:
-    """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names."""
+    """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names.
+
+    The engine has the clock `clock_hz`, or else that of the simulated board.
+    """
     if not find_spec("litex_boards"):
         raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
     from litepqc.soc.fpga.board_target import BoardTarget
 
     chip = board.chip(sdram)
-    memory = memory_map(params.code, profile, board.sdram_width, operations)
+    memory = memory_map(params.code, profile, board.port_width, operations)
+    clock_hz = known_clock(board, memory) if clock_hz is None else check_engine_clock(clock_hz)
     folder.mkdir(parents=True, exist_ok=True)
     engine = engine_verilog(memory, progress)
     progress("Generating the SoC")
-    sources = BoardTarget(params, profile, board, chip, operations).write(folder, _TOP, progress)
+    target = BoardTarget(params, profile, board, chip, operations, clock_hz)
+    sources = target.write(folder, _TOP, progress)
     (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
     return sources
 
@@ -125,12 +153,24 @@ def synthesize(
     baudrate: int | None = None,
     progress: Announce = silent,
     operations: tuple[Operation, ...] = KEM,
+    with_engine: bool = True,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits."""
     ecp5.tool_command("yosys")
     board = board.at(baudrate)
     sources = generate(
-        board, params, profile, folder, sdram=sdram, progress=progress, operations=operations
+        board,
+        params,
+        profile,
+        folder,
+        sdram=sdram,
+        progress=progress,
+        operations=operations,
+        clock_hz=engine_clock.ROUTED_AT,
     )
+    if not with_engine:
+        engine = folder / f"{MODULE}.v"
+        declaration = f"module {MODULE}("
+        engine.write_text(engine.read_text().replace(declaration, f"(* blackbox *) {declaration}"))
     progress("Synthesizing")
     return ecp5.synthesize(folder, sources, _TOP)[_TOP]

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from litedram.phy import GENSDRPHY
+from litedram.phy import GENSDRPHY, HalfRateGENSDRPHY
 from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins
 from litex.build.io import DDROutput
 from litex.gen import LiteXModule
@@ -17,13 +17,16 @@ from migen import ClockDomain, ClockSignal, Signal
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board
+from litepqc.soc.fpga import engine_clock
+from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
-from litepqc.soc.target import Target
+from litepqc.soc.target import ENGINE_DOMAIN, Target
 from litepqc.soc.toolchain.cache import Announce
 from litepqc.soc.toolchain.firmware import build_firmware, write_headers
 
+_OSCILLATOR_HZ = 25e6
+_PHYS = {"1:1": GENSDRPHY, "1:2": HalfRateGENSDRPHY}
 _ESP32_PINS = [
     ("esp32_f1", 0, Pins("F1"), IOStandard("LVCMOS33")),
     ("esp32_l2", 0, Pins("L2"), IOStandard("LVCMOS33"), Misc("PULLMODE=UP")),
@@ -32,24 +35,61 @@ _ESP32_PINS = [
 from v3.1, so both are kept high. L2 is only pulled up, since the later ESP32 may drive it."""
 
 
-class Clocks(LiteXModule):
-    """The system clock, and the SDRAM's, which is `sdram_phase` degrees behind it."""
+class _EnginePll(ECP5PLL):
+    """With the dividers that `engine_clock` expects, and its second output as the feedback."""
 
-    def __init__(self, platform: GenericPlatform, sdram_phase: int) -> None:
-        self.cd_sys = ClockDomain("sys")
-        self.cd_sdram = ClockDomain("sdram")
+    def __init__(self, oscillator: Signal, domain: ClockDomain, hz: int) -> None:
+        super().__init__()
+        self._hz = hz
+        self.register_clkin(oscillator, _OSCILLATOR_HZ)
+        self.create_clkout(domain, hz)
+        self.clkouts[1] = (Signal(), 0, 0, 0, 0)
+
+    def compute_config(self) -> dict[str, int]:
+        return {
+            "clki_div": engine_clock.INPUT_DIVIDER,
+            "clko0_div": engine_clock.OUTPUT_DIVIDER,
+            "clko1_div": engine_clock.feedback_divider(self._hz),
+            "clkfb": 1,
+            "clkfb_div": 1,
+        }
+
+
+class Clocks(LiteXModule):
+    """The system's clock, the engine's, and the SDRAM's.
+
+    The last has the rate and the phase of the board's stock target. At single rate it is
+    `sdram_phase` degrees behind the system's.
+    """
+
+    def __init__(
+        self,
+        platform: GenericPlatform,
+        sdram_phase: int,
+        sdram_rate: str = "1:1",
+        engine_hz: int = CLOCK_HZ,
+    ) -> None:
+        self.cd_sys, self.cd_sdram = ClockDomain("sys"), ClockDomain("sdram")
+        oscillator, sdram_hz = platform.request("clk25"), CLOCK_HZ * SDRAM_RATES[sdram_rate]
         self.pll = ECP5PLL()
-        self.pll.register_clkin(platform.request("clk25"), 25e6)
+        self.pll.register_clkin(oscillator, _OSCILLATOR_HZ)
         self.pll.create_clkout(self.cd_sys, CLOCK_HZ, margin=0)
-        self.pll.create_clkout(self.cd_sdram, CLOCK_HZ, sdram_phase, margin=0, with_reset=False)
+        if sdram_hz != CLOCK_HZ:
+            self.cd_sys2x, sdram_phase = ClockDomain("sys2x"), 180
+            self.pll.create_clkout(self.cd_sys2x, sdram_hz, margin=0)
+        self.pll.create_clkout(self.cd_sdram, sdram_hz, sdram_phase, margin=0, with_reset=False)
         self.specials += DDROutput(1, 0, platform.request("sdram_clock"), ClockSignal("sdram"))
 
+        self.cd_engine = ClockDomain(ENGINE_DOMAIN)
+        self.engine_pll = _EnginePll(oscillator, self.cd_engine, engine_hz)
+        self.comb += self.engine_pll.reset.eq(self.pll.reset)
 
-def _ulx3s(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
+
+def _ulx3s(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatform, Clocks]:
     platform: Any = radiona_ulx3s.Platform(device=board.fpga)
     platform.add_extension(_ESP32_PINS)
     platform.request("esp32_l2")  # An input that nothing reads, for its pull-up.
-    clocks = Clocks(platform, sdram_phase=90)
+    clocks = Clocks(platform, 90, board.sdram_rate, engine_hz)
     clocks.comb += [
         clocks.pll.reset.eq(platform.request("rst")),
         platform.request("esp32_f1").eq(1),
@@ -58,10 +98,10 @@ def _ulx3s(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
     return platform, clocks
 
 
-def _colorlight(board: Board, lit: Signal) -> tuple[GenericPlatform, Clocks]:
+def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatform, Clocks]:
     model = board.name.removeprefix("colorlight-")
     platform: Any = colorlight_i5.Platform(model, revision={"i5": "7.0", "i9": "7.2"}[model])
-    clocks = Clocks(platform, sdram_phase=180)
+    clocks = Clocks(platform, 180, board.sdram_rate, engine_hz)
     clocks.comb += [
         clocks.pll.reset.eq(~platform.request("cpu_reset_n")),
         platform.request("user_led_n").eq(~lit),
@@ -79,12 +119,14 @@ class BoardTarget(Target):
         board: Board,
         chip: str,
         operations: tuple[Operation, ...] = KEM,
+        engine_hz: int = CLOCK_HZ,
     ) -> None:
         lit = Signal()
-        platform, clocks = (_ulx3s if board.name.startswith("ulx3s") else _colorlight)(board, lit)
+        family = _ulx3s if board.name.startswith("ulx3s") else _colorlight
+        platform, clocks = family(board, lit, engine_hz)
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
-        sdram_phy = GENSDRPHY(platform.request("sdram"), CLOCK_HZ)
-        sdram = Sdram(sdram_phy, sdram_chip(chip))
+        sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
+        sdram = Sdram(sdram_phy, sdram_chip(chip, board.sdram_rate))
         super().__init__(platform, params, profile, board, serial_phy, sdram, operations)
         self.crg, self.sdram_phy = clocks, sdram_phy
         self.rings = RingOscillators()

@@ -5,6 +5,11 @@ from dataclasses import dataclass, replace
 from litepqc.soc.errors import BuildError
 
 CLOCK_HZ = 50_000_000
+"""Of the CPU and the SDRAM's controller."""
+ENGINE_CLOCKS = range(40_000_000, 80_000_000 + 1, 1_250_000)
+"""Those that the engine's PLL can make."""
+SDRAM_RATES = {"1:1": 1, "1:2": 2}
+"""The SDRAM's cycles in one of its controller, by LiteX's name for that."""
 BAUDRATES = range(9600, 3_000_000 + 1)
 """Below them a host would time out on a single frame, and neither board's bridge goes higher."""
 
@@ -22,6 +27,17 @@ class Board:
     baudrate: int
     loader: str
     """The board's name for openFPGALoader."""
+    sdram_rate: str = "1:2"
+
+    @property
+    def routable_luts(self) -> int:
+        """The most with which a profile is offered. More are tried only on request."""
+        return int(self.luts * _ROUTABLE[self.luts])
+
+    @property
+    def port_width(self) -> int:
+        """Bits that the SDRAM moves in a cycle of its controller."""
+        return self.sdram_width * SDRAM_RATES[self.sdram_rate]
 
     @property
     def sdram(self) -> str:
@@ -40,6 +56,21 @@ class Board:
             limits = f"{BAUDRATES[0]:,} to {BAUDRATES[-1]:,}"
             raise BuildError(f"the baud rate must be from {limits}, not {baudrate:,}")
         return replace(self, baudrate=baudrate or self.baudrate)
+
+    def with_sdram_rate(self, rate: str | None) -> "Board":
+        if rate is not None and rate not in SDRAM_RATES:
+            raise BuildError(f"the SDRAM's rate must be {' or '.join(SDRAM_RATES)}, not {rate}")
+        return replace(self, sdram_rate=rate or self.sdram_rate)
+
+
+def check_engine_clock(hz: int) -> int:
+    if hz not in (clocks := ENGINE_CLOCKS):
+        first, last, step = (f"{x / 1e6:g}" for x in (clocks[0], clocks[-1], clocks.step))
+        raise BuildError(
+            f"the engine's clock must be from {first} to {last} MHz in steps of {step}, "
+            f"not {hz / 1e6:g}"
+        )
+    return hz
 
 
 @dataclass(frozen=True)
@@ -65,6 +96,7 @@ _12F = ("LFE5U-12F", 24_288, 56)  # It has the die of the 25F, and nextpnr uses 
 _25F = ("LFE5U-25F", 24_288, 56)
 _45F = ("LFE5U-45F", 43_848, 108)
 _85F = ("LFE5U-85F", 83_640, 208)
+_ROUTABLE = {24_288: 0.90, 43_848: 0.85, 83_640: 0.80}  # A large chip runs out of wires sooner.
 _ULX3S_CHIPS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
 _I9_CHIPS = ("M12L64322A",)
 _I5_CHIPS = (*_I9_CHIPS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.

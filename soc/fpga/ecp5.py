@@ -5,11 +5,12 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga.boards import CLOCK_HZ, Size
+from litepqc.soc.fpga.boards import Size
 from litepqc.soc.toolchain import tools
 
 SYNTHESIS = "synth_ecp5 -nowidelut"
@@ -68,13 +69,24 @@ def _size(cells: dict[str, int]) -> Size:
     )
 
 
-def place_and_route(
-    folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]
-) -> tuple[Size, float]:
-    """Makes `top`.config from `top`.json. Returns its size, and its highest clock in MHz.
+@dataclass(frozen=True)
+class Clock:
+    """One of a routed design. It was `asked` for, and `reaches`, so many MHz."""
 
-    A clock below `CLOCK_HZ` is a `BuildError`.
-    """
+    asked: float
+    reaches: float
+
+
+@dataclass(frozen=True)
+class Routing:
+    size: Size
+    clocks: list[Clock]
+    crossings: dict[tuple[Clock, Clock], float]
+    """The nanoseconds of the slowest path from one clock to another, which nextpnr leaves to us."""
+
+
+def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) -> Routing:
+    """Makes `top`.config from `top`.json. A clock that it does not reach is a `BuildError`."""
     size = fpga.removeprefix("LFE5U-").replace("F", "k")
     arguments = [
         *(f"--{size}", "--package", "CABGA381", "--speed", "6", "--seed", str(seed)),
@@ -87,11 +99,33 @@ def place_and_route(
     tools.run(f"Placing and routing for the {fpga}", command, folder)
 
     report = json.loads((folder / "report.json").read_text())
-    mhz = min(clock["achieved"] for clock in report["fmax"].values())
-    if mhz < CLOCK_HZ / 1e6:
-        raise BuildError(
-            f"the design misses timing: it reaches {mhz:.2f} MHz of {CLOCK_HZ / 1e6:g}. "
-            f"Another --placer-seed may meet it. The slowest path is in {folder / 'nextpnr.log'}"
-        )
+    clocks = {
+        f"posedge {net}": Clock(round(clock["constraint"], 2), clock["achieved"])
+        for net, clock in report["fmax"].items()
+    }
+    for clock in clocks.values():
+        if clock.reaches < clock.asked:
+            raise missed_timing(f"it reaches {clock.reaches:.2f} MHz of {clock.asked:g}", folder)
+    crossings = {
+        (clocks[path["from"]], clocks[path["to"]]): sum(step["delay"] for step in path["path"])
+        for path in report["critical_paths"]
+        if len({path["from"], path["to"]} & clocks.keys()) == 2
+    }
     cells = ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")
-    return Size(*(report["utilization"][cell]["used"] for cell in cells)), mhz
+    used = Size(*(report["utilization"][cell]["used"] for cell in cells))
+    return Routing(used, list(clocks.values()), crossings)
+
+
+def missed_timing(how: str, folder: Path) -> BuildError:
+    return BuildError(
+        f"the design misses timing: {how}. Another --placer-seed may meet it. "
+        f"The slowest paths are in {folder / 'nextpnr.log'}"
+    )
+
+
+def place_and_route(
+    folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]
+) -> tuple[Size, float]:
+    """`route`, for a design with one clock. Returns its size, and its highest clock in MHz."""
+    routing = route(folder, top, fpga, seed, options)
+    return routing.size, min(clock.reaches for clock in routing.clocks)

@@ -11,7 +11,10 @@ from migen import If, ResetSignal, Signal
 
 from litepqc.cores.engine.contract import Contract
 from litepqc.soc.bridge import Ports
+from litepqc.soc.peripherals.crossing import ClockMeter, Crossing
 from litepqc.soc.peripherals.memory import MemoryPort
+
+_LINGER = 255  # Cycles in which the crossing has surely settled, and wiped itself.
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Accelerator(LiteXModule):
 
     Attributes:
         engine: The engine's ports. Its Verilog is still to be put on them.
+        domain: The clock domain of those ports. All else is in `sys`.
         noise: Random bytes for `Operation.HARVEST`.
         noise_failed: High if there are none, as it is unless driven.
         awake: Low in cycles in which the engine could do without its clock.
@@ -36,14 +40,34 @@ class Accelerator(LiteXModule):
     def __init__(
         self, contract: Contract, forms: Sequence[FormFlag], port: MemoryPort, *, enabled: bool
     ) -> None:
-        self.engine = Ports(contract.signature)
+        self.engine = self._near = Ports(contract.signature)
+        self.domain, self._contract = "sys", contract
         self.noise = stream.Endpoint([("data", 8)])
         self.noise_failed = Signal(reset=1)
-        self.awake = Signal()
+        self.awake, self._at_work, self._crossing_at_work = Signal(), Signal(), Signal()
 
         self._add_registers(forms, enabled)
         self._connect_commands()
         self._connect_data(port)
+
+    def move_engine(self, domain: str, sys_hz: int) -> None:
+        """Makes `engine` new ports in the clock domain `domain`, behind a `Crossing`."""
+        self.crossing = crossing = Crossing(self._contract, self._near, domain)
+        self.engine, self.domain = crossing.far, domain
+        self.meter = ClockMeter(crossing, sys_hz)
+        self.clock_khz = CSRStatus(
+            len(self.meter.khz),
+            description="Only if the engine has a clock of its own: that clock, as measured in the "
+            "200 microseconds after it left reset.",
+        )
+        left = Signal(max=_LINGER + 1)
+        self.sync += If(self._at_work | self.meter.measuring, left.eq(_LINGER)).Elif(
+            left != 0, left.eq(left - 1)
+        )
+        self.comb += [
+            self.clock_khz.status.eq(self.meter.khz),
+            self._crossing_at_work.eq(left != 0),
+        ]
 
     def _add_registers(self, forms: Sequence[FormFlag], enabled: bool) -> None:
         self.public_key = CSRStorage(32, description="Offset of the public key in `buffers`.")
@@ -72,7 +96,7 @@ class Accelerator(LiteXModule):
         )
         self.attempts = CSRStatus(16, description="Attempts that the last command made.")
         self.cycles = CSRStatus(
-            32, description="Cycles that the last command took, stalls and all."
+            32, description="Cycles of the engine's clock that the last command took, with stalls."
         )
         self.strap = CSRStatus(
             description="What the SoC was made for. The engine serves every form.",
@@ -122,9 +146,11 @@ class Accelerator(LiteXModule):
         ]
 
         was_awake = Signal(reset=1)  # The engine needs one more edge to see its inputs fall.
-        needed = busy | engine["rst"] | engine["result.valid"]
-        self.sync += was_awake.eq(needed)
-        self.comb += self.awake.eq(needed | was_awake)
+        self.sync += was_awake.eq(self._at_work)
+        self.comb += [
+            self._at_work.eq(busy | engine["rst"] | engine["result.valid"]),
+            self.awake.eq(self._at_work | was_awake | self._crossing_at_work),
+        ]
 
     def _connect_data(self, port: MemoryPort) -> None:
         engine = self.engine

@@ -1,8 +1,11 @@
 """LiteDRAM's controller for an SDR chip, with no more software control than start-up needs."""
 
+from copy import copy
+
 from litedram import modules
 from litedram.core.controller import ControllerSettings, LiteDRAMController
 from litedram.core.crossbar import LiteDRAMCrossbar
+from litedram.phy import dfi
 from litex.gen import LiteXModule
 from litex.soc.interconnect.csr import CSRField, CSRStorage
 from migen import If, Module, Signal
@@ -13,13 +16,28 @@ _TWINS = {"M12L2561616A": "MT48LC16M16"}
 """Chips that LiteDRAM lacks, and one with the same geometry, refresh, and timings in cycles."""
 
 
-def sdram_chip(name: str) -> modules.SDRAMModule:
+def sdram_chip(name: str, rate: str = "1:1") -> modules.SDRAMModule:
     """The geometry and timings of the chip called `name`."""
-    chip = getattr(modules, _TWINS.get(name, name))(CLOCK_HZ, "1:1")
+    chip = getattr(modules, _TWINS.get(name, name))(CLOCK_HZ, rate)
     # LiteDRAM rounds the time between refreshes up, although it is a maximum. Two cycles fewer
     # meet both the 64 ms for all rows and the 15.6 microseconds of the Colorlights' chips.
     chip.timing_settings.tREFI -= 2
     return chip
+
+
+class Registered(LiteXModule):
+    """`phy`, with a register on each of its signals.
+
+    A PHY at double rate leaves those signals half a cycle, too little for the controller's logic.
+    """
+
+    def __init__(self, phy: Module) -> None:
+        self.settings = copy(phy.settings)
+        self.settings.read_latency += 2
+        first = phy.dfi.p0
+        widths = map(len, (first.address, first.bank, first.cs_n, first.wrdata))
+        self.dfi = dfi.Interface(*widths, nphases=len(phy.dfi.phases))
+        self.sync += self.dfi.connect(phy.dfi)
 
 
 class Sdram(LiteXModule):
@@ -30,6 +48,8 @@ class Sdram(LiteXModule):
     """
 
     def __init__(self, phy: Module, chip: modules.SDRAMModule) -> None:
+        if phy.settings.nphases > 1:
+            self.registers = phy = Registered(phy)
         settings = ControllerSettings(cmd_buffer_depth=1, with_auto_precharge=False)
         self.controller = LiteDRAMController(
             phy.settings, chip.geom_settings, chip.timing_settings, CLOCK_HZ, settings
@@ -49,10 +69,11 @@ class Sdram(LiteXModule):
 
         started = Signal()
         self.sync += If(self.start.storage, started.eq(1))
-        pins, command, send = phy.dfi.p0, self.command.fields, self.command.re
-        self.comb += [
-            self.controller.dfi.connect(phy.dfi),
-            If(
+        self.comb += self.controller.dfi.connect(phy.dfi)
+        command = self.command.fields
+        for pins in phy.dfi.phases:
+            send = self.command.re & (pins is phy.dfi.p0)
+            self.comb += If(
                 ~started,
                 pins.cs_n.eq(0),
                 pins.bank.eq(0),
@@ -60,5 +81,4 @@ class Sdram(LiteXModule):
                 pins.we_n.eq(~(send & command.we)),
                 pins.cas_n.eq(~(send & command.cas)),
                 pins.ras_n.eq(~(send & command.ras)),
-            ),
-        ]
+            )

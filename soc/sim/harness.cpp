@@ -1,6 +1,7 @@
 // Clocks the two modules that simulated_target.py writes, and joins their serial line to a pty.
 //
 // Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS TRACE WAVEFORM
+//                ENGINE_HZ
 // CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The two files may be empty words. The ROM
 // is read from rom.init in the working folder. The program ends when its standard input does.
 
@@ -25,6 +26,7 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+constexpr uint64_t SOC_HZ = 50'000'000;
 constexpr int RESET_CYCLES = 8;         // The line is not joined until the SoC has left reset.
 constexpr int BATCH = 1024;             // Cycles between looks at the pty.
 constexpr int QUIET_CYCLES = 1 << 19;   // After so many with nothing to do, the SoC dozes:
@@ -144,29 +146,29 @@ class Tracer {
 };
 
 std::optional<Tracer> tracer;
+uint64_t engine_hz;
 
 #ifdef WAVEFORM  // waveforms.py makes it the class that writes one.
-constexpr uint64_t HALF_CYCLE_PS = 10'000;
 std::optional<WAVEFORM> waveform;
-uint64_t now;
+uint64_t half_cycles;
 
 void pass_half_cycle(bool engine_awake) {
-    if (engine_awake) waveform->dump(now);
-    now += HALF_CYCLE_PS;
+    if (engine_awake) waveform->dump(half_cycles * (500'000'000'000 / engine_hz));
+    half_cycles++;
 }
 #else
 void pass_half_cycle(bool) {}
 #endif
 
-// One cycle, in which `before_edge` may read the SoC's outputs. The accelerator's edge comes
-// second, because it samples its inputs from the SoC's new state.
-template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
-    soc.clk = 0;
-    soc.eval();
-    before_edge();
-    soc.clk = 1;
-    soc.eval();
+// One cycle of the engine. The SoC's side of its ports has the edge first, because the accelerator
+// samples its inputs from their new state.
+void tick_engine(Vsoc &soc, Vaccelerator &accelerator) {
     if (!soc.awake) return pass_half_cycle(false), pass_half_cycle(false);
+    if (soc.two_clocks) {
+        if (soc.engine_clk) soc.engine_clk = 0, soc.eval();
+        soc.engine_clk = 1;
+        soc.eval();
+    }
     accelerator.clk = 0;
     accelerator.eval();
     pass_half_cycle(true);
@@ -176,6 +178,18 @@ template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Samp
     pass_half_cycle(true);
     soc.from_accelerator = accelerator.o;
     if (tracer) tracer->sample(accelerator);
+}
+
+// One cycle of the SoC, in which `before_edge` may read its outputs, and those of the engine that
+// begin within it.
+template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
+    static uint64_t phase;
+    soc.clk = soc.engine_clk = 0;
+    soc.eval();
+    before_edge();
+    soc.clk = 1;
+    soc.eval();
+    for (phase += engine_hz; phase >= SOC_HZ; phase -= SOC_HZ) tick_engine(soc, accelerator);
 }
 
 void fill_with_noise(uint8_t *bytes, size_t count) {
@@ -193,15 +207,16 @@ void fill_with_noise(uint8_t *bytes, size_t count) {
 }  // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 9) {
+    if (argc != 10) {
         fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS "
-              "TRACE WAVEFORM\n",
+              "TRACE WAVEFORM ENGINE_HZ\n",
               stderr);
         return EXIT_FAILURE;
     }
     Terminal terminal(atoi(argv[1]));
     const double cycles_per_bit = atof(argv[2]);
     const bool stuck_noise = atoi(argv[4]);
+    engine_hz = atoll(argv[9]);
     Uart uart(terminal, cycles_per_bit);
 
     VerilatedContext context;

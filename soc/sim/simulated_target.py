@@ -13,13 +13,13 @@ from litex.build.sim import SimPlatform
 from litex.gen import LiteXModule
 from litex.soc.cores.uart import RS232PHY, RS232PHYModel
 from litex.soc.interconnect import stream
-from migen import Cat, Signal
+from migen import Cat, ClockDomain, Signal
 
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.bridge import Ports
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board
+from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
 from litepqc.soc.schemes.mceliece.engine_source import MODULE
 from litepqc.soc.target import Target
@@ -29,11 +29,13 @@ from litepqc.soc.toolchain.litex_versions import simulation_options
 _BYTE_PINS = {"valid": 1, "ready": 1, "data": 8}
 _PINS = {
     "clk": 1,
+    "engine_clk": 1,
     "serial": {f"{end}_{pin}": n for end in ("source", "sink") for pin, n in _BYTE_PINS.items()},
     "line": {"rx": 1, "tx": 1},
     "noise": 8,
     "strap": 8,
     "stuck": {"data": 32, "address": 16},
+    "two_clocks": 1,
     "awake": 1,
     "working": 1,
 }
@@ -58,6 +60,9 @@ def expose_engine(soc: Any, pins: dict[str, Any]) -> None:  # noqa: ANN401
     inputs = Cat(*accelerator.engine.inputs.values())
     outputs = Cat(*accelerator.engine.outputs.values())
     strap = accelerator.strap.fields
+    if accelerator.domain != "sys":
+        soc.clock_domains += (domain := ClockDomain(accelerator.domain, reset_less=True))
+        soc.comb += [domain.clk.eq(pins["engine_clk"]), pins["two_clocks"].eq(1)]
     computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
     soc.comb += [
         _request(soc.platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
@@ -85,18 +90,20 @@ class SdramModel(LiteXModule):
     """A board's SDRAM chip and PHY. Lines that are set in the record `stuck` stay low."""
 
     def __init__(self, board: Board, stuck: Signal) -> None:
-        chip = sdram_chip(board.sdram)
+        self.chip, phases = sdram_chip(board.sdram, board.sdram_rate), SDRAM_RATES[board.sdram_rate]
         self.settings = get_sdram_phy_settings("SDR", board.sdram_width, CLOCK_HZ)
-        self.settings.read_latency = self.settings.cl + 1  # That of the PHY on the board.
+        self.settings.nphases = phases
+        self.settings.read_latency = self.settings.cl // phases + 1  # As on the board.
         # Some boards ground the byte masks, so the model has none.
-        self.model = SDRAMPHYModel(chip, self.settings, clk_freq=CLOCK_HZ, we_granularity=0)
+        self.model = SDRAMPHYModel(self.chip, self.settings, clk_freq=CLOCK_HZ, we_granularity=0)
         pins = self.model.dfi
-        self.dfi = type(pins)(len(pins.p0.address), len(pins.p0.bank), 1, board.sdram_width)
-        self.comb += [
-            self.dfi.connect(pins, omit={"address", "wrdata"}),
-            pins.p0.address.eq(self.dfi.p0.address & ~stuck.address),
-            pins.p0.wrdata.eq(self.dfi.p0.wrdata & ~stuck.data),
-        ]
+        self.dfi = type(pins)(len(pins.p0.address), len(pins.p0.bank), 1, board.sdram_width, phases)
+        self.comb += self.dfi.connect(pins, omit={"address", "wrdata"})
+        for ours, theirs in zip(self.dfi.phases, pins.phases, strict=True):
+            self.comb += [
+                theirs.address.eq(ours.address & ~stuck.address),
+                theirs.wrdata.eq(ours.wrdata & ~stuck.data),
+            ]
 
 
 class SimulatedTarget(Target):
@@ -118,7 +125,7 @@ class SimulatedTarget(Target):
             else RS232PHYModel(pins["serial"])
         )
         model = board and SdramModel(board, pins["stuck"])
-        sdram = Sdram(model, sdram_chip(board.sdram)) if board and model else None
+        sdram = Sdram(model, model.chip) if model else None
         super().__init__(platform, params, profile, board, phy, sdram, operations, simulated=True)
         self.crg = CRG(pins["clk"])
         self.comb += self.serial.hurry.eq(~pins["strap"][3])

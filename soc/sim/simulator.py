@@ -12,7 +12,8 @@ from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga.boards import CLOCK_HZ, find_board
+from litepqc.soc.fpga.boards import CLOCK_HZ, check_engine_clock, find_board
+from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
 from litepqc.soc.sim import verilator, waveforms
 from litepqc.soc.sim.waveforms import Tracing
@@ -45,6 +46,8 @@ class Simulator:
     Its memory has no wait states, unless `board` names a board whose SoC and SDRAM to simulate.
     Bytes cross the serial line at once, unless `bit_level_uart` asks for that board's real UART,
     and its paced console. A board's noise comes at the real rate.
+    A board's engine has the clock `clock_hz`, by default that of its bitstream if it is a known
+    one, and its SDRAM has `sdram_rate`.
     It skips the self-test with which a board starts, unless `self_test`.
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
     activity is written to it, in the form that harness.cpp describes. If there is a file
@@ -69,14 +72,20 @@ class Simulator:
         trace: Path | None = None,
         operations: tuple[Operation, ...] = KEM,
         waveform: Path | None = None,
+        clock_hz: int | None = None,
+        sdram_rate: str | None = None,
     ) -> None:
         self.params, self.profile, self.faults = params, profile, faults or Faults()
-        self.board = None if board is None else find_board(board)
+        self.board = None if board is None else find_board(board).with_sdram_rate(sdram_rate)
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
+        if not self.board and (clock_hz, sdram_rate) != (None, None):
+            raise BuildError("only a board has a clock for its engine, or an SDRAM")
         self.memory = memory_map(
-            params.code, profile, self.board and self.board.sdram_width, operations
+            params.code, profile, self.board and self.board.port_width, operations
         )
+        usual = known_clock(self.board, self.memory) if self.board else CLOCK_HZ
+        self.clock_hz = usual if clock_hz is None else check_engine_clock(clock_hz)
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
         self._progress, self._trace, self._self_test = progress or silent, trace, self_test
         self._waveform = waveform
@@ -141,6 +150,7 @@ class Simulator:
                 self.faults.sdram_data,
                 self.faults.sdram_address,
                 *(path.absolute() if path else "" for path in (self._trace, self._waveform)),
+                self.clock_hz,
             ]
             # The program ends when its standard input does. In a session of its own, it is spared
             # the Ctrl-C that is meant for a terminal program.

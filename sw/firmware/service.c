@@ -38,15 +38,17 @@ static char *append_decimal(char *end, uint32_t value)
 /* Hosts need the numbers in decimal, and LiteX may have spelled their macros in hex. */
 struct block service_description(void)
 {
-    static _Alignas(4) char text[sizeof NAMES + 128]; /* Room for four numbers and a fault. */
+    /* With room for the five numbers and a fault. */
+    static _Alignas(4) char text[sizeof NAMES SDRAM_ADVICE + 148];
     char *end = append_decimal(append(text, NAMES "\nrows="), MCELIECE_ROWS);
     end = append_decimal(append(end, "\nrow_bytes="), MCELIECE_ROW_BYTES);
     end = append_decimal(append(end, "\nrow_stride="), MCELIECE_ROW_STRIDE);
     end = append_decimal(append(end, "\ninput_bytes="), SCRATCH_BYTES);
+    end = append_decimal(append(end, "\nclock_khz="), mceliece_clock_khz());
     if (fault == SELF_TEST_FAILED)
         end = append(end, "\nfault=it failed its self-test");
     else if (fault)
-        end = append(end, "\nfault=its SDRAM failed the test at boot");
+        end = append(end, "\nfault=its SDRAM failed the test at boot" SDRAM_ADVICE);
     return (struct block){text, append(end, "\n") - text};
 }
 

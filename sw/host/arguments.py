@@ -75,9 +75,13 @@ def profile(value: str | os.PathLike[str] | Profile) -> Profile:
     return value
 
 
-def check_board(value: object) -> None:
+def check_board(value: object, clock_hz: object = None, sdram_rate: object = None) -> None:
     if value is not None and not isinstance(value, str):
         raise SettingError(f"the board must be a name, not {type(value).__name__}")
+    if clock_hz is not None and not isinstance(clock_hz, Integral):
+        raise SettingError(f"clock_hz must be a whole number, not {clock_hz!r}")
+    if sdram_rate is not None and not isinstance(sdram_rate, str):
+        raise SettingError(f"sdram_rate must be a string such as '1:1', not {sdram_rate!r}")
 
 
 def waveform(value: object) -> Path:

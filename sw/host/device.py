@@ -71,15 +71,18 @@ class Device:
         *,
         operations: tuple[Operation, ...] | None = None,
         vcd: str | os.PathLike[str] | None = None,
+        clock_hz: int | None = None,
+        sdram_rate: str | None = None,
     ) -> Self:
         """A device with a simulator of its own, which is built on first use.
 
         `profile` may be a name, or the path of a TOML file. Unless `operations` are given, it has
         those of the KEM, and for a code that is not in the standard also the bare ones. With
         `vcd` it writes the engine's waveform to that file, which is whole once it is closed.
+        `clock_hz` and `sdram_rate` are a board's, as for `--clock` and `--sdram-rate`.
         """
         arguments.check_progress(progress)
-        arguments.check_board(board)
+        arguments.check_board(board, clock_hz, sdram_rate)
         waveform = None if vcd is None else arguments.waveform(vcd)
         profile = arguments.profile(profile)
         operations = None if operations is None else arguments.operations(operations)
@@ -93,7 +96,14 @@ class Device:
 
         try:
             simulator = Simulator(
-                params, profile, board, progress=report, operations=operations, waveform=waveform
+                params,
+                profile,
+                board,
+                progress=report,
+                operations=operations,
+                waveform=waveform,
+                clock_hz=clock_hz,
+                sdram_rate=sdram_rate,
             )
         except BuildError as error:
             raise SettingError(str(error)) from error

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, cast, get_type_hints
 
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
-from litepqc.soc.toolchain.cache import digest
+from litepqc.soc.schemes.mceliece.engine_source import labelled
 from litepqc.sw.host.errors import InputError
 
 _KEYS: dict[str, type] = {"base": str, **get_type_hints(Profile)}
@@ -52,6 +52,11 @@ def setting(key: str, text: str) -> int | bool:
     return cast(int | bool, value)
 
 
+def as_toml(profile: Profile) -> str:
+    """Every setting. A file of them gives `profile` again, but for its name."""
+    return "".join(f"{key} = {str(getattr(profile, key)).lower()}\n" for key in _SETTINGS)
+
+
 def _is_path(source: object) -> bool:
     name = os.fspath(source) if isinstance(source, os.PathLike) else source
     return isinstance(name, str) and "\0" not in name
@@ -84,10 +89,8 @@ def _profile(settings: dict[str, Any], label: str) -> Profile:
         raise InputError(
             f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
         )
-    # The name goes into C source, a folder's name and the link. With the hash, a device that
-    # reports it has these very settings, and no file can pass for a named profile.
-    label = "-".join(re.findall("[A-Za-z0-9_]+", label))[:_MAX_LABEL] or "custom"
-    return replace(profile, name=f"{label}-{digest([profile])[:6]}")
+    # The name goes into C source, a folder's name and the link.
+    return labelled(profile, "-".join(re.findall("[A-Za-z0-9_]+", label))[:_MAX_LABEL] or "custom")
 
 
 def _check(key: str, value: object, keys: dict[str, type]) -> None:

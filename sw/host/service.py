@@ -2,11 +2,12 @@
 
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.params import Code, ParameterSet
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.wire.link import VERSION, Advance, Link
 
@@ -15,6 +16,7 @@ ProgressCallback = Callable[[str, int, int | None], None]
 Progress = ProgressCallback  # Its name in version 0.1.0.
 
 _SEMI_SYSTEMATIC, _CONFIRM, _SUPPLIED = 1 << 4, 1 << 5, 1 << 6
+_CLOCK_STEP_HZ = 50_000
 _RESULT = struct.Struct("<IIII")
 
 
@@ -50,12 +52,16 @@ class Buffer(IntEnum):
 
 @dataclass(frozen=True)
 class Info:
-    """What a device was built for. `board` is "simulator" if it stands for no board."""
+    """What a device was built for. `board` is "simulator" if it stands for no board.
+
+    On a board, `clock_hz` is the engine's clock, whose cycles the results count.
+    """
 
     code: str
     profile: str
     board: str
     link_version: int
+    clock_hz: int | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
@@ -88,7 +94,8 @@ class Service:
         if "fault" in fields:
             raise DeviceError(f"{link.line.name} cannot work: {fields['fault']}")
         try:
-            self.info = Info(fields["code"], fields["profile"], fields["board"], VERSION)
+            names = fields["code"], fields["profile"], fields["board"]
+            self.info = Info(*names, VERSION, _clock_hz(fields))
             self._rows, self._row_bytes, self._row_stride, self.input_bytes = (
                 int(fields[name]) for name in ("rows", "row_bytes", "row_stride", "input_bytes")
             )
@@ -158,6 +165,15 @@ class Service:
 
         advance(0)
         return advance
+
+
+def _clock_hz(fields: dict[str, str]) -> int | None:
+    """The device has measured it, to a few kHz. One that does not tell has only a single clock."""
+    if fields["board"] == "simulator":
+        return None
+    if "clock_khz" in fields:
+        return round(int(fields["clock_khz"]) * 1000 / _CLOCK_STEP_HZ) * _CLOCK_STEP_HZ
+    return CLOCK_HZ if fields["board"] in BOARDS else None
 
 
 def _respace(rows: bytes, old: int, new: int) -> bytes:

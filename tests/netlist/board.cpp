@@ -1,8 +1,8 @@
-// A board around the netlist: the FPGA's PLL, the SDRAM, the button, the LED and a host's UART.
-// The FPGA and the traces have no delays.
+// A board around the netlist: the FPGA's PLLs, the SDRAM, the button, the LED and a host's UART.
+// The only delay is `ROUND_TRIP`.
 //
 // Usage: board CHIP BANK_LINES BAUD [PERIOD DELAY]...
-// BANK_LINES is a mask of those that reach the chip. Each output of the PLL has a period and a
+// BANK_LINES is a mask of those that reach the chip. Each output of a PLL has a period and a
 // delay, in picoseconds. The program answers each line of input, and bytes are in hex.
 //
 //   button LEVEL         Sets the level of the button's pin.
@@ -20,7 +20,11 @@
 #include "Vfpga.h"
 #include "sdram.h"
 
-// It stands still in reset. Then it runs at half its speed, until it locks.
+// From the SDRAM's clock out through its pad, and its data back in through theirs. The stock phase
+// at double rate relies on it: the data are gone 2 to 3 ns before the edge that is to take them.
+constexpr Time ROUND_TRIP = 3500;
+
+// Both PLLs. They stand still in reset. Then they run at half their speed, until they lock.
 class Pll {
   public:
     struct Output {
@@ -120,10 +124,10 @@ struct Board {
     void step() {
         now += pll.step(fpga.pll_reset);
         fpga.pll_clocks = pll.levels();
-        fpga.pll_locked = pll.locked();
+        fpga.pll_locked = 0b11 * pll.locked();
         fpga.rings = jitter() % 256;
         fpga.rx = uart.send(now);
-        fpga.dq_in = (fpga.dq_out & ~fpga.dq_off) | (sdram.data(now) & fpga.dq_off);
+        fpga.dq_in = (fpga.dq_out & ~fpga.dq_off) | (sdram.data(now - ROUND_TRIP) & fpga.dq_off);
         fpga.eval();
 
         const uint32_t driven = sdram.all_lines() & ~fpga.dq_off;

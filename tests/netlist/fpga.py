@@ -1,7 +1,7 @@
 """A SoC's netlist as a board sees it: by the balls of its package, and not by its ports' names.
 
-The PLL, the ring oscillators and the pads of the tristates are cut out, and their nets become ports
-for board.cpp to drive. The I/O registers are flip-flops in the netlist, and stay there.
+The PLLs, the ring oscillators and the pads of the tristates are cut out, and their nets become
+ports for board.cpp to drive. The I/O registers are flip-flops in the netlist, and stay there.
 """
 
 import re
@@ -34,7 +34,7 @@ class Fpga:
 
     Attributes:
         balls: Each `Ball` that the design uses, by name.
-        clocks: The PLL's outputs that drive something.
+        clocks: The PLLs' outputs that drive something. The engine's is the last.
         rings: The length of each ring oscillator.
         module: What is left to simulate, with the ports that board.cpp expects.
     """
@@ -44,7 +44,7 @@ class Fpga:
         self._cells, self._ports = dict(netlist["cells"]), {}
         self._unwired = set(self.balls) - set(wiring.others.split())
 
-        self._cut_pll()
+        self._cut_plls()
         self._cut_rings()
         self._cut_tristates()
         self._model_ddr_outputs()
@@ -79,16 +79,21 @@ class Fpga:
         pins = (cell["connections"].values() for cell in self._cells.values())
         return {net for connections in pins for nets in connections for net in nets}
 
-    def _cut_pll(self):
-        [pll] = self._take(lambda cell: cell["type"] == "EHXPLLL")
-        pins, read = pll["connections"], self._read_nets()
-        if pins["CLKI"] != self._nets(self.wiring.oscillator, "input") or pins["STDBY"] != ["0"]:
-            raise ValueError("the PLL does not run from the board's oscillator")
-        used = [name for name in _PLL_OUTPUTS if read.intersection(pins.get(name, []))]
-        self.clocks = [pll_clock(pll["parameters"], name) for name in used]
-        self._add_port("pll_clocks", "input", [pins[name][0] for name in used])
-        self._add_port("pll_locked", "input", pins["LOCK"])
-        self._add_port("pll_reset", "output", pins["RST"])
+    def _cut_plls(self):
+        plls, read = self._take(lambda cell: cell["type"] == "EHXPLLL"), self._read_nets()
+        plls.sort(key=lambda pll: int(pll["parameters"]["CLKI_DIV"], 2))
+        system, engine = (pll["connections"] for pll in plls)
+        oscillator, self.clocks, outputs = self._nets(self.wiring.oscillator, "input"), [], []
+        for pll in plls:
+            pins = pll["connections"]
+            if (pins["CLKI"], pins["STDBY"], pins["RST"]) != (oscillator, ["0"], system["RST"]):
+                raise ValueError("a PLL does not follow the board's oscillator and button")
+            used = [name for name in _PLL_OUTPUTS if read.intersection(pins.get(name, []))]
+            self.clocks += [pll_clock(pll["parameters"], name) for name in used]
+            outputs += [pins[name][0] for name in used]
+        self._add_port("pll_clocks", "input", outputs)
+        self._add_port("pll_locked", "input", system["LOCK"] + engine["LOCK"])
+        self._add_port("pll_reset", "output", system["RST"])
 
     def _cut_rings(self):
         """Each closed loop of inverters gives way to a random bit, at the node that is sampled."""

@@ -1,8 +1,8 @@
 // An SDR SDRAM at its pins, written from the rules of its datasheet. It knows nothing of any
 // controller, and sees only the clock on its own pin.
 //
-// It models bursts of one word, without auto precharge, power-down or self refresh. Using anything
-// else counts as a broken rule. Whatever the datasheet leaves undefined reads as garbage.
+// It models bursts of one or two words, without auto precharge, power-down or self refresh. Using
+// anything else counts as a broken rule. Whatever the datasheet leaves undefined reads as garbage.
 
 #include <algorithm>
 #include <array>
@@ -13,6 +13,7 @@
 #include <string>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 using Time = int64_t;  // In picoseconds.
@@ -78,11 +79,11 @@ class Sdram {
         require(!(pins.driven & (arriving.lines | fading)), "contention");
     }
 
-    // The data lines at `time`. A word is valid from tAC after the edge before the one at which it
-    // is due, until tOH after that one.
+    // The data lines at `time`, which may be a little before the last edge. A word is valid from
+    // tAC after the edge before the one at which it is due, until tOH after that one.
     uint32_t data(Time time) {
         Output valid;
-        if (time - edge < chip.tOH) valid = leaving;
+        if (time - edge < chip.tOH && time - edge + period >= chip.tAC) valid = leaving;
         if (time - edge >= chip.tAC) valid = arriving;
         return (valid.word & valid.lines) | (garbage() & all_lines() & ~valid.lines);
     }
@@ -112,6 +113,12 @@ class Sdram {
         uint32_t word = 0, lines = 0;
     };
 
+    // The second word of a burst.
+    struct Sequel {
+        uint32_t bank, column;
+        bool writes;
+    };
+
     const Datasheet chip;
     std::map<std::string, Time> broken;
     std::mt19937 garbage;
@@ -123,6 +130,8 @@ class Sdram {
     std::array<Bank, 4> banks;
     std::unordered_map<uint32_t, uint32_t> cells;  // Only those that have been touched.
     int latency = 0;                               // 0 until the mode register is loaded.
+    bool reads_two = false, writes_two = false;
+    std::optional<Sequel> sequel;
     Time mode_loaded = LONG_AGO, refreshed = LONG_AGO;
 
     std::optional<Time> started;      // When the start-up sequence was complete.
@@ -153,13 +162,22 @@ class Sdram {
         require(now - changed >= chip.setup, "setup");
         require(pins.cke || now - steady_since < chip.power_up, "CKE");
         check_deadlines();
-        const auto command = Command(pins.ras_n << 2 | pins.cas_n << 1 | pins.we_n);
-        if (!pins.cs_n && command != NOP) execute(command);
+        const auto command = pins.cs_n ? NOP : Command(pins.ras_n << 2 | pins.cas_n << 1 | pins.we_n);
+        end_burst(command);
+        if (command != NOP) execute(command);
 
         leaving = arriving;
         arriving = {reads[0].word, reads[0].lines & unmasked(last_dqm)};
         reads = {reads[1], reads[2], Output()};
         last_dqm = pins.dqm;
+    }
+
+    // Moves a burst's second word, unless `command` cuts it short.
+    void end_burst(Command command) {
+        const auto due = std::exchange(sequel, std::nullopt);
+        if (!due || command == READ || command == WRITE || command == BURST_TERMINATE) return;
+        if (command == PRECHARGE && (pins.a & A10 || pins.ba == due->bank)) return;
+        move(due->bank, due->column, due->writes);
     }
 
     // The datasheet promises nothing once the clock has stopped or changed its speed. So the chip
@@ -170,6 +188,7 @@ class Sdram {
         cells.clear();
         latency = refreshes = 0;
         started.reset();
+        sequel.reset();
         reads = {};
         arriving = leaving = {};
     }
@@ -196,13 +215,13 @@ class Sdram {
         case LOAD_MODE: load_mode(); break;
         case REFRESH: refresh(); break;
         case ACTIVE: activate(bank); break;
-        case READ: read(bank); break;
-        case WRITE: write(bank); break;
+        case READ: begin_burst(bank, false); break;
+        case WRITE: begin_burst(bank, true); break;
         case PRECHARGE:
             for (Bank &each : banks)
                 if (pins.a & A10 || &each == &bank) precharge(each);
             break;
-        default: break;  // A burst of one word is over before it can be terminated.
+        default: break;
         }
         if (!started && latency && refreshes >= START_UP_REFRESHES) {
             started = now;
@@ -220,8 +239,10 @@ class Sdram {
 
     void load_mode() {
         for (const Bank &bank : banks) require_idle(bank);
-        // Besides the latency, only the bits for a burst's order and for single writes are free.
-        const uint32_t asked = pins.a >> 4 & 7, others = pins.a & ~(7 << 4 | 1 << 3 | 1 << 9);
+        // Besides the latency, there are bits for bursts of two, their order, and single writes.
+        const uint32_t asked = pins.a >> 4 & 7, others = pins.a & ~(7 << 4 | 1 | 1 << 3 | 1 << 9);
+        reads_two = pins.a & 1;
+        writes_two = reads_two && !(pins.a >> 9 & 1);
         require((asked == 2 || asked == 3) && !others && !pins.ba, "mode register");
         latency = asked == 2 ? 2 : 3;
         require(period >= (latency == 2 ? chip.tCK_at_latency_2 : chip.tCK_at_latency_3), "tCK");
@@ -254,22 +275,25 @@ class Sdram {
         bank.precharged = now;
     }
 
-    uint32_t &cell(const Bank &bank) {
+    void begin_burst(const Bank &bank, bool writes) {
         require(bank.state == Bank::OPEN, "bank is closed");
         require(now - bank.activated >= chip.tRCD, "tRCD");
         require(!(pins.a & A10), "auto precharge");
-        const uint32_t row = pins.ba << chip.row_bits | bank.row;
-        const uint32_t address = row << chip.column_bits | pins.a % (1 << chip.column_bits);
-        return cells.try_emplace(address, garbage()).first->second;
+        const uint32_t column = pins.a % (1 << chip.column_bits);
+        move(pins.ba, column, writes);
+        if (writes ? writes_two : reads_two) sequel = Sequel{pins.ba, column ^ 1, writes};
     }
 
-    void read(const Bank &bank) { reads[std::max(latency, 2) - 1] = {cell(bank), all_lines()}; }
-
-    void write(Bank &bank) {
+    void move(uint32_t bank, uint32_t column, bool writes) {
+        const uint32_t row = bank << chip.row_bits | banks[bank].row;
+        uint32_t &word = cells.try_emplace(row << chip.column_bits | column, garbage()).first->second;
+        if (!writes) {
+            reads[std::max(latency, 2) - 1] = {word, all_lines()};
+            return;
+        }
         const uint32_t lines = unmasked(pins.dqm);
         require(!(lines & ~pins.driven), "floating data");
-        uint32_t &word = cell(bank);
         word = (word & ~lines) | (pins.dq & lines);
-        bank.written = now;
+        banks[bank].written = now;
     }
 };

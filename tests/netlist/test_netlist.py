@@ -26,7 +26,7 @@ PATIENCE_SECONDS = 900  # A broken netlist may stay busy for ever.
 
 @pytest.fixture(scope="module")
 def netlist():
-    return synthesize(memory_map(CODE, SMALL, BOARD.sdram_width))
+    return synthesize(memory_map(CODE, SMALL, BOARD.port_width))
 
 
 @pytest.fixture(scope="module")

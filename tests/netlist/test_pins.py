@@ -11,7 +11,8 @@ import serial
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sage_ref.mceliece import kem
-from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, ENGINE_CLOCKS
+from litepqc.soc.fpga.engine_clock import ROUTED_AT
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.sw.host.device import Device
 from tests import toys
@@ -28,27 +29,30 @@ SEED = random.Random(0).randbytes(32)
 ULX3S, I5 = "ulx3s-25f", "colorlight-i5"
 WIRINGS = {ULX3S: wiring.ULX3S, I5: wiring.COLORLIGHT_I5}
 PERIOD_PS = 10**12 // CLOCK_HZ
-SDRAM_FAILED = "error: the SDRAM failed its test, so nothing can be done\n"
+SDRAM_FAILED = "error: the SDRAM failed its test, so nothing can be done"
+GO_BACK = "; try a build with --sdram-rate 1:1"
 
 each_board = pytest.mark.parametrize("name", WIRINGS)
 
 
 @cache
-def synthesized(name, sdram):
+def synthesized(name, sdram, rate):
     """With known answers for its self-test, which otherwise only the standard's codes have."""
-    board = BOARDS[name]
-    profile = replace(toys.PROFILES["narrow"], strip=board.sdram_width)
+    board = BOARDS[name].with_sdram_rate(rate)
+    profile = replace(toys.PROFILES["narrow"], strip=board.port_width)
     with mock.patch.dict(DIGESTS, {TOY.code: self_test_digest(TOY.code)}):
         return Fpga(*synthesize_soc(board, TOY, profile, sdram), WIRINGS[name])
 
 
-def power_up(name, sdram=None, **faults):
-    return Board(synthesized(name, sdram), BOARDS[name].baudrate, **faults)
+def power_up(name, sdram=None, rate="1:2", **faults):
+    return Board(synthesized(name, sdram, rate), BOARDS[name].baudrate, **faults)
 
 
-def clocks(degrees):
-    """The system's clock, and the SDRAM's so far behind it."""
-    return [Clock(PERIOD_PS, 0), Clock(PERIOD_PS, PERIOD_PS * degrees // 360)]
+def clocks(degrees=180, rate=2, engine_hz=ROUTED_AT):
+    """The system's, the PHY's if it has one, the SDRAM's so far behind that, and the engine's."""
+    period = PERIOD_PS // rate
+    inside = [Clock(PERIOD_PS, 0), Clock(period, 0)][:rate]
+    return [*inside, Clock(period, period * degrees // 360), Clock(10**12 // engine_hz, 0)]
 
 
 def greeting(name):
@@ -80,21 +84,21 @@ def board(name):
         assert board.broken_rules() == {}
 
 
-@pytest.mark.parametrize(("name", "degrees"), [(ULX3S, 90), (I5, 180)])
-def test_the_clocks_and_the_rings_are_as_designed(name, degrees):
-    fpga = synthesized(name, None)
-    assert fpga.clocks == clocks(degrees)
+@each_board
+def test_the_clocks_and_the_rings_are_as_designed(name):
+    fpga = synthesized(name, None, "1:2")
+    assert fpga.clocks == clocks()
     assert sorted(fpga.rings) == [3, 5, 7, 11, 13, 17]
 
 
 def test_the_esp32_of_every_ulx3s_is_kept_from_reloading_the_fpga():
-    balls = synthesized(ULX3S, None).balls
+    balls = synthesized(ULX3S, None, "1:2").balls
     assert balls[wiring.ESP32_ENABLE] == Ball("output", "1", None)
     assert balls[wiring.ESP32_GPIO0] == Ball("input", mock.ANY, "UP")
 
 
 def test_an_i5_without_a_button_stays_out_of_reset():
-    assert synthesized(I5, None).balls[wiring.COLORLIGHT_I5.button].pull == "UP"
+    assert synthesized(I5, None, "1:2").balls[wiring.COLORLIGHT_I5.button].pull == "UP"
 
 
 @each_board
@@ -151,19 +155,38 @@ def test_a_key_outlasts_the_sdrams_retention_and_the_led_flickers(board):
 
 
 def test_a_clock_that_comes_before_the_commands_have_settled_is_caught():
-    with power_up(ULX3S, clocks=clocks(9)) as board:
+    with power_up(ULX3S, clocks=clocks(18)) as board:
         board.wait_for_sdram_write()
         assert set(board.broken_rules()) == {"setup"}
 
 
 def test_a_clock_that_is_too_late_for_the_read_data_is_caught():
-    with power_up(ULX3S, clocks=clocks(270)) as board:
-        assert board.read_to_prompt() == greeting(ULX3S) + SDRAM_FAILED
+    with power_up(ULX3S, rate="1:1", clocks=clocks(270, rate=1)) as board:
+        assert board.read_to_prompt() == f"{greeting(ULX3S)}{SDRAM_FAILED}\n"
+
+
+def test_the_sdram_works_at_single_rate_too():
+    assert synthesized(ULX3S, None, "1:1").clocks == clocks(90, rate=1)
+    with power_up(ULX3S, rate="1:1") as board:
+        assert board.read_to_prompt() == greeting(ULX3S)
+        make_key(board)
+        assert board.broken_rules() == {}
+
+
+@each_board
+def test_the_engine_works_at_its_highest_clock_and_the_host_is_told_it(name, monkeypatch):
+    with power_up(name, clocks=clocks(engine_hz=ENGINE_CLOCKS[-1])) as board:
+        assert board.read_to_prompt() == greeting(name)
+        make_key(board)
+        monkeypatch.setattr(serial, "serial_for_url", lambda *_, **__: Port(board))
+        with Device(name, baudrate=BOARDS[name].baudrate) as device:
+            assert device.info.clock_hz == ENGINE_CLOCKS[-1]
+        assert board.broken_rules() == {}
 
 
 def test_the_usual_build_reports_an_i5_without_ba1():
     with power_up(I5, bank_lines=0b01) as board:
-        assert board.read_to_prompt() == greeting(I5) + SDRAM_FAILED
+        assert board.read_to_prompt() == f"{greeting(I5)}{SDRAM_FAILED}{GO_BACK}\n"
 
 
 def test_the_two_bank_build_works_on_an_i5_without_ba1():

@@ -183,6 +183,19 @@ def test_a_masked_byte_is_neither_written_nor_read(chip):
     assert not chip.broken_rules()
 
 
+def test_a_burst_of_two_wraps_round_and_can_be_cut_short():
+    with Chip() as chip:
+        second = NOP(dq=0x5678, driven=ALL_LINES)
+        chip.run(*START_UP, MODE(a=MODE.a | 1), 1, ACTIVE, 1, WRITE(a=1), second)
+        chip.run(WRITE(a=1, dq=0x9ABC), READ, 2)
+        assert chip.data_after(0) == second.dq
+        chip.run(1)
+        assert chip.data_after(0) == 0x9ABC
+        assert not chip.broken_rules()
+        chip.run(2, WRITE, NOP, PRECHARGE)
+        assert set(chip.broken_rules()) == {"floating data", "tWR"}
+
+
 def test_a_row_may_not_stay_open():
     early = [REFRESH, 6] * 20
     assert broken_by([*START_UP, *early, ACTIVE, 11_999, PRECHARGE]) == set()

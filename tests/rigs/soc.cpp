@@ -18,7 +18,8 @@ VerilatedContext context;
 Vsoc soc(&context, "soc");
 Vaccelerator accelerator(&context, "accelerator");
 std::minstd_rand noise;
-uint64_t now, working;
+constexpr uint64_t SOC_HZ = 50'000'000;
+uint64_t now, working, engine_hz, phase;
 bool frozen, stuck_noise;
 
 // The line. With a `pace` of cycles for each byte, it does not wait for the SoC to be ready.
@@ -33,6 +34,23 @@ void observe() {
     for (const auto word : soc.observed.m_storage) trace.add(word);
     trace.add(retiring->word() ? pc->word() : 1);
     if (const auto sp = registers->word(2); sp && sp % 16 == 0) lowest_sp = std::min(lowest_sp, sp);
+}
+
+// One cycle of the engine. As in harness.cpp, the SoC's side of its ports has the edge first.
+void tick_engine() {
+    if (!soc.awake) return;
+    if (soc.two_clocks) {
+        soc.engine_clk = 0, soc.eval();
+        soc.engine_clk = 1, soc.eval();
+    }
+    if (frozen) return;
+    working++;
+    accelerator.clk = 0;
+    accelerator.eval();
+    accelerator.i = soc.to_accelerator;
+    accelerator.clk = 1;
+    accelerator.eval();
+    soc.from_accelerator = accelerator.o;
 }
 
 void tick() {
@@ -51,14 +69,8 @@ void tick() {
     soc.clk = 1;
     soc.eval();
     now++;
-    if (!soc.awake || frozen) return;
-    working++;
-    accelerator.clk = 0;
-    accelerator.eval();
-    accelerator.i = soc.to_accelerator;
-    accelerator.clk = 1;
-    accelerator.eval();
-    soc.from_accelerator = accelerator.o;
+    for (phase += soc.two_clocks ? engine_hz : SOC_HZ; phase >= SOC_HZ; phase -= SOC_HZ)
+        tick_engine();
 }
 
 // Moves a word as a bus master of its own. An address that nothing answers gives dashes.
@@ -82,6 +94,7 @@ int main() {
     serve(variables, [&](const std::string &request, std::istream &in) {
         if (request == "power") {
             soc.strap = take(in);
+            engine_hz = take(in);
             pc = &variables.at(take(in));
             retiring = &variables.at(take(in));
             registers = &variables.at(take(in));

@@ -38,8 +38,7 @@ class ObservedTarget(simulated_target.SimulatedTarget):
         seen += [self.mceliece.status.fields.busy, self.mceliece.ev.irq]
         for bus in self.bus.masters.values():
             seen += [bus.cyc, bus.stb, bus.ack, Mux(bus.cyc, Cat(bus.we, bus.sel, bus.adr), 0)]
-        if board:
-            pins = self.sdram_model.dfi.p0
+        for pins in self.sdram_model.dfi.phases if board else ():
             command = Cat(pins.ras_n, pins.cas_n, pins.we_n)
             seen += [command, Mux(command != 7, Cat(pins.bank, pins.address), 0)]
 
@@ -49,9 +48,13 @@ class ObservedTarget(simulated_target.SimulatedTarget):
         probe = pins("probe", {"adr": 30, "cyc": 1, "we": 1, "ack": 1, "dat_r": 32, "dat_w": 32})
         bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")
         self.bus.add_master("probe", bus)
+        quiet = port.idle & ~request.valid & ~port.response.valid
+        if board:  # Nothing may be on its way through the crossing either.
+            far = self.mceliece.engine
+            quiet &= far["memory.idle"] & ~far["memory.request.valid"]
         self.comb += [
             pins("observed", len(Cat(seen))).eq(Cat(seen)),
-            pins("port_is_quiet", 1).eq(port.idle & ~request.valid & ~port.response.valid),
+            pins("port_is_quiet", 1).eq(quiet),
             bus.adr.eq(probe.adr),
             bus.cyc.eq(probe.cyc),
             bus.stb.eq(probe.cyc),
@@ -85,9 +88,11 @@ class Report(NamedTuple):
 
 
 class SocRig(Rig):
-    """`engine` is Verilog. The noise is always the same."""
+    """`engine` is Verilog. On a board its clock is `clock_hz`. The noise is always the same."""
 
-    def __init__(self, params, profile, board, engine, *, self_test=False, paced=False):
+    def __init__(
+        self, params, profile, board, engine, *, self_test=False, paced=False, clock_hz=62_500_000
+    ):
         plain = params.plain
         folder = _elaborate(plain, profile, board and BOARDS[board])
         tools = verilator.toolchain(silent)
@@ -103,7 +108,7 @@ class SocRig(Rig):
         self._header = (folder / "generated" / "csr.h").read_text()
         strap = params.semi_systematic | params.confirm << 1 | (not self_test) << 2 | paced << 3
         watched = ("lastStagePc", "lastStageIsFiring", "RegFilePlugin_regFile")
-        self.ask("power", strap, *(self.find(rf"\.{name}") for name in watched))
+        self.ask("power", strap, clock_hz, *(self.find(rf"\.{name}") for name in watched))
 
     def send(self, data):
         self.ask("send", data.hex())

@@ -18,7 +18,7 @@ class Soc(NamedTuple):
 
     @property
     def memory(self):
-        width = self.board and BOARDS[self.board].sdram_width
+        width = self.board and BOARDS[self.board].port_width
         return memory_map(self.params.code, self.profile, width)
 
     def start(self, defect=None, **options):

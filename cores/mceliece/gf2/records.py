@@ -11,7 +11,7 @@ from amaranth.lib.fifo import SyncFIFO
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.common.memory_port import MemoryPort, memory_port
+from litepqc.cores.common.memory_port import MemoryPort, memory_port, reads_in_flight
 from litepqc.cores.common.scratch import Ram
 from litepqc.cores.common.streams import Pack, Unpack, fires, forward, increment
 
@@ -99,8 +99,6 @@ class ExternalRecords(wiring.Component):
     wipe: Signal
     busy: Signal
 
-    IN_FLIGHT = 16
-
     def __init__(self, rows: int, panel: int, base: int, address_width: int, width: int) -> None:
         self.rows, self.panel, self.base, self.width = rows, panel, base, width
         self.size = record_words(rows, panel, width)
@@ -115,14 +113,14 @@ class ExternalRecords(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        port, request = self.port, self.memory.request
-        m.submodules.fifo = fifo = SyncFIFO(width=self.width, depth=self.IN_FLIGHT)
+        port, request, in_flight = self.port, self.memory.request, reads_in_flight(self.width)
+        m.submodules.fifo = fifo = SyncFIFO(width=self.width, depth=in_flight)
         words, padding = self._pack(m)
         fetched = cast(stream.Interface, fifo.r_stream)  # The stubs mistype it.
         self._unpack(m, fetched)
 
         stored, offset = Signal(range(self.size + 1)), Signal(range(self.size + 1))
-        asked = Signal(range(self.IN_FLIGHT + 1))
+        asked = Signal(range(in_flight + 1))
         asking = fires(request) & ~request.payload.write
         m.d.sync += asked.eq(asked + asking - fires(fetched))
         m.d.comb += [
@@ -158,7 +156,7 @@ class ExternalRecords(wiring.Component):
                     m.next = "READ"
 
             with m.State("READ"):
-                m.d.comb += request.valid.eq((offset != stored) & (asked != self.IN_FLIGHT))
+                m.d.comb += request.valid.eq((offset != stored) & (asked != in_flight))
                 with m.If(offset == stored):
                     m.next = "WRITE"
 

@@ -15,7 +15,14 @@ from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation, check_op
 from litepqc.cores.mceliece.params import CODES, Code
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.toolchain.cache import Announce, cached, code_version, package_folder, silent
+from litepqc.soc.toolchain.cache import (
+    Announce,
+    cached,
+    code_version,
+    digest,
+    package_folder,
+    silent,
+)
 
 MODULE = "mceliece_engine"
 
@@ -27,6 +34,14 @@ def scratch_bytes(code: Code) -> int:
     return max(2**14, 2 ** ceil_log2(code.secret_key_bytes))
 
 
+def labelled(profile: Profile, label: str) -> Profile:
+    """`profile`, with a name that has a hash of its settings.
+
+    So a device that reports the name has these very settings, and none passes for a named profile.
+    """
+    return replace(profile, name=f"{label}-{digest([replace(profile, name='')])[:6]}")
+
+
 def memory_map(
     code: Code,
     profile: Profile,
@@ -35,8 +50,11 @@ def memory_map(
 ) -> MemoryMap:
     """The engine's view of memory. Its port is as wide as the SDRAM, if there is one.
 
-    A code that is not in the standard may need a narrower panel, or more than the usual buffers.
+    A code that is not in the standard may need a narrower panel, a strip as wide as the port, or
+    more than the usual buffers.
     """
+    if code not in CODES.values():
+        profile = profile.suited_to(code, sdram_width or 0)
     if sdram_width is not None:
         profile = replace(profile, port_width=sdram_width)
         if sdram_width < 16 or not profile.port_fits_strip:
@@ -44,8 +62,6 @@ def memory_map(
                 f"profile {profile.name} needs a memory of 16 to {profile.strip} bits, "
                 f"not {sdram_width}"
             )
-    if code not in CODES.values():
-        profile = profile.suited_to(code)
     try:
         check_operations(operations)
     except ValueError as error:

@@ -45,6 +45,7 @@ def add_mceliece(
     *,
     operations: tuple[Operation, ...] = KEM,
     sdram_base: int | None = None,
+    clock_domain: str = "sys",
     instantiate: bool = True,
 ) -> Accelerator:
     """Adds the peripheral `mceliece`, its interrupt, its constants and the region `buffers`.
@@ -53,6 +54,8 @@ def add_mceliece(
     default that is the end of `main_ram`, which is halved if it leaves no room. Without SDRAM it is
     a RAM of over 2 MiB, which suits simulation. Drive `noise` and `noise_failed` of the result if
     there is a noise source.
+
+    The engine runs in the SoC's `clock_domain`, which need not be related to `sys`.
 
     Without `instantiate`, the caller connects an engine to `Accelerator.engine`.
     """
@@ -69,6 +72,8 @@ def add_mceliece(
 
     soc.mceliece = added = Accelerator(memory, store.port, enabled=not sdram)
     added.set_strap(params)
+    if clock_domain != "sys":
+        added.move_engine(clock_domain, int(soc.sys_clk_freq))
     if soc.irq.enabled:
         soc.irq.add("mceliece", use_loc_if_exists=True)
     allow_commas_in_constants()
@@ -76,7 +81,7 @@ def add_mceliece(
         soc.add_constant(f"MCELIECE_{name}", value)
     if instantiate:
         soc.platform.add_source(str(engine_verilog(memory)))
-        added.specials += added.engine.instance(MODULE)
+        added.specials += added.engine.instance(MODULE, clock_domain)
     return added
 
 

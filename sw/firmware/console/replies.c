@@ -73,5 +73,6 @@ void print_fault(void)
 {
     print("error: the ");
     print(fault == SELF_TEST_FAILED ? "self-test failed" : "SDRAM failed its test");
-    print(", so nothing can be done\n");
+    print(", so nothing can be done");
+    print(fault == SELF_TEST_FAILED ? "\n" : SDRAM_ADVICE "\n");
 }

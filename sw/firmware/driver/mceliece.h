@@ -27,6 +27,16 @@ enum {
 /* Readies the engine and wipes its input and output. Call it first, once any SDRAM works. */
 void mceliece_start(void);
 
+/* The clock whose cycles the engine counts. One of its own is known 200 microseconds after that. */
+static inline uint32_t mceliece_clock_khz(void)
+{
+#ifdef CSR_MCELIECE_CLOCK_KHZ_ADDR
+    return mceliece_clock_khz_read();
+#else
+    return CONFIG_CLOCK_FREQUENCY / 1000;
+#endif
+}
+
 /* Begins a command on the first `length` bytes of MCELIECE_INPUT. */
 void mceliece_begin(uint32_t command, uint32_t length);
 

@@ -18,8 +18,8 @@ enum {
     RAS = 1 << CSR_SDRAM_COMMAND_RAS_OFFSET,
     PRECHARGE_ALL = RAS | WE | 1 << 10,
     REFRESH = RAS | CAS,
-    SET_MODE = RAS | CAS | WE | SDRAM_CAS_LATENCY << 4, /* Bursts of one word. */
-    POWER_UP_CYCLES = CONFIG_CLOCK_FREQUENCY / 5000,    /* 200 microseconds. */
+    SET_MODE = RAS | CAS | WE | SDRAM_CAS_LATENCY << 4 | SDRAM_BURST / 2,
+    POWER_UP_CYCLES = CONFIG_CLOCK_FREQUENCY / 5000, /* 200 microseconds. */
     COMMAND_CYCLES = 16,
 };
 

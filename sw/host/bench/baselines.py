@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.sw.host.bench.measure import Measurement
 
 
@@ -107,7 +106,7 @@ def our_cycles(measured: Measurement, *, kem: bool = True) -> dict[str, int]:
 def compare(
     design: Design, params: ParameterSet, measured: Measurement, *, on_board: bool
 ) -> Comparison:
-    """Our time is our cycles at `CLOCK_HZ`. Only a board's is set against other hardware's."""
+    """Only a board's time is set against that of other hardware."""
     ours = our_cycles(measured, kem=design.kem)
     if design.semi_systematic and not params.semi_systematic:
         del ours["keygen"]
@@ -123,5 +122,5 @@ def compare(
         design.name,
         caveat,
         {name: design.cycles[name] / ours[name] for name in ours if name in design.cycles},
-        {name: seconds[name] * CLOCK_HZ / ours[name] for name in ours if name in seconds},
+        {name: seconds[name] * measured.clock_hz / ours[name] for name in ours if name in seconds},
     )

@@ -8,6 +8,7 @@ from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
+from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.soc.schemes.mceliece.samples import hashed
 from litepqc.sw.host.bench.calls import Overhead, time_call
 from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probability
@@ -32,6 +33,8 @@ class Measurement:
     overheads: dict[str, Overhead]
     """Those of a user's `keygen`, `encap` and `decap`. It is empty unless asked for."""
     checks: list[str]
+    clock_hz: int = CLOCK_HZ
+    """The engine's on a board, and otherwise the one that times are given for."""
 
     def cycles(self, *operations: str) -> int:
         return sum(self.operations[name].cycles for name in operations)
@@ -73,6 +76,7 @@ class _Run:
             attempt.timeline(_TIMELINE_SLICES),
             overheads,
             list(self._checks),
+            self._probe.info.clock_hz or CLOCK_HZ,
         )
 
     def _known_answer(self) -> kat.Record:

@@ -65,12 +65,26 @@ class Probe(Device):
 
 @contextmanager
 def simulate(
-    params: ParameterSet, profile: Profile, board: str | None, progress: Progress
+    params: ParameterSet,
+    profile: Profile,
+    board: str | None,
+    progress: Progress,
+    *,
+    clock_hz: int | None = None,
+    sdram_rate: str | None = None,
 ) -> Generator[Probe]:
     with TemporaryDirectory() as folder:
         path = Path(folder, "trace")
         path.touch()
-        with Simulator(params, profile, board, progress=progress, trace=path) as simulator:
+        with Simulator(
+            params,
+            profile,
+            board,
+            progress=progress,
+            trace=path,
+            clock_hz=clock_hz,
+            sdram_rate=sdram_rate,
+        ) as simulator:
             progress.preface = None
             with path.open() as log, Probe(simulator.port, log, progress) as probe:
                 yield probe

@@ -5,7 +5,7 @@ from dataclasses import asdict, astuple, dataclass
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.fpga.boards import Board, Size
 from litepqc.soc.fpga.engine_alone import FPGA, Routed
 from litepqc.sw.host import tables
 from litepqc.sw.host.bench.baselines import Comparison, our_cycles
@@ -18,7 +18,6 @@ cell = tables.cell  # Its place in version 0.1.0.
 BLOCK_RAM_KBIT = 18
 
 _BITS_PER_BYTE = 10  # With the start and the stop bit.
-_CLOCK = f"{CLOCK_HZ / 1e6:g} MHz"
 _TITLES = {
     "keygen": "Key generation",
     "encap": "Encapsulation",
@@ -42,8 +41,9 @@ def waits(measured: Measurement, board: Board) -> dict[str, Wait]:
     result: dict[str, Wait] = {}
     for name, cycles in our_cycles(measured).items():
         extra = measured.overheads[name]
-        seconds = (cycles + extra.random_cycles) / CLOCK_HZ
-        rest = extra.closing_cycles / CLOCK_HZ + extra.link_bytes * _BITS_PER_BYTE / board.baudrate
+        seconds = (cycles + extra.random_cycles) / measured.clock_hz
+        link = extra.link_bytes * _BITS_PER_BYTE / board.baudrate
+        rest = extra.closing_cycles / measured.clock_hz + link
         result[name] = Wait(seconds, extra.link_bytes, seconds + rest, extra.random_cycles)
     return result
 
@@ -70,7 +70,7 @@ class Report:
             "params": self.params.name,
             "profile": self.profile.name,
             "board": self.board and self.board.name,
-            "clock_hz": CLOCK_HZ,
+            "clock_hz": measured.clock_hz,
             "checks": measured.checks,
             "operations": {
                 name: asdict(each) | {"replay_busy": each.replay_busy}
@@ -96,9 +96,13 @@ class Report:
             self.area and _area(self.area),
             self.routed and _routed(self.routed),
             self.blocks and _blocks(self.blocks),
-            self.comparisons and _ratios(self.comparisons),
+            self.comparisons and _ratios(self.comparisons, self.measured),
         ]
         return "\n\n".join(section for section in sections if isinstance(section, str))
+
+
+def _clock(measured: Measurement) -> str:
+    return f"{measured.clock_hz / 1e6:g} MHz"
 
 
 def _cycles(measured: Measurement) -> str:
@@ -141,7 +145,8 @@ def _times(measured: Measurement, board: Board) -> str:
         (titles[name], w.random_cycles, 1e3 * w.seconds, w.link_bytes, 1e3 * w.seconds_with_link)
         for name, w in waits(measured, board).items()
     ]
-    header = (f"Time at {_CLOCK}, unseeded", "random cycles", "ms", "link bytes", "whole ms")
+    title = f"Time at {_clock(measured)}, unseeded"
+    header = (title, "random cycles", "ms", "link bytes", "whole ms")
     note = (
         "The random cycles get the seed, with noise at the board's rate, and are part of the time. "
         f"The whole adds the link at {board.baudrate:,} baud, and exporting and wiping the key."
@@ -166,7 +171,7 @@ def _blocks(blocks: list[BlockFigures]) -> str:
     return text_table(header, map(astuple, blocks), "Wang's figures are published ones.")
 
 
-def _ratios(comparisons: list[Comparison]) -> str:
+def _ratios(comparisons: list[Comparison], measured: Measurement) -> str:
     names = ("keygen", "encap", "decap")
     rows = [
         (f"{each.design}: {unit}", *(ratios.get(name, "-") for name in names))
@@ -176,7 +181,7 @@ def _ratios(comparisons: list[Comparison]) -> str:
     ]
     caveats = {f"{each.design.partition(',')[0]}: {each.caveat}.": None for each in comparisons}
     key = (
-        f"Above 1, ours is the smaller. Our time is our cycles at {_CLOCK}, without the link. Our "
-        "encapsulation is its best case: supplied random bytes, and no rejected draw."
+        f"Above 1, ours is the smaller. Our time is our cycles at {_clock(measured)}, without the "
+        "link. Our encapsulation is its best case: supplied random bytes, and no rejected draw."
     )
     return text_table(("Theirs over ours", *names), rows, key, *caveats)

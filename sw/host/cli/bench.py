@@ -12,6 +12,7 @@ from litepqc.sw.host.cli.options import (
     command,
     flag,
     option,
+    timing,
 )
 from litepqc.sw.host.cli.reporting import report
 
@@ -21,6 +22,7 @@ from litepqc.sw.host.cli.reporting import report
     option("--params", "SET", "default: %(default)s", default="mceliece348864"),
     PROFILE,
     BOARD,
+    timing(),
     flag("--area", "also synthesize, and size each core"),
     option("--route", "DIR", "also place and route the engine on an ECP5-85F", type=Path),
     PLACER_SEED,
@@ -42,8 +44,11 @@ def bench(options: Namespace) -> None:
 
     params = parameter_sets.parameter_set(options.params)
     profile = profile_for(options, params)
-    board = None if options.board is None else find_board(options.board)
-    memory = memory_map(params.code, profile, board and board.sdram_width)
+    rates = {"clock_hz": options.clock, "sdram_rate": options.sdram_rate}
+    board = None
+    if options.board is not None:
+        board = find_board(options.board).with_sdram_rate(options.sdram_rate)
+    memory = memory_map(params.code, profile, board and board.port_width)
 
     with Progress() as progress:
         # Before the simulation, which is not cached and would be lost if yosys were missing.
@@ -52,7 +57,7 @@ def bench(options: Namespace) -> None:
             memory, options.route, options.placer_seed, progress
         )
         progress.preface = FIRST_BUILD
-        with simulate(params, profile, options.board, progress) as probe:
+        with simulate(params, profile, options.board, progress, **rates) as probe:
             measured = measure(probe, params, with_link=bool(board))
         blocks = measure_blocks(progress) if options.blocks else None
         progress("Timing pqcrypto")

@@ -11,6 +11,7 @@ from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, Profile
 from litepqc.soc.fpga.boards import find_board
 from litepqc.soc.fpga.fit import choose_profile
+from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
@@ -46,9 +47,17 @@ def connect(
         profile = profile_for(options, params)
         progress.preface = FIRST_BUILD
         with Device.simulate(
-            params.name, profile, options.board, progress, operations=operations, vcd=vcd
+            params.name,
+            profile,
+            options.board,
+            progress,
+            operations=operations,
+            vcd=vcd,
+            clock_hz=options.clock,
+            sdram_rate=options.sdram_rate,
         ) as device:
             progress.preface = None
+            note_clock(options, device.info.clock_hz)
             yield device
 
 
@@ -75,6 +84,7 @@ def attach(options: Namespace) -> Generator[Device]:
         progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
         with Device(options.device, baudrate=options.baud or usual, progress=progress) as device:
             _check_build(device, options, profile)
+            note_clock(options, device.info.clock_hz)
             yield device
 
 

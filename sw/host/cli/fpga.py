@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, Board, find_board
-from litepqc.soc.fpga.finished import BITSTREAM, board_of
+from litepqc.soc.fpga.boards import BOARDS, Board, find_board
+from litepqc.soc.fpga.finished import BITSTREAM, board_of, clock_of
 from litepqc.sw.host.cli.options import (
     JSON,
     OPERATIONS,
@@ -26,6 +26,7 @@ from litepqc.sw.host.cli.options import (
     one_of,
     option,
     positive,
+    timing,
 )
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import DeviceError, InputError
@@ -59,7 +60,8 @@ def boards(options: Namespace) -> None:
             "sdram": board.sdram_options,
             "sets": fits,
         }
-    lines.append("\nThe first profile is the default. A set's f, pc and pcf forms fit with it.")
+    lines.append("\nA set's f, pc and pcf forms fit with it. The default profile is none of these,")
+    lines.append("but the best that `litepqc explore` finds.")
     report(options, "\n".join(lines), boards=fields)
 
 
@@ -71,6 +73,7 @@ def boards(options: Namespace) -> None:
     OPERATIONS,
     option("--sdram", "CHIP", "the SDRAM chip, if not the usual one"),
     option("--baud", "RATE", "of the serial port; default: the board's", type=positive),
+    timing("the highest that the routed design meets"),
     option("--output", "DIR", "default: build/BOARD-SET-PROFILE"),
     PLACER_SEED,
     one_of(
@@ -86,7 +89,7 @@ def build(options: Namespace) -> None:
     from litepqc.sw.host.schemes.mceliece import parameter_sets
 
     params = parameter_sets.parameter_set(options.params)
-    board = find_board(options.board).at(options.baud)
+    board = find_board(options.board).at(options.baud).with_sdram_rate(options.sdram_rate)
     chip, profile = board.chip(options.sdram), profile_for(options, params)
     if options.load:
         _require_loader("--load")
@@ -104,6 +107,7 @@ def build(options: Namespace) -> None:
             sdram=chip,
             progress=progress,
             seed=options.placer_seed,
+            clock_hz=options.clock,
             operations=options.operations,
         )
 
@@ -111,11 +115,12 @@ def build(options: Namespace) -> None:
     if options.load:
         _run_loader(commands["load"], "the bitstream is built, but this failed")
 
+    clock = f"{built.clock_hz / 1e6:g}"
     text = f"""\
 {params.name} for {board.name}, profile {profile.name}, built in {built.seconds:.0f} s
   LUTs        {built.luts:,} of {board.luts:,}
   block RAMs  {built.block_rams} of {board.block_rams}
-  clock       {CLOCK_HZ / 1e6:g} MHz; meets timing up to {built.mhz:.1f} MHz
+  clock       {clock} MHz; the engine meets timing up to {built.mhz:.1f} MHz
 
 {"It is loaded. To load it again" if options.load else "To load it"}, and to open its console:
   {commands["load"]}
@@ -141,15 +146,20 @@ def load(options: Namespace) -> None:
     place = "flash" if options.flash else "FPGA, until the power goes"
     text = f"{folder / BITSTREAM} is in the {board.name}'s {place}. To open its console:"
     fields = {"board": board.name, "baud": board.baudrate, "bitstream": str(folder / BITSTREAM)}
-    report(options, f"{text}\n  {commands['terminal']}", **fields, flash=options.flash, **commands)
+    fields |= {"clock_hz": clock_of(folder), "flash": options.flash}
+    report(options, f"{text}\n  {commands['terminal']}", **fields, **commands)
 
 
 def _generate(
     options: Namespace, board: Board, params: ParameterSet, profile: Profile, output: Path
 ) -> None:
     from litepqc.soc.fpga import bitstream
+    from litepqc.soc.fpga.routed import known_clock
+    from litepqc.soc.schemes.mceliece.engine_source import memory_map
     from litepqc.sw.host.progress import Progress
 
+    memory = memory_map(params.code, profile, board.port_width, options.operations)
+    clock_hz = options.clock or known_clock(board, memory)
     with Progress() as progress, bitstream.workplace(output) as folder:
         sources = bitstream.generate(
             board,
@@ -159,10 +169,12 @@ def _generate(
             sdram=options.sdram,
             progress=progress,
             operations=options.operations,
+            clock_hz=clock_hz,
         )
     files = [str(output / name) for name in (*sources, bitstream.ROM, bitstream.CONSTRAINTS)]
     title = f"{params.name} for {board.name}, profile {profile.name}, not synthesized:"
-    report(options, "\n  ".join([title, *files]), **_names(board, params, profile), files=files)
+    fields = _names(board, params, profile) | {"clock_hz": clock_hz, "files": files}
+    report(options, "\n  ".join([title, *files]), **fields)
     _note_earlier_bitstream(output)
 
 

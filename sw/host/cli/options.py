@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.boards import SDRAM_RATES, check_engine_clock
 from litepqc.soc.fpga.defaults import SEED
 
 Option = Callable[[ArgumentParser], object]
@@ -17,7 +19,7 @@ KEY_FORMATS = ("pem", "der")
 A_SET = "parameter set, such as mceliece348864f"
 
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
-_PROFILE = "fast, balanced, small or a TOML file (default: the fastest that fits)"
+_PROFILE = "fast, balanced, small or a TOML file (default: fast, or a board's best)"
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,37 @@ def hardware(*, simulated: bool = True) -> Option:
             option("--profile", "PROFILE", _PROFILE if simulated else confirms),
             option("--board", "NAME", _BOARD if simulated else confirms),
             unless(_needs_device),
+            *([timing()] if simulated else []),
         ):
             each(group)
 
     return add
+
+
+def timing(clock: str = "that of the board's bitstream if it is known, or else 50") -> Option:
+    """The engine's clock and the SDRAM's rate, for a board that is built or simulated."""
+
+    def misuse(options: Namespace) -> str | None:
+        in_vain = options.board is None or getattr(options, "device", None) is not None
+        if in_vain and (options.clock or options.sdram_rate):
+            return "--clock and --sdram-rate need a --board, and no --device"
+        return None
+
+    def add(parser: ArgumentParser) -> None:
+        option("--clock", "MHZ", f"of the engine; default: {clock}", type=_engine_clock)(parser)
+        option("--sdram-rate", None, "default: 1:2", choices=list(SDRAM_RATES))(parser)
+        unless(misuse)(parser)
+
+    return add
+
+
+def _engine_clock(text: str) -> int:
+    try:
+        return check_engine_clock(round(float(text) * 1e6))
+    except (ValueError, OverflowError):
+        raise ArgumentTypeError(f"{text!r} is not a number of MHz") from None
+    except BuildError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
 def _needs_device(options: Namespace) -> str | None:

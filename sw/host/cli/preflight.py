@@ -3,7 +3,6 @@
 import errno
 import os
 from argparse import Namespace
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -30,7 +29,8 @@ _KINDS = {
 
 def prepare(options: Namespace) -> None:
     """Checks what needs no F(y), and then searches for that if the code is the user's own."""
-    params = _outline(getattr(options, "params", None))
+    name = getattr(options, "params", None)
+    params = None if name is None else parameter_sets.sizes_only(name)
     inputs, outputs = _files(options, options.reads), _files(options, options.writes)
     for file in inputs:
         check_readable(file)
@@ -38,7 +38,7 @@ def prepare(options: Namespace) -> None:
     force = getattr(options, "force", False)
     if getattr(options, "vcd", None) is not None and options.command != "core":
         Outputs(outputs, inputs, force=force)  # The command itself knows nothing of the waveform.
-    if params is None or params.name in PARAMETER_SETS:
+    if params is None or params.name in PARAMETER_SETS or options.command == "explore":
         return  # With no search to wait for, the command itself finds the rest soon enough.
     Outputs(outputs, inputs, force=force)
     _check_limits(options, params)
@@ -51,17 +51,6 @@ def prepare(options: Namespace) -> None:
         parameter_sets.parameter_set(options.params)  # Later uses then find the code at once.
 
 
-def _outline(name: str | None) -> ParameterSet | None:
-    if name is None:
-        return None
-    if "=" in name:
-        from litepqc.sw.host.schemes.mceliece.own_codes import outline  # FLINT is slow to import.
-
-        with suppress(ValueError):  # A wrong name is explained below, and starts no search.
-            return outline(name)
-    return parameter_sets.parameter_set(name)
-
-
 def _files(options: Namespace, names: list[str]) -> list[File]:
     given = {f"--{name}": getattr(options, name) for name in names}
     return [File(option, value) for option, value in given.items() if value is not None]
@@ -72,7 +61,7 @@ def _check_folders(options: Namespace) -> None:
         _check_folder(File("--output", options.output or "build"))
     elif options.command == "bench" and options.route:
         _check_folder(File("--route", str(options.route)))
-    elif options.command == "leakage":
+    elif options.command in ("leakage", "explore"):
         _check_folder(File("--output", options.output))
     elif options.command == "verilog":
         _check_folder(File("--output", options.output))

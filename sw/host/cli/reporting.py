@@ -19,7 +19,13 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
+def note_clock(options: Namespace, clock_hz: int | None) -> None:
+    """Has the command's JSON give the clock of the board that it has reached, if it is one."""
+    options.board_fields = {} if clock_hz is None else {"clock_hz": clock_hz}
+
+
 def report(options: Namespace, text: str, **fields: object) -> None:
     encoding = getattr(sys.stdout, "encoding", None) or "ascii"  # A file's name may not be in it.
     printable = text.encode(encoding, "backslashreplace").decode(encoding)
-    print(json.dumps(fields) if options.json else printable)
+    board_fields = getattr(options, "board_fields", {})
+    print(json.dumps(fields | board_fields) if options.json else printable)

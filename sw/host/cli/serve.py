@@ -19,6 +19,7 @@ from litepqc.sw.host.cli.options import (
     PARAMS,
     PROFILE,
     command,
+    timing,
 )
 from litepqc.sw.host.errors import DeviceError, InputError
 
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from litepqc.cores.mceliece.params import ParameterSet
     from litepqc.soc.sim.simulator import Simulator
 
-_OPTIONS = PARAMS, PROFILE, BOARD, OPERATIONS
+_OPTIONS = PARAMS, PROFILE, BOARD, timing(), OPERATIONS
 _STOPPED = "the simulator stopped by itself"
 
 
@@ -93,7 +94,13 @@ def _simulator(options: Namespace, params: ParameterSet) -> Generator[Simulator]
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         with Simulator(
-            params, profile, options.board, progress=progress, operations=options.operations
+            params,
+            profile,
+            options.board,
+            progress=progress,
+            operations=options.operations,
+            clock_hz=options.clock,
+            sdram_rate=options.sdram_rate,
         ) as simulator:
             progress.clear()
             yield simulator

@@ -155,7 +155,7 @@ def shares_of_the_line(size):
     They are in simulated time, so they do not depend on this computer.
     """
     board = BOARDS["ulx3s-85f"]
-    engine = to_verilog(Counter(memory_map(LARGEST.code, PROFILE, board.sdram_width)), MODULE)
+    engine = to_verilog(Counter(memory_map(LARGEST.code, PROFILE, board.port_width)), MODULE)
     pace, data = math.ceil(10 * CLOCK_HZ / board.baudrate), random.Random(3).randbytes(size)
     with SocRig(LARGEST, PROFILE, board.name, engine) as rig:
         rig.until_prompt()

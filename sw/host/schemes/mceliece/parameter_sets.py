@@ -1,6 +1,7 @@
 """Finds the parameter set from its name, or from the sizes of keys and ciphertexts."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import get_close_matches
 
 from litepqc.cores.mceliece.params import (
@@ -34,6 +35,16 @@ def parameter_set(name: str) -> ParameterSet:
         f"unknown parameter set {name!r}{hint}; the sets are {', '.join(CODES)}, each also with "
         "the suffix f, pc or pcf; or give a code as in m=11,t=50,n=2048"
     )
+
+
+def sizes_only(name: str) -> ParameterSet:
+    """The same, but a code of the user's own has no F(y), so that no search is needed."""
+    if "=" in name:
+        from litepqc.sw.host.schemes.mceliece.own_codes import outline  # FLINT is slow to import.
+
+        with suppress(ValueError):  # A wrong name is explained below, and starts no search.
+            return outline(name)
+    return parameter_set(name)
 
 
 def unless_standard(code_name: str) -> str | None:
