@@ -1,87 +1,93 @@
 """Which codes fit which boards, known without waiting for synthesis."""
 
-from dataclasses import dataclass, replace
+import json
+from dataclasses import asdict
+from pathlib import Path
 
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import CODES, Code
 from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga.boards import Size, find_board
+from litepqc.soc.fpga import routed
+from litepqc.soc.fpga.boards import BOARDS, Board, Size, find_board
+from litepqc.soc.schemes.mceliece.engine_source import memory_map, refusals
+from litepqc.soc.schemes.mceliece.exploration import NoRoomError, explore
+from litepqc.soc.schemes.mceliece.prediction import constants
+from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
+from litepqc.soc.toolchain.cache import cached, code_version
 
-ROUTABLE = 0.80
-"""The share of a chip's LUTs up to which a profile is offered. More is tried only on request."""
-
-SIZES = {
-    "small": {
-        "mceliece348864": Size(19_266, 8_373, 55),
-        "mceliece8192128": Size(22_055, 9_056, 96),
-    },
-    "balanced": {
-        "mceliece348864": Size(28_661, 11_126, 90),
-        "mceliece8192128": Size(32_156, 11_848, 161),
-    },
-    "fast": {
-        "mceliece348864": Size(64_093, 24_583, 202),
-    },
-}
-"""The whole SoC after synthesis, smallest code first. The board makes little difference."""
-
-_BLOCK_RAM_BITS = 18 * 1024
+_DOUBT = 1.1
+"""A profile that was asked for is refused only if it is predicted to need this much of a chip."""
 
 
-@dataclass(frozen=True)
-class _Estimate:
-    size: Size
-    is_lower_bound: bool
+def _size(board: Board, code: Code, profile: Profile, operations: tuple[Operation, ...]) -> Size:
+    memory = memory_map(code, profile, board.port_width, operations)
+    return refusals(profile, lambda: predict_size(memory))
 
 
-def _estimate(code: Code, profile: Profile) -> _Estimate | None:
-    """For a standard code and profile only.
-
-    A code that is not in the table takes the size of the next larger one. If there is none, it
-    takes that of the largest, with the least block RAM that its taller matrix can add.
-    """
-    if code not in CODES.values() or profile not in PROFILES.values():
-        return None
-    measured = [(CODES[name], size) for name, size in SIZES[profile.name].items()]
-    for known, size in measured:
-        if known.n >= code.n:
-            return _Estimate(size, is_lower_bound=False)
-    known, size = measured[-1]
-    bits = (code.mt - known.mt) * profile.strip
-    bits += (code.mt**2 - known.mt**2) * profile.records_on_chip
-    size = replace(size, block_rams=size.block_rams + bits // _BLOCK_RAM_BITS)
-    return _Estimate(size, is_lower_bound=True)
-
-
-def profiles_that_fit(board_name: str, code: Code) -> list[Profile]:
-    """The profiles with which a standard `code` fits the board, fastest first."""
-    board = find_board(board_name)
+def profiles_that_fit(
+    board_name: str | Board, code: Code, operations: tuple[Operation, ...] = KEM
+) -> list[Profile]:
+    """The named profiles with which `code` fits the board, fastest first."""
+    board = find_board(board_name) if isinstance(board_name, str) else board_name
+    sizes = {profile: _size(board, code, profile, operations) for profile in PROFILES.values()}
     return [
         profile
-        for profile in PROFILES.values()
-        if (found := _estimate(code, profile))
-        and not found.is_lower_bound
-        and not found.size.lacks(board)
-        and found.size.luts <= ROUTABLE * board.luts
+        for profile, size in sizes.items()
+        if size.luts <= board.routable_luts and not size.lacks(board)
     ]
 
 
 def choose_profile(
-    board_name: str, code: Code, profile: Profile | None, operations: tuple[Operation, ...] = KEM
+    board_name: str | Board,
+    code: Code,
+    profile: Profile | None,
+    operations: tuple[Operation, ...] = KEM,
 ) -> Profile:
-    """`profile`, or else the fastest that fits. Raises `BuildError` if it plainly cannot fit."""
-    board, fitting = find_board(board_name), profiles_that_fit(board_name, code)
-    profile = profile or (fitting[0] if fitting else SMALL)
-    found = _estimate(code, profile) if set(KEM) <= set(operations) else None
-    if found and (lacking := found.size.lacks(board)):
-        advice = (
-            f"Profile {fitting[0].name} fits."
-            if fitting
-            else "No profile fits; `litepqc boards` lists what does."
-        )
+    """`profile`, or else the best that fits. Raises `BuildError` if it plainly cannot fit.
+
+    A code that is not in the standard is left to synthesis, so that any can be simulated.
+    """
+    board = find_board(board_name) if isinstance(board_name, str) else board_name
+    if profile is None:
+        try:
+            return _best(board, code, operations)
+        except NoRoomError:
+            if code in CODES.values():
+                raise
+            return SMALL
+    size = _size(board, code, profile, operations)
+    plainly = size.luts > _DOUBT * board.luts or size.block_rams > _DOUBT * board.block_rams
+    if plainly and code in CODES.values():
+        fitting = profiles_that_fit(board, code, operations)
+        advice = f"Profile {fitting[0].name} fits" if fitting else "No named profile fits"
         raise BuildError(
-            f"this set does not fit {board.name} with profile {profile.name}: "
-            f"it needs about {lacking}. {advice}"
+            f"this set does not fit {board.name} with profile {profile.name}: it needs about "
+            f"{size.lacks(board)}. {advice}, and without --profile the best one is chosen."
         )
     return profile
+
+
+def _best(board: Board, code: Code, operations: tuple[Operation, ...]) -> Profile:
+    def build(folder: Path) -> None:
+        best = explore(board, code, operations=operations).best
+        (folder / "best.json").write_text(json.dumps(asdict(best.profile)))
+
+    versions = code_version("litepqc.cores"), code_version("litepqc.soc")
+    key = [board.at(BOARDS[board.name].baudrate), code, operations, constants.FILE, routed.FILE]
+    return Profile(
+        **json.loads((cached("best", [*key, versions], build) / "best.json").read_text())
+    )
+
+
+def __getattr__(name: str) -> object:
+    """The two tables of version 0.1.0, from what has taken their places."""
+    board = BOARDS["ulx3s-85f"]
+    if name == "ROUTABLE":
+        return round(board.routable_luts / board.luts, 2)
+    if name == "SIZES":
+        return {
+            profile.name: {name: _size(board, code, profile, KEM) for name, code in CODES.items()}
+            for profile in PROFILES.values()
+        }
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

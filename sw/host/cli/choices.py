@@ -27,11 +27,12 @@ def _named_profile(options: Namespace) -> Profile | None:
 
 
 def profile_for(options: Namespace, params: ParameterSet) -> Profile:
-    """The profile to build: the one named, or else the fastest that fits."""
+    """The profile to build: the one named, or else the best for the board."""
     profile = _named_profile(options)
     if options.board is None:
         return profile or FAST
-    return choose_profile(options.board, params.code, profile, getattr(options, "operations", KEM))
+    board = find_board(options.board).with_sdram_rate(options.sdram_rate)
+    return choose_profile(board, params.code, profile, getattr(options, "operations", KEM))
 
 
 @contextmanager

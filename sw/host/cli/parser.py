@@ -8,6 +8,7 @@ from litepqc.sw.host.cli import (
     bench,
     conversion,
     device_state,
+    exploration,
     exports,
     fpga,
     kem,
@@ -35,7 +36,8 @@ COMMANDS = (
     *(conversion.convert, device_state.lock, device_state.zeroize, device_state.selftest),
     *(known_answer.kat, bench.bench, serve.sim, serve.console),
     *(simulation.core, side_channels.leakage),
-    *(fpga.build, fpga.load, fpga.boards, exports.verilog, exports.firmware),
+    *(fpga.build, fpga.load, fpga.boards, exploration.explore, exploration.calibrate),
+    *(exports.verilog, exports.firmware),
 )
 
 

@@ -1,0 +1,167 @@
+"""The best profile for a code on a board, and the others that trade time for area."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from math import prod
+
+from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
+from litepqc.cores.mceliece.params import Code
+from litepqc.cores.mceliece.profiles import SMALL, Profile
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.fpga.routed import builds_for, known_clock
+from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
+from litepqc.soc.schemes.mceliece.engine_source import labelled, memory_map
+from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles, predict_cycles
+from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
+
+GOALS = {"keygen": (1, 0.25, 0.1), "decap": (0.25, 1, 0.1), "area": (0.01, 0.01, 1)}
+"""The best has the least product of these powers of the two times and the LUTs.
+
+So it gives up 1% of the time that is its goal only for 4% of the other, or for 10% of its LUTs.
+"""
+CIPHERTEXTS_PER_LOAD = 10
+"""Decapsulation's time includes its share of loading the key."""
+
+
+class NoRoomError(BuildError):
+    """No profile fits the board."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    profile: Profile
+    size: Size
+    cycles: Cycles
+    clock_hz: int
+
+
+@dataclass(frozen=True)
+class Exploration:
+    best: Candidate
+    frontier: list[Candidate]
+    """From the smallest up. Each is faster at `timed` than all before it. `best` is among them."""
+    timed: str
+    """The field of `Cycles` that the frontier is for."""
+
+
+def explore(
+    board: Board, code: Code, goal: str | None = None, operations: tuple[Operation, ...] = KEM
+) -> Exploration:
+    """The usual `goal` is key generation, if the engine has that."""
+    generates, decodes = Operation.KEYGEN in operations, Operation.DECAP in operations
+    if not {"keygen": generates, "decap": decodes}.get(goal or "area", True):
+        raise BuildError(f"the goal {goal} needs that operation in the engine")
+    goal = goal or ("keygen" if generates else "decap")
+    timed = "keygen" if generates and goal != "decap" else "decap" if decodes else "encap"
+    space = _Space(board, code, operations)
+    keygen, decap, _ = GOALS["keygen" if timed == "keygen" else "decap"]
+    choices = _quickest_for_their_size(space.choices(), (keygen, decap))
+    candidates = [space.candidate(space.profile(choice.settings)) for choice in choices]
+    routed = builds_for(board, code) if set(operations) == set(KEM) else []
+    contenders = [*candidates, *(space.candidate(build.profile) for build in routed)]
+    best = min(contenders, key=lambda each: space.score(each, GOALS[goal]))
+    return Exploration(best, _frontier(candidates, best, timed), timed)
+
+
+@dataclass(frozen=True)
+class _Space:
+    """Every profile of one engine."""
+
+    board: Board
+    code: Code
+    operations: tuple[Operation, ...]
+
+    def choices(self) -> list[Choice]:
+        board, unlimited = self.board, float("inf")
+        limits = unlimited, unlimited, board.routable_luts, board.block_rams
+        if choices := list(search(self._groups(), self._cost, limits)):
+            return choices
+        size = predict_size(self._memory(self.profile({})))
+        lacking = size.lacks(replace(board, luts=board.routable_luts))
+        raise NoRoomError(
+            f"no profile of this set fits {board.name}: `small` needs about {lacking}"
+        )
+
+    def profile(self, settings: Settings) -> Profile:
+        base = SMALL.suited_to(self.code, self.board.port_width)
+        return replace(base, port_width=self.board.port_width, **settings)
+
+    def candidate(self, profile: Profile) -> Candidate:
+        memory = self._memory(labelled(profile, "best"))
+        clock_hz = known_clock(self.board, memory)
+        cycles = predict_cycles(memory, clock_hz)
+        return Candidate(memory.profile, predict_size(memory), cycles, clock_hz)
+
+    def score(self, candidate: Candidate, powers: tuple[float, ...]) -> float:
+        times = (time * CLOCK_HZ / candidate.clock_hz for time in self._times(candidate.cycles))
+        return prod(map(pow, (*times, candidate.size.luts), powers))
+
+    def _memory(self, profile: Profile) -> MemoryMap:
+        return memory_map(self.code, profile, self.board.port_width, self.operations)
+
+    def _cost(self, settings: Settings) -> Cost:
+        memory = self._memory(self.profile(settings))
+        size = predict_size(memory)
+        return *self._times(predict_cycles(memory)), size.luts, size.block_rams
+
+    def _times(self, cycles: Cycles) -> tuple[float, float]:
+        decap = cycles.decap + cycles.load / CIPHERTEXTS_PER_LOAD
+        return (
+            cycles.keygen if Operation.KEYGEN in self.operations else 1,
+            decap if Operation.DECAP in self.operations else cycles.encap,
+        )
+
+    def _groups(self) -> list[Group]:
+        code, either = self.code, (False, True)
+        narrowest = max(2 * code.nu, self.board.port_width)
+        matrix = {
+            "panel": _doubling(min(4, code.mu), code.mu),
+            "strip": _doubling(narrowest, max(narrowest, min(code.n, 2048))),
+            "column_lanes": _doubling(4, 256),
+            "column_buffer": either,
+            "records_on_chip": either,
+            "key_buffer": either,
+        }
+        tables = {
+            "serial_keccak": either,
+            "sort_stages": _doubling(1, code.m),
+            "shared_rams": either,
+            "benes_lanes": _doubling(1, 8),
+            "goppa_lanes": _doubling(1, code.t),
+            "fft_lanes": _doubling(1, code.t),
+        }
+        decoding = {
+            "syndrome_lanes": _doubling(1, 2 * code.t),
+            "locator_lanes": _doubling(1, code.t),
+        }
+        return [matrix, tables, decoding]
+
+
+def _doubling(least: int, enough: int) -> list[int]:
+    """Powers of two from `least`, up to the first that is `enough`."""
+    return [least] if least >= enough else [least, *_doubling(2 * least, enough)]
+
+
+def _quickest_for_their_size(choices: list[Choice], powers: tuple[float, float]) -> list[Choice]:
+    kept, quickest = list[Choice](), float("inf")
+    for choice in sorted(choices, key=lambda choice: choice.cost[2]):
+        if (time := prod(map(pow, choice.cost, powers))) < quickest:
+            kept.append(choice)
+            quickest = time
+    return kept
+
+
+def _frontier(candidates: Iterable[Candidate], best: Candidate, timed: str) -> list[Candidate]:
+    """Leaves out any that beats `best` only by starving the other operation."""
+
+    def figures(candidate: Candidate) -> tuple[int, float]:
+        return candidate.size.luts, getattr(candidate.cycles, timed) / candidate.clock_hz
+
+    luts, time = figures(best)
+    others = (c for c in candidates if figures(c)[0] > luts or figures(c)[1] > time)
+    kept: list[Candidate] = []
+    for candidate in sorted([best, *others], key=figures):
+        if not kept or figures(candidate)[1] < figures(kept[-1])[1]:
+            kept.append(candidate)
+    return kept

@@ -1,0 +1,102 @@
+"""Every RAM of an engine that may become block RAM. The others are counted with the logic."""
+
+from collections.abc import Iterator
+
+from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.scratch import BANK_WIDTH
+from litepqc.cores.engine.machine import STATE_BYTES
+from litepqc.cores.mceliece.gf2.records import RecordRam
+from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.niederreiter.matgen import geometry
+from litepqc.cores.mceliece.params import HASH_BYTES, Code
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.fpga.ram_mapping import RamShape
+
+Rams = dict[str, list[RamShape]]
+"""By their cores' paths, as in `area.CORES`."""
+
+
+def rams(memory: MemoryMap) -> Rams:
+    code, profile, built = memory.code, memory.profile, memory.operations
+    pool = _Pool(code.q // 2 if profile.shared_rams else None)
+    holds_keys = Operation.KEYGEN in built or Operation.DECAP in built
+    stored = STATE_BYTES + HASH_BYTES + (code.secret_key_bytes if holds_keys else 0)
+    found: Rams = {"": [RamShape(8, stored)]}
+    if holds_keys:
+        found["key"] = [RamShape(code.m, code.q)] * 3
+    if Operation.ENCAP in built or Operation.DECAP in built:
+        found[""].append(RamShape(min(32, code.q), ceil_div(code.q, 32)))
+    if Operation.KEYGEN in built:
+        for core, shapes in _key_generation(code, profile, pool).items():
+            found.setdefault(core, []).extend(shapes)
+    if Operation.ENCAP in built:
+        width = profile.port_width
+        found["sampler"] = [RamShape(code.m, code.t), RamShape(1, code.q)]
+        found["encryptor"] = [
+            RamShape(8, code.syndrome_bytes),
+            RamShape(width, ceil_div(code.k, width)),
+        ]
+    if Operation.DECAP in built:
+        lanes = benes_lanes(code, profile)
+        found["network"] = pool.lend([RamShape(lanes * code.m, code.q // (2 * lanes))] * 2)
+        found["decryptor.syndrome"] = [RamShape(code.m, 2 * code.t)]
+    if pool.banks:
+        found["scratch"] = [RamShape(BANK_WIDTH, code.q // 2)] * pool.banks
+    return found
+
+
+def benes_lanes(code: Code, profile: Profile) -> int:
+    return min(profile.benes_lanes, 8, code.q // 4)
+
+
+class _Pool:
+    """A `Scratch` whose banks have `depth` rows, or with None the lack of one."""
+
+    def __init__(self, depth: int | None) -> None:
+        self.depth, self.banks = depth, 0
+
+    def lend(self, shapes: list[RamShape]) -> list[RamShape]:
+        """Returns the pages that stay the borrower's own."""
+        if self.depth is None:
+            return [page for shape in shapes for page in _pages(shape)]
+        own, banks = list[RamShape](), 0
+        for shape in shapes:
+            pages, left = divmod(max(shape.depth, self.depth), self.depth)
+            banks += pages * ceil_div(shape.width, BANK_WIDTH)
+            own += [RamShape(shape.width, left)] if left else []
+        self.banks = max(self.banks, banks)
+        return own
+
+
+def _pages(shape: RamShape, most_bits: int = 32) -> Iterator[RamShape]:
+    """Those of a `Ram`."""
+    size = 1 << min(shape.depth.bit_length() - 1, most_bits)
+    return (
+        RamShape(shape.width, min(size, shape.depth - at)) for at in range(0, shape.depth, size)
+    )
+
+
+def _key_generation(code: Code, profile: Profile, pool: _Pool) -> Rams:
+    m, q, g = code.m, code.q, geometry(code, profile)
+    stages, word = min(profile.sort_stages, m), 32 + m
+    queues = [RamShape(word, max(2**k, 16)) for k in range(stages) for _ in range(2)]
+    last = queues[-2:] if stages == m else [RamShape(word, 3 * q // 4), RamShape(word, q // 2)]
+    control_bits = [RamShape(m + 1, q), RamShape(m, q), RamShape(2, q // 2)]
+
+    row_bits = (g.rows - 1).bit_length()
+    matrix = [
+        RamShape(g.strip, g.rows, g.lanes if g.lanes < g.strip else None),
+        *([RamShape(g.strip, g.rows)] if g.buffered else []),
+        *(RamShape(g.panel, g.rows), RamShape(1, g.rows), RamShape(row_bits, g.panels * g.panel)),
+    ]
+    found = {
+        "key_generator.sorter": queues[:-2] + pool.lend(last),
+        "key_generator.control_bits": pool.lend(control_bits),
+        "key_generator.matgen.systemizer": matrix,
+    }
+    if profile.records_on_chip:
+        found["records"] = [*_pages(RamShape(g.panel, g.rows * g.panels), RecordRam.PAGE_BITS)]
+    if profile.key_buffer and profile.port_width < g.strip:
+        labels = row_bits + (g.right_strips - 1).bit_length() + 1
+        found[""] = [RamShape(g.strip + labels, g.rows)]
+    return found
