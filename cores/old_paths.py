@@ -34,7 +34,7 @@ MODULES = {
     "cores.gfm_systemizer": "cores.mceliece.field.gfm_systemizer",
     "cores.health": "cores.common.health",
     "cores.inverter": "cores.mceliece.field.inverter",
-    "cores.karatsuba": "cores.mceliece.field.karatsuba",
+    "cores.karatsuba": "cores.mceliece.field.double_step",
     "cores.keccak": "cores.hashes.keccak",
     "cores.keccak_serial": "cores.hashes.keccak_serial",
     "cores.keccak_tiny": "cores.hashes.keccak_tiny",

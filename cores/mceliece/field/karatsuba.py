@@ -1,72 +1,114 @@
-"""Two steps of Horner's rule at once, with three multipliers for every four products."""
+"""Up to eight steps of Horner's rule at once, with 27 multipliers for every 64 products."""
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 
 from litepqc.cores.common.bits import xor
-from litepqc.cores.mceliece.field.gf import Planes, lane, linear, planes, product
-from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, scale, shift_up
+from litepqc.cores.mceliece.field.gf import Planes, lane, linear, product
+from litepqc.cores.mceliece.field.gf_vector import Shape
 from litepqc.cores.mceliece.params import Code
 
+Polynomial = Sequence[Value]
+"""Its coefficients, the constant term first."""
 
-class DoubleStep:
-    """Builds one `word` of total·y² + (low + high·y)·factor, modulo F(y), in each cycle.
+_MOST_STEPS = 8  # Three splits.
 
-    The total counts as zero during the `first` pass.
+
+def steps_per_pass(shape: Shape) -> int:
+    return min(shape.lanes, _MOST_STEPS)
+
+
+class Pass:
+    """Builds one `word` of total·y^steps + block·factor in each cycle.
+
+    That has `steps` coefficients too many. They wait in a register, and are reduced modulo F(y) as
+    the total is next read, which takes neither a cycle nor a multiplier.
+
+    Attributes:
+        total: The `word` of the total as the last pass left it, reduced, given its `stored` word.
     """
 
-    def __init__(self, m: Module, code: Code, shape: Shape, word: Value, first: Value) -> None:
+    def __init__(self, m: Module, code: Code, shape: Shape, word: Value, stored: Planes) -> None:
         if shape.lanes < 2:
             raise ValueError("Karatsuba's method needs at least 2 lanes")
-        self.m, self.code, self.shape, self.word, self.first = m, code, shape, word, first
+        self._m, self._code, self._shape, self._word = m, code, shape, word
+        self._steps = steps_per_pass(shape)
+        self._last_word = word == shape.words - 1
+        self._last_lanes = code.t - (shape.words - 1) * shape.lanes
+        self._excess = [Signal(code.m, name=f"excess_{k}") for k in range(self._steps)]
+        self._total = self._unpadded(self._sum(_coefficients(stored), self._folded()))
+        self.total = _planes(self._total)
 
-    def new_total(self, total: VectorRam, factor: VectorRam, low: Value, high: Value) -> Planes:
-        m, t, start = self.m, self.code.t, self.word == 0
-        shifted = shift_up(m, shift_up(m, total.word, start, Const(0)), start, Const(0))
-        kept = [Mux(self.first, 0, plane) for plane in shifted]
+    def block(self, operand: Planes, degree: Value) -> Planes:
+        """The coefficients from `degree` up that a pass takes, from the word that holds them."""
+        t, steps, shape = self._code.t, self._steps, self._shape
+        inside = Mux(degree == t - t % steps, 2 ** (t % steps) - 1, 2**steps - 1)
+        index = shape.lane_of(degree)[steps.bit_length() - 1 :]
+        return [plane.word_select(index, steps) & inside for plane in operand]
 
-        # What reaches y^t and y^(t + 1) is needed from the first word on, so it is noted earlier.
-        factor_top = Signal(self.code.m)
-        with m.If(factor.write & (factor.address == self.shape.words - 1)):
-            m.d.sync += factor_top.eq(lane(planes(factor.new), (t - 1) % self.shape.lanes))
-        at_t = self._noted(total, t - 2) ^ product(m, self.code.field, high, factor_top)
-        folded = self._fold([at_t, self._noted(total, t - 1)])
-        new = add(add(kept, folded), self._pairwise(factor.word, low, high))
-        return [plane[: self.shape.lanes] for plane in new]
+    def new_total(self, block: Planes, factor: Planes, first: Value, running: Value) -> Planes:
+        """The word to store while a pass is `running`. The `first` takes the total for zero."""
+        m, lanes, steps = self._m, self._shape.lanes, self._steps
+        carry = [Signal(self._code.m, name=f"carry_{k}") for k in range(steps)]
+        shifted = [
+            *(Mux(self._word == 0, 0, x) for x in carry),
+            *(Mux(first, 0, x) for x in self._total),
+        ]
+        added = self._product(_coefficients(block), self._unpadded(_coefficients(factor)))
+        new = self._sum(shifted, added)
+        m.d.sync += Cat(carry).eq(Cat(new[lanes:]))
+        with m.If(running & self._last_word):
+            m.d.sync += Cat(self._excess).eq(Cat(new[self._last_lanes :][:steps]))
+        return _planes(new[:lanes])
 
-    def _pairwise(self, factor: Planes, low: Value, high: Value) -> Planes:
-        """(low + high·y)·factor, for which each pair of lanes takes three products."""
-        m, field = self.m, self.code.field
-        even, odd = ([plane[k::2] for plane in factor] for k in range(2))
-        lows, highs = scale(m, field, low, even), scale(m, field, high, odd)
-        middles = add(scale(m, field, low ^ high, add(even, odd)), add(lows, highs))
-        outer = add(lows, shift_up(m, highs, self.word == 0, Const(0)))
-        return [Cat(*map(Cat, a, b)) for a, b in zip(outer, middles, strict=True)]
+    def _product(self, a: Polynomial, b: Polynomial) -> Polynomial:
+        """Splits both into even and odd terms, whose four products cost only three."""
+        if len(a) == 1:
+            return [product(self._m, self._code.field, a[0], x) for x in b]
+        evens, odds = self._product(a[::2], b[::2]), self._product(a[1::2], b[1::2])
+        sums = self._product(self._sum(a[::2], a[1::2]), self._sum(b[::2], b[1::2]))
+        *even_terms, top = self._sum(evens, [Const(0), *odds])
+        odd_terms = self._sum(sums, evens, odds)
+        return [*chain(*zip(even_terms, odd_terms, strict=True)), top]
 
-    def _noted(self, total: VectorRam, index: int) -> Value:
-        """A coefficient of the total, as the last pass left it."""
-        m, lanes = self.m, self.shape.lanes
-        seen, noted = Signal(self.code.m), Signal(self.code.m)
-        latest = Mux(self.word == index // lanes, lane(planes(total.new), index % lanes), seen)
-        m.d.sync += seen.eq(latest)
-        with m.If(self.word == self.shape.words - 1):
-            m.d.sync += noted.eq(latest)
-        return Mux(self.first, 0, noted)
+    def _folded(self) -> Polynomial:
+        """This word of excess·y^t, modulo F."""
+        field, lanes = self._code.field, self._shape.lanes
+        terms: list[list[Value]] = [[] for _ in range(lanes)]
+        for x, residue in zip(self._excess, _residues(self._code), strict=False):
+            for degree, constant in enumerate(residue):
+                if constant:
+                    term = linear(x, [field.multiply(constant, 1 << k) for k in range(field.m)])
+                    terms[degree % lanes].append(Mux(self._word == degree // lanes, term, 0))
+        return [xor(each) for each in terms]
 
-    def _fold(self, tops: list[Value]) -> Planes:
-        """The sum of `tops[k]`·y^(t + k), modulo F."""
-        field, t, lanes = self.code.field, self.code.t, self.shape.lanes
-        low_terms = dict(self.code.extension)
-        above = {degree + 1: c for degree, c in low_terms.items()}
-        carried = above.pop(t, 0)
-        for degree, c in low_terms.items():
-            above[degree] = above.get(degree, 0) ^ field.multiply(carried, c)
+    def _unpadded(self, word: Polynomial) -> Polynomial:
+        """With zeros in the last word's padding, which would otherwise reach the excess."""
+        padding = (Mux(self._last_word, 0, x) for x in word[self._last_lanes :])
+        return [*word[: self._last_lanes], *padding]
 
-        terms: list[tuple[Value, int]] = []
-        for top, residue in zip(tops, (low_terms, above), strict=True):
-            for degree, constant in residue.items():
-                term = Signal(field.m, name=f"term_{degree}")
-                with self.m.If(self.word == degree // lanes):
-                    images = [field.multiply(constant, 1 << k) for k in range(field.m)]
-                    self.m.d.comb += term.eq(linear(top, images))
-                terms.append((term, degree % lanes))
-        return [xor(term[k] << place for term, place in terms) for k in range(field.m)]
+    def _sum(self, *polynomials: Polynomial) -> Polynomial:
+        columns = list(zip_longest(*polynomials, fillvalue=Const(0)))
+        sums = [Signal(self._code.m, name=f"sum_{k}") for k in range(len(columns))]
+        self._m.d.comb += [x.eq(xor(column)) for x, column in zip(sums, columns, strict=True)]
+        return sums
+
+
+def _residues(code: Code) -> Iterator[list[int]]:
+    """The coefficients of y^t, y^(t + 1) and so on, modulo F."""
+    *residue, top = [0] * code.t + [1]
+    while True:
+        for degree, constant in code.extension:
+            residue[degree] ^= code.field.multiply(top, constant)
+        yield residue
+        *residue, top = [0, *residue]
+
+
+def _coefficients(word: Planes) -> Polynomial:
+    return [lane(word, k) for k in range(len(word[0]))]
+
+
+def _planes(word: Polynomial) -> Planes:
+    return [Cat(x[k] for x in word) for k in range(len(word[0]))]

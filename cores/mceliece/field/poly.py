@@ -8,7 +8,7 @@ from litepqc.cores.common.bits import xor
 from litepqc.cores.common.streams import fires, increment
 from litepqc.cores.mceliece.field.gf import Planes, lane, linear, planes
 from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, scale, shift_up
-from litepqc.cores.mceliece.field.karatsuba import DoubleStep
+from litepqc.cores.mceliece.field.karatsuba import Pass, steps_per_pass
 from litepqc.cores.mceliece.params import Code
 
 
@@ -20,7 +20,8 @@ class Multiplier(wiring.Component):
     t × `shape.words` + 2 cycles after the last word of `i`, whatever the values. `i` is ready
     again by then, so `o` may feed it to get powers.
 
-    With `karatsuba` it makes half as many passes, with 1.5 × `lanes` + 1 multipliers.
+    With `karatsuba` a pass takes 8 of the operand's coefficients, so there are ⌈t / 8⌉ passes,
+    with 27 multipliers for every 8 lanes. With 2 or 4 lanes it takes that many, with 3 or 9.
 
     Ports:
         i: The `word`s of a polynomial. It replaces the `factor`, the `operand` or both, as all
@@ -49,7 +50,7 @@ class Multiplier(wiring.Component):
         loaded = Signal()
         filled = Signal(range(shape.words))
         word = Signal(range(shape.words))
-        step = 1 + self.karatsuba
+        step = steps_per_pass(shape) if self.karatsuba else 1
         top = (t - 1) // step * step
         degree = Signal(range(t), init=top)  # Of the operand's next coefficient.
 
@@ -65,25 +66,26 @@ class Multiplier(wiring.Component):
             m.d.comb += operand.write.eq(self.i.payload.operand)
             m.d.sync += loaded.eq(increment(m, filled, shape.words))
 
-        coefficient = Signal(field.m)
         first_pass, last_pass = Signal(), Signal()
+        if self.karatsuba:
+            block, each = Signal(field.vector(step)), Pass(m, self.code, shape, word, total.word)
+            take = Value.cast(block).eq(Cat(each.block(operand.word, degree)))
+            new = each.new_total(planes(block), factor.word, first_pass, total.write)
+            product = Cat(each.total)
+        else:  # A pass computes total ← total·y + coefficient·factor.
+            coefficient = Signal(field.m)
+            take = coefficient.eq(shape.element(operand.word, degree))
+            times_y = [Mux(first_pass, 0, plane) for plane in self._times_y(m, total, word)]
+            new = add(times_y, scale(m, field, coefficient, factor.word))
+            product = total.old
+        m.d.comb += [total.address.eq(word), total.new.eq(Cat(new)), self.o.payload.eq(product)]
+
         next_pass = [
-            coefficient.eq(shape.element(operand.word, degree)),
+            take,
             degree.eq(degree - step),
             first_pass.eq(degree == top),
             last_pass.eq(degree == 0),
         ]
-        if self.karatsuba:
-            high = Signal(field.m)
-            next_pass.append(
-                high.eq(Mux(degree == t - 1, 0, shape.element(operand.word, degree | 1)))
-            )
-            double = DoubleStep(m, self.code, shape, word, first_pass)
-            new = double.new_total(total, factor, coefficient, high)
-        else:  # A pass computes total ← total·y + coefficient·factor.
-            times_y = [Mux(first_pass, 0, plane) for plane in self._times_y(m, total, word)]
-            new = add(times_y, scale(m, field, coefficient, factor.word))
-        m.d.comb += [total.address.eq(word), total.new.eq(Cat(new)), self.o.payload.eq(total.old)]
 
         with m.FSM():
             with m.State("IDLE"), m.If(loaded):

@@ -14,7 +14,7 @@ from litepqc.sw.host.errors import DeviceError
 
 CODE = CODES["mceliece6960119"]
 LOCATOR_LANES, FFT_LANES = 32, 64
-PRODUCT_LANES = 16
+PRODUCT_LANES = 8
 MATRIX = 128, 512
 
 
