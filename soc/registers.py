@@ -27,6 +27,7 @@ the engine. Software and the engine exchange data in `buffers`, a region of thei
 2. Seed the random generator with `STIR` or `HARVEST`, unless every command will be `supplied`.
 3. Put the input in `buffers`, and write the offsets and the length that the operation uses.
    Offsets are multiples of {ALIGNMENT}, and the engine may write up to the next such multiple.
+   With a [port of over 512 bits](cores.md#a-port-as-wide-as-a-row), they are multiples of its word.
 4. Write `mceliece_command`.
 5. Wait for the interrupt and clear it in `mceliece_ev_pending`, or poll `mceliece_status.busy`.
 6. Check `mceliece_status.code`. The output is in `buffers`.

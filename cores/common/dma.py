@@ -10,6 +10,8 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.common.memory_port import MemoryPort, memory_port
 from litepqc.cores.common.streams import Pack, Unpack, fires, gate, increment
 
+_MOST_SHIFTED = 64  # Bytes. A longer word would take too long to pad by shifting zeros in.
+
 
 def _word_bytes(width: int) -> int:
     if width < 8 or width % 8:
@@ -122,30 +124,48 @@ class Writer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.pack = pack = Pack(8, self.word_bytes)
-        request = self.memory.request
-        filled = Signal(range(self.word_bytes))
-        gate(m, self.i, pack.i, ~self.flush.valid)
-        with m.If(self.flush.valid):
-            m.d.comb += [pack.i.valid.eq(filled.any()), pack.i.payload.eq(0)]
-        with m.If(fires(pack.i)):
-            increment(m, filled, self.word_bytes)
+        request, filled = self.memory.request, Signal(range(self.word_bytes))
+        gather = self._shift_in if self.word_bytes <= _MOST_SHIFTED else self._put_in_place
+        words = gather(m, filled)
 
         address = Signal.like(self.start.payload)
         m.d.comb += [
-            request.valid.eq(pack.o.valid),
+            request.valid.eq(words.valid),
             request.payload.write.eq(1),
             request.payload.address.eq(address),
-            request.payload.data.eq(pack.o.payload),
-            pack.o.ready.eq(request.ready),
+            request.payload.data.eq(words.payload),
+            words.ready.eq(request.ready),
             self.start.ready.eq(1),
-            self.flush.ready.eq(~filled.any() & ~pack.o.valid),
+            self.flush.ready.eq(~filled.any() & ~words.valid),
         ]
         with m.If(self.start.valid):
             m.d.sync += address.eq(self.start.payload)
         with m.Elif(fires(request)):
             m.d.sync += address.eq(address + 1)
         return m
+
+    def _shift_in(self, m: Module, filled: Signal) -> stream.Interface:
+        """Words from a shift register, in which each byte of padding takes a cycle."""
+        m.submodules.pack = pack = Pack(8, self.word_bytes)
+        gate(m, self.i, pack.i, ~self.flush.valid)
+        with m.If(self.flush.valid):
+            m.d.comb += [pack.i.valid.eq(filled.any()), pack.i.payload.eq(0)]
+        with m.If(fires(pack.i)):
+            increment(m, filled, self.word_bytes)
+        return pack.o
+
+    def _put_in_place(self, m: Module, filled: Signal) -> stream.Interface:
+        """Words that begin as zeros, and so need no padding. Each takes a cycle more to leave."""
+        words = stream.Signature(8 * self.word_bytes).create()
+        m.d.comb += self.i.ready.eq(~words.valid & ~self.flush.valid)
+        with m.If(fires(words)):
+            m.d.sync += [words.valid.eq(0), words.payload.eq(0)]
+        with m.Elif(fires(self.i)):
+            m.d.sync += words.payload.word_select(filled, 8).eq(self.i.payload)
+            m.d.sync += words.valid.eq(increment(m, filled, self.word_bytes))
+        with m.Elif(self.flush.valid & filled.any()):
+            m.d.sync += [words.valid.eq(1), filled.eq(0)]
+        return words
 
 
 class Arbiter(wiring.Component):

@@ -11,7 +11,12 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.memory_port import memory_port
 
 ALIGNMENT = 64
-"""Buffers begin at a multiple of this many bytes, and the engine may write up to the next one."""
+"""Buffers begin at a multiple of this many bytes, and the engine may write up to the next one.
+
+A port with longer words raises that: see `Window.alignment`.
+"""
+WIDEST_PORT = 2**14
+"""In bits. The longest code has that length, so any row of a key fits one word."""
 
 GENERAL_OPERATIONS = {"STIR": 6, "HARVEST": 7, "LOCK": 8, "ZEROIZE": 9}
 GENERAL_STATUSES = {
@@ -39,6 +44,11 @@ class Window:
     @property
     def word_bytes(self) -> int:
         return self.width // 8
+
+    @property
+    def alignment(self) -> int:
+        """Of buffers, in bytes. Words are written whole, so no two buffers may share one."""
+        return max(ALIGNMENT, self.word_bytes)
 
     @property
     def address_width(self) -> int:

@@ -8,7 +8,7 @@ from amaranth import Mux
 from litepqc.cores.common.profiling import Port, show
 from litepqc.cores.common.streams import share
 from litepqc.cores.engine.buffers import Extent
-from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.engine.contract import WIDEST_PORT
 from litepqc.cores.engine.shell import Routine, Routines, Shell
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.mceliece.activity import Activity
@@ -41,15 +41,8 @@ class Engine(Shell[KemMachine]):
     """
 
     def __init__(self, memory: MemoryMap) -> None:
-        if memory.buffer_bytes <= 0 or memory.buffer_bytes % ALIGNMENT:
-            raise ValueError(
-                f"buffer_bytes={memory.buffer_bytes} must be a positive multiple of {ALIGNMENT}"
-            )
-        if memory.profile.port_width not in (16, 32, 64, 128, 256, 512):
-            raise ValueError(
-                f"port_width={memory.profile.port_width} must be a power of two from 16 to 512"
-            )
         check_operations(memory.operations)
+        _check_memory(memory)
         self.memory_map = memory
         super().__init__(contract_of(memory))
 
@@ -88,6 +81,20 @@ class Engine(Shell[KemMachine]):
             activities.append(machine.key.activity)
         show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, *activities)
         return {name: Routine(each, buffers.get(name, {})) for name, each in steps.items()}
+
+
+def _check_memory(memory: MemoryMap) -> None:
+    width, strip = memory.profile.port_width, memory.profile.strip
+    if not 16 <= width <= WIDEST_PORT or width.bit_count() != 1:
+        raise ValueError(f"port_width={width} must be a power of two from 16 to {WIDEST_PORT}")
+    if Operation.KEYGEN in memory.operations and not memory.profile.port_writes_keys:
+        raise ValueError(
+            f"port_width={width} is too wide for key generation, which takes at most 512 bits "
+            f"and at most strip={strip}; narrow it, or leave keygen out of the operations"
+        )
+    size, alignment = memory.buffer_bytes, memory.window.alignment
+    if size <= 0 or size % alignment:
+        raise ValueError(f"buffer_bytes={size} must be a positive multiple of {alignment}")
 
 
 def _buffers(machine: KemMachine) -> dict[Operation, dict[str, Extent]]:

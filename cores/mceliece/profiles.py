@@ -21,7 +21,7 @@ class Profile:
     records_on_chip: bool
     """Whether the systemizer's records are in block RAM or behind the memory port."""
     port_width: int
-    """Bits in a word of the memory port: at least 16, and at most `strip`."""
+    """Bits in a word of the memory port: at least 16, and for key generation at most `strip`."""
     key_buffer: bool
     """Whether a finished strip waits in a RAM of its own, if the port is narrower than it."""
     sort_stages: int
@@ -45,6 +45,11 @@ class Profile:
     def port_fits_strip(self) -> bool:
         """The public key is written a strip at a time, so a word may not be wider than one."""
         return self.port_width <= self.strip
+
+    @property
+    def port_writes_keys(self) -> bool:
+        """Whether the port is narrow enough for an engine with key generation."""
+        return self.port_fits_strip and self.port_width <= 512
 
     def suited_to(self, code: Code) -> "Profile":
         """A small code has a small window, and a panel may not be wider than that."""

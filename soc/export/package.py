@@ -22,6 +22,7 @@ from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map, refusals
 from litepqc.soc.schemes.trial import Trial
 
+_WIDEST_BUS = 512
 _ON_A_BUS = """\
 The engine, with its registers on the slave `s_*` and its memory behind the master `m_*`.
 
@@ -63,6 +64,11 @@ def export_engine(
     bus: str | None = None,
 ) -> Package:
     memory = memory_map(params.code, profile, None, operations)
+    if bus and profile.port_width > _WIDEST_BUS:
+        raise BuildError(
+            f"a bus takes a port_width of at most {_WIDEST_BUS}, not {profile.port_width}; "
+            "narrow it, or export the engine without a bus"
+        )
     module, verilog = MODULE, engine_verilog(memory).read_text()
     pins, text = ports.ports_of(engine_signature(memory)), inspect.getdoc(Engine)
     registers: dict[str, int] = {}
@@ -87,6 +93,7 @@ def _describe_memory(memory: MemoryMap) -> str:
     sizes = {
         "All that the engine addresses": memory.total_bytes,
         "Its start, for buffers. Let nothing else reach the rest.": memory.buffer_bytes,
+        "What each buffer begins at a multiple of": memory.window.alignment,
         "A public key": memory.public_key_bytes,
         "From one of its rows to the next": memory.row_stride,
         "A row": code.row_bytes,

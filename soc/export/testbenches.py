@@ -6,7 +6,6 @@ from random import Random
 from amaranth import Value
 
 from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.engine.contract import ALIGNMENT
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation, form_flags
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
@@ -163,7 +162,8 @@ class _Script:
         return f'same({address}, {self._answer(data)}, {len(data)}, "{cause}");'
 
     def _buffer(self, size: int) -> int:
-        address, self._free = self._free, self._free + ceil_div(size, ALIGNMENT) * ALIGNMENT
+        alignment = self._memory.window.alignment
+        address, self._free = self._free, self._free + ceil_div(size, alignment) * alignment
         return address
 
     def _input(self, data: bytes) -> int:

@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast, get_type_hints
 
+from litepqc.cores.engine.contract import WIDEST_PORT
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
 from litepqc.soc.toolchain.cache import digest
 from litepqc.sw.host.errors import InputError
@@ -80,7 +81,8 @@ def _profile(settings: dict[str, Any], label: str) -> Profile:
     if base not in PROFILES:
         raise InputError(f"base must be one of {', '.join(PROFILES)}, not {base!r}")
     profile = replace(PROFILES[base], name="", **settings)
-    if not profile.port_fits_strip:
+    # A wider port rules out key generation, so a file must ask for one and not just inherit it.
+    if "port_width" not in settings and not profile.port_fits_strip:
         raise InputError(
             f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
         )
@@ -97,5 +99,6 @@ def _check(key: str, value: object, keys: dict[str, type]) -> None:
         raise InputError(f"unknown key {key!r}{hint}; the keys are {', '.join(keys)}")
     if type(value) is not _KEYS[key]:
         raise InputError(f"{key} must be {_KINDS[_KEYS[key]]}, not {value!r}")
-    if type(value) is int and not (0 < value <= _MAX_SETTING and value.bit_count() == 1):
-        raise InputError(f"{key} must be a power of two from 1 to {_MAX_SETTING}, not {value}")
+    most = WIDEST_PORT if key == "port_width" else _MAX_SETTING
+    if type(value) is int and not (0 < value <= most and value.bit_count() == 1):
+        raise InputError(f"{key} must be a power of two from 1 to {most}, not {value}")

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from tests import figures
-from tests.figures import plots, tables, waveform
+from tests.figures import encryption, plots, tables, waveform
 
 ROOT = Path(__file__).parents[2]
 RUNS = {
@@ -55,7 +55,7 @@ def main():
 
     docs = ROOT / "docs"
     pages = {
-        docs / "performance.md": tables.all_tables(runs),
+        docs / "performance.md": tables.all_tables(runs) | {"encryption": encryption.table()},
         ROOT / "README.md": {"headline": tables.headline(runs)},
         docs / "leakage.md": {"leakage": tables.leakage(leakage)},
     }

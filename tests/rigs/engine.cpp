@@ -9,10 +9,12 @@
 
 namespace {
 
+using Word = std::remove_reference_t<decltype(Vbench::response)>;
+
 struct Request {
     bool write;
     uint64_t address;
-    VlWide<16> data;
+    Word data;
 };
 
 VerilatedContext context;
@@ -42,12 +44,12 @@ void serve_memory() {
     if (queue.empty() || stalls()) return;
     const Request request = queue.front();
     queue.pop_front();
-    VlWide<16> data{};
+    Word data{};
     const bool inside = (request.address + 1) * word_bytes <= memory.size();
     if (inside && request.write) memcpy(&memory[request.address * word_bytes], &request.data, word_bytes);
     if (inside) memcpy(&data, &memory[request.address * word_bytes], word_bytes);
     top.response_valid = !request.write;
-    top.response = request.write ? VlWide<16>{} : data;
+    top.response = request.write ? Word{} : data;
 }
 
 void tick() {

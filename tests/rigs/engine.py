@@ -15,10 +15,10 @@ PATIENCE = 400_000
 
 _BENCH = """\
 module bench(input clk, rst, halt, command_valid, result_ready, request_ready, response_valid,
-    idle, noise_valid, noise_failed, input [127:0] command, input [511:0] response,
+    idle, noise_valid, noise_failed, input [127:0] command, input [{top}:0] response,
     input [7:0] noise, input [15:0] mutant, output command_ready, result_valid, request_valid,
     request_write, noise_ready, busy, has_key, locked, output [63:0] result,
-    output [511:0] request_data,
+    output [{top}:0] request_data,
     output [31:0] request_address, control);
   wire [{write}:0] request;
   wire [15:0] activity;
@@ -45,6 +45,7 @@ def build(memory, verilog, *, coverage=False, marked=True):
     width = memory.profile.port_width
     bench = _BENCH.format(
         module=MODULE,
+        top=max(width, 512) - 1,
         address=width,
         write=width + memory.address_width,
         last_port=".mutant(mutant)" if " mutant;" in verilog else ".activity(activity)",
@@ -91,7 +92,7 @@ class EngineRig(Rig):
         self.map, self.code = memory, memory.code
         self.records = memory.buffer_bytes, memory.record_bytes
         self.longest = {}  # The cycles of each operation, among those that needed no retry.
-        self.key = ALIGNMENT
+        self.key = memory.window.alignment
         self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
         self.ask("memory", memory.word_bytes, memory.total_bytes)
         self.ask("mutant", mutant)

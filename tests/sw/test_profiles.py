@@ -44,6 +44,12 @@ def test_the_wide_profile_keeps_its_records_off_chip():
     assert (wide.strip, wide.records_on_chip) == (1024, False)
 
 
+def test_a_file_may_ask_for_a_port_that_is_wider_than_its_strip(load):
+    row = find_profile(Path(__file__).parents[2] / "profiles" / "row.toml")
+    assert row == replace(FAST, name=row.name, port_width=8192)
+    assert load("port_width = 16384").port_width == 16384
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
@@ -58,6 +64,7 @@ def test_the_wide_profile_keeps_its_records_off_chip():
         ("strip = 128", r"port_width is 512: set it to strip \(128\) or less"),
         ("strip = 0", "strip must be a power of two"),
         ("strip = 1048576", "from 1 to 8192"),
+        ("port_width = 32768", "from 1 to 16384"),
         ('base = "tiny"', "base must be one of fast, balanced, small, not 'tiny'"),
         pytest.param("#" * 70_000, "has more than 65536 bytes", id="huge"),
     ],

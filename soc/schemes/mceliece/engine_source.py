@@ -39,7 +39,7 @@ def memory_map(
     """
     if sdram_width is not None:
         profile = replace(profile, port_width=sdram_width)
-        if sdram_width < 16 or not profile.port_fits_strip:
+        if sdram_width < 16 or (Operation.KEYGEN in operations and not profile.port_fits_strip):
             raise BuildError(
                 f"profile {profile.name} needs a memory of 16 to {profile.strip} bits, "
                 f"not {sdram_width}"

@@ -26,9 +26,10 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
     hardware(),
 )
 def encrypt(options: Namespace) -> None:
-    from litepqc.cores.mceliece.interface import OPTIONAL
+    from litepqc.cores.mceliece.interface import OPTIONAL, Operation
     from litepqc.sw.host.cli.choices import checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
+    from litepqc.sw.host.profiles import find_profile
 
     pk, error = File("--pk", options.pk), File("--error", options.error)
     ct = File("--ct", options.ct)
@@ -37,7 +38,10 @@ def encrypt(options: Namespace) -> None:
     vector = readers.error(error, params)
     outputs = Outputs([ct], [pk, error], force=options.force)
 
-    with connect(options, params, OPTIONAL) as device:
+    # The simulator is the one that the other commands have cached, unless its port rules that out.
+    shared = options.profile is None or find_profile(options.profile).port_writes_keys
+    operations = OPTIONAL if shared else (Operation.ENCAP, Operation.ENCRYPT)
+    with connect(options, params, operations) as device:
         sent = device.encrypt(public_key, vector, params)
     outputs.write(formats.Encoder(options.format, params).plain(sent.ciphertext))
 

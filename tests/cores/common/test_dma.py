@@ -9,7 +9,7 @@ from litepqc.cores.common.dma import Arbiter, Reader, Writer
 from litepqc.cores.sim import Memory
 from tests.testbench import Bench
 
-WIDTHS = [16, 32, 512]
+WIDTHS = [16, 32, 512, 1024]
 
 
 def random_words(width, count=256):
@@ -87,7 +87,12 @@ def test_reader_gives_a_word_each_cycle_despite_latency():
 @pytest.mark.parametrize("width", WIDTHS)
 def test_writer_pads_only_its_last_word(width):
     dut, size, words = Writer(8, width), width // 8, {}
-    runs = {10: bytes(range(1, 2 * size + 2)), 20: b"", 30: bytes(range(1, size + 1)), 40: b"\xff"}
+    runs = {
+        10: bytes(k % 255 + 1 for k in range(2 * size + 1)),
+        20: b"",
+        30: bytes(range(1, size + 1)),
+        40: b"\xff",
+    }
     bench = Bench(dut)
     Memory(bench, dut.memory, words)
 
@@ -106,6 +111,21 @@ def test_writer_pads_only_its_last_word(width):
         for address, data in runs.items()
         for k in range(0, len(data), size)
     }
+
+
+def test_writer_spends_no_cycles_on_padding_a_very_wide_word():
+    dut, words = Writer(8, 2048), {}
+    bench = Bench(dut, stall=0)
+    Memory(bench, dut.memory, words)
+
+    async def user(ctx):
+        await bench.put(ctx, dut.i, 7)
+        await bench.put(ctx, dut.flush, 0)
+        await ctx.tick().until(dut.memory.idle)
+
+    bench.add(user)
+    assert bench.run() < 10
+    assert words == {0: 7}
 
 
 def test_arbiter_carries_a_copy_and_answers_only_the_client_that_reads():
