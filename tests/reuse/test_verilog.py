@@ -65,6 +65,11 @@ def test_the_engine_passes_its_testbench(export, tmp_path, options):
     assert "PASS" in simulate(export(f"--profile small {options}"), tmp_path)
 
 
+def test_an_engine_with_a_very_wide_port_passes_its_testbench(export, tmp_path):
+    (profile := tmp_path / "row.toml").write_text('base = "small"\nport_width = 1024')
+    assert "PASS" in simulate(export(f"--profile {profile} --operations encap,decap"), tmp_path)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("options", [*ENGINES, *(f"--core {core}" for core in BLOCKS)])
 def test_all_pass_under_verilator(export, tmp_path, options):

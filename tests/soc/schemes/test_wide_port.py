@@ -20,6 +20,7 @@ from litepqc.soc.export.package import export_engine
 from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.sw.host.cli import main
 from tests.figures import encryption
+from tests.rigs.engine import EngineRig
 from tests.rigs.rig import differences
 from tests.trust import cases, designs
 
@@ -80,7 +81,9 @@ def test_only_zeros_follow_an_output_and_only_to_the_end_of_its_word(rig):
     assert not any(rig.read(rig.output + len(key), -len(key) % WORD_BYTES))
 
 
-def test_no_error_shows_on_the_ports_or_stays_in_the_engine(rig):
+def leaks(rig):
+    """Whether the ports differ between errors, and the variables that differ afterwards."""
+
     def observe(positions, random):
         rig.encrypt(error_vector(CODE, positions))
         yield rig.last, rig.dump()
@@ -89,10 +92,32 @@ def test_no_error_shows_on_the_ports_or_stays_in_the_engine(rig):
 
     draws = cases.draws(CODE, len(ERRORS))
     first, *others = [list(observe(*each)) for each in zip(ERRORS, draws, strict=True)]
-    for other in others:
-        for (report, dump), (other_report, other_dump) in zip(first, other, strict=True):
-            assert report == other_report
-            assert differences(dump, other_dump) == []
+    pairs = [pair for other in others for pair in zip(first, other, strict=True)]
+    left = [name for (_, a), (_, b) in pairs for name in differences(a, b)]
+    return any(a != b for (a, _), (b, _) in pairs), left
+
+
+def test_no_error_shows_on_the_ports_or_stays_in_the_engine(rig):
+    assert leaks(rig) == (False, [])
+
+
+@pytest.mark.slow
+def test_a_broken_engine_leaks_in_both_ways(pair):
+    slower = "with machine.when(positions.o.payload[0]):\n            machine.wait(running | 1)\n"
+    wipe = "machine.wipe(positions)"
+    edits = (
+        ("mceliece/encapsulation.py", wipe, f"{slower}        {wipe}"),
+        (
+            "common/wipe.py",
+            "sweep.active, sweep.address,",
+            "sweep.active, sweep.address | (memory.depth > 8),",
+        ),
+    )
+    with EngineRig(designs.program(MEMORY, edits), MEMORY) as rig:
+        rig.public_key = pair.public_key
+        shows, left = leaks(rig)
+    assert shows
+    assert any("ram" in name for name in left)
 
 
 @pytest.mark.parametrize("part", [0.3, 0.6, 0.7, 0.8])
