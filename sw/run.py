@@ -62,7 +62,8 @@ def level_for(command: list[str]) -> Level:
     words = {argument.partition("=")[0] for argument in arguments}
     if "leakage" in words:
         return Level.LEAKAGE
-    if program.startswith("yowasp") or words & {"build", "boards", "--board", "--area", "--route"}:
+    needing_tools = {"build", "boards", "calibrate", "--board", "--area", "--route"}
+    if program.startswith("yowasp") or words & needing_tools:
         return Level.FPGA
     return Level.SIMULATOR
 

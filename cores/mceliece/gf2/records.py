@@ -113,7 +113,9 @@ class ExternalRecords(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        port, request, in_flight = self.port, self.memory.request, reads_in_flight(self.width)
+        port, request = self.port, self.memory.request
+        # Half as many cover the latency if a word lasts for several rows.
+        in_flight = reads_in_flight(self.width) if self.width <= self.panel else 16
         m.submodules.fifo = fifo = SyncFIFO(width=self.width, depth=in_flight)
         words, padding = self._pack(m)
         fetched = cast(stream.Interface, fifo.r_stream)  # The stubs mistype it.

@@ -15,10 +15,10 @@ from litepqc.soc.schemes.mceliece.engine_source import labelled, memory_map
 from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles, predict_cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 
-GOALS = {"keygen": (1, 0.25, 0.1), "decap": (0.25, 1, 0.1), "area": (0.01, 0.01, 1)}
+GOALS = {"keygen": (1, 0.5, 0.1), "decap": (0.5, 1, 0.1), "area": (0.01, 0.01, 1)}
 """The best has the least product of these powers of the two times and the LUTs.
 
-So it gives up 1% of the time that is its goal only for 4% of the other, or for 10% of its LUTs.
+So it gives up 1% of the time that is its goal only for 2% of the other, or for 10% of its LUTs.
 """
 CIPHERTEXTS_PER_LOAD = 10
 """Decapsulation's time includes its share of loading the key."""

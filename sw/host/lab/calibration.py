@@ -122,7 +122,7 @@ def _fit_timing(measured: list[tuple[Specimen, Cycles]]) -> Weights:
         ]
 
     fitted: Any = optimize.least_squares(errors, Timing(), bounds=(0, np.inf), x_scale=Timing())
-    return {name: round(value, 3) for name, value in Timing(*fitted.x)._asdict().items()}
+    return {name: round(value, 3) for name, value in Timing(*fitted.x.tolist())._asdict().items()}
 
 
 def _fit_weights(sizes: list[tuple[Specimen, dict[str, Size]]], cell: str) -> dict[str, Weights]:
@@ -140,5 +140,5 @@ def _fit_weights(sizes: list[tuple[Specimen, dict[str, Size]]], cell: str) -> di
         cells = np.array([left for _, left in rows], dtype=float)
         scale = 1 / np.sqrt(np.maximum(cells, 1))
         fitted, _ = optimize.nnls(amounts * scale[:, None], cells * scale)
-        weights[core] = {kind: round(x, 3) for kind, x in zip(rows[0][0], fitted, strict=True)}
+        weights[core] = dict(zip(rows[0][0], fitted.round(3).tolist(), strict=True))
     return weights

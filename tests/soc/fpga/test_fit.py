@@ -1,11 +1,19 @@
+from dataclasses import replace
+
 import pytest
 
+from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import BALANCED, FAST, SMALL
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga import fit
-from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
+from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.fit import choose_profile, profiles_that_fit
+from litepqc.soc.fpga.routed import known_clock, routed_builds
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
+from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from tests import toys
 
 SMALLEST = CODES["mceliece348864"]
@@ -17,7 +25,7 @@ def test_every_board_fits_a_code_and_every_code_a_board():
 
 
 @pytest.mark.parametrize(
-    ("board", "code", "profile"),
+    ("board", "code", "named"),
     [
         ("colorlight-i5", "mceliece348864", SMALL),
         ("colorlight-i9", "mceliece348864", BALANCED),
@@ -27,20 +35,23 @@ def test_every_board_fits_a_code_and_every_code_a_board():
         ("ulx3s-85f", "mceliece6688128", BALANCED),
     ],
 )
-def test_the_default_is_the_fastest_that_fits(board, code, profile):
-    assert choose_profile(board, CODES[code], None) is profile
+def test_the_default_is_no_slower_than_the_fastest_named_profile(board, code, named):
+    def cycles(profile):
+        return predict_cycles(memory_map(CODES[code], profile, BOARDS[board].port_width)).keygen
+
+    assert profiles_that_fit(board, CODES[code])[0] is named
+    assert cycles(choose_profile(board, CODES[code], None)) <= cycles(named)
 
 
-def test_a_crowded_design_is_tried_only_on_request(monkeypatch):
-    monkeypatch.setattr(fit, "ROUTABLE", 0.5)
-    assert FAST not in profiles_that_fit("ulx3s-85f", SMALLEST)
-    assert choose_profile("ulx3s-85f", SMALLEST, FAST) is FAST
+def test_a_crowded_design_is_tried_only_on_request():
+    crowded = replace(FAST, locator_lanes=32, goppa_lanes=64, benes_lanes=4)
+    assert choose_profile("ulx3s-85f", SMALLEST, crowded) is crowded
 
 
 @pytest.mark.parametrize(
     ("board", "code", "profile", "cause"),
     [
-        ("ulx3s-25f", "mceliece460896", None, "block RAMs of its 56. No profile fits"),
+        ("ulx3s-25f", "mceliece460896", None, "no profile .* block RAMs of its 56"),
         ("ulx3s-25f", "mceliece348864", BALANCED, "LUTs of its 24,288 and .* Profile small fits"),
         ("ulx3s-85f", "mceliece460896", FAST, "block RAMs of its 208. Profile balanced fits"),
     ],
@@ -52,3 +63,19 @@ def test_what_cannot_fit_is_refused_with_the_reason(board, code, profile, cause)
 
 def test_another_code_is_left_to_synthesis():
     assert choose_profile("ulx3s-25f", toys.CODES["m7"], FAST) is FAST
+    assert choose_profile("ulx3s-25f", find_set("m=13,t=9,n=8000").code, None) is SMALL
+
+
+def test_the_first_releases_tables_are_still_there():
+    assert fit.ROUTABLE == 0.8
+    assert fit.SIZES["small"]["mceliece348864"].luts == pytest.approx(20_000, rel=0.1)
+
+
+@pytest.mark.parametrize("build", routed_builds(), ids=lambda each: f"{each.board}-{each.params}")
+def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build):
+    board, code = BOARDS[build.board], parameter_set(build.params).code
+    assert choose_profile(board, code, None) == build.profile
+    memory = memory_map(code, build.profile, board.port_width)
+    assert build.seed != SEED or known_clock(board, memory) == build.clock_hz
+    other = replace(build.profile, key_buffer=not build.profile.key_buffer)
+    assert known_clock(board, replace(memory, profile=other)) == CLOCK_HZ

@@ -1,5 +1,7 @@
 """`add_mceliece` in a SoC of a user's own."""
 
+import re
+
 import pytest
 from litedram.modules import MT48LC16M16
 from litedram.phy.model import SDRAMPHYModel
@@ -7,7 +9,7 @@ from litex.build.generic_platform import Pins
 from litex.build.io import CRG
 from litex.build.sim import SimPlatform
 from litex.soc.integration.soc_core import SoCCore
-from migen import Signal
+from migen import ClockDomain, Signal
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, SMALL
@@ -40,6 +42,18 @@ def test_the_engine_joins_a_standard_soc():
     assert f"\n{MODULE} " in soc.platform.get_verilog(fragment).main_source
     assert any(path.endswith(f"{MODULE}.v") for path, *_ in soc.platform.sources)
     assert "MCELIECE_INTERRUPT" in soc.constants
+
+
+def test_the_engine_may_have_a_clock_of_its_own():
+    soc = own_soc(16)
+    soc.cd_brisk = ClockDomain("brisk")
+    add_mceliece(soc, TOY, toys.PROFILES["narrow"], sdram_base=16 * MIB, clock_domain="brisk")
+    soc.finalize()
+    fragment = soc.get_fragment()
+    soc.platform.finalize(fragment)
+    instance = soc.platform.get_verilog(fragment).main_source.partition(f"\n{MODULE} ")[2]
+    assert re.search(r"\.clk\s*\(brisk_clk\)", instance.partition(";")[0])
+    assert "clock_khz" in [csr.name for csr in soc.csr_regions["mceliece"].obj]
 
 
 def test_a_main_ram_that_fills_the_sdram_gives_up_half():

@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import select
 import subprocess
 import sys
@@ -28,9 +29,20 @@ def ideal(params=PLAIN):
     return Simulator(params, toys.PROFILES["wide"])
 
 
-def ulx3s(**faults):
-    profile = toys.PROFILES["narrow"]
-    return Simulator(PADDED, profile, "ulx3s-25f", bit_level_uart=True, faults=Faults(**faults))
+def ulx3s(clock_hz=None, sdram_rate=None, **faults):
+    rates = {"clock_hz": clock_hz, "sdram_rate": sdram_rate}
+    return Simulator(
+        PADDED,
+        toys.PROFILES["narrow"],
+        "ulx3s-25f",
+        bit_level_uart=True,
+        faults=Faults(**faults),
+        **rates,
+    )
+
+
+def single_rate():
+    return ulx3s(sdram_rate="1:1")
 
 
 def colorlight():
@@ -56,7 +68,10 @@ def in_new_process(script):
     return subprocess.Popen(command, cwd=root, stdin=-1, stdout=-1, text=True)
 
 
-@pytest.mark.parametrize("make", [ideal, ulx3s, pytest.param(colorlight, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "make",
+    [ideal, ulx3s, *(pytest.param(x, marks=pytest.mark.slow) for x in (colorlight, single_rate))],
+)
 def test_the_kem_matches_its_model_for_one_client_after_another(make):
     rng = random.Random(0)
     seed, randomness = rng.randbytes(32), rng.randbytes(512)
@@ -72,6 +87,22 @@ def test_the_kem_matches_its_model_for_one_client_after_another(make):
     assert (made.public_key, made.secret_key, made.attempts) == keys
     assert encapsulated.ciphertext == sent.ciphertext
     assert encapsulated.shared_secret == opened.shared_secret == sent.shared_secret
+
+
+def test_the_engine_works_at_any_clock_and_the_host_is_told_which():
+    seed, cycles = bytes(32), {}
+    keys = kem.keygen(PADDED, seed)
+    for hz in (40_000_000, 61_250_000, 80_000_000):
+        with ulx3s(hz) as simulator, Device(simulator.port, timeout=PATIENCE) as device:
+            assert device.info.clock_hz == hz
+            made = device.keygen(PADDED, seed)
+            assert (made.public_key, made.secret_key, made.attempts) == keys
+            cycles[hz] = device.encap(
+                keys.public_key, PADDED, random.Random(0).randbytes(512)
+            ).cycles
+    assert cycles[40_000_000] < cycles[80_000_000]  # The SDRAM is no faster.
+    with ideal() as simulator, Device(simulator.port, timeout=PATIENCE) as device:
+        assert device.info.clock_hz is None
 
 
 def test_one_build_serves_every_form_and_greets_with_it():
@@ -103,8 +134,8 @@ def test_noise_differs_from_run_to_run(make):
 )
 def test_a_broken_sdram_line_is_found_at_boot(fault):
     with ulx3s(**fault) as simulator:
-        assert "SDRAM failed its test" in console(simulator, "keygen")
-        with pytest.raises(DeviceError, match="SDRAM"):
+        assert re.search("SDRAM failed its test.*--sdram-rate 1:1", console(simulator, "keygen"))
+        with pytest.raises(DeviceError, match=r"SDRAM.*--sdram-rate 1:1"):
             Device(simulator.port, timeout=PATIENCE)
 
 
@@ -130,6 +161,9 @@ def test_the_simulator_dies_with_its_parent():
     [
         ({"board": "arty"}, "no board called arty: choose from ulx3s-85f"),
         ({"bit_level_uart": True}, "only a board"),
+        ({"clock_hz": 60_000_000}, "only a board"),
+        ({"board": "ulx3s-25f", "clock_hz": 0}, "from 40 to 80 MHz"),
+        ({"board": "ulx3s-25f", "sdram_rate": "1:4"}, "must be 1:1 or 1:2"),
         ({"faults": Faults(stuck_noise=True)}, "only a board"),
     ],
 )

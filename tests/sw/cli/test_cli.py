@@ -15,7 +15,7 @@ from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.fpga import bitstream
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.fpga.fit import profiles_that_fit
+from litepqc.soc.fpga.fit import choose_profile
 from litepqc.sw.host.cli import choices, main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey
@@ -53,7 +53,7 @@ def device(monkeypatch):
             calls.append(("open", port, baudrate))
 
         @classmethod
-        def simulate(cls, params, profile, board, progress, operations, vcd):
+        def simulate(cls, params, profile, board, progress, operations, vcd, clock_hz, sdram_rate):
             return cls((params, profile.name, board))
 
         def __exit__(self, *exception):
@@ -158,10 +158,15 @@ def test_options_choose_the_hardware(litepqc, device, options, opened):
     assert device.calls[:2] == [("open", *opened), ("keygen", "mceliece348864f", None)]
 
 
-def test_a_board_gets_the_fastest_profile_that_fits(litepqc, device):
+def test_a_board_gets_its_best_profile(litepqc, device):
     litepqc(f"{KEYGEN} --board colorlight-i9")
-    fastest = profiles_that_fit("colorlight-i9", CODES["mceliece348864"])[0]
-    assert device.calls[0][1] == ("mceliece348864f", fastest.name, "colorlight-i9")
+    best = choose_profile("colorlight-i9", CODES["mceliece348864"], None)
+    assert device.calls[0][1] == ("mceliece348864f", best.name, "colorlight-i9")
+
+
+@pytest.mark.parametrize("options", ["--clock 60", "--board ulx3s-85f --device p --sdram-rate 1:1"])
+def test_only_a_simulated_board_has_rates_to_choose(litepqc, options):
+    assert "need a --board, and no --device" in litepqc(f"{KEYGEN} {options}", 2).err
 
 
 def test_a_terminal_sees_the_wait_for_a_device(litepqc, monkeypatch):

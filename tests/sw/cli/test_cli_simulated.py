@@ -45,6 +45,16 @@ def running(command, **streams):
             process.kill()
 
 
+def test_a_board_gives_its_clock_and_the_plain_simulator_none():
+    toy = ["--params", "m=6,t=4,n=56f", "--profile", "small"]
+    board = [*toy, "--board", "ulx3s-25f", "--clock", "62.5"]
+    assert result_of("keygen", *board, "--pk", "pk", "--sk", "sk")["clock_hz"] == 62_500_000
+    with running([LITEPQC, "sim", *board], stdout=subprocess.PIPE, text=True) as sim:
+        port = sim.stdout.readline().strip()
+        assert result_of("zeroize", "--device", port)["clock_hz"] == 62_500_000
+    assert "clock_hz" not in result_of("encap", *toy, "--pk", "pk", "--ct", "ct", "--ss", "ss")
+
+
 def test_a_key_exchange_on_a_private_and_on_a_served_simulator():
     assert result_of("keygen", *PARAMS, "--pk", "pk", "--sk", "sk")["cycles"] > 0
     with running([LITEPQC, "sim", *PARAMS], stdout=subprocess.PIPE, text=True) as sim:

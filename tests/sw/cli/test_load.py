@@ -36,6 +36,13 @@ def test_the_bitstream_names_its_board_whatever_lies_beside_it(capfd):
     assert json.loads(output)["terminal"].endswith("--speed 115200 /dev/ttyACM0")
 
 
+@pytest.mark.parametrize(("label", "hz"), [(b"engine: 62500000 Hz\0", 62.5e6), (b"", 50e6)])
+def test_the_bitstream_names_its_engines_clock(capfd, label, hz):
+    finished("build", b"litepqc: ulx3s-25f at 115200 baud\0" + label)
+    assert main(["load", "--json", "build"]) == 0
+    assert json.loads(capfd.readouterr().out)["clock_hz"] == hz
+
+
 def test_a_build_of_the_first_release_loads_until_its_sources_are_replaced(capfd):
     finished("old", label=b"")
     assert main(["load", "old"]) == 0

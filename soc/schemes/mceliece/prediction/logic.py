@@ -29,7 +29,7 @@ def predict_size(memory: MemoryMap) -> Size:
     return Size(
         stored.luts + weighed(fitted["luts"]),
         stored.flip_flops + weighed(fitted["flip_flops"]),
-        stored.block_rams + fitted["soc_block_rams"] + _twist_roms(memory),
+        stored.block_rams + fitted["soc_block_rams"] + _unasked_block_rams(memory),
     )
 
 
@@ -50,7 +50,13 @@ def parts(memory: MemoryMap) -> Parts:
     found: Parts = {
         SOC: {"fixed": 1, "port": port},
         "hasher": {"serial": serial, "parallel": not serial},
-        "": {"fixed": 1, "port": port, "keygen": generates, "strip": generates * profile.strip},
+        "": {
+            "fixed": code.m,
+            "port": port,
+            "keygen": generates * code.m,
+            "strip": generates * profile.strip,
+            "bare": Operation.ENCRYPT in built,
+        },
     }
     if generates or decodes:
         found |= _private_key(code, profile)
@@ -79,10 +85,18 @@ def _vector(shape: Shape) -> int:
     return _lut_ram(shape.lanes * shape.field.m, shape.words) if shape.words > 1 else 0
 
 
-def _twist_roms(memory: MemoryMap) -> int:
-    """The FFT's tables of constants are logic, until they have 256 words."""
-    large = max(0, transform_depth(memory.code.t) - 7)
-    return large if memory.profile.fft_lanes >= 16 else min(large, 1)
+def _unasked_block_rams(memory: MemoryMap) -> int:
+    """Those that yosys makes of a table or a LUT RAM, if it is deep and feeds only a register.
+
+    They are the FFT's constants from 256 words up, and the syndromes of a Berlekamp-Massey that has
+    a single lane.
+    """
+    code, profile, built = memory.code, memory.profile, memory.operations
+    generates, decodes = Operation.KEYGEN in built, Operation.DECAP in built
+    levels = max(0, transform_depth(code.t) - 7)
+    tables = (generates or decodes) * (levels if profile.fft_lanes >= 16 else min(levels, 1))
+    single = generates * (profile.goppa_lanes < code.t) + decodes * (profile.locator_lanes == 1)
+    return tables + single * ram_size(RamShape(code.m, code.t)).block_rams
 
 
 def _private_key(code: Code, profile: Profile) -> Parts:

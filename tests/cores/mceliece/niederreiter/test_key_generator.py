@@ -1,5 +1,6 @@
 import random
 from dataclasses import replace
+from itertools import pairwise
 
 import pytest
 from amaranth import Module
@@ -40,10 +41,13 @@ def draw(code, rng, semi_systematic, wanted):
             return keys, beta, semi_systematic
 
 
-def attempt_all(code, profile, attempts, stall):
-    """Checks each attempt against the model, and returns their cycles."""
+def attempt_all(code, profile, attempts, stall, look_ahead=False):
+    """Checks each attempt against the model, and returns their cycles.
+
+    With `look_ahead`, the next attempt's words are given during each, and again after a success.
+    """
     m = Module()
-    m.submodules.dut = dut = KeyGenerator(code, profile)
+    m.submodules.dut = dut = KeyGenerator(code, profile, look_ahead=look_ahead)
     m.submodules.key = key = PrivateKey(code, profile)
     m.submodules.records = records = RecordRam(code.mt, profile.panel)
     wiring.connect(m, dut.key, key.port)
@@ -51,16 +55,25 @@ def attempt_all(code, profile, attempts, stall):
     bench = Bench(m, stall=stall)
     public, secret, cycles = bench.receive(dut.public), bench.receive(dut.secret), []
 
+    async def give(ctx, keys, beta):
+        for port, words in ((dut.keys, keys), (dut.beta, beta)):
+            for word in words:
+                await bench.put(ctx, port, word)
+
     async def run(ctx):
-        for keys, beta, semi_systematic in attempts:
+        given = False
+        for (keys, beta, semi_systematic), following in pairwise([*attempts, attempts[0]]):
             public.clear()
             secret.clear()
             await bench.put(ctx, dut.start, {"semi_systematic": semi_systematic})
             began = bench.cycles
-            for port, words in ((dut.keys, keys), (dut.beta, beta)):
-                for word in words:
-                    await bench.put(ctx, port, word)
+            if not given:
+                await give(ctx, keys, beta)
+            if look_ahead:
+                await ctx.tick().until(dut.ahead)
+                await give(ctx, *following[:2])
             done = await bench.get(ctx, dut.done)
+            given = look_ahead and not done.success
             cycles.append(bench.cycles - began)
             expected = model(code, keys, beta, semi_systematic)
             assert done.success == bool(public) == (expected is not None)
@@ -79,9 +92,15 @@ PROFILES = PROFILES | {"buffered": replace(PROFILES["wide"], port_width=8)}
 
 
 @pytest.mark.parametrize(
-    ("name", "profile"), [("m6", "wide"), ("m5", "narrow"), ("m7", "wide"), ("m7", "buffered")]
+    ("name", "profile", "look_ahead"),
+    [
+        ("m6", "wide", True),
+        ("m5", "narrow", True),
+        ("m7", "wide", False),
+        ("m7", "buffered", False),
+    ],
 )
-def test_every_kind_of_failure_then_both_forms(name, profile):
+def test_every_kind_of_failure_then_both_forms(name, profile, look_ahead):
     code, rng = CODES[name], random.Random(3)
     keys, beta, _ = plain = draw(code, rng, False, lambda *x: model(code, *x, False))
     swapped = draw(code, rng, True, lambda *x: model(code, *x, True) and not model(code, *x, False))
@@ -93,7 +112,15 @@ def test_every_kind_of_failure_then_both_forms(name, profile):
         plain,
     ]
     assert [model(code, *x) is None for x in attempts] == [True, True, True, False, False]
-    attempt_all(code, PROFILES[profile], attempts, stall=0.3)
+    attempt_all(code, PROFILES[profile], attempts, stall=0.3, look_ahead=look_ahead)
+
+
+def test_an_attempt_that_was_begun_ahead_is_shorter():
+    code, rng = CODES["m6"], random.Random(6)
+    failure = draw(code, rng, False, lambda *x: not model(code, *x, False))
+    success = draw(code, rng, False, lambda *x: model(code, *x, False))
+    _, ahead, afresh = attempt_all(code, PROFILES["wide"], [failure, success, success], 0, True)
+    assert ahead < afresh - code.q // 2
 
 
 def test_all_successes_take_the_same_time():

@@ -56,6 +56,28 @@ def test_tables_follow_keys_and_swaps(code, profile):
     assert positions == expected_positions
 
 
+@pytest.mark.parametrize("code", CODES.values(), ids=CODES)
+def test_after_a_clear_only_the_support_is_entered_and_nothing_stays_of_the_last_key(code):
+    rng, dut = random.Random(3), PrivateKey(code, PROFILES["wide"])
+    bench, (_, old), (goppa, new) = Bench(dut), random_key(code, rng), random_key(code, rng)
+
+    async def client(ctx):
+        await put_all(bench, ctx, dut.port.ordering, old)
+        await bench.put(ctx, dut.port.clear, 0)
+        await put_all(bench, ctx, dut.port.goppa, goppa[::-1])
+        await put_all(bench, ctx, dut.port.ordering, new[: code.n])
+        await put_all(bench, ctx, dut.port.lookup, [{"position": j} for j in range(code.q)])
+        await put_all(bench, ctx, dut.decoding.element, range(code.q))
+
+    bench.add(client)
+    columns = bench.receive(dut.port.column, code.q)
+    positions = bench.receive(dut.decoding.position, code.q)
+    bench.run()
+    support = [alpha for alpha, _ in model.columns(code.field, goppa, new)][: code.n]
+    assert [column.alpha for column in columns] == [*support, *range(code.n, code.q)]
+    assert positions == [support.index(x) if x in support else code.q - 1 for x in range(code.q)]
+
+
 @pytest.mark.parametrize("profile", PROFILES.values(), ids=PROFILES)
 def test_the_last_of_several_polynomials_stays_and_the_fft_is_then_free(profile):
     code, rng = CODES["m5"], random.Random(1)

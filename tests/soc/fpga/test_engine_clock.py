@@ -1,0 +1,33 @@
+import pytest
+
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga import engine_clock
+
+
+@pytest.mark.parametrize(
+    ("mhz", "wanted", "hz"),
+    [
+        (61.86, None, 60_000_000),
+        (61.85, None, 58_750_000),
+        (120, None, 80_000_000),
+        (70, 50_000_000, 50_000_000),
+    ],
+)
+def test_the_clock_is_the_highest_that_leaves_a_margin(mhz, wanted, hz):
+    assert engine_clock.choose(mhz, wanted) == hz
+
+
+@pytest.mark.parametrize(("mhz", "wanted", "needed"), [(41, None, 40), (61, 60_000_000, 60)])
+def test_a_clock_without_its_margin_is_refused(mhz, wanted, needed):
+    with pytest.raises(
+        BuildError, match=rf"reaches {mhz}\.00 MHz, and needs 3% more than {needed}"
+    ):
+        engine_clock.choose(mhz, wanted)
+
+
+def test_a_pll_in_an_unknown_form_is_left_alone(tmp_path):
+    config = tmp_path / "litepqc.config"
+    config.write_text(text := ".tile MIB_R0C0:PLL0_UL\nword: CLKI_DIV 0000001\n")
+    with pytest.raises(BuildError, match="unknown form"):
+        engine_clock.set_clock(config, 60_000_000)
+    assert config.read_text() == text
