@@ -3,7 +3,7 @@
 import time
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -87,7 +87,8 @@ def build(
         tools.run("ecppack", [*ecppack, "--compress", f"{_TOP}.config", "unfinished.bit"], folder)
         (folder / "unfinished.bit").replace(folder / BITSTREAM)
     seconds = time.monotonic() - started
-    return BuildReport(*astuple(routing.size), mhz, seconds, output / BITSTREAM, clock_hz)
+    figures = asdict(routing.size) | {"mhz": mhz, "seconds": seconds, "clock_hz": clock_hz}
+    return BuildReport(**figures, bitstream=output / BITSTREAM)
 
 
 def _check_double_rate(routing: ecp5.Routing, folder: Path) -> None:

@@ -70,7 +70,8 @@ class Clocks(LiteXModule):
         engine_hz: int = CLOCK_HZ,
     ) -> None:
         self.cd_sys, self.cd_sdram = ClockDomain("sys"), ClockDomain("sdram")
-        oscillator, sdram_hz = platform.request("clk25"), CLOCK_HZ * SDRAM_RATES[sdram_rate]
+        oscillator: Any = platform.request("clk25")
+        sdram_hz = CLOCK_HZ * SDRAM_RATES[sdram_rate]
         self.pll = ECP5PLL()
         self.pll.register_clkin(oscillator, _OSCILLATOR_HZ)
         self.pll.create_clkout(self.cd_sys, CLOCK_HZ, margin=0)

@@ -106,7 +106,7 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
     for clock in clocks.values():
         if clock.reaches < clock.asked:
             raise missed_timing(f"it reaches {clock.reaches:.2f} MHz of {clock.asked:g}", folder)
-    crossings = {
+    crossings: dict[tuple[Clock, Clock], float] = {
         (clocks[path["from"]], clocks[path["to"]]): sum(step["delay"] for step in path["path"])
         for path in report["critical_paths"]
         if len({path["from"], path["to"]} & clocks.keys()) == 2

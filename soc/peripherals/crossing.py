@@ -39,9 +39,10 @@ class CrossingQueue(LiteXModule):
         self.specials += write, read
 
         bits = log2_int(depth)
-        self.back = back = ClockDomainsRenamer("write")(GrayCounter(bits + 1))
-        self.front = front = ClockDomainsRenamer("read")(GrayCounter(bits + 1))
-        self.taken = taken = ClockDomainsRenamer("write")(GrayDecoder(bits + 1))
+        back: Any = ClockDomainsRenamer("write")(GrayCounter(bits + 1))
+        front: Any = ClockDomainsRenamer("read")(GrayCounter(bits + 1))
+        taken: Any = ClockDomainsRenamer("write")(GrayDecoder(bits + 1))
+        self.back, self.front, self.taken = back, front, taken
         given = Signal(bits + 1)
         self.specials += MultiReg(front.q, taken.i, "write"), MultiReg(back.q, given, "read")
 

@@ -1,6 +1,7 @@
 """LiteDRAM's controller for an SDR chip, with no more software control than start-up needs."""
 
 from copy import copy
+from typing import Any
 
 from litedram import modules
 from litedram.core.controller import ControllerSettings, LiteDRAMController
@@ -34,9 +35,9 @@ class Registered(LiteXModule):
     def __init__(self, phy: Module) -> None:
         self.settings = copy(phy.settings)
         self.settings.read_latency += 2
-        first = phy.dfi.p0
+        first: Any = phy.dfi.p0
         widths = map(len, (first.address, first.bank, first.cs_n, first.wrdata))
-        self.dfi = dfi.Interface(*widths, nphases=len(phy.dfi.phases))
+        self.dfi = dfi.Interface(*widths, nphases=phy.settings.nphases)
         self.sync += self.dfi.connect(phy.dfi)
 
 
@@ -71,7 +72,8 @@ class Sdram(LiteXModule):
         self.sync += If(self.start.storage, started.eq(1))
         self.comb += self.controller.dfi.connect(phy.dfi)
         command = self.command.fields
-        for pins in phy.dfi.phases:
+        phases: Any = phy.dfi.phases
+        for pins in phases:
             send = self.command.re & (pins is phy.dfi.p0)
             self.comb += If(
                 ~started,

@@ -1,14 +1,10 @@
 import argparse
-import json
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 from tests import figures
-from tests.figures import encryption, plots, tables, waveform
+from tests.figures import bitstreams, encryption, plots, tables, waveform
+from tests.figures.results import KEPT, ROOT, result
 
-ROOT = Path(__file__).parents[2]
 RUNS = {
     "fast": "--params mceliece348864 --area --blocks",
     "460896": "--params mceliece460896f",
@@ -29,21 +25,6 @@ RUNS = {
 }
 
 LEAKAGE = "leakage decap --params m=6,t=4,n=56 --traces 10000 --output build/bench/decap --force"
-KEPT = ROOT / "build" / "bench"
-
-
-def result(name, line, reuse):
-    """The JSON of one command, which is also kept in build/bench."""
-    path = KEPT / f"{name}.json"
-    if not (reuse and path.exists()):
-        print(f"litepqc {line}", flush=True)
-        command = [Path(sys.executable).with_name("litepqc"), *line.split(), "--json"]
-        run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE)
-        if run.returncode:
-            sys.exit(run.returncode)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(run.stdout)
-    return json.loads(path.read_text())
 
 
 def main():
@@ -52,10 +33,13 @@ def main():
     reuse = parser.parse_args().reuse
     runs = {name: result(name, f"bench {options}", reuse) for name, options in RUNS.items()}
     leakage = result("leakage", LEAKAGE, reuse)
+    checks = result("predictions", "calibrate --check", reuse)["checks"]
 
     docs = ROOT / "docs"
+    others = {"encryption": encryption.table(), "bitstreams": bitstreams.table()}
     pages = {
-        docs / "performance.md": tables.all_tables(runs) | {"encryption": encryption.table()},
+        docs / "performance.md": tables.all_tables(runs) | others,
+        docs / "explore.md": {"predictions": tables.predictions(checks)},
         ROOT / "README.md": {"headline": tables.headline(runs)},
         docs / "leakage.md": {"leakage": tables.leakage(leakage)},
     }
@@ -63,8 +47,8 @@ def main():
         page.write_text(tables.fill(page.read_text(), found))
     plots.cycles_against_area(runs.values(), docs / "cycles-area.svg")
     plots.timeline(runs["fast"], docs / "timeline.svg")
-    waveform.draw(KEPT, docs / "waveform.svg")
-    shutil.copy(KEPT / "decap" / "t.png", docs / "leakage.png")
+    waveform.draw(ROOT / KEPT, docs / "waveform.svg")
+    shutil.copy(ROOT / KEPT / "decap" / "t.png", docs / "leakage.png")
 
 
 if __name__ == "__main__":

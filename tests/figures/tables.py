@@ -1,6 +1,7 @@
 """Markdown tables, from the JSON of `litepqc bench` and `litepqc leakage`."""
 
 import re
+from operator import sub
 
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.markdown import markdown_table
@@ -47,6 +48,9 @@ def headline(runs):
         seconds = (run["times"] and run["times"][name]["seconds"] for name in OPERATIONS)
         return [title, run["params"], *map(both, cycles, seconds)]
 
+    def on(board, run):
+        return f"litepqc on a {board} (simulated; {run['clock_hz'] / 1e6:g} MHz)"
+
     def theirs(design):
         figures = (both(cycles, cycles / design.mhz / 1e6) for cycles in design.cycles.values())
         return [f"{design.name} (published; Artix-7, {design.mhz} MHz)", design.code, *figures]
@@ -54,11 +58,11 @@ def headline(runs):
     fast, light = (design for design in PUBLISHED if design.name.startswith("Chen et al."))
     rows = [
         ours("litepqc `fast`, memory without wait states", runs["fast"]),
-        ours("litepqc on a ULX3S 85F", runs["ulx3s-plain"]),
+        ours(on("ULX3S 85F", runs["ulx3s-plain"]), runs["ulx3s-plain"]),
         theirs(fast),
-        ours("litepqc on a Colorlight i5", runs["i5-plain"]),
+        ours(on("Colorlight i5", runs["i5-plain"]), runs["i5-plain"]),
         theirs(light),
-        ours("litepqc on a ULX3S 85F", runs["ulx3s"]),
+        ours(on("ULX3S 85F", runs["ulx3s"]), runs["ulx3s"]),
     ]
     header = ["", "Set", "Key generation", "Encapsulation", "Key loading and decapsulation"]
     return table(header, rows, labels=2)
@@ -94,13 +98,18 @@ def cycles(runs):
 
 
 def times(runs):
-    header = ["Set", "Profile", "Board", "Key generation", "Encapsulation", "Decapsulation"]
+    header = ["Set", "Board", "MHz", "Key generation", "Encapsulation"]
+    header += ["Key loading and decapsulation", "Decapsulation alone"]
 
     def both(wait):
         return f"{cell(1e3 * wait['seconds'])} ({cell(1e3 * wait['seconds_with_link'])})"
 
-    rows = ([*_setting(run), *(both(run["times"][name]) for name in OPERATIONS)] for run in runs)
-    return table(header, rows, labels=3)
+    def row(run):
+        hz, waits = run["clock_hz"], (both(run["times"][name]) for name in OPERATIONS)
+        alone = 1e3 * run["operations"]["decap"]["cycles"] / hz
+        return [run["params"], f"`{run['board']}`", f"{hz / 1e6:g}", *waits, alone]
+
+    return table(header, map(row, runs), labels=2)
 
 
 def ratios(runs):
@@ -119,7 +128,7 @@ def ratios(runs):
 def _worth_showing(run, design):
     """Each of ours meets the designs of its own class and form: `bench` prints every pair."""
     if design.startswith("Chen et al."):
-        wanted = "lightweight" if run["profile"] == "small" else "high speed"
+        wanted = "lightweight" if run["board"] == "colorlight-i5" else "high speed"
         return design.endswith(wanted) and not run["params"].endswith("f")
     if design.startswith(("pqcrypto", "libmceliece")):
         return bool(run["board"]) and run["params"].endswith("f")
@@ -127,7 +136,13 @@ def _worth_showing(run, design):
 
 
 def area(runs):
-    header = ["Core", *(f"{run['params'].removesuffix('f')} `{profile_name(run)}`" for run in runs)]
+    header = [
+        "Core",
+        *(
+            f"{run['params'].removesuffix('f')} `{run['board'] or profile_name(run)}`"
+            for run in runs
+        ),
+    ]
     cores = dict.fromkeys(core for run in reversed(runs) for core in run["area"])
     cores |= dict.fromkeys(core for run in runs for core in run["area"])
 
@@ -143,6 +158,20 @@ def blocks(run):
     header = ["Block", "Cycles", "Multipliers", "Wang's cycles", "Wang's multipliers"]
     rows = ([figure or "" for figure in block.values()] for block in run["blocks"])
     return table(header, rows, labels=1)
+
+
+def predictions(checks):
+    def both(predicted, real):
+        return f"{predicted:,} ({predicted / real - 1:+.1%})".replace("-", "−")
+
+    header = ["Board", "Set", "Cycles of a key", "Of a decapsulation", "LUTs", "Block RAMs"]
+    rows = [
+        [f"`{check['board']}`", check["params"]]
+        + [both(*check[key]) for key in ("cycles", "decap_cycles", "luts")]
+        + ["{} ({:+})".format(check["block_rams"][0], sub(*check["block_rams"]))]
+        for check in checks
+    ]
+    return table(header, rows, labels=2)
 
 
 def leakage(run):
