@@ -1,10 +1,12 @@
 """The SoC that boards and the simulator share."""
 
 import logging
+from typing import Any
 
 from litex.build.generic_platform import GenericPlatform
 from litex.soc.integration.soc_core import SoCCore
-from migen import Module, Signal
+from litex.soc.interconnect import wishbone
+from migen import If, Module, Signal
 
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import ParameterSet
@@ -64,6 +66,8 @@ class Target(SoCCore):
         self.serial_phy = serial_phy
         self.serial = SerialPort(serial_phy, 2**17) if simulated else SerialPort(serial_phy)
         self.bus.add_master("serial", self.serial.bus)
+        if board:
+            self._register_fetches()
         if sdram:
             self.sdram = sdram
             self.add_constant("SDRAM_CAS_LATENCY", sdram.controller.settings.phy.cl)
@@ -97,3 +101,15 @@ class Target(SoCCore):
             led.noise_failed.eq(self.mceliece.noise_failed),
         ]
         return led.lit
+
+    def _register_fetches(self) -> None:
+        """On a full chip the ROM lies far from the CPU, which decodes a word as it comes."""
+        cpu: Any = self.cpu.ibus
+        [name] = (name for name, master in self.bus.masters.items() if master is cpu)
+        self.bus.masters[name] = bus = wishbone.Interface.like(cpu)
+        self.comb += [
+            cpu.connect(bus, omit={"cyc", "stb", "ack", "dat_r"}),
+            bus.cyc.eq(cpu.cyc & ~cpu.ack),
+            bus.stb.eq(cpu.stb & ~cpu.ack),
+        ]
+        self.sync += [cpu.ack.eq(bus.ack), If(bus.ack, cpu.dat_r.eq(bus.dat_r))]

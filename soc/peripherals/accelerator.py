@@ -118,7 +118,7 @@ class Accelerator(LiteXModule):
         self.comb += self.engine["rst"].eq(ResetSignal() | ~released)
 
     def _connect_commands(self) -> None:
-        engine, running = self.engine, Signal()
+        engine, running = self.engine, Signal(name="command_running")
         arguments = {field.name: field for field in self.command.fields.fields}
         for name in ("public_key", "input", "output", "length"):
             arguments[name] = getattr(self, name).storage

@@ -205,7 +205,7 @@ def test_a_command_that_comes_while_one_runs_is_ignored(broken):
         _begin_keygen(device, seed)
         rig.ask("freeze", 1000)
         if broken:
-            rig.flip(rig.find("mceliece_accelerator"))  # Migen names the `running` flag so.
+            rig.flip(rig.find("command_running"))
         rig.set_register("mceliece_public_key", 4096)
         rig.set_register("mceliece_command", Operation.ZEROIZE.value)
         rig.ask("thaw")

@@ -10,9 +10,9 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.fifo import SyncFIFO
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.bits import any_of, ceil_div
 from litepqc.cores.common.memory_port import MemoryPort, memory_port, reads_in_flight
-from litepqc.cores.common.scratch import Ram
+from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import Pack, Unpack, fires, forward, increment
 
 
@@ -63,26 +63,45 @@ class RecordRam(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         port, depth = self.port, self.rows * ceil_div(self.rows, self.panel)
-        m.submodules.words = words = Ram(self.panel, depth)
-        words.page_bits = min(words.page_bits, self.PAGE_BITS)
         stored, next_word = Signal(range(depth + 1)), Signal(range(depth + 1))
-        reading, advance = Signal(), port.read.ready | ~port.read.valid
-        words.write(m, stored, port.write.payload, port.write.valid)
-        words.read(m, next_word, advance)
+        reading, fetched, advance = Signal(), Signal(), port.read.ready | ~port.read.valid
         m.d.comb += [
             port.rewind.ready.eq(1),
             port.write.ready.eq(1),
             port.fetch.ready.eq(~reading),
-            port.read.payload.eq(words.data),
+            port.read.payload.eq(self._pages(m, depth, stored, next_word, advance)),
         ]
         m.d.sync += stored.eq(Mux(port.rewind.valid, 0, stored + port.write.valid))
         with m.If(advance):
-            m.d.sync += port.read.valid.eq(reading)
+            m.d.sync += [fetched.eq(reading), port.read.valid.eq(fetched)]
             with m.If(reading):
                 m.d.sync += [next_word.eq(next_word + 1), reading.eq(next_word + 1 != stored)]
         with m.If(fires(port.fetch)):
             m.d.sync += [next_word.eq(0), reading.eq(1)]
         return m
+
+    def _pages(self, m: Module, depth: int, stored: Value, wanted: Value, advance: Value) -> Value:
+        """Writes at `stored`. Returns the word that was `wanted` two advances ago.
+
+        The pages lie all over the chip, so each has a register, which is zero unless it is read.
+        """
+        bits, given = min(depth.bit_length() - 1, self.PAGE_BITS), self.port.write
+        words: list[Value] = []
+        for number, start in enumerate(range(0, depth, 2**bits)):
+            m.submodules[f"page_{number}"] = page = ram(self.panel, min(2**bits, depth - start))
+            read, write = page.read_port(), page.write_port()
+            m.d.comb += [
+                write.en.eq(given.valid & (stored[bits:] == number)),
+                write.addr.eq(stored),
+                write.data.eq(given.payload),
+                read.en.eq(advance),
+                read.addr.eq(wanted),
+            ]
+            chosen, word = Signal(), Signal(self.panel)
+            with m.If(advance):
+                m.d.sync += [chosen.eq(wanted[bits:] == number), word.eq(Mux(chosen, read.data, 0))]
+            words.append(word)
+        return any_of(words)
 
 
 class ExternalRecords(wiring.Component):

@@ -1,8 +1,9 @@
 """MatGen: the public key of the private key that is in the tables."""
 
-from amaranth import Const, Module, Mux, Signal
+from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.profiling import show
@@ -14,6 +15,8 @@ from litepqc.cores.mceliece.gf2.systemizer import Systemizer
 from litepqc.cores.mceliece.niederreiter.columns import ColumnGenerator
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
+
+_NEAR_WORDS = 4  # The most between which one cycle chooses, as they leave the block RAMs.
 
 
 def public_word(code: Code, width: int) -> data.StructLayout:
@@ -103,14 +106,9 @@ class MatGen(wiring.Component):
             m.submodules.key_buffer = queue = Queue(rows.payload.shape(), self.code.mt)
             wiring.connect(m, rows, queue.i)
             rows = queue.o
-        words, working = self.public, Signal()
-        if self.width < self.geometry.strip:  # A narrow word comes from any of many RAMs.
-            m.submodules.next_word = next_word = Buffer(words.payload.shape())
-            forward(m, next_word.o, self.public)
-            words = next_word.i
-        self._cut(m, rows, words)
+        working, cutting = Signal(), self._cut(m, rows)
         show(m, self.activity, {Activity.PUBLIC_KEY: self.public.valid}, systemizer.activity)
-        m.d.comb += self.busy.eq(working | self.public.valid)
+        m.d.comb += self.busy.eq(working | cutting)
         with m.If(fires(self.start)):
             m.d.sync += working.eq(1)
         with m.If(fires(self.verdict) & ~self.verdict.payload):
@@ -119,24 +117,43 @@ class MatGen(wiring.Component):
             m.d.sync += working.eq(0)
         return m
 
-    def _cut(self, m: Module, rows: stream.Interface, words: stream.Interface) -> None:
-        ratio, word = self.geometry.strip // self.width, words.payload
-        part = Signal(range(ratio))
+    def _cut(self, m: Module, rows: stream.Interface) -> Value:
+        """Gives out each row's words. Returns whether any is still on its way."""
+        ratio, words = self.geometry.strip // self.width, self.public
+        if ratio > 1:
+            m.submodules.next_word = next_word = Buffer(words.payload.shape())
+            forward(m, next_word.o, self.public)
+            words = next_word.i
+        part, taking = Signal(range(ratio)), Signal()
+        number = rows.payload.strip * ratio | part
         last_word = (self.code.k - 1) // self.width
-        ends_row = word.word == last_word
+        ends_row = number == last_word
         if last_word % ratio:  # Known a word ahead, it spares a path from a RAM to its own enable.
             ends_row = Signal()
-            with m.If(fires(words)):
-                m.d.sync += ends_row.eq(word.word == last_word - 1)
+            with m.If(rows.valid & taking):
+                m.d.sync += ends_row.eq(number == last_word - 1)
+        with m.If(rows.valid & taking), m.If(increment(m, part, ratio) | ends_row):
+            m.d.comb += rows.ready.eq(1)
+            m.d.sync += part.eq(0)
+
+        # A narrow word comes from any of many RAMs, so a register halves the way.
+        staged = ratio > _NEAR_WORDS
+        near = _NEAR_WORDS if staged else ratio
+        split, groups = exact_log2(near), range(ratio // near)
+        group_data = (rows.payload.data.word_select(k, near * self.width) for k in groups)
+        picked = Cat(each.word_select(part[:split], self.width) for each in group_data)
+        candidates, group, last = Signal.like(picked), Signal(range(len(groups))), Signal()
+        m.d.comb += taking.eq(words.ready | staged & ~words.valid)
+        with m.If(taking if staged else 1):
+            m.d["sync" if staged else "comb"] += [
+                words.valid.eq(rows.valid),
+                words.payload.row.eq(rows.payload.row),
+                words.payload.word.eq(number),
+                candidates.eq(picked),
+                group.eq(part[split:]),
+                last.eq(ends_row),
+            ]
         tail = Const(2 ** ((self.code.k - 1) % self.width + 1) - 1, self.width)
-        bits = rows.payload.data.word_select(part, self.width)
-        m.d.comb += [
-            words.valid.eq(rows.valid),
-            word.data.eq(Mux(ends_row, bits & tail, bits)),
-            word.row.eq(rows.payload.row),
-            word.word.eq(rows.payload.strip * ratio | part),
-        ]
-        with m.If(fires(words)):
-            with m.If(increment(m, part, ratio) | ends_row):
-                m.d.comb += rows.ready.eq(1)
-                m.d.sync += part.eq(0)
+        bits = candidates.word_select(group, self.width)
+        m.d.comb += words.payload.data.eq(Mux(last, bits & tail, bits))
+        return words.valid | self.public.valid

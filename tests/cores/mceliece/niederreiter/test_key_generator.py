@@ -88,7 +88,7 @@ def attempt_all(code, profile, attempts, stall, look_ahead=False):
     return cycles
 
 
-PROFILES = PROFILES | {"buffered": replace(PROFILES["wide"], port_width=8)}
+PROFILES = PROFILES | {"buffered": replace(PROFILES["wide"], port_width=8, strip=64)}
 
 
 @pytest.mark.parametrize(
