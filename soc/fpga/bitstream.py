@@ -87,8 +87,8 @@ def build(
         tools.run("ecppack", [*ecppack, "--compress", f"{_TOP}.config", "unfinished.bit"], folder)
         (folder / "unfinished.bit").replace(folder / BITSTREAM)
     seconds = time.monotonic() - started
-    figures = asdict(routing.size) | {"mhz": mhz, "seconds": seconds, "clock_hz": clock_hz}
-    return BuildReport(**figures, bitstream=output / BITSTREAM)
+    size, path = asdict(routing.size), output / BITSTREAM
+    return BuildReport(**size, mhz=mhz, seconds=seconds, bitstream=path, clock_hz=clock_hz)
 
 
 def _check_double_rate(routing: ecp5.Routing, folder: Path) -> None:

@@ -35,9 +35,10 @@ class Registered(LiteXModule):
     def __init__(self, phy: Module) -> None:
         self.settings = copy(phy.settings)
         self.settings.read_latency += 2
-        first: Any = phy.dfi.p0
+        phases: Any = phy.dfi.phases
+        first = phases[0]
         widths = map(len, (first.address, first.bank, first.cs_n, first.wrdata))
-        self.dfi = dfi.Interface(*widths, nphases=phy.settings.nphases)
+        self.dfi = dfi.Interface(*widths, nphases=len(phases))
         self.sync += self.dfi.connect(phy.dfi)
 
 
