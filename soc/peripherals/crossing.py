@@ -83,8 +83,9 @@ class Handover(LiteXModule):
 class Crossing(LiteXModule):
     """Stands in for an engine on the ports `near`, and drives the real one's on `far`.
 
-    `far` is in the clock domain `domain`, and its inputs all come from registers. A reset of either
-    side resets both, however short it is.
+    `far` is in the clock domain `domain`, and its inputs all come from registers or queues. A reset
+    of either side resets both, however short it is. A command that the engine's own reset has cut
+    off ends as `ABORTED`.
 
     Attributes:
         near_reset, far_reset: High while that side is in reset. The near side leaves it last.
@@ -95,6 +96,7 @@ class Crossing(LiteXModule):
         self.near_reset, self.far_reset = Signal(), Signal(reset=1, reset_less=True)
         self._cross_reset()
         self._cross_commands()
+        self._answer_lost_command(contract.status.ABORTED.value)
         self._cross_memory(contract.window.width)
         self._stream("noise", CrossingQueue(8, _NOISE_BYTES), to_engine=True)
         self.specials += MultiReg(near["noise_failed"], self.far["noise_failed"], domain)
@@ -103,8 +105,13 @@ class Crossing(LiteXModule):
         asking, asked, answered = Signal(reset=1), Signal(), Signal()
         self.specials += MultiReg(asking, asked, self.domain, reset=1)
         self.specials += MultiReg(self.far_reset, answered, reset=1)
-        self.sync += asking.eq(self.near["rst"] | asking & ~answered)
-        self._far_sync(self.far_reset.eq(asked | ResetSignal(self.domain, allow_reset_less=True)))
+
+        # The domain's own reset is held until the near side has seen it, and asks for one too.
+        own = ResetSignal(self.domain, allow_reset_less=True)
+        held, seen = Signal(reset_less=True), Signal()
+        self.specials += MultiReg(held, seen)
+        self.sync += asking.eq(self.near["rst"] | seen | asking & ~answered)
+        self._far_sync([held.eq(own | held & ~asked), self.far_reset.eq(asked | own | held)])
         self.comb += [self.near_reset.eq(asking | answered), self.far["rst"].eq(self.far_reset)]
 
     def _cross_commands(self) -> None:
@@ -121,6 +128,16 @@ class Crossing(LiteXModule):
         self._far_sync(flags.eq(Cat(far["busy"], far["has_key"], far["locked"])))
         self.specials += MultiReg(flags, Cat(busy, near["has_key"], near["locked"]))
         self.comb += near["busy"].eq(busy | unsent | ~abort.writable | self.near_reset)
+
+    def _answer_lost_command(self, status: int) -> None:
+        near, owed, lost = self.near, Signal(), Signal()
+        self.sync += [
+            If(near["command.valid"] & near["command.ready"], owed.eq(1)),
+            If(owed & self.near_reset, lost.eq(1)),
+            If(near["result.valid"] & near["result.ready"] | near["rst"], owed.eq(0), lost.eq(0)),
+        ]
+        answer = [near["result.valid"].eq(1), near["result.payload", "status"].eq(status)]
+        self.comb += If(lost & ~near["busy"], *answer)
 
     def _cross_memory(self, width: int) -> None:
         near, far = self.near, self.far

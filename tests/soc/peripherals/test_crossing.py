@@ -1,11 +1,15 @@
-"""The queues between two clocks, in Migen's simulator. The SoC's tests have the whole crossing."""
+"""The queues and resets between two clocks, in Migen's simulator. The SoC's tests have the rest."""
 
 import random
 
 import pytest
-from migen import run_simulation
+from migen import ClockDomain, Module, run_simulation
 
+from litepqc.cores.mceliece.interface import MemoryMap, Status
 from litepqc.soc.peripherals.crossing import CrossingQueue, Handover
+from litepqc.soc.peripherals.memory import MemoryPort
+from litepqc.soc.schemes.mceliece.peripheral import Accelerator
+from tests import toys
 
 PERIODS = [(20, 20), (20, 12), (12, 20), (20, 4), (4, 26)]
 DEPTH = 16
@@ -76,3 +80,34 @@ def test_when_a_word_crosses_does_not_depend_on_it():
         return [cycle for _, cycle in carry(CrossingQueue(16, DEPTH), words, (20, 14))]
 
     assert cycles(some_words(2)) == cycles([0] * 3 * DEPTH)
+
+
+@pytest.mark.parametrize("phase", range(5))
+def test_a_short_reset_of_the_engine_repeats_nothing_and_ends_its_command(phase):
+    memory, top = MemoryMap(toys.CODES["m6"], toys.PROFILES["narrow"]), Module()
+    port = MemoryPort(memory.total_bytes, memory.profile.port_width)
+    top.submodules.accelerator = accelerator = Accelerator(memory, port, enabled=True)
+    accelerator.move_engine("engine", 50_000_000)
+    top.clock_domains.cd_sys = ClockDomain("sys")
+    top.clock_domains.cd_engine = ClockDomain("engine")
+    top.comb += port.request.ready.eq(1)
+    engine, status = accelerator.engine, accelerator.status.fields
+
+    def system():
+        requests = interrupts = 0
+        for cycle in range(110):
+            yield accelerator.command.re.eq(cycle == 20)
+            requests += yield port.request.valid
+            interrupts += yield accelerator.ev.done.trigger
+            yield
+        assert (requests, interrupts) == (3, 1)
+        assert ((yield status.busy), (yield status.code)) == (0, Status.ABORTED.value)
+
+    def work():
+        yield engine["command.ready"].eq(1)
+        for cycle in range(100):
+            yield engine["memory.request.valid"].eq(60 <= cycle < 63)
+            yield top.cd_engine.rst.eq(cycle == 90 + phase)
+            yield
+
+    run_simulation(top, {"sys": system(), "engine": work()}, {"sys": 20, "engine": 12})
