@@ -27,13 +27,14 @@ def feedback_divider(hz: int) -> int:
 def choose(mhz: float, wanted: int | None) -> int:
     """The highest clock for an engine that is routed for `mhz`, or `wanted` if that is met."""
     highest = (1 - MARGIN) * mhz * 1e6
-    met = [hz for hz in ENGINE_CLOCKS if hz <= highest and wanted in (None, hz)]
-    if not met:
+    met = [hz for hz in ENGINE_CLOCKS if hz <= highest]
+    if not met or wanted not in (None, *met):
+        advice = f". It meets --clock {met[-1] / 1e6:g}" if met else ""
         raise BuildError(
             f"the engine misses timing: it reaches {mhz:.2f} MHz, and needs {MARGIN:.0%} more "
-            f"than {(wanted or ENGINE_CLOCKS[0]) / 1e6:g}"
+            f"than {(wanted or ENGINE_CLOCKS[0]) / 1e6:g}{advice}"
         )
-    return met[-1]
+    return wanted or met[-1]
 
 
 def set_clock(config: Path, hz: int) -> None:

@@ -54,11 +54,12 @@ def explore(
         raise BuildError(f"the goal {goal} needs that operation in the engine")
     goal = goal or ("keygen" if generates else "decap")
     timed = "keygen" if generates and goal != "decap" else "decap" if decodes else "encap"
-    space = _Space(board, code, operations)
+    # The routed profiles were chosen for the usual goal, and their clocks would outweigh any other.
+    routed = builds_for(board, code) if goal == "keygen" and set(operations) == set(KEM) else []
+    space = _Space(board, code, operations, knows_clocks=bool(routed))
     keygen, decap, _ = GOALS["keygen" if timed == "keygen" else "decap"]
     choices = _quickest_for_their_size(space.choices(), (keygen, decap))
     candidates = [space.candidate(space.profile(choice.settings)) for choice in choices]
-    routed = builds_for(board, code) if set(operations) == set(KEM) else []
     contenders = [*candidates, *(space.candidate(build.profile) for build in routed)]
     best = min(contenders, key=lambda each: space.score(each, GOALS[goal]))
     return Exploration(best, _frontier(candidates, best, timed), timed)
@@ -71,6 +72,7 @@ class _Space:
     board: Board
     code: Code
     operations: tuple[Operation, ...]
+    knows_clocks: bool
 
     def choices(self) -> list[Choice]:
         board, unlimited = self.board, float("inf")
@@ -89,7 +91,7 @@ class _Space:
 
     def candidate(self, profile: Profile) -> Candidate:
         memory = self._memory(labelled(profile, "best"))
-        clock_hz = known_clock(self.board, memory)
+        clock_hz = known_clock(self.board, memory) if self.knows_clocks else CLOCK_HZ
         cycles = predict_cycles(memory, clock_hz)
         return Candidate(memory.profile, predict_size(memory), cycles, clock_hz)
 

@@ -3,6 +3,7 @@
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,6 +12,7 @@ from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, Profile
 from litepqc.soc.fpga.boards import find_board
 from litepqc.soc.fpga.fit import choose_profile
+from litepqc.soc.schemes.mceliece.engine_source import labelled
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
@@ -91,10 +93,18 @@ def attach(options: Namespace) -> Generator[Device]:
 
 def _check_build(device: Device, options: Namespace, profile: Profile | None) -> None:
     """A running device cannot change its profile or board, so the options can only confirm them."""
-    for option, wanted in (("profile", profile and profile.name), ("board", options.board)):
-        found = getattr(device.info, option)
-        if wanted not in (None, found):
-            raise DeviceError(f"the {option} of {options.device} is {found}, not {wanted}")
+    info = device.info
+    if profile and info.profile not in (profile.name, _released_name(profile)):
+        raise DeviceError(f"the profile of {options.device} is {info.profile}, not {profile.name}")
+    if options.board not in (None, info.board):
+        raise DeviceError(f"the board of {options.device} is {info.board}, not {options.board}")
+
+
+def _released_name(profile: Profile) -> str | None:
+    """What version 0.1.0 called the same file, when `fast` gave it four Beneš lanes."""
+    if profile.benes_lanes != FAST.benes_lanes:
+        return None
+    return labelled(replace(profile, benes_lanes=4), profile.name.rpartition("-")[0]).name
 
 
 def check_code(device: Device, params: ParameterSet) -> None:

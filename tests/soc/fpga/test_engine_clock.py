@@ -17,7 +17,9 @@ def test_the_clock_is_the_highest_that_leaves_a_margin(mhz, wanted, hz):
     assert engine_clock.choose(mhz, wanted) == hz
 
 
-@pytest.mark.parametrize(("mhz", "wanted", "needed"), [(41, None, 40), (61, 60_000_000, 60)])
+@pytest.mark.parametrize(
+    ("mhz", "wanted", "needed"), [(41, None, "40$"), (61, 60_000_000, "60. It meets --clock 58.75")]
+)
 def test_a_clock_without_its_margin_is_refused(mhz, wanted, needed):
     with pytest.raises(
         BuildError, match=rf"reaches {mhz}\.00 MHz, and needs 3% more than {needed}"

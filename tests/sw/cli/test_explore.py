@@ -45,9 +45,11 @@ def test_the_best_profile_fits_and_is_the_default(explore):
     assert (int(best["cycles"]), int(best["strip"])) == (found["cycles"], profile.strip)
 
 
-def test_each_goal_wins_at_its_own_figure(explore):
+@pytest.mark.parametrize("board", ["colorlight-i9", "colorlight-i5"])
+def test_each_goal_wins_at_its_own_figure(explore, board):
+    line = f"--board {board} --params mceliece348864f --force"
     goals = {"keygen": "cycles", "decap": "decap_cycles", "area": "luts"}
-    found = {goal: explore(f"{I9} --force --goal {goal}") for goal in goals}
+    found = {goal: explore(f"{line} --goal {goal}") for goal in goals}
     for goal, figure in goals.items():
         assert all(found[goal][figure] < found[other][figure] for other in goals if other != goal)
 
