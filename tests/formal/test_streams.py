@@ -101,7 +101,10 @@ CONTRACTS = {
     "store": {"withdrawal": lambda m, store: store.seek.valid},
     "reader of words": READER | {"unused": ["bytes"]},
     "reader of bytes": READER | {"unused": ["words"]},
-    "decryptor": {"misuse": late_answer, "unused": ["key.ordering", "key.goppa", "key.swap"]},
+    "decryptor": {
+        "misuse": late_answer,
+        "unused": ["key.ordering", "key.goppa", "key.clear", "key.swap"],
+    },
     "private key": {"misuse": lambda m, key: key.port.goppa.valid & key.decoding.zeros.valid},
     "writer": {"misuse": lambda m, writer: writer.start.valid & writer.memory.request.valid},
     "supervisor": {"misuse": lambda m, block: block.job.attempt & ~block.job.running},
