@@ -71,6 +71,10 @@ _OPERATIONS = {
         "A syndrome at `input`.",
         "Writes its error vector at `output`. Only in such a build, and never for a locked key.",
     ),
+    Operation.FINGERPRINT: (
+        "The key at `public_key`.",
+        "Writes 32 bytes of its SHAKE256 at `output`. Only in a build with `KEYGEN` or `ENCAP`.",
+    ),
 }
 
 _STATUSES = {

@@ -152,14 +152,15 @@ class Machine(Program):
         self.wait(self.writer.memory.idle)
 
     @contextmanager
-    def hashing(self, prefix: Value | int) -> Generator[stream.Interface]:
-        """Hashes `prefix`, and then all that the steps inside give to the stream that it yields.
+    def hashing(self, prefix: Value | int | None = None) -> Generator[stream.Interface]:
+        """Hashes any `prefix`, and then all that the steps inside give to the stream it yields.
 
         After those steps, `hasher` gives the hash.
         """
         with self.step():
             self.m.d.comb += self.hasher.restart.eq(1)
-        self.send(self.hasher.prefix, prefix)
+        if prefix is not None:
+            self.send(self.hasher.prefix, prefix)
         yield self.hasher.i
         self.send(self.hasher.end)
 

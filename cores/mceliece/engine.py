@@ -15,6 +15,7 @@ from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.decapsulation import Decapsulation
 from litepqc.cores.mceliece.encapsulation import Encapsulation
+from litepqc.cores.mceliece.fingerprint import fingerprint
 from litepqc.cores.mceliece.interface import MemoryMap, Operation, check_operations
 from litepqc.cores.mceliece.key_generation import KeyGeneration
 from litepqc.cores.mceliece.key_loading import KeyLoading, export
@@ -74,6 +75,8 @@ class Engine(Shell[KemMachine]):
             if Operation.DECRYPT in built:
                 steps[Operation.DECRYPT] = decapsulation.decrypt
                 key_users[Operation.DECRYPT] = decapsulation.unit.key
+        if self.memory_map.has_fingerprint:
+            steps[Operation.FINGERPRINT] = partial(fingerprint, machine)
         if key_users:
             steps[Operation.EXPORT_KEY] = partial(export, machine)
             steps[Operation.LOCK] = partial(machine.remember, "locked")
@@ -120,4 +123,5 @@ def _buffers(machine: KemMachine) -> dict[Operation, dict[str, Extent]]:
         Operation.EXPORT_KEY: {"output": secret_key},
         Operation.ENCRYPT: {"public_key": public_key, "input": error, "output": syndrome},
         Operation.DECRYPT: {"input": syndrome, "output": error},
+        Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(HASH_BYTES)},
     }

@@ -36,6 +36,9 @@ class Operation(enum.Enum, shape=4):
     """Reads a public key, and an error vector from `input`, and writes its syndrome to `output`."""
     DECRYPT = 11
     """Reads a syndrome from `input`, and writes its error vector to `output`. Never if locked."""
+    FINGERPRINT = 12
+    """Reads a public key, and writes the first 32 bytes of its SHAKE256 to `output`. An engine has
+    it together with KEYGEN or ENCAP."""
 
 
 class Status(enum.Enum, shape=4):
@@ -118,6 +121,10 @@ class MemoryMap:
     profile: Profile
     buffer_bytes: int = 2**21
     operations: tuple[Operation, ...] = KEM
+
+    @property
+    def has_fingerprint(self) -> bool:
+        return Operation.KEYGEN in self.operations or Operation.ENCAP in self.operations
 
     @property
     def word_bytes(self) -> int:

@@ -32,6 +32,7 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
         Operation.ZEROIZE: bounds.transfer(memory.record_bytes),
         Operation.ENCRYPT: bounds.encapsulation() + memory.code.q // 8,
         Operation.DECRYPT: bounds.decapsulation(),
+        Operation.FINGERPRINT: bounds.fingerprint(),
     }
     return {name: 1 << (2 * (bound + _STEPS)).bit_length() for name, bound in cycles.items()}
 
@@ -70,6 +71,11 @@ class _Bounds:
         batches = ceil_div(code.mt + code.t, min(profile.syndrome_lanes, code.t)) + 4
         decoding = batches * (2 * code.t + 4) + self._locator(profile.locator_lanes) + self._fft()
         return decoding + 3 * self._hashing_the_error()
+
+    def fingerprint(self) -> int:
+        if not self.memory.has_fingerprint:
+            return 0
+        return self.hashing(self.memory.public_key_bytes) + 16 * self.code.mt
 
     def hashing(self, length: int) -> int:
         """One hash, for `length` bytes in or out. Two blocks more cover its start and its end."""

@@ -101,6 +101,11 @@ def decap(params: ParameterSet, secret_key: bytes, ciphertext: bytes) -> bytes:
     return _hash(0, key.rejection + ciphertext)
 
 
+def fingerprint(public_key: bytes) -> bytes:
+    """Not part of the standard: what the engine gives people to compare."""
+    return shake256(public_key, HASH_BYTES)
+
+
 def parse_public_key(code: Code, public_key: bytes) -> list[int]:
     """The rows of T."""
     _check_size("public key", public_key, code.public_key_bytes)

@@ -103,6 +103,7 @@ class Accelerator(LiteXModule):
             fields=[
                 *(CSRField(form.name, description=form.in_strap) for form in forms),
                 CSRField("quick_start", description="Skip the self-test at boot."),
+                CSRField("no_noise", description="No noise source has worked since reset."),
             ],
         )
         self.enable = CSRStorage(
@@ -113,7 +114,9 @@ class Accelerator(LiteXModule):
         self.ev.done = EventSourcePulse(description="A command has ended.")
         self.ev.finalize()
 
-        released = Signal(reset=enabled)
+        released, had_noise = Signal(reset=enabled), Signal()
+        self.sync += If(~self.noise_failed, had_noise.eq(1))
+        self.comb += self.strap.fields.no_noise.eq(~had_noise)
         self.sync += If(self.enable.storage, released.eq(1))
         self.comb += self.engine["rst"].eq(ResetSignal() | ~released)
 

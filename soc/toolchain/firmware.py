@@ -17,7 +17,7 @@ DRIVER = package_folder("litepqc.sw") / "firmware" / "driver"
 _ZIG = (sys.executable, "-m", "ziglang")
 _ZIG_LIBRARY = package_folder("ziglang") / "lib"
 _FLAGS = (
-    *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32"),
+    *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+relax"),
     *("-Os", "-ffreestanding", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"),
     *("-Wall", "-Wextra"),
 )

@@ -129,7 +129,7 @@ struct outcome engine_run(uint32_t command, uint32_t length)
         if (operation == MCELIECE_OP_STIR)
             stirred |= length >= SEED_BYTES;
         if (operation == MCELIECE_OP_KEYGEN || operation == MCELIECE_OP_LOAD_KEY)
-            key = (struct key){SESSION_KEY, command & SEMI_SYSTEMATIC, draws};
+            key = (struct key){SESSION_KEY, command & SEMI_SYSTEMATIC, .has_public_key = draws};
     }
     return outcome;
 }
@@ -156,7 +156,8 @@ uint32_t output_bytes(uint32_t command)
     switch (command & OPERATION) {
     case MCELIECE_OP_EXPORT_KEY: return MCELIECE_SECRET_KEY_BYTES;
     case MCELIECE_OP_ENCAP: return ciphertext_bytes(command) + HASH_BYTES;
-    case MCELIECE_OP_DECAP: return HASH_BYTES;
+    case MCELIECE_OP_DECAP:
+    case MCELIECE_OP_FINGERPRINT: return HASH_BYTES;
     case MCELIECE_OP_ENCRYPT: return MCELIECE_SYNDROME_BYTES;
     case MCELIECE_OP_DECRYPT: return (MCELIECE_CODE_LENGTH + 7) / 8;
     default: return 0;

@@ -46,7 +46,9 @@ extern struct key {
         KEPT_KEY,    /* It stays until it is wiped. */
     } kind;
     bool semi_systematic;
-    bool has_public_key; /* Its other half is in PUBLIC_KEY. */
+    bool has_public_key; /* PUBLIC_KEY holds one: its other half, unless that was `imported`. */
+    bool imported;
+    uint8_t imported_form;
 } key;
 
 static inline bool key_stays(void) { return key.kind >= CONSOLE_KEY; }
@@ -68,6 +70,15 @@ void engine_zeroize(void);
 void engine_drop_key(void);
 
 bool engine_is_locked(void);
+
+static inline bool engine_has_noise(void)
+{
+#ifdef CSR_NOISE_STATUS_ADDR
+    return true;
+#else
+    return !(mceliece_strap_read() >> CSR_MCELIECE_STRAP_NO_NOISE_OFFSET & 1);
+#endif
+}
 
 /* Whether the noise source passed its tests when it was last used. */
 bool engine_noise_works(void);

@@ -99,7 +99,7 @@ uint32_t crc32(const struct rows *rows) { return rows->count; }
 
 void enable_interrupts(void (*given)(void), uint32_t lines)
 {
-    volatile uint32_t *gap = PUBLIC_KEY + PUBLIC_KEY_BYTES / 4;
+    volatile uint32_t *gap = PUBLIC_KEY + 2 * PUBLIC_KEY_BYTES / 4; /* The second is a pasted one. */
     ASAN_POISON_MEMORY_REGION(gap, 4 * (INPUT - gap));
     handler = given;
     (void)lines;

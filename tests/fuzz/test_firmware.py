@@ -1,5 +1,6 @@
 """The firmware's console and frame parsers, on this computer and under its sanitizers."""
 
+import base64
 import random
 import re
 import shutil
@@ -13,12 +14,13 @@ from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain import firmware, tools
 from litepqc.soc.toolchain.cache import cached, silent
 from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind
-from tests.sw.lines import toy_simulator
+from tests.sw.lines import toy_set, toy_simulator
 from tests.trust import defects
 
 HERE = Path(__file__).parent
 PAUSE = 0x100
-WORDS = "help info params entropy keygen export encap decap lock zeroize pk sk m7 m7pcf 0x"
+WORDS = "help info params entropy keygen export import fingerprint"
+WORDS += " encap decap lock zeroize pk sk m7 m7pcf 0x"
 KEYS = ("\r", "\n", "\r\n", "\b", "\x7f", "\x03", "\x15", "\x1b", "\x1b[1;5A", "\x1bO", "\t", ":")
 SIZES = (0, 1, 3, 4, 5, 31, 32, 37, 383, 384, 416, 420, 767, 768, 2047, 2048, 2049)
 OFFSETS = (*SIZES, 14336, 14340, 16380, 16384, 2**31, 2**32 - 2048, 2**32 - 4)
@@ -59,6 +61,26 @@ def typing(rng):
         yield from " ".join(words).encode() + b"\r"
 
 
+def pasting(rng):
+    """An export of about the right size. The board's checksum is the number of rows."""
+    code = toy_set().code
+    which, kind, size, rows = rng.choice(
+        [
+            ("pk", "PUBLIC", code.public_key_bytes, code.mt),
+            ("sk", "SECRET", code.secret_key_bytes, 1),
+        ]
+    )
+    body = base64.encodebytes(rng.randbytes(size + rng.choice((0, 0, -3, 3, 3000)))).decode()
+    lines = (
+        f"import {which}",
+        f"-----BEGIN m7 {kind} KEY-----",
+        body,
+        "-----END",
+        f"crc32: {rows:08x}",
+    )
+    yield from "\r".join((*lines, "")).encode()
+
+
 def requests(rng):
     """A session whose frames are mostly intact, with fields that lie at and beyond the limits."""
     session, runs = rng.randrange(3), 0
@@ -78,7 +100,7 @@ def requests(rng):
 
 def traffic(rng, cases):
     for _ in range(cases):
-        tokens = list(rng.choice((typing, requests))(rng))
+        tokens = list(rng.choices((typing, requests, pasting), (4, 4, 1))[0](rng))
         for _ in range(rng.choice((0, 0, 1, 5))):
             at = rng.randrange(len(tokens))
             tokens[at : at + rng.randrange(3)] = [rng.choice((PAUSE, 0xFF, rng.randrange(256)))]
@@ -105,6 +127,8 @@ def fuzz(cases, seed):
 def test_no_traffic_does_harm(cases):
     sent = fuzz(cases, seed=cases)
     for sign in ("too long", "hex digits", "BEGIN m7", "ss: ", "mixed in", "unknown command"):
+        assert sign.encode() in sent
+    for sign in ("imported: m7", "fingerprint: ", "paste is damaged", "another kind of key"):
         assert sign.encode() in sent
     for kind in (FrameKind.DONE, FrameKind.BUSY, FrameKind.NO_SESSION, FrameKind.REFUSED):
         assert b"\xff\x96" + bytes([kind]) in sent

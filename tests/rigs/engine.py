@@ -195,6 +195,10 @@ class EngineRig(Rig):
         assert report.writes_only((self.output, self.code.error_bytes))
         return self.read(self.output, self.code.error_bytes)
 
+    def fingerprint(self):
+        self.command(Operation.FINGERPRINT)
+        return self.read(self.output, 32)
+
     def export(self):
         report = self.command(Operation.EXPORT_KEY)
         assert report.writes_only((self.output, self.code.secret_key_bytes))

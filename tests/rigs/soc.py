@@ -129,6 +129,13 @@ class SocRig(Rig):
         self.send(line.encode() + b"\r")
         return self.until_prompt().partition("\n")[2]
 
+    def paste(self, line, text):
+        """The answer to a command that reads `text`, which comes at 100,000 bytes a second."""
+        for part in (line, *text.splitlines()):
+            self.send(part.encode() + b"\r")
+            self.ask("run", 500 * len(part))
+        return self.until_prompt()
+
     def reset(self):
         self.ask("hang_up")
         self.flip(self.find("int_rst"))

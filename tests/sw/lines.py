@@ -95,6 +95,13 @@ def exported(text):
     return key
 
 
+def as_export(key, label):
+    """What `export` prints for it."""
+    body = re.sub(r"(.{1,64})", "\\1\n", base64.b64encode(key).decode())
+    sums = f"bytes: {len(key)}\ncrc32: {zlib.crc32(key):08x}\n"
+    return f"-----BEGIN {label} KEY-----\n{body}-----END {label} KEY-----\n{sums}"
+
+
 class Noise:
     """Flips, drops, repeats or adds a byte at about `rate` of the places in a stream."""
 

@@ -22,8 +22,9 @@ def test_the_banner_names_the_set_that_the_device_was_made_for():
 
 def test_help_lists_every_command(terminal):
     names = [line.split()[0] for line in terminal.command("help").splitlines()]
-    expected = "help info params entropy keygen export encap decap lock zeroize selftest"
-    assert names == expected.split()
+    expected = "help info params entropy keygen export import fingerprint encap decap lock zeroize"
+    assert names == [*expected.split(), "selftest"]
+    assert "\nkeygen [SEED_HEX]  make a key pair" in terminal.command("help")
 
 
 @pytest.mark.parametrize("form", ["", "f", "pc", "pcf"])
@@ -63,7 +64,7 @@ def test_a_line_may_be_written_in_many_ways(terminal):
         f"\ufeffkeygen {digits}\u00a0\r",
         f"\x7f\x7fkeygex\x7fn {digits}ff\b\b\r",
         f"nonsense\x15keygen {digits}\r",
-        f"key\x1b[D\x1bOA\x1b[200~gen {digits}\x1b[201~\r",
+        f"key\x1b[D\x1bOB\x1b[200~gen {digits}\x1b[201~\r",
         f"keygen {digits}" + 2000 * "0" + 2000 * "\b" + "\r",
     ]:
         terminal.command("keygen")
@@ -74,6 +75,18 @@ def test_a_line_may_be_written_in_many_ways(terminal):
 def test_each_kind_of_line_end_counts_once(terminal):
     terminal.port.write(b"\r\n\n\r\rx\r")
     assert terminal.read_until("x\r\n") == f"\n{PROMPT}" * 4 + "x\n"
+
+
+@pytest.mark.parametrize("up", ["\x1b[A", "\x1bOA"])
+def test_the_up_arrow_recalls_the_last_line_without_a_secret(terminal, up):
+    assert terminal.type(f"{up}\r") == "\n"
+    terminal.command("keygen")
+    terminal.command("decap 0000000000")
+    assert terminal.type(f"{up}\r").startswith("decap 0000000000\nss: ")
+    terminal.command("info")
+    for command in ("keygen", "entropy", "keygn", "info"):
+        terminal.command(f"{command} {SEED.hex()}")
+    assert terminal.type(f"x{up}\r").startswith("x\b \binfo\nparams: ")
 
 
 def test_ctrl_c_drops_the_line(terminal):

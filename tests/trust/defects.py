@@ -94,8 +94,8 @@ ENGINE = {
 FIRMWARE = {
     "hex digits by a branch": (
         "console/text.c",
-        "serial_put('0' + digit + (within(digit, 10, 15) & ('a' - '0' - 10)));",
-        "if (opaque(digit) > 9) digit = opaque(digit + 'a' - '0' - 10);\nserial_put('0' + digit);",
+        "return '0' + digit + (within(digit, 10, 15) & ('a' - '0' - 10));",
+        "if (opaque(digit) > 9) digit = opaque(digit + 'a' - '0' - 10);\nreturn '0' + digit;",
     ),
     "a line that stays": ("console/console.c", "erase(line, sizeof line);", ""),
     "an input that stays": (
@@ -109,7 +109,7 @@ FIRMWARE = {
         "(void)(",
     ),
     "a deep stack": (
-        "console/text.c",
+        "console/base64.c",
         "uint8_t bytes[LINE_BYTES + 4];",
         "uint8_t bytes[LINE_BYTES + 500];",
     ),

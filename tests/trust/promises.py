@@ -27,6 +27,7 @@ def results_match_the_model(rig):
         for k, seed in enumerate(islice(samples(32), 6)):
             pair = keygen(params, seed)
             assert rig.keygen(params, seed) == pair
+            assert rig.fingerprint() == kem.fingerprint(pair.public_key)
             if k % 2:
                 rig.command(Operation.ZEROIZE)
                 rig.command(Operation.LOAD_KEY, pair.secret_key)
@@ -185,7 +186,7 @@ def misuse_is_refused(rig):
     rig.command(Operation.DECAP, expect=Status.NO_KEY)
     rig.command(Operation.LOAD_KEY, pair.secret_key)
     rig.public_key = pair.public_key
-    for number in (0, *range(10, 16)):
+    for number in (0, 10, 11, 13, 14, 15):
         assert not rig.command(number, expect=Status.BAD_OPERATION).written
     rig.command(Operation.ENCAP, random[:-1], expect=Status.RANDOM_EXHAUSTED)
     if code.mt % 8:
@@ -207,6 +208,8 @@ def misuse_is_refused(rig):
         (Operation.LOAD_KEY, "input", code.secret_key_bytes, {}),
         (Operation.EXPORT_KEY, "output", code.secret_key_bytes, {}),
         (Operation.STIR, "input", 1000, {"length": 1000}),
+        (Operation.FINGERPRINT, "public_key", rig.map.public_key_bytes, {}),
+        (Operation.FINGERPRINT, "output", 32, {}),
     ):
         last = BUFFER_BYTES - size - -size % ALIGNMENT
         bits = [*range(6), *range(BUFFER_BYTES.bit_length() - 1, 32)]

@@ -8,6 +8,7 @@ from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests import toys
 from tests.rigs.soc import SocRig
+from tests.sw.lines import as_export
 from tests.trust import cases, defects, designs
 
 
@@ -56,7 +57,11 @@ def session(rig, params, k):
     yield "console: make a key"
     assert "crc32" in rig.command("export sk")
     yield "console: export the key"
+    pasted = as_export(pair.secret_key, f"{params.name} SECRET")
+    assert "imported: " in rig.paste("import sk", pasted)
+    yield "console: import the key"
     assert secret.hex() in rig.command(f"decap {ciphertext.hex()}")
+    assert "ready" in rig.command("info")  # Or the ciphertext would stay for the up arrow.
     yield "console: use the key"
     assert "wiped" in rig.command("zeroize")
     yield "console: zeroize"

@@ -39,6 +39,7 @@ def check(rig, forms):
         syndrome = niederreiter.encode(code, rows, positions)
         assert rig.encrypt(vector(code, positions)) == syndrome
         assert rig.decrypt(syndrome) == vector(code, positions)
+    assert rig.fingerprint() == kem.fingerprint(rig.public_key)
     check_limits(rig)
 
 

@@ -1,12 +1,10 @@
 /* The console's commands. docs/console.md describes them. */
 #pragma once
 
-#include <stdbool.h>
-
 struct command {
     const char *name;
     void (*run)(const char *argument);
-    bool takes_argument;
+    enum { NO_ARGUMENT, PUBLIC_ARGUMENT, SECRET_ARGUMENT } argument;
     const char *help; /* What follows its name in the list of commands. */
 };
 

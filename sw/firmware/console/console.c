@@ -11,15 +11,17 @@
 #define LINE_BYTES (LINE_CHARACTERS / 2 + 1) /* The most that parse_hex() can store. */
 
 /* Not inlined, so that its variables are among the leftovers that its caller wipes. */
-__attribute__((noinline)) static void execute(const char *line)
+__attribute__((noinline)) static void execute(const char *words)
 {
     for (const struct command *command = COMMANDS; command->name; command++) {
-        const char *argument = after_word(line, command->name);
+        const char *argument = after_word(words, command->name);
         if (!argument)
             continue;
-        if (*argument && !command->takes_argument) {
+        if (*argument && command->argument == NO_ARGUMENT) {
             print("error: that command takes no argument\n");
         } else {
+            if (!*argument || command->argument == PUBLIC_ARGUMENT)
+                remember_line();
             command->run(argument);
             wipe(INPUT, LINE_BYTES);
             wipe(OUTPUT, output_bytes(MCELIECE_OP_ENCAP | CONFIRM));
@@ -41,11 +43,10 @@ void console_start(void)
 
 void console_serve(bool prompt_first)
 {
-    static char line[LINE_CHARACTERS + 1];
     for (enum edit edit = EDIT_CANCELLED; edit != EDIT_LINK; prompt_first = true) {
         if (prompt_first)
             print("litepqc> ");
-        edit = read_line(line);
+        edit = read_line(true);
         const char *words = skip_spaces(line);
         if (edit == EDIT_TOO_LONG)
             print_number("error: the line is too long; the limit is ", LINE_CHARACTERS);

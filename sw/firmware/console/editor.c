@@ -4,7 +4,10 @@
 #include "link/link.h"
 #include "platform/serial.h"
 
-enum { KEY_CTRL_U = 0x15 };
+enum { KEY_CTRL_U = 0x15, KEY_UP = 0x100 };
+
+char line[LINE_CHARACTERS + 1];
+static char remembered[sizeof line];
 
 /* Arrow keys and the like send ESC, then [ or O, then any digits and a final letter or sign. */
 static bool is_in_escape_sequence(uint8_t byte)
@@ -33,38 +36,72 @@ static int read_key(void)
         serial_skip();
         bool second_half = previous == '\r' && byte == '\n';
         previous = byte;
-        if (!is_in_escape_sequence(byte) && !second_half)
+        if (is_in_escape_sequence(byte)) {
+            if (byte == 'A')
+                return KEY_UP;
+        } else if (!second_half) {
             return is_enter(byte) ? '\n' : byte == '\t' ? ' ' : byte;
+        }
     }
 }
 
-enum edit read_line(char line[LINE_CHARACTERS + 1])
+static bool echoing;
+static uint32_t length; /* It goes on counting when the line is full. */
+
+static void show(const char *text)
 {
-    uint32_t length = 0; /* It goes on counting when the line is full. */
+    if (echoing)
+        print(text);
+}
+
+static void append(char key)
+{
+    if (length < LINE_CHARACTERS)
+        line[length] = key;
+    length++;
+    if (echoing)
+        serial_put(key);
+}
+
+static void shorten(uint32_t keep)
+{
+    for (; length > keep; length--)
+        show("\b \b");
+}
+
+enum edit read_line(bool echo)
+{
+    echoing = echo;
+    length = 0;
     for (;;) {
         int key = read_key();
         if (key < 0)
             return EDIT_LINK;
         if (key >= ' ' && key < KEY_DELETE) {
-            if (length < LINE_CHARACTERS)
-                line[length] = key;
-            length++;
-            serial_put(key);
+            append(key);
         } else if (key == '\b' || key == KEY_DELETE || key == KEY_CTRL_U) {
-            uint32_t keep = key == KEY_CTRL_U || length == 0 ? 0 : length - 1;
-            for (; length > keep; length--)
-                print("\b \b");
+            shorten(key == KEY_CTRL_U || length == 0 ? 0 : length - 1);
+        } else if (key == KEY_UP && *remembered) {
+            shorten(0);
+            while (remembered[length])
+                append(remembered[length]);
         } else if (key == KEY_CTRL_C) {
-            print("^C\n");
+            show("^C\n");
             return EDIT_CANCELLED;
         } else if (key == '\n') {
-            print("\n");
+            show("\n");
             if (length > LINE_CHARACTERS)
                 return EDIT_TOO_LONG;
             line[length] = '\0';
             return EDIT_ENTERED;
         }
     }
+}
+
+void remember_line(void)
+{
+    for (uint32_t k = 0; k < length || remembered[k]; k++)
+        remembered[k] = k < length ? line[k] : 0;
 }
 
 bool cancelled(void)

@@ -12,8 +12,13 @@ enum edit {
 
 #define LINE_CHARACTERS 767
 
-/* Reads and echoes one line of printable ASCII. */
-enum edit read_line(char line[LINE_CHARACTERS + 1]);
+extern char line[LINE_CHARACTERS + 1];
+
+/* Reads one `line` of printable ASCII. */
+enum edit read_line(bool echo);
+
+/* Has the up arrow recall this `line`, which must hold no secret. */
+void remember_line(void);
 
 /* Whether Ctrl-C is the next key, which it then takes. */
 bool cancelled(void);

@@ -13,16 +13,13 @@ uint32_t form;
 
 uint32_t form_flags(void) { return form * SEMI_SYSTEMATIC; }
 
-bool choose_form(const char *name)
+const char *after_set(const char *text, uint32_t *index)
 {
-    const char *suffix = after(name, MCELIECE_NAME);
-    for (uint32_t index = 0; suffix && index < FORMS; index++) {
-        if (is_word(suffix, SUFFIXES[index])) {
-            form = index;
-            return true;
-        }
-    }
-    return false;
+    const char *suffix = after(text, MCELIECE_NAME), *rest = 0;
+    for (*index = 0; suffix && *index < FORMS; ++*index)
+        if ((rest = after_word(suffix, SUFFIXES[*index])))
+            break;
+    return rest;
 }
 
 void print_set(uint32_t index)

@@ -1,7 +1,6 @@
 /* The form of the code, such as f or pc, that the console's commands use. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include <generated/soc.h>
@@ -14,8 +13,8 @@ extern uint32_t form;
 /* The same, as flags of a command. */
 uint32_t form_flags(void);
 
-/* Changes to the form of the set called `name`. False if this device has no such set. */
-bool choose_form(const char *name);
+/* The next word of `text` if its first names a set of this device, whose form is then `index`. */
+const char *after_set(const char *text, uint32_t *index);
 
 /* Prints the name of the set that has the form `index`. */
 void print_set(uint32_t index);

@@ -1,5 +1,6 @@
 #include "console/replies.h"
 
+#include "console/base64.h"
 #include "console/editor.h"
 #include "console/form.h"
 #include "console/text.h"
@@ -19,26 +20,26 @@ void print_output(const char *label, uint32_t offset, uint32_t length)
     print("\n");
 }
 
-static void print_armour(const char *edge, const char *kind)
+static void print_armour(const char *edge, uint32_t index, const char *kind)
 {
     print("-----");
     print(edge);
-    print_set((form & ~1u) | key.semi_systematic);
+    print_set(index);
     print(kind);
     print(" KEY-----\n");
 }
 
-void print_key(const char *kind, struct rows rows)
+void print_key(uint32_t index, const char *kind, const struct rows *rows)
 {
-    print_armour("BEGIN ", kind);
-    if (!print_base64(&rows, interrupted)) {
+    print_armour("BEGIN ", index, kind);
+    if (!print_base64(rows, interrupted)) {
         print("error: the export was interrupted\n");
         return;
     }
-    print_armour("END ", kind);
-    print_number("bytes: ", rows.count * rows.length);
+    print_armour("END ", index, kind);
+    print_number("bytes: ", rows->count * rows->length);
     print("crc32: ");
-    print_hex_word(crc32(&rows));
+    print_hex_word(crc32(rows));
     print("\n");
 }
 
@@ -50,7 +51,9 @@ void print_status(uint32_t status)
         break;
     case MCELIECE_STATUS_NOISE_FAILED:
     case MCELIECE_STATUS_NOT_SEEDED:
-        print("error: the noise source has failed; supply random bytes with entropy HEX\n");
+        print(engine_has_noise() ? "error: the noise source has failed"
+                                 : "error: there is no noise source");
+        print("; supply random bytes with entropy HEX\n");
         break;
     case MCELIECE_STATUS_BAD_PADDING:
         print("error: the ciphertext's padding bits are not zero\n");

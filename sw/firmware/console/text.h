@@ -6,6 +6,13 @@
 
 #include "platform/serial.h"
 
+/* Hides a value from the optimiser, which might otherwise turn a mask back into a branch. */
+static inline uint32_t opaque(uint32_t value)
+{
+    __asm__("" : "+r"(value));
+    return value;
+}
+
 /* Zeroes memory even if it is never read again. */
 void erase(void *data, uint32_t length);
 
@@ -15,8 +22,8 @@ void print_decimal(uint32_t value);
 void print_hex_word(uint32_t value);
 void print_hex(const volatile uint32_t *words, uint32_t offset, uint32_t length);
 
-/* Prints lines of base64, and asks after each whether to `stop`. False if it was stopped. */
-bool print_base64(const struct rows *rows, bool (*stop)(void));
+/* Whether `text` begins with what print_hex_word() prints. It stops at a wrong digit. */
+bool is_hex_word(const char *text, uint32_t value);
 
 /* Stores hex digits, two to a byte, and returns how many there are, or -1 if anything else is
  * there but spaces, colons and a leading 0x. `words` needs room for them all. */

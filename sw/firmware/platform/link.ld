@@ -3,13 +3,11 @@ ENTRY(_start)
 
 SECTIONS
 {
+    /* Constants come early, since an address below 2,048 takes one instruction and not two. */
     .text : {
         KEEP(*(.text.start))
-        *(.text .text.*)
-    } > CODE
-
-    .rodata : ALIGN(4) {
         *(.rodata .rodata.* .srodata .srodata.*)
+        *(.text .text.*)
         . = ALIGN(4);
     } > CODE
 

@@ -1,0 +1,49 @@
+#include "console/paste.h"
+
+#include "console/base64.h"
+#include "console/editor.h"
+#include "console/form.h"
+#include "console/text.h"
+#include "console/words.h"
+
+static int fail(const char *cause)
+{
+    print("\nerror: ");
+    print(cause);
+    print("; nothing was imported\n");
+    return -1;
+}
+
+/* What is left of a paste must not be echoed, nor run as commands. */
+static void drop_paste(void)
+{
+    static const struct rows nowhere;
+    read_base64(&nowhere);
+    while (!(serial_peek() & SERIAL_PAUSED))
+        if (serial_next() >= 0)
+            serial_skip();
+}
+
+int read_export(const char *kind, const struct rows *rows)
+{
+    uint32_t index = 0;
+    bool whole = false;
+    print("Paste the export, down to its crc32 line.\n");
+    while (read_line(false) <= EDIT_TOO_LONG) {
+        const char *words = skip_spaces(line), *rest;
+        if ((rest = after(words, "-----begin "))) {
+            rest = after_set(rest, &index);
+            if (!rest || !after_word(rest, kind)) {
+                drop_paste();
+                return fail("that is another kind of key, or of another set");
+            }
+            whole = read_base64(rows);
+        } else if ((rest = after_word(words, "crc32:"))) {
+            if (!whole || !is_hex_word(rest, crc32(rows)))
+                return fail("the paste is damaged or incomplete");
+            print("\n");
+            return index;
+        }
+    }
+    return fail("cancelled");
+}
