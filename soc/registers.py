@@ -75,6 +75,7 @@ _OPERATIONS = {
         "The key at `public_key`.",
         "Writes 32 bytes of its SHAKE256 at `output`. Only in a build with `KEYGEN` or `ENCAP`.",
     ),
+    Operation.RANDOM: ("Nothing.", "Writes 32 bytes from the random generator at `output`."),
 }
 
 _STATUSES = {

@@ -24,6 +24,13 @@ def draw(machine: Machine) -> None:
     machine.save(machine.hasher.bytes, machine.random_state)
 
 
+def give(machine: Machine, count: int) -> None:
+    """Writes `count` random bytes to the command's `output`."""
+    draw(machine)
+    machine.open_output()
+    machine.copy(machine.hasher.bytes, machine.writer.i, count=count)
+
+
 def stir(machine: Machine) -> None:
     machine.open_input(machine.command.input, machine.command.length)
     _hash_with_state(machine, machine.reader.bytes)

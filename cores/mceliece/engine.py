@@ -7,6 +7,7 @@ from amaranth import Mux
 
 from litepqc.cores.common.profiling import Port, show
 from litepqc.cores.common.streams import share
+from litepqc.cores.engine import generator
 from litepqc.cores.engine.buffers import Extent
 from litepqc.cores.engine.contract import WIDEST_PORT
 from litepqc.cores.engine.shell import Routine, Routines, Shell
@@ -77,6 +78,7 @@ class Engine(Shell[KemMachine]):
                 key_users[Operation.DECRYPT] = decapsulation.unit.key
         if self.memory_map.has_fingerprint:
             steps[Operation.FINGERPRINT] = partial(fingerprint, machine)
+        steps[Operation.RANDOM] = partial(generator.give, machine, SEED_BYTES)
         if key_users:
             steps[Operation.EXPORT_KEY] = partial(export, machine)
             steps[Operation.LOCK] = partial(machine.remember, "locked")
@@ -124,4 +126,5 @@ def _buffers(machine: KemMachine) -> dict[Operation, dict[str, Extent]]:
         Operation.ENCRYPT: {"public_key": public_key, "input": error, "output": syndrome},
         Operation.DECRYPT: {"input": syndrome, "output": error},
         Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(HASH_BYTES)},
+        Operation.RANDOM: {"output": Extent(SEED_BYTES)},
     }

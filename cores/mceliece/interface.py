@@ -39,6 +39,8 @@ class Operation(enum.Enum, shape=4):
     FINGERPRINT = 12
     """Reads a public key, and writes the first 32 bytes of its SHAKE256 to `output`. An engine has
     it together with KEYGEN or ENCAP."""
+    RANDOM = 13
+    """Draws 32 bytes from the random generator, and writes them to `output`."""
 
 
 class Status(enum.Enum, shape=4):

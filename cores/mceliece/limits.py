@@ -4,7 +4,7 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
-from litepqc.cores.mceliece.params import HASH_BYTES
+from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES
 
 _STEPS = 256  # Covers the program's own steps, and the latency of pipelines.
 _BLOCK_BYTES = 136  # Of SHAKE256.
@@ -33,6 +33,7 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
         Operation.ENCRYPT: bounds.encapsulation() + memory.code.q // 8,
         Operation.DECRYPT: bounds.decapsulation(),
         Operation.FINGERPRINT: bounds.fingerprint(),
+        Operation.RANDOM: bounds.hashing(3 * SEED_BYTES),
     }
     return {name: 1 << (2 * (bound + _STEPS)).bit_length() for name, bound in cycles.items()}
 

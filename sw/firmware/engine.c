@@ -157,6 +157,7 @@ uint32_t output_bytes(uint32_t command)
     case MCELIECE_OP_EXPORT_KEY: return MCELIECE_SECRET_KEY_BYTES;
     case MCELIECE_OP_ENCAP: return ciphertext_bytes(command) + HASH_BYTES;
     case MCELIECE_OP_DECAP:
+    case MCELIECE_OP_RANDOM:
     case MCELIECE_OP_FINGERPRINT: return HASH_BYTES;
     case MCELIECE_OP_ENCRYPT: return MCELIECE_SYNDROME_BYTES;
     case MCELIECE_OP_DECRYPT: return (MCELIECE_CODE_LENGTH + 7) / 8;

@@ -186,7 +186,7 @@ def misuse_is_refused(rig):
     rig.command(Operation.DECAP, expect=Status.NO_KEY)
     rig.command(Operation.LOAD_KEY, pair.secret_key)
     rig.public_key = pair.public_key
-    for number in (0, 10, 11, 13, 14, 15):
+    for number in (0, 10, 11, 14, 15):
         assert not rig.command(number, expect=Status.BAD_OPERATION).written
     rig.command(Operation.ENCAP, random[:-1], expect=Status.RANDOM_EXHAUSTED)
     if code.mt % 8:
@@ -210,6 +210,7 @@ def misuse_is_refused(rig):
         (Operation.STIR, "input", 1000, {"length": 1000}),
         (Operation.FINGERPRINT, "public_key", rig.map.public_key_bytes, {}),
         (Operation.FINGERPRINT, "output", 32, {}),
+        (Operation.RANDOM, "output", 32, {}),
     ):
         last = BUFFER_BYTES - size - -size % ALIGNMENT
         bits = [*range(6), *range(BUFFER_BYTES.bit_length() - 1, 32)]

@@ -3,7 +3,7 @@
 import random
 
 from litepqc.cores.engine.contract import ALIGNMENT
-from litepqc.cores.mceliece.interface import Status
+from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.params import HASH_BYTES
 from litepqc.cores.mceliece.sim.engine import EngineUser, Places
 from tests import testbench
@@ -75,3 +75,8 @@ class User(EngineUser):
         key = await super().export()
         assert self.writes_only((OUTPUT, self.code.secret_key_bytes))
         return key
+
+    async def random(self):
+        await self.command(Operation.RANDOM)
+        assert self.writes_only((OUTPUT, 32))
+        return self.read(OUTPUT, 32)

@@ -248,7 +248,9 @@ def test_the_generator_follows_its_model():
         await stir(noise[:31])
         await harvest(noise[:159])
         await user.command(Operation.KEYGEN, expect=Status.NOT_SEEDED)
+        await user.command(Operation.RANDOM, expect=Status.NOT_SEEDED)
         await harvest(noise[159:])
+        assert await user.random() == model.draw(32)
         assert await user.keygen(params) == kem.keygen(params, model.draw(32))
         for _ in range(2):
             assert await user.encap(params) == kem.encap(params, user.public_key, model.draw(999))
