@@ -35,12 +35,15 @@ def test_every_board_fits_a_code_and_every_code_a_board():
         ("ulx3s-85f", "mceliece6688128", BALANCED),
     ],
 )
-def test_the_default_is_no_slower_than_the_fastest_named_profile(board, code, named):
-    def cycles(profile):
-        return predict_cycles(memory_map(CODES[code], profile, BOARDS[board].port_width)).keygen
-
+def test_the_default_makes_keys_slower_than_a_named_profile_only_to_decapsulate_faster(
+    board, code, named
+):
     assert profiles_that_fit(board, CODES[code])[0] is named
-    assert cycles(choose_profile(board, CODES[code], None)) <= cycles(named)
+    default, other = (
+        predict_cycles(memory_map(CODES[code], profile, BOARDS[board].port_width))
+        for profile in (choose_profile(board, CODES[code], None), named)
+    )
+    assert default.keygen / other.keygen <= max(1, min(1.05, other.decap / default.decap))
 
 
 def test_a_crowded_design_is_tried_only_on_request():

@@ -12,6 +12,7 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, MemoryMap, Operation, Status
 from litepqc.cores.mceliece.limits import time_limits
+from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.generator import Generator
 from litepqc.sage_ref.mceliece.niederreiter import error_vector
@@ -171,9 +172,10 @@ def test_a_port_that_cannot_work_is_refused(changes, buffer_bytes, operations, c
 
 
 def test_an_sdram_may_be_wider_than_the_strip_unless_keys_are_made():
-    assert memory_map(CODE, SMALL, 256, NO_KEYGEN).word_bytes == 32
+    standard = CODES["mceliece348864"]  # A code of one's own would be given a wider strip.
+    assert memory_map(standard, SMALL, 256, NO_KEYGEN).word_bytes == 32
     with pytest.raises(BuildError, match="16 to 128 bits, not 256"):
-        memory_map(CODE, SMALL, 256, KEM)
+        memory_map(standard, SMALL, 256, KEM)
 
 
 def test_no_bus_takes_it():
