@@ -288,7 +288,7 @@ def test_boards(litepqc):
 
 
 def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
-    def build(board, params, profile, output, *, sdram, progress, seed, operations):
+    def build(board, params, profile, output, *, sdram, **others):
         assert (board.name, params, profile) == ("ulx3s-85f", wanted, PROFILES["small"])
         return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, output / f"{sdram}.bit")
 
