@@ -142,6 +142,7 @@ def test_a_hang_up_after_sage_has_started_is_no_success():
 import os, signal, sys
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.lab.sweep import Point
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
 Point.run = lambda *_, **__: (os.kill(os.getpid(), signal.SIGHUP), signal.pause())
 sys.exit(main("core multiplier {TOY}".split()))
 """
