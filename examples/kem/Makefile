@@ -7,7 +7,7 @@ PROGRAM ?= $(HERE)main.c
 include $(SOC)/software/include/generated/variables.mak
 include $(SOC_DIRECTORY)/software/common.mak
 
-SOURCES = $(CPU_DIRECTORY)/crt0.S $(HERE)start.c $(PROGRAM) $(DRIVER)/api.c $(DRIVER)/mceliece.c
+SOURCES = $(CPU_DIRECTORY)/crt0.S $(HERE)start.c $(PROGRAM) $(wildcard $(DRIVER)/*.c)
 
 $(SOC)/kem.bin: $(SOURCES)
 	$(CC) $(LDFLAGS) -I$(DRIVER) -T $(HERE)link.ld -N -Wl,--wrap=main,--gc-sections \

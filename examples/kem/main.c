@@ -6,15 +6,6 @@
 
 #include "api.h"
 
-/* For this demonstration only: anyone can predict these bytes. */
-int randombytes(uint8_t *bytes, size_t length)
-{
-    static uint32_t state;
-    while (length--)
-        *bytes++ = (state = 69069 * state + 1) >> 24;
-    return 0;
-}
-
 static void show(const char *name, const uint8_t *bytes, size_t length)
 {
     printf("%s = ", name);

@@ -11,14 +11,6 @@
  * called in this way. Some return nothing, so a failure is told by bytes that stay zero. */
 int randombytes(unsigned char *bytes, unsigned long long length);
 
-static void start(void)
-{
-    static bool started;
-    if (!started)
-        mceliece_start();
-    started = true;
-}
-
 static void erase(volatile uint8_t *bytes, uint32_t length)
 {
     while (length--)
@@ -66,7 +58,7 @@ static volatile uint32_t *row(uint32_t index)
 
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk)
 {
-    start();
+    mceliece_start_once();
     uint32_t status = run_on_random(MCELIECE_OP_KEYGEN, MCELIECE_SEED_BYTES);
     if (!status)
         status = mceliece_run(MCELIECE_OP_EXPORT_KEY, 0);
@@ -78,7 +70,7 @@ int crypto_kem_keypair(unsigned char *pk, unsigned char *sk)
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk)
 {
     uint32_t status;
-    start();
+    mceliece_start_once();
     for (uint32_t k = 0; k < MCELIECE_ROWS; k++)
         mceliece_put(row(k), pk + k * MCELIECE_ROW_BYTES, MCELIECE_ROW_BYTES);
     do
@@ -93,7 +85,7 @@ int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk
 
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk)
 {
-    start();
+    mceliece_start_once();
     uint32_t status = run_on(MCELIECE_OP_LOAD_KEY, sk, CRYPTO_SECRETKEYBYTES);
     if (!status)
         status = run_on(MCELIECE_OP_DECAP, ct, CRYPTO_CIPHERTEXTBYTES);

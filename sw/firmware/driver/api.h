@@ -1,9 +1,9 @@
 /* The KEM interface of NIST and PQClean, for the set that the SoC was built for.
  *
  * Each call returns 0, or else an MCELIECE_STATUS_ constant and zeros in place of any secret. It
- * ends by wiping the buffers, and the engine unless that is locked. Randomness comes from the
- * program's randombytes(), in the reference implementation's requests, so a program for known
- * answers gives those answers.
+ * ends by wiping the buffers, and the engine unless that is locked. Randomness comes from
+ * randombytes(), in the reference implementation's requests, so a program that brings its own for
+ * known answers gives those answers.
  */
 #pragma once
 

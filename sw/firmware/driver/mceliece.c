@@ -11,6 +11,14 @@ void mceliece_start(void)
     mceliece_output_write((uintptr_t)MCELIECE_OUTPUT - BUFFERS_BASE);
 }
 
+void mceliece_start_once(void)
+{
+    static bool started;
+    if (!started)
+        mceliece_start();
+    started = true;
+}
+
 void mceliece_begin(uint32_t command, uint32_t length)
 {
     mceliece_length_write(length);

@@ -27,6 +27,9 @@ enum {
 /* Readies the engine and wipes its input and output. Call it first, once any SDRAM works. */
 void mceliece_start(void);
 
+/* The same, but only at its first call. */
+void mceliece_start_once(void);
+
 /* The clock whose cycles the engine counts. One of its own is known 200 microseconds after that. */
 static inline uint32_t mceliece_clock_khz(void)
 {
