@@ -10,5 +10,5 @@ from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 
 soc = BaseSoC(sys_clk_freq=50e6, integrated_rom_size=0x10000)
-add_mceliece(soc, PARAMETER_SETS["mceliece348864f"], SMALL)
-Builder(soc, "build/ecpix5").build(run="--build" in sys.argv)
+add_mceliece(soc, PARAMETER_SETS["mceliece348864f"], SMALL, noise=True)
+Builder(soc, "build/ecpix5").build(run="--build" in sys.argv, ignoreloops=True)

@@ -1,9 +1,13 @@
 """A board's randomness: ring oscillators, sampled slowly, tested, and gathered ahead of use."""
 
+import re
+from collections.abc import Callable
 from functools import reduce
+from math import ceil
 from operator import xor
 from typing import Any
 
+from amaranth.utils import ceil_log2
 from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
@@ -18,32 +22,62 @@ from litepqc.soc.bridge import Ports, to_verilog
 from litepqc.soc.toolchain.cache import stored
 
 SAMPLE_CYCLES = 64
-"""Cycles between samples of the rings, in which their jitter builds up."""
+"""Cycles of 50 MHz between samples of the rings, in which their jitter builds up."""
 POOL_BYTES = 2048
 """Tested bytes that can wait for the engine: one block RAM."""
 
+_SAMPLED_AT_HZ = 50e6
 _RING_LENGTHS = (3, 5, 7, 11, 13, 17)  # Coprime, so that the rings are slow to lock together.
 _MODULE = "health_tests"
 
 
+def _ecp5_inverter(i: Signal, o: Signal) -> Instance:
+    return Instance("LUT4", p_INIT=0x5555, i_A=i, i_B=0, i_C=0, i_D=0, o_Z=o, attr={"keep"})
+
+
+def _xilinx_inverter(i: Signal, o: Signal) -> Instance:
+    o.attr |= {("dont_touch", "true"), ("allow_combinatorial_loops", "true")}
+    return Instance("LUT1", p_INIT=1, i_I0=i, o_O=o, attr={"keep", ("dont_touch", "true")})
+
+
+def _gowin_inverter(i: Signal, o: Signal) -> Instance:
+    o.attr.add(("syn_keep", 1))
+    return Instance("LUT1", p_INIT=1, i_I0=i, o_F=o, attr={("keep", "true")})
+
+
+_INVERTERS = {"LFE5U": _ecp5_inverter, "xc7": _xilinx_inverter, "GW[125]": _gowin_inverter}
+
+
+def _inverter_for(device: str) -> Callable[[Signal, Signal], Instance] | None:
+    return next((f for kind, f in _INVERTERS.items() if re.match(kind, device, re.I)), None)
+
+
+def has_rings(device: str) -> bool:
+    return _inverter_for(device) is not None
+
+
+def sample_cycles(clock_hz: float) -> int:
+    """A power of two of that clock's cycles, which last at least as long as `SAMPLE_CYCLES`."""
+    return max(SAMPLE_CYCLES, 2 ** ceil_log2(ceil(SAMPLE_CYCLES * clock_hz / _SAMPLED_AT_HZ)))
+
+
 class RingOscillators(LiteXModule):
-    """Free-running rings of ECP5 LUTs. `bit` is the XOR of their levels, in the `sys` domain.
+    """Free-running rings of a `device`'s LUTs. `bit` is the XOR of their levels, in `sys`.
 
     nextpnr needs `--ignore-loops` for them. Their entropy has not been measured on silicon.
     """
 
-    def __init__(self) -> None:
-        self.bit = Signal()
+    def __init__(self, device: str = "LFE5U") -> None:
+        inverter = _inverter_for(device)
+        if inverter is None:
+            raise ValueError(f"the rings need an ECP5, a Xilinx 7 or a Gowin, and not {device}")
+        self._inverter, self.bit = inverter, Signal()
         self.sync += self.bit.eq(reduce(xor, map(self._ring, _RING_LENGTHS)))
 
     def _ring(self, length: int) -> Signal:
         nodes, level = [Signal() for _ in range(length)], Signal()
         for k, node in enumerate(nodes):
-            inverter = Instance(
-                "LUT4", p_INIT=0x5555, i_A=nodes[k - 1], i_B=0, i_C=0, i_D=0, o_Z=node
-            )
-            inverter.attr.add("keep")
-            self.specials += inverter
+            self.specials += self._inverter(nodes[k - 1], node)
         self.specials += MultiReg(nodes[0], level)
         return level
 

@@ -1,14 +1,18 @@
 """Adds the McEliece engine to a LiteX SoC."""
 
+import logging
+
 from litex.soc.integration.soc import SoC, SoCRegion
 
 from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation, Status, form_flags
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.fpga.routed import routed_builds
 from litepqc.soc.peripherals import accelerator
 from litepqc.soc.peripherals.accelerator import FormFlag
 from litepqc.soc.peripherals.memory import MemoryPort, Ram, SdramWindow
+from litepqc.soc.peripherals.noise import RingOscillators, TestedNoise, sample_cycles
 from litepqc.soc.schemes.mceliece.engine_source import (
     MODULE,
     engine_verilog,
@@ -18,6 +22,8 @@ from litepqc.soc.schemes.mceliece.engine_source import (
 )
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.soc.toolchain.litex_versions import allow_commas_in_constants
+
+LOGGER = logging.getLogger("litepqc")
 
 _FORMS = (
     FormFlag("semi_systematic", "Make the key of an `f` set.", "An `f` set."),
@@ -46,19 +52,23 @@ def add_mceliece(
     operations: tuple[Operation, ...] = KEM,
     sdram_base: int | None = None,
     clock_domain: str = "sys",
+    clock_hz: float | None = None,
+    noise: bool = False,
     instantiate: bool = True,
 ) -> Accelerator:
     """Adds the peripheral `mceliece`, its interrupt, its constants and the region `buffers`.
 
     If the SoC has LiteDRAM as `sdram`, the engine's memory begins at byte `sdram_base` of it. By
     default that is the end of `main_ram`, which is halved if it leaves no room. Without SDRAM it is
-    a RAM of over 2 MiB, which suits simulation. Drive `noise` and `noise_failed` of the result if
-    there is a noise source.
+    a RAM of over 2 MiB, which suits simulation. With `noise` it gets tested ring oscillators. For
+    another source, drive `noise` and `noise_failed` of the result.
 
-    The engine runs in the SoC's `clock_domain`, which need not be related to `sys`.
+    The engine runs in the SoC's `clock_domain`, which need not be related to `sys`. If it is
+    another, its `clock_hz` serves only for a warning.
 
     Without `instantiate`, the caller connects an engine to `Accelerator.engine`.
     """
+    rings = RingOscillators(soc.platform.device) if noise else None  # It may refuse the chip.
     sdram = getattr(soc, "sdram", None)
     width = sdram and sdram.crossbar.controller.data_width
     memory = memory_map(params.code, profile, width, operations)
@@ -68,12 +78,17 @@ def add_mceliece(
     else:
         store = Ram(size, shared, profile.port_width)
     soc.mceliece_memory = store
-    soc.bus.add_slave("buffers", store.bus, SoCRegion(size=shared, cached=False))
+    # Without a CPU, LiteX would choose address 0, where it later puts the registers.
+    origin = 0x8000_0000 if soc.mem_map.get("csr") == 0 else None
+    soc.bus.add_slave("buffers", store.bus, SoCRegion(origin, shared, cached=False))
 
     soc.mceliece = added = Accelerator(memory, store.port, enabled=not sdram)
     added.set_strap(params)
     if clock_domain != "sys":
         added.move_engine(clock_domain, int(soc.sys_clk_freq))
+    _check_clock(soc.sys_clk_freq if clock_domain == "sys" else clock_hz)
+    if rings:
+        _add_rings(soc, rings, added)
     if soc.irq.enabled:
         soc.irq.add("mceliece", use_loc_if_exists=True)
     allow_commas_in_constants()
@@ -85,12 +100,29 @@ def add_mceliece(
     return added
 
 
+def _check_clock(hz: float | None) -> None:
+    highest = max(build.mhz for build in routed_builds())
+    if hz and hz > highest * 1e6:
+        LOGGER.warning(
+            f"The engine's clock is {hz / 1e6:g} MHz, and the highest that it has been seen to "
+            f"meet is {highest:g}, on an ECP5. Check the timing report."
+        )
+
+
+def _add_rings(soc: SoC, rings: RingOscillators, added: Accelerator) -> None:
+    soc.rings = rings
+    soc.noise = TestedNoise(soc.platform, rings.bit, sample_cycles(soc.sys_clk_freq))
+    soc.comb += [soc.noise.source.connect(added.noise), added.noise_failed.eq(soc.noise.failed)]
+
+
 def _place(soc: SoC, memory: MemoryMap, base: int | None) -> int:
     """Checks `base`, or chooses one."""
     crossbar, main_ram = soc.sdram.crossbar, soc.bus.regions.get("main_ram")
     capacity = memory.word_bytes << (crossbar.rca_bits + crossbar.bank_bits - crossbar.rank_bits)
     if base is None and main_ram and main_ram.size_pow2 >= capacity >= 2 * memory.total_bytes:
         main_ram.size = main_ram.size_pow2 = capacity // 2
+        half = f"{capacity / 2**21:g} MiB"
+        LOGGER.info(f"main_ram is halved to {half}, and the engine has the SDRAM's other half.")
     lowest = main_ram.size_pow2 if main_ram else 0
     base = lowest if base is None else base
     if base < lowest:

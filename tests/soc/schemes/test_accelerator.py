@@ -108,3 +108,31 @@ def test_an_sdram_wider_than_a_strip_is_refused_unless_the_code_is_the_users_own
         add_mceliece(own_soc(32), PARAMETER_SETS["mceliece348864"], narrow, sdram_base=16 * MIB)
     added = add_mceliece(own_soc(32), TOY, narrow, sdram_base=16 * MIB, instantiate=False)
     assert len(added.engine["memory.response.payload"]) == 32
+
+
+def test_it_logs_what_it_does_to_main_ram_and_warns_of_a_high_clock(caplog):
+    caplog.set_level("INFO", "litepqc")
+    for hz, warnings in [(50e6, 0), (125e6, 1)]:
+        caplog.clear()
+        soc, options = own_soc(16, size=None), {"clock_domain": "brisk", "clock_hz": hz}
+        add_mceliece(soc, TOY, toys.PROFILES["narrow"], instantiate=False, **options)
+        assert "main_ram is halved to 16 MiB" in caplog.text
+        assert caplog.text.count("The engine's clock is 125 MHz") == warnings
+
+
+@pytest.mark.parametrize(
+    ("device", "cell"), [("LFE5UM5G-85F", "LUT4"), ("xc7a100t", "LUT1"), ("GW2AR-LV18", "LUT1")]
+)
+def test_the_rings_are_made_of_the_chips_own_cells(device, cell):
+    soc = own_soc()
+    soc.platform.device = device
+    add_mceliece(soc, TOY, toys.PROFILES["narrow"], noise=True, instantiate=False)
+    soc.finalize()
+    cells = [getattr(special, "of", None) for special in soc.get_fragment().specials]
+    assert cells.count(cell) == 3 + 5 + 7 + 11 + 13 + 17
+    assert "noise" in soc.csr_regions
+
+
+def test_a_chip_that_has_no_rings_is_named():
+    with pytest.raises(ValueError, match="and not own"):
+        add_mceliece(own_soc(), TOY, toys.PROFILES["narrow"], noise=True, instantiate=False)
