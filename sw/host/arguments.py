@@ -2,6 +2,7 @@
 
 import inspect
 import os
+import re
 from collections.abc import Collection
 from numbers import Integral, Real
 from pathlib import Path
@@ -25,6 +26,15 @@ def port(value: object) -> str:
     if not name or "\0" in name:
         raise SettingError(f"cannot open {name!r}: it is not a path or a URL")
     return name
+
+
+def check_server(csr_csv: object, host: object, port: object) -> None:
+    if not isinstance(csr_csv, str | os.PathLike):
+        raise SettingError(f"csr_csv must be a path, not {type(csr_csv).__name__}")
+    if not isinstance(host, str) or not re.fullmatch(r"[\w:%-]{1,63}(\.[\w%-]{1,63})*\.?", host):
+        raise SettingError(f"the host must be a name or an address, not {host!r}")
+    if not isinstance(port, int) or not 0 < port < 2**16:
+        raise SettingError(f"the port must be a number from 1 to 65535, not {port!r}")
 
 
 def baudrate(value: object) -> int:

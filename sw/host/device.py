@@ -22,7 +22,7 @@ from litepqc.sw.host.results import (
 )
 from litepqc.sw.host.schemes.mceliece import operations, parameter_sets
 from litepqc.sw.host.schemes.mceliece.operations import ok
-from litepqc.sw.host.service import Command, Info, KeyState, ProgressCallback, Service
+from litepqc.sw.host.service import Carrier, Command, Info, KeyState, ProgressCallback, Service
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.link import Link
 
@@ -52,14 +52,40 @@ class Device:
         port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
         timeout = arguments.timeout(timeout)
         arguments.check_progress(progress)
-        self._progress = progress
+        self._begin(Link(Line(port, baudrate, timeout), timeout), progress)
+
+    def _begin(self, link: Carrier, progress: ProgressCallback | None) -> None:
+        self._link, self._progress = link, progress
         self._default_set: ParameterSet | None = None
-        self._link = Link(Line(port, baudrate, timeout), timeout)
         with ExitStack() as resources:
             resources.callback(self._link.close)
             self._service: Service | None = Service(self._link, progress)
             self.info: Info = self._service.info
             self._resources = resources.pop_all()
+
+    @classmethod
+    def remote(
+        cls,
+        csr_csv: str | os.PathLike[str],
+        host: str = "localhost",
+        port: int = 1234,
+        *,
+        progress: ProgressCallback | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Self:
+        """The engine of a SoC that runs no firmware of ours, through a litex_server's bridge.
+
+        `csr_csv` is from that SoC's build. The other two are as for LiteX's `RemoteClient`.
+        """
+        from litepqc.sw.host.schemes.mceliece.bridged import BridgedLink
+        from litepqc.sw.host.wire.bridge import Bridge
+
+        arguments.check_progress(progress)
+        arguments.check_server(csr_csv, host, port)
+        bridge = Bridge(os.fspath(csr_csv), host, port, arguments.timeout(timeout))
+        device = cls.__new__(cls)
+        device._begin(BridgedLink(bridge), progress)
+        return device
 
     @classmethod
     def simulate(

@@ -4,20 +4,22 @@ import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Protocol
 
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.wire.link import VERSION, Advance, Link
+from litepqc.sw.host.wire.link import VERSION, Advance
 
 ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
 Progress = ProgressCallback  # Its name in version 0.1.0.
 
-_SEMI_SYSTEMATIC, _CONFIRM, _SUPPLIED = 1 << 4, 1 << 5, 1 << 6
+_SEMI_SYSTEMATIC, _CONFIRM, SUPPLIED = 1 << 4, 1 << 5, 1 << 6
 _CLOCK_STEP_HZ = 50_000
-_RESULT = struct.Struct("<IIII")
+RESULT = struct.Struct("<IIII")
+KEY_IN_THE_WAY = 16
 
 
 class Command(IntEnum):
@@ -39,7 +41,7 @@ _STEPS: dict[Operation | Command, str] = {
 }
 
 _REFUSALS = {
-    16: "that would overwrite the secret key that the device keeps; zeroize it first",
+    KEY_IN_THE_WAY: "that would overwrite the secret key that the device keeps; zeroize it first",
     17: "the device failed its self-test, and refuses all work until it is reset",
 }
 
@@ -79,6 +81,19 @@ class Outcome:
     cycles: int
 
 
+class Carrier(Protocol):
+    """A `Link`, or what does the same by another way."""
+
+    @property
+    def name(self) -> str: ...
+    def open(self) -> dict[str, str]: ...
+    def write(self, buffer: int, data: bytes, advance: Advance = ...) -> None: ...
+    def read(self, buffer: int, length: int, advance: Advance = ...) -> bytes: ...
+    def run(self, command: int, argument: int = ..., waiting: Advance = ...) -> bytes: ...
+    def abandon(self) -> None: ...
+    def close(self) -> None: ...
+
+
 class Service:
     """One session on `link`. While it lasts, nobody else can have changed the device's buffers.
 
@@ -86,13 +101,13 @@ class Service:
         input_bytes: The most that a command can be given.
     """
 
-    def __init__(self, link: Link, progress: ProgressCallback | None) -> None:
+    def __init__(self, link: Carrier, progress: ProgressCallback | None) -> None:
         self._link, self._progress = link, progress
         self._public_key: bytes | None = None  # The one in the device's buffer.
         self._state = KeyState(kept=False, locked=False)
         fields = link.open()
         if "fault" in fields:
-            raise DeviceError(f"{link.line.name} cannot work: {fields['fault']}")
+            raise DeviceError(f"{link.name} cannot work: {fields['fault']}")
         try:
             names = fields["code"], fields["profile"], fields["board"]
             self.info = Info(*names, VERSION, _clock_hz(fields))
@@ -100,9 +115,9 @@ class Service:
                 int(fields[name]) for name in ("rows", "row_bytes", "row_stride", "input_bytes")
             )
         except (KeyError, ValueError) as error:
-            raise DeviceError(f"{link.line.name} does not offer Classic McEliece") from error
+            raise DeviceError(f"{link.name} does not offer Classic McEliece") from error
         if not 0 < self._row_bytes <= self._row_stride or self.input_bytes <= 0:
-            raise DeviceError(f"{link.line.name} describes buffers of impossible sizes")
+            raise DeviceError(f"{link.name} describes buffers of impossible sizes")
 
     def offers(self, code: Code) -> bool:
         return (code.mt, code.row_bytes) == (self._rows, self._row_bytes)
@@ -115,7 +130,7 @@ class Service:
         supplied: bool = False,
     ) -> Outcome:
         """Runs `operation` on `data`, which the device then wipes."""
-        command = operation.value | _SUPPLIED * supplied
+        command = operation.value | SUPPLIED * supplied
         if params:
             command |= _SEMI_SYSTEMATIC * params.semi_systematic | _CONFIRM * params.confirm
         if operation in (Operation.KEYGEN, Command.SELF_TEST):
@@ -124,13 +139,13 @@ class Service:
         self._link.write(Buffer.INPUT, data)
         result = self._link.run(command, len(data), waiting)
         try:
-            status, attempts, cycles, state = _RESULT.unpack(result)
+            status, attempts, cycles, state = RESULT.unpack(result)
             if status in _REFUSALS:
                 raise DeviceError(_REFUSALS[status])
             self._state = KeyState(bool(state & 1), bool(state & 2))
             return Outcome(Status(status), attempts, cycles)
         except (struct.error, ValueError) as error:
-            raise DeviceError(f"{self._link.line.name} gave a result of no known form") from error
+            raise DeviceError(f"{self._link.name} gave a result of no known form") from error
 
     def key_state(self) -> KeyState:
         self.run(Command.WIPE)

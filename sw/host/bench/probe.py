@@ -4,7 +4,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TextIO
+from typing import TextIO, cast
 
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import ParameterSet
@@ -16,6 +16,7 @@ from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
 from litepqc.sw.host.schemes.mceliece import operations
+from litepqc.sw.host.wire.link import Link
 
 
 class Probe(Device):
@@ -32,7 +33,7 @@ class Probe(Device):
     @property
     def carried(self) -> int:
         """Bytes that have crossed the link in either direction."""
-        return self._link.carried
+        return cast("Link", self._link).carried
 
     def commands(self) -> list[Trace]:
         """Those that have ended since this or `trace` was last called."""

@@ -40,8 +40,8 @@ Advance = Callable[[int], None]
 """Told how many bytes have been moved."""
 
 
-def _ignore(_: int) -> None:
-    pass
+def ignore(_: int) -> None:
+    """The `Advance` that tells nobody."""
 
 
 class Link:
@@ -62,6 +62,10 @@ class Link:
         self._payload = MAX_PAYLOAD
         self._answered = self._settled = self._silent = False
 
+    @property
+    def name(self) -> str:
+        return self.line.name
+
     def open(self) -> dict[str, str]:
         """Ends any session that the device has, begins a new one, and returns its description."""
         self._session = 1 + secrets.randbelow(2**32 - 1)
@@ -75,19 +79,19 @@ class Link:
         lines = bytes(reply.payload).decode(errors="replace").splitlines()
         return {name: value for name, _, value in (line.partition("=") for line in lines)}
 
-    def write(self, buffer: int, data: bytes, advance: Advance = _ignore) -> None:
+    def write(self, buffer: int, data: bytes, advance: Advance = ignore) -> None:
         whole, done = Frame(FrameKind.WRITE, buffer, len(data), payload=memoryview(data)), 0
         for part, _ in self._exchange(whole) if data else ():
             advance(done := done + part.length)
 
-    def read(self, buffer: int, length: int, advance: Advance = _ignore) -> bytes:
+    def read(self, buffer: int, length: int, advance: Advance = ignore) -> bytes:
         data, done = bytearray(length), 0
         for part, reply in self._exchange(Frame(FrameKind.READ, buffer, length)) if length else ():
             memoryview(data)[part.offset : part.offset + part.length] = reply.payload
             advance(done := done + part.length)
         return bytes(data)
 
-    def run(self, command: int, argument: int = 0, waiting: Advance = _ignore) -> bytes:
+    def run(self, command: int, argument: int = 0, waiting: Advance = ignore) -> bytes:
         """Runs `command` exactly once, for as long as it takes, and returns its result."""
         self._runs += 1
         request = Frame(FrameKind.RUN, command, argument, offset=self._runs)
@@ -123,13 +127,13 @@ class Link:
             self.line.close()
 
     def _ask(
-        self, request: Frame, waiting: Advance = _ignore, patience: float | None = None
+        self, request: Frame, waiting: Advance = ignore, patience: float | None = None
     ) -> Frame:
         [(_, reply)] = self._exchange(request, waiting, patience)
         return reply
 
     def _exchange(
-        self, whole: Frame, waiting: Advance = _ignore, patience: float | None = None
+        self, whole: Frame, waiting: Advance = ignore, patience: float | None = None
     ) -> Iterator[tuple[Frame, Frame]]:
         """Each part of a request with its reply, once, in any order."""
         self._settled = False

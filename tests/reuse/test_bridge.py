@@ -1,0 +1,191 @@
+"""`Device.remote`, through the real litex_server, on a simulated SoC that has no CPU."""
+
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager, suppress
+
+import pytest
+from litex.build.io import CRG
+from litex.build.sim import SimPlatform
+from litex.soc.cores.uart import RS232PHYModel, UARTBone
+from litex.soc.integration.builder import Builder
+from litex.soc.integration.soc_core import SoCMini
+
+from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.interface import OPTIONAL
+from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
+from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host.device import Device
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.wire.bridge import Bridge
+from tests.sw.lines import PATIENCE
+
+TOY = find_set("m=6,t=4,n=56f")
+LOOPBACK = "127.0.0.1"
+CLOCK = 10**9  # The bridge gives up on a request after 100 ms of this.
+
+
+class BridgedSoc(SoCMini):
+    def __init__(self):
+        platform = SimPlatform("bridged", [])
+        pins = harness_pins(platform)
+        super().__init__(platform, CLOCK)
+        self.crg = CRG(pins["clk"])
+        self.uartbone = UARTBone(RS232PHYModel(pins["serial"]), CLOCK)
+        self.bus.add_master("uartbone", self.uartbone.wishbone)
+        add_mceliece(self, TOY, SMALL, operations=OPTIONAL, instantiate=False)
+        expose_engine(self, pins)
+
+    def build(self, *arguments, **options):
+        """The simulator does that."""
+
+
+class BridgedSimulator(Simulator):
+    def __init__(self, folder):
+        super().__init__(TOY, SMALL, operations=OPTIONAL)
+        self._folder, soc = folder, BridgedSoc()
+        Builder(soc, str(folder)).build()
+        write_verilog(soc, folder)
+
+    def sources(self):
+        return self._folder
+
+    def _rom(self, sources):
+        return sources
+
+
+def free_port():
+    with socket.create_server((LOOPBACK, 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    """The arguments of `Device.remote`."""
+    folder, port = tmp_path_factory.mktemp("bridged"), free_port()
+    with BridgedSimulator(folder) as simulator:
+        command = [sys.executable, "-m", "litex.tools.litex_server", "--uart"]
+        command += ["--uart-port", simulator.port, "--bind-ip", LOOPBACK, "--bind-port", str(port)]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            try:
+                wait_for(port)
+                yield folder / "csr.csv", LOOPBACK, port
+            finally:
+                process.kill()
+
+
+def wait_for(port):
+    for _ in range(10 * PATIENCE):
+        with suppress(ConnectionRefusedError), socket.create_connection((LOOPBACK, port)) as probe:
+            probe.recv(128)
+            return
+        time.sleep(0.1)
+    raise TimeoutError("litex_server did not start")
+
+
+@pytest.fixture
+def device(server):
+    with Device.remote(*server, timeout=PATIENCE) as device:
+        device.zeroize()
+        yield device
+
+
+def leftovers(server):
+    """Whether the engine has a key, and whether its input or its output is not wiped."""
+    bridge = Bridge(str(server[0]), *server[1:], PATIENCE)
+    bridge.connect()
+    base = bridge.region("buffers")[0]
+    scratch = (bridge.read(base + bridge.get(f"mceliece_{x}"), 512) for x in ("input", "output"))
+    found = bool(bridge.get("mceliece_status") & 2), any(b"".join(scratch))
+    bridge.close()
+    return found
+
+
+def test_the_kem_gives_the_models_answers_and_leaves_nothing(device, server):
+    assert (device.info.code, device.info.clock_hz) == (TOY.code_name, CLOCK)
+    keys, expected = device.keygen(TOY, bytes(32)), kem.keygen(TOY, bytes(32))
+    assert (keys.public_key, keys.secret_key) == (expected.public_key, expected.secret_key)
+    assert leftovers(server) == (False, False)
+    first, second = device.encap(keys.public_key), device.encap(keys.public_key)
+    assert first.shared_secret == kem.decap(TOY, keys.secret_key, first.ciphertext)
+    assert device.decap(keys.secret_key, second.ciphertext).shared_secret == second.shared_secret
+    assert leftovers(server) == (False, False)
+    error = (0b1111).to_bytes(7, "little")
+    assert (
+        device.decrypt(keys.secret_key, device.encrypt(keys.public_key, error).ciphertext).error
+        == error
+    )
+
+
+def test_a_kept_key_outlasts_the_connection_and_is_not_overwritten(device, server):
+    public_key = device.keygen_kept(TOY).public_key
+    device.lock()
+    device.close()
+    with pytest.raises(DeviceError, match="has been closed"):
+        device.key_state()
+    with Device.remote(*server, timeout=PATIENCE) as again:
+        assert vars(again.key_state()) == {"kept": True, "locked": True}
+        with pytest.raises(DeviceError, match="would overwrite"):
+            again.keygen(TOY)
+        with pytest.raises(DeviceError, match="self-test is the firmware's"):
+            again.selftest()
+        sent = again.encap(public_key)
+        assert again.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
+
+
+def test_an_interruption_wipes_the_sessions_key(device, server):
+    def interrupt(step, done, total):
+        if step == "Decapsulating":
+            assert leftovers(server)[0]
+            raise KeyboardInterrupt
+
+    with Device.remote(*server, progress=interrupt, timeout=PATIENCE) as other:
+        with pytest.raises(KeyboardInterrupt):
+            other.decap(kem.keygen(TOY, bytes(32)).secret_key, bytes(3), TOY)
+        assert leftovers(server) == (False, False)
+
+
+@contextmanager
+def mute_server():
+    """It greets as litex_server does, and then answers nothing."""
+    with socket.create_server((LOOPBACK, 0)) as listener:
+
+        def serve():
+            with listener.accept()[0] as client:
+                client.sendall(b"CommUART")
+                while client.recv(4096):
+                    pass
+
+        thread = threading.Thread(target=serve, daemon=True)
+        thread.start()
+        yield listener.getsockname()[1]
+        thread.join()
+
+
+def test_silence_is_an_error_and_not_zeros(server):
+    with mute_server() as port, pytest.raises(DeviceError, match="no reply came"):
+        Device.remote(server[0], LOOPBACK, port, timeout=0.2)
+    with pytest.raises(DeviceError, match="Connection refused"):
+        Device.remote(server[0], LOOPBACK, free_port())
+
+
+def test_a_wrong_file_or_argument_is_named(server, tmp_path):
+    csr_csv, other = server[0].read_text(), tmp_path / "csr.csv"
+    with pytest.raises(InputError, match=r"cannot read .* No such file"):
+        Device.remote(other, *server[1:])
+    for text, cause in [
+        ("<html>", "is not the csr.csv"),
+        (csr_csv.replace("mceliece", "other"), "has no engine"),
+        (csr_csv.replace("mceliece_enable", "other"), "lacks the register mceliece_enable"),
+    ]:
+        other.write_text(text)
+        with pytest.raises(DeviceError, match=cause):
+            Device.remote(other, *server[1:])
+    with pytest.raises(InputError, match="from 1 to 65535"):
+        Device.remote(server[0], LOOPBACK, "1234")
