@@ -1,31 +1,34 @@
-"""sim and console: a simulated board that runs until the user stops it."""
+"""sim and console: a simulated board that runs until the user stops it, and a terminal."""
 
 from __future__ import annotations
 
-import signal
-import subprocess
 import sys
-import termios
 import threading
 from argparse import Namespace
 from collections.abc import Generator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli.options import (
+    A_SET,
     BOARD,
     OPERATIONS,
     PARAMS,
     PROFILE,
     command,
+    option,
+    positive,
     timing,
+    unless,
 )
 from litepqc.sw.host.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from litepqc.cores.mceliece.params import ParameterSet
     from litepqc.soc.sim.simulator import Simulator
+    from litepqc.sw.host.cli.terminal import Terminal
 
 _OPTIONS = PARAMS, PROFILE, BOARD, timing(), OPERATIONS
 _STOPPED = "the simulator stopped by itself"
@@ -44,44 +47,55 @@ def sim(options: Namespace) -> None:
         raise DeviceError(_STOPPED)
 
 
-@command("start the simulator and open litex_term on it", *_OPTIONS)
+def _misuse(options: Namespace) -> str | None:
+    if options.device is None:
+        needs = "--params or --device is required" if options.params is None else None
+        return "--baud needs --device" if options.baud else needs
+    if options.params or options.profile:
+        return "a --device has its own --params and --profile"
+    return None
+
+
+@command(
+    "open litex_term on a simulator of its own, or on a device",
+    option("--params", "SET", f"{A_SET}, to simulate"),
+    *_OPTIONS[1:],
+    option("--device", "PORT", "serial port or pyserial URL"),
+    option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive),
+    option("--log", "FILE", "a new file in which to record the session, for your eyes only"),
+    unless(_misuse),
+)
 def console(options: Namespace) -> None:
+    from litepqc.sw.host.cli.terminal import Terminal, new_log
     from litepqc.sw.host.schemes.mceliece import parameter_sets
 
-    params = parameter_sets.parameter_set(options.params)
+    params = options.params and parameter_sets.parameter_set(options.params)
     if not sys.stdin.isatty():
         raise InputError("litex_term needs a terminal on standard input; a script can use `sim`")
-    with _simulator(options, params) as simulator, ExitStack() as undo:
-        print("Press Ctrl-C twice to leave.", file=sys.stderr)
-        undo.callback(_restore_terminal, termios.tcgetattr(sys.stdin))
-        # Ctrl-C is for litex_term, which passes a single one on to the device.
-        undo.callback(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.SIG_IGN))
-        terminal = subprocess.Popen(
-            [sys.executable, "-m", "litex.tools.litex_term", simulator.port]
-        )
-        undo.enter_context(terminal)
-        undo.callback(terminal.terminate)
-        stopped = _end_with(simulator, terminal)
-        status = terminal.wait()
-        print(file=sys.stderr)
-        if stopped.is_set():
-            raise DeviceError(_STOPPED)
-        if status not in (0, -signal.SIGINT):  # A third Ctrl-C may catch it as it leaves.
-            raise DeviceError(f"litex_term ended with status {status}")
+    with new_log(options.log) as log:
+        if options.device is not None:
+            return Terminal(options.device, _checked_baudrate(options), log).run()
+        with _simulator(options, params) as simulator:
+            terminal = Terminal(simulator.port, None, log)
+            threading.Thread(target=_watch, args=(simulator, terminal), daemon=True).start()
+            terminal.run()
 
 
-def _end_with(simulator: Simulator, terminal: subprocess.Popen[bytes]) -> threading.Event:
-    """If the simulator stops, sets the event and ends litex_term, which would wait for ever."""
-    stopped = threading.Event()
+def _checked_baudrate(options: Namespace) -> int:
+    """Opens the device once, since litex_term would answer any trouble with a traceback."""
+    from litepqc.sw.host.device import DEFAULT_BAUDRATE, DEFAULT_TIMEOUT
+    from litepqc.sw.host.wire.line import Line
 
-    def watch() -> None:
-        with suppress(BuildError):
-            simulator.wait()
-        stopped.set()
-        terminal.terminate()
+    usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+    Line(options.device, options.baud or usual, DEFAULT_TIMEOUT).close()
+    return options.baud or usual
 
-    threading.Thread(target=watch, daemon=True).start()
-    return stopped
+
+def _watch(simulator: Simulator, terminal: Terminal) -> None:
+    """Without its simulator, litex_term would wait for ever."""
+    with suppress(BuildError):
+        simulator.wait()
+    terminal.stop(DeviceError(_STOPPED))
 
 
 @contextmanager
@@ -104,9 +118,3 @@ def _simulator(options: Namespace, params: ParameterSet) -> Generator[Simulator]
         ) as simulator:
             progress.clear()
             yield simulator
-
-
-def _restore_terminal(settings: list[Any]) -> None:
-    """litex_term turns echo off, and leaves it so if it is killed."""
-    with suppress(termios.error):
-        termios.tcsetattr(sys.stdin, termios.TCSAFLUSH, settings)

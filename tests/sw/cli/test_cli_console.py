@@ -1,0 +1,54 @@
+"""`litepqc console --device --log`."""
+
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice
+from tests.sw.lines import PROMPT, Screen, exported, pty, toy_simulator
+
+LITEPQC = Path(sys.executable).with_name("litepqc")
+
+
+@contextmanager
+def console(*options):
+    with pty() as (keyboard, path), Path(path).open("r+b", buffering=0) as terminal:
+        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+        with subprocess.Popen([LITEPQC, "console", *options], process_group=0, **streams) as it:
+            try:
+                yield it, Screen(keyboard)
+            finally:
+                it.terminate()
+
+
+def test_the_log_is_private_and_has_a_key_as_soon_as_the_screen_does(tmp_path):
+    log = tmp_path / "session.log"
+    with toy_simulator() as simulator:
+        with console("--device", simulator.port, "--log", log) as (process, screen):
+            screen.read_until(PROMPT)
+            screen.command("keygen")
+            key = exported(screen.command("export sk"))
+            assert exported(log.read_bytes().decode().replace("\r", "")) == key
+            assert press_ctrl_c_twice(process) == 0
+    assert log.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--device absent --log earlier", "--log earlier: File exists"),
+        ("--device absent --log new", "cannot open absent: No such file"),
+        ("--device absent --params mceliece348864", "has its own --params"),
+        ("--log new", "--params or --device is required"),
+    ],
+)
+def test_a_refusal_leaves_the_folder_as_it_was(tmp_path, monkeypatch, options, cause):
+    monkeypatch.chdir(tmp_path)
+    Path("earlier").write_text("a key")
+    with console(*options.split()) as (process, screen):
+        assert cause in screen.read_until(cause, "Traceback")
+        assert process.wait()
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"earlier": "a key"}
