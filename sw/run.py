@@ -38,18 +38,25 @@ class Level(IntEnum):
     SIMULATOR = 1
     FPGA = 2
     LEAKAGE = 3
-    TESTS = 4
+    TARGETS = 4
+    TESTS = 5
 
 
 DESCRIPTIONS = {
     Level.SIMULATOR: "litepqc",
     Level.FPGA: "litepqc and the FPGA tools",
     Level.LEAKAGE: "litepqc, the FPGA tools and SciPy",
+    Level.TARGETS: "litepqc, the FPGA tools and what LiteX's targets need",
     Level.TESTS: "litepqc, the FPGA tools, SageMath and the test tools",
 }
 
 
-EXTRAS = {Level.FPGA: "fpga", Level.LEAKAGE: "leakage", Level.TESTS: "sage"}
+EXTRAS = {
+    Level.FPGA: "fpga",
+    Level.LEAKAGE: "leakage",
+    Level.TARGETS: "targets",
+    Level.TESTS: "sage",
+}
 
 
 def level_for(command: list[str]) -> Level:
@@ -60,6 +67,8 @@ def level_for(command: list[str]) -> Level:
     if any("examples" in Path(word).parts for word in command[:2]):
         return Level.TESTS
     words = {argument.partition("=")[0] for argument in arguments}
+    if "--target" in words:
+        return Level.TARGETS
     if "leakage" in words:
         return Level.LEAKAGE
     needing_tools = {"build", "boards", "calibrate", "--board", "--area", "--route"}

@@ -32,7 +32,8 @@ class Board:
     @property
     def routable_luts(self) -> int:
         """The most with which a profile is offered. More are tried only on request."""
-        return int(self.luts * _ROUTABLE[self.luts])
+        shares = (share for most, share in _ROUTABLE.items() if self.luts <= most)
+        return int(self.luts * next(shares, min(_ROUTABLE.values())))
 
     @property
     def port_width(self) -> int:
@@ -116,5 +117,8 @@ BOARDS = {
 
 def find_board(name: str) -> Board:
     if name not in BOARDS:
-        raise BuildError(f"there is no board called {name}: choose from {', '.join(BOARDS)}")
+        raise BuildError(
+            f"there is no board called {name}: choose from {', '.join(BOARDS)}. "
+            "For any board of litex-boards, use `litepqc build --target NAME`"
+        )
     return BOARDS[name]

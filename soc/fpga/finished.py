@@ -44,6 +44,8 @@ def _header(folder: Path) -> bytes:
         with (folder / BITSTREAM).open("rb") as bitstream:
             return bitstream.read(_HEADER_BYTES)
     except (FileNotFoundError, NotADirectoryError):
+        if (folder / "gateware").is_dir():
+            raise BuildError(f"{folder} is LiteX's: use the line that its build printed") from None
         raise BuildError(f"{folder} is not a finished build: it has no {BITSTREAM}") from None
 
 

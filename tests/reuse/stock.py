@@ -34,6 +34,11 @@ class StockSoc(SoCCore):
             self.add_constant(f"MEMTEST_{test}_SIZE", 1024)
 
         add_mceliece(self, params, profile, instantiate=False)
+        self.comb += [
+            self.mceliece.noise.valid.eq(1),
+            self.mceliece.noise.data.eq(pins["noise"]),
+            self.mceliece.noise_failed.eq(0),
+        ]
         expose_engine(self, pins)
         self.comb += pins["working"].eq(1)
 

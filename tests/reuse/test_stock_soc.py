@@ -1,9 +1,10 @@
-"""The engine, the driver and the firmware in stock LiteX SoCs. The BIOS needs a RISC-V GCC."""
+"""The engine, the driver and the firmware in stock LiteX SoCs."""
 
 import json
 import os
 import re
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,25 +15,34 @@ from litex.soc.integration.builder import Builder
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.toolchain import bios
+from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import DRIVER
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from tests.programs import yosys
 from tests.reuse.stock import StockSimulator, StockSoc
-from tests.sw.lines import PROMPT, litex_term
+from tests.sw.lines import PROMPT, Screen, litex_term, pty
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOY = find_set("m=7,t=5,n=104f")
-
-needs_gcc = pytest.mark.skipif(
-    not shutil.which("riscv64-unknown-elf-gcc"), reason="riscv64-unknown-elf-gcc is not on the PATH"
-)
+OWN_RANDOMBYTES = """
+int randombytes(uint8_t *bytes, size_t length)
+{
+    static uint32_t state;
+    while (length--)
+        *bytes++ = (state = 69069 * state + 1) >> 24;
+    return 0;
+}
+"""
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _meson_on_the_path():
+def _the_compiler_that_targets_get():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+        for name, value in bios.environment(silent).items():
+            patch.setenv(name, value)
+        patch.setenv("LITEX_ENV_CC_TRIPLE", bios.TRIPLE)
         yield
 
 
@@ -60,7 +70,6 @@ def test_the_firmware_builds_for_a_stock_soc_that_has_what_it_needs(tmp_path, ca
 
 
 @pytest.mark.slow
-@needs_gcc
 def test_the_bios_boots_the_firmware_which_serves_the_console_and_the_link(stock, tmp_path):
     image = tmp_path / "image"
     assert make_firmware(stock.sources(), image) == 0
@@ -77,15 +86,25 @@ def test_the_bios_boots_the_firmware_which_serves_the_console_and_the_link(stock
             )
 
 
-@pytest.mark.slow
-@needs_gcc
-def test_a_program_for_the_nist_interface_gets_the_models_answers(stock):
+def run_program(stock, source):
     soc = stock.sources()
-    subprocess.run(
-        ["make", "-f", EXAMPLES / "kem/Makefile", f"SOC={soc}", f"DRIVER={DRIVER}"], check=True
-    )
+    make = ["make", "-B", "-f", EXAMPLES / "kem/Makefile", f"SOC={soc}", f"DRIVER={DRIVER}"]
+    subprocess.run([*make, f"PROGRAM={source}"], check=True)
     with stock, litex_term(stock.port, "--kernel", soc / "kem.bin", "--safe") as terminal:
-        screen = terminal.read_until("agree", "differ", "failed")
+        return terminal.read_until("agree", "differ", "failed")
+
+
+@pytest.mark.slow
+def test_the_drivers_random_bytes_differ_from_run_to_run(stock):
+    screens = [run_program(stock, EXAMPLES / "kem/main.c") for _ in range(2)]
+    assert all("the secrets agree" in screen for screen in screens)
+    assert len({re.search(r"ss = (\w{64})", screen)[1] for screen in screens}) == 2
+
+
+@pytest.mark.slow
+def test_a_program_with_random_bytes_of_its_own_gets_the_models_answers(stock, tmp_path):
+    (tmp_path / "own.c").write_text((EXAMPLES / "kem/main.c").read_text() + OWN_RANDOMBYTES)
+    screen = run_program(stock, tmp_path / "own.c")
 
     state = 0
     random = bytes((state := (69069 * state + 1) % 2**32) >> 24 for _ in range(2000))
@@ -95,7 +114,6 @@ def test_a_program_for_the_nist_interface_gets_the_models_answers(stock):
 
 
 @pytest.mark.slow
-@needs_gcc
 def test_the_ecpix5_example_synthesizes(tmp_path):
     subprocess.run([sys.executable, EXAMPLES / "ecpix5.py"], cwd=tmp_path, check=True)
     soc = tmp_path / "build" / "ecpix5"
@@ -105,3 +123,17 @@ def test_the_ecpix5_example_synthesizes(tmp_path):
 
     assert not [cell for cell in cells if re.match(r"mceliece|\$(?!scopeinfo)", cell)]
     assert {"DQSBUFM", "DP16KD"} <= set(cells)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("verilator"), reason="litex_sim needs verilator on the PATH")
+def test_the_example_runs_its_program_in_litex_sim(tmp_path):
+    with pty() as (keyboard, path), Path(path).open("r+b", buffering=0) as terminal:
+        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+        command = [sys.executable, EXAMPLES / "simulate.py"]
+        with subprocess.Popen(command, cwd=tmp_path, process_group=0, **streams) as example:
+            try:
+                screen = Screen(keyboard).read_until("secrets agree", "differ", "Traceback")
+            finally:
+                os.killpg(example.pid, signal.SIGKILL)
+    assert "the secrets agree" in screen

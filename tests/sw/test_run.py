@@ -57,6 +57,7 @@ def calls(root):
         ("litepqc kat --board=ulx3s-85f", Level.FPGA),
         ("litepqc boards", Level.FPGA),
         ("litepqc leakage decap", Level.LEAKAGE),
+        ("litepqc build --target=digilent_arty", Level.TARGETS),
         ("./examples/up5k.sh", Level.TESTS),
         ("pytest -m slow", Level.TESTS),
         ("python -m pytest", Level.TESTS),

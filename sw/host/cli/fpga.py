@@ -3,18 +3,13 @@
 from __future__ import annotations
 
 import shlex
-import shutil
-import subprocess
-import sys
 from argparse import Namespace
-from collections.abc import Generator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
 from litepqc.soc.fpga.finished import BITSTREAM, board_of, clock_of
+from litepqc.sw.host.cli import loading, stock
 from litepqc.sw.host.cli.options import (
     JSON,
     OPERATIONS,
@@ -29,13 +24,11 @@ from litepqc.sw.host.cli.options import (
     timing,
 )
 from litepqc.sw.host.cli.reporting import report
-from litepqc.sw.host.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
     from litepqc.cores.mceliece.params import ParameterSet
     from litepqc.cores.mceliece.profiles import Profile
 
-_LOADER = "openFPGALoader"
 _TO_FLASH = ("--write-flash",)
 
 
@@ -61,28 +54,40 @@ def boards(options: Namespace) -> None:
             "sets": fits,
         }
     lines.append("\nA set's f, pc and pcf forms fit with it. The default profile is none of these,")
-    lines.append("but the best that `litepqc explore` finds.")
+    lines.append("but the best that `litepqc explore` finds. For other boards, see build --target.")
     report(options, "\n".join(lines), boards=fields)
 
 
 @command(
     "build a bitstream for a board",
-    option("--board", "NAME", "see `litepqc boards`", required=True),
+    one_of(
+        option("--board", "NAME", "see `litepqc boards`"),
+        option("--target", "NAME", "a target of litex-boards, or the path of your own"),
+        required=True,
+    ),
     PARAMS,
     PROFILE,
     OPERATIONS,
     option("--sdram", "CHIP", "the SDRAM chip, if not the usual one"),
     option("--baud", "RATE", "of the serial port; default: the board's", type=positive),
     timing("the highest that the routed design meets"),
-    option("--output", "DIR", "default: build/BOARD-SET-PROFILE"),
+    option("--output", "DIR", "default: build/BOARD-SET-PROFILE, or build/TARGET-SET"),
     PLACER_SEED,
     one_of(
         flag("--load", "then load it with openFPGALoader"),
         flag("--generate-only", "write the sources, and stop before synthesis"),
     ),
     JSON,
+    stock.target_options,
 )
 def build(options: Namespace) -> None:
+    if options.target is None:
+        _build_board(options)
+    else:
+        stock.build_target(options)
+
+
+def _build_board(options: Namespace) -> None:
     from litepqc.soc.fpga import bitstream
     from litepqc.sw.host.cli.choices import profile_for
     from litepqc.sw.host.progress import Progress
@@ -92,12 +97,12 @@ def build(options: Namespace) -> None:
     board = find_board(options.board).at(options.baud).with_sdram_rate(options.sdram_rate)
     chip, profile = board.chip(options.sdram), profile_for(options, params)
     if options.load:
-        _require_loader("--load")
+        loading.require_loader("--load")
     output = Path(options.output or f"build/{board.name}-{params.name}-{profile.name}")
     if options.generate_only:
         return _generate(options, board, params, profile, output)
 
-    with Progress() as progress, _earlier_bitstream_noted(output):
+    with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
         progress.preface = f"Building in {output}. Placing and routing can take most of an hour."
         built = bitstream.build(
             board,
@@ -113,7 +118,7 @@ def build(options: Namespace) -> None:
 
     commands = _commands(board, built.bitstream)
     if options.load:
-        _run_loader(commands["load"], "the bitstream is built, but this failed")
+        loading.run_loader(commands["load"], "the bitstream is built, but this failed")
 
     clock = f"{built.clock_hz / 1e6:g}"
     text = f"""\
@@ -140,9 +145,9 @@ def load(options: Namespace) -> None:
     if folder.name == BITSTREAM and folder.is_file():
         folder = folder.parent
     board = board_of(folder)
-    _require_loader("load")
+    loading.require_loader("load")
     commands = _commands(board, folder / BITSTREAM, flash=options.flash)
-    _run_loader(commands["load"], "this failed")
+    loading.run_loader(commands["load"], "this failed")
     place = "flash" if options.flash else "FPGA, until the power goes"
     text = f"{folder / BITSTREAM} is in the {board.name}'s {place}. To open its console:"
     fields = {"board": board.name, "baud": board.baudrate, "bitstream": str(folder / BITSTREAM)}
@@ -175,7 +180,7 @@ def _generate(
     title = f"{params.name} for {board.name}, profile {profile.name}, not synthesized:"
     fields = _names(board, params, profile) | {"clock_hz": clock_hz, "files": files}
     report(options, "\n  ".join([title, *files]), **fields)
-    _note_earlier_bitstream(output)
+    loading.note_earlier_bitstream(output / BITSTREAM)
 
 
 def _names(board: Board, params: ParameterSet, profile: Profile) -> dict[str, object]:
@@ -183,50 +188,10 @@ def _names(board: Board, params: ParameterSet, profile: Profile) -> dict[str, ob
     return {**names, "baud": board.baudrate}
 
 
-@contextmanager
-def _earlier_bitstream_noted(output: Path) -> Generator[None]:
-    """Or the bitstream in the folder could be taken for that of the build that failed."""
-    try:
-        yield
-    except BuildError as error:
-        if not (output / BITSTREAM).is_file():
-            raise
-        raise BuildError(f"{error}\n{output / BITSTREAM} is still the earlier one") from error
-    except KeyboardInterrupt:
-        _note_earlier_bitstream(output)
-        raise
-
-
-def _note_earlier_bitstream(output: Path) -> None:
-    if (output / BITSTREAM).is_file():
-        print(f"litepqc: {output / BITSTREAM} is still the earlier one", file=sys.stderr)
-
-
-def _require_loader(what: str) -> None:
-    if not shutil.which(_LOADER):
-        raise InputError(f"{what} needs {_LOADER} on the PATH")
-
-
-def _run_loader(command: str, failure: str) -> None:
-    if subprocess.run(shlex.split(command), stdout=2).returncode:  # Our own output may be JSON.
-        raise DeviceError(f"{failure}: {command}")
-
-
 def _commands(board: Board, path: Path, *, flash: bool = False) -> dict[str, str]:
     """The lines that load the bitstream at `path`, and open the board's console."""
     file = f"./{path}" if str(path).startswith("-") else str(path)  # It must not be an option.
-    loader = [_LOADER, "--board", board.loader, *(_TO_FLASH if flash else ()), file]
-    return {"load": shlex.join(loader), "terminal": shlex.join(_terminal_command(board))}
-
-
-def _terminal_command(board: Board) -> list[str]:
-    """litex_term is installed beside this Python, which is often not on the user's PATH."""
-    program = Path(sys.executable).with_name("litex_term")
+    loader = [loading.LOADER, "--board", board.loader, *(_TO_FLASH if flash else ()), file]
     # The ULX3S has an FTDI bridge, and the Colorlights' carrier a USB CDC one.
     port = "/dev/ttyUSB0" if board.loader == "ulx3s" else "/dev/ttyACM0"
-    return [
-        str(program) if program.exists() else program.name,
-        "--speed",
-        str(board.baudrate),
-        port,
-    ]
+    return {"load": shlex.join(loader), "terminal": loading.terminal_command(board.baudrate, port)}

@@ -1,0 +1,58 @@
+"""How much of an FPGA a LiteX SoC leaves for the engine."""
+
+import re
+from typing import Any
+
+from litepqc.soc.fpga.boards import Board
+
+_LUT4_PER_LUT6 = 1.3  # Less than synthesis gives, so that a profile that is offered does fit.
+_GOWIN_SHARE = 0.72  # A design takes more of its LUTs, and routes only in fewer of them.
+_BLOCK_RAM_BYTES = 2048
+_BIOS_BYTES = 28 * 1024
+_OUR_BLOCK_RAMS = 14
+"""The predictions include our own SoC, so only what a target has beyond that counts."""
+
+_CHIPS = {
+    r"LFE5U\w*-(12|25)F": (24_288, 56),
+    r"LFE5U\w*-45F": (43_848, 108),
+    r"LFE5U\w*-85F": (83_640, 208),
+    r"GW1NR?-\w*9": (8_640 * _GOWIN_SHARE, 26),
+    r"GW2AR?-\w*18": (20_736 * _GOWIN_SHARE, 46),
+    r"iCE40": (7_680, 7),
+    r"xc7a15t": (10_400 * _LUT4_PER_LUT6, 50),
+    r"xc7(a25t|s25)": (14_600 * _LUT4_PER_LUT6, 90),
+    r"xc7a35t": (20_800 * _LUT4_PER_LUT6, 100),
+    r"xc7(a50t|s50)": (32_600 * _LUT4_PER_LUT6, 150),
+    r"xc7(a75t|s75|k70t)": (41_000 * _LUT4_PER_LUT6, 180),
+    r"xc7(a100t|s100)": (63_400 * _LUT4_PER_LUT6, 240),
+    r"xc7(a200t|k\d{3}t|v)": (101_400 * _LUT4_PER_LUT6, 650),
+}
+"""LUTs of four inputs and block RAMs of 18 kbit, or their like, in the least chip of each kind."""
+
+
+def room(soc: Any, name: str) -> Board | None:  # noqa: ANN401 - a SoC has what its target gave it
+    """A board that has as much room as `soc` leaves, or None if its chip is not known."""
+    device = soc.platform.device
+    sizes = [size for kind, size in _CHIPS.items() if re.match(kind, device, re.IGNORECASE)]
+    if not sizes:
+        return None
+    [(luts, block_rams)], width = sizes, soc.sdram.crossbar.controller.data_width
+    luts, block_rams = int(luts) - _extra_luts(soc), block_rams - _block_rams(soc) + _OUR_BLOCK_RAMS
+    return Board(name, device, luts, max(block_rams, 0), (), width, 0, "", sdram_rate="1:1")
+
+
+def _has_caches(soc: Any) -> bool:  # noqa: ANN401
+    return not soc.cpu.variant.startswith(("minimal", "lite"))
+
+
+def _extra_luts(soc: Any) -> int:  # noqa: ANN401
+    single_rate = soc.sdram.controller.settings.phy.memtype == "SDR"
+    return (2000 if _has_caches(soc) else 0) + (500 if single_rate else 2500)
+
+
+def _block_rams(soc: Any) -> int:  # noqa: ANN401
+    """Those of the BIOS, the SRAM, the CPU's caches, the noise and the SDRAM's cache."""
+    cpu = 8 if _has_caches(soc) else 2
+    cache, lanes = soc.constants.get("CONFIG_L2_SIZE", 0), soc.sdram.crossbar.controller.data_width
+    cache = max(cache // _BLOCK_RAM_BYTES, lanes // 8) + 1 if cache >= _BLOCK_RAM_BYTES else 0
+    return (_BIOS_BYTES + soc.integrated_sram_size) // _BLOCK_RAM_BYTES + cpu + 1 + cache

@@ -1,0 +1,147 @@
+"""The process that runs a target, adds the engine, and has LiteX write the project.
+
+It is given a file that holds a `Job`, and leaves in it a `Project`, a `BuildError`, or None if the
+target only printed its help. All that LiteX prints goes to the job's log.
+"""
+
+import logging
+import os
+import pickle
+import re
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+from litex.build.openfpgaloader import OpenFPGALoader
+from litex.build.yosys_nextpnr_toolchain import YosysNextPNRToolchain
+from litex.soc.integration.soc import SoCError
+
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.ecp5 import without_zeroed_rams
+from litepqc.soc.peripherals.noise import has_rings
+from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.schemes.mceliece.peripheral import LOGGER, add_mceliece
+from litepqc.soc.stock import fitting
+from litepqc.soc.stock.capture import capture
+from litepqc.soc.stock.job import LOG, Job, Project
+from litepqc.soc.stock.targets import ADVICE, script_of
+
+_PORTS = {"jtag_uart": "jtag", "usb_acm": "/dev/ttyACM0"}
+_LOADERS = {"gsd_orangecrab": "orangeCrab", "digilent_arty": "arty"}
+"""openFPGALoader's names for boards whose targets use other programs."""
+
+
+class _Messages(logging.Handler):
+    """Keeps the text of what is logged at `level` or above."""
+
+    def __init__(self, logger: logging.Logger, level: int) -> None:
+        super().__init__(level)
+        self.lines: list[str] = []
+        logger.addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.lines.append(re.sub(r"\x1b\[[\d;]*m", "", record.getMessage()))
+
+
+def generate(job: Job) -> Project:
+    captured, notes = capture(job), _Messages(LOGGER, logging.INFO).lines
+    builder, soc = captured.builder, captured.builder.soc
+    fitting.check(soc, captured.uart)
+    profile, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
+    if not noise:
+        notes.append("There is no noise source for this chip: use the console's `entropy`.")
+    try:
+        add_mceliece(soc, job.params, profile, operations=job.operations, noise=noise)
+    except ValueError as error:
+        raise BuildError(f"it has too little memory: {error}") from None
+
+    script = _write(builder, captured.arguments, job.seed)
+    bitstream = Path(builder.get_bitstream_filename(mode="sram"))
+    return Project(
+        soc.platform.device,
+        profile,
+        int(soc.sys_clk_freq),
+        _PORTS.get(str(captured.uart), "/dev/ttyUSB1"),
+        captured.baudrate,
+        script,
+        bitstream,
+        _loader(job, soc.platform, bitstream),
+        notes,
+    )
+
+
+def _write(builder: Any, arguments: dict[str, Any], seed: int) -> Path:  # noqa: ANN401
+    """Compiles the BIOS and writes the project, with a copy of each source. Returns its script."""
+    platform, folder = builder.soc.platform, Path(builder.gateware_dir)
+    toolchain, scripts = platform.toolchain, list[str]()
+    write_script = toolchain.build_script
+    toolchain.build_script = lambda: scripts.append(write_script())
+    if isinstance(toolchain, YosysNextPNRToolchain):  # The ring oscillators are loops.
+        arguments |= {"nowidelut": True, "ignoreloops": True, "seed": seed}
+    platform.output_dir = builder.output_dir
+    builder.soc.finalize()  # The CPU names its sources only now.
+    platform.sources[:] = [(*source[:3], True) for source in platform.sources]
+    builder.build(**arguments | {"run": False})
+    engine = folder / f"{MODULE}.v"
+    engine.write_text(without_zeroed_rams(engine.read_text()))
+    return folder / (scripts[0] or "")
+
+
+def _loader(job: Job, platform: Any, bitstream: Path) -> list[str]:  # noqa: ANN401
+    """openFPGALoader if it knows the board, or else the target's own `--load`."""
+    if platform.name in _LOADERS:
+        return ["openFPGALoader", "--board", _LOADERS[platform.name], str(bitstream)]
+    try:
+        programmer = platform.create_programmer()
+    except (NotImplementedError, OSError):
+        return []
+    if isinstance(programmer, OpenFPGALoader):
+        return [*programmer.cmd, str(bitstream)]
+    own = [*job.options, "--output-dir", str(job.folder), "--load"]
+    return [sys.executable, str(script_of(job.target)), *own]
+
+
+def _outcome(job: Job) -> Project | BuildError | None:
+    errors, stderr = _Messages(logging.getLogger(), logging.ERROR).lines, sys.stderr
+    try:
+        return generate(job)
+    except BuildError as error:
+        return error
+    except SystemExit as ending:
+        stderr.flush()
+        last_line = (job.folder / LOG).read_text(errors="replace").strip().rpartition("\n")[2]
+        reason = ending.code if isinstance(ending.code, str) else last_line.split("error: ")[-1]
+        return BuildError(reason) if ending.code else None
+    except ModuleNotFoundError as error:
+        return BuildError(f"it needs the Python package {error.name}. If it is LiteX's, {ADVICE}")
+    except Exception as error:  # A target is any program.
+        traceback.print_exc(file=stderr)
+        return BuildError(_reason(error, errors, job.folder / LOG))
+
+
+def _reason(error: Exception, logged: list[str], log: Path) -> str:
+    if isinstance(error, SoCError) and logged:
+        reason = logged[0].partition("\n")[0]
+        if "UART not supported" in reason:
+            return fitting.NO_SERIAL_PORT
+    elif isinstance(error, subprocess.CalledProcessError):
+        reason = "its BIOS" if error.cmd[:1] == ["make"] else f"the command {error.cmd}"
+        reason += " failed"
+    else:
+        reason = f"{type(error).__name__}: {error}"
+    return f"{reason.rstrip('.')}. There is more in {log}"
+
+
+def main(exchange: Path) -> None:
+    job: Job = pickle.loads(exchange.read_bytes())
+    with (job.folder / LOG).open("w") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
+    logging.basicConfig(level=logging.INFO)
+    exchange.write_bytes(pickle.dumps(_outcome(job)))
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

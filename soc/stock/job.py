@@ -1,0 +1,46 @@
+"""What is asked of a target, and what comes of running it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+
+LOG = "litex.log"
+DRAFTS = Path("software")
+"""The folder of the register maps, until there is a bitstream to go with them."""
+REGISTER_MAPS = {"csr_csv": "csr.csv", "csr_json": "csr.json"}
+"""By their arguments to LiteX's `Builder`."""
+
+
+@dataclass(frozen=True)
+class Job:
+    target: str
+    """A module of `litex_boards.targets`, or the path of a script."""
+    options: tuple[str, ...]
+    """The target's own."""
+    params: ParameterSet
+    profile: Profile | None
+    operations: tuple[Operation, ...]
+    folder: Path
+    seed: int
+
+
+@dataclass(frozen=True)
+class Project:
+    """A SoC with the engine, whose BIOS is compiled and whose Verilog is written."""
+
+    device: str
+    profile: Profile
+    clock_hz: int
+    port: str
+    """The usual name of its serial port, for litex_term."""
+    baudrate: int
+    script: Path
+    """LiteX's script for the FPGA tools."""
+    bitstream: Path
+    loader: list[str]
+    """The command that loads the bitstream."""
+    notes: list[str]
+    """What the user should know."""

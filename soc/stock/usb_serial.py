@@ -1,0 +1,101 @@
+"""A target's `usb_acm`, from LUNA. LiteX 2024.12 takes it from a package that pip cannot fetch."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from amaranth import ClockDomain, ClockSignal, Module, ResetSignal, Signal
+from amaranth.lib import stream, wiring
+from amaranth.lib.wiring import In, Out
+from litex.gen import LiteXModule
+from litex.soc.cores.uart import UART
+from litex.soc.interconnect.stream import Endpoint
+from migen import ClockSignal as MigenClock
+from migen import ResetSignal as MigenReset
+from migen import TSTriple
+
+from litepqc.soc.bridge import Ports, to_verilog
+from litepqc.soc.toolchain.cache import stored
+
+_MODULE = "usb_serial"
+_VENDOR, _PRODUCT = 0x1209, 0x0001  # Those that pid.codes sets aside for private tests.
+_BYTES = stream.Signature(8)
+
+
+class UsbSerial(wiring.Component):
+    """A full-speed CDC-ACM device on bare pins. `sync` runs at 12 MHz, and `sampling` at 48."""
+
+    i: stream.Interface
+    o: stream.Interface
+    sampling: Signal
+    sensed: Signal
+    driven: Signal
+    drives: Signal
+    pullup: Signal
+
+    def __init__(self) -> None:
+        lines = {"sensed": In(2), "driven": Out(2), "drives": Out(2), "pullup": Out(1)}
+        super().__init__({"i": In(_BYTES), "o": Out(_BYTES), "sampling": In(1), **lines})
+
+    def elaborate(self, platform: object) -> Module:
+        from luna.gateware.usb.devices.acm import USBSerialDevice
+
+        m = Module()
+        for domain, clock in {"usb": ClockSignal(), "usb_io": self.sampling}.items():
+            m.domains += ClockDomain(domain)
+            m.d.comb += [ClockSignal(domain).eq(clock), ResetSignal(domain).eq(ResetSignal())]
+        d_p, d_n = (
+            SimpleNamespace(i=self.sensed[k], o=self.driven[k], oe=self.drives[k]) for k in (0, 1)
+        )
+        bus = SimpleNamespace(d_p=d_p, d_n=d_n, pullup=SimpleNamespace(o=self.pullup))
+        device: Any = USBSerialDevice(bus=bus, idVendor=_VENDOR, idProduct=_PRODUCT)
+        m.submodules.device = device
+        m.d.comb += [
+            device.connect.eq(1),
+            device.tx.valid.eq(self.i.valid),
+            device.tx.payload.eq(self.i.payload),
+            device.tx.last.eq(1),  # Nothing tells whether more will come, so no byte may wait.
+            self.i.ready.eq(device.tx.ready),
+            self.o.valid.eq(device.rx.valid),
+            self.o.payload.eq(device.rx.payload),
+            device.rx.ready.eq(self.o.ready),
+        ]
+        return m
+
+
+class _Phy(LiteXModule):
+    """`UsbSerial` on the pads `usb`, and on the target's clocks `usb_12` and `usb_48`."""
+
+    def __init__(self, platform: Any) -> None:  # noqa: ANN401
+        self.sink, self.source = Endpoint([("data", 8)]), Endpoint([("data", 8)])
+        component, pads = UsbSerial(), platform.request("usb")
+        usb = Ports(component.signature)
+        for k, pad in enumerate((pads.d_p, pads.d_n)):
+            pin = TSTriple()
+            self.specials += pin.get_tristate(pad)
+            self.comb += [
+                pin.o.eq(usb["driven"][k]),
+                pin.oe.eq(usb["drives"][k]),
+                usb["sensed"][k].eq(pin.i),
+            ]
+        self.comb += [
+            usb["rst"].eq(MigenReset("usb_12")),
+            usb["sampling"].eq(MigenClock("usb_48")),
+            pads.pullup.eq(usb["pullup"]),
+            usb["i.valid"].eq(self.sink.valid),
+            usb["i.payload"].eq(self.sink.data),
+            self.sink.ready.eq(usb["i.ready"]),
+            self.source.valid.eq(usb["o.valid"]),
+            self.source.data.eq(usb["o.payload"]),
+            usb["o.ready"].eq(self.source.ready),
+        ]
+        self.specials += usb.instance(_MODULE, "usb_12")
+        platform.add_source(str(stored(f"{_MODULE}.v", to_verilog(component, _MODULE))))
+
+
+def add_usb_serial(soc: Any, name: str, fifo_depth: int) -> None:  # noqa: ANN401
+    """What `soc.add_uart(name, "usb_acm")` does."""
+    phy = _Phy(soc.platform)
+    soc.add_module(f"{name}_phy", phy)
+    soc.add_module(name, UART(phy, fifo_depth, fifo_depth, phy_cd="usb_12"))
+    if soc.irq.enabled:
+        soc.irq.add(name, use_loc_if_exists=True)

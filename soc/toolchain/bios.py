@@ -1,0 +1,60 @@
+"""What LiteX's makefiles need to compile its BIOS, on a machine that may have none of it."""
+
+import os
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+from litepqc.soc.toolchain import conda
+from litepqc.soc.toolchain.cache import Announce, cached, package_folder
+
+TRIPLE = "riscv-none-elf"
+"""The last that LiteX looks for, so a RISC-V GCC of the user's own comes first."""
+
+_ZIG = package_folder("ziglang")
+# GCC's `rv32i2p0` has the instructions for CSRs and `fence.i`, which Clang wants named.
+_COMPILER = """\
+for word; do
+    shift
+    case $word in
+    -march=*) word=$(echo "$word" | sed 's/2p0_\\?//')_zicsr_zifencei ;;
+    -N) word=-Wl,-N,-T,"$(dirname "$0")/unused.ld" ;;
+    esac
+    set -- "$@" "$word"
+done
+exec {zig} clang --target=riscv32-none-elf -isystem {include} -w -Qunused-arguments \\
+    -fuse-ld=lld --ld-path="$(dirname "$0")/ld.lld" "$@"
+"""
+# Nothing calls constructors, and LLD would put their list outside the ROM.
+_UNUSED = "SECTIONS { /DISCARD/ : { *(.init_array*) } }\n"
+_PROGRAMS = {
+    f"{TRIPLE}-gcc": _COMPILER,
+    f"{TRIPLE}-gcc-ar": 'exec {zig} ar "$@"',
+    f"{TRIPLE}-objcopy": 'exec {zig} objcopy "$@"',
+    f"{TRIPLE}-readelf": "",  # LiteX only prints the sizes that it reads with this.
+    "ld.lld": 'exec {zig} ld.lld "$@"',
+}
+
+
+def environment(progress: Announce) -> dict[str, str]:
+    """Variables with which LiteX finds meson, make, and Zig's compiler under the names of GCC."""
+    folders = [Path(sys.executable).parent, cached("gcc", [Path(__file__), str(_ZIG)], _disguise)]
+    if not shutil.which("make"):
+
+        def install(prefix: Path) -> None:
+            progress("Fetching make")
+            conda.install(prefix, ["make"], "make is not on the PATH")
+
+        folders.append(cached("make", [], install) / "bin")
+    path = os.pathsep.join([os.environ.get("PATH", os.defpath), *map(str, folders)])
+    return {"PATH": path, "PYTHON": sys.executable}
+
+
+def _disguise(folder: Path) -> None:
+    places = {"zig": _ZIG / "zig", "include": _ZIG / "lib" / "include"}
+    quoted = {name: shlex.quote(str(path)) for name, path in places.items()}
+    (folder / "unused.ld").write_text(_UNUSED)
+    for name, script in _PROGRAMS.items():
+        (folder / name).write_text(f"#!/bin/sh\n{script.format(**quoted)}\n")
+        (folder / name).chmod(0o755)

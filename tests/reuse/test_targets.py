@@ -1,0 +1,197 @@
+"""`litepqc build --target`, on the targets of litex-boards."""
+
+import json
+import os
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from litepqc.soc.toolchain.bios import TRIPLE
+from litepqc.sw.host.cli import main
+
+TOY = "m=6,t=4,n=56f"
+OWN_TARGET = """
+from litex.soc.integration.builder import Builder
+from litex_boards.targets.radiona_ulx3s import BaseSoC
+
+Builder(BaseSoC(device="LFE5U-25F", integrated_rom_size=0x10000, {})).build()
+"""
+
+
+@pytest.fixture(autouse=True)
+def _no_compiler_but_ours(monkeypatch):
+    monkeypatch.setenv("LITEX_ENV_CC_TRIPLE", TRIPLE)
+
+
+@pytest.fixture
+def build(capfd):
+    """Returns the JSON, or else the message."""
+
+    def build(target, folder, *options, params=TOY):
+        line = ["build", "--target", str(target), "--params", params, "--output", str(folder)]
+        status, (printed, message) = main([*line, "--json", *options]), capfd.readouterr()
+        assert "Traceback" not in message
+        return message if status else json.loads(printed) | {"notes": message}
+
+    return build
+
+
+@pytest.fixture
+def pretend(tmp_path, monkeypatch):
+    """`pretend(tool, script)` puts a shell script on the PATH."""
+    (tmp_path / "bin").mkdir()
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("AMARANTH_USE_YOSYS", "builtin")
+
+    def pretend(tool, script):
+        (tmp_path / "bin" / tool).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "bin" / tool).chmod(0o755)
+
+    return pretend
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "cause"),
+    [
+        ("ecpix", [], "no target called ecpix: try lambdaconcept_ecpix5"),
+        ("nowhere/own.py", [], "is not a file"),
+        ("icebreaker", [], "too little memory"),
+        ("radiona_ulx3s", ["--", "--no-uart"], "no serial port"),
+        ("radiona_ulx3s", ["--", "--uart-name", "absent"], "no serial port"),
+        ("radiona_ulx3s", ["--", "--colour"], "unrecognized arguments: --colour"),
+        (
+            "sipeed_tang_nano_20k",
+            ["--params", "mceliece460896"],
+            "no room.*GW2AR.*--operations enc",
+        ),
+    ],
+)
+def test_a_target_that_cannot_work_is_refused_with_the_reason(
+    build, tmp_path, target, options, cause
+):
+    assert re.search(cause, build(target, tmp_path, *options))
+
+
+@pytest.mark.parametrize(
+    ("script", "cause"),
+    [
+        ("", "without calling Builder.build"),
+        ("import absent", "needs the Python package absent"),
+        ("def", "SyntaxError"),
+        (OWN_TARGET.format("with_timer=False"), "no timer"),
+    ],
+    ids=["empty", "import", "syntax", "timer"],
+)
+def test_so_is_a_script_of_ones_own(build, tmp_path, script, cause):
+    (tmp_path / "own.py").write_text(script)
+    assert cause in build(tmp_path / "own.py", tmp_path)
+
+
+def test_a_folder_that_make_would_misread_is_refused(build, tmp_path):
+    assert "whose path has '$'" in build("radiona_ulx3s", tmp_path / "$(shell touch x)")
+    assert not [*tmp_path.iterdir()]
+
+
+@pytest.mark.parametrize(
+    "line", ["--board ulx3s-85f -- --device x", "--target x --baud 9600", "--target x -- --load"]
+)
+def test_options_that_would_have_no_effect_are_refused(line):
+    with pytest.raises(SystemExit, match="2"):
+        main(["build", "--params", TOY, *line.split()])
+
+
+def test_a_target_lists_its_own_options(tmp_path, capfd):
+    line = f"build --params {TOY} --target radiona_ulx3s --output {tmp_path} -- --help"
+    assert main(line.split()) == 0
+    assert "--sdram-module" in capfd.readouterr().out
+
+
+def test_an_unknown_board_points_to_targets(capfd):
+    assert main(["build", "--params", TOY, "--board", "orangecrab"]) == 1
+    assert "--target" in capfd.readouterr().err
+
+
+def routing(mhz):
+    used = {cell: {"used": 7} for cell in ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")}
+    clocks = {"sys": {"constraint": 50, "achieved": mhz}, "x": {"constraint": 25, "achieved": 30}}
+    return f"echo {shlex.quote(json.dumps({'fmax': clocks, 'utilization': used}))} > report.json"
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_only_a_finished_build_replaces_the_earlier_files(build, pretend, tmp_path):
+    target, folder = tmp_path / "own.py", tmp_path / "soc"
+    target.write_text(OWN_TARGET.format(""))
+    pretend("yosys", "")
+    pretend("nextpnr-ecp5", routing(55))
+    pretend("ecppack", 'for last; do :; done; date +%N > "$last"')
+    made = build(target, folder)
+    assert (made["mhz"], made["luts"], made["clock_hz"]) == (55, 7, 50_000_000)
+    assert "main_ram is halved to 16 MiB" in made["notes"]
+    assert made["terminal"].endswith(f"--speed 115200 --kernel {made['kernel']} /dev/ttyUSB1")
+    assert "noise_status" in Path(made["csr_csv"]).read_text()
+    files = {name: Path(made[name]).read_bytes() for name in ("bitstream", "kernel", "csr_csv")}
+
+    full = "echo 'Info: DP16KD:    60/   56   107%' > nextpnr.log; exit 1"
+    for script, cause in [(routing(49), "49.00 MHz of 50"), (full, "60 DP16KD of its 56")]:
+        pretend("nextpnr-ecp5", script)
+        message = build(target, folder, params="m=6,t=4,n=56pc")
+        assert cause in message
+        assert "is still the earlier one" in message
+        assert files == {name: Path(made[name]).read_bytes() for name in files}
+
+
+@pytest.mark.slow
+def test_vivado_gets_a_project_and_is_run_if_it_is_there(build, pretend, tmp_path):
+    options = "--", "--variant", "a7-100"
+    made = build("digilent_arty", tmp_path / "soc", *options)
+    gateware = tmp_path / "soc" / "gateware"
+    assert made["build"] == f"cd {gateware} && bash build_digilent_arty.sh"
+    assert made["bitstream"] is None
+    assert "The engine's clock is 100 MHz" in made["notes"]
+    assert "mceliece_engine.v" in (gateware / "digilent_arty.tcl").read_text()
+    assert (gateware / "digilent_arty.v").read_text().count("\nLUT1 #(") == 56
+
+    pretend("vivado", "echo made > digilent_arty.bit")
+    pretend("openFPGALoader", f'echo "$@" > {tmp_path}/loaded')
+    made = build("digilent_arty", tmp_path / "soc", "--load", *options)
+    assert (tmp_path / "loaded").read_text() == f"--board arty {made['bitstream']}\n"
+
+
+TARGETS = {
+    "lambdaconcept_ecpix5": None,
+    "gsd_orangecrab": None,
+    "radiona_ulx3s": None,
+    "colorlight_i5": None,
+    "lattice_versa_ecp5": None,
+    "gsd_butterstick": "no serial port",
+    "icebreaker": "too little memory",
+    "lattice_crosslink_nx_evn": "too little memory",
+    "digilent_arty": None,
+    "digilent_nexys4ddr": None,
+    "digilent_basys3": "too little memory",
+    "xilinx_kc705": None,
+    "xilinx_kcu105": None,
+    "scarabhardware_minispartan6": None,
+    "terasic_de0nano": None,
+    "terasic_de10lite": None,
+    "qmtech_10cl006": None,
+    "sipeed_tang_nano_20k": None,
+    "sipeed_tang_primer_20k": None,
+    "sipeed_tang_nano_4k": "too little memory",
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", TARGETS)
+def test_twenty_targets_each_work_or_are_refused(build, tmp_path, target):
+    made = build(target, tmp_path, "--generate-only")
+    if TARGETS[target]:
+        assert TARGETS[target] in made
+        return
+    assert isinstance(made, dict), made
+    assert TOY.removesuffix("f").encode() in Path(made["kernel"]).read_bytes()
+    assert (tmp_path / "software" / "bios" / "bios.bin").stat().st_size
+    assert "mceliece_engine mceliece_engine" in (tmp_path / "gateware" / f"{target}.v").read_text()
