@@ -2,7 +2,7 @@ import argparse
 import shutil
 
 from tests import figures
-from tests.figures import bitstreams, encryption, plots, tables, waveform
+from tests.figures import artix, bitstreams, encryption, plots, tables, waveform
 from tests.figures.results import KEPT, ROOT, result
 
 RUNS = {
@@ -37,6 +37,7 @@ def main():
 
     docs = ROOT / "docs"
     others = {"encryption": encryption.table(), "bitstreams": bitstreams.table()}
+    others["artix"] = artix.table(runs)
     pages = {
         docs / "performance.md": tables.all_tables(runs) | others,
         docs / "explore.md": {"predictions": tables.predictions(checks)},

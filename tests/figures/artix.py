@@ -1,0 +1,72 @@
+"""The engine after yosys's `synth_xilinx`, beside the published designs for an Artix-7."""
+
+import json
+
+from litepqc.cores.mceliece.params import CODES
+from litepqc.cores.mceliece.profiles import FAST
+from litepqc.soc.fpga import ecp5
+from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.fit import choose_profile
+from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map
+from litepqc.soc.toolchain import tools
+from litepqc.soc.toolchain.cache import cached
+from litepqc.sw.host.bench.baselines import PUBLISHED
+from tests.figures import tables
+
+CODE = CODES["mceliece348864"]
+SYNTHESIS = f"synth_xilinx -flatten -abc9 -noiopad -noclkbuf -top {MODULE}"
+LUTS = {f"LUT{inputs}": 1 for inputs in range(1, 7)} | {"INV": 1, "SRL16E": 1, "SRLC32E": 1}
+LUTS |= {"RAM32M": 4, "RAM64M": 4, "RAM64X1S": 1, "RAM128X1S": 2, "RAM256X1S": 4}
+LUTS |= {"RAM32X1D": 2, "RAM64X1D": 2, "RAM128X1D": 4}
+KINDS = (
+    LUTS,
+    dict.fromkeys(["FDRE", "FDSE", "FDCE", "FDPE"], 1),
+    {"RAMB18E1": 18, "RAMB36E1": 36},
+    {"DSP48E1": 1},
+)
+"""What each cell counts for in LUTs, flip-flops, kbit of block RAM, and DSPs."""
+UNCOUNTED = {"CARRY4", "MUXF7", "MUXF8", "$scopeinfo"}
+THEIRS = {"high speed": (61_881, 6_390), "lightweight": (45_658, 4_986)}
+"""Flip-flops, and kbit of block RAM."""
+
+
+def size(memory):
+    engine = engine_verilog(memory)
+
+    def synthesize(folder):
+        (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
+        script = f"read_verilog {engine.name}; {SYNTHESIS}; tee -q -o cells.json stat -json"
+        tools.run("yosys", [*ecp5.tool_command("yosys"), "-q", "-p", script], folder)
+
+    report = (cached("artix", [engine, SYNTHESIS], synthesize) / "cells.json").read_text()
+    cells = json.loads(report)["design"]["num_cells_by_type"]
+    assert not (unknown := cells.keys() - UNCOUNTED.union(*KINDS)), unknown
+    return [sum(each * cells.get(cell, 0) for cell, each in kind.items()) for kind in KINDS]
+
+
+def table(runs):
+    def row(name, figures, cycles):
+        return [name, *figures, *(round(each * figures[0] / 1e6) for each in cycles)]
+
+    def ours(name, run, profile, width):
+        each = {name: operation["cycles"] for name, operation in run["operations"].items()}
+        cycles = run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
+        return row(name, size(memory_map(CODE, profile, width)), cycles)
+
+    def theirs(build):
+        [design] = (each for each in PUBLISHED if each.name == f"Chen et al., {build}")
+        return row(design.name, [design.logic[0], *THEIRS[build], ""], design.cycles.values())
+
+    i5 = BOARDS["colorlight-i5"]
+    small = choose_profile(i5, CODE, None)
+    rows = [
+        ours("litepqc `fast`, memory without wait states", runs["fast"], FAST, None),
+        theirs("high speed"),
+        ours(
+            "litepqc as on a Colorlight i5, with its SDRAM", runs["i5-plain"], small, i5.port_width
+        ),
+        theirs("lightweight"),
+    ]
+    header = ["", "LUT6", "Flip-flops", "Block RAM, kbit", "DSPs"]
+    header += ["Key generation", "Encapsulation", "Key loading and decapsulation"]
+    return tables.table(header, rows, labels=1)
