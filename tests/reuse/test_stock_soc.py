@@ -1,10 +1,8 @@
 """The engine, the driver and the firmware in stock LiteX SoCs."""
 
 import json
-import os
 import re
 import shutil
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -22,7 +20,7 @@ from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from tests.programs import yosys
 from tests.reuse.stock import StockSimulator, StockSoc
-from tests.sw.lines import PROMPT, Screen, litex_term, pty
+from tests.sw.lines import PROMPT, in_terminal, litex_term
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 TOY = find_set("m=7,t=5,n=104f")
@@ -128,12 +126,5 @@ def test_the_ecpix5_example_synthesizes(tmp_path):
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("verilator"), reason="litex_sim needs verilator on the PATH")
 def test_the_example_runs_its_program_in_litex_sim(tmp_path):
-    with pty() as (keyboard, path), Path(path).open("r+b", buffering=0) as terminal:
-        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
-        command = [sys.executable, EXAMPLES / "simulate.py"]
-        with subprocess.Popen(command, cwd=tmp_path, process_group=0, **streams) as example:
-            try:
-                screen = Screen(keyboard).read_until("secrets agree", "differ", "Traceback")
-            finally:
-                os.killpg(example.pid, signal.SIGKILL)
-    assert "the secrets agree" in screen
+    with in_terminal(sys.executable, EXAMPLES / "simulate.py", cwd=tmp_path) as (_, screen):
+        assert "the secrets agree" in screen.read_until("secrets agree", "differ", "Traceback")

@@ -6,6 +6,7 @@ import os
 import random
 import re
 import select
+import signal
 import subprocess
 import sys
 import threading
@@ -243,15 +244,22 @@ class Screen:
 
 
 @contextmanager
-def litex_term(*arguments):
-    """The `Screen` of an unmodified litex_term."""
+def in_terminal(*command, **options):
+    """Its process and its `Screen`. It leads a process group, which is killed at the end."""
     with pty() as (keyboard, path):
         terminal = os.open(path, os.O_RDWR | os.O_NOCTTY)
-        command = [sys.executable, "-m", "litex.tools.litex_term", *arguments]
-        process = subprocess.Popen(command, stdin=terminal, stdout=terminal, stderr=terminal)
-        os.close(terminal)
-        try:
-            yield Screen(keyboard)
-        finally:
-            process.kill()
-            process.wait()
+        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
+        with subprocess.Popen(command, process_group=0, **streams, **options) as process:
+            os.close(terminal)
+            try:
+                yield process, Screen(keyboard)
+            finally:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+
+@contextmanager
+def litex_term(*arguments):
+    """The `Screen` of an unmodified litex_term."""
+    with in_terminal(sys.executable, "-m", "litex.tools.litex_term", *arguments) as (_, screen):
+        yield screen

@@ -1,27 +1,18 @@
 """`litepqc console --device --log`."""
 
-import subprocess
 import sys
-from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
 from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice
-from tests.sw.lines import PROMPT, Screen, exported, pty, toy_simulator
+from tests.sw.lines import PROMPT, exported, in_terminal, toy_simulator
 
 LITEPQC = Path(sys.executable).with_name("litepqc")
 
 
-@contextmanager
 def console(*options):
-    with pty() as (keyboard, path), Path(path).open("r+b", buffering=0) as terminal:
-        streams = dict.fromkeys(["stdin", "stdout", "stderr"], terminal)
-        with subprocess.Popen([LITEPQC, "console", *options], process_group=0, **streams) as it:
-            try:
-                yield it, Screen(keyboard)
-            finally:
-                it.terminate()
+    return in_terminal(LITEPQC, "console", *options)
 
 
 def test_the_log_is_private_and_has_a_key_as_soon_as_the_screen_does(tmp_path):
