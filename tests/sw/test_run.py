@@ -70,7 +70,7 @@ def test_a_command_gets_only_what_it_needs(command, level):
 def test_pip_runs_only_when_more_is_needed_and_keeps_off_stdout(root, capfd):
     for level in (Level.SIMULATOR, Level.SIMULATOR, Level.TESTS, Level.FPGA):
         Environment(root).prepare(level)
-    assert calls(root) == [".", ".[fpga,leakage,sage] sage"]
+    assert calls(root) == [".", ".[fpga,leakage,targets,sage] sage"]
     (root / "pyproject.toml").write_text(f"{PROJECT}# changed")
     Environment(root).prepare(Level.FPGA)
     assert calls(root)[2:] == [".[fpga]"]
