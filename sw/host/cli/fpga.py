@@ -103,7 +103,7 @@ def _build_board(options: Namespace) -> None:
         return _generate(options, board, params, profile, output)
 
     with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
-        progress.preface = f"Building in {output}. Placing and routing can take most of an hour."
+        progress.preface = f"Building in {output}. Placing and routing can take over an hour."
         built = bitstream.build(
             board,
             params,
