@@ -26,10 +26,11 @@ def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what 
             "it has too little memory: the engine needs 2 MiB or more of an SDRAM that LiteDRAM "
             "drives, and this SoC has none"
         )
+    if soc.cpu_type != "vexriscv":
+        cpu = f"its CPU is {soc.cpu_type}" if soc.cpu_type else "it has no CPU"
+        raise BuildError(f"{cpu}, and the firmware needs --cpu-type vexriscv")
     if uart in _NO_LINE:
         raise BuildError(NO_SERIAL_PORT)
-    if soc.cpu_type != "vexriscv":
-        raise BuildError(f"its CPU is {soc.cpu_type}, and the firmware needs --cpu-type vexriscv")
     if not hasattr(soc, "timer0"):
         raise BuildError("it has no timer, which the firmware needs")
     if not soc.integrated_rom_size:

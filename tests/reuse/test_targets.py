@@ -177,10 +177,10 @@ TARGETS = {
     "scarabhardware_minispartan6": None,
     "terasic_de0nano": None,
     "terasic_de10lite": None,
-    "qmtech_10cl006": None,
-    "sipeed_tang_nano_20k": None,
-    "sipeed_tang_primer_20k": None,
-    "sipeed_tang_nano_4k": "too little memory",
+    "qmtech_10cl006": "no CPU",
+    "sipeed_tang_nano_20k": "room for --operations encap,decap",
+    "sipeed_tang_primer_20k": "no room",
+    "sipeed_tang_nano_4k": "use --cpu-variant=minimal",
 }
 
 
