@@ -1,5 +1,5 @@
-// The ECP5's DP16KD with one clock and no output registers. netlist.py gathers its pins into these
-// buses, and refuses the modes that are not here.
+// The ECP5's DP16KD with no output registers. Port B may have a clock of its own if it only reads.
+// netlist.py gathers its pins into these buses, and refuses the modes that are not here.
 //
 // The 18 kbit are 512 rows of four 9-bit bytes. Ports of under 9 bits skip each byte's last bit.
 // Ports of 18 and 36 bits take their byte enables from the low address bits, and a port of 36 bits
@@ -11,9 +11,8 @@ module block_ram #(
     parameter [127:0] WRITEMODE_A = "NORMAL", WRITEMODE_B = "NORMAL",
     parameter [512*36-1:0] INIT = 0
 ) (
-    input CLK,
-    input CEA, WEA, RSTA, input [13:0] ADA, input [17:0] DIA, output [17:0] DOA,
-    input CEB, WEB, RSTB, input [13:0] ADB, input [17:0] DIB, output [17:0] DOB
+    input CLKA, CEA, WEA, RSTA, input [13:0] ADA, input [17:0] DIA, output [17:0] DOA,
+    input CLKB, CEB, WEB, RSTB, input [13:0] ADB, input [17:0] DIB, output [17:0] DOB
 );
     reg [35:0] rows[0:511];
     initial for (integer row = 0; row < 512; row++) rows[row] = INIT[36*row +: 36];
@@ -54,8 +53,8 @@ module block_ram #(
     reg [63:0] congruential = 1;
     wire [35:0] garbage = congruential[63:28];
 
-    always @(posedge CLK) begin : access
-        reg [35:0] seen_a, seen_b;
+    always @(posedge CLKA) begin : read_a
+        reg [35:0] seen_a;
         congruential <= congruential * 64'd6364136223846793005 + 1;
 
         seen_a = choose(WRITEMODE_A == "WRITETHROUGH" ? write_a : 0, data_a, rows[row_a]);
@@ -63,14 +62,22 @@ module block_ram #(
         if (RSTA) out_a <= 0;
         else if (CEA && !(WEA && WRITEMODE_A == "NORMAL"))
             out_a <= seen_a >> offset(DATA_WIDTH_A, ADA);
+    end
 
+    always @(posedge CLKB) begin : read_b
+        reg [35:0] seen_b;
         seen_b = choose(WRITEMODE_B == "WRITETHROUGH" ? write_b : 0, data_b, rows[row_b]);
         seen_b = choose(spoilt_for_b, garbage, seen_b) & word(DATA_WIDTH_B, ADB);
         if (RSTB) out_b <= 0;
         else if (CEB && !(WEB && WRITEMODE_B == "NORMAL"))
             out_b <= seen_b >> offset(DATA_WIDTH_B, ADB);
+    end
 
-        rows[row_a] = choose(write_a, data_a, rows[row_a]);
-        rows[row_b] = choose(write_b, choose(spoilt_for_b, garbage, data_b), rows[row_b]);
+    always @(posedge CLKA) begin : write
+        reg [35:0] after_a, before_b;
+        after_a = choose(write_a, data_a, rows[row_a]);
+        before_b = row_a == row_b ? after_a : rows[row_b];
+        rows[row_a] <= after_a;
+        rows[row_b] <= choose(write_b, choose(spoilt_for_b, garbage, data_b), before_b);
     end
 endmodule

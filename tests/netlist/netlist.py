@@ -8,6 +8,7 @@ from pathlib import Path
 
 from litepqc.soc.fpga import bitstream, ecp5
 from litepqc.soc.fpga.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
+from litepqc.soc.fpga.engine_clock import ROUTED_AT
 from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
@@ -51,7 +52,9 @@ def synthesize_soc(board, params, profile, sdram=None):
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sources = bitstream.generate(board, params, profile, folder, sdram=sdram)
+        sources = bitstream.generate(
+            board, params, profile, folder, sdram=sdram, clock_hz=ROUTED_AT
+        )
         files = sorted([*(folder / source for source in sources), *folder.glob("*.init")])
         texts = [_HIERARCHY.sub("", without_comments(path.read_text())) for path in files]
 
@@ -127,9 +130,9 @@ def block_ram(cell):
 
     parameters = {k: v for k, v in settings.items() if k.startswith(("DATA_WIDTH", "WRITEMODE"))}
     parameters["INIT"] = "".join(re.findall("..(.{18})", initial))
-    buses = {"CLK": pins["CLKA"]}
+    buses = {}
     for port in "AB":
-        buses |= {pin + port: pins[pin + port] for pin in ("CE", "WE", "RST")}
+        buses |= {pin + port: pins[pin + port] for pin in ("CLK", "CE", "WE", "RST")}
         for bus, width in (("AD", 14), ("DI", 18), ("DO", 18)):
             buses[bus + port] = [bit for k in range(width) for bit in pins[f"{bus}{port}{k}"]]
     return {"type": "block_ram", "parameters": parameters, "connections": buses}
@@ -143,7 +146,7 @@ def _check_modelled(settings, pins):
     wide = 36 in (settings["DATA_WIDTH_A"], settings["DATA_WIDTH_B"])
     unknown |= {
         "chip selects": any(pins[f"CS{port}{k}"] != _LOW for port in "AB" for k in range(3)),
-        "a second clock": pins["CEB"] != _LOW and pins["CLKB"] != pins["CLKA"],
+        "writes on a second clock": pins["WEB"] != _LOW and pins["CLKB"] != pins["CLKA"],
         "an asynchronous reset": resets and settings["RESETMODE"] == "ASYNC",
         "writes on port B beside a port of 36 bits": wide and pins["WEB"] != _LOW,
     }
