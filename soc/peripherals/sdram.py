@@ -39,6 +39,8 @@ class Registered(LiteXModule):
         first = phases[0]
         widths = map(len, (first.address, first.bank, first.cs_n, first.wrdata))
         self.dfi = dfi.Interface(*widths, nphases=len(phases))
+        for pins in phases:
+            pins.cke.reset = 1  # Or a reset would power the chip down.
         self.sync += self.dfi.connect(phy.dfi)
 
 
