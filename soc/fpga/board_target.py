@@ -3,7 +3,7 @@
 import contextlib
 import shutil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from litedram.phy import GENSDRPHY, HalfRateGENSDRPHY
 from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins
@@ -35,6 +35,16 @@ _ESP32_PINS = [
 from v3.1, so both are kept high. L2 is only pulled up, since the later ESP32 may drive it."""
 
 
+class _FeedbackOutput(NamedTuple):
+    """LiteX 2024.12 unpacks a PLL's output, and later versions read its fields by these names."""
+
+    clk: Signal
+    freq: float = 0
+    phase: float = 0
+    margin: float = 0
+    uses_dpa: bool = False
+
+
 class _EnginePll(ECP5PLL):
     """With the dividers that `engine_clock` expects, and its second output as the feedback."""
 
@@ -43,7 +53,7 @@ class _EnginePll(ECP5PLL):
         self._hz = hz
         self.register_clkin(oscillator, _OSCILLATOR_HZ)
         self.create_clkout(domain, hz)
-        self.clkouts[1] = (Signal(), 0, 0, 0, 0)
+        self.clkouts[1] = _FeedbackOutput(Signal())
 
     def compute_config(self) -> dict[str, int]:
         return {
