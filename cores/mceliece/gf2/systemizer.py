@@ -127,6 +127,8 @@ class Systemizer(wiring.Component):
             factorizer.i.payload.eq(Mux(self._gathering, gathered, in_place)),
             factorizer.first.eq(self._known == g.absent),
             factorizer.peek.eq(self._goal == Goal.WINDOW),
+        ]
+        m.d.sync += [  # `free` comes out of a block RAM, too late to enable the window's RAM.
             self._window.i.valid.eq(updated.valid & factorizer.peek & factorizer.free),
             self._window.i.payload.eq(window),
         ]
