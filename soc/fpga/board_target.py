@@ -26,6 +26,7 @@ from litepqc.soc.toolchain.cache import Announce
 from litepqc.soc.toolchain.firmware import build_firmware, write_headers
 
 _OSCILLATOR_HZ = 25e6
+_BLOCK_RAM_WORDS = 512
 _PHYS = {"1:1": GENSDRPHY, "1:2": HalfRateGENSDRPHY}
 _ESP32_PINS = [
     ("esp32_f1", 0, Pins("F1"), IOStandard("LVCMOS33")),
@@ -149,9 +150,9 @@ class BoardTarget(Target):
         self.finalize()
         write_headers(self, folder)
         firmware = build_firmware(folder, progress)
-        self.init_rom(
-            "rom", [int(word, 16) for word in (firmware / "rom.init").read_text().split()]
-        )
+        words = [int(word, 16) for word in (firmware / "rom.init").read_text().split()]
+        # In whole block RAMs, so that a small change to the firmware leaves the placement alone.
+        self.init_rom("rom", words + [0] * (-len(words) % _BLOCK_RAM_WORDS))
         shutil.copy(firmware / "firmware.elf", folder)
 
         with contextlib.chdir(folder):  # LiteX changes folder, and stays there if it fails.
