@@ -1,11 +1,18 @@
 """Outputs of the reference implementation, from a folder outside the project if there is one.
 
-The folder has a file SET.json for each set, with four lists. Byte strings are lowercase hex.
+The folder has a file SET.json for each set, with byte strings in lowercase hex.
+
+McEliece has four lists:
 
 records: delta (the seed drawn), attempts, pk_sha256, sk, encap_random, encap_attempts, ct, ss
 rare_keygen: why, delta, attempts, pk_sha256, sk_sha256
 rare_encap: name, encap_random, encap_attempts, ct, ss; all for the first record's key
 decaps: name, ct, ss, the index of the key's `record` (0 if absent), and `valid` or an `error`
+
+FrodoKEM has two:
+
+records: seed, pk_sha256, sk_sha256, encap_random, ct_sha256, ss
+decaps: name, ss, the index of a `record`, and the [offset, mask] pairs to `flip` in its ciphertext
 """
 
 import json
@@ -25,3 +32,10 @@ def load(name):
     if not path.exists():
         pytest.skip("no reference vectors: set LITEPQC_VECTORS")
     return json.loads(path.read_text())
+
+
+def flipped(octets, flips):
+    changed = bytearray(octets)
+    for offset, mask in flips:
+        changed[offset] ^= mask
+    return bytes(changed)

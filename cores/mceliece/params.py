@@ -129,8 +129,24 @@ class ParameterSet:
         return ParameterSet(self.code_name, self.code)
 
     @property
+    def seed_bytes(self) -> int:
+        return SEED_BYTES
+
+    @property
+    def public_key_bytes(self) -> int:
+        return self.code.public_key_bytes
+
+    @property
+    def secret_key_bytes(self) -> int:
+        return self.code.secret_key_bytes
+
+    @property
     def ciphertext_bytes(self) -> int:
         return self.code.syndrome_bytes + HASH_BYTES * self.confirm
+
+    @property
+    def shared_secret_bytes(self) -> int:
+        return HASH_BYTES
 
 
 _GF12, _GF13 = Field(0x1009), Field(0x201B)

@@ -1,0 +1,1 @@
+"""Models of FrodoKEM and its blocks, named as the cores are."""
