@@ -6,36 +6,47 @@ import tomllib
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, cast, get_type_hints
+from typing import Any, cast, get_type_hints, overload
 
-from litepqc.cores.engine.contract import WIDEST_PORT
-from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
+from litepqc.cores.frodo.params import ParameterSet as FrodoSet
+from litepqc.cores.frodo.profiles import Profile as FrodoProfile
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.schemes.mceliece.engine_source import labelled
 from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.schemes import SCHEMES, AnyProfile, AnySet, scheme_of
+from litepqc.sw.host.schemes.scheme import Scheme
 
-_KEYS: dict[str, type] = {"base": str, **get_type_hints(Profile)}
-_SETTINGS = {key: kind for key, kind in _KEYS.items() if kind is not str}
+_Source = str | os.PathLike[str]
 _KINDS = {int: "a whole number", bool: "true or false", str: "a string"}
 _MAX_BYTES = 2**16
-_MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
 _MAX_LABEL = 16
 
 
-def find_profile(source: str | os.PathLike[str]) -> Profile:
-    """The profile called `source`, or else the one in the file at that path."""
-    if isinstance(source, str) and source in PROFILES:
-        return PROFILES[source]
+@overload
+def find_profile(source: _Source, params: ParameterSet | None = None) -> Profile: ...
+@overload
+def find_profile(source: _Source, params: FrodoSet) -> FrodoProfile: ...
+def find_profile(source: _Source, params: AnySet | None = None) -> AnyProfile:
+    """The profile called `source`, or else the one in the file at that path.
+
+    It is one of the scheme that `params` belongs to, and without them of Classic McEliece.
+    """
+    scheme = scheme_of(params)
+    names = ", ".join(scheme.profiles)
+    if isinstance(source, str) and source in scheme.profiles:
+        return scheme.profiles[source]
     if not _is_path(source):
         raise InputError(f"the profile must be a name or the path of a TOML file, not {source!r}")
     if not source:
-        raise InputError(f"the profile is empty; give {', '.join(PROFILES)} or a TOML file")
+        raise InputError(f"the profile is empty; give {names} or a TOML file")
     path = Path(source)
     try:
-        return _profile(_read(path), path.stem)
+        return _profile(scheme, _read(path), path.stem)
     except FileNotFoundError:
         raise InputError(
             f"unknown profile {os.fspath(source)!r}, and no such file; "
-            f"the profiles are {', '.join(PROFILES)}, or give a TOML file"
+            f"the profiles are {names}, or give a TOML file"
         ) from None
     except OSError as error:
         raise InputError(f"profile {path}: {error.strerror}") from error
@@ -43,19 +54,25 @@ def find_profile(source: str | os.PathLike[str]) -> Profile:
         raise InputError(f"profile {path}: {error}") from None
 
 
-def setting(key: str, text: str) -> int | bool:
-    """The value that `text` spells for one of a profile's keys, as it would in a file."""
+def setting(key: str, text: str, params: AnySet | None = None) -> int | bool:
+    """The value that `text` spells for a key of a profile for `params`, as it would in a file."""
     spelled = text.strip().lower()
     value = {"true": True, "false": False}.get(spelled, text)
     if re.fullmatch("[0-9]{1,9}", spelled):
         value = int(spelled)
-    _check(key, value, _SETTINGS)
+    scheme = scheme_of(params)
+    _check(scheme, key, value, _settings(scheme.profile_type))
     return cast(int | bool, value)
 
 
-def as_toml(profile: Profile) -> str:
+def as_toml(profile: AnyProfile) -> str:
     """Every setting. A file of them gives `profile` again, but for its name."""
-    return "".join(f"{key} = {str(getattr(profile, key)).lower()}\n" for key in _SETTINGS)
+    keys = _settings(type(profile))
+    return "".join(f"{key} = {str(getattr(profile, key)).lower()}\n" for key in keys)
+
+
+def _settings(profile_type: type) -> dict[str, type]:
+    return {key: kind for key, kind in get_type_hints(profile_type).items() if kind is not str}
 
 
 def _is_path(source: object) -> bool:
@@ -69,39 +86,40 @@ def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError("is not a regular file")
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise InputError("is not UTF-8 text, as TOML must be") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"is not TOML: {error}") from None
+
+
+def _profile(scheme: Scheme[Any, Any], settings: dict[str, Any], label: str) -> AnyProfile:
+    keys = {"base": str, "name": str, **_settings(scheme.profile_type)}
     if not settings:
-        raise InputError(f"sets nothing; the keys are {', '.join(_KEYS)}")
-    return settings
-
-
-def _profile(settings: dict[str, Any], label: str) -> Profile:
+        raise InputError(f"sets nothing; the keys are {', '.join(keys)}")
     for key, value in settings.items():
-        _check(key, value, _KEYS)
-    base, label = settings.pop("base", FAST.name), settings.pop("name", label)
-    if base not in PROFILES:
-        raise InputError(f"base must be one of {', '.join(PROFILES)}, not {base!r}")
-    profile = replace(PROFILES[base], name="", **settings)
-    # A wider port rules out key generation, so a file must ask for one and not just inherit it.
-    if "port_width" not in settings and not profile.port_fits_strip:
-        raise InputError(
-            f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
-        )
+        _check(scheme, key, value, keys)
+    base, label = settings.pop("base", "fast"), settings.pop("name", label)
+    if base not in scheme.profiles:
+        raise InputError(f"base must be one of {', '.join(scheme.profiles)}, not {base!r}")
+    profile = replace(scheme.profiles[base], name="", **settings)
+    scheme.check_profile(profile, settings)
     # The name goes into C source, a folder's name and the link.
     return labelled(profile, "-".join(re.findall("[A-Za-z0-9_]+", label))[:_MAX_LABEL] or "custom")
 
 
-def _check(key: str, value: object, keys: dict[str, type]) -> None:
+def _check(scheme: Scheme[Any, Any], key: str, value: object, keys: dict[str, type]) -> None:
     if key not in keys:
-        guesses = get_close_matches(key.lower(), keys)
-        hint = f" (did you mean {guesses[0]}?)" if guesses else ""
-        raise InputError(f"unknown key {key!r}{hint}; the keys are {', '.join(keys)}")
-    if type(value) is not _KEYS[key]:
-        raise InputError(f"{key} must be {_KINDS[_KEYS[key]]}, not {value!r}")
-    most = WIDEST_PORT if key == "port_width" else _MAX_SETTING
-    if type(value) is int and not (0 < value <= most and value.bit_count() == 1):
-        raise InputError(f"{key} must be a power of two from 1 to {most}, not {value}")
+        raise InputError(f"unknown key {key!r}{_hint(key, keys)}; the keys are {', '.join(keys)}")
+    if type(value) is not keys[key]:
+        raise InputError(f"{key} must be {_KINDS[keys[key]]}, not {value!r}")
+    if type(value) is int:
+        scheme.check_count(key, value)
+
+
+def _hint(key: str, keys: dict[str, type]) -> str:
+    for scheme in SCHEMES:
+        if key in _settings(scheme.profile_type):
+            return f" (that is a setting of {scheme.title})"
+    guesses = get_close_matches(key.lower(), keys)
+    return f" (did you mean {guesses[0]}?)" if guesses else ""

@@ -3,18 +3,22 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.frodo import profiles as frodo
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, SMALL
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.profiles import as_toml, find_profile, setting
+from litepqc.sw.host.schemes import find_set
+
+FRODO = find_set("FrodoKEM-976-AES")
 
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content, name="mine.toml"):
+    def load(content, name="mine.toml", params=None):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return find_profile(str(path))
+        return find_profile(str(path), params)
 
     return load
 
@@ -81,9 +85,32 @@ def test_what_is_no_file_is_refused(tmp_path):
         find_profile(tmp_path)
 
 
-@pytest.mark.parametrize("setting", ["panel = 64", "port_width = 8", "column_lanes = 1024"])
-def test_settings_that_the_cores_refuse_give_one_line(setting, tmp_path, capfd):
-    (tmp_path / "bad.toml").write_text(setting)
+@pytest.mark.parametrize("line", ["panel = 64", "port_width = 8", "column_lanes = 1024"])
+def test_settings_that_the_cores_refuse_give_one_line(line, tmp_path, capfd):
+    (tmp_path / "bad.toml").write_text(line)
     assert main(["kat", "--params", "mceliece348864", "--profile", str(tmp_path / "bad.toml")]) == 1
-    (line,) = capfd.readouterr().err.splitlines()
-    assert "the cores refuse profile bad-" in line
+    (error,) = capfd.readouterr().err.splitlines()
+    assert "the cores refuse profile bad-" in error
+
+
+def test_a_profile_is_one_of_the_sets_scheme(load):
+    assert find_profile("small", FRODO) is frodo.SMALL
+    assert find_profile("small", find_set("mceliece348864")) is SMALL
+    found = load('base = "small"\naes_rounds = 5\nmasked = true', params=FRODO)
+    assert found == replace(frodo.SMALL, name=found.name, aes_rounds=5, masked=True)
+    assert load(as_toml(found), params=FRODO) == found
+    assert (setting("aes_rounds", "10", FRODO), setting("masked", "True", FRODO)) == (10, True)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("aes_rounds = 4", "aes_rounds must be 1, 2, 5 or 10, not 4"),
+        ("port_width = 1024", "port_width must be 16, .* or 512, not 1024"),
+        ("multipliers = 32", "with keccak_cores=4, multipliers must be 128, not 32"),
+        ("strip = 512", r"unknown key 'strip' \(that is a setting of Classic McEliece\)"),
+    ],
+)
+def test_a_bad_file_for_frodokem_is_refused_with_the_cause(load, content, cause):
+    with pytest.raises(InputError, match=f"mine.toml: {cause}"):
+        load(content, params=FRODO)

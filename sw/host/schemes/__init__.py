@@ -1,1 +1,39 @@
-"""What the host knows of each scheme."""
+"""What the host knows of each scheme, and which scheme a name or a set belongs to."""
+
+from typing import Any
+
+from litepqc.cores.frodo import params as frodo_params
+from litepqc.cores.frodo import profiles as frodo_profiles
+from litepqc.cores.mceliece import params as mceliece_params
+from litepqc.cores.mceliece import profiles as mceliece_profiles
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.schemes.frodo.scheme import Frodo
+from litepqc.sw.host.schemes.mceliece.scheme import McEliece
+from litepqc.sw.host.schemes.scheme import Scheme
+
+AnySet = mceliece_params.ParameterSet | frodo_params.ParameterSet
+AnyProfile = mceliece_profiles.Profile | frodo_profiles.Profile
+
+DEFAULT: Scheme[Any, Any] = McEliece()
+"""The scheme to assume where nothing names one."""
+SCHEMES: tuple[Scheme[Any, Any], ...] = (DEFAULT, Frodo())
+
+
+def find_set(name: str) -> AnySet:
+    """The set of any scheme that is called `name`."""
+    try:
+        return scheme_named(name).find_set(name)
+    except InputError as error:
+        if any(scheme.claims(name) for scheme in SCHEMES):
+            raise
+        others = (f"{each.title} has sets such as {next(iter(each.sets))}" for each in SCHEMES[1:])
+        raise InputError(". ".join([str(error), *others])) from None
+
+
+def scheme_named(name: str) -> Scheme[Any, Any]:
+    """The scheme that a set's name is meant for."""
+    return next((scheme for scheme in SCHEMES if scheme.claims(name)), DEFAULT)
+
+
+def scheme_of(params: AnySet | None) -> Scheme[Any, Any]:
+    return next((scheme for scheme in SCHEMES if isinstance(params, scheme.set_type)), DEFAULT)

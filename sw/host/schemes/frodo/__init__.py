@@ -1,0 +1,1 @@
+"""FrodoKEM on the host."""

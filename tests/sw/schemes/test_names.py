@@ -1,0 +1,26 @@
+import pytest
+
+from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS
+from litepqc.cores.mceliece.params import PARAMETER_SETS as MCELIECE_SETS
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.schemes import find_set
+
+
+def test_every_set_is_found_and_frodokems_in_either_case():
+    for name, params in (PARAMETER_SETS | TOY_SETS).items():
+        assert find_set(name) is find_set(name.lower()) is find_set(name.upper()) is params
+    assert all(find_set(name) is params for name, params in MCELIECE_SETS.items())
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("frodokem976aes", r"did you mean FrodoKEM-976-AES\?"),
+        ("FrodoKEM-640", "'FrodoKEM-640'; FrodoKEM's sets are FrodoKEM-640-SHAKE, .* prefix e$"),
+        ("mceliece348", "the sets are mceliece348864, .*n=2048$"),
+        ("kyber", "the sets are mceliece348864, .* FrodoKEM has sets such as FrodoKEM-640-SHAKE$"),
+    ],
+)
+def test_a_wrong_name_is_answered_with_the_right_ones(name, message):
+    with pytest.raises(InputError, match=message):
+        find_set(name)
