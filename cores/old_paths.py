@@ -134,9 +134,10 @@ MODULES = {
     "sw.host.key_info": "sw.host.keyfiles.key_info",
     "sw.host.line": "sw.host.wire.line",
     "sw.host.link": "sw.host.wire.link",
+    "sw.host.service": "sw.host.session",
     "sw.host.sizes": "sw.host.schemes.mceliece.parameter_sets",
     "sw.host.staging": "sw.host.keyfiles.staging",
-    "sw.host.steps": "sw.host.schemes.mceliece.operations",
+    "sw.host.steps": "sw.host.schemes.mceliece.client",
     "sw.host.text": "sw.host.keyfiles.text",
 }
 
@@ -172,6 +173,23 @@ NAMES = {
     },
     "sw.host.contents": {"Kind": "sw.host.keyfiles.file_kinds:FileKind"},
     "sw.host.frames": {"Kind": "sw.host.wire.frames:FrameKind"},
+    "sw.host.kat": {
+        "Drbg": "sw.host.known_answers.records:Drbg",
+        "records": "sw.host.known_answers.hardware:first_records",
+    },
+    "sw.host.service": {
+        "Outcome": "sw.host.schemes.client:Outcome",
+        "Progress": "sw.host.session:ProgressCallback",
+        "Service": "sw.host.schemes.mceliece.client:McElieceClient",
+    },
+    "sw.host.sizes": {
+        name: f"sw.host.schemes.matching:{name}"
+        for name in ("for_public_key", "for_secret_key", "sets_with_secret_key")
+    },
+    "sw.host.steps": {
+        name: f"sw.host.schemes.mceliece.client:McElieceClient.{name}"
+        for name in ("generate", "encapsulate", "keygen", "ok")
+    },
 }
 """What has left a module or been renamed. An import by the old path puts it back."""
 

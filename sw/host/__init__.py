@@ -16,7 +16,7 @@ from litepqc.sw.host.results import (
 
 if TYPE_CHECKING:
     from litepqc.sw.host.device import Device
-    from litepqc.sw.host.service import Info, KeyState
+    from litepqc.sw.host.session import Info, KeyState
 
 __all__ = [
     "Decapsulation",
@@ -33,7 +33,7 @@ __all__ = [
     "PublicKey",
 ]
 
-_WITH_AMARANTH = {"Device": "device", "Info": "service", "KeyState": "service"}
+_WITH_AMARANTH = {"Device": "device", "Info": "session", "KeyState": "session"}
 
 old_paths.install()
 

@@ -3,17 +3,23 @@
 import inspect
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from numbers import Integral, Real
 from pathlib import Path
-from typing import get_type_hints
+from typing import Any, cast, get_type_hints
 
-from litepqc.cores.mceliece.interface import Operation, check_operations
-from litepqc.cores.mceliece.params import SEED_BYTES, Code, ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.sw.host.errors import InputError, SettingError
-from litepqc.sw.host.profiles import find_profile
-from litepqc.sw.host.schemes.mceliece import parameter_sets
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.profiles import profile_of
+from litepqc.sw.host.schemes import (
+    SCHEMES,
+    AnyProfile,
+    AnySet,
+    find_outline,
+    find_set,
+    matching,
+    scheme_of,
+)
 
 _MAX_BAUDRATE = 2**31 - 1
 _MAX_TIMEOUT = 10**9  # Seconds. The operating system can wait for little more.
@@ -58,24 +64,48 @@ def check_progress(value: object) -> None:
         pass
 
 
-def parameter_set(value: object) -> ParameterSet:
+def parameter_set(value: object) -> AnySet:
+    return find_set(value) if isinstance(value, str) else outline(value)
+
+
+def outline(value: object) -> AnySet:
+    """The set, or at least its name and sizes: finding a code can take minutes."""
     if isinstance(value, str):
-        return parameter_sets.parameter_set(value)
-    if not isinstance(value, ParameterSet):
+        return find_outline(value)
+    if not isinstance(value, AnySet):
         raise InputError(f"params must be a name or a ParameterSet, not {type(value).__name__}")
-    _check_fields(value, {"name": str, "code": Code})
+    kinds = get_type_hints(type(value))
+    _check_fields(value, {name: kind for name, kind in kinds.items() if kind is not bool})
     return value
 
 
-def check_optional_set(value: object) -> None:
-    if value is not None and not isinstance(value, str):
-        parameter_set(value)
+def several(value: object) -> list[Any]:
+    """The items of a list or a tuple that has any, or else just `value`."""
+    return [*cast("Sequence[Any]", value)] if isinstance(value, list | tuple) and value else [value]
 
 
-def profile(value: str | os.PathLike[str] | Profile) -> Profile:
-    if not isinstance(value, Profile):
-        return find_profile(value)
-    counts = [name for name, kind in get_type_hints(Profile).items() if kind is int]
+def engines(values: list[Any]) -> list[AnySet]:
+    """The outlines of the sets that one SoC is to have engines for."""
+    sets = [outline(value) for value in values]
+    if len({scheme_of(params) for params in sets}) < len(sets):
+        raise SettingError("a device has only one engine for each scheme")
+    return sets
+
+
+def profiles(value: object, sets: list[AnySet]) -> list[AnyProfile]:
+    """One for each of `sets`."""
+    if len(given := several(value)) not in (1, len(sets)):
+        raise SettingError(f"give one profile, or one for each set, and not {len(given)}")
+    return [_profile(*pair) for pair in zip(given * len(sets), sets, strict=False)]
+
+
+def _profile(value: Any, params: AnySet) -> AnyProfile:  # noqa: ANN401
+    scheme = scheme_of(params)
+    if not isinstance(value, AnyProfile):
+        return profile_of(scheme, value)
+    if type(value) in (other.profile_type for other in SCHEMES if other is not scheme):
+        raise SettingError(f"{params.name} needs a Profile of {scheme.title}")
+    counts = [name for name, kind in get_type_hints(type(value)).items() if kind is int]
     _check_fields(value, {"name": str, **dict.fromkeys(counts, Integral)})
     if not value.name.isprintable() or {*value.name} & {*'"\\'}:  # It goes into a C string.
         raise SettingError(f"the name of a Profile cannot be {value.name!r}")
@@ -103,14 +133,23 @@ def waveform(value: object) -> Path:
     return Path(name)
 
 
-def operations(value: object) -> tuple[Operation, ...]:
-    if not isinstance(value, Collection) or not all(isinstance(one, Operation) for one in value):
-        raise SettingError(f"operations must be a tuple of Operation, not {value!r}")
-    try:
-        check_operations(tuple(value))
-    except ValueError as error:
-        raise SettingError(str(error)) from None
-    return tuple(value)
+def operations(value: object, sets: list[AnySet]) -> list[tuple[Any, ...]]:
+    """Those of each set's scheme that are in `value`, which may have none for some of them."""
+    schemes = [scheme_of(params) for params in sets]
+    kinds = tuple(scheme.client.operations for scheme in schemes)
+    if value is None:
+        return [() for _ in sets]
+    if not isinstance(value, Collection) or not all(isinstance(one, kinds) for one in value):
+        modules = " or ".join(kind.__module__ for kind in kinds)
+        raise SettingError(f"operations must be a tuple of Operation from {modules}, not {value!r}")
+    chosen = [tuple(one for one in value if isinstance(one, kind)) for kind in kinds]
+    for scheme, own in zip(schemes, chosen, strict=True):
+        try:
+            if own or not value:
+                scheme.check_operations(own)
+        except ValueError as error:
+            raise SettingError(str(error)) from None
+    return chosen
 
 
 def data(value: object, what: str) -> bytes:
@@ -119,17 +158,12 @@ def data(value: object, what: str) -> bytes:
     return bytes(value)
 
 
-def seed(value: object) -> bytes | None:
+def optional(value: object, kind: FileKind, params: AnySet) -> bytes | None:
+    """A seed or a random input for `params`, if there is one."""
     if value is None:
         return None
-    if len(found := data(value, "seed")) != SEED_BYTES:
-        raise InputError(f"the seed has {len(found)} bytes; expected {SEED_BYTES}")
+    matching.check(kind, found := data(value, kind), params)
     return found
-
-
-def check_size(value: bytes, what: str, size: int, params: ParameterSet) -> None:
-    if len(value) != size:
-        raise InputError(f"the {what} has {len(value)} bytes; expected {size} ({params.name})")
 
 
 def _number(value: object, what: str, least: float, most: float) -> float:

@@ -32,7 +32,10 @@ def find_profile(source: _Source, params: AnySet | None = None) -> AnyProfile:
 
     It is one of the scheme that `params` belongs to, and without them of Classic McEliece.
     """
-    scheme = scheme_of(params)
+    return profile_of(scheme_of(params), source)
+
+
+def profile_of(scheme: Scheme[Any, Any], source: _Source) -> AnyProfile:
     names = ", ".join(scheme.profiles)
     if isinstance(source, str) and source in scheme.profiles:
         return scheme.profiles[source]

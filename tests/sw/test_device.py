@@ -15,7 +15,7 @@ from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.sim.simulator import Faults
 from litepqc.sw.host import Device, DeviceError, Info, InputError, KeyState
-from litepqc.sw.host.service import Buffer
+from litepqc.sw.host.session import Buffer
 from tests import toys
 from tests.sw.lines import PATIENCE, Noise, Terminal, proxy, pty, toy_board, toy_set, toy_simulator
 

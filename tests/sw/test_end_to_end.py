@@ -12,11 +12,12 @@ from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import Error
+from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors
 
 KEYS = {}
-FIRST_SEED = kat.Drbg(kat.Drbg(bytes(range(48))).request(48)).request(32)
+FIRST_SEED = Drbg(Drbg(bytes(range(48))).request(48)).request(32)
 """The seed of every set's first known answer."""
 
 
@@ -185,7 +186,7 @@ def test_pqcryptos_key_works_here_and_comes_back_from_its_seed(target, device):
 
 @on([SMALLEST[1]], OTHER_PROFILES[1::3])
 def test_time_does_not_depend_on_the_key(target, device, keys):
-    second = device.keygen(target.name, kat.Drbg(bytes(48)).request(32))
+    second = device.keygen(target.name, Drbg(bytes(48)).request(32))
     assert keys.attempts == second.attempts == 1
     assert keys.secret_key[32:40] != second.secret_key[32:40], "the pivots should differ"
     assert keys.cycles == second.cycles

@@ -7,7 +7,7 @@ import pytest
 
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.sw.host import DeviceError
-from litepqc.sw.host.service import Buffer
+from litepqc.sw.host.session import Buffer
 from litepqc.sw.host.wire.frames import Frame, FrameKind
 from tests.rigs.rig import differences
 from tests.trust import cases

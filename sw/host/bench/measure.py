@@ -15,6 +15,8 @@ from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probabilit
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.trace import Breakdown, Trace
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.known_answers.hardware import first_records
+from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.results import Encapsulation, KeyPair
 from litepqc.sw.host.schemes.mceliece import kat
 
@@ -79,7 +81,7 @@ class _Run:
             self._probe.info.clock_hz or CLOCK_HZ,
         )
 
-    def _known_answer(self) -> kat.Record:
+    def _known_answer(self) -> Record:
         """The first key. A `pc` set shares it with its twin, which has the published digest."""
         probe, params = self._probe, self._params
         twin = kat.without_confirmation(params)
@@ -89,7 +91,7 @@ class _Run:
             self._time_attempts(keys)
             return keys.public_key, keys.secret_key
 
-        own, plain = kat.records(probe, params, keygen)
+        own, plain = first_records(probe, params, keygen)
         if digest := kat.PUBLISHED.get(twin.name):
             self._check(f"the published known answer of {twin.name}", plain.digest, digest)
         if secret := kat.PUBLISHED_SECRETS.get(params.name):

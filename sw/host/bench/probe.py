@@ -15,7 +15,6 @@ from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
-from litepqc.sw.host.schemes.mceliece import operations
 from litepqc.sw.host.wire.link import Link
 
 
@@ -55,13 +54,13 @@ class Probe(Device):
 
     def keygen_in_place(self, params: ParameterSet, seed: bytes) -> KeyPair:
         """A key pair whose `public_key` is empty."""
-        with self._session(params) as service:
-            secret_key, made = operations.generate(service, params, seed)
+        with self._session(params) as client:
+            secret_key, made = client.generate(params, seed)
         return KeyPair(b"", secret_key, made.cycles, made.attempts)
 
     def encap_in_place(self, params: ParameterSet, random: bytes) -> Encapsulation:
-        with self._session(params) as service:
-            return operations.encapsulate(service, params, random)
+        with self._session(params) as client:
+            return client.encapsulate(params, random)
 
 
 @contextmanager

@@ -3,47 +3,42 @@
 from argparse import Namespace
 from collections.abc import Generator
 from contextlib import contextmanager
-from dataclasses import replace
+from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
-from litepqc.cores.mceliece.interface import KEM, Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import FAST, Profile
+from litepqc.cores.mceliece.interface import KEM
 from litepqc.soc.fpga.boards import find_board
 from litepqc.soc.fpga.fit import choose_profile
-from litepqc.soc.schemes.mceliece.engine_source import labelled
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
-from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.profiles import find_profile, profile_of
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes.mceliece import parameter_sets
+from litepqc.sw.host.schemes import AnySet, find_set, scheme_named
+from litepqc.sw.host.session import Info
 
 FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
 
 
-def _named_profile(options: Namespace) -> Profile | None:
-    return None if options.profile is None else find_profile(options.profile)
-
-
-def profile_for(options: Namespace, params: ParameterSet) -> Profile:
+def profile_for(options: Namespace, params: Any) -> Any:  # noqa: ANN401
     """The profile to build: the one named, or else the best for the board."""
-    profile = _named_profile(options)
+    profile: Any = None if options.profile is None else find_profile(options.profile, params)
     if options.board is None:
-        return profile or FAST
+        return profile or find_profile("fast", params)
     board = find_board(options.board).with_sdram_rate(options.sdram_rate)
     return choose_profile(board, params.code, profile, getattr(options, "operations", KEM))
 
 
 @contextmanager
 def connect(
-    options: Namespace, params: ParameterSet, operations: tuple[Operation, ...] | None = None
+    options: Namespace, params: AnySet, operations: tuple[Enum, ...] | None = None
 ) -> Generator[Device]:
     """The device that the options name, or else a private simulator."""
     if options.device is not None:
-        with attach(options) as device:
+        with attach(options, params) as device:
             yield device
         return
     with _waveform(options) as vcd, Progress() as progress:
@@ -79,39 +74,34 @@ def _waveform(options: Namespace) -> Generator[Path | None]:
 
 
 @contextmanager
-def attach(options: Namespace) -> Generator[Device]:
-    """The device that the options name."""
-    profile = _named_profile(options)
+def attach(options: Namespace, params: AnySet | None = None) -> Generator[Device]:
+    """The device that the options name. `--profile` is that of its engine for `params`."""
     usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
     with Progress() as progress:
         progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
         with Device(options.device, baudrate=options.baud or usual, progress=progress) as device:
-            _check_build(device, options, profile)
-            note_clock(options, device.info.clock_hz)
+            info = device.info
+            if params and options.profile is not None and params.code_name != info.code:
+                info = device.describe(params)
+            _check_build(info, options)
+            note_clock(options, info.clock_hz)
             yield device
 
 
-def _check_build(device: Device, options: Namespace, profile: Profile | None) -> None:
+def _check_build(info: Info, options: Namespace) -> None:
     """A running device cannot change its profile or board, so the options can only confirm them."""
-    info = device.info
-    if profile and info.profile not in (profile.name, _released_name(profile)):
+    scheme = scheme_named(info.code)
+    profile = None if options.profile is None else profile_of(scheme, options.profile)
+    if profile and info.profile not in (profile.name, scheme.former_name(profile)):
         raise DeviceError(f"the profile of {options.device} is {info.profile}, not {profile.name}")
     if options.board not in (None, info.board):
         raise DeviceError(f"the board of {options.device} is {info.board}, not {options.board}")
 
 
-def _released_name(profile: Profile) -> str | None:
-    """What version 0.1.0 called the same file, when `fast` gave it four Beneš lanes."""
-    if profile.benes_lanes != FAST.benes_lanes:
-        return None
-    return labelled(replace(profile, benes_lanes=4), profile.name.rpartition("-")[0]).name
-
-
-def check_code(device: Device, params: ParameterSet) -> None:
-    if params.code_name != device.info.code:
-        raise DeviceError(f"the device was built for {device.info.code}, not for {params.name}")
+def named_set(options: Namespace) -> AnySet | None:
+    return None if options.params is None else find_set(options.params)
 
 
 def checked_name(options: Namespace) -> str | None:
     """Checked apart from the files, so that a misspelt name is not blamed on one of them."""
-    return None if options.params is None else parameter_sets.parameter_set(options.params).name
+    return params.name if (params := named_set(options)) else None

@@ -1,9 +1,6 @@
 """convert: a key in another form of file."""
 
-from __future__ import annotations
-
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 from litepqc.sw.host.cli.options import (
     FORCE,
@@ -19,9 +16,6 @@ from litepqc.sw.host.cli.options import (
 from litepqc.sw.host.cli.reporting import made, report
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
-if TYPE_CHECKING:
-    from litepqc.cores.mceliece.params import Code
-
 
 @command(
     "write a key in another form; this needs no device",
@@ -33,7 +27,7 @@ if TYPE_CHECKING:
     writes("--output", "key to write"),
     option("--format", None, "of the output", choices=["raw", "hex", *KEY_FORMATS], required=True),
     dialect,
-    option("--params", "SET", "needed for a raw key's f or pc form, or a code of your own"),
+    option("--params", "SET", "needed for a raw key of FrodoKEM, an f or pc form or your own code"),
     FORCE,
     JSON,
 )
@@ -41,7 +35,7 @@ def convert(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import checked_name
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.keyfiles.file_kinds import FileKind
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import matching, scheme_of
 
     secret = options.sk is not None
     kind = FileKind.SECRET_KEY if secret else FileKind.PUBLIC_KEY
@@ -51,9 +45,9 @@ def convert(options: Namespace) -> None:
     outputs = Outputs([output], [source], force=options.force)
 
     key, name = readers.key(source, kind, name)
-    params = parameter_sets.sets_with_key(kind, len(key), name)[0]
-    if secret and name is None and _has_moved_pivots(key, params.code):
-        params = parameter_sets.parameter_set(f"{params.name}f")
+    params = matching.sets_with_key(kind, len(key), name)[0]
+    if secret and name is None:
+        params = scheme_of(params).form_of(key, params)
     encoder = formats.Encoder(options.format, params, options.dialect)
     outputs.write(encoder.secret_key(key) if secret else encoder.public_key(key))
 
@@ -61,9 +55,3 @@ def convert(options: Namespace) -> None:
     if name is None and options.format in ("pem", "der"):
         text += f"; {source.name} does not name its set, so give --params if it is another form"
     report(options, text, params=params.name, inferred=name is None)
-
-
-def _has_moved_pivots(secret_key: bytes, code: Code) -> bool:
-    """Only an `f` form moves them, and a library must know that to rebuild the public key."""
-    span = code.secret_key_fields["pivots"]
-    return int.from_bytes(secret_key[span.start : span.stop], "little") != 2**code.mu - 1

@@ -1,6 +1,7 @@
 """The commands on a device's state, and on the secret key that it keeps."""
 
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from litepqc.sw.host.cli.options import (
     JSON,
@@ -11,27 +12,52 @@ from litepqc.sw.host.cli.options import (
 )
 from litepqc.sw.host.cli.reporting import report
 
+if TYPE_CHECKING:
+    from litepqc.sw.host.device import Device
+
+_LOCKED = {True: "the key is locked", False: "there is no key yet; the next one will be locked"}
+_ONE_ENGINE = option("--params", "SET", "only the engine for this set; default: every engine")
+
 
 @command(
-    "have a device refuse to export or replace its secret key", JSON, hardware(simulated=False)
+    "have a device refuse to export or replace its secret key",
+    _ONE_ENGINE,
+    JSON,
+    hardware(simulated=False),
 )
 def lock(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import attach
+    from litepqc.sw.host.cli.choices import attach, named_set
 
-    with attach(options) as device:
-        device.lock()
-        kept = device.key_state().kept
-    text = "the key is locked" if kept else "there is no key yet; the next one will be locked"
-    report(options, f"{options.device}: {text}", kept=kept, locked=True)
+    params = named_set(options)
+    with attach(options, params) as device:
+        device.lock(params)
+        others = [] if params else _further_codes(device)
+        states = {params.code_name if params else device.info.code: device.key_state(params)}
+        states |= {code: device.key_state(code) for code in others}
+    lines = [
+        f"{options.device}: {f'{code}: ' if others else ''}{_LOCKED[state.kept]}"
+        for code, state in states.items()
+    ]
+    kept = any(state.kept for state in states.values())
+    report(options, "\n".join(lines), kept=kept, locked=True)
 
 
-@command("wipe a device's secret key, lock and random generator", JSON, hardware(simulated=False))
+@command(
+    "wipe a device's secret key, lock and random generator",
+    _ONE_ENGINE,
+    JSON,
+    hardware(simulated=False),
+)
 def zeroize(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import attach
+    from litepqc.sw.host.cli.choices import attach, named_set
 
-    with attach(options) as device:
-        device.zeroize()
-    report(options, f"{options.device}: the engine is wiped", kept=False, locked=False)
+    params = named_set(options)
+    with attach(options, params) as device:
+        device.zeroize(params)
+    wiped = "every engine" if _further_codes(device) else "the engine"
+    if params:
+        wiped = f"the engine for {params.code_name}"
+    report(options, f"{options.device}: {wiped} is wiped", kept=False, locked=False)
 
 
 def _nothing_to_test(options: Namespace) -> str | None:
@@ -42,18 +68,28 @@ def _nothing_to_test(options: Namespace) -> str | None:
 
 @command(
     "have the device check itself against known answers",
-    option("--params", "SET", "needed for a private simulator"),
+    option("--params", "SET", "needed for a private simulator; default: every engine"),
     JSON,
     hardware(),
     unless(_nothing_to_test),
 )
 def selftest(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import attach, check_code, connect
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.cli.choices import attach, connect, named_set
 
-    params = None if options.params is None else parameter_sets.parameter_set(options.params)
+    params = named_set(options)
     with connect(options, params) if params else attach(options) as device:
-        if params:
-            check_code(device, params)
-        device.selftest()
-    report(options, f"{device.info.code}: the self-test passed", code=device.info.code, passed=True)
+        device.selftest(params)
+        code = params.code_name if params else device.info.code
+        lines = [f"{code}: the self-test passed"]
+        for other in [] if params else _further_codes(device):
+            if device.key_state(other).kept:
+                lines.append(f"{other}: not tested, since that would overwrite its secret key")
+            else:
+                device.selftest(other)
+                lines.append(f"{other}: the self-test passed")
+    report(options, "\n".join(lines), code=code, passed=True)
+
+
+def _further_codes(device: "Device") -> list[str]:
+    """Those of the engines beside the first."""
+    return [code for code in device.info.codes if code != device.info.code]

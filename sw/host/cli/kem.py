@@ -5,7 +5,6 @@ from argparse import Namespace
 from litepqc.sw.host.cli.options import (
     KEY_FORMATS,
     PARAMS,
-    PARAMS_IF_OWN,
     SECRET_KEY,
     command,
     dialect,
@@ -25,7 +24,7 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
     PARAMS,
     writes("--pk", "public key to write"),
     writes("--sk", "secret key to write; else --device keeps it", required=False),
-    reads("--seed", "32 bytes to use instead of a random seed", required=False),
+    reads("--seed", "bytes to draw instead of a random seed", required=False),
     results(*KEY_FORMATS),
     dialect,
     waveform,
@@ -35,13 +34,13 @@ def keygen(options: Namespace) -> None:
     from litepqc.sw.host.cli import kept_key
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_set
 
-    params = parameter_sets.parameter_set(options.params)
+    params = find_set(options.params)
     files = [File("--pk", options.pk)]
     files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
     sources = [] if options.seed is None else [File("--seed", options.seed)]
-    seed = readers.seed(sources[0]) if sources else None
+    seed = readers.seed(sources[0], params) if sources else None
     encoder = formats.Encoder(options.format, params, options.dialect)
     outputs = Outputs(files, sources, force=options.force)
 
@@ -63,7 +62,7 @@ def keygen(options: Namespace) -> None:
     reads("--pk", "public key to read"),
     writes("--ct", "ciphertext to write"),
     writes("--ss", "shared secret to write"),
-    option("--params", "SET", "needed for a pc form, or a code of your own"),
+    option("--params", "SET", "needed for a raw key of FrodoKEM, a pc form or your own code"),
     reads("--random", "bytes to draw instead of random ones", required=False),
     results(),
     waveform,
@@ -97,7 +96,7 @@ def encap(options: Namespace) -> None:
     SECRET_KEY,
     reads("--ct", "ciphertext to read"),
     writes("--ss", "shared secret to write"),
-    PARAMS_IF_OWN,
+    option("--params", "SET", "needed for a raw key of FrodoKEM, or a code of your own"),
     results(),
     waveform,
     hardware(),
@@ -127,19 +126,18 @@ def decap(options: Namespace) -> None:
 
 
 def _decap_kept(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import attach, checked_name
+    from litepqc.sw.host.cli.choices import attach, named_set
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import matching
 
-    name = checked_name(options)
+    named = named_set(options)
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     check_readable(ct)
     outputs = Outputs([ss], [ct], force=options.force)
 
-    with attach(options) as device:
-        code = parameter_sets.parameter_set(name or device.info.code).code
-        name = name or parameter_sets.unless_standard(device.info.code)
-        ciphertext, params = readers.ciphertext(ct, code.secret_key_bytes, name)
+    with attach(options, named) as device:
+        sets = [named] if named else matching.served_by(device.info.codes)
+        ciphertext, params = readers.ciphertext_among(ct, sets)
         received = device.decap_kept(ciphertext, params.name)
     outputs.write(formats.Encoder(options.format, params).plain(received.shared_secret))
 

@@ -1,6 +1,6 @@
 """`keygen` without --sk: a new key in the device, and its public half in a file.
 
-The device holds one key, so the old one must go before the new one can be made. The file at --pk
+An engine holds one key, so the old one must go before the new one can be made. The file at --pk
 may be the old key's public half, or that of a key that is safe elsewhere. So it is renamed before
 the old key is wiped, and deleted only when the new file has taken its place.
 """
@@ -12,13 +12,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.sw.host.cli.choices import attach, check_code
+from litepqc.sw.host.cli.choices import attach
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.keyfiles.files import Draft, File, Outputs
 from litepqc.sw.host.results import PublicKey
-from litepqc.sw.host.service import KeyState
+from litepqc.sw.host.schemes import AnySet
+from litepqc.sw.host.session import KeyState
 
 
 class _Key(Enum):
@@ -32,19 +32,20 @@ class _Key(Enum):
 
 def make(
     options: Namespace,
-    params: ParameterSet,
+    params: AnySet,
     seed: bytes | None,
     file: File,
     outputs: Outputs,
     encode: Callable[[bytes], bytes],
 ) -> PublicKey:
     """However it fails, standard error says what has become of the keys and the file."""
-    change = _Change(file)
-    size = len(encode(bytes(params.code.public_key_bytes)))
+    change = _Change(file, params)
+    size = len(encode(bytes(params.public_key_bytes)))
     try:
-        with outputs.reserved(size) as draft, attach(options) as device:
-            check_code(device, params)  # A mistaken name must not cost the old key.
-            state = _replaceable(device, force=options.force)
+        with outputs.reserved(size) as draft, attach(options, params) as device:
+            # This fails for a mistaken name, which must not cost the old key.
+            state = device.key_state(params)
+            _check_replaceable(state, force=options.force)
             try:
                 if state.kept:
                     change.wipe_old_key(device)
@@ -62,28 +63,26 @@ def make(
     return key
 
 
-def _replaceable(device: Device, *, force: bool) -> KeyState:
-    state = device.key_state()
+def _check_replaceable(state: KeyState, *, force: bool) -> None:
     if state.kept and state.locked:
         raise DeviceError("the device keeps a locked secret key; only `litepqc zeroize` ends that")
     if state.kept and not force:
         raise DeviceError("the device keeps a secret key; use --force to overwrite it")
-    return state
 
 
 class _Change:
     """Each step is noted before it begins, so the account is true wherever a signal comes."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, params: AnySet) -> None:
         self.old = self.new = _Key.NOT_TOUCHED
-        self._file, self._path = file, file.path
+        self._file, self._path, self._params = file, file.path, params
         self._aside = file.path.with_name(f"{file.path.name[:50]}.retired-{secrets.token_hex(4)}")
 
     def wipe_old_key(self, device: Device) -> None:
         with self._file.blamed(), suppress(FileNotFoundError):
             self._path.rename(self._aside)
         self.old = _Key.UNKNOWN
-        device.zeroize()
+        device.zeroize(self._params)
         self.old = _Key.WIPED
 
     def finish(self) -> None:
@@ -96,12 +95,13 @@ class _Change:
             if draft.is_written:
                 self.finish()
             elif self.new is _Key.UNKNOWN:
-                device.zeroize()
+                device.zeroize(self._params)
                 self.new = _Key.WIPED
                 if state.locked:
-                    device.lock()
+                    device.lock(self._params)
             elif self.old is _Key.UNKNOWN:
-                self.old = _Key.NOT_TOUCHED if device.key_state().kept else _Key.WIPED
+                kept = device.key_state(self._params).kept
+                self.old = _Key.NOT_TOUCHED if kept else _Key.WIPED
             if self.old is _Key.NOT_TOUCHED and self._aside.exists() and not self._path.exists():
                 self._aside.rename(self._path)
 

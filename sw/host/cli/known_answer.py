@@ -7,6 +7,7 @@ from litepqc.sw.host.cli.options import (
     FORCE,
     JSON,
     command,
+    flag,
     hardware,
     option,
     reads,
@@ -24,12 +25,15 @@ def _needs_file(options: Namespace) -> str | None:
         return "give --params, or a --file that names the set"
     if options.file is None and (options.output is not None or options.force):
         return "--output and --force need --file"
+    if options.file is not None and options.all:
+        return "--all has records of its own, so leave out --file"
     return None
 
 
 @command(
     "check the hardware against known answers, or write them",
     option("--params", "SET", f"{A_SET}; a .rsp file may name it"),
+    flag("--all", "check all 100 records of a FrodoKEM set, and not just the first"),
     reads("--file", "NIST's .rsp to check, or .req to answer", required=False),
     writes("--output", "answers to write; default: the .req's name with .rsp", required=False),
     FORCE,
@@ -40,46 +44,36 @@ def _needs_file(options: Namespace) -> str | None:
 def kat(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.cli.known_answer_file import kat_file
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
-    from litepqc.sw.host.schemes.mceliece.kat import (
-        PUBLISHED,
-        PUBLISHED_SECRETS,
-        records,
-        without_confirmation,
-    )
+    from litepqc.sw.host.known_answers import hardware, records
+    from litepqc.sw.host.schemes import find_set, scheme_of
 
     if options.file is not None:
         return kat_file(options)
-    params = parameter_sets.parameter_set(options.params)
-    twin = without_confirmation(params).name
-    if twin not in PUBLISHED:
+    params = find_set(options.params)
+    scheme = scheme_of(params)
+    twin = scheme.published_twin(params).name
+    if twin not in scheme.published:
         raise InputError(f"{params.name} has no published known answer; `selftest` checks it")
+    published = (scheme.published_in_full if options.all else scheme.published).get(twin)
+    if published is None:
+        raise InputError(f"litepqc knows the digest of only the first record of {params.name}")
+
     with connect(options, params) as device:
+        own, twins = hardware.first_records(device, params)
+        seeds = records.seeds(records.ALL_RECORDS)[1:] if options.all else []
+        further = [hardware.make_record(device, params, seed) for seed in seeds]
+        agrees = all(hardware.decapsulates(device, params, each) for each in [own, *further])
 
-        def keygen(seed: bytes) -> tuple[bytes, bytes]:
-            keys = device.keygen(params.name, seed)
-            return keys.public_key, keys.secret_key
-
-        own, plain = records(device, params, keygen)
-        decapsulated = device.decap(own.sk, own.ct, params.name).shared_secret
-
-    checks: dict[str, tuple[bool | None, str]] = {
-        "digest": (plain.digest == PUBLISHED[twin], f"the published SHA-256 of {twin}"),
-        "decapsulation": (decapsulated == own.ss, "decapsulation gives the same secret"),
+    digest = records.digest_of([twins, *further])
+    checks = {
+        "digest": (digest == published, f"the published SHA-256 of {twin}"),
+        "decapsulation": (agrees, "decapsulation gives the same secret"),
+        **scheme.further_checks(params, own, twins),
     }
-    if params.confirm:
-        checks["syndrome"] = own.ct.startswith(plain.ct), f"the ciphertext extends that of {twin}"
-        secret = PUBLISHED_SECRETS.get(params.name)
-        checks["shared_secret"] = (
-            (own.ss.hex() == secret, "the published shared secret")
-            if secret
-            else (None, f"the shared secret: litepqc knows no published one for {params.name}")
-        )
-
     results = {name: result for name, (result, _) in checks.items()}
     passed = False not in results.values()
     lines = [f"{_VERDICTS[result]}: {what}" for result, what in checks.values()]
-    text = "\n".join([f"{twin} SHA-256 {plain.digest}", *lines])
-    report(options, text, params=params.name, passed=passed, sha256=plain.digest, checks=results)
+    text = "\n".join([f"{twin} SHA-256 {digest}", *lines])
+    report(options, text, params=params.name, passed=passed, sha256=digest, checks=results)
     if not passed:
         raise DeviceError(f"the hardware does not give the known answer for {params.name}")

@@ -3,18 +3,15 @@
 from argparse import Namespace
 from pathlib import Path
 
-from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sw.host.cli.choices import checked_name, connect
 from litepqc.sw.host.cli.reporting import counted, made, report
-from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles import text
 from litepqc.sw.host.keyfiles.files import File, Outputs, read
-from litepqc.sw.host.schemes.mceliece import kat_files, parameter_sets
-from litepqc.sw.host.schemes.mceliece.kat import Record, record_of, without_confirmation
-from litepqc.sw.host.schemes.mceliece.kat_files import ANSWERS, Entry, KnownAnswers
-
-_DRAWS = 1024  # Enough for any seed: a standard set accepts more than one draw in four.
+from litepqc.sw.host.known_answers import files, hardware
+from litepqc.sw.host.known_answers.files import ANSWERS, Entry, KnownAnswers
+from litepqc.sw.host.known_answers.records import Record
+from litepqc.sw.host.schemes import AnySet, find_outline, find_set, scheme_of
 
 
 def kat_file(options: Namespace) -> None:
@@ -28,21 +25,21 @@ def kat_file(options: Namespace) -> None:
         raise source.error("has its answers already, so there is nothing to write to --output")
 
 
-def _read(source: File, name: str | None) -> tuple[KnownAnswers, ParameterSet]:
+def _read(source: File, name: str | None) -> tuple[KnownAnswers, AnySet]:
     log = text.clean(read(source))
     with source.blamed():
-        known = kat_files.decode(log)
+        known = files.decode(log)
         if not (name := name or known.name):
             raise InputError("does not name its parameter set; give --params")
-        params = parameter_sets.parameter_set(name)
-        # A file of round 3 has the plain set's name, and the answers of its `pc` form.
-        if known.name not in (None, name, params.name, without_confirmation(params).name):
+        params = find_set(name)
+        titled = params if known.name is None else find_outline(known.name)
+        if params.name not in (titled.name, scheme_of(titled).of_round_3(titled).name):
             raise InputError(f"is for {known.name}, but --params is {name}")
         known.check(params)
     return known, params
 
 
-def _answer(options: Namespace, source: File, entries: list[Entry], params: ParameterSet) -> None:
+def _answer(options: Namespace, source: File, entries: list[Entry], params: AnySet) -> None:
     if options.output is None and Path(source.name).suffix.lower() != ".req":
         raise source.error("has no answers, and is not called *.req; give --output for them")
     name = str(Path(source.name).with_suffix(".rsp")) if options.output is None else options.output
@@ -54,14 +51,14 @@ def _answer(options: Namespace, source: File, entries: list[Entry], params: Para
         if not decapsulates:
             raise DeviceError(f"decapsulation gives another secret for {entry}")
         records.append((entry.count, record))
-    outputs.write(kat_files.encode(params, records))
+    outputs.write(files.encode(params, records))
 
     summary = f"{made(params, output)}, with {counted(len(records), 'record')}"
     fields = {"passed": True, "records": len(records), "failures": [], "output": name}
     report(options, summary, params=params.name, **fields)
 
 
-def _check(options: Namespace, source: File, entries: list[Entry], params: ParameterSet) -> None:
+def _check(options: Namespace, source: File, entries: list[Entry], params: AnySet) -> None:
     lines: list[str] = []
     failures: list[dict[str, object]] = []
     for entry, record, decapsulates in _run(options, entries, params):
@@ -83,21 +80,11 @@ def _check(options: Namespace, source: File, entries: list[Entry], params: Param
 
 
 def _run(
-    options: Namespace, entries: list[Entry], params: ParameterSet
+    options: Namespace, entries: list[Entry], params: AnySet
 ) -> list[tuple[Entry, Record, bool]]:
     """Each entry with the hardware's record, and whether decapsulation gives its secret."""
     with connect(options, params) as device:
-        return [(entry, *_record(device, entry.values["seed"], params)) for entry in entries]
-
-
-def _record(device: Device, seed: bytes, params: ParameterSet) -> tuple[Record, bool]:
-    def keygen(seed: bytes) -> tuple[bytes, bytes]:
-        keys = device.keygen(params.name, seed)
-        return keys.public_key, keys.secret_key
-
-    def encap(public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
-        sent = device.encap(public_key, params.name, random)
-        return sent.ciphertext, sent.shared_secret
-
-    record = record_of(seed, params, keygen, encap, _DRAWS)
-    return record, device.decap(record.sk, record.ct, params.name).shared_secret == record.ss
+        made = (
+            (each, hardware.make_record(device, params, each.values["seed"])) for each in entries
+        )
+        return [(each, new, hardware.decapsulates(device, params, new)) for each, new in made]

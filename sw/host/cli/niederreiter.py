@@ -30,11 +30,13 @@ def encrypt(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.profiles import find_profile
+    from litepqc.sw.host.schemes.mceliece.parameter_sets import with_niederreiter
 
     pk, error = File("--pk", options.pk), File("--error", options.error)
     ct = File("--ct", options.ct)
     check_readable(pk, error)
     public_key, params = readers.public_key(pk, checked_name(options))
+    params = with_niederreiter(params)
     vector = readers.error(error, params)
     outputs = Outputs([ct], [pk, error], force=options.force)
 
@@ -62,7 +64,8 @@ def decrypt(options: Namespace) -> None:
     from litepqc.cores.mceliece.interface import OPTIONAL
     from litepqc.sw.host.cli.choices import attach, checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_set, matching
+    from litepqc.sw.host.schemes.mceliece.parameter_sets import with_niederreiter
 
     name = checked_name(options)
     ct, error = File("--ct", options.ct), File("--error", options.error, secret=True)
@@ -75,11 +78,12 @@ def decrypt(options: Namespace) -> None:
     with ExitStack() as stack:
         if sk:
             device, (secret_key, name) = None, readers.secret_key(sk, name)
-            params = parameter_sets.sets_with_secret_key(len(secret_key), name)[0].plain
+            params = matching.sets_with_secret_key(len(secret_key), name)[0]
         else:
             device, secret_key = stack.enter_context(attach(options)), None
-            params = parameter_sets.parameter_set(name or device.info.code).plain
-        ciphertext, _ = readers.ciphertext(ct, params.code.secret_key_bytes, params.name)
+            params = find_set(name or device.info.code)
+        params = with_niederreiter(params).plain
+        ciphertext, _ = readers.ciphertext_among(ct, [params])
         device = device or stack.enter_context(connect(options, params, OPTIONAL))
         found = device.decrypt(secret_key, ciphertext, params)
     outputs.write(formats.Encoder(options.format, params).plain(found.error))

@@ -23,6 +23,8 @@ _EPILOG = """\
 SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
 mceliece8192128. The suffix f makes keys faster. The suffixes pc and pcf add
 plaintext confirmation. A code of your own is written m=11,t=50,n=2048.
+SET may also be FrodoKEM-640-SHAKE, with 976 or 1344 for its size, AES for
+SHAKE, and the prefix e for the ephemeral form.
 Files may be raw bytes, hex, base64, PEM, DER or a log of the console.
 
 example:
@@ -45,7 +47,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     """The options, with the command as `run`, and its files' options in `reads` and `writes`."""
     parser = ArgumentParser(
         prog="litepqc",
-        description="Classic McEliece in hardware, on a board or in its simulator.",
+        description="Classic McEliece and FrodoKEM in hardware, on a board or in its simulator.",
         epilog=_EPILOG,
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,

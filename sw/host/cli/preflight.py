@@ -6,7 +6,6 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles import formats, readers
@@ -14,8 +13,7 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes.mceliece import parameter_sets
-from litepqc.sw.host.schemes.mceliece.limits import check_drawable
+from litepqc.sw.host.schemes import AnySet, find_outline, find_set, scheme_named, scheme_of
 
 _KINDS = {
     "--pk": FileKind.PUBLIC_KEY,
@@ -29,8 +27,7 @@ _KINDS = {
 
 def prepare(options: Namespace) -> None:
     """Checks what needs no F(y), and then searches for that if the code is the user's own."""
-    name = getattr(options, "params", None)
-    params = None if name is None else parameter_sets.sizes_only(name)
+    sets = [find_outline(name) for name in _each(options, "params")]
     inputs, outputs = _files(options, options.reads), _files(options, options.writes)
     for file in inputs:
         check_readable(file)
@@ -38,17 +35,24 @@ def prepare(options: Namespace) -> None:
     force = getattr(options, "force", False)
     if getattr(options, "vcd", None) is not None and options.command != "core":
         Outputs(outputs, inputs, force=force)  # The command itself knows nothing of the waveform.
-    if params is None or params.name in PARAMETER_SETS or options.command == "explore":
+    params = next((each for each in sets if scheme_of(each).needs_search(each)), None)
+    if params is None or options.command == "explore":
         return  # With no search to wait for, the command itself finds the rest soon enough.
     Outputs(outputs, inputs, force=force)
     _check_limits(options, params)
-    _check_hardware(options)
+    _check_hardware(options, params if len(sets) == 1 else None)
     for file in inputs:
         if file.option in _KINDS and file.path.is_file():  # A pipe can be read only once.
             readers.checked(file, _KINDS[file.option], params)
     with Progress() as progress:
         progress("Searching for the code's polynomials")
-        parameter_sets.parameter_set(options.params)  # Later uses then find the code at once.
+        find_set(params.name)  # Later uses then find the code at once.
+
+
+def _each(options: Namespace, name: str) -> list[str]:
+    """The values of an option that some commands let the user repeat."""
+    given = getattr(options, name, None)
+    return [given] if isinstance(given, str) else given or []
 
 
 def _files(options: Namespace, names: list[str]) -> list[File]:
@@ -65,7 +69,8 @@ def _check_folders(options: Namespace) -> None:
         _check_folder(File("--output", options.output))
     elif options.command == "verilog":
         _check_folder(File("--output", options.output))
-        source = Path(options.output, f"mceliece_{options.bus or options.core}.v")
+        scheme = scheme_named(options.params).name
+        source = Path(options.output, f"{scheme}_{options.bus or options.core}.v")
         if os.path.lexists(source):
             Outputs([File("--output", str(source))], [], force=options.force)
 
@@ -80,25 +85,26 @@ def _check_folder(folder: File) -> None:
         TemporaryFile(dir=nearest).close()
 
 
-def _check_limits(options: Namespace, params: ParameterSet) -> None:
+def _check_limits(options: Namespace, params: AnySet) -> None:
     if options.command == "bench" or (options.command == "encap" and options.random is None):
-        check_drawable(params)
+        scheme_of(params).check_drawable(params)
     if options.command == "kat":
         _check_known_answers(options, params)
     if hasattr(options, "format"):
         formats.Encoder(options.format, params)
 
 
-def _check_known_answers(options: Namespace, params: ParameterSet) -> None:
+def _check_known_answers(options: Namespace, params: AnySet) -> None:
     if options.file is None:
         raise InputError(f"{params.name} has no published known answer; `selftest` checks it")
     if options.output is None and (request := Path(options.file)).suffix.lower() == ".req":
         Outputs([File("--output", str(request.with_suffix(".rsp")))], [], force=options.force)
 
 
-def _check_hardware(options: Namespace) -> None:
-    if (profile := getattr(options, "profile", None)) is not None:
-        find_profile(profile)
+def _check_hardware(options: Namespace, params: AnySet | None) -> None:
+    """The profile is checked only if `params` is the one set that it can be meant for."""
+    for profile in _each(options, "profile") if params else []:
+        find_profile(profile, params)
     if (board := getattr(options, "board", None)) is not None:
         find_board(board).chip(getattr(options, "sdram", None))
         if options.command == "build":

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from litepqc.sw.host.keyfiles.files import File
 
 if TYPE_CHECKING:
-    from litepqc.cores.mceliece.params import ParameterSet
+    from litepqc.sw.host.schemes import AnySet
 
 
-def made(params: "ParameterSet", *files: File) -> str:
+def made(params: "AnySet", *files: File) -> str:
     return f"{params.name}: made {' and '.join(file.name for file in files)}"
 
 

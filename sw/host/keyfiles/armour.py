@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
-from litepqc.sw.host.schemes.mceliece import parameter_sets
+from litepqc.sw.host.schemes import SCHEMES, find_set
 
 KEEP_ONE = "copy the one you mean to a file of its own"
-_EDGE = re.compile(r"-----(BEGIN|END) ([ -,.-~]{1,64})-----")
-_EXPORT = re.compile(r"(\S*[a-z]\S*|MCELIECE\S+|M=\S+) (PUBLIC|SECRET|PRIVATE) KEY")
+_EDGE = re.compile(r"-----(BEGIN|END) ((?:-?[ -,.-~]){1,64})-----")
+_KEY_LABEL = re.compile(r"(\S+) (PUBLIC|SECRET|PRIVATE) KEY")
 _CHECKSUM = re.compile(r"(?s).{,200}?crc32:\s*(\w*)")  # It stands soon after an export's END.
 _PEM_LABELS = {FileKind.PUBLIC_KEY: "PUBLIC KEY", FileKind.SECRET_KEY: "PRIVATE KEY"}
 _MOST_EDGES, _LONGEST_BODY = 2**15, 2**23  # No real log or key comes near. They bound the memory.
@@ -31,11 +31,11 @@ class Block:
     lacks: str | None = None
 
     def __str__(self) -> str:
-        return f"the {'export' if _EXPORT.fullmatch(self.label) else 'PEM'} at line {self.line}"
+        return f"the {'export' if _export(self.label) else 'PEM'} at line {self.line}"
 
     @property
     def kind(self) -> FileKind | None:
-        if export := _EXPORT.fullmatch(self.label):
+        if export := _export(self.label):
             return FileKind.PUBLIC_KEY if export[2] == "PUBLIC" else FileKind.SECRET_KEY
         return next((kind for kind, label in _PEM_LABELS.items() if label == self.label), None)
 
@@ -45,14 +45,14 @@ class Block:
             return f"a {self.kind}"
         if self.label == "ENCRYPTED PRIVATE KEY":
             return "an encrypted secret key, which must be decrypted first"
-        name = f" ({self.label})" if re.fullmatch(r"[A-Z\d ]+", self.label) else ""
+        name = f" ({self.label})" if re.fullmatch(r"[A-Z\d -]+", self.label) else ""
         return f"a PEM block of another kind{name}"
 
     def is_copy_of(self, other: "Block") -> bool:
         """Whether this block, though it may be broken, was meant to hold the same key."""
         if self.checksum and other.checksum:
             return self.checksum == other.checksum
-        exports = _EXPORT.fullmatch(self.label) and self.label == other.label
+        exports = _export(self.label) and self.label == other.label
         return bool(exports) and self.body.split(maxsplit=1)[:1] == other.body.split(maxsplit=1)[:1]
 
 
@@ -106,12 +106,19 @@ def key(found: list[Block], kind: FileKind) -> Contents:
     return contents
 
 
+def _export(label: str) -> re.Match[str] | None:
+    """Its label begins with a set's name. PEM's own labels have no letter in lower case."""
+    found = _KEY_LABEL.fullmatch(label)
+    named = found and (label != label.upper() or any(each.claims(found[1]) for each in SCHEMES))
+    return found if named else None
+
+
 def _open(block: Block, kind: FileKind) -> Contents:
     if block.lacks:
         raise InputError(f"{block} is truncated: it has no {block.lacks} line")
     try:
         data = text.from_base64(block.body[:_LONGEST_BODY], block.line)
-        if export := _EXPORT.fullmatch(block.label):
+        if export := _export(block.label):
             return _checked_export(data, export[1].lower(), block.checksum, kind)
     except InputError as error:
         raise InputError(f"{block} is damaged: {error}") from None
@@ -122,7 +129,7 @@ def _open(block: Block, kind: FileKind) -> Contents:
 
 def _checked_export(data: bytes, name: str, checksum: str | None, kind: FileKind) -> Contents:
     try:
-        params = parameter_sets.parameter_set(name)
+        params = find_set(name)
     except InputError:
         raise InputError("it names no known parameter set") from None
     if len(data) != (size := key_bytes(kind, params)):

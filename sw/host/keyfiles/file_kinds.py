@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
-from litepqc.cores.mceliece.params import ParameterSet
+if TYPE_CHECKING:
+    from litepqc.sw.host.schemes import AnySet
 
 
 class FileKind(StrEnum):
@@ -29,9 +31,8 @@ class Contents:
 
     data: bytes = field(repr=False)
     form: Form
-    params: ParameterSet | None = None
+    params: "AnySet | None" = None
 
 
-def key_bytes(kind: FileKind, params: ParameterSet) -> int:
-    code = params.code
-    return code.public_key_bytes if kind is FileKind.PUBLIC_KEY else code.secret_key_bytes
+def key_bytes(kind: FileKind, params: "AnySet") -> int:
+    return params.public_key_bytes if kind is FileKind.PUBLIC_KEY else params.secret_key_bytes

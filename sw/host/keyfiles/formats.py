@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection
 from itertools import groupby, islice
 
-from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
-from litepqc.sw.host.schemes.mceliece import parameter_sets
+from litepqc.sw.host.schemes import AnySet, matching
 
 _FIELDS = {
     FileKind.PUBLIC_KEY: "pk",
@@ -19,13 +18,14 @@ _FIELDS = {
 _FOLDED = str.maketrans("ABCDEF", "abcdef", " \n")
 _ARRAY = re.compile(r"(?i)(?:[^{[]++|\[(?!\s*0x))*+.((?:\s*+0x\w\w\b\s*+,?)++)\s*+[]}][^{[]*+")
 _DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that begin with offsets.
+_SHORT = 32  # Fewer digits of base64 may all be hex digits by chance.
 _NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
 
 
 class Encoder:
     """Writes "raw", "hex" or, for keys, "pem" or "der". It refuses a set that these cannot name."""
 
-    def __init__(self, name: str, params: ParameterSet, dialect: str | None = None) -> None:
+    def __init__(self, name: str, params: AnySet, dialect: str | None = None) -> None:
         self._name, self._params, self._dialect = name, params, dialect
         if name in ("pem", "der"):
             key_info.identifier(params, dialect)
@@ -48,7 +48,7 @@ class Encoder:
 
 def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None) -> Contents:
     """The bytes that a file stands for. They should have an `expected` size, or a standard one."""
-    expected = parameter_sets.expected(kind) if expected is None else expected
+    expected = matching.expected(kind) if expected is None else expected
     if contents := _raw(data, expected):
         return contents
     log = text.clean(data)
@@ -94,7 +94,7 @@ def _digits(log: str, kind: FileKind, expected: Collection[int]) -> Contents:
     if _DUMP.match(log) and not fits_hex:
         raise InputError("is a hex dump; drop its offsets and its column of text, as `xxd -p` does")
     # Short or sparse base64 may look like hex. Otherwise that is hex, cut to the size of base64.
-    only_base64 = fits_base64 and not fits_hex and (kind is FileKind.ERROR or count < SEED_BYTES)
+    only_base64 = fits_base64 and not fits_hex and (kind is FileKind.ERROR or count < _SHORT)
     form = Form.HEX if text.is_hex(log) and not only_base64 else Form.BASE64
     try:
         contents = Contents(text.from_hex(log) if form is Form.HEX else text.from_base64(log), form)

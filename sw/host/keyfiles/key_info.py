@@ -1,29 +1,21 @@
 """Keys in DER: SubjectPublicKeyInfo and PKCS#8. docs/files.md lists the identifiers."""
 
 from contextlib import suppress
-from itertools import product
 
 from cryptography.hazmat import asn1
 from cryptography.x509 import ObjectIdentifier
 
-from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, Code, ParameterSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
+from litepqc.sw.host.schemes import SCHEMES, AnySet, scheme_of
+from litepqc.sw.host.schemes.scheme import Dialect
 
-
-def _arc(arc: str, codes: list[str], forms: list[str]) -> dict[str, ParameterSet]:
-    names = (code + form for code, form in product(codes, forms))
-    return {f"{arc}.{number}": PARAMETER_SETS[name] for number, name in enumerate(names, 1)}
-
-
-_ISO = _arc("1.0.18033.2.2.6", list(CODES)[1:], ["", "f", "pc", "pcf"])
-_BOUNCY_CASTLE = _arc("1.3.6.1.4.1.22554.5.1", list(CODES), ["", "f"])
-_BOTAN = _arc("1.3.6.1.4.1.25258.1.18", list(CODES)[2:], ["pc", "pcf"])
-_SETS = _ISO | _BOUNCY_CASTLE | _BOTAN
-
-# The identifiers that each dialect knows. Without a choice, a set takes the first that has it.
-_DIALECTS = {"iso": _ISO, "botan": _BOUNCY_CASTLE | _BOTAN, "bouncycastle": _BOUNCY_CASTLE}
-
+_SETS = {
+    dotted: params
+    for scheme in SCHEMES
+    for dialect in scheme.dialects.values()
+    for params, dotted in dialect.identifiers.items()
+}
 _LONGEST = 2**21  # Bytes of DER. The largest secret key with its public key has two thirds of it.
 
 
@@ -45,45 +37,34 @@ class _PrivateKeyInfo:
     key: bytes
 
 
-@asn1.sequence
-class _SecretKeyParts:
-    version: int
-    seed: bytes
-    pivots: bytes
-    goppa: bytes
-    control: bytes
-    rejection: bytes
+def identifier(params: AnySet, dialect: str | None = None) -> str:
+    return _dialect(params, dialect).identifiers[params]
 
 
-def identifier(params: ParameterSet, dialect: str | None = None) -> str:
-    if dialect is not None and dialect not in _DIALECTS:
-        raise InputError(f"unknown dialect {dialect!r}; the dialects are {', '.join(_DIALECTS)}")
-    for dotted, known in (_DIALECTS[dialect] if dialect else _SETS).items():
-        if known == params:
-            return dotted
-    if others := [name for name, sets in _DIALECTS.items() if params in sets.values()]:
+def _dialect(params: AnySet, name: str | None) -> Dialect[AnySet]:
+    """Without a choice, a set takes the first that has an identifier for it."""
+    dialects = scheme_of(params).dialects
+    if name is not None and name not in dialects:
+        raise InputError(f"unknown dialect {name!r}; the dialects are {', '.join(dialects)}")
+    able = [each for each, dialect in dialects.items() if params in dialect.identifiers]
+    if not able:
+        raise InputError(f"{params.name} has no identifier for PEM or DER; use --format raw or hex")
+    if name is not None and name not in able:
         raise InputError(
-            f"{params.name} has no identifier in the dialect {dialect}; "
-            f"use --dialect {' or '.join(others)}"
+            f"{params.name} has no identifier in the dialect {name}; "
+            f"use --dialect {' or '.join(able)}"
         )
-    raise InputError(f"{params.name} has no identifier for PEM or DER; use --format raw or hex")
+    return dialects[name or able[0]]
 
 
-def encode(kind: FileKind, key: bytes, params: ParameterSet, dialect: str | None = None) -> bytes:
-    dotted = identifier(params, dialect)
-    algorithm = _Algorithm(identifier=ObjectIdentifier(dotted))
+def encode(kind: FileKind, key: bytes, params: AnySet, dialect: str | None = None) -> bytes:
+    chosen = _dialect(params, dialect)
+    algorithm = _Algorithm(identifier=ObjectIdentifier(chosen.identifiers[params]))
     if kind is FileKind.PUBLIC_KEY:
-        return asn1.encode_der(_PublicKeyInfo(algorithm=algorithm, key=asn1.BitString(key, 0)))
-    if dotted in _ISO:
-        key = asn1.encode_der(key)
-    elif dialect == "bouncycastle":
-        key = _in_parts(key, params.code)
+        bits = asn1.BitString(chosen.public_key(key, params), 0)
+        return asn1.encode_der(_PublicKeyInfo(algorithm=algorithm, key=bits))
+    key = chosen.secret_key(key, params)
     return asn1.encode_der(_PrivateKeyInfo(version=0, algorithm=algorithm, key=key))
-
-
-def _in_parts(key: bytes, code: Code) -> bytes:
-    parts = {name: key[span.start : span.stop] for name, span in code.secret_key_fields.items()}
-    return asn1.encode_der(_SecretKeyParts(version=0, **parts))
 
 
 def decode(der: bytes, kind: FileKind) -> Contents | None:
@@ -95,7 +76,8 @@ def decode(der: bytes, kind: FileKind) -> Contents | None:
     except ValueError:
         return None
     if dotted not in _SETS:
-        raise InputError(f"holds a key of another algorithm ({dotted}), not Classic McEliece")
+        ours = " or ".join(scheme.title for scheme in SCHEMES)
+        raise InputError(f"holds a key of another algorithm ({dotted}), not {ours}")
     if found is not kind:
         raise InputError(f"holds a {found}, not a {kind}")
     params = _SETS[dotted]

@@ -6,67 +6,65 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 
-from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import formats
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
 from litepqc.sw.host.keyfiles.files import File, read
-from litepqc.sw.host.schemes.mceliece import parameter_sets
+from litepqc.sw.host.schemes import AnySet, find_set, matching
 
 
 def key(file: File, kind: FileKind, name: str | None) -> tuple[bytes, str | None]:
     """The key, and its set's name if the user or the file gives that."""
-    with _opened(file, kind, parameter_sets.candidates(name)) as found:
+    with _opened(file, kind, matching.candidates(name)) as found:
         name = _agreed_name(found, name)
-        parameter_sets.sets_with_key(kind, len(found.data), name)
+        matching.sets_with_key(kind, len(found.data), name)
         return found.data, name
 
 
-def public_key(file: File, name: str | None) -> tuple[bytes, ParameterSet]:
+def public_key(file: File, name: str | None) -> tuple[bytes, AnySet]:
     data, name = key(file, FileKind.PUBLIC_KEY, name)
-    return data, parameter_sets.for_public_key(len(data), name)
+    return data, matching.for_public_key(len(data), name)
 
 
 def secret_key(file: File, name: str | None) -> tuple[bytes, str | None]:
     return key(file, FileKind.SECRET_KEY, name)
 
 
-def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, ParameterSet]:
-    with _opened(
-        file, FileKind.CIPHERTEXT, parameter_sets.sets_with_secret_key(secret_size, name)
-    ) as found:
-        return found.data, parameter_sets.for_secret_key(secret_size, len(found.data), name)
+def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, AnySet]:
+    return ciphertext_among(file, matching.sets_with_secret_key(secret_size, name))
 
 
-def error(file: File, params: ParameterSet) -> bytes:
+def ciphertext_among(file: File, sets: list[AnySet]) -> tuple[bytes, AnySet]:
+    """The ciphertext, and the first of `sets` that has its size."""
+    with _opened(file, FileKind.CIPHERTEXT, sets) as found:
+        return found.data, matching.match(FileKind.CIPHERTEXT, len(found.data), sets)[0]
+
+
+def error(file: File, params: AnySet) -> bytes:
     return checked(file, FileKind.ERROR, params)
 
 
-def seed(file: File) -> bytes:
-    with _opened(file, FileKind.SEED) as found:
-        parameter_sets.check_seed(found.data)
-        return found.data
+def seed(file: File, params: AnySet | None = None) -> bytes:
+    return checked(file, FileKind.SEED, params or matching.TOLD_BY_SIZES[0])
 
 
-def random(file: File, params: ParameterSet) -> bytes:
+def random(file: File, params: AnySet) -> bytes:
     return checked(file, FileKind.RANDOM, params)
 
 
-def checked(file: File, kind: FileKind, params: ParameterSet) -> bytes:
+def checked(file: File, kind: FileKind, params: AnySet) -> bytes:
     """Any input of a known set. It needs only the set's sizes."""
     with _opened(file, kind, [params]) as found:
-        parameter_sets.check(kind, found.data, params)
+        matching.check(kind, found.data, params)
         return found.data
 
 
 @contextmanager
-def _opened(
-    file: File, kind: FileKind, sets: list[ParameterSet] | None = None
-) -> Generator[Contents]:
+def _opened(file: File, kind: FileKind, sets: list[AnySet] | None = None) -> Generator[Contents]:
     """An error in the block names the file, and the form if that was told from its characters."""
     unread = [read(file)]  # Handed over whole, so that `decode` can free it.
     with file.blamed():
-        contents = formats.decode(unread.pop(), kind, parameter_sets.expected(kind, sets))
+        contents = formats.decode(unread.pop(), kind, matching.expected(kind, sets))
         try:
             yield contents
         except InputError as error:
@@ -79,7 +77,7 @@ def _agreed_name(key: Contents, name: str | None) -> str | None:
     """An identifier fixes the form too. An export shows only the console's form at the time."""
     if key.params is None or name is None:
         return key.params.name if key.params else name
-    wanted = parameter_sets.parameter_set(name)
-    if wanted == key.params or (key.form is Form.EXPORT and wanted.code == key.params.code):
+    wanted = find_set(name)
+    if wanted == key.params or (key.form is Form.EXPORT and wanted.plain == key.params.plain):
         return name
     raise InputError(f"holds a key for {key.params.name}, but --params is {name}")

@@ -21,8 +21,14 @@ SCHEMES: tuple[Scheme[Any, Any], ...] = (DEFAULT, Frodo())
 
 def find_set(name: str) -> AnySet:
     """The set of any scheme that is called `name`."""
+    find_outline(name)
+    return scheme_named(name).find_set(name)
+
+
+def find_outline(name: str) -> AnySet:
+    """The same at once, but with only its name and sizes if the rest would take a search."""
     try:
-        return scheme_named(name).find_set(name)
+        return scheme_named(name).outline(name)
     except InputError as error:
         if any(scheme.claims(name) for scheme in SCHEMES):
             raise

@@ -1,22 +1,61 @@
 """All that the host's shared code knows of a scheme."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Mapping
-from typing import Generic, TypeVar
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from cryptography.hazmat import asn1
+
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.known_answers.records import Record
+from litepqc.sw.host.schemes.client import Client
 
 Set = TypeVar("Set")
 Settings = TypeVar("Settings")
+
+Checks = dict[str, tuple[bool | None, str]]
+"""By its name, whether each check has passed, or None if it was not made, and what it is of."""
+
+
+def as_it_is(key: bytes, params: object) -> bytes:
+    return key
+
+
+def in_octet_string(key: bytes, params: object) -> bytes:
+    return asn1.encode_der(key)
+
+
+@dataclass(frozen=True)
+class Dialect(Generic[Set]):
+    """How one library names the sets in PEM and DER, and how it lays out each key."""
+
+    identifiers: Mapping[Set, str]
+    public_key: Callable[[bytes, Set], bytes] = as_it_is
+    secret_key: Callable[[bytes, Set], bytes] = as_it_is
 
 
 class Scheme(ABC, Generic[Set, Settings]):
     """A method that finds fault with what the user gave raises an `InputError`."""
 
+    name: str
+    """What its registers, constants and Verilog modules begin with."""
     title: str
     set_type: type[Set]
     sets: Mapping[str, Set]
     """Those of the standard."""
+    told_by_sizes: Sequence[Set] = ()
+    """Those that a key and a ciphertext may be taken for when nothing names their set."""
     profile_type: type[Settings]
     profiles: Mapping[str, Settings]
+    client: type[Client[Any]]
+    dialects: Mapping[str, Dialect[Set]]
+    published: Mapping[str, str]
+    """The digest of the first known answer, by the name of its set."""
+    published_in_full: Mapping[str, str] = {}
+    """The digest of all of them."""
+
+    # Names and sizes
 
     @abstractmethod
     def claims(self, name: str) -> bool:
@@ -25,6 +64,47 @@ class Scheme(ABC, Generic[Set, Settings]):
     @abstractmethod
     def find_set(self, name: str) -> Set: ...
 
+    def needs_search(self, params: Set) -> bool:
+        """Whether it can take long to find the whole set of which `params` is the outline."""
+        return False
+
+    def outline(self, name: str) -> Set:
+        """The set with at least its name and sizes, found without any long search."""
+        return self.find_set(name)
+
+    def own_sets(self, code_name: str) -> list[Set]:
+        """What to take an unnamed key for on a device that the user has designed a code for."""
+        return []
+
+    def form_of(self, secret_key: bytes, params: Set) -> Set:
+        """The form of `params` that the contents of a secret key show it to be of."""
+        return params
+
+    def explain_size(self, kind: FileKind, size: int, params: Set) -> str | None:
+        """A likely reason why a key or a ciphertext has `size` bytes, which is wrong."""
+        return None
+
+    @abstractmethod
+    def input_sizes(self, kind: FileKind, params: Set) -> set[int]:
+        """Of the random input, or of an error vector. It is empty if many sizes will do."""
+
+    @abstractmethod
+    def check_input(self, kind: FileKind, data: bytes, params: Set) -> None:
+        """Checks the random input, or an error vector."""
+
+    def check_drawable(self, params: Set) -> None:
+        """Checks that the engine can encapsulate with its own random generator."""
+
+    # Hardware
+
+    @abstractmethod
+    def usual_operations(self, params: Set) -> tuple[Any, ...]:
+        """Those that a simulator is built with, unless others are asked for."""
+
+    @abstractmethod
+    def check_operations(self, operations: tuple[Any, ...]) -> None:
+        """Raises a `ValueError` unless an engine can be built with just these."""
+
     @abstractmethod
     def check_count(self, key: str, count: int) -> None:
         """Checks one of a profile's numbers on its own."""
@@ -32,3 +112,25 @@ class Scheme(ABC, Generic[Set, Settings]):
     @abstractmethod
     def check_profile(self, profile: Settings, given: Collection[str]) -> None:
         """Checks that the settings go together, in a file that has set those `given`."""
+
+    def former_name(self, profile: Settings) -> str | None:
+        """What a bitstream of an earlier release calls the same profile file."""
+        return None
+
+    # Known answers
+
+    @abstractmethod
+    def draws(self, params: Set, attempts: int) -> list[int]:
+        """The bytes in each of encapsulation's requests, if it makes at most so many attempts."""
+
+    @abstractmethod
+    def of_round_3(self, params: Set) -> Set:
+        """The form that gives what this set's name stood for in round 3 of NIST's contest."""
+
+    def published_twin(self, params: Set) -> Set:
+        """The set with the same keys whose digest stands for that of `params`."""
+        return params
+
+    def further_checks(self, params: Set, own: Record, twins: Record) -> Checks:
+        """What else is known of the first record, where only that of the twin has a digest."""
+        return {}

@@ -66,11 +66,11 @@ class Link:
     def name(self) -> str:
         return self.line.name
 
-    def open(self) -> dict[str, str]:
-        """Ends any session that the device has, begins a new one, and returns its description."""
+    def open(self, target: int = 0) -> dict[str, str]:
+        """Ends any session that the device has, begins one with `target`, and describes that."""
         self._session = 1 + secrets.randbelow(2**32 - 1)
         self._tag = self._last_answered = self._runs = 0
-        reply = self._ask(Frame(FrameKind.OPEN))
+        reply = self._ask(Frame(FrameKind.OPEN, target))
         if reply.target != VERSION:
             raise DeviceError(
                 f"{self.line.name} speaks version {reply.target} of the link, and this litepqc "

@@ -21,7 +21,7 @@ from litepqc.sw.host.cli import choices, main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.schemes.mceliece import kat
-from litepqc.sw.host.service import Info, KeyState
+from litepqc.sw.host.session import Info, KeyState
 
 LITEPQC = Path(sys.executable).with_name("litepqc")
 KEYGEN = "keygen --params mceliece348864f --pk new.pk --sk new.sk"
@@ -235,9 +235,9 @@ def test_a_key_is_not_kept_without_its_public_half(litepqc, device, locked):
         Path("new.pk").mkdir()
         return PublicKey(b"public", 1, 1)
 
-    device.keygen_kept, device.key_state = keygen_kept, lambda _: KeyState(False, locked)
-    device.zeroize = lambda _: device.calls.append("zeroize")
-    device.lock = lambda _: device.calls.append("lock")
+    device.keygen_kept, device.key_state = keygen_kept, lambda *_: KeyState(False, locked)
+    device.zeroize = lambda *_: device.calls.append("zeroize")
+    device.lock = lambda *_: device.calls.append("lock")
     assert "is a folder" in litepqc(KEYGEN.replace("--sk new.sk", "--device port"), 1).err
     assert device.calls[1:] == ["zeroize", *["lock"] * locked, "close"]
 

@@ -32,11 +32,11 @@ class Board(AbstractContextManager):
     def __exit__(self, *exception):
         pass
 
-    def key_state(self):
+    def key_state(self, params):
         self._step()
         return KeyState(kept=self.key is not None, locked=False)
 
-    def zeroize(self):
+    def zeroize(self, params):
         self._step()
         self.key = None
         self._step()

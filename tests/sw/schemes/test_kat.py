@@ -2,6 +2,7 @@ import hashlib
 
 import pytest
 
+from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors
 
@@ -20,7 +21,7 @@ def test_the_digest_is_of_six_lines_in_upper_case():
 
 def test_a_short_seed_is_refused():
     with pytest.raises(ValueError, match="32 bytes; expected 48"):
-        kat.Drbg(bytes(32))
+        Drbg(bytes(32))
 
 
 @pytest.mark.parametrize("name", kat.PUBLISHED)

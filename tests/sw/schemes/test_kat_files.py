@@ -9,12 +9,13 @@ from unittest.mock import Mock
 import pytest
 
 from litepqc.sw.host.cli import known_answer_file, main
+from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair
 from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors
 from tests.sw.samples import CT, NAME, PK, SEED, SK
 
-_MASTER = kat.Drbg(bytes(range(48)))
+_MASTER = Drbg(bytes(range(48)))
 SEEDS = [_MASTER.request(48) for _ in range(3)]
 REQUEST = "".join(
     f"count = {count}\nseed = {seed.hex().upper()}\npk =\nsk =\nct =\nss =\n\n"
@@ -86,7 +87,7 @@ def test_a_wrong_decapsulation_fails_the_check_and_writes_nothing(litepqc, devic
 
 def test_a_record_may_need_many_draws(litepqc, device):
     litepqc(ANSWER)
-    drbg = kat.Drbg(SEEDS[-1])
+    drbg = Drbg(SEEDS[-1])
     drbg.request(32)
     assert device.encap.call_args.args[2].startswith(b"".join(map(drbg.request, [256] * 100)))
 

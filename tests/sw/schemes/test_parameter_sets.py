@@ -2,11 +2,8 @@ import pytest
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes.mceliece.parameter_sets import (
-    for_public_key,
-    for_secret_key,
-    parameter_set,
-)
+from litepqc.sw.host.schemes.matching import for_public_key, for_secret_key
+from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 
 
 @pytest.mark.parametrize("name", PARAMETER_SETS)

@@ -21,7 +21,7 @@ from litepqc.soc.schemes.mceliece.engine_source import MODULE, memory_map
 from litepqc.soc.sim import simulator
 from litepqc.soc.toolchain.cache import stored
 from litepqc.sw.host import DeviceError
-from litepqc.sw.host.service import Buffer
+from litepqc.sw.host.session import Buffer
 from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.link import Link

@@ -1,11 +1,17 @@
 """FrodoKEM, as the host's shared code sees it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from difflib import get_close_matches
 
+from litepqc.cores.frodo.interface import KEM, Operation, check_operations
 from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS, ParameterSet
 from litepqc.cores.frodo.profiles import PROFILES, Profile
 from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.schemes.frodo import kat
+from litepqc.sw.host.schemes.frodo.client import FrodoClient
+from litepqc.sw.host.schemes.frodo.dialects import DIALECTS
 from litepqc.sw.host.schemes.scheme import Scheme
 
 _BY_LOWER_CASE = {name.lower(): params for name, params in (PARAMETER_SETS | TOY_SETS).items()}
@@ -18,9 +24,14 @@ _COUNTS = {
 
 
 class Frodo(Scheme[ParameterSet, Profile]):
-    title = "FrodoKEM"
+    """Four sets share the sizes of their keys, so no set is ever told by sizes."""
+
+    name, title = "frodo", "FrodoKEM"
     set_type, sets = ParameterSet, PARAMETER_SETS
     profile_type, profiles = Profile, PROFILES
+    client = FrodoClient
+    dialects = DIALECTS
+    published, published_in_full = kat.FIRST, kat.ALL
 
     def claims(self, name: str) -> bool:
         return "frodo" in name.lower()
@@ -36,6 +47,28 @@ class Frodo(Scheme[ParameterSet, Profile]):
             "each also with the prefix e"
         )
 
+    def explain_size(self, kind: FileKind, size: int, params: ParameterSet) -> str | None:
+        other = replace(params, ephemeral=not params.ephemeral)
+        if kind is not FileKind.CIPHERTEXT or size != other.ciphertext_bytes:
+            return None
+        origin = f"{other.name}, or from round 3" if other.ephemeral else other.name
+        return f"It may be from {origin}: then name the set {other.name}"
+
+    def input_sizes(self, kind: FileKind, params: ParameterSet) -> set[int]:
+        return {params.random_bytes}
+
+    def check_input(self, kind: FileKind, data: bytes, params: ParameterSet) -> None:
+        if len(data) != params.random_bytes:
+            raise InputError(
+                f"the {kind} has {len(data)} bytes; expected {params.random_bytes} ({params.name})"
+            )
+
+    def usual_operations(self, params: ParameterSet) -> tuple[Operation, ...]:
+        return KEM
+
+    def check_operations(self, operations: tuple[Operation, ...]) -> None:
+        check_operations(operations)
+
     def check_count(self, key: str, count: int) -> None:
         *most, last = _COUNTS[key]
         if count not in _COUNTS[key]:
@@ -47,3 +80,9 @@ class Frodo(Scheme[ParameterSet, Profile]):
                 profile.tile(params.lattice)
         except ValueError as error:
             raise InputError(str(error)) from None
+
+    def draws(self, params: ParameterSet, attempts: int) -> list[int]:
+        return [params.random_bytes]
+
+    def of_round_3(self, params: ParameterSet) -> ParameterSet:
+        return replace(params, ephemeral=True)

@@ -1,6 +1,6 @@
 """The firmware's part of the link, played by the host on a SoC that has only a bridge.
 
-It does to the registers what sw/firmware/service.c does, so a `Service` can stand on either.
+It does to the registers what sw/firmware/service.c does, so a `Session` can stand on either.
 """
 
 import struct
@@ -9,7 +9,7 @@ from contextlib import suppress
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.params import HASH_BYTES
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.service import KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
+from litepqc.sw.host.session import KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
 from litepqc.sw.host.wire.bridge import Bridge
 from litepqc.sw.host.wire.link import Advance, ignore
 
@@ -39,7 +39,7 @@ class BridgedLink:
         self._held: dict[Buffer, int] = {Buffer.INPUT: 0, Buffer.OUTPUT: 0}
         self._session_key = self._generating = False
 
-    def open(self) -> dict[str, str]:
+    def open(self, target: int = 0) -> dict[str, str]:
         bridge = self._bridge
         bridge.connect()
         self._check_memory()

@@ -1,14 +1,9 @@
-"""NIST's known-answer procedure for KEMs, and the published answers for its first record."""
+"""The published answers for the first record of NIST's known-answer procedure."""
 
-import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
-
-from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
-from litepqc.sw.host.device import Device
+from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.sw.host.known_answers.records import Encap, Keygen, Record, record_of, seeds
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 
 PUBLISHED = {
@@ -35,91 +30,15 @@ PUBLISHED_SECRETS = {
 DRAWS = 16
 """FixedWeight draws offered to encapsulation. No set's first record takes more than six."""
 
-Keygen = Callable[[bytes], tuple[bytes, bytes]]
-"""From a seed to the public and the secret key."""
-Encap = Callable[[bytes, bytes], tuple[bytes, bytes]]
-"""From a public key and random bytes to the ciphertext and the shared secret."""
-
-
-class Drbg:
-    """The AES-256 CTR-DRBG of NIST SP 800-90A, without a derivation function."""
-
-    SEED_BYTES = 48
-
-    def __init__(self, seed: bytes) -> None:
-        if len(seed) != self.SEED_BYTES:
-            raise ValueError(f"the seed has {len(seed)} bytes; expected {self.SEED_BYTES}")
-        self._key, self._counter = bytes(32), 0
-        self._update(seed)
-
-    def request(self, length: int) -> bytes:
-        """Each request ends by changing the key, so two short ones differ from one long one."""
-        output = self._stream(length)
-        self._update(bytes(self.SEED_BYTES))
-        return output
-
-    def _stream(self, length: int) -> bytes:
-        aes = Cipher(algorithms.AES(self._key), modes.ECB()).encryptor()
-        output = b""
-        while len(output) < length:
-            self._counter = (self._counter + 1) % 2**128
-            output += aes.update(self._counter.to_bytes(16, "big"))
-        return output[:length]
-
-    def _update(self, data: bytes) -> None:
-        state = bytes(a ^ b for a, b in zip(self._stream(self.SEED_BYTES), data, strict=True))
-        self._key, self._counter = state[:32], int.from_bytes(state[32:], "big")
-
-
-@dataclass(frozen=True)
-class Record:
-    """A record of a known-answer file."""
-
-    seed: bytes
-    pk: bytes
-    sk: bytes
-    ct: bytes
-    ss: bytes
-
-    @property
-    def digest(self) -> str:
-        """The SHA-256 of the record's text, as the first of its file."""
-        return hashlib.sha256(self.text(0).encode()).hexdigest()
-
-    def text(self, count: int) -> str:
-        lines = "".join(f"{name} = {value.hex().upper()}\n" for name, value in vars(self).items())
-        return f"count = {count}\n{lines}"
-
 
 def record(params: ParameterSet | str, keygen: Keygen, encap: Encap) -> Record:
     """Makes the first record with the given implementation."""
     params = parameter_set(params) if isinstance(params, str) else params
-    seed = Drbg(bytes(range(Drbg.SEED_BYTES))).request(Drbg.SEED_BYTES)
-    return record_of(seed, params, keygen, encap, DRAWS)
-
-
-def record_of(
-    seed: bytes, params: ParameterSet, keygen: Keygen, encap: Encap, draws: int
-) -> Record:
-    drbg = Drbg(seed)
-    pk, sk = keygen(drbg.request(SEED_BYTES))
-    ct, ss = encap(pk, b"".join(drbg.request(params.code.draw_bytes) for _ in range(draws)))
-    return Record(seed, pk, sk, ct, ss)
+    return record_of(
+        seeds(1)[0], params.seed_bytes, [params.code.draw_bytes] * DRAWS, keygen, encap
+    )
 
 
 def without_confirmation(params: ParameterSet) -> ParameterSet:
     """The set whose keys a `pc` set shares, and which has a published digest."""
     return replace(params, name=params.name.replace("pc", ""), confirm=False)
-
-
-def records(device: Device, params: ParameterSet, keygen: Keygen) -> tuple[Record, Record]:
-    """The first record of `params` on `device`, and that of the same keys without confirmation."""
-
-    def encap(form: ParameterSet, public_key: bytes, random: bytes) -> tuple[bytes, bytes]:
-        sent = device.encap(public_key, form, random)
-        return sent.ciphertext, sent.shared_secret
-
-    own, twin = record(params, keygen, partial(encap, params)), without_confirmation(params)
-    if not params.confirm:
-        return own, own
-    return own, record(twin, lambda seed: (own.pk, own.sk), partial(encap, twin))

@@ -1,20 +1,13 @@
-"""Finds the parameter set from its name, or from the sizes of keys and ciphertexts."""
+"""Finds a parameter set by its name, and checks what only this scheme has."""
 
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from difflib import get_close_matches
 
-from litepqc.cores.mceliece.params import (
-    CODES,
-    HASH_BYTES,
-    PARAMETER_SETS,
-    SEED_BYTES,
-    ParameterSet,
-)
+from litepqc.cores.mceliece.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles.file_kinds import FileKind, key_bytes
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 
-_NIST_SEED_BYTES = 48
 _ROUND_2_LACKS = 40  # Bytes of a secret key: the seed and the pivots.
 
 
@@ -47,57 +40,11 @@ def sizes_only(name: str) -> ParameterSet:
     return parameter_set(name)
 
 
-def unless_standard(code_name: str) -> str | None:
-    """The name to assume for a device's code. The sizes of files tell only the standard's sets."""
-    return None if code_name in CODES else code_name
-
-
-def for_public_key(size: int, name: str | None = None) -> ParameterSet:
-    """The set called `name`, or else the plain set, whose public keys have `size` bytes."""
-    return sets_with_key(FileKind.PUBLIC_KEY, size, name)[0]
-
-
-def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = None) -> ParameterSet:
-    """The set called `name`, or else the plain or `pc` set, that has these two sizes."""
-    sets = sets_with_secret_key(secret_size, name)
-    return _match("ciphertext", ciphertext_size, sets, lambda p: p.ciphertext_bytes)[0]
-
-
-def sets_with_secret_key(size: int, name: str | None = None) -> list[ParameterSet]:
-    """One or more sets to which a secret key of `size` bytes may belong."""
-    return sets_with_key(FileKind.SECRET_KEY, size, name)
-
-
-def sets_with_key(kind: FileKind, size: int, name: str | None = None) -> list[ParameterSet]:
-    return _match(kind, size, candidates(name), lambda params: key_bytes(kind, params))
-
-
-def expected(kind: FileKind, sets: list[ParameterSet] | None = None) -> set[int]:
-    """The sizes that an input has in `sets`, or else in the standard's. Random input has none."""
-    sets = sets or candidates(None)
-    match kind:
-        case FileKind.PUBLIC_KEY | FileKind.SECRET_KEY:
-            return {key_bytes(kind, params) for params in sets}
-        case FileKind.CIPHERTEXT:
-            return {params.ciphertext_bytes for params in sets}
-        case FileKind.ERROR:
-            return {params.code.error_bytes for params in sets}
-        case FileKind.SEED:
-            return {SEED_BYTES}
-        case FileKind.RANDOM:
-            return set()
-
-
-def check(kind: FileKind, data: bytes, params: ParameterSet) -> None:
-    match kind:
-        case FileKind.SEED:
-            check_seed(data)
-        case FileKind.RANDOM:
-            check_random(data, params)
-        case FileKind.ERROR:
-            check_error(data, params)
-        case _:
-            _match(kind, len(data), [params], lambda params: expected(kind, [params]).pop())
+def with_niederreiter(params: object) -> ParameterSet:
+    """`params` itself, if it is a set of this scheme."""
+    if not isinstance(params, ParameterSet):
+        raise InputError("only Classic McEliece can encrypt and decrypt an error vector")
+    return params
 
 
 def check_error(error: bytes, params: ParameterSet) -> None:
@@ -114,17 +61,6 @@ def check_error(error: bytes, params: ParameterSet) -> None:
     raise InputError(f"the error vector has {problem} ({params.name})")
 
 
-def check_seed(seed: bytes) -> None:
-    problem = f"the seed has {len(seed)} bytes; expected {SEED_BYTES}"
-    if len(seed) == _NIST_SEED_BYTES:
-        raise InputError(
-            f"{problem}. A seed of {_NIST_SEED_BYTES} bytes is for NIST's random generator: to "
-            "make its keys, run `litepqc kat --params SET --file FILE` on the .req file"
-        )
-    if len(seed) != SEED_BYTES:
-        raise InputError(problem)
-
-
 def check_random(random: bytes, params: ParameterSet) -> None:
     if len(random) < (draw := params.code.draw_bytes):
         raise InputError(
@@ -133,53 +69,23 @@ def check_random(random: bytes, params: ParameterSet) -> None:
         )
 
 
-def candidates(name: str | None) -> list[ParameterSet]:
-    """An `f` set differs from its twin only in key generation, so the twin stands for both."""
-    if name is not None:
-        return [parameter_set(name)]
-    return [params for params in PARAMETER_SETS.values() if not params.semi_systematic]
+def explain_size(kind: FileKind, size: int, params: ParameterSet) -> str | None:
+    code = params.code
+    if kind is FileKind.CIPHERTEXT and size == code.syndrome_bytes + HASH_BYTES:
+        confirming = with_confirmation(params).name
+        return (
+            f"It is {HASH_BYTES} bytes too long: it may be from {confirming}, or from round "
+            f"3 of the standard. To decapsulate either, name the set {confirming}"
+        )
+    round_2 = code in CODES.values() and size == code.secret_key_bytes - _ROUND_2_LACKS
+    if kind is FileKind.SECRET_KEY and round_2:
+        return (
+            f"It is {_ROUND_2_LACKS} bytes too short for {params.name}: it may be from "
+            "round 2 of the standard, whose keys are not supported"
+        )
+    return None
 
 
-def _match(
-    what: str, size: int, sets: list[ParameterSet], size_of: Callable[[ParameterSet], int]
-) -> list[ParameterSet]:
-    if matches := [params for params in sets if size_of(params) == size]:
-        return matches
-    names: dict[int, str] = {}
-    for params in sets:
-        names.setdefault(size_of(params), params.name)
-    expected = " or ".join(f"{count} ({name})" for count, name in names.items())
-    raise InputError(f"the {what} has {size} bytes; expected {expected}{_hint(what, size, sets)}")
-
-
-def _hint(what: str, size: int, sets: list[ParameterSet]) -> str:
-    """What else has `size` bytes, when it is not the `what` of any of `sets`."""
-    for params in sets:
-        code = params.code
-        if what == "ciphertext" and size == code.syndrome_bytes + HASH_BYTES:
-            confirming = params.name.removesuffix("f") + ("pcf" if params.semi_systematic else "pc")
-            return (
-                f". It is {HASH_BYTES} bytes too long: it may be from {confirming}, or from round "
-                f"3 of the standard. To decapsulate either, name the set {confirming}"
-            )
-        round_2 = code in CODES.values() and size == code.secret_key_bytes - _ROUND_2_LACKS
-        if what == "secret key" and round_2:
-            return (
-                f". It is {_ROUND_2_LACKS} bytes too short for {params.name}: it may be from "
-                "round 2 of the standard, whose keys are not supported"
-            )
-    owners = [
-        f"a {kind} of {params.name}"
-        for params in candidates(None)
-        for kind, count in {
-            "public key": params.code.public_key_bytes,
-            "secret key": params.code.secret_key_bytes,
-            "ciphertext": params.ciphertext_bytes,
-        }.items()
-        if count == size and (kind == "ciphertext" or not params.confirm)
-    ]
-    if owners:
-        return f". That is the size of {' or '.join(owners)}"
-    if len({params.code for params in sets}) > 1:
-        return ". A code of your own must be named"
-    return ""
+def with_confirmation(params: ParameterSet) -> ParameterSet:
+    form = "pcf" if params.semi_systematic else "pc"
+    return replace(params, name=params.code_name + form, confirm=True)

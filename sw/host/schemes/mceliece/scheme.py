@@ -1,27 +1,75 @@
 """Classic McEliece, as the host's shared code sees it."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
 from litepqc.cores.engine.contract import WIDEST_PORT
-from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
-from litepqc.cores.mceliece.profiles import PROFILES, Profile
+from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation, check_operations
+from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
+from litepqc.soc.schemes.mceliece.engine_source import labelled
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes.mceliece import parameter_sets
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.known_answers.records import Record
+from litepqc.sw.host.schemes.mceliece import kat, limits, parameter_sets
+from litepqc.sw.host.schemes.mceliece.client import McElieceClient
+from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
+from litepqc.sw.host.schemes.scheme import Checks, Scheme
 
 _MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
 
 
 class McEliece(Scheme[ParameterSet, Profile]):
-    title = "Classic McEliece"
+    name, title = "mceliece", "Classic McEliece"
     set_type, sets = ParameterSet, PARAMETER_SETS
+    # An `f` set differs from its twin only in key generation, so the twin stands for both.
+    told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)
     profile_type, profiles = Profile, PROFILES
+    client = McElieceClient
+    dialects = DIALECTS
+    published = kat.PUBLISHED
 
     def claims(self, name: str) -> bool:
         return "mceliece" in name.lower() or "=" in name
 
     def find_set(self, name: str) -> ParameterSet:
         return parameter_sets.parameter_set(name)
+
+    def needs_search(self, params: ParameterSet) -> bool:
+        return params.name not in PARAMETER_SETS
+
+    def outline(self, name: str) -> ParameterSet:
+        return parameter_sets.sizes_only(name)
+
+    def own_sets(self, code_name: str) -> list[ParameterSet]:
+        return [] if code_name in CODES else [self.find_set(code_name)]
+
+    def form_of(self, secret_key: bytes, params: ParameterSet) -> ParameterSet:
+        """Only an `f` form moves the pivots, and a library must know that to rebuild the key."""
+        span = params.code.secret_key_fields["pivots"]
+        pivots = int.from_bytes(secret_key[span.start : span.stop], "little")
+        return params if pivots == 2**params.code.mu - 1 else self.find_set(f"{params.name}f")
+
+    def explain_size(self, kind: FileKind, size: int, params: ParameterSet) -> str | None:
+        return parameter_sets.explain_size(kind, size, params)
+
+    def input_sizes(self, kind: FileKind, params: ParameterSet) -> set[int]:
+        return {params.code.error_bytes} if kind is FileKind.ERROR else set()
+
+    def check_input(self, kind: FileKind, data: bytes, params: ParameterSet) -> None:
+        if kind is FileKind.ERROR:
+            parameter_sets.check_error(data, params)
+        else:
+            parameter_sets.check_random(data, params)
+
+    def check_drawable(self, params: ParameterSet) -> None:
+        limits.check_drawable(params)
+
+    def usual_operations(self, params: ParameterSet) -> tuple[Operation, ...]:
+        return KEM if params.code in CODES.values() else OPTIONAL
+
+    def check_operations(self, operations: tuple[Operation, ...]) -> None:
+        check_operations(operations)
 
     def check_count(self, key: str, count: int) -> None:
         most = WIDEST_PORT if key == "port_width" else _MAX_SETTING
@@ -34,3 +82,31 @@ class McEliece(Scheme[ParameterSet, Profile]):
             raise InputError(
                 f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
             )
+
+    def former_name(self, profile: Profile) -> str | None:
+        """In version 0.1.0, `fast` gave a file four Beneš lanes."""
+        if profile.benes_lanes != FAST.benes_lanes:
+            return None
+        return labelled(replace(profile, benes_lanes=4), profile.name.rpartition("-")[0]).name
+
+    def draws(self, params: ParameterSet, attempts: int) -> list[int]:
+        return [params.code.draw_bytes] * attempts
+
+    def of_round_3(self, params: ParameterSet) -> ParameterSet:
+        return parameter_sets.with_confirmation(params)
+
+    def published_twin(self, params: ParameterSet) -> ParameterSet:
+        return kat.without_confirmation(params)
+
+    def further_checks(self, params: ParameterSet, own: Record, twins: Record) -> Checks:
+        if not params.confirm:
+            return {}
+        twin, secret = self.published_twin(params).name, kat.PUBLISHED_SECRETS.get(params.name)
+        return {
+            "syndrome": (own.ct.startswith(twins.ct), f"the ciphertext extends that of {twin}"),
+            "shared_secret": (
+                (own.ss.hex() == secret, "the published shared secret")
+                if secret
+                else (None, f"the shared secret: litepqc knows no published one for {params.name}")
+            ),
+        }

@@ -1,22 +1,20 @@
-"""The engine's buffers and commands as the firmware offers them: see sw/firmware/service.c."""
+"""An engine's buffers and commands as the firmware offers them: see sw/firmware/service.c."""
 
+import re
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
-from litepqc.cores.mceliece.interface import Operation, Status
-from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.wire.link import VERSION, Advance
 
 ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
-Progress = ProgressCallback  # Its name in version 0.1.0.
 
-_SEMI_SYSTEMATIC, _CONFIRM, SUPPLIED = 1 << 4, 1 << 5, 1 << 6
+SUPPLIED = 1 << 6
 _CLOCK_STEP_HZ = 50_000
 RESULT = struct.Struct("<IIII")
 KEY_IN_THE_WAY = 16
@@ -29,16 +27,6 @@ class Command(IntEnum):
     KEEP = 14
     SELF_TEST = 15
 
-
-_STEPS: dict[Operation | Command, str] = {
-    Command.SELF_TEST: "Running the self-test",
-    Operation.KEYGEN: "Generating the key pair",
-    Operation.ENCAP: "Encapsulating",
-    Operation.DECAP: "Decapsulating",
-    Operation.ENCRYPT: "Encrypting",
-    Operation.DECRYPT: "Decrypting",
-    Operation.LOAD_KEY: "Loading the secret key",
-}
 
 _REFUSALS = {
     KEY_IN_THE_WAY: "that would overwrite the secret key that the device keeps; zeroize it first",
@@ -56,7 +44,8 @@ class Buffer(IntEnum):
 class Info:
     """What a device was built for. `board` is "simulator" if it stands for no board.
 
-    On a board, `clock_hz` is the engine's clock, whose cycles the results count.
+    On a board, `clock_hz` is the engine's clock, whose cycles the results count. `codes` has the
+    `code` of each engine in the device, which may have one for each scheme.
     """
 
     code: str
@@ -64,6 +53,7 @@ class Info:
     board: str
     link_version: int
     clock_hz: int | None = field(default=None, compare=False)
+    codes: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)
@@ -74,11 +64,12 @@ class KeyState:
     locked: bool
 
 
-@dataclass(frozen=True)
-class Outcome:
-    status: Status
-    attempts: int
-    cycles: int
+class NoEngineError(DeviceError):
+    """The device has no engine for the scheme that was asked for, but only those for `codes`."""
+
+    def __init__(self, message: str, codes: tuple[str, ...]) -> None:
+        super().__init__(message)
+        self.codes = codes
 
 
 class Carrier(Protocol):
@@ -86,7 +77,7 @@ class Carrier(Protocol):
 
     @property
     def name(self) -> str: ...
-    def open(self) -> dict[str, str]: ...
+    def open(self, target: int = ...) -> dict[str, str]: ...
     def write(self, buffer: int, data: bytes, advance: Advance = ...) -> None: ...
     def read(self, buffer: int, length: int, advance: Advance = ...) -> bytes: ...
     def run(self, command: int, argument: int = ..., waiting: Advance = ...) -> bytes: ...
@@ -94,67 +85,63 @@ class Carrier(Protocol):
     def close(self) -> None: ...
 
 
-class Service:
-    """One session on `link`. While it lasts, nobody else can have changed the device's buffers.
+class Session:
+    """One session on `link`, with the engine of the scheme whose number is `target`.
+
+    While it lasts, nobody else can have changed that engine's buffers.
 
     Attributes:
         input_bytes: The most that a command can be given.
     """
 
-    def __init__(self, link: Carrier, progress: ProgressCallback | None) -> None:
+    def __init__(self, link: Carrier, progress: ProgressCallback | None, target: int) -> None:
         self._link, self._progress = link, progress
         self._public_key: bytes | None = None  # The one in the device's buffer.
         self._state = KeyState(kept=False, locked=False)
-        fields = link.open()
+        fields = link.open(target)
         if "fault" in fields:
             raise DeviceError(f"{link.name} cannot work: {fields['fault']}")
+        codes = _codes(fields)
+        if codes and "code" not in fields:
+            raise NoEngineError(f"{link.name} was built for {' and '.join(codes)}", codes)
         try:
             names = fields["code"], fields["profile"], fields["board"]
-            self.info = Info(*names, VERSION, _clock_hz(fields))
+            self.info = Info(*names, VERSION, _clock_hz(fields), codes)
             self._rows, self._row_bytes, self._row_stride, self.input_bytes = (
                 int(fields[name]) for name in ("rows", "row_bytes", "row_stride", "input_bytes")
             )
         except (KeyError, ValueError) as error:
-            raise DeviceError(f"{link.name} does not offer Classic McEliece") from error
+            raise DeviceError(f"{link.name} does not offer any scheme that litepqc has") from error
         if not 0 < self._row_bytes <= self._row_stride or self.input_bytes <= 0:
             raise DeviceError(f"{link.name} describes buffers of impossible sizes")
 
-    def offers(self, code: Code) -> bool:
-        return (code.mt, code.row_bytes) == (self._rows, self._row_bytes)
+    @property
+    def public_key_bytes(self) -> int:
+        return self._rows * self._row_bytes
 
-    def run(
-        self,
-        operation: Operation | Command,
-        params: ParameterSet | None = None,
-        data: bytes = b"",
-        supplied: bool = False,
-    ) -> Outcome:
-        """Runs `operation` on `data`, which the device then wipes."""
-        command = operation.value | SUPPLIED * supplied
-        if params:
-            command |= _SEMI_SYSTEMATIC * params.semi_systematic | _CONFIRM * params.confirm
-        if operation in (Operation.KEYGEN, Command.SELF_TEST):
-            self._public_key = None
-        waiting = self._step(_STEPS.get(operation), None)
+    def execute(
+        self, command: int, data: bytes = b"", step: str | None = None
+    ) -> tuple[int, int, int]:
+        """The status, attempts and cycles of `command` on `data`, which the device then wipes."""
+        waiting = self._step(step, None)
         self._link.write(Buffer.INPUT, data)
         result = self._link.run(command, len(data), waiting)
-        try:
-            status, attempts, cycles, state = RESULT.unpack(result)
-            if status in _REFUSALS:
-                raise DeviceError(_REFUSALS[status])
-            self._state = KeyState(bool(state & 1), bool(state & 2))
-            return Outcome(Status(status), attempts, cycles)
-        except (struct.error, ValueError) as error:
-            raise DeviceError(f"{self._link.name} gave a result of no known form") from error
+        if len(result) != RESULT.size:
+            raise self._unknown_result()
+        status, attempts, cycles, state = RESULT.unpack(result)
+        if status in _REFUSALS:
+            raise DeviceError(_REFUSALS[status])
+        self._state = KeyState(bool(state & 1), bool(state & 2))
+        return status, attempts, cycles
 
     def key_state(self) -> KeyState:
-        self.run(Command.WIPE)
+        self.execute(Command.WIPE)
         return self._state
 
     def take_output(self, length: int) -> bytes:
         """Reads what the last command wrote. The device then wipes it, and the session's key."""
         output = self._link.read(Buffer.OUTPUT, length)
-        self.run(Command.WIPE)
+        self.execute(Command.WIPE)
         return output
 
     def write_public_key(self, key: bytes) -> None:
@@ -180,6 +167,15 @@ class Service:
 
         advance(0)
         return advance
+
+    def _unknown_result(self) -> DeviceError:
+        return DeviceError(f"{self._link.name} gave a result of no known form")
+
+
+def _codes(fields: dict[str, str]) -> tuple[str, ...]:
+    """Commas part the names, but a name such as m=11,t=50,n=2048 has some of its own."""
+    listed = fields.get("codes") or fields.get("code")
+    return tuple(re.split(r",(?![tn]=)", listed)) if listed else ()
 
 
 def _clock_hz(fields: dict[str, str]) -> int | None:

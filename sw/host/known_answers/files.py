@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from litepqc.cores.mceliece.params import HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import text
-from litepqc.sw.host.schemes.mceliece.kat import Drbg, Record
-
-MOST_RECORDS = 100
-"""As many as NIST's generator writes. Classic McEliece's own files have 10."""
+from litepqc.sw.host.known_answers.records import ALL_RECORDS, Drbg, Record
+from litepqc.sw.host.schemes import SCHEMES, AnySet, scheme_of
 
 ANSWERS = ("pk", "sk", "ct", "ss")
 
+_SETS = {name.lower(): name for scheme in SCHEMES for name in scheme.sets}
 _TITLE = re.compile(r"\s*+# *+(?:kem/)?(\S++)")
 _LINE = re.compile(r"^ *+(?:(\w++) *+=(.*+(?:\n *+[0-9a-fA-F]++ *+$)*+)|[^\s#])", re.MULTILINE)
 
@@ -41,19 +39,19 @@ class KnownAnswers:
     def is_request(self) -> bool:
         return not any(name in entry.values for entry in self.entries for name in ANSWERS)
 
-    def check(self, params: ParameterSet) -> None:
+    def check(self, params: AnySet) -> None:
         """Raises an `InputError` unless each record has every field that it needs, in full."""
         sizes = {"seed": Drbg.SEED_BYTES}
         if not self.is_request:
-            code = params.code
-            sizes |= {"pk": code.public_key_bytes, "sk": code.secret_key_bytes}
-            sizes |= {"ct": params.ciphertext_bytes, "ss": HASH_BYTES}
+            sizes |= {"pk": params.public_key_bytes, "sk": params.secret_key_bytes}
+            sizes |= {"ct": params.ciphertext_bytes, "ss": params.shared_secret_bytes}
+        older = scheme_of(params).of_round_3(params)
         for entry in self.entries:
             for name, size in sizes.items():
                 if (found := len(entry.values.get(name, b""))) != size:
                     problem = f"the {name} of {entry} has {found} bytes; expected {size}"
-                    round_3 = name == "ct" and found == params.code.syndrome_bytes + HASH_BYTES
-                    advice = "; for a file of round 3, give the set's pc form as --params"
+                    round_3 = name == "ct" and found == older.ciphertext_bytes
+                    advice = f"; for a file of round 3, give --params {older.name}"
                     raise InputError(f"{problem} ({params.name}){advice if round_3 else ''}")
 
 
@@ -65,8 +63,8 @@ def decode(log: str) -> KnownAnswers:
         line, position = line + log.count("\n", position, found.start()), found.start()
         name = (found[1] or "").lower()
         if name == "count":
-            if len(entries) == MOST_RECORDS:
-                raise InputError(f"has more than {MOST_RECORDS} records")
+            if len(entries) == ALL_RECORDS:
+                raise InputError(f"has more than {ALL_RECORDS} records")
             if not re.fullmatch(r" *+\d{1,9} *+", found[2]):
                 raise InputError(f"the count at line {line} is not a number")
             entries.append(Entry(int(found[2]), line))
@@ -80,10 +78,10 @@ def decode(log: str) -> KnownAnswers:
         raise InputError("has no records; expected a .req or .rsp file of NIST's")
     title = _TITLE.match(log)
     name = title[1].lower() if title else ""
-    return KnownAnswers(name if name in PARAMETER_SETS or name.startswith("m=") else None, entries)
+    return KnownAnswers(name if name.startswith("m=") else _SETS.get(name), entries)
 
 
-def encode(params: ParameterSet, records: Iterable[tuple[int, Record]]) -> bytes:
+def encode(params: AnySet, records: Iterable[tuple[int, Record]]) -> bytes:
     """The .rsp file of these counts and their records."""
     texts = (f"{record.text(count)}\n".encode() for count, record in records)
     return b"".join([f"# kem/{params.name}\n\n".encode(), *texts])

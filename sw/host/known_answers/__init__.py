@@ -1,0 +1,1 @@
+"""NIST's known-answer procedure for KEMs, and its files."""
