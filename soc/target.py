@@ -1,6 +1,8 @@
 """The SoC that boards and the simulator share."""
 
 import logging
+from functools import reduce
+from operator import or_
 from typing import Any
 
 from litex.build.generic_platform import GenericPlatform
@@ -8,16 +10,14 @@ from litex.soc.integration.soc_core import SoCCore
 from litex.soc.interconnect import wishbone
 from migen import If, Module, Signal
 
-from litepqc.cores.mceliece.interface import Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board
-from litepqc.soc.peripherals.noise import SAMPLE_CYCLES, TestedNoise
+from litepqc.soc.peripherals.noise import SAMPLE_CYCLES, TestedNoise, share_noise
 from litepqc.soc.peripherals.sdram import Sdram
 from litepqc.soc.peripherals.serial_port import SerialPort
 from litepqc.soc.peripherals.status_led import StatusLed
-from litepqc.soc.schemes.mceliece.peripheral import Accelerator, add_mceliece
+from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations, in_order
+from litepqc.soc.schemes.peripheral import add_engine, engines_of
 
 ROM_BYTES = 32 * 1024
 """The most that firmware may take. A bitstream keeps only what it does take."""
@@ -26,27 +26,26 @@ ENGINE_DOMAIN = "engine"
 
 
 class Target(SoCCore):
-    """A VexRiscv with ROM and SRAM, the serial port, and the engine.
+    """A VexRiscv with ROM and SRAM, the serial port, an engine, and any `beside` it.
 
     A board gets the smallest CPU. Without one, the CPU has an instruction cache, so that fewer
     cycles need simulating. Neither has a data cache, which DMA would pass by.
 
-    On a board the engine is in the clock domain `ENGINE_DOMAIN`, which a subclass must drive.
+    On a board the engines are in the clock domain `ENGINE_DOMAIN`, which a subclass must drive.
     """
-
-    mceliece: Accelerator
 
     def __init__(
         self,
         platform: GenericPlatform,
-        params: ParameterSet,
-        profile: Profile,
+        params: AnySet,
+        profile: AnyProfile,
         board: Board | None,
         serial_phy: Module,
         sdram: Sdram | None,
-        operations: tuple[Operation, ...],
+        operations: Operations | None,
         *,
         simulated: bool = False,
+        beside: tuple[Build, ...] = (),
     ) -> None:
         logging.getLogger().addHandler(logging.NullHandler())  # Or LiteX would log to stderr.
         super().__init__(
@@ -72,34 +71,25 @@ class Target(SoCCore):
             self.sdram = sdram
             self.add_constant("SDRAM_CAS_LATENCY", sdram.controller.settings.phy.cl)
             self.add_constant("SDRAM_BURST", sdram.controller.settings.phy.nphases)
-        try:
-            add_mceliece(
-                self,
-                params,
-                profile,
-                operations=operations,
-                clock_domain=ENGINE_DOMAIN if board else "sys",
-                instantiate=not simulated,
-            )
-        except ValueError as error:
-            raise BuildError(f"{params.name} does not fit: {error}") from error
-        self.add_constant("MCELIECE_BOARD", board.name if board else "simulator")
+        domain, place = (ENGINE_DOMAIN, board.name) if board else ("sys", "simulator")
+        for build in in_order([Build(params, profile, operations), *beside]):
+            try:
+                add_engine(self, build, clock_domain=domain, instantiate=not simulated)
+            except ValueError as error:
+                raise BuildError(f"{build.params.name} does not fit: {error}") from error
+            self.add_constant(f"{build.scheme.name.upper()}_BOARD", place)
 
     def add_noise(self, bit: Signal) -> None:
-        """Makes `bit`, once it is sampled and tested, the engine's noise."""
+        """Makes `bit`, once it is sampled and tested, the engines' noise."""
         self.noise = TestedNoise(self.platform, bit, SAMPLE_CYCLES)
-        self.comb += [
-            self.noise.source.connect(self.mceliece.noise),
-            self.mceliece.noise_failed.eq(self.noise.failed),
-        ]
+        share_noise(self, self.noise.source, self.noise.failed, engines_of(self))
 
     def add_status_led(self) -> Signal:
         """Returns whether the LED is to be lit."""
         self.status_led = led = StatusLed()
-        self.comb += [
-            led.busy.eq(self.mceliece.status.fields.busy | self.serial.status.fields.busy),
-            led.noise_failed.eq(self.mceliece.noise_failed),
-        ]
+        engines = engines_of(self)
+        busy = (each.status.fields.busy for each in (*engines, self.serial))
+        self.comb += [led.busy.eq(reduce(or_, busy)), led.noise_failed.eq(engines[0].noise_failed)]
         return led.lit
 
     def _register_fetches(self) -> None:

@@ -129,7 +129,7 @@ class BusEngine(LiteXModule):
     def _add_axi4(self, port: MemoryPort) -> None:
         engine = self.mceliece.engine
         self.slave = slave = axi4.Slave(self.bank.bus, self.registers)
-        self.recovery = recovery = Recovery(port, self.mceliece.memory_map)
+        self.recovery = recovery = Recovery(port, self.mceliece.memory_map.window)
         self.master = master = axi4.Master(recovery.memory, self._base)
         self.comb += [recovery.error.eq(master.error), recovery.busy.eq(engine["busy"])]
         engine.inputs["abort"] = engine["abort"] | recovery.abort

@@ -3,7 +3,7 @@
 from litex.gen import LiteXModule
 from migen import Cat, If, Signal
 
-from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.engine.contract import Window
 from litepqc.soc.peripherals.memory import MemoryPort
 
 ROUNDS = 3
@@ -24,8 +24,8 @@ class Recovery(LiteXModule):
         abort, busy: To be connected to the engine's ports of those names.
     """
 
-    def __init__(self, port: MemoryPort, memory_map: MemoryMap) -> None:
-        self.memory = memory = MemoryPort(memory_map.total_bytes, memory_map.profile.port_width)
+    def __init__(self, port: MemoryPort, window: Window) -> None:
+        self.memory = memory = MemoryPort(window.total_bytes, window.width)
         self.error, self.abort, self.busy = Signal(), Signal(), Signal()
         self.draining, self.erasing, self.rounds = Signal(), Signal(), Signal(max=ROUNDS + 1)
         # The command has written from the word `lowest` to `highest`, if it `has_written`.
@@ -51,7 +51,7 @@ class Recovery(LiteXModule):
             port.idle.eq(memory.idle & passing),
         ]
 
-        buffer_words = memory_map.buffer_bytes // memory_map.word_bytes
+        buffer_words = window.buffer_bytes // window.word_bytes
         self.sync += [
             If(
                 request.valid & request.ready & request.write & (request.address < buffer_words),

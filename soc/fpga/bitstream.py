@@ -9,16 +9,21 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from litepqc.cores.mceliece.interface import KEM, Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga import ecp5, engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.finished import BITSTREAM, add_label
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map
+from litepqc.soc.schemes.build import (
+    AnyProfile,
+    AnySet,
+    Build,
+    Operations,
+    engine_verilog,
+    in_order,
+    scheme_of,
+)
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
 
@@ -41,27 +46,29 @@ class BuildReport:
     seconds: float
     bitstream: Path
     clock_hz: int = CLOCK_HZ
+    dsps: int = 0
 
 
 def build(
     board: str | Board,
-    params: ParameterSet,
-    profile: Profile,
+    params: AnySet,
+    profile: AnyProfile,
     output: Path,
     *,
     sdram: str | None = None,
     baudrate: int | None = None,
     progress: Announce | None = None,
     seed: int = SEED,
-    operations: tuple[Operation, ...] = KEM,
+    operations: Operations | None = None,
+    beside: tuple[Build, ...] = (),
     clock_hz: int | None = None,
 ) -> BuildReport:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
     `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's.
-    The engine gets the highest clock that it meets, unless there is a `clock_hz`. A design that
-    does not fit or misses timing is a `BuildError`. Only a finished bitstream replaces an earlier
-    one.
+    The engine, with any `beside` it, gets the highest clock that they meet, unless there is a
+    `clock_hz`. A design that does not fit or misses timing is a `BuildError`. Only a finished
+    bitstream replaces an earlier one.
     """
     started, progress = time.monotonic(), progress or silent
     board = (find_board(board) if isinstance(board, str) else board).at(baudrate)
@@ -71,7 +78,14 @@ def build(
     ecppack, chip = ecp5.tool_command("ecppack"), board.chip(sdram)
     with workplace(output) as folder:
         size = synthesize(
-            board, params, profile, folder, sdram=chip, progress=progress, operations=operations
+            board,
+            params,
+            profile,
+            folder,
+            sdram=chip,
+            progress=progress,
+            operations=operations,
+            beside=beside,
         )
         if lacking := size.lacks(board):
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
@@ -88,7 +102,9 @@ def build(
         (folder / "unfinished.bit").replace(folder / BITSTREAM)
     seconds = time.monotonic() - started
     size, path = asdict(routing.size), output / BITSTREAM
-    return BuildReport(**size, mhz=mhz, seconds=seconds, bitstream=path, clock_hz=clock_hz)
+    return BuildReport(
+        **size, mhz=mhz, seconds=seconds, bitstream=path, clock_hz=clock_hz, dsps=routing.dsps
+    )
 
 
 def _check_double_rate(routing: ecp5.Routing, folder: Path) -> None:
@@ -115,13 +131,14 @@ def workplace(output: Path) -> Generator[Path]:
 
 def generate(
     board: Board,
-    params: ParameterSet,
-    profile: Profile,
+    params: AnySet,
+    profile: AnyProfile,
     folder: Path,
     *,
     sdram: str | None = None,
     progress: Announce = silent,
-    operations: tuple[Operation, ...] = KEM,
+    operations: Operations | None = None,
+    beside: tuple[Build, ...] = (),
     clock_hz: int | None = None,
 ) -> list[str]:
     """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names.
@@ -133,27 +150,30 @@ def generate(
     from litepqc.soc.fpga.board_target import BoardTarget
 
     chip = board.chip(sdram)
-    memory = memory_map(params.code, profile, board.port_width, operations)
-    clock_hz = known_clock(board, memory) if clock_hz is None else check_engine_clock(clock_hz)
+    builds = in_order([Build(params, profile, operations), *beside])
+    memories = [build.memory(board.port_width) for build in builds]
+    clock_hz = known_clock(board, *memories) if clock_hz is None else check_engine_clock(clock_hz)
     folder.mkdir(parents=True, exist_ok=True)
-    engine = engine_verilog(memory, progress)
+    engines = [engine_verilog(memory, progress) for memory in memories]
     progress("Generating the SoC")
-    target = BoardTarget(params, profile, board, chip, operations, clock_hz)
+    target = BoardTarget(params, profile, board, chip, operations, clock_hz, beside)
     sources = target.write(folder, _TOP, progress)
-    (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
+    for engine in engines:
+        (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
     return sources
 
 
 def synthesize(
     board: Board,
-    params: ParameterSet,
-    profile: Profile,
+    params: AnySet,
+    profile: AnyProfile,
     folder: Path,
     *,
     sdram: str | None = None,
     baudrate: int | None = None,
     progress: Announce = silent,
-    operations: tuple[Operation, ...] = KEM,
+    operations: Operations | None = None,
+    beside: tuple[Build, ...] = (),
     with_engine: bool = True,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits."""
@@ -167,11 +187,12 @@ def synthesize(
         sdram=sdram,
         progress=progress,
         operations=operations,
+        beside=beside,
         clock_hz=engine_clock.ROUTED_AT,
     )
     if not with_engine:
-        engine = folder / f"{MODULE}.v"
-        declaration = f"module {MODULE}("
+        module = scheme_of(params).module
+        engine, declaration = folder / f"{module}.v", f"module {module}("
         engine.write_text(engine.read_text().replace(declaration, f"(* blackbox *) {declaration}"))
     progress("Synthesizing")
     return ecp5.synthesize(folder, sources, _TOP)[_TOP]

@@ -14,13 +14,11 @@ from litex.soc.cores.uart import RS232PHY
 from litex_boards.platforms import colorlight_i5, radiona_ulx3s
 from migen import ClockDomain, ClockSignal, Signal
 
-from litepqc.cores.mceliece.interface import KEM, Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga import engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
+from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations
 from litepqc.soc.target import ENGINE_DOMAIN, Target
 from litepqc.soc.toolchain.cache import Announce
 from litepqc.soc.toolchain.firmware import build_firmware, write_headers
@@ -126,12 +124,13 @@ class BoardTarget(Target):
 
     def __init__(
         self,
-        params: ParameterSet,
-        profile: Profile,
+        params: AnySet,
+        profile: AnyProfile,
         board: Board,
         chip: str,
-        operations: tuple[Operation, ...] = KEM,
+        operations: Operations | None = None,
         engine_hz: int = CLOCK_HZ,
+        beside: tuple[Build, ...] = (),
     ) -> None:
         lit = Signal()
         family = _ulx3s if board.name.startswith("ulx3s") else _colorlight
@@ -139,7 +138,9 @@ class BoardTarget(Target):
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
         sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
         sdram = Sdram(sdram_phy, sdram_chip(chip, board.sdram_rate))
-        super().__init__(platform, params, profile, board, serial_phy, sdram, operations)
+        super().__init__(
+            platform, params, profile, board, serial_phy, sdram, operations, beside=beside
+        )
         self.crg, self.sdram_phy = clocks, sdram_phy
         self.rings = RingOscillators()
         self.add_noise(self.rings.bit)

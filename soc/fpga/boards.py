@@ -28,12 +28,17 @@ class Board:
     loader: str
     """The board's name for openFPGALoader."""
     sdram_rate: str = "1:2"
+    dsps: int = 0
+    """Multipliers of 18 by 18 bits."""
+    taken_luts: int = 0
+    """Those of another engine, which `luts` leaves out."""
 
     @property
     def routable_luts(self) -> int:
         """The most with which a profile is offered. More are tried only on request."""
-        shares = (share for most, share in _ROUTABLE.items() if self.luts <= most)
-        return int(self.luts * next(shares, min(_ROUTABLE.values())))
+        chip = self.luts + self.taken_luts
+        shares = (share for most, share in _ROUTABLE.items() if chip <= most)
+        return max(int(chip * next(shares, min(_ROUTABLE.values()))) - self.taken_luts, 0)
 
     @property
     def port_width(self) -> int:
@@ -93,6 +98,11 @@ class Size:
         return " and ".join(lacking)
 
 
+SOC_SIZE = Size(3_400, 2_000, 13)
+"""About what a board's SoC takes without its engine."""
+DOUBT = 1.1
+"""A profile that was asked for is refused only if it is predicted to need this much of a chip."""
+
 _12F = ("LFE5U-12F", 24_288, 56)  # It has the die of the 25F, and nextpnr uses all of it.
 _25F = ("LFE5U-25F", 24_288, 56)
 _45F = ("LFE5U-45F", 43_848, 108)
@@ -105,12 +115,12 @@ _I5_CHIPS = (*_I9_CHIPS, "M12L16161A")  # It has two banks, as does a chip whose
 BOARDS = {
     board.name: board
     for board in (
-        Board("ulx3s-85f", *_85F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
-        Board("ulx3s-45f", *_45F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
-        Board("ulx3s-25f", *_25F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
-        Board("ulx3s-12f", *_12F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s"),
-        Board("colorlight-i9", *_45F, _I9_CHIPS, 32, 1_000_000, "colorlight-i9"),
-        Board("colorlight-i5", *_25F, _I5_CHIPS, 32, 1_000_000, "colorlight-i5"),
+        Board("ulx3s-85f", *_85F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=156),
+        Board("ulx3s-45f", *_45F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=72),
+        Board("ulx3s-25f", *_25F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=28),
+        Board("ulx3s-12f", *_12F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=28),
+        Board("colorlight-i9", *_45F, _I9_CHIPS, 32, 1_000_000, "colorlight-i9", dsps=72),
+        Board("colorlight-i5", *_25F, _I5_CHIPS, 32, 1_000_000, "colorlight-i5", dsps=28),
     )
 }
 

@@ -88,6 +88,7 @@ class Routing:
     clocks: list[Clock]
     crossings: dict[tuple[Clock, Clock], float]
     """The nanoseconds of the slowest path from one clock to another, which nextpnr leaves to us."""
+    dsps: int = 0
 
 
 def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) -> Routing:
@@ -118,7 +119,8 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
     }
     cells = ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")
     used = Size(*(report["utilization"][cell]["used"] for cell in cells))
-    return Routing(used, list(clocks.values()), crossings)
+    dsps = report["utilization"].get("MULT18X18D", {"used": 0})["used"]
+    return Routing(used, list(clocks.values()), crossings, dsps)
 
 
 def missed_timing(how: str, folder: Path) -> BuildError:

@@ -9,15 +9,12 @@ from litepqc.cores.mceliece.params import CODES, Code
 from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga import routed
-from litepqc.soc.fpga.boards import BOARDS, Board, Size, find_board
+from litepqc.soc.fpga.boards import BOARDS, DOUBT, Board, Size, find_board
 from litepqc.soc.schemes.mceliece.engine_source import memory_map, refusals
 from litepqc.soc.schemes.mceliece.exploration import NoRoomError, explore
 from litepqc.soc.schemes.mceliece.prediction import constants
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 from litepqc.soc.toolchain.cache import cached, code_version
-
-_DOUBT = 1.1
-"""A profile that was asked for is refused only if it is predicted to need this much of a chip."""
 
 
 def _size(board: Board, code: Code, profile: Profile, operations: tuple[Operation, ...]) -> Size:
@@ -57,7 +54,7 @@ def choose_profile(
                 raise
             return SMALL
     size = _size(board, code, profile, operations)
-    plainly = size.luts > _DOUBT * board.luts or size.block_rams > _DOUBT * board.block_rams
+    plainly = size.luts > DOUBT * board.luts or size.block_rams > DOUBT * board.block_rams
     if plainly and code in CODES.values():
         fitting = profiles_that_fit(board, code, operations)
         advice = f"Profile {fitting[0].name} fits" if fitting else "No named profile fits"

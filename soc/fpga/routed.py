@@ -4,25 +4,37 @@ import json
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
-from litepqc.cores.mceliece.interface import KEM, MemoryMap
 from litepqc.cores.mceliece.params import Code
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board
 from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.schemes import SCHEMES
+from litepqc.soc.schemes.build import AnyMemory, scheme_of
 
 FILE = Path(__file__).with_name("routed.json")
 
 
 @dataclass(frozen=True)
+class RoutedEngine:
+    """One with the KEM's operations, for the set called `params`."""
+
+    params: str
+    sizes: list[int]
+    """As `Scheme.sizes` gives them: m, t and n for McEliece, and for FrodoKEM n and 1 for AES."""
+    profile: Any
+    """The scheme's own, with the board's `port_width`."""
+    scheme: str
+
+
+@dataclass(frozen=True)
 class RoutedBuild:
-    """A whole SoC with the KEM's operations, for the set called `params`, with these `sizes`."""
+    """A whole SoC. It has the fields of its first `RoutedEngine`, and any other is `beside`."""
 
     board: str
     params: str
     sizes: list[int]
-    """m, t and n."""
-    profile: Profile
+    profile: Any
     seed: int
     luts: int
     flip_flops: int
@@ -30,27 +42,52 @@ class RoutedBuild:
     mhz: float
     clock_hz: int
     minutes: int
+    scheme: str = "mceliece"
+    beside: tuple[RoutedEngine, ...] = ()
+    dsps: int = 0
+
+    @property
+    def engines(self) -> tuple[RoutedEngine, ...]:
+        return RoutedEngine(self.params, self.sizes, self.profile, self.scheme), *self.beside
 
 
 @cache
 def routed_builds() -> list[RoutedBuild]:
-    rows = json.loads(FILE.read_bytes())
-    return [RoutedBuild(**row | {"profile": Profile(**row["profile"])}) for row in rows]
+    def typed(row: dict[str, Any]) -> dict[str, Any]:
+        profile_type = SCHEMES[row.get("scheme", RoutedBuild.scheme)].profile_type
+        return row | {"profile": profile_type(**row["profile"])}
+
+    def build(row: dict[str, Any]) -> RoutedBuild:
+        beside = tuple(RoutedEngine(**typed(other)) for other in row.pop("beside", ()))
+        return RoutedBuild(**typed(row), beside=beside)
+
+    return list(map(build, json.loads(FILE.read_bytes())))
 
 
 def builds_for(board: Board, code: Code) -> list[RoutedBuild]:
-    """Those with the default seed, and with the SDRAM at the rate that `board` has."""
-    wanted = board.name, [code.m, code.t, code.n], SEED, board.port_width
+    """Those of this code alone, with the default seed and the SDRAM's rate that `board` has."""
+    wanted = [("mceliece", [code.m, code.t, code.n], board.port_width)]
     return [
         build
-        for build in routed_builds()
-        if (build.board, build.sizes, build.seed, build.profile.port_width) == wanted
+        for build in (() if board.taken_luts else _builds_on(board))
+        if [(each.scheme, each.sizes, each.profile.port_width) for each in build.engines] == wanted
     ]
 
 
-def known_clock(board: Board, memory: MemoryMap) -> int:
-    """That of this engine's bitstream. One that has not been routed gets the system's."""
-    for build in builds_for(board, memory.code) if memory.operations == KEM else ():
-        if replace(build.profile, name="") == replace(memory.profile, name=""):
+def known_clock(board: Board, *memories: AnyMemory) -> int:
+    """That of the bitstream with just these engines. One that is not routed gets the system's."""
+    wanted: dict[str, object] = {}
+    for memory in memories:
+        scheme = scheme_of(memory)
+        if memory.operations != scheme.kem:
+            return CLOCK_HZ
+        wanted[scheme.name] = scheme.sizes(memory), replace(memory.profile, name="")
+    for build in _builds_on(board):
+        engines = build.engines
+        if wanted == {e.scheme: (e.sizes, replace(e.profile, name="")) for e in engines}:
             return build.clock_hz
     return CLOCK_HZ
+
+
+def _builds_on(board: Board) -> list[RoutedBuild]:
+    return [build for build in routed_builds() if (build.board, build.seed) == (board.name, SEED)]

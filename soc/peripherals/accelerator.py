@@ -1,7 +1,6 @@
 """An engine's registers and interrupt, as a LiteX peripheral."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
@@ -12,18 +11,10 @@ from migen import If, ResetSignal, Signal
 from litepqc.cores.engine.contract import Contract
 from litepqc.soc.bridge import Ports
 from litepqc.soc.peripherals.crossing import ClockMeter, Crossing
+from litepqc.soc.peripherals.forms import MOST_FORM_FLAGS, FormFlag
 from litepqc.soc.peripherals.memory import MemoryPort
 
 _LINGER = 255  # Cycles in which the crossing has surely settled, and wiped itself.
-
-
-@dataclass(frozen=True)
-class FormFlag:
-    """A bit of the command that chooses a form of the scheme, and its meaning in two registers."""
-
-    name: str
-    in_command: str
-    in_strap: str
 
 
 class Accelerator(LiteXModule):
@@ -79,7 +70,11 @@ class Accelerator(LiteXModule):
             fields=[
                 CSRField("operation", 4, description="What to do."),
                 *(CSRField(form.name, description=form.in_command) for form in forms),
-                CSRField("supplied", description="Take randomness from `input`."),
+                CSRField(
+                    "supplied",
+                    offset=4 + MOST_FORM_FLAGS,
+                    description="Take randomness from `input`.",
+                ),
             ],
         )
         self.status = CSRStatus(
@@ -102,7 +97,9 @@ class Accelerator(LiteXModule):
             description="What the SoC was made for. The engine serves every form.",
             fields=[
                 *(CSRField(form.name, description=form.in_strap) for form in forms),
-                CSRField("quick_start", description="Skip the self-test at boot."),
+                CSRField(
+                    "quick_start", offset=MOST_FORM_FLAGS, description="Skip the self-test at boot."
+                ),
                 CSRField("no_noise", description="No noise source has worked since reset."),
             ],
         )

@@ -109,7 +109,7 @@ class SdramWindow(LiteXModule):
     """
 
     def __init__(self, crossbar: LiteDRAMCrossbar, base: int, size: int, shared: int) -> None:
-        width = crossbar.controller.data_width
+        self.span, width = range(base, base + size), crossbar.controller.data_width
         self.port = MemoryPort(size, width)
         self.bus = wishbone.Interface(adr_width=log2_int(shared // 4))
         self._serve_port(crossbar, base // (width // 8))

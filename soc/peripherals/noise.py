@@ -1,7 +1,7 @@
 """A board's randomness: ring oscillators, sampled slowly, tested, and gathered ahead of use."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
 from math import ceil
 from operator import xor
@@ -12,13 +12,14 @@ from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from litex.soc.interconnect.csr import CSRField, CSRStatus
-from migen import If, Instance, Memory, Mux, ResetSignal, Signal
+from migen import If, Instance, Memory, Module, Mux, ResetSignal, Signal
 from migen.fhdl.bitcontainer import log2_int
 from migen.fhdl.specials import READ_FIRST
 from migen.genlib.cdc import MultiReg
 
 from litepqc.cores.common.health import HealthTests
 from litepqc.soc.bridge import Ports, to_verilog
+from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.toolchain.cache import stored
 
 SAMPLE_CYCLES = 64
@@ -148,3 +149,23 @@ class TestedNoise(LiteXModule):
         ]
         self.specials += tests.instance(_MODULE)
         platform.add_source(str(stored(f"{_MODULE}.v", to_verilog(component, _MODULE))))
+
+
+def share_noise(
+    module: Module, source: stream.Endpoint, failed: Signal | int, engines: Sequence[Accelerator]
+) -> None:
+    """Has `module` give each byte of `source` to just one of the `engines`.
+
+    They take turns. Each keeps its turn for as long as it wants bytes.
+    """
+    for engine in engines:
+        module.comb += [source.connect(engine.noise), engine.noise_failed.eq(failed)]
+    if len(engines) == 1:
+        return
+    turn = Signal(max=len(engines))
+    for k, engine in enumerate(engines):
+        module.comb += [
+            engine.noise.valid.eq(source.valid & (turn == k)),
+            If(turn == k, source.ready.eq(engine.noise.ready)),
+        ]
+        module.sync += If((turn == k) & ~engine.noise.ready, turn.eq((k + 1) % len(engines)))

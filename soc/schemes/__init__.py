@@ -1,1 +1,8 @@
 """What the SoC needs from each scheme."""
+
+from litepqc.soc.schemes.frodo.scheme import FRODO
+from litepqc.soc.schemes.mceliece.scheme import MCELIECE
+from litepqc.soc.schemes.scheme import Scheme
+
+SCHEMES: dict[str, Scheme] = {scheme.name: scheme for scheme in (MCELIECE, FRODO)}
+"""In the order in which a SoC has their engines, and in which the link numbers them."""

@@ -1,4 +1,4 @@
-// Clocks the two modules that simulated_target.py writes, and joins their serial line to a pty.
+// Clocks the modules that simulated_target.py writes, and joins their serial line to a pty.
 //
 // Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS TRACE WAVEFORM
 //                ENGINE_HZ
@@ -21,6 +21,11 @@
 
 #include "Vaccelerator.h"
 #include "Vsoc.h"
+
+#if __has_include("Vbeside.h")
+#define TWO_ENGINES
+#include "Vbeside.h"
+#endif
 
 namespace {
 
@@ -160,15 +165,32 @@ void pass_half_cycle(bool engine_awake) {
 void pass_half_cycle(bool) {}
 #endif
 
-// One cycle of the engine. The SoC's side of its ports has the edge first, because the accelerator
-// samples its inputs from their new state.
+#ifdef TWO_ENGINES
+std::optional<Vbeside> beside;
+
+void tick_beside(Vsoc &soc) {
+    beside->clk = 0;
+    beside->eval();
+    beside->i = soc.to_beside;
+    beside->clk = 1;
+    beside->eval();
+    soc.from_beside = beside->o;
+}
+#else
+void tick_beside(Vsoc &) {}
+#endif
+
+// One cycle of each engine that is awake. The SoC's side of their ports has the edge first, because
+// an accelerator samples its inputs from their new state.
 void tick_engine(Vsoc &soc, Vaccelerator &accelerator) {
-    if (!soc.awake) return pass_half_cycle(false), pass_half_cycle(false);
-    if (soc.two_clocks) {
+    const int awake = soc.awake;  // A bit for each engine.
+    if (awake && soc.two_clocks) {
         if (soc.engine_clk) soc.engine_clk = 0, soc.eval();
         soc.engine_clk = 1;
         soc.eval();
     }
+    if (awake & 2) tick_beside(soc);
+    if (!(awake & 1)) return pass_half_cycle(false), pass_half_cycle(false);
     accelerator.clk = 0;
     accelerator.eval();
     pass_half_cycle(true);
@@ -223,6 +245,9 @@ int main(int argc, char **argv) {
     context.threads(1);
     Vsoc soc(&context, "soc");
     Vaccelerator accelerator(&context, "accelerator");
+#ifdef TWO_ENGINES
+    beside.emplace(&context, "beside");
+#endif
 #ifdef WAVEFORM
     context.traceEverOn(true);
     accelerator.trace(&waveform.emplace(), 99);
@@ -266,6 +291,9 @@ int main(int argc, char **argv) {
 #ifdef WAVEFORM
     waveform->close();
     waveform.reset();  // It must not outlive the context.
+#endif
+#ifdef TWO_ENGINES
+    beside.reset();  // Nor may this.
 #endif
     return EXIT_SUCCESS;
 }

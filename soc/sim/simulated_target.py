@@ -1,8 +1,9 @@
-"""The SoC as harness.cpp expects it: two Verilog modules, `soc` and `accelerator`.
+"""The SoC as harness.cpp expects it: the Verilog module `soc`, and one for each engine.
 
-They are verilated apart, so that the harness can leave the large one alone while it is idle.
+They are verilated apart, so that the harness can leave an engine alone while it is idle.
 """
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,13 +16,12 @@ from litex.soc.cores.uart import RS232PHY, RS232PHYModel
 from litex.soc.interconnect import stream
 from migen import Cat, ClockDomain, Signal
 
-from litepqc.cores.mceliece.interface import KEM, Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.bridge import Ports
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
+from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations, scheme_of
+from litepqc.soc.schemes.peripheral import Accelerator, engines_of, memory_of
+from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
 from litepqc.soc.target import Target
 from litepqc.soc.toolchain.firmware import without_comments, write_headers
 from litepqc.soc.toolchain.litex_versions import simulation_options
@@ -36,7 +36,7 @@ _PINS = {
     "strap": 8,
     "stuck": {"data": 32, "address": 16},
     "two_clocks": 1,
-    "awake": 1,
+    "awake": len(WRAPPERS),
     "working": 1,
 }
 
@@ -54,27 +54,31 @@ def harness_pins(platform: SimPlatform) -> dict[str, Any]:
     return {name: _request(platform, name, widths) for name, widths in _PINS.items()}
 
 
-def expose_engine(soc: Any, pins: dict[str, Any]) -> None:  # noqa: ANN401
-    """Puts on pins the ports of the engine that `add_mceliece` has left out of `soc`."""
-    accelerator = soc.mceliece
-    inputs = Cat(*accelerator.engine.inputs.values())
-    outputs = Cat(*accelerator.engine.outputs.values())
-    strap = accelerator.strap.fields
-    if accelerator.domain != "sys":
-        soc.clock_domains += (domain := ClockDomain(accelerator.domain, reset_less=True))
+def expose_engine(soc: Any, pins: dict[str, Any], engines: Sequence[Accelerator] = ()) -> None:  # noqa: ANN401
+    """Puts on pins the ports of the `engines` that `add_engine` has left out, by default all."""
+    engines, working = engines or engines_of(soc), []
+    if engines[0].domain != "sys":
+        soc.clock_domains += (domain := ClockDomain(engines[0].domain, reset_less=True))
         soc.comb += [domain.clk.eq(pins["engine_clk"]), pins["two_clocks"].eq(1)]
-    computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
-    soc.comb += [
-        _request(soc.platform, "to_accelerator", _padded(len(inputs))).eq(inputs),
-        outputs.eq(_request(soc.platform, "from_accelerator", _padded(len(outputs)))),
-        Cat(strap.semi_systematic, strap.confirm, strap.quick_start).eq(pins["strap"]),
-        pins["awake"].eq(accelerator.awake),
-        pins["working"].eq(computing | soc.mceliece_memory.bus.cyc),
-    ]
+    for k, accelerator in enumerate(engines):
+        inputs = Cat(*accelerator.engine.inputs.values())
+        outputs = Cat(*accelerator.engine.outputs.values())
+        strap = accelerator.strap.fields
+        forms = Cat(getattr(strap, form.name) for form in accelerator.scheme.forms)
+        soc.comb += [
+            _request(soc.platform, f"to_{WRAPPERS[k]}", _padded(len(inputs))).eq(inputs),
+            outputs.eq(_request(soc.platform, f"from_{WRAPPERS[k]}", _padded(len(outputs)))),
+            forms.eq(pins["strap"][k * STRAP_BITS :]),
+            strap.quick_start.eq(pins["strap"][QUICK_START]),
+            pins["awake"][k].eq(accelerator.awake),
+        ]
+        computing = accelerator.status.fields.busy & ~accelerator.engine["rst"]
+        working.append(computing | memory_of(soc, accelerator).bus.cyc)
+    soc.comb += pins["working"].eq(Cat(working) != 0)
 
 
-def write_verilog(soc: Any, folder: Path) -> None:  # noqa: ANN401
-    """Writes the two modules of a finalized `soc`, less the engine itself."""
+def write_verilog(soc: Any, folder: Path, engines: Sequence[Accelerator] = ()) -> None:  # noqa: ANN401
+    """Writes the modules of a finalized `soc`, less the `engines` that it exposes."""
     fragment = soc.get_fragment()
     soc.platform.finalize(fragment)
     verilog = soc.platform.get_verilog(fragment, name="soc", **simulation_options())
@@ -83,7 +87,8 @@ def write_verilog(soc: Any, folder: Path) -> None:  # noqa: ANN401
     # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.
     text = "\n".join([text, *libraries]).replace("/* verilator public */", "")
     (folder / "soc.v").write_text(text)
-    (folder / "accelerator.v").write_text(_wrapper(soc.mceliece.engine))
+    for name, accelerator in zip(WRAPPERS, engines or engines_of(soc), strict=False):
+        (folder / f"{name}.v").write_text(_wrapper(name, accelerator))
 
 
 class SdramModel(LiteXModule):
@@ -111,11 +116,12 @@ class SimulatedTarget(Target):
 
     def __init__(
         self,
-        params: ParameterSet,
-        profile: Profile,
+        params: AnySet,
+        profile: AnyProfile,
         board: Board | None,
         baudrate: int | None,
-        operations: tuple[Operation, ...] = KEM,
+        operations: Operations | None = None,
+        beside: tuple[Build, ...] = (),
     ) -> None:
         platform = SimPlatform("simulator", [])
         pins = harness_pins(platform)
@@ -126,31 +132,31 @@ class SimulatedTarget(Target):
         )
         model = board and SdramModel(board, pins["stuck"])
         sdram = Sdram(model, model.chip) if model else None
-        super().__init__(platform, params, profile, board, phy, sdram, operations, simulated=True)
+        super().__init__(
+            platform, params, profile, board, phy, sdram, operations, simulated=True, beside=beside
+        )
+        sets = params, *(build.params for build in beside)
+        self._exposed = [getattr(self, scheme_of(each).name) for each in sets]
         self.crg = CRG(pins["clk"])
-        self.comb += self.serial.hurry.eq(~pins["strap"][3])
+        self.comb += self.serial.hurry.eq(~pins["strap"][PACED])
         if board:
             self.sdram_model = model
             self.add_noise(pins["noise"][0])
             self.add_status_led()
         else:
             self._add_perfect_noise(pins["noise"])
-        expose_engine(self, pins)
+        expose_engine(self, pins, self._exposed)
 
     def _add_perfect_noise(self, random: Signal) -> None:
         self.noise = stream.Buffer([("data", 8)])
-        self.comb += [
-            self.noise.sink.valid.eq(1),
-            self.noise.sink.data.eq(random),
-            self.noise.source.connect(self.mceliece.noise),
-            self.mceliece.noise_failed.eq(0),
-        ]
+        self.comb += [self.noise.sink.valid.eq(1), self.noise.sink.data.eq(random)]
+        share_noise(self, self.noise.source, 0, engines_of(self))
 
     def write(self, folder: Path) -> None:
         """Writes the firmware's headers, and Verilog for all but the engine itself."""
         self.finalize()
         write_headers(self, folder)
-        write_verilog(self, folder)
+        write_verilog(self, folder, self._exposed)
 
 
 def _padded(width: int) -> int:
@@ -158,14 +164,14 @@ def _padded(width: int) -> int:
     return max(width, 65)
 
 
-def _wrapper(engine: Ports) -> str:
+def _wrapper(top: str, accelerator: Accelerator) -> str:
     """The engine between two vectors. Its inputs are sampled from the SoC just after each edge.
 
     They all come from registers there, so no cycle is added. Verilator then evaluates the engine's
     logic once a cycle, and not again whenever an input may have changed. The other outputs are for
     the harness's trace.
     """
-    wires, widths = {"clk": "clk"}, []
+    engine, wires, widths = accelerator.engine, {"clk": "clk"}, []
     for vector, ports in (("sampled", engine.inputs), ("o", engine.outputs)):
         offset = 0
         for name, signal in ports.items():
@@ -176,11 +182,11 @@ def _wrapper(engine: Ports) -> str:
     connections = (f".{name}({wire})" for name, wire in wires.items())
     return (
         "`timescale 1ns / 1ps\n"
-        f"module accelerator(input clk, input {i} i, output {o} o,\n"
+        f"module {top}(input clk, input {i} i, output {o} o,\n"
         "    output begins, output ends, output [3:0] operation, output [31:0] activity);\n"
         f"  reg {i} sampled = 1;\n"
         "  always @(posedge clk) sampled <= i;\n"
-        f"  {MODULE} engine({', '.join(connections)});\n"
+        f"  {accelerator.scheme.module} engine({', '.join(connections)});\n"
         f"  assign begins = {wires['command__valid']} & {wires['command__ready']};\n"
         f"  assign ends = {wires['result__valid']};\n"
         f"  assign operation = {wires['command__payload']};\n"  # It is the lowest field.

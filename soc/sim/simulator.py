@@ -4,19 +4,24 @@ import fcntl
 import os
 import subprocess
 import tty
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from litepqc.cores.mceliece.interface import KEM, Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.boards import CLOCK_HZ, check_engine_clock, find_board
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
+from litepqc.soc.schemes.build import (
+    AnyProfile,
+    AnySet,
+    Build,
+    Operations,
+    check_schemes,
+    engine_verilog,
+)
 from litepqc.soc.sim import verilator, waveforms
 from litepqc.soc.sim.waveforms import Tracing
+from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
 from litepqc.soc.toolchain.cache import (
     Announce,
     cached,
@@ -52,6 +57,7 @@ class Simulator:
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
     activity is written to it, in the form that harness.cpp describes. If there is a file
     `waveform`, the engine's signals are, as FST if its name ends so and otherwise as VCD.
+    The SoC may have another scheme's engine `beside` that one, with the same clock.
 
     Attributes:
         port: The path of its serial port, while it runs. Clients may come and go.
@@ -61,8 +67,8 @@ class Simulator:
 
     def __init__(
         self,
-        params: ParameterSet,
-        profile: Profile,
+        params: AnySet,
+        profile: AnyProfile,
         board: str | None = None,
         *,
         progress: Announce | None = None,
@@ -70,10 +76,11 @@ class Simulator:
         self_test: bool = False,
         faults: Faults | None = None,
         trace: Path | None = None,
-        operations: tuple[Operation, ...] = KEM,
+        operations: Operations | None = None,
         waveform: Path | None = None,
         clock_hz: int | None = None,
         sdram_rate: str | None = None,
+        beside: tuple[Build, ...] = (),
     ) -> None:
         self.params, self.profile, self.faults = params, profile, faults or Faults()
         self.board = None if board is None else find_board(board).with_sdram_rate(sdram_rate)
@@ -81,10 +88,13 @@ class Simulator:
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
         if not self.board and (clock_hz, sdram_rate) != (None, None):
             raise BuildError("only a board has a clock for its engine, or an SDRAM")
-        self.memory = memory_map(
-            params.code, profile, self.board and self.board.port_width, operations
+        self._builds = Build(params, profile, operations), *beside
+        check_schemes(build.params for build in self._builds)
+        width = self.board and self.board.port_width
+        self.memory, *self._memories_beside = (build.memory(width) for build in self._builds)
+        usual = (
+            known_clock(self.board, self.memory, *self._memories_beside) if self.board else CLOCK_HZ
         )
-        usual = known_clock(self.board, self.memory) if self.board else CLOCK_HZ
         self.clock_hz = usual if clock_hz is None else check_engine_clock(clock_hz)
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
         self._progress, self._trace, self._self_test = progress or silent, trace, self_test
@@ -93,18 +103,19 @@ class Simulator:
 
     def sources(self) -> Path:
         """A cached folder with the SoC's Verilog, less the engine, and the firmware's headers."""
-        board, plain = self.board, self.params.plain
+        board = self.board
+        first, *beside = (replace(build, params=build.params.plain) for build in self._builds)
 
         def elaborate(folder: Path) -> None:
             self._progress("Generating the SoC")
             from litepqc.soc.sim.simulated_target import SimulatedTarget
 
             SimulatedTarget(
-                plain, self.profile, board, self._baudrate, self.memory.operations
+                first.params, first.profile, board, self._baudrate, first.operations, tuple(beside)
             ).write(folder)
 
         versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
-        return cached("soc", [plain, self.memory, board, self._baudrate, versions], elaborate)
+        return cached("soc", [first, beside, board, self._baudrate, versions], elaborate)
 
     def build(self) -> tuple[Path, Path]:
         """The program, and the folder in which it finds its ROM.
@@ -114,6 +125,7 @@ class Simulator:
         """
         progress = self._progress
         engine = engine_verilog(self.memory, progress)  # First, since it may refuse the profile.
+        beside = [engine_verilog(memory, progress) for memory in self._memories_beside]
         tools = verilator.toolchain(progress)
         soc = self.sources()
         firmware = self._rom(soc)
@@ -129,15 +141,22 @@ class Simulator:
                 "accelerator", [soc / "accelerator.v", engine], "-O1", progress, tracing.flags
             ),
         ]
+        for name, source in zip(WRAPPERS[1:], beside, strict=False):
+            models.append(tools.model(name, [soc / f"{name}.v", source], "-O1", progress))
         return tools.program(harness, models, progress, tracing.options), firmware
 
     def _rom(self, sources: Path) -> Path:
         return build_firmware(sources, self._progress)
 
+    def _strap(self) -> int:
+        strap = (not self._self_test) << QUICK_START | bool(self._baudrate) << PACED
+        for place, build in enumerate(self._builds):
+            for k, form in enumerate(build.scheme.forms):
+                strap |= getattr(build.params, form.name) << place * STRAP_BITS + k
+        return strap
+
     def __enter__(self) -> Self:
         program, firmware = self.build()
-        form, paced = (self.params.semi_systematic, self.params.confirm), bool(self._baudrate)
-        straps = *form, not self._self_test, paced
         line, client = _open_terminal()
         try:
             tty.setraw(client)
@@ -145,7 +164,7 @@ class Simulator:
             arguments = [
                 line,
                 CLOCK_HZ / self._baudrate if self._baudrate else 0,
-                sum(bit << k for k, bit in enumerate(straps)),
+                self._strap(),
                 int(self.faults.stuck_noise),
                 self.faults.sdram_data,
                 self.faults.sdram_address,

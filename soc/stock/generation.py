@@ -22,7 +22,8 @@ from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.peripherals.noise import has_rings
 from litepqc.soc.schemes.mceliece.engine_source import MODULE
-from litepqc.soc.schemes.mceliece.peripheral import LOGGER, add_mceliece
+from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from litepqc.soc.schemes.peripheral import LOGGER
 from litepqc.soc.stock import fitting
 from litepqc.soc.stock.capture import capture
 from litepqc.soc.stock.job import LOG, Job, Project

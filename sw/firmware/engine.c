@@ -7,17 +7,22 @@
 void enable_interrupts(void (*handler)(void), uint32_t lines);
 void wipe_stack_and_registers(void);
 
-struct key key;
+struct key keys[SCHEME_COUNT];
+
+static struct {
+    bool noise_works;
+    bool stirred;   /* Someone has given it a whole seed. */
+    bool harvested; /* The noise source has. */
+} generators[SCHEME_COUNT];
+
+#define GENERATOR (generators[scheme_index])
 
 static attendant *attend;
-static bool noise_works;
-static bool stirred;   /* Someone has given the generator a whole seed. */
-static bool harvested; /* The noise source has. */
 
 #ifdef KERNEL /* It polls, since CPUs differ in how they take an interrupt. */
 
 static void listen(void) {}
-static bool take_ending(void) { return !mceliece_busy(); }
+static bool take_ending(void) { return !(scheme->driver.status() >> STATUS_BUSY_BIT & 1); }
 
 #else
 
@@ -25,15 +30,22 @@ static volatile bool ended;
 
 __attribute__((interrupt, aligned(4))) static void on_interrupt(void)
 {
-    mceliece_ev_pending_write(1);
-    while (mceliece_ev_pending_read()) {} /* The line must be low before the handler returns. */
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        const struct driver *driver = &SCHEMES[k]->driver;
+        driver->acknowledge(1);
+        while (driver->pending()) {} /* The line must be low before the handler returns. */
+    }
     ended = true;
 }
 
 static void listen(void)
 {
-    mceliece_ev_enable_write(1);
-    enable_interrupts(on_interrupt, 1 << MCELIECE_INTERRUPT);
+    uint32_t lines = 0;
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        SCHEMES[k]->driver.listen(1);
+        lines |= 1 << SCHEMES[k]->interrupt_line;
+    }
+    enable_interrupts(on_interrupt, lines);
 }
 
 static bool take_ending(void)
@@ -48,32 +60,33 @@ static bool take_ending(void)
 
 static void forget(void)
 {
-    key = (struct key){0};
-    stirred = harvested = false;
+    KEY = (struct key){0};
+    GENERATOR.stirred = GENERATOR.harvested = false;
 }
 
 static struct outcome execute(uint32_t command, uint32_t length)
 {
     /* An abort wipes the key, so it is only for the one long command, which replaces that anyway. */
     bool locked = engine_is_locked(), aborted = false;
-    bool may_abort = (command & (OPERATION | TO_THE_END)) == MCELIECE_OP_KEYGEN
-                  && !(locked && key.kind != NO_KEY);
-    mceliece_begin(command & ~TO_THE_END, length);
+    bool may_abort = (command & (OPERATION | TO_THE_END)) == OP_KEYGEN
+                  && !(locked && KEY.kind != NO_KEY);
+    scheme->driver.begin(command & ~TO_THE_END, length);
     while (!take_ending()) {
         if (attend(may_abort && !aborted)) {
-            mceliece_abort_write(1);
+            scheme->driver.abort(1);
             aborted = true;
         }
     }
     struct outcome outcome = {
-        .status = aborted ? MCELIECE_STATUS_ABORTED : mceliece_result(), /* It may have just ended. */
-        .attempts = mceliece_attempts_read(),
-        .cycles = mceliece_cycles_read(),
+        /* A command that was aborted may have just ended. */
+        .status = aborted ? STATUS_ABORTED : scheme->driver.status() >> STATUS_CODE_SHIFT,
+        .attempts = scheme->driver.attempts(),
+        .cycles = scheme->driver.cycles(),
     };
-    if (outcome.status == MCELIECE_STATUS_ABORTED || outcome.status == MCELIECE_STATUS_TIMED_OUT) {
+    if (outcome.status == STATUS_ABORTED || outcome.status == STATUS_TIMED_OUT) {
         forget();
         if (locked) /* Only zeroize may end a lock, or the next key could be exported unawares. */
-            execute(MCELIECE_OP_LOCK, 0);
+            execute(OP_LOCK, 0);
     }
     return outcome;
 }
@@ -91,7 +104,7 @@ static uint32_t noise_at_hand(void)
 
 static void harvest(uint32_t length)
 {
-    noise_works = execute(MCELIECE_OP_HARVEST, length).status == MCELIECE_STATUS_OK;
+    GENERATOR.noise_works = execute(OP_HARVEST, length).status == STATUS_OK;
 }
 
 enum fault engine_start(attendant *given)
@@ -102,66 +115,64 @@ enum fault engine_start(attendant *given)
     if (outcome)
         return outcome;
 #endif
-    mceliece_start();
     listen();
-    while (noise_at_hand() < HARVEST_BYTES) {}
-    harvest(1); /* It tells whether the source has passed its start-up test. */
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        use_scheme(k);
+        scheme->driver.start();
+        while (noise_at_hand() < HARVEST_BYTES) {}
+        harvest(1); /* It tells whether the source has passed its start-up test. */
+    }
     return NO_FAULT;
 }
 
 struct outcome engine_run(uint32_t command, uint32_t length)
 {
     uint32_t operation = command & OPERATION;
-    bool draws = operation == MCELIECE_OP_KEYGEN || operation == MCELIECE_OP_ENCAP;
-    if (draws && !(command & SUPPLIED)) {
+    bool makes_key = operation == OP_KEYGEN, draws = makes_key || operation == OP_ENCAP;
+    if ((draws && !(command & SUPPLIED)) || (scheme->masked && operation == OP_DECAP)) {
         /* Only a generator that noise has not yet seeded is worth waiting for more. */
-        harvest(harvested ? noise_at_hand() : HARVEST_BYTES);
-        harvested = noise_works;
-        if (!noise_works && !stirred)
-            return (struct outcome){MCELIECE_STATUS_NOISE_FAILED, 0, 0};
+        harvest(GENERATOR.harvested ? noise_at_hand() : HARVEST_BYTES);
+        GENERATOR.harvested = GENERATOR.noise_works;
+        if (!GENERATOR.noise_works && !GENERATOR.stirred)
+            return (struct outcome){STATUS_NOISE_FAILED, 0, 0};
     }
     struct outcome outcome = execute(command, length);
-    if (operation == MCELIECE_OP_ZEROIZE) {
+    if (operation == OP_ZEROIZE) {
         forget();
-    } else if (outcome.status == MCELIECE_STATUS_NO_KEY) {
-        key = (struct key){0}; /* After a fault, the engine may wipe itself unasked. */
-    } else if (outcome.status == MCELIECE_STATUS_OK) {
-        if (operation == MCELIECE_OP_STIR)
-            stirred |= length >= SEED_BYTES;
-        if (operation == MCELIECE_OP_KEYGEN || operation == MCELIECE_OP_LOAD_KEY)
-            key = (struct key){SESSION_KEY, command & SEMI_SYSTEMATIC, .has_public_key = draws};
+    } else if (outcome.status == STATUS_NO_KEY) {
+        KEY = (struct key){0}; /* After a fault, the engine may wipe itself unasked. */
+    } else if (outcome.status == STATUS_OK) {
+        if (operation == OP_STIR)
+            GENERATOR.stirred |= length >= HASH_BYTES;
+        if (makes_key || operation == OP_LOAD_KEY)
+            KEY = (struct key){SESSION_KEY, command & FORM, .has_public_key = makes_key};
     }
     return outcome;
 }
 
-void engine_zeroize(void) { engine_run(MCELIECE_OP_ZEROIZE, 0); }
+void engine_zeroize(void) { engine_run(OP_ZEROIZE, 0); }
 
 void engine_drop_key(void)
 {
     bool was_locked = engine_is_locked();
     engine_zeroize();
     if (was_locked)
-        engine_run(MCELIECE_OP_LOCK, 0);
+        engine_run(OP_LOCK, 0);
 }
 
-bool engine_is_locked(void)
-{
-    return mceliece_status_read() >> CSR_MCELIECE_STATUS_LOCKED_OFFSET & 1;
-}
+bool engine_is_locked(void) { return scheme->driver.status() >> STATUS_LOCKED_BIT & 1; }
 
-bool engine_noise_works(void) { return noise_works; }
+bool engine_noise_works(void) { return GENERATOR.noise_works; }
 
 uint32_t output_bytes(uint32_t command)
 {
     switch (command & OPERATION) {
-    case MCELIECE_OP_EXPORT_KEY: return MCELIECE_SECRET_KEY_BYTES;
-    case MCELIECE_OP_ENCAP: return ciphertext_bytes(command) + HASH_BYTES;
-    case MCELIECE_OP_DECAP:
-    case MCELIECE_OP_RANDOM:
-    case MCELIECE_OP_FINGERPRINT: return HASH_BYTES;
-    case MCELIECE_OP_ENCRYPT: return MCELIECE_SYNDROME_BYTES;
-    case MCELIECE_OP_DECRYPT: return (MCELIECE_CODE_LENGTH + 7) / 8;
-    default: return 0;
+    case OP_EXPORT_KEY: return scheme->secret_key_bytes;
+    case OP_ENCAP: return scheme->ciphertext_bytes(command) + scheme->shared_secret_bytes;
+    case OP_DECAP: return scheme->shared_secret_bytes;
+    case OP_RANDOM:
+    case OP_FINGERPRINT: return HASH_BYTES;
+    default: return scheme->own_output_bytes ? scheme->own_output_bytes(command & OPERATION) : 0;
     }
 }
 

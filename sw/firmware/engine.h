@@ -1,43 +1,30 @@
-/* The Classic McEliece engine and its buffers, which the console and the link share. */
+/* The engine of the `scheme` that is in use, and its buffers. The console and the link share it. */
 #pragma once
 
-#include "driver/mceliece.h"
 #include "platform/fault.h"
 #include "platform/serial.h"
-
-#ifndef MCELIECE_BOARD
-#define MCELIECE_BOARD "LiteX"
-#endif
-
-#define SEED_BYTES MCELIECE_SEED_BYTES
-#define HASH_BYTES MCELIECE_HASH_BYTES
+#include "schemes/schemes.h"
 
 /* INPUT and OUTPUT may hold secrets; PUBLIC_KEY never does. */
-#define PUBLIC_KEY_BYTES (MCELIECE_ROWS * MCELIECE_ROW_STRIDE)
-#define SCRATCH_BYTES MCELIECE_SCRATCH_BYTES
-#define PUBLIC_KEY MCELIECE_PUBLIC_KEY
+#define PUBLIC_KEY (scheme->public_key)
+#define INPUT (scheme->input)
+#define OUTPUT (scheme->output)
+#define PUBLIC_KEY_BYTES (scheme->rows * scheme->row_stride)
 #define PUBLIC_KEY_ROWS \
-    ((struct rows){PUBLIC_KEY, MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE})
-#define INPUT MCELIECE_INPUT
-#define OUTPUT MCELIECE_OUTPUT
-#define wipe mceliece_wipe
+    ((struct rows){PUBLIC_KEY, scheme->rows, scheme->row_bytes, scheme->row_stride})
 
-/* A command is an MCELIECE_OP_ constant and any of these flags. */
-enum {
-    OPERATION = (1 << CSR_MCELIECE_COMMAND_OPERATION_SIZE) - 1,
-    SEMI_SYSTEMATIC = MCELIECE_SEMI_SYSTEMATIC,
-    CONFIRM = MCELIECE_CONFIRM,
-    SUPPLIED = MCELIECE_SUPPLIED,
-    TO_THE_END = 1 << 8, /* The firmware's own: nobody may abort it. */
-};
+static inline void wipe(volatile uint32_t *buffer, uint32_t length)
+{
+    scheme->driver.wipe(buffer, length);
+}
 
 struct outcome {
-    uint32_t status; /* An MCELIECE_STATUS_ constant. */
+    uint32_t status; /* A STATUS_ constant, or one of the scheme's own. */
     uint32_t attempts;
     uint32_t cycles;
 };
 
-/* The secret key in the engine. A wipe clears all of this. */
+/* The secret key in each engine. A wipe clears all of this. */
 extern struct key {
     enum {
         NO_KEY,
@@ -45,18 +32,21 @@ extern struct key {
         CONSOLE_KEY, /* It stays until it is wiped, or another takes its place. */
         KEPT_KEY,    /* It stays until it is wiped. */
     } kind;
-    bool semi_systematic;
+    bool odd_form;       /* Bit 0 of the form that it was made in. */
     bool has_public_key; /* PUBLIC_KEY holds one: its other half, unless that was `imported`. */
     bool imported;
     uint8_t imported_form;
-} key;
+} keys[SCHEME_COUNT];
 
-static inline bool key_stays(void) { return key.kind >= CONSOLE_KEY; }
+#define KEY (keys[scheme_index])
+
+static inline bool key_stays(void) { return KEY.kind >= CONSOLE_KEY; }
 
 /* Called again and again while a command runs. If it `may_abort` that, it returns whether to. */
 typedef bool attendant(bool may_abort);
 
-/* Unless it returns NO_FAULT, and for as long as `fault` stays so, nothing below may be called. */
+/* Starts every engine. Unless it returns NO_FAULT, and for as long as `fault` stays so, nothing
+ * below may be called. */
 enum fault engine_start(attendant *attend);
 
 /* Runs a command on the first `length` bytes of INPUT, and waits for it. The attendant
@@ -76,17 +66,12 @@ static inline bool engine_has_noise(void)
 #ifdef CSR_NOISE_STATUS_ADDR
     return true;
 #else
-    return !(mceliece_strap_read() >> CSR_MCELIECE_STRAP_NO_NOISE_OFFSET & 1);
+    return !(scheme->driver.strap() >> STRAP_NO_NOISE_BIT & 1);
 #endif
 }
 
 /* Whether the noise source passed its tests when it was last used. */
 bool engine_noise_works(void);
-
-static inline uint32_t ciphertext_bytes(uint32_t command)
-{
-    return MCELIECE_SYNDROME_BYTES + (command & CONFIRM ? HASH_BYTES : 0);
-}
 
 /* Bytes that a command writes to OUTPUT. */
 uint32_t output_bytes(uint32_t command);

@@ -13,15 +13,22 @@ static bool attend_to_line(bool may_abort)
     return may_abort && (link_has_line() ? unwanted : cancelled());
 }
 
+static void test_engines(void)
+{
+    for (uint32_t k = 0; k < SCHEME_COUNT && !fault; k++) {
+        use_scheme(k);
+        if (has_self_test() && !(scheme->driver.strap() >> STRAP_QUICK_START_BIT & 1))
+            selftest();
+    }
+}
+
 int main(void)
 {
     serial_start();
-    enum fault outcome = engine_start(attend_to_line);
-    bool quick_start = mceliece_strap_read() >> CSR_MCELIECE_STRAP_QUICK_START_OFFSET & 1;
-    if (!outcome && HAS_SELF_TEST && !quick_start)
-        selftest();
-    else
-        report_tests(outcome);
+    use_scheme(0);
+    fault = engine_start(attend_to_line);
+    test_engines();
+    report_tests(fault);
     console_start();
     for (bool person_waits = true;;) {
         console_serve(person_waits);

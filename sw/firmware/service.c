@@ -1,4 +1,4 @@
-/* Classic McEliece as a host sees it through the link. docs/link.md lists buffers and commands. */
+/* An engine as a host sees it through the link. docs/link.md lists buffers and commands. */
 #include "service.h"
 
 #include "engine.h"
@@ -17,7 +17,25 @@ static struct {
     uint32_t public_key, input, output;
 } held;
 
-#define NAMES "code=" MCELIECE_NAME "\nprofile=" MCELIECE_PROFILE "\nboard=" MCELIECE_BOARD
+/* A SoC whose only scheme is number 0 answers every host as version 0.1.0 did, to save ROM. */
+#define OFFERS_CHOICE (SCHEME_COUNT > 1 || scheme->number != 0)
+
+static bool scheme_is_missing; /* The SoC lacks the one that this session has asked for. */
+
+static bool refuses_work(void) { return fault || (OFFERS_CHOICE && scheme_is_missing); }
+
+void service_choose(uint8_t number)
+{
+    if (!OFFERS_CHOICE)
+        return;
+    scheme_is_missing = true;
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        if (SCHEMES[k]->number == number) {
+            use_scheme(k);
+            scheme_is_missing = false;
+        }
+    }
+}
 
 /* These two write at `end`, and return the new end. */
 static char *append(char *end, const char *text)
@@ -36,15 +54,22 @@ static char *append_decimal(char *end, uint32_t value)
 }
 
 /* Hosts need the numbers in decimal, and LiteX may have spelled their macros in hex. */
+static char *append_engine(char *end)
+{
+    end = append_decimal(append(append(end, scheme->names), "\nrows="), scheme->rows);
+    end = append_decimal(append(end, "\nrow_bytes="), scheme->row_bytes);
+    end = append_decimal(append(end, "\nrow_stride="), scheme->row_stride);
+    end = append_decimal(append(end, "\ninput_bytes="), scheme->scratch_bytes);
+    return append_decimal(append(end, "\nclock_khz="), scheme->driver.clock_khz());
+}
+
 struct block service_description(void)
 {
-    /* With room for the five numbers and a fault. */
-    static _Alignas(4) char text[sizeof NAMES SDRAM_ADVICE + 148];
-    char *end = append_decimal(append(text, NAMES "\nrows="), MCELIECE_ROWS);
-    end = append_decimal(append(end, "\nrow_bytes="), MCELIECE_ROW_BYTES);
-    end = append_decimal(append(end, "\nrow_stride="), MCELIECE_ROW_STRIDE);
-    end = append_decimal(append(end, "\ninput_bytes="), SCRATCH_BYTES);
-    end = append_decimal(append(end, "\nclock_khz="), mceliece_clock_khz());
+    /* With room for the other names, the five numbers and a fault. */
+    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 164];
+    char *end = append(text, OFFERS_CHOICE ? "board=" BOARD "\ncodes=" CODES : "board=" BOARD);
+    if (!OFFERS_CHOICE || !scheme_is_missing)
+        end = append_engine(end);
     if (fault == SELF_TEST_FAILED)
         end = append(end, "\nfault=it failed its self-test");
     else if (fault)
@@ -54,7 +79,7 @@ struct block service_description(void)
 
 static struct block part(volatile uint32_t *buffer, uint32_t size, uint32_t offset, uint32_t length)
 {
-    if (fault || length == 0 || offset > size || length > size - offset)
+    if (refuses_work() || length == 0 || offset > size || length > size - offset)
         return refused;
     return (struct block){buffer + offset / 4, length};
 }
@@ -65,9 +90,9 @@ struct block service_writable(uint8_t buffer, uint32_t offset, uint32_t length)
     if (buffer == BUFFER_PUBLIC_KEY) {
         block = part(PUBLIC_KEY, PUBLIC_KEY_BYTES, offset, length);
         if (block.data)
-            key.has_public_key = false;
+            KEY.has_public_key = false;
     } else if (buffer == BUFFER_INPUT) {
-        block = part(INPUT, SCRATCH_BYTES, offset, length);
+        block = part(INPUT, scheme->scratch_bytes, offset, length);
         if (block.data && held.input < offset + length)
             held.input = offset + length;
     }
@@ -83,7 +108,7 @@ struct block service_readable(uint8_t buffer, uint32_t offset, uint32_t length)
     }
 }
 
-static bool has_failed(struct outcome outcome) { return outcome.status != MCELIECE_STATUS_OK; }
+static bool has_failed(struct outcome outcome) { return outcome.status != STATUS_OK; }
 
 static struct outcome only(uint32_t status) { return (struct outcome){status, 0, 0}; }
 
@@ -91,27 +116,27 @@ static struct outcome run(uint32_t command, uint32_t length)
 {
     switch (command & OPERATION) {
     case WIPE:
-        if (key.kind == SESSION_KEY)
+        if (KEY.kind == SESSION_KEY)
             engine_drop_key();
-        return only(MCELIECE_STATUS_OK);
+        return only(STATUS_OK);
     case KEEP:
-        if (key.kind != SESSION_KEY)
-            return only(MCELIECE_STATUS_NO_KEY);
-        key.kind = KEPT_KEY;
-        return only(MCELIECE_STATUS_OK);
+        if (KEY.kind != SESSION_KEY)
+            return only(STATUS_NO_KEY);
+        KEY.kind = KEPT_KEY;
+        return only(STATUS_OK);
     case SELF_TEST:
-        if (!HAS_SELF_TEST)
-            return only(MCELIECE_STATUS_BAD_OPERATION);
+        if (!has_self_test())
+            return only(STATUS_BAD_OPERATION);
         if (key_stays())
             return only(STATUS_KEY_IN_THE_WAY);
         held.public_key = 0;
-        return only(selftest() ? MCELIECE_STATUS_OK : STATUS_SELF_TEST_FAILED);
-    case MCELIECE_OP_KEYGEN:
-    case MCELIECE_OP_LOAD_KEY: {
-        if (key.kind == KEPT_KEY)
+        return only(selftest() ? STATUS_OK : STATUS_SELF_TEST_FAILED);
+    case OP_KEYGEN:
+    case OP_LOAD_KEY: {
+        if (KEY.kind == KEPT_KEY)
             return only(STATUS_KEY_IN_THE_WAY);
         struct outcome outcome = engine_run(command, length);
-        if ((command & OPERATION) == MCELIECE_OP_KEYGEN)
+        if ((command & OPERATION) == OP_KEYGEN)
             held.public_key = has_failed(outcome) ? 0 : PUBLIC_KEY_BYTES;
         return outcome;
     }
@@ -126,7 +151,7 @@ struct block service_run(uint8_t command, uint32_t length)
         struct outcome outcome;
         uint32_t state;
     } result;
-    if (fault || length > held.input)
+    if (refuses_work() || length > held.input)
         return refused;
 
     wipe(OUTPUT, held.output);
@@ -147,7 +172,7 @@ void service_reset(void)
     wipe(INPUT, held.input);
     wipe(OUTPUT, held.output);
     held.public_key = held.input = held.output = 0;
-    if (key.kind == SESSION_KEY)
+    if (KEY.kind == SESSION_KEY)
         engine_drop_key();
 }
 

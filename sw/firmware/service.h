@@ -8,6 +8,9 @@ struct block {
     uint32_t length;
 };
 
+/* Takes the number with which a host has opened its session. Call service_reset() first. */
+void service_choose(uint8_t number);
+
 /* Lines of "name=value" that describe the device. */
 struct block service_description(void);
 

@@ -9,10 +9,11 @@
 #include "schemes/selftest.h"
 
 #define UNUSED __attribute__((unused))
-#define SECRET_KEY_ROWS(buffer) ((struct rows){buffer, 1, MCELIECE_SECRET_KEY_BYTES, 0})
+#define SECRET_KEY_ROWS(buffer) ((struct rows){buffer, 1, scheme->secret_key_bytes, 0})
+#define CIPHERTEXT_ROWS(buffer) ((struct rows){buffer, 1, scheme->ciphertext_bytes(form_flags()), 0})
 
 /* A pasted public key waits behind the device's own until its checksum has come, if both fit. */
-#define ROOM_FOR_TWO (2 * (PUBLIC_KEY_BYTES + SCRATCH_BYTES) <= BUFFERS_SIZE)
+#define ROOM_FOR_TWO (2 * (PUBLIC_KEY_BYTES + scheme->scratch_bytes) <= scheme->buffer_bytes)
 #define PASTED_KEY (PUBLIC_KEY + ROOM_FOR_TWO * PUBLIC_KEY_BYTES / 4)
 
 /* Steps of a command. Each prints its own error, and returns whether the command may go on. */
@@ -45,9 +46,9 @@ static bool has_key(void)
 
 static bool has_public_key(void)
 {
-    if (!key.has_public_key && has_key())
+    if (!KEY.has_public_key && has_key())
         print("error: the public key is no longer on the device\n");
-    return key.has_public_key;
+    return KEY.has_public_key;
 }
 
 static const char KEY_IN_THE_WAY[] = "error: that would overwrite the key; zeroize it first\n";
@@ -55,18 +56,22 @@ static const char KEY_IN_THE_WAY[] = "error: that would overwrite the key; zeroi
 static bool run(uint32_t command, uint32_t length, struct outcome *outcome)
 {
     *outcome = engine_run(command | form_flags(), length);
-    if (outcome->status != MCELIECE_STATUS_OK)
+    if (outcome->status != STATUS_OK)
         print_status(outcome->status);
-    return outcome->status == MCELIECE_STATUS_OK;
+    return outcome->status == STATUS_OK;
 }
 
 /* Commands */
+
+static void decap(const char *ciphertext);
+
+static const char PASTED_DECAP[] = "              recover the shared secret of a pasted ciphertext";
 
 static void help(UNUSED const char *argument)
 {
     for (const struct command *command = COMMANDS; command->name; command++) {
         print(command->name);
-        print(command->help);
+        print(command->run == decap && scheme->long_ciphertexts ? PASTED_DECAP : command->help);
         print("\n");
     }
 }
@@ -74,8 +79,10 @@ static void help(UNUSED const char *argument)
 static void info(UNUSED const char *argument)
 {
     print("params: ");
-    print_set(form);
-    print("\nprofile: " MCELIECE_PROFILE "\nboard: " MCELIECE_BOARD "\nnoise source: ");
+    print_set(PRESENT_FORM);
+    print("\nprofile: ");
+    print(scheme->profile);
+    print("\nboard: " BOARD "\nnoise source: ");
     print(engine_noise_works() ? "ok" : engine_has_noise() ? "failed" : "none");
     print(key_stays() ? "\nkey: ready" : "\nkey: none");
     print(engine_is_locked() ? ", locked\n" : "\n");
@@ -83,38 +90,46 @@ static void info(UNUSED const char *argument)
 
 static void params(const char *name)
 {
-    uint32_t index;
-    const char *rest = after_set(name, &index);
-    if (rest && !*rest) {
-        form = index;
-        info("");
-        return;
+    uint32_t earlier = scheme_index, form;
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        use_scheme(k);
+        const char *rest = after_set(name, &form);
+        if (rest && !*rest) {
+            PRESENT_FORM = form;
+            info("");
+            return;
+        }
     }
     print("error: this device offers");
-    for (index = 0; index < FORMS; index++) {
-        print(" ");
-        print_set(index);
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        use_scheme(k);
+        for (form = 0; form < scheme->forms; form++) {
+            print(" ");
+            print_set(form);
+        }
     }
     print("\n");
+    use_scheme(earlier);
 }
 
 static void entropy(const char *hex)
 {
     struct outcome outcome;
-    uint32_t length = take_hex(hex, "entropy", SEED_BYTES, true);
-    if (length && run(MCELIECE_OP_STIR, length, &outcome))
+    uint32_t length = take_hex(hex, "entropy", HASH_BYTES, true);
+    if (length && run(OP_STIR, length, &outcome))
         print_number("bytes mixed in: ", length);
 }
 
 static void keygen(const char *seed)
 {
     struct outcome outcome;
-    if (*seed && !take_hex(seed, "the seed", SEED_BYTES, false))
+    uint32_t length = scheme->seed_bytes(form_flags());
+    if (*seed && !take_hex(seed, "the seed", length, false))
         return;
-    if (key.kind == KEPT_KEY) {
+    if (KEY.kind == KEPT_KEY) {
         print(KEY_IN_THE_WAY);
-    } else if (run(MCELIECE_OP_KEYGEN | (*seed ? SUPPLIED : 0), SEED_BYTES, &outcome)) {
-        key.kind = CONSOLE_KEY;
+    } else if (run(OP_KEYGEN | (*seed ? SUPPLIED : 0), length, &outcome)) {
+        KEY.kind = CONSOLE_KEY;
         print_number("cycles: ", outcome.cycles);
         print_number("attempts: ", outcome.attempts);
     }
@@ -123,14 +138,15 @@ static void keygen(const char *seed)
 static void export(const char *which)
 {
     struct outcome outcome;
-    uint32_t own_form = (form & ~1u) | key.semi_systematic;
+    uint32_t own_form = (PRESENT_FORM & ~1u) | KEY.odd_form;
     if (is_word(which, "pk")) {
+        uint32_t form = KEY.imported ? KEY.imported_form : own_form;
         if (has_public_key())
-            print_key(key.imported ? key.imported_form : own_form, " PUBLIC", &PUBLIC_KEY_ROWS);
+            print_export(form, " PUBLIC KEY", &PUBLIC_KEY_ROWS);
     } else if (is_word(which, "sk")) {
-        if (has_key() && run(MCELIECE_OP_EXPORT_KEY, 0, &outcome))
-            print_key(own_form, " SECRET", &SECRET_KEY_ROWS(OUTPUT));
-        wipe(OUTPUT, MCELIECE_SECRET_KEY_BYTES);
+        if (has_key() && run(OP_EXPORT_KEY, 0, &outcome))
+            print_export(own_form, " SECRET KEY", &SECRET_KEY_ROWS(OUTPUT));
+        wipe(OUTPUT, scheme->secret_key_bytes);
     } else {
         print("error: use export pk or export sk\n");
     }
@@ -139,34 +155,34 @@ static void export(const char *which)
 static void fingerprint(UNUSED const char *argument)
 {
     struct outcome outcome;
-    if (has_public_key() && run(MCELIECE_OP_FINGERPRINT, 0, &outcome))
+    if (has_public_key() && run(OP_FINGERPRINT, 0, &outcome))
         print_output("fingerprint: ", 0, HASH_BYTES);
 }
 
 /* Reads a paste, and changes to its form. */
 static bool take_export(const char *kind, const struct rows *rows)
 {
-    int index = read_export(kind, rows);
+    int index = read_key_export(kind, rows);
     if (index >= 0)
-        form = index;
+        PRESENT_FORM = index;
     return index >= 0;
 }
 
 static void print_imported(void)
 {
     print("imported: ");
-    print_set(form);
+    print_set(PRESENT_FORM);
     print("\n");
 }
 
 static void import_public_key(bool replace)
 {
     if (!ROOM_FOR_TWO) {
-        if (key.has_public_key && !replace) {
+        if (KEY.has_public_key && !replace) {
             print("error: two such keys do not fit; import pk replace gives up this one first\n");
             return;
         }
-        key.has_public_key = false;
+        KEY.has_public_key = false;
     }
     struct rows rows = PUBLIC_KEY_ROWS;
     rows.words = PASTED_KEY;
@@ -174,10 +190,10 @@ static void import_public_key(bool replace)
         return;
     for (uint32_t k = 0; ROOM_FOR_TWO && k < PUBLIC_KEY_BYTES / 4; k++)
         PUBLIC_KEY[k] = PASTED_KEY[k];
-    key.has_public_key = key.imported = true;
-    key.imported_form = form;
+    KEY.has_public_key = KEY.imported = true;
+    KEY.imported_form = PRESENT_FORM;
     print_imported();
-    if (MCELIECE_HAS_KEYGEN || MCELIECE_HAS_ENCAP)
+    if (scheme->has_keygen || scheme->has_encap)
         fingerprint("");
 }
 
@@ -185,22 +201,22 @@ static void import_public_key(bool replace)
 static void import_secret_key(void)
 {
     struct outcome outcome;
-    uint32_t earlier_form = form;
+    uint32_t earlier_form = PRESENT_FORM;
     if (take_export("secret", &SECRET_KEY_ROWS(INPUT))) {
-        struct key earlier = key;
-        if (key.kind == KEPT_KEY) {
+        struct key earlier = KEY;
+        if (KEY.kind == KEPT_KEY) {
             print(KEY_IN_THE_WAY);
-        } else if (run(MCELIECE_OP_LOAD_KEY, MCELIECE_SECRET_KEY_BYTES, &outcome)) {
-            key = earlier;
-            key.kind = CONSOLE_KEY;
-            key.semi_systematic = form & 1;
-            key.has_public_key &= key.imported; /* Its own would belong to the key that is gone. */
-            earlier_form = form;
+        } else if (run(OP_LOAD_KEY, scheme->secret_key_bytes, &outcome)) {
+            KEY = earlier;
+            KEY.kind = CONSOLE_KEY;
+            KEY.odd_form = PRESENT_FORM & 1;
+            KEY.has_public_key &= KEY.imported; /* Its own would belong to the key that is gone. */
+            earlier_form = PRESENT_FORM;
             print_imported();
         }
     }
-    form = earlier_form;
-    wipe(INPUT, MCELIECE_SECRET_KEY_BYTES);
+    PRESENT_FORM = earlier_form;
+    wipe(INPUT, scheme->secret_key_bytes);
 }
 
 static void import(const char *which)
@@ -214,25 +230,42 @@ static void import(const char *which)
         print("error: use import pk or import sk\n");
 }
 
+/* False if the user has interrupted it. */
+static bool print_ciphertext(void)
+{
+    struct rows rows = CIPHERTEXT_ROWS(OUTPUT);
+    if (scheme->long_ciphertexts)
+        return print_export(PRESENT_FORM, " CIPHERTEXT", &rows);
+    print_output("ct: ", 0, rows.length);
+    return true;
+}
+
 static void encap(UNUSED const char *argument)
 {
     struct outcome outcome;
-    uint32_t length = ciphertext_bytes(form_flags());
-    if (has_public_key() && run(MCELIECE_OP_ENCAP, 0, &outcome)) {
-        print_output("ct: ", 0, length);
-        print_output("ss: ", length, HASH_BYTES);
+    if (has_public_key() && run(OP_ENCAP, 0, &outcome) && print_ciphertext()) {
+        print_output("ss: ", scheme->ciphertext_bytes(form_flags()), scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
         print_number("attempts: ", outcome.attempts);
     }
 }
 
+/* Puts it in INPUT. A paste is read even without a key, or its lines would be run as commands. */
+static bool take_ciphertext(const char *hex)
+{
+    struct rows rows = CIPHERTEXT_ROWS(INPUT);
+    if (!scheme->long_ciphertexts)
+        return has_key() && take_hex(hex, "the ciphertext", rows.length, false);
+    if (*hex)
+        print("error: type decap alone, and then paste the ciphertext that encap has printed\n");
+    return !*hex && read_ciphertext_export(&rows) && has_key();
+}
+
 static void decap(const char *ciphertext)
 {
     struct outcome outcome;
-    uint32_t length = ciphertext_bytes(form_flags());
-    if (has_key() && take_hex(ciphertext, "the ciphertext", length, false)
-        && run(MCELIECE_OP_DECAP, length, &outcome)) {
-        print_output("ss: ", 0, HASH_BYTES);
+    if (take_ciphertext(ciphertext) && run(OP_DECAP, 0, &outcome)) {
+        print_output("ss: ", 0, scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
     }
 }
@@ -240,22 +273,22 @@ static void decap(const char *ciphertext)
 static void lock(UNUSED const char *argument)
 {
     struct outcome outcome;
-    if (run(MCELIECE_OP_LOCK, 0, &outcome))
+    if (run(OP_LOCK, 0, &outcome))
         print(key_stays() ? "the key is locked\n" : "the next key will be locked\n");
 }
 
 static void zeroize(UNUSED const char *argument)
 {
     struct outcome outcome;
-    if (run(MCELIECE_OP_ZEROIZE, 0, &outcome))
+    if (run(OP_ZEROIZE, 0, &outcome))
         print("the engine is wiped\n");
 }
 
 static void test(UNUSED const char *argument)
 {
-    if (!HAS_SELF_TEST)
-        print_status(MCELIECE_STATUS_BAD_OPERATION);
-    else if (key_stays() || key.has_public_key)
+    if (!has_self_test())
+        print_status(STATUS_BAD_OPERATION);
+    else if (key_stays() || KEY.has_public_key)
         print(KEY_IN_THE_WAY);
     else if (selftest())
         print("self-test: passed\n");
@@ -266,9 +299,9 @@ static void test(UNUSED const char *argument)
 const struct command COMMANDS[] = {
     {"help", help, NO_ARGUMENT, "               list the commands"},
     {"info", info, NO_ARGUMENT, "               describe the device"},
-    {"params", params, PUBLIC_ARGUMENT, " NAME        choose the form of this code"},
+    {"params", params, PUBLIC_ARGUMENT, " NAME        choose one of the device's sets"},
     {"entropy", entropy, SECRET_ARGUMENT, " HEX        mix 32 or more bytes into the random generator"},
-    {"keygen", keygen, SECRET_ARGUMENT, " [SEED_HEX]  make a key pair, from a 32-byte seed if given"},
+    {"keygen", keygen, SECRET_ARGUMENT, " [SEED_HEX]  make a key pair, from a seed if given"},
     {"export", export, PUBLIC_ARGUMENT, " pk|sk       print the public or the secret key in base64"},
     {"import", import, PUBLIC_ARGUMENT, " pk|sk       read a pasted export"},
     {"fingerprint", fingerprint, NO_ARGUMENT, "        hash the public key"},

@@ -24,7 +24,7 @@ __attribute__((noinline)) static void execute(const char *words)
                 remember_line();
             command->run(argument);
             wipe(INPUT, LINE_BYTES);
-            wipe(OUTPUT, output_bytes(MCELIECE_OP_ENCAP | CONFIRM));
+            wipe(OUTPUT, output_bytes(OP_ENCAP | scheme->longest_form * FORM));
         }
         return;
     }
@@ -33,16 +33,21 @@ __attribute__((noinline)) static void execute(const char *words)
 
 void console_start(void)
 {
-    form = mceliece_strap_read() % FORMS;
-    print("\nlitepqc: ");
-    print_set(form);
-    print(" on " MCELIECE_BOARD ". Type help for the commands.\n");
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        use_scheme(k);
+        PRESENT_FORM = scheme->driver.strap() % scheme->forms;
+        print(k ? " and " : "\nlitepqc: ");
+        print_set(PRESENT_FORM);
+    }
+    print(" on " BOARD ". Type help for the commands.\n");
     if (fault)
         print_fault();
 }
 
 void console_serve(bool prompt_first)
 {
+    static uint32_t own_scheme; /* A host may have used another in the meantime. */
+    use_scheme(own_scheme);
     for (enum edit edit = EDIT_CANCELLED; edit != EDIT_LINK; prompt_first = true) {
         if (prompt_first)
             print("litepqc> ");
@@ -57,4 +62,5 @@ void console_serve(bool prompt_first)
         erase(line, sizeof line);
         wipe_leftovers();
     }
+    own_scheme = scheme_index;
 }

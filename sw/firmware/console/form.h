@@ -1,20 +1,18 @@
-/* The form of the code, such as f or pc, that the console's commands use. */
+/* The set that the console's commands use: a scheme, and a form of it such as f or pc. */
 #pragma once
 
-#include <stdint.h>
+#include "schemes/schemes.h"
 
-#include <generated/soc.h>
+/* The present form of each scheme, by its number. */
+extern uint32_t forms[SCHEME_COUNT];
 
-#define FORMS (MCELIECE_HAS_CONFIRM ? 4u : 2u)
-
-/* The present one. Bit 0 stands for f, and bit 1 for pc. */
-extern uint32_t form;
+#define PRESENT_FORM (forms[scheme_index])
 
 /* The same, as flags of a command. */
-uint32_t form_flags(void);
+static inline uint32_t form_flags(void) { return PRESENT_FORM * FORM; }
 
-/* The next word of `text` if its first names a set of this device, whose form is then `index`. */
-const char *after_set(const char *text, uint32_t *index);
+/* The next word of `text` if its first names a set of the scheme in use, whose form is `form`. */
+const char *after_set(const char *text, uint32_t *form);
 
-/* Prints the name of the set that has the form `index`. */
-void print_set(uint32_t index);
+/* Prints the name of the set that has this form of the scheme in use. */
+void print_set(uint32_t form);

@@ -24,7 +24,7 @@ static void drop_paste(void)
             serial_skip();
 }
 
-int read_export(const char *kind, const struct rows *rows)
+static int read_export(const char *kind, bool is_key, const struct rows *rows)
 {
     uint32_t index = 0;
     bool whole = false;
@@ -33,9 +33,10 @@ int read_export(const char *kind, const struct rows *rows)
         const char *words = skip_spaces(line), *rest;
         if ((rest = after(words, "-----begin "))) {
             rest = after_set(rest, &index);
-            if (!rest || !after_word(rest, kind)) {
+            if (!rest || !after(rest, kind) || (!is_key && index != PRESENT_FORM)) {
                 drop_paste();
-                return fail("that is another kind of key, or of another set");
+                return fail(is_key ? "that is another kind of key, or of another set"
+                                   : "that is no ciphertext of the set that info names");
             }
             whole = read_base64(rows);
         } else if ((rest = after_word(words, "crc32:"))) {
@@ -46,4 +47,14 @@ int read_export(const char *kind, const struct rows *rows)
         }
     }
     return fail("cancelled");
+}
+
+int read_key_export(const char *kind, const struct rows *rows)
+{
+    return read_export(kind, true, rows);
+}
+
+bool read_ciphertext_export(const struct rows *rows)
+{
+    return scheme->long_ciphertexts && read_export("ciphertext", false, rows) >= 0;
 }

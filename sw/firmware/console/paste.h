@@ -5,4 +5,7 @@
 
 /* Fills `rows` with the key, whose `kind` is "public" or "secret". Returns the index of its form,
  * or -1 after printing an error. It overwrites the editor's `line`. */
-int read_export(const char *kind, const struct rows *rows);
+int read_key_export(const char *kind, const struct rows *rows);
+
+/* The same for a ciphertext, which must have the present form. Returns whether it came whole. */
+bool read_ciphertext_export(const struct rows *rows);

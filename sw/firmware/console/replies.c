@@ -26,49 +26,50 @@ static void print_armour(const char *edge, uint32_t index, const char *kind)
     print(edge);
     print_set(index);
     print(kind);
-    print(" KEY-----\n");
+    print("-----\n");
 }
 
-void print_key(uint32_t index, const char *kind, const struct rows *rows)
+bool print_export(uint32_t index, const char *kind, const struct rows *rows)
 {
     print_armour("BEGIN ", index, kind);
     if (!print_base64(rows, interrupted)) {
         print("error: the export was interrupted\n");
-        return;
+        return false;
     }
     print_armour("END ", index, kind);
     print_number("bytes: ", rows->count * rows->length);
     print("crc32: ");
     print_hex_word(crc32(rows));
     print("\n");
+    return true;
 }
 
 void print_status(uint32_t status)
 {
     switch (status) {
-    case MCELIECE_STATUS_BAD_OPERATION:
+    case STATUS_BAD_OPERATION:
         print("error: this device was built without an operation that this needs\n");
         break;
-    case MCELIECE_STATUS_NOISE_FAILED:
-    case MCELIECE_STATUS_NOT_SEEDED:
+    case STATUS_NOISE_FAILED:
+    case STATUS_NOT_SEEDED:
         print(engine_has_noise() ? "error: the noise source has failed"
                                  : "error: there is no noise source");
         print("; supply random bytes with entropy HEX\n");
         break;
-    case MCELIECE_STATUS_BAD_PADDING:
-        print("error: the ciphertext's padding bits are not zero\n");
-        break;
-    case MCELIECE_STATUS_LOCKED:
+    case STATUS_LOCKED:
         print("error: the key is locked; only zeroize ends that\n");
         break;
-    case MCELIECE_STATUS_ABORTED:
+    case STATUS_ABORTED:
         print("error: interrupted; the engine is wiped\n");
         break;
-    case MCELIECE_STATUS_TIMED_OUT:
+    case STATUS_TIMED_OUT:
         print("error: the engine timed out, and is wiped\n");
         break;
     default:
-        print_number("error: the engine failed with status ", status);
+        if (status == scheme->own_status)
+            print(scheme->own_error);
+        else
+            print_number("error: the engine failed with status ", status);
     }
 }
 

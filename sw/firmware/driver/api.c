@@ -1,30 +1,21 @@
-#include "api.h"
+#include <generated/soc.h>
 
+#ifdef MCELIECE_NAME
+
+#undef CRYPTO_FRODO /* This file is McEliece's, whichever scheme the program has asked for. */
+#include "api.h"
 #include "mceliece.h"
+#include "secrets.h"
 
 #define FORM MCELIECE_SET_FLAGS
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 #define SCRATCH_USED \
     MOST(MOST(CRYPTO_SECRETKEYBYTES, MCELIECE_DRAW_BYTES), CRYPTO_CIPHERTEXTBYTES + CRYPTO_BYTES)
 
-/* NIST's has a length of this type, and PQClean's a size_t. On a 32-bit RISC-V either may be
- * called in this way. Some return nothing, so a failure is told by bytes that stay zero. */
-int randombytes(unsigned char *bytes, unsigned long long length);
-
-static void erase(volatile uint8_t *bytes, uint32_t length)
-{
-    while (length--)
-        *bytes++ = 0;
-}
-
 static uint32_t run_on_random(uint32_t operation, uint32_t length)
 {
     static uint8_t random[MOST(MCELIECE_SEED_BYTES, MCELIECE_DRAW_BYTES)];
-    uint8_t any = 0;
-    randombytes(random, length);
-    for (uint32_t k = 0; k < length; k++)
-        any |= random[k];
-    if (!any)
+    if (!draw(random, length))
         return MCELIECE_STATUS_NOT_SEEDED;
     mceliece_put(MCELIECE_INPUT, random, length);
     erase(random, length);
@@ -91,3 +82,5 @@ int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned ch
         status = run_on(MCELIECE_OP_DECAP, ct, CRYPTO_CIPHERTEXTBYTES);
     return finish(status, ss, 0, CRYPTO_BYTES);
 }
+
+#endif

@@ -1,13 +1,17 @@
 /* The KEM interface of NIST and PQClean, for the set that the SoC was built for.
  *
- * Each call returns 0, or else an MCELIECE_STATUS_ constant and zeros in place of any secret. It
+ * Each call returns 0, or else a status of the engine and zeros in place of any secret. It
  * ends by wiping the buffers, and the engine unless that is locked. Randomness comes from
  * randombytes(), in the reference implementation's requests, so a program that brings its own for
  * known answers gives those answers.
+ *
+ * In a SoC that has both schemes this is Classic McEliece, unless CRYPTO_FRODO is defined.
  */
 #pragma once
 
 #include <generated/soc.h>
+
+#if defined MCELIECE_NAME && !defined CRYPTO_FRODO
 
 #define CRYPTO_ALGNAME MCELIECE_SET
 #define CRYPTO_PUBLICKEYBYTES (MCELIECE_ROWS * MCELIECE_ROW_BYTES)
@@ -18,3 +22,19 @@
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk);
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk);
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk);
+
+#else
+
+#include "frodo_api.h"
+
+#define CRYPTO_ALGNAME FRODO_KEM_ALGNAME
+#define CRYPTO_PUBLICKEYBYTES FRODO_KEM_PUBLICKEYBYTES
+#define CRYPTO_SECRETKEYBYTES FRODO_KEM_SECRETKEYBYTES
+#define CRYPTO_CIPHERTEXTBYTES FRODO_KEM_CIPHERTEXTBYTES
+#define CRYPTO_BYTES FRODO_KEM_BYTES
+
+#define crypto_kem_keypair frodo_kem_keypair
+#define crypto_kem_enc frodo_kem_enc
+#define crypto_kem_dec frodo_kem_dec
+
+#endif

@@ -1,6 +1,9 @@
-#include "mceliece.h"
+#include <generated/soc.h>
 
-#define ALIGNMENT 64
+#ifdef MCELIECE_NAME /* So a program may compile the whole folder, whichever engines its SoC has. */
+
+#include "buffers.h"
+#include "mceliece.h"
 
 void mceliece_start(void)
 {
@@ -38,28 +41,14 @@ uint32_t mceliece_run(uint32_t command, uint32_t length)
 
 void mceliece_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length)
 {
-    for (uint32_t done = 0; done < length; done += 4) {
-        uint32_t word = 0;
-        for (uint32_t k = 0; k < 4 && done + k < length; k++)
-            word |= (uint32_t)bytes[done + k] << 8 * k;
-        *buffer++ = word;
-    }
+    buffer_put(buffer, bytes, length);
 }
 
 void mceliece_get(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset, uint32_t length)
 {
-    uint32_t word = 0;
-    for (uint32_t k = offset; k < offset + length; k++, word >>= 8) {
-        if (k == offset || k % 4 == 0)
-            word = buffer[k / 4] >> k % 4 * 8;
-        *bytes++ = word;
-    }
+    buffer_get(bytes, buffer, offset, length);
 }
 
-void mceliece_wipe(volatile uint32_t *buffer, uint32_t length)
-{
-    for (uint32_t done = 0; done < length; done += ALIGNMENT)
-#pragma GCC unroll 16
-        for (int k = 0; k < ALIGNMENT / 4; k++)
-            *buffer++ = 0;
-}
+void mceliece_wipe(volatile uint32_t *buffer, uint32_t length) { buffer_wipe(buffer, length); }
+
+#endif

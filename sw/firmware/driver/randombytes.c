@@ -1,29 +1,40 @@
 #include "randombytes.h"
 
+#include <generated/soc.h>
+
+/* Any engine's generator will do, so this takes the SoC's first. */
+#ifdef MCELIECE_NAME
 #include "mceliece.h"
+#define DRIVER(name) mceliece_##name
+#define ENGINE(name) MCELIECE_##name
+#else
+#include "frodo.h"
+#define DRIVER(name) frodo_##name
+#define ENGINE(name) FRODO_##name
+#endif
 
 #define HARVEST_BYTES 512
+#define DRAWN_BYTES 32
 
 static uint32_t draw(void)
 {
-    uint32_t status = mceliece_run(MCELIECE_OP_RANDOM, 0);
-    if (status == MCELIECE_STATUS_NOT_SEEDED)
-        status = mceliece_run(MCELIECE_OP_HARVEST, HARVEST_BYTES)
-              ?: mceliece_run(MCELIECE_OP_RANDOM, 0);
+    uint32_t status = DRIVER(run)(ENGINE(OP_RANDOM), 0);
+    if (status == ENGINE(STATUS_NOT_SEEDED))
+        status = DRIVER(run)(ENGINE(OP_HARVEST), HARVEST_BYTES)
+              ?: DRIVER(run)(ENGINE(OP_RANDOM), 0);
     return status;
 }
 
 __attribute__((weak)) int randombytes(uint8_t *bytes, size_t length)
 {
-    uint32_t status = MCELIECE_STATUS_OK;
-    mceliece_start_once();
-    for (size_t done = 0; done < length && !status; done += MCELIECE_SEED_BYTES) {
+    uint32_t status = ENGINE(STATUS_OK);
+    DRIVER(start_once)();
+    for (size_t done = 0; done < length && !status; done += DRAWN_BYTES) {
         size_t left = length - done;
         status = draw();
-        mceliece_get(bytes + done, MCELIECE_OUTPUT, 0,
-                     left < MCELIECE_SEED_BYTES ? left : MCELIECE_SEED_BYTES);
+        DRIVER(get)(bytes + done, ENGINE(OUTPUT), 0, left < DRAWN_BYTES ? left : DRAWN_BYTES);
     }
-    mceliece_wipe(MCELIECE_OUTPUT, MCELIECE_SEED_BYTES);
+    DRIVER(wipe)(ENGINE(OUTPUT), DRAWN_BYTES);
     for (size_t k = 0; status && k < length; k++)
         ((volatile uint8_t *)bytes)[k] = 0;
     return status;

@@ -1,6 +1,6 @@
 /* Random bytes from the engine's generator, which its noise source seeds.
  *
- * It returns 0, or else an MCELIECE_STATUS_ constant and only zeros. Without a noise source, STIR
+ * It returns 0, or else a status of the engine and only zeros. Without a noise source, STIR
  * 32 bytes in first, and again after each call of api.h, since those wipe the generator. A program
  * may define its own randombytes, which then takes the place of this one.
  */

@@ -147,8 +147,10 @@ __attribute__((noinline)) static void serve(const struct header *request)
     bool block_fits = request->length <= MAX_PAYLOAD && request->offset % 4 == 0;
 
     if (request->kind == OPEN) {
-        if (!in_session)
+        if (!in_session) {
             begin_session(request->session);
+            service_choose(request->target);
+        }
         reply(request, DONE, service_description());
     } else if (request->kind == CLOSE || request->kind == PING) {
         if (request->kind == CLOSE && in_session)

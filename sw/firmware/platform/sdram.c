@@ -2,15 +2,13 @@
 #include "platform/sdram.h"
 
 #include <generated/csr.h>
-#include <generated/mem.h>
 #include <generated/soc.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-#ifdef CSR_SDRAM_START_ADDR /* In other SoCs, the BIOS has done this. */
+#include "schemes/schemes.h"
 
-#define WORDS (BUFFERS_SIZE / 4)
-#define memory ((volatile uint32_t *)BUFFERS_BASE)
+#ifdef CSR_SDRAM_START_ADDR /* In other SoCs, the BIOS has done this. */
 
 enum {
     WE = 1 << CSR_SDRAM_COMMAND_WE_OFFSET,
@@ -49,6 +47,7 @@ static void initialise(void)
 /* Walks a one and a zero across the data lines. Two words, so that no line can float. */
 static bool data_lines_work(void)
 {
+    volatile uint32_t *memory = SCHEMES[0]->public_key;
     for (uint32_t bit = 1; bit; bit <<= 1) {
         memory[0] = bit;
         memory[1] = ~bit;
@@ -58,7 +57,7 @@ static bool data_lines_work(void)
     return true;
 }
 
-/* The probes are word 0 and the words that differ from it in one address bit. */
+/* The probes are word 0 of each engine's buffers, and those that differ from it in one bit. */
 static uint32_t next_probe(uint32_t index)
 {
     return index ? 2 * index : 1;
@@ -72,15 +71,17 @@ static uint32_t mark(uint32_t number)
 
 static void mark_probes(void)
 {
-    for (uint32_t index = 0, number = 0; index < WORDS; index = next_probe(index))
-        memory[index] = mark(number++);
+    for (uint32_t k = 0, number = 0; k < SCHEME_COUNT; k++)
+        for (uint32_t index = 0; index < SCHEMES[k]->buffer_bytes / 4; index = next_probe(index))
+            SCHEMES[k]->public_key[index] = mark(number++);
 }
 
 static bool probes_hold(void)
 {
-    for (uint32_t index = 0, number = 0; index < WORDS; index = next_probe(index))
-        if (memory[index] != mark(number++))
-            return false;
+    for (uint32_t k = 0, number = 0; k < SCHEME_COUNT; k++)
+        for (uint32_t index = 0; index < SCHEMES[k]->buffer_bytes / 4; index = next_probe(index))
+            if (SCHEMES[k]->public_key[index] != mark(number++))
+                return false;
     return true;
 }
 
@@ -95,9 +96,10 @@ enum fault sdram_start(void)
 
     /* The records lie beyond the CPU's reach, but the engine wipes them as it leaves reset. If the
        address line that sets them apart is broken, it wipes a probe instead. */
-    mceliece_enable_write(1);
-    while (mceliece_status_read() & 1 << CSR_MCELIECE_STATUS_BUSY_OFFSET)
-        ;
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        SCHEMES[k]->driver.enable(1);
+        while (SCHEMES[k]->driver.status() >> STATUS_BUSY_BIT & 1) {}
+    }
     return probes_hold() ? NO_FAULT : ADDRESS_LINES_FAILED;
 }
 

@@ -3,5 +3,5 @@
 
 #include "platform/fault.h"
 
-/* Starts the chip and tests its lines. With NO_FAULT, the engine is then out of reset and idle. */
+/* Starts the chip and tests its lines. With NO_FAULT, each engine is then out of reset and idle. */
 enum fault sdram_start(void);

@@ -1,10 +1,13 @@
 /* Known answers through key generation, encapsulation and decapsulation. */
 #pragma once
 
-#include <generated/soc.h>
-#include <stdbool.h>
+#include "schemes/schemes.h"
 
-#define HAS_SELF_TEST (MCELIECE_HAS_KEYGEN && MCELIECE_HAS_ENCAP && MCELIECE_HAS_DECAP)
+static inline bool has_self_test(void)
+{
+    return scheme->has_keygen && scheme->has_encap && scheme->has_decap;
+}
 
-/* Overwrites the key and the buffers, so there must be no key to lose. It reports its outcome. */
+/* Tests the engine in use, and reports a failure. It overwrites the key and the buffers, so there
+ * must be no key to lose. */
 bool selftest(void);

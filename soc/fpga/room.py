@@ -1,0 +1,70 @@
+"""Divides a board among the engines that its SoC is to have."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.boards import SOC_SIZE, Board
+from litepqc.soc.schemes import SCHEMES
+from litepqc.soc.schemes.build import (
+    AnyProfile,
+    AnySet,
+    Build,
+    Operations,
+    check_schemes,
+    scheme_of,
+)
+
+_FURTHER_LUTS, _FURTHER_BLOCK_RAMS = 1_500, 3
+"""What the SoC itself needs for a second engine: registers, a crossing, SDRAM ports, firmware."""
+
+
+class Wish(NamedTuple):
+    """An engine whose `profile` may be left to the board."""
+
+    params: AnySet
+    profile: AnyProfile | None = None
+    operations: Operations | None = None
+
+
+def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
+    """A build for each wish. Raises a `BuildError` if they plainly cannot fit together.
+
+    The last of `SCHEMES` chooses first, in what the others leave at their smallest. McEliece comes
+    last, since its profiles can fill whatever room there is.
+    """
+    check_schemes(wish.params for wish in wishes)
+    builds = [
+        Build(params, profile or scheme_of(params).least_profile, operations)
+        for params, profile, operations in wishes
+    ]
+    turns = sorted(range(len(builds)), key=lambda k: -list(SCHEMES).index(builds[k].scheme.name))
+    for k in turns:
+        build, others = builds[k], builds[:k] + builds[k + 1 :]
+        try:
+            profile = build.scheme.choose_profile(
+                _beside(board, others), build.params, wishes[k].profile, build.operations
+            )
+        except BuildError as error:
+            if not others:
+                raise
+            names = " and ".join(other.params.name for other in others)
+            raise BuildError(f"beside {names}, {error}") from None
+        builds[k] = replace(build, profile=profile)
+    return builds
+
+
+def _beside(board: Board, others: Sequence[Build]) -> Board:
+    """`board`, less what those engines take."""
+    for other in others:
+        size = other.scheme.predict_size(other.memory(board.port_width))
+        luts = size.luts - SOC_SIZE.luts + _FURTHER_LUTS
+        block_rams = size.block_rams - SOC_SIZE.block_rams + _FURTHER_BLOCK_RAMS
+        board = replace(
+            board,
+            luts=max(board.luts - luts, 0),
+            taken_luts=board.taken_luts + min(luts, board.luts),
+            block_rams=max(board.block_rams - block_rams, 0),
+        )
+    return board

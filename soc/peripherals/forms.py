@@ -1,0 +1,15 @@
+"""The bits by which a command chooses a form of its scheme."""
+
+from dataclasses import dataclass
+
+MOST_FORM_FLAGS = 2
+"""The registers leave room for so many, so their other bits lie alike in every scheme."""
+
+
+@dataclass(frozen=True)
+class FormFlag:
+    """A field of the command and of the parameter set, and its meaning in two registers."""
+
+    name: str
+    in_command: str
+    in_strap: str

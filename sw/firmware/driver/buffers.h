@@ -1,0 +1,38 @@
+/* Moves bytes to and from an engine's buffers, which take only whole words. */
+#pragma once
+
+#include <stdint.h>
+
+#define BUFFER_ALIGNMENT 64
+
+/* Copies bytes into a buffer, with zeros up to a whole word. */
+static inline void buffer_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length)
+{
+    for (uint32_t done = 0; done < length; done += 4) {
+        uint32_t word = 0;
+        for (uint32_t k = 0; k < 4 && done + k < length; k++)
+            word |= (uint32_t)bytes[done + k] << 8 * k;
+        *buffer++ = word;
+    }
+}
+
+/* Copies bytes out of a buffer, from any `offset`. */
+static inline void buffer_get(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset,
+                              uint32_t length)
+{
+    uint32_t word = 0;
+    for (uint32_t k = offset; k < offset + length; k++, word >>= 8) {
+        if (k == offset || k % 4 == 0)
+            word = buffer[k / 4] >> k % 4 * 8;
+        *bytes++ = word;
+    }
+}
+
+/* Zeroes the first `length` bytes of a buffer, and what the engine may write after them. */
+static inline void buffer_wipe(volatile uint32_t *buffer, uint32_t length)
+{
+    for (uint32_t done = 0; done < length; done += BUFFER_ALIGNMENT)
+#pragma GCC unroll 16
+        for (int k = 0; k < BUFFER_ALIGNMENT / 4; k++)
+            *buffer++ = 0;
+}
