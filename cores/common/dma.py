@@ -10,7 +10,7 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.common.memory_port import MemoryPort, memory_port, reads_in_flight
 from litepqc.cores.common.streams import Pack, Unpack, fires, gate, increment
 
-_MOST_SHIFTED = 64  # Bytes. A longer word would take too long to pad by shifting zeros in.
+_MOST_SHIFTED = 64  # Parts. A longer word would take too long to pad by shifting zeros in.
 
 
 def _word_bytes(width: int) -> int:
@@ -96,7 +96,7 @@ class Reader(wiring.Component):
 
 
 class Writer(wiring.Component):
-    """Writes bytes, one each cycle, to successive words.
+    """Writes bytes, or other parts of `unit` bits, one each cycle, to successive words.
 
     Ports:
         start: The address of the next word. Flush any earlier bytes first.
@@ -110,12 +110,12 @@ class Writer(wiring.Component):
     flush: stream.Interface
     memory: MemoryPort
 
-    def __init__(self, address_width: int, width: int) -> None:
-        self.word_bytes = _word_bytes(width)
+    def __init__(self, address_width: int, width: int, unit: int = 8) -> None:
+        self.word_bytes, self.unit, self._parts = _word_bytes(width), unit, width // unit
         super().__init__(
             {
                 "start": In(stream.Signature(address_width)),
-                "i": In(stream.Signature(8)),
+                "i": In(stream.Signature(unit)),
                 "flush": In(stream.Signature(0)),
                 "memory": Out(memory_port(address_width, width)),
             }
@@ -123,8 +123,8 @@ class Writer(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        request, filled = self.memory.request, Signal(range(self.word_bytes))
-        gather = self._shift_in if self.word_bytes <= _MOST_SHIFTED else self._put_in_place
+        request, filled = self.memory.request, Signal(range(self._parts))
+        gather = self._shift_in if self._parts <= _MOST_SHIFTED else self._put_in_place
         words = gather(m, filled)
 
         address = Signal.like(self.start.payload)
@@ -145,12 +145,12 @@ class Writer(wiring.Component):
 
     def _shift_in(self, m: Module, filled: Signal) -> stream.Interface:
         """Words from a shift register, in which each byte of padding takes a cycle."""
-        m.submodules.pack = pack = Pack(8, self.word_bytes)
+        m.submodules.pack = pack = Pack(self.unit, self._parts)
         gate(m, self.i, pack.i, ~self.flush.valid)
         with m.If(self.flush.valid):
             m.d.comb += [pack.i.valid.eq(filled.any()), pack.i.payload.eq(0)]
         with m.If(fires(pack.i)):
-            increment(m, filled, self.word_bytes)
+            increment(m, filled, self._parts)
         return pack.o
 
     def _put_in_place(self, m: Module, filled: Signal) -> stream.Interface:
@@ -160,8 +160,8 @@ class Writer(wiring.Component):
         with m.If(fires(words)):
             m.d.sync += [words.valid.eq(0), words.payload.eq(0)]
         with m.Elif(fires(self.i)):
-            m.d.sync += words.payload.word_select(filled, 8).eq(self.i.payload)
-            m.d.sync += words.valid.eq(increment(m, filled, self.word_bytes))
+            m.d.sync += words.payload.word_select(filled, self.unit).eq(self.i.payload)
+            m.d.sync += words.valid.eq(increment(m, filled, self._parts))
         with m.Elif(self.flush.valid & filled.any()):
             m.d.sync += [words.valid.eq(1), filled.eq(0)]
         return words

@@ -1,6 +1,7 @@
 """Plumbing for streams."""
 
 from collections.abc import Mapping, Sequence
+from math import gcd
 from typing import Any
 
 from amaranth import Cat, Const, Module, Mux, Signal, Value
@@ -75,6 +76,14 @@ def every(m: Module, port: stream.Interface, period: int) -> Value:
     with m.If(fires(port)):
         last = increment(m, transferred, period)
     return fires(port) & last
+
+
+def delayed(m: Module, value: Any, cycles: int = 1) -> Any:  # noqa: ANN401 - a view stays one
+    """`value`, so many `cycles` later. The registers have no reset."""
+    for _ in range(cycles):
+        earlier, value = value, Signal.like(value, name="delayed", reset_less=True)
+        m.d.sync += value.eq(earlier)
+    return value
 
 
 def share(m: Module, server: Any, clients: Mapping[Any, Any], select: Any) -> None:  # noqa: ANN401
@@ -196,4 +205,37 @@ class Unpack(wiring.Component):
         ]
         with m.If(fires(self.o)):
             m.d.comb += self.i.ready.eq(increment(m, part, self.ratio))
+        return m
+
+
+class Gearbox(wiring.Component):
+    """Cuts a string of bits, lowest first, into words of another width.
+
+    The side with the narrower words moves one in each cycle.
+    """
+
+    i: stream.Interface
+    o: stream.Interface
+
+    def __init__(self, i_width: int, o_width: int) -> None:
+        self.i_width, self.o_width = i_width, o_width
+        super().__init__({"i": In(stream.Signature(i_width)), "o": Out(stream.Signature(o_width))})
+
+    def elaborate(self, platform: object) -> Module:
+        m, unit = Module(), gcd(self.i_width, self.o_width)
+        taken, given = self.i_width // unit, self.o_width // unit
+        bits, level = Signal(self.i_width + self.o_width - unit), Signal(range(taken + given))
+        rest, left = Signal.like(bits), Signal.like(level)
+        m.d.comb += [
+            self.o.valid.eq(level >= given),
+            self.o.payload.eq(bits),
+            rest.eq(Mux(self.o.valid, bits >> self.o_width, bits)),
+            left.eq(Mux(self.o.valid, level - given, level)),
+        ]
+        with m.If(self.o.ready | ~self.o.valid):
+            m.d.comb += self.i.ready.eq(left < given)
+            m.d.sync += [bits.eq(rest), level.eq(left)]
+        with m.If(fires(self.i)):
+            shift = left[: (given - 1).bit_length()] * unit
+            m.d.sync += [bits.eq(rest | self.i.payload << shift), level.eq(left + taken)]
         return m

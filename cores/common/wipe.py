@@ -58,12 +58,25 @@ class Wiped(Elaboratable):
         return m
 
     def get_memory(self, memory: Any) -> Module:  # noqa: ANN401 - the stubs' `Memory` is generic
-        """What takes the place of `memory`: the same RAM, with a sweep on its write port."""
-        m, attrs = Module(), memory.attrs
-        sweep = self._persistent if attrs.get("persistent") else self._scratch
-        sweep.depth = max(sweep.depth, memory.depth)
-        ram: Any = Memory(shape=memory.shape, depth=memory.depth, init=[], attrs=attrs)
+        """What takes the place of `memory`: the same RAM, with a sweep on any write port."""
+        m, is_rom = Module(), not memory.write_ports
+        init = memory.init if is_rom else []
+        ram: Any = Memory(shape=memory.shape, depth=memory.depth, init=init, attrs=memory.attrs)
+        if not is_rom:
+            self._sweep(m, memory, ram)
 
+        for asked in memory.read_ports:
+            transparent_for = ram.write_ports[: len(asked.transparent_for)]
+            read = ram.read_port(domain=asked.domain, transparent_for=transparent_for)
+            m.d.comb += [read.addr.eq(asked.addr), Value.cast(asked.data).eq(read.data)]
+            if asked.domain != "comb":  # Its output register must take a wiped word too.
+                m.d.comb += read.en.eq(asked.en | self._scratch.active)
+        m.submodules.ram = Fragment.get(ram, None)
+        return m
+
+    def _sweep(self, m: Module, memory: Any, ram: Any) -> None:  # noqa: ANN401
+        sweep = self._persistent if memory.attrs.get("persistent") else self._scratch
+        sweep.depth = max(sweep.depth, memory.depth)
         [asked] = memory.write_ports
         write = ram.write_port(granularity=asked.signature.granularity)
         m.d.comb += [
@@ -71,15 +84,6 @@ class Wiped(Elaboratable):
             write.addr.eq(Mux(sweep.active, sweep.address, asked.addr)),
             Value.cast(write.data).eq(asked.data),
         ]
-        if not attrs.get("zero_in_reset"):
+        if not memory.attrs.get("zero_in_reset"):
             with m.If(sweep.active):
                 m.d.comb += Value.cast(write.data).eq(0)
-
-        for asked in memory.read_ports:
-            transparent_for = [write] * len(asked.transparent_for)
-            read = ram.read_port(domain=asked.domain, transparent_for=transparent_for)
-            m.d.comb += [read.addr.eq(asked.addr), Value.cast(asked.data).eq(read.data)]
-            if asked.domain != "comb":  # Its output register must take a wiped word too.
-                m.d.comb += read.en.eq(asked.en | self._scratch.active)
-        m.submodules.ram = Fragment.get(ram, None)
-        return m

@@ -7,6 +7,8 @@ So the state tells nothing about earlier output. It is zero after a wipe, and no
 until one mix has had at least 32 supplied bytes, or `HARVEST_BYTES` of noise.
 """
 
+from typing import Any
+
 from amaranth import Signal, Value
 from amaranth.lib import stream
 
@@ -16,7 +18,7 @@ from litepqc.cores.engine.machine import STATE_BYTES, Machine
 MIX, DRAW = 0x80, 0x81
 
 
-def draw(machine: Machine) -> None:
+def draw(machine: Machine[Any]) -> None:
     """Leaves the hasher giving random bytes."""
     machine.refuse(machine.status.NOT_SEEDED, when=~machine.flags.seeded)
     with machine.hashing(DRAW) as message:
@@ -24,20 +26,20 @@ def draw(machine: Machine) -> None:
     machine.save(machine.hasher.bytes, machine.random_state)
 
 
-def give(machine: Machine, count: int) -> None:
+def give(machine: Machine[Any], count: int) -> None:
     """Writes `count` random bytes to the command's `output`."""
     draw(machine)
     machine.open_output()
     machine.copy(machine.hasher.bytes, machine.writer.i, count=count)
 
 
-def stir(machine: Machine) -> None:
+def stir(machine: Machine[Any]) -> None:
     machine.open_input(machine.command.input, machine.command.length)
     _hash_with_state(machine, machine.reader.bytes)
     _keep_hash(machine, STATE_BYTES)
 
 
-def harvest(machine: Machine, noise: stream.Interface, noise_failed: Value) -> None:
+def harvest(machine: Machine[Any], noise: stream.Interface, noise_failed: Value) -> None:
     m = machine.m
     failed = Signal()
     m.d.sync += failed.eq(failed | noise_failed)
@@ -56,13 +58,13 @@ def harvest(machine: Machine, noise: stream.Interface, noise_failed: Value) -> N
     _keep_hash(machine, HARVEST_BYTES)
 
 
-def _hash_with_state(machine: Machine, data: stream.Interface) -> None:
+def _hash_with_state(machine: Machine[Any], data: stream.Interface) -> None:
     with machine.hashing(MIX) as message:
         machine.recall(machine.random_state, message)
         machine.copy(data, message, count=machine.command.length)
 
 
-def _keep_hash(machine: Machine, enough: int) -> None:
+def _keep_hash(machine: Machine[Any], enough: int) -> None:
     machine.save(machine.hasher.bytes, machine.random_state)
     with machine.when(machine.command.length >= enough):
         machine.remember("seeded")

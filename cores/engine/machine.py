@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from contextlib import contextmanager
 from enum import Enum
-from typing import TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from amaranth import Const, Elaboratable, Module, Value
 from amaranth.lib import stream, wiring
@@ -18,14 +18,30 @@ from litepqc.cores.engine.mover import Mover
 from litepqc.cores.engine.program import Exits, Program
 from litepqc.cores.engine.store import Store
 from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.engine.wide_hasher import WideHasher
 
 STATE_BYTES = 32
 """Of the random generator."""
 
 Core = TypeVar("Core", bound=Elaboratable)
+_Hasher = TypeVar("_Hasher", bound=Hasher | WideHasher)
 
 
-class Machine(Program):
+class Stretch(NamedTuple):
+    """A place in the store whose `size` depends on the command."""
+
+    start: int
+    size: Value
+
+
+Place = range | Stretch
+
+
+def _size(place: Place) -> Value | int:
+    return len(place) if isinstance(place, range) else place.size
+
+
+class Machine(Program, Generic[_Hasher]):
     """The program for a `job`, with the `units` that it runs on.
 
     The program starts from reset for each job. A unit is wiped unless the program has woken it.
@@ -40,7 +56,7 @@ class Machine(Program):
         self,
         contract: Contract,
         job: Job,
-        hasher: Hasher,
+        hasher: _Hasher,
         *,
         key_bytes: int,
         spare_bytes: int,
@@ -118,15 +134,15 @@ class Machine(Program):
         """Gives each of `sinks` the next `count` bytes of `source`."""
         self._mover.copy(source, sinks, count)
 
-    def save(self, source: stream.Interface, place: range, *sinks: stream.Interface) -> None:
+    def save(self, source: stream.Interface, place: Place, *sinks: stream.Interface) -> None:
         """Fills a `place` in the store from `source`, and gives `sinks` the same bytes."""
         self.send(self.store.seek, address=place.start, read=0)
-        self.copy(source, self.store.i, *sinks, count=len(place))
+        self.copy(source, self.store.i, *sinks, count=_size(place))
 
-    def recall(self, place: range, *sinks: stream.Interface) -> None:
+    def recall(self, place: Place, *sinks: stream.Interface) -> None:
         """Gives `sinks` the bytes of a `place` in the store."""
         self.send(self.store.seek, address=place.start, read=1)
-        self.copy(self.store.o, *sinks, count=len(place))
+        self.copy(self.store.o, *sinks, count=_size(place))
 
     def move(self, source: range, place: range) -> None:
         """Fills a `place` in the store from another."""

@@ -1,4 +1,4 @@
-"""The one path over which a program moves bytes."""
+"""The one path over which a program moves bytes, or words."""
 
 from collections.abc import Sequence
 
@@ -14,14 +14,14 @@ Uses = list[tuple[stream.Interface, Value]]
 
 
 class Mover:
-    """Adds steps to `program` that copy between byte streams, a byte each cycle.
+    """Adds steps to `program` that copy between streams of `width` bits, a word each cycle.
 
     They share one counter and one buffer, which `finish` builds and connects to every stream
     that was named. Nothing else may drive those sinks.
     """
 
-    def __init__(self, program: Program) -> None:
-        self.program, self.m = program, program.m
+    def __init__(self, program: Program, width: int = 8, name: str = "moved") -> None:
+        self.program, self.m, self.width, self.name = program, program.m, width, name
         self._done = Signal(name="move_done")
         self._sources: Uses = []
         self._sinks: Uses = []
@@ -30,7 +30,7 @@ class Mover:
     def copy(
         self, source: stream.Interface, sinks: Sequence[stream.Interface], count: Value | int
     ) -> None:
-        """A step that ends when each of `sinks` has taken the next `count` bytes of `source`."""
+        """A step that ends when each of `sinks` has taken the next `count` words of `source`."""
         running = self.program.wait(self._done)
         self._counts.append((running, count))
         self._sources.append((source, running))
@@ -41,23 +41,24 @@ class Mover:
         sources, sinks = self._registered(self._sources), self._registered(self._sinks)
         count = any_of(Mux(running, count, 0) for running, count in self._counts)
         moving, left = Signal(), Signal(len(count))
-        m.submodules.moved = byte = Buffer(8)  # Its sources and sinks lie all over the chip.
-        fork(m, byte.o, [port for port, _ in sinks], Cat(chosen for _, chosen in sinks))
+        word = Buffer(self.width)  # Its sources and sinks lie all over the chip.
+        m.submodules[self.name] = word
+        fork(m, word.o, [port for port, _ in sinks], Cat(chosen for _, chosen in sinks))
 
         wanting = Signal()
-        m.d.comb += self._done.eq(moving & ~wanting & ~byte.o.valid)
+        m.d.comb += self._done.eq(moving & ~wanting & ~word.o.valid)
         m.d.sync += moving.eq(any_of(running for running, _ in self._counts) & ~self._done)
         with m.If(~moving):
             m.d.sync += [left.eq(count), wanting.eq(count.any())]
-        with m.Elif(fires(byte.i)):
+        with m.Elif(fires(word.i)):
             m.d.sync += [left.eq(left - 1), wanting.eq(left[1:].any())]
 
         m.d.comb += [
-            byte.i.valid.eq(wanting & any_of(chosen & port.valid for port, chosen in sources)),
-            byte.i.payload.eq(any_of(Mux(chosen, port.payload, 0) for port, chosen in sources)),
+            word.i.valid.eq(wanting & any_of(chosen & port.valid for port, chosen in sources)),
+            word.i.payload.eq(any_of(Mux(chosen, port.payload, 0) for port, chosen in sources)),
         ]
         for port, chosen in sources:
-            with m.If(chosen & wanting & byte.i.ready):
+            with m.If(chosen & wanting & word.i.ready):
                 m.d.comb += port.ready.eq(1)
 
     def _registered(self, uses: Uses) -> Uses:

@@ -99,7 +99,7 @@ class Shell(wiring.Component, Generic[_Machine]):
                     routine.steps()
         machine.finish()
 
-    def _general_routines(self, machine: Machine) -> Routines:
+    def _general_routines(self, machine: Machine[Any]) -> Routines:
         operation, stirred = self.contract.operation, {"input": Extent(machine.command.length)}
         source = self.noise, self.noise_failed
         return {

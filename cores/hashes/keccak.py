@@ -50,6 +50,22 @@ def chi_terms(lanes: Sequence[Value]) -> list[Value]:
     return [~row[(x + 1) % 5] & row[(x + 2) % 5] for row in rows for x in range(5)]
 
 
+def round_of(m: Module, lanes: Sequence[Value], constant: Value) -> list[Value]:
+    """The lanes after the round that has this `constant`."""
+    moved = [Signal(LANE_BITS, name=f"moved_{k}") for k in range(LANES)]
+    m.d.comb += [a.eq(b) for a, b in zip(moved, _theta_rho_pi(m, lanes), strict=True)]
+    terms = chi_terms(moved)
+    terms[0] ^= constant
+    return [lane ^ term for lane, term in zip(moved, terms, strict=True)]
+
+
+def _theta_rho_pi(m: Module, lanes: Sequence[Value]) -> list[Value]:
+    sums = parities(m, lanes)
+    effects = [Signal(LANE_BITS, name=f"effect_{x}") for x in range(5)]
+    m.d.comb += [effects[x].eq(sums[x - 1] ^ sums[x - 4].rotate_left(1)) for x in range(5)]
+    return [(lanes[source] ^ effects[source % 5]).rotate_left(RHO[source]) for source in PI]
+
+
 class KeccakBase(wiring.Component):
     """A Keccak state whose first `rate` lanes are visited a word at a time, in order.
 
@@ -133,13 +149,8 @@ class Keccak(KeccakBase):
 
         The choice comes before χ, where it uses inputs that θ and χ leave free in their LUTs.
         """
-        sums = parities(m, state)
-        effects = [Signal(LANE_BITS, name=f"effect_{x}") for x in range(5)]
-        m.d.comb += [effects[x].eq(sums[x - 1] ^ sums[x - 4].rotate_left(1)) for x in range(5)]
-
         moved = [Signal(LANE_BITS, name=f"moved_{k}") for k in range(LANES)]
-        for k, source in enumerate(PI):
-            lane = (state[source] ^ effects[source % 5]).rotate_left(RHO[source])
+        for k, lane in enumerate(_theta_rho_pi(m, state)):
             m.d.comb += moved[k].eq(Mux(permuting, lane, turned[k]) if k < self.rate else lane)
 
         terms = chi_terms(moved)

@@ -19,7 +19,7 @@ from litepqc.cores.mceliece.niederreiter.private_key import PrivateKey
 from litepqc.cores.mceliece.params import HASH_BYTES
 
 
-class KemMachine(Machine):
+class KemMachine(Machine[Hasher]):
     """A `Machine` whose store has the secret key in its standard layout, and room for one hash.
 
     The error vector, the private key's tables and the shared RAMs are added when a routine first

@@ -1,0 +1,74 @@
+"""The whole of FrodoKEM behind one stream of commands."""
+
+from collections.abc import Callable
+from functools import partial
+
+from litepqc.cores.common.profiling import show
+from litepqc.cores.engine import generator
+from litepqc.cores.engine.buffers import Extent
+from litepqc.cores.engine.shell import Routine, Routines, Shell
+from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.frodo import keys
+from litepqc.cores.frodo.activity import Activity
+from litepqc.cores.frodo.contract import contract_of
+from litepqc.cores.frodo.decapsulation import Decapsulation
+from litepqc.cores.frodo.encapsulation import encapsulate
+from litepqc.cores.frodo.interface import FINGERPRINT_BYTES, RANDOM_BYTES, MemoryMap, Operation
+from litepqc.cores.frodo.machine import FrodoMachine
+
+
+class Engine(Shell[FrodoMachine]):
+    """FrodoKEM and eFrodoKEM for one lattice, one `Operation` at a time.
+
+    Its ports are those of McEliece's engine, but for the layouts of `command` and `result`.
+    """
+
+    def __init__(self, memory: MemoryMap) -> None:
+        self.memory_map = memory
+        super().__init__(contract_of(memory))
+
+    def machine_for(self, job: Job) -> FrodoMachine:
+        return FrodoMachine(self.contract, job, self.memory_map)
+
+    def routines(self, machine: FrodoMachine) -> Routines:
+        built, buffers = self.memory_map.operations, _buffers(machine)
+        steps: dict[Operation, Callable[[], None]] = {
+            Operation.FINGERPRINT: partial(keys.fingerprint, machine),
+            Operation.RANDOM: partial(generator.give, machine, RANDOM_BYTES),
+        }
+        if Operation.KEYGEN in built:
+            steps[Operation.KEYGEN] = partial(keys.generate, machine)
+        if Operation.ENCAP in built:
+            steps[Operation.ENCAP] = partial(encapsulate, machine)
+        if Operation.DECAP in built:
+            steps[Operation.LOAD_KEY] = partial(keys.load, machine)
+            steps[Operation.DECAP] = Decapsulation(machine).decapsulate
+        if Operation.KEYGEN in built or Operation.DECAP in built:
+            steps[Operation.EXPORT_KEY] = partial(keys.export, machine)
+            steps[Operation.LOCK] = partial(machine.remember, "locked")
+        show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, machine.activity)
+        return {name: Routine(each, buffers.get(name, {})) for name, each in steps.items()}
+
+
+def _buffers(machine: FrodoMachine) -> dict[Operation, dict[str, Extent]]:
+    lattice, by_form, supplied = machine.lattice, machine.by_form, machine.command.supplied
+    public_key, secret_key = Extent(lattice.public_key_bytes), Extent(lattice.secret_key_bytes)
+    return {
+        Operation.KEYGEN: {
+            "public_key": public_key,
+            "input": Extent(by_form(lambda form: form.seed_bytes), supplied),
+        },
+        Operation.ENCAP: {
+            "public_key": public_key,
+            "input": Extent(by_form(lambda form: form.random_bytes), supplied),
+            "output": Extent(by_form(lambda form: form.ciphertext_bytes + lattice.hash_bytes)),
+        },
+        Operation.DECAP: {
+            "input": Extent(by_form(lambda form: form.ciphertext_bytes)),
+            "output": Extent(lattice.hash_bytes),
+        },
+        Operation.LOAD_KEY: {"input": secret_key},
+        Operation.EXPORT_KEY: {"output": secret_key},
+        Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(FINGERPRINT_BYTES)},
+        Operation.RANDOM: {"output": Extent(RANDOM_BYTES)},
+    }
