@@ -16,6 +16,11 @@ def cut(octets: bytes, size: int) -> list[int]:
     return [int.from_bytes(octets[k : k + size], "little") for k in range(0, len(octets), size)]
 
 
+def joined(words: Iterable[int], size: int) -> bytes:
+    """The bytes that were `cut` into `words`."""
+    return b"".join(word.to_bytes(size, "little") for word in words)
+
+
 def require_power_of_two(name: str, value: int) -> None:
     if value < 1 or value.bit_count() != 1:
         raise ValueError(f"{name} must be a power of two, not {value}")

@@ -52,6 +52,25 @@ class ShakeExpander(wiring.Component):
         return m
 
 
+class LoneShakeExpander(wiring.Component):
+    """A `ShakeExpander` with a sponge of its own, and so with the ports of an `AesExpander`."""
+
+    i: stream.Interface
+    o: stream.Interface
+
+    def __init__(self, lattice: Lattice, tile: Tile) -> None:
+        self._seeder, self._sponge = ShakeExpander(lattice, tile), sponge_for(lattice, tile)
+        super().__init__({"i": In(stream.Signature(8)), "o": Out(tile_stream(tile))})
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        m.submodules.seeder, m.submodules.sponge = self._seeder, self._sponge
+        forward(m, self.i, self._seeder.i)
+        forward(m, self._seeder.seeds, self._sponge.seeds)
+        forward(m, self._sponge.o, self.o)
+        return m
+
+
 class AesExpander(wiring.Component):
     """Gives eight entries of A every 10 / `rounds` cycles, or as many as a tile a cycle allows.
 

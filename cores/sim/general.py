@@ -1,9 +1,10 @@
 """Feeds for the cores that belong to no scheme."""
 
-from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.bits import ceil_div, cut, joined
 from litepqc.cores.common.health import WINDOW, HealthTests
+from litepqc.cores.hashes.aes import BLOCK_BITS, Aes
 from litepqc.cores.hashes.shake import Shake256
-from litepqc.cores.sim.checks import Integers, integers
+from litepqc.cores.sim.checks import Integers, check_length, integers
 from litepqc.cores.sim.feed import Feed, Words, pack
 
 
@@ -14,7 +15,7 @@ def shake256(message: bytes, length: int, *, serial: bool = False) -> Feed[bytes
     octets, core = integers("the message", message, 256), Shake256(serial)
 
     def digest(words: Words) -> bytes:
-        return b"".join(word.to_bytes(4, "little") for word in words["o"])[:length]
+        return joined(words["o"], 4)[:length]
 
     return Feed(core, {"i": [*octets, pack(core.i, end=1)]}, {"o": ceil_div(length, 4)}, digest)
 
@@ -32,3 +33,13 @@ def health_tests(samples: Integers) -> Feed[bytes]:
         lambda w: bytes(w["o"]),
         alarm="failed",
     )
+
+
+def aes(key: bytes, blocks: bytes, *, stages: int = 1) -> Feed[bytes]:
+    """The encryption of each 16 bytes of `blocks`."""
+    size = BLOCK_BITS // 8
+    check_length("the bytes of the key", key, size)
+    if not blocks or len(blocks) % size:
+        raise ValueError(f"the blocks must be some multiple of {size} bytes, not {len(blocks)}")
+    inputs = {"key": cut(key, size), "i": cut(blocks, size)}
+    return Feed(Aes(stages), inputs, {"o": len(inputs["i"])}, lambda w: joined(w["o"], size))

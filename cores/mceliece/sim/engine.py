@@ -1,89 +1,41 @@
 """Drives a whole `Engine`, with a memory around it."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.engine.contract import ALIGNMENT
 from litepqc.cores.mceliece.engine import Engine
-from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation, Status
+from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.cores.sim.bench import Bench, Context, SimulationError
 from litepqc.cores.sim.checks import check_length
-from litepqc.cores.sim.feed import MAX_CYCLES
-from litepqc.cores.sim.memory import Memory
-
-_MOST_INPUT = 2 ** COMMAND["length"].width - 1
+from litepqc.cores.sim.commands import Buffers, Commander
 
 
-@dataclass(frozen=True)
-class Places:
-    """The byte addresses of a command's three buffers, which all lie below `end`."""
-
-    public_key: int
-    input: int
-    output: int
-    end: int
-
+class Places(Buffers):
     @classmethod
     def packed(cls, code: Code, profile: Profile, input_bytes: int = 0) -> "Places":
         """With room for the keys, and for an input of `input_bytes`."""
-        public = _aligned(MemoryMap(code, profile).public_key_bytes)
-        secret = _aligned(code.secret_key_bytes + 2 * HASH_BYTES)
-        output = public + max(secret, _aligned(input_bytes))
-        return cls(0, public, output, output + secret)
+        public, secret = MemoryMap(code, profile).public_key_bytes, code.secret_key_bytes
+        return cls.of_sizes(
+            public, max(secret + 2 * HASH_BYTES, input_bytes), secret + 2 * HASH_BYTES
+        )
 
     def command(self, operation: Operation | int, **fields: int) -> int:
-        """All the bits of a command on these buffers. A number need not be an `Operation`."""
-        addresses: Any = {"public_key": self.public_key, "input": self.input, "output": self.output}
-        number = operation.value if isinstance(operation, Operation) else operation
-        return COMMAND.const(addresses | fields).as_bits() | number << COMMAND["operation"].offset
+        return self.bits_of(COMMAND, operation, **fields)
 
 
-def _aligned(size: int) -> int:
-    return ceil_div(size, ALIGNMENT) * ALIGNMENT
-
-
-class EngineUser:
-    """An engine and its `memory`. Give `run` a script that awaits the other methods.
-
-    Those that are named for operations return what their namesakes among the models do.
-
-    Attributes:
-        cycles: The engine's own count for the last command of each operation.
-    """
-
-    ctx: Context
+class EngineUser(Commander):
+    """Its methods that are named for operations return what their namesakes among the models do."""
 
     def __init__(
         self, code: Code, profile: Profile, places: Places | None = None, *, stall: float = 0
     ) -> None:
         profile = profile.suited_to(code)
-        self.code, self.places = code, places or Places.packed(code, profile, 64 * code.draw_bytes)
-        self.map = MemoryMap(code, profile, self.places.end)
-        self.engine = Engine(self.map)
-        self.bench = Bench(self.engine, stall=stall)
-        self.memory = Memory(self.bench, self.engine.memory)
-        self.cycles: dict[Operation | int, int] = {}
-
-    def run(
-        self,
-        script: Callable[[], Awaitable[object]],
-        *,
-        vcd: str | os.PathLike[str] | None = None,
-        limit: int = MAX_CYCLES,
-    ) -> None:
-        """Simulates until `async def script()` returns."""
-
-        async def testbench(ctx: Context) -> None:
-            self.ctx = ctx
-            await script()
-
-        self.bench.add(testbench)
-        self.bench.run(limit, vcd=vcd)
+        places = places or Places.packed(code, profile, 64 * code.draw_bytes)
+        self.code, self.map = code, MemoryMap(code, profile, places.end)
+        super().__init__(Engine(self.map), places, stall)
 
     @property
     def public_key(self) -> bytes:
@@ -101,34 +53,6 @@ class EngineUser:
     def _rows(self) -> range:
         start = self.places.public_key
         return range(start, start + self.map.public_key_bytes, self.map.row_stride)
-
-    async def offer(self, operation: Operation | int, data: bytes | None, **fields: int) -> None:
-        """Gives the engine a command, with any `data` as its supplied input."""
-        if data is not None:
-            room = min(self.places.output - self.places.input, _MOST_INPUT)
-            if len(data) > room:
-                raise ValueError(f"the input buffer has {room} bytes, too few for {len(data)}")
-            self.memory.write(self.places.input, data)
-            fields = {"supplied": 1, "length": len(data)} | fields
-        await self.bench.put(
-            self.ctx, self.engine.command, self.places.command(operation, **fields)
-        )
-
-    async def command(
-        self,
-        operation: Operation | int,
-        data: bytes | None = None,
-        *,
-        expect: Status = Status.OK,
-        **fields: int,
-    ) -> Any:  # noqa: ANN401 - layout fields are untyped
-        """Runs a command, and returns its `status`, `attempts` and `cycles`."""
-        await self.offer(operation, data, **fields)
-        result = await self.bench.get(self.ctx, self.engine.result)
-        if result.status != expect:
-            raise SimulationError(f"{operation} ended with {result.status}, not {expect}")
-        self.cycles[operation] = result.cycles
-        return result
 
     async def keygen(
         self, params: ParameterSet, seed: bytes | None = None
