@@ -6,11 +6,13 @@ from typing import Any
 from litex.soc.interconnect.csr import CSRStorage
 
 from litepqc.cores.engine.contract import ALIGNMENT
-from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.markdown import bit_range, markdown_table
+from litepqc.soc.schemes import SCHEMES
+from litepqc.soc.schemes.frodo import meanings as frodo
+from litepqc.soc.schemes.mceliece import meanings as mceliece
 from litepqc.soc.sim.simulated_target import SimulatedTarget
 
 _INTRODUCTION = f"""\
@@ -42,56 +44,43 @@ bool made = mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET == MCELIEC
 Data are the standard's bytes, the first in the low bits of a word: the bytes `01 02 03 04` are the
 word `0x04030201`. The one exception is a public key, whose `MCELIECE_ROWS` rows of
 `MCELIECE_ROW_BYTES` lie `MCELIECE_ROW_STRIDE` bytes apart.
+
+## FrodoKEM
+
+Its engine has the same registers at the same offsets, as `frodo_*`, and works in `frodo_buffers`.
+Its constants are `FRODO_*`. In `frodo_command`, `ephemeral` is bit 4 and bit 5 is unused, and in
+`frodo_strap`, `ephemeral` is bit 0. It has no `ENCRYPT` or `DECRYPT`, and a public key lies in memory
+as the standard's bytes. Only `STIR` and `HARVEST` use the length. The `DECAP` of a masked engine
+needs the random generator. `LOAD_KEY` has one more status, `BAD_KEY` (13), for a key whose S has an
+entry below -16 or above 15.
 """
 
+_OWN_MEANINGS: dict[str, Any] = {"mceliece": mceliece, "frodo": frodo}
+"""Each scheme's `OPERATIONS` and `STATUSES`. The two tables below have those that all share."""
+
 _OPERATIONS = {
-    Operation.KEYGEN: (
-        "If `supplied`, a 32-byte seed at `input`.",
-        "Writes the public key at `public_key`. The secret key stays loaded.",
-    ),
-    Operation.ENCAP: (
-        "The key at `public_key`. If `supplied`, up to `length` random bytes at `input`.",
-        "Writes the ciphertext and then the shared secret at `output`.",
-    ),
-    Operation.DECAP: ("A ciphertext at `input`.", "Writes the shared secret at `output`."),
-    Operation.LOAD_KEY: ("A secret key at `input`.", "Loads it."),
-    Operation.EXPORT_KEY: ("Nothing.", "Writes the loaded secret key at `output`."),
-    Operation.STIR: ("`length` bytes at `input`.", "Mixes them into the random generator."),
-    Operation.HARVEST: ("`length` bytes of noise.", "Mixes them into the random generator."),
-    Operation.LOCK: (
+    "LOAD_KEY": ("A secret key at `input`.", "Loads it."),
+    "EXPORT_KEY": ("Nothing.", "Writes the loaded secret key at `output`."),
+    "STIR": ("`length` bytes at `input`.", "Mixes them into the random generator."),
+    "HARVEST": ("`length` bytes of noise.", "Mixes them into the random generator."),
+    "LOCK": (
         "Nothing.",
         "Until the next wipe, the loaded key, or else the next, cannot be exported or replaced.",
     ),
-    Operation.ZEROIZE: ("Nothing.", "Wipes the key, the lock and the generator, as reset does."),
-    Operation.ENCRYPT: (
-        "The key at `public_key`, and an error vector at `input`.",
-        "Writes its syndrome at `output`. Only in a build that asks for it.",
-    ),
-    Operation.DECRYPT: (
-        "A syndrome at `input`.",
-        "Writes its error vector at `output`. Only in such a build, and never for a locked key.",
-    ),
-    Operation.FINGERPRINT: (
-        "The key at `public_key`.",
-        "Writes 32 bytes of its SHAKE256 at `output`. Only in a build with `KEYGEN` or `ENCAP`.",
-    ),
-    Operation.RANDOM: ("Nothing.", "Writes 32 bytes from the random generator at `output`."),
+    "ZEROIZE": ("Nothing.", "Wipes the key, the lock and the generator, as reset does."),
+    "RANDOM": ("Nothing.", "Writes 32 bytes from the random generator at `output`."),
 }
 
 _STATUSES = {
-    Status.OK: "Done. A ciphertext that is rejected gives this too.",
-    Status.BAD_OPERATION: "This build has no such operation.",
-    Status.BAD_ADDRESS: "A buffer is not aligned, or does not lie within `buffers`.",
-    Status.NO_KEY: "No secret key is loaded.",
-    Status.NOT_SEEDED: "Since the last wipe, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
-    Status.RANDOM_EXHAUSTED: "The supplied bytes ran out before a draw was accepted.",
-    Status.BAD_PADDING: "The public key or the ciphertext has padding bits that are not zero.",
-    Status.NOISE_FAILED: "The noise source has failed a health test, or there is none.",
-    Status.LOCKED: "The key is locked.",
-    Status.ABORTED: "`mceliece_abort` has ended the command, and all is wiped.",
-    Status.TIMED_OUT: "The command took too long, or the memory stopped, and all is wiped.",
-    Status.BAD_WEIGHT: "The error vector does not have t ones, all below n.",
-    Status.NOT_DECODED: "No error vector of weight t has that syndrome.",
+    "OK": "Done. A ciphertext that is rejected gives this too.",
+    "BAD_OPERATION": "This build has no such operation.",
+    "BAD_ADDRESS": "A buffer is not aligned, or does not lie within `{region}`.",
+    "NO_KEY": "No secret key is loaded.",
+    "NOT_SEEDED": "Since the last wipe, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
+    "NOISE_FAILED": "The noise source has failed a health test, or there is none.",
+    "LOCKED": "The key is locked.",
+    "ABORTED": "`{name}_abort` has ended the command, and all is wiped.",
+    "TIMED_OUT": "The command took too long, or the memory stopped, and all is wiped.",
 }
 
 _PERIPHERALS = {
@@ -127,10 +116,18 @@ def register_table(peripheral: str, registers: Sequence[Any]) -> str:
     return markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows)
 
 
-def code_tables() -> str:
-    """The sections on operations and statuses."""
-    operations = ((op.value, f"`{op.name}`", *_OPERATIONS[op]) for op in Operation)
-    statuses = ((status.value, f"`{status.name}`", _STATUSES[status]) for status in Status)
+def code_tables(name: str = "mceliece") -> str:
+    """The sections on the operations and statuses of the scheme called `name`."""
+    scheme, own = SCHEMES[name], _OWN_MEANINGS[name]
+    operations = (
+        (op.value, f"`{op.name}`", *(own.OPERATIONS.get(op) or _OPERATIONS[op.name]))
+        for op in scheme.operation_type
+    )
+    shared = {key: text.format(name=name, region=scheme.region) for key, text in _STATUSES.items()}
+    statuses = (
+        (status.value, f"`{status.name}`", own.STATUSES.get(status) or shared[status.name])
+        for status in scheme.status_type
+    )
     parts = [
         "## Operations\n",
         markdown_table(("Value", "Operation", "Takes", "Does"), operations),

@@ -7,13 +7,12 @@ from litex.soc.interconnect import axi, csr_bus, stream, wishbone
 from migen import ClockDomain, If, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 
-from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.soc.export import axi4, migen_verilog
 from litepqc.soc.export.ports import Port
 from litepqc.soc.export.recovery import Recovery
 from litepqc.soc.peripherals.memory import MemoryPort
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
-from litepqc.soc.schemes.mceliece.peripheral import Accelerator
+from litepqc.soc.schemes.build import AnyMemory, AnySet
+from litepqc.soc.schemes.peripheral import Accelerator
 
 _WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
 _LITE = {"aw": "addr", "w": "data strb", "b": "resp", "ar": "addr", "r": "data resp"}
@@ -35,11 +34,13 @@ class BusEngine(LiteXModule):
         registers, offsets: The registers in order, and the byte address of each by its name.
     """
 
-    def __init__(self, memory: MemoryMap, bus: str) -> None:
+    def __init__(self, memory: AnyMemory, bus: str) -> None:
         self.cd_sys = ClockDomain()
         self._width, self._base = memory.profile.port_width, Signal(32)
-        port = MemoryPort(memory.total_bytes, self._width)
-        self.mceliece = engine = Accelerator(memory, port, enabled=True)
+        port = MemoryPort(memory.window.total_bytes, self._width)
+        engine = Accelerator(memory, port, enabled=True)
+        self._name = engine.scheme.name
+        setattr(self, self._name, engine)
         self.registers = registers = engine.get_csrs(sort=True)
         self.offsets = {register.name: 4 * k for k, register in enumerate(registers)}
         self.bank = csr_bus.CSRBank(registers, bus=csr_bus.Interface(data_width=32))
@@ -55,7 +56,11 @@ class BusEngine(LiteXModule):
             "noise_failed": engine.noise_failed,
         }
         {"wishbone": self._add_wishbone, "axi": self._add_axi, "axi4": self._add_axi4}[bus](port)
-        self.specials += engine.engine.instance(MODULE)
+        self.specials += engine.engine.instance(engine.scheme.module)
+
+    @property
+    def _accelerator(self) -> Accelerator:
+        return getattr(self, self._name)
 
     def _buffered(self, port: MemoryPort) -> Any:  # noqa: ANN401 - a LiteX endpoint
         self.requests = stream.Buffer(port.request.description)
@@ -127,9 +132,9 @@ class BusEngine(LiteXModule):
         self.comb += unbuffered.eq(axi4.NOT_BUFFERABLE)
 
     def _add_axi4(self, port: MemoryPort) -> None:
-        engine = self.mceliece.engine
+        engine = self._accelerator.engine
         self.slave = slave = axi4.Slave(self.bank.bus, self.registers)
-        self.recovery = recovery = Recovery(port, self.mceliece.memory_map.window)
+        self.recovery = recovery = Recovery(port, self._accelerator.memory_map.window)
         self.master = master = axi4.Master(recovery.memory, self._base)
         self.comb += [recovery.error.eq(master.error), recovery.busy.eq(engine["busy"])]
         engine.inputs["abort"] = engine["abort"] | recovery.abort
@@ -141,6 +146,9 @@ class BusEngine(LiteXModule):
         for channel, names in channels.items():
             for name in ("valid", "ready", *names.split()):
                 self._pins[f"{prefix}_{channel}{name}"] = getattr(getattr(bus, channel), name)
+
+    def set_strap(self, params: AnySet) -> None:
+        self._accelerator.set_strap(params)
 
     def convert(self, module: str) -> tuple[str, list[Port]]:
         """Its Verilog, less the engine's own, and its ports."""

@@ -6,20 +6,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
-from litepqc.cores.mceliece.contract import engine_signature
-from litepqc.cores.mceliece.engine import Engine
-from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.errors import BuildError
 from litepqc.soc.export import ports, testbenches
 from litepqc.soc.export.buses import BusEngine
+from litepqc.soc.export.schemes import EXPORTS
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
 from litepqc.soc.registers import code_tables, register_table
-from litepqc.soc.schemes.mceliece.catalogue import blocks
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map, refusals
+from litepqc.soc.schemes.build import (
+    AnyMemory,
+    AnyProfile,
+    AnySet,
+    Build,
+    Operations,
+    engine_verilog,
+)
+from litepqc.soc.schemes.elaboration import refusals
 from litepqc.soc.schemes.trial import Trial
 
 _WIDEST_BUS = 512
@@ -40,11 +43,12 @@ class Package:
     files: Files
 
 
-def export_block(name: str, params: ParameterSet, profile: Profile) -> Package:
-    known = blocks(params, memory_map(params.code, profile, None).profile)
+def export_block(name: str, params: AnySet, profile: AnyProfile) -> Package:
+    build = Build(params, profile)
+    known = EXPORTS[build.scheme.name].blocks(params, build.memory().profile)
     if name not in known:
-        raise BuildError(f"there is no core {name!r}; there are engine, {', '.join(known)}")
-    module = f"mceliece_{name}"
+        raise BuildError(f"there is no core {name!r}; there are {', '.join(['engine', *known])}")
+    module = f"{build.scheme.name}_{name}"
 
     def convert() -> tuple[Trial, str]:
         trial = known[name]()
@@ -58,28 +62,37 @@ def export_block(name: str, params: ParameterSet, profile: Profile) -> Package:
 
 
 def export_engine(
-    params: ParameterSet,
-    profile: Profile,
-    operations: tuple[Operation, ...] = KEM,
+    params: AnySet,
+    profile: AnyProfile,
+    operations: Operations | None = None,
     bus: str | None = None,
 ) -> Package:
-    memory = memory_map(params.code, profile, None, operations)
+    build = Build(params, profile, operations)
+    scheme, memory = build.scheme, build.memory()
+    exportable = EXPORTS[scheme.name]
     if bus and profile.port_width > _WIDEST_BUS:
         raise BuildError(
             f"a bus takes a port_width of at most {_WIDEST_BUS}, not {profile.port_width}; "
             "narrow it, or export the engine without a bus"
         )
-    module, verilog = MODULE, engine_verilog(memory).read_text()
-    pins, text = ports.ports_of(engine_signature(memory)), inspect.getdoc(Engine)
+    module, verilog = scheme.module, engine_verilog(memory).read_text()
+    pins, text = (
+        ports.ports_of(scheme.contract(memory).signature),
+        inspect.getdoc(exportable.engine),
+    )
     registers: dict[str, int] = {}
-    tables = [code_tables()]
+    tables = [code_tables(scheme.name)]
     if bus:
-        module, top, text = f"mceliece_{bus}", BusEngine(memory, bus), _ON_A_BUS
-        top.mceliece.set_strap(params)
+        module, top, text = f"{scheme.name}_{bus}", BusEngine(memory, bus), _ON_A_BUS
+        top.set_strap(params)
         wrapper, pins = top.convert(module)
         verilog, registers = wrapper + verilog, top.offsets
-        tables.append(f"## Registers\n\n{register_table('mceliece', top.registers)}")
-    about = [_describe(text, pins), _describe_memory(memory), *tables]
+        tables.append(f"## Registers\n\n{register_table(scheme.name, top.registers)}")
+    about = [
+        _describe(text, pins),
+        _describe_memory(memory, exportable.memory_table(memory)),
+        *tables,
+    ]
     bench = testbenches.for_engine(module, pins, params, memory, bus, registers)
     return _package(module, params, profile, verilog, "\n".join(about), bench)
 
@@ -88,24 +101,13 @@ def _describe(text: str | None, pins: Sequence[ports.Port]) -> str:
     return f"```text\n{text}\n```\n\n{ports.table(pins)}"
 
 
-def _describe_memory(memory: MemoryMap) -> str:
-    code = memory.code
-    sizes = {
-        "All that the engine addresses": memory.total_bytes,
-        "Its start, for buffers. Let nothing else reach the rest.": memory.buffer_bytes,
-        "What each buffer begins at a multiple of": memory.window.alignment,
-        "A public key": memory.public_key_bytes,
-        "From one of its rows to the next": memory.row_stride,
-        "A row": code.row_bytes,
-        "A secret key": code.secret_key_bytes,
-        "A draw of random bytes": code.draw_bytes,
-    }
+def _describe_memory(memory: AnyMemory, sizes: dict[str, int]) -> str:
     operations = ", ".join(f"`{each.name}`" for each in memory.operations)
     return f"It was built for {operations}.\n\n{markdown_table(('Memory', 'Bytes'), sizes.items())}"
 
 
 def _package(
-    module: str, params: ParameterSet, profile: Profile, verilog: str, about: str, bench: Files
+    module: str, params: AnySet, profile: AnyProfile, verilog: str, about: str, bench: Files
 ) -> Package:
     release = version("litepqc")
     title = f"{params.name}, profile {profile.name}, from litepqc {release}"

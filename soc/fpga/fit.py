@@ -1,17 +1,17 @@
 """Which codes fit which boards, known without waiting for synthesis."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import CODES, Code
 from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
-from litepqc.soc.errors import BuildError
+from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import BOARDS, DOUBT, Board, Size, find_board
 from litepqc.soc.schemes.mceliece.engine_source import memory_map, refusals
-from litepqc.soc.schemes.mceliece.exploration import NoRoomError, explore
+from litepqc.soc.schemes.mceliece.exploration import explore
 from litepqc.soc.schemes.mceliece.prediction import constants
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 from litepqc.soc.toolchain.cache import cached, code_version
@@ -71,7 +71,7 @@ def _best(board: Board, code: Code, operations: tuple[Operation, ...]) -> Profil
         (folder / "best.json").write_text(json.dumps(asdict(best.profile)))
 
     versions = code_version("litepqc.cores"), code_version("litepqc.soc")
-    key = [board.at(BOARDS[board.name].baudrate), code, operations, constants.FILE, routed.FILE]
+    key = [replace(board, baudrate=0), code, operations, constants.FILE, routed.FILE]
     return Profile(
         **json.loads((cached("best", [*key, versions], build) / "best.json").read_text())
     )

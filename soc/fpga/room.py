@@ -27,6 +27,11 @@ class Wish(NamedTuple):
     profile: AnyProfile | None = None
     operations: Operations | None = None
 
+    def at_least(self, sdram_width: int) -> Build:
+        """With its own profile, or else with the smallest."""
+        profile = self.profile or scheme_of(self.params).least_profile(sdram_width)
+        return Build(self.params, profile, self.operations)
+
 
 def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
     """A build for each wish. Raises a `BuildError` if they plainly cannot fit together.
@@ -35,10 +40,7 @@ def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
     last, since its profiles can fill whatever room there is.
     """
     check_schemes(wish.params for wish in wishes)
-    builds = [
-        Build(params, profile or scheme_of(params).least_profile, operations)
-        for params, profile, operations in wishes
-    ]
+    builds = [wish.at_least(board.port_width) for wish in wishes]
     turns = sorted(range(len(builds)), key=lambda k: -list(SCHEMES).index(builds[k].scheme.name))
     for k in turns:
         build, others = builds[k], builds[:k] + builds[k + 1 :]
@@ -50,9 +52,17 @@ def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
             if not others:
                 raise
             names = " and ".join(other.params.name for other in others)
-            raise BuildError(f"beside {names}, {error}") from None
+            raise type(error)(f"beside {names}, {error}") from None
         builds[k] = replace(build, profile=profile)
     return builds
+
+
+def lacking(board: Board, builds: Sequence[Build]) -> str:
+    """In words, what `board` has too little of to route them. It is empty if they should fit."""
+    first, *others = builds
+    left = _beside(board, others)
+    size = first.scheme.predict_size(first.memory(board.port_width))
+    return size.lacks(replace(left, luts=left.routable_luts))
 
 
 def _beside(board: Board, others: Sequence[Build]) -> Board:

@@ -11,7 +11,7 @@ from migen import If, ResetSignal, Signal
 from litepqc.cores.engine.contract import Contract
 from litepqc.soc.bridge import Ports
 from litepqc.soc.peripherals.crossing import ClockMeter, Crossing
-from litepqc.soc.peripherals.forms import MOST_FORM_FLAGS, FormFlag
+from litepqc.soc.peripherals.forms import MOST_FORM_FLAGS, SUPPLIED_OFFSET, FormFlag
 from litepqc.soc.peripherals.memory import MemoryPort
 
 _LINGER = 255  # Cycles in which the crossing has surely settled, and wiped itself.
@@ -72,7 +72,7 @@ class Accelerator(LiteXModule):
                 *(CSRField(form.name, description=form.in_command) for form in forms),
                 CSRField(
                     "supplied",
-                    offset=4 + MOST_FORM_FLAGS,
+                    offset=SUPPLIED_OFFSET,
                     description="Take randomness from `input`.",
                 ),
             ],

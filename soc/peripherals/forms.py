@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 MOST_FORM_FLAGS = 2
 """The registers leave room for so many, so their other bits lie alike in every scheme."""
+FORM_OFFSET = 4
+SUPPLIED_OFFSET = FORM_OFFSET + MOST_FORM_FLAGS
+"""Both are places in the register `command`."""
 
 
 @dataclass(frozen=True)

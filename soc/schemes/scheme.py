@@ -22,8 +22,9 @@ class Scheme:
         memory_map: Takes a set, a profile, the SDRAM's width or None, and the operations.
         constants: Those for the firmware, from a set and a memory map.
         sizes: The numbers that tell one memory map's code from another's.
-        least_profile: The smallest that has a name.
+        least_profile: The smallest that has a name, made to suit a memory of some width.
         predict_size: That of a board's whole SoC, with this engine alone.
+        fitting_profiles: For each code of the standard, the named profiles that fit a board.
         choose_profile: Takes a board, a set, a profile or None, and the operations. It gives that
             profile, or else the best that fits, and raises a `BuildError` if there is no room.
     """
@@ -35,6 +36,7 @@ class Scheme:
     profile_type: type[Any]
     memory_type: type[Any]
     operation_type: Any
+    status_type: Any
     kem: tuple[Any, ...]
     forms: tuple[FormFlag, ...]
     memory_map: Callable[[Any, Any, int | None, tuple[Any, ...]], Any]
@@ -42,11 +44,16 @@ class Scheme:
     engine_verilog: Callable[[Any, Announce], Path]
     constants: Callable[[Any, Any], dict[str, int | str]]
     sizes: Callable[[Any], list[int]]
-    least_profile: Any
+    least_profile: Callable[[int], Any]
     predict_size: Callable[[Any], Size]
+    fitting_profiles: Callable[[Board], dict[str, list[Any]]]
     choose_profile: Callable[[Board, Any, Any, tuple[Any, ...]], Any]
 
     @property
     def module(self) -> str:
         """The name of its engine in Verilog."""
         return f"{self.name}_engine"
+
+    def form_of(self, params: object) -> int:
+        """The flags of that set's form, from bit 0 up."""
+        return sum(getattr(params, form.name) << k for k, form in enumerate(self.forms))

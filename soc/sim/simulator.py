@@ -151,8 +151,7 @@ class Simulator:
     def _strap(self) -> int:
         strap = (not self._self_test) << QUICK_START | bool(self._baudrate) << PACED
         for place, build in enumerate(self._builds):
-            for k, form in enumerate(build.scheme.forms):
-                strap |= getattr(build.params, form.name) << place * STRAP_BITS + k
+            strap |= build.scheme.form_of(build.params) << place * STRAP_BITS
         return strap
 
     def __enter__(self) -> Self:

@@ -9,25 +9,26 @@ _LUT4_PER_LUT6 = 1.3  # Less than synthesis gives, so that a profile that is off
 _GOWIN_SHARE = 0.72  # A design takes more of its LUTs, and routes only in fewer of them.
 _BLOCK_RAM_BYTES = 2048
 _BIOS_BYTES = 28 * 1024
+_CPU_DSPS = 4  # A VexRiscv that has caches has a multiplier too.
 _OUR_BLOCK_RAMS = 14
 """The predictions include our own SoC, so only what a target has beyond that counts."""
 
 _CHIPS = {
-    r"LFE5U\w*-(12|25)F": (24_288, 56),
-    r"LFE5U\w*-45F": (43_848, 108),
-    r"LFE5U\w*-85F": (83_640, 208),
-    r"GW1NR?-\w*9": (8_640 * _GOWIN_SHARE, 26),
-    r"GW2AR?-\w*18": (20_736 * _GOWIN_SHARE, 46),
-    r"iCE40": (7_680, 7),
-    r"xc7a15t": (10_400 * _LUT4_PER_LUT6, 50),
-    r"xc7(a25t|s25)": (14_600 * _LUT4_PER_LUT6, 90),
-    r"xc7a35t": (20_800 * _LUT4_PER_LUT6, 100),
-    r"xc7(a50t|s50)": (32_600 * _LUT4_PER_LUT6, 150),
-    r"xc7(a75t|s75|k70t)": (41_000 * _LUT4_PER_LUT6, 180),
-    r"xc7(a100t|s100)": (63_400 * _LUT4_PER_LUT6, 240),
-    r"xc7(a200t|k\d{3}t|v)": (101_400 * _LUT4_PER_LUT6, 650),
+    r"LFE5U\w*-(12|25)F": (24_288, 56, 28),
+    r"LFE5U\w*-45F": (43_848, 108, 72),
+    r"LFE5U\w*-85F": (83_640, 208, 156),
+    r"GW1NR?-\w*9": (8_640 * _GOWIN_SHARE, 26, 20),
+    r"GW2AR?-\w*18": (20_736 * _GOWIN_SHARE, 46, 48),
+    r"iCE40": (7_680, 7, 0),
+    r"xc7a15t": (10_400 * _LUT4_PER_LUT6, 50, 45),
+    r"xc7(a25t|s25)": (14_600 * _LUT4_PER_LUT6, 90, 80),
+    r"xc7a35t": (20_800 * _LUT4_PER_LUT6, 100, 90),
+    r"xc7(a50t|s50)": (32_600 * _LUT4_PER_LUT6, 150, 120),
+    r"xc7(a75t|s75|k70t)": (41_000 * _LUT4_PER_LUT6, 180, 140),
+    r"xc7(a100t|s100)": (63_400 * _LUT4_PER_LUT6, 240, 160),
+    r"xc7(a200t|k\d{3}t|v)": (101_400 * _LUT4_PER_LUT6, 650, 600),
 }
-"""LUTs of four inputs and block RAMs of 18 kbit, or their like, in the least chip of each kind."""
+"""LUTs of four inputs, block RAMs of 18 kbit and DSPs, or their like, in each kind's least chip."""
 
 
 def room(soc: Any, name: str) -> Board | None:  # noqa: ANN401 - a SoC has what its target gave it
@@ -36,9 +37,10 @@ def room(soc: Any, name: str) -> Board | None:  # noqa: ANN401 - a SoC has what 
     sizes = [size for kind, size in _CHIPS.items() if re.match(kind, device, re.IGNORECASE)]
     if not sizes:
         return None
-    [(luts, block_rams)], width = sizes, soc.sdram.crossbar.controller.data_width
+    [(luts, block_rams, dsps)], width = sizes, soc.sdram.crossbar.controller.data_width
     luts, block_rams = int(luts) - _extra_luts(soc), block_rams - _block_rams(soc) + _OUR_BLOCK_RAMS
-    return Board(name, device, luts, max(block_rams, 0), (), width, 0, "", sdram_rate="1:1")
+    dsps = max(dsps - _CPU_DSPS, 0) if _has_caches(soc) else dsps
+    return Board(name, device, luts, max(block_rams, 0), (), width, 0, "", "1:1", dsps)
 
 
 def _has_caches(soc: Any) -> bool:  # noqa: ANN401

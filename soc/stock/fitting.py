@@ -1,17 +1,12 @@
 """Whether a target's SoC can take the engine, and with which profile."""
 
-from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
-from litepqc.cores.mceliece.interface import KEM
-from litepqc.cores.mceliece.profiles import SMALL, Profile
-from litepqc.soc.errors import BuildError
+from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga.boards import Board
-from litepqc.soc.fpga.fit import choose_profile
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
-from litepqc.soc.schemes.mceliece.exploration import NoRoomError, explore
-from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
+from litepqc.soc.fpga.room import Wish, choose_builds, lacking
+from litepqc.soc.schemes.build import Build, scheme_of
 from litepqc.soc.stock.chips import room
 from litepqc.soc.stock.job import Job
 
@@ -23,8 +18,8 @@ def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what 
     """Refuses a SoC that lacks what the engine or the firmware needs."""
     if not hasattr(soc, "sdram"):
         raise BuildError(
-            "it has too little memory: the engine needs 2 MiB or more of an SDRAM that LiteDRAM "
-            "drives, and this SoC has none"
+            "it has too little memory: the engine needs an SDRAM that LiteDRAM drives, "
+            "and this SoC has none"
         )
     if soc.cpu_type != "vexriscv":
         cpu = f"its CPU is {soc.cpu_type}" if soc.cpu_type else "it has no CPU"
@@ -37,26 +32,27 @@ def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what 
         raise BuildError("its BIOS is not in the FPGA, and so would not be in the bitstream")
 
 
-def choose(soc: Any, job: Job, notes: list[str]) -> Profile:  # noqa: ANN401
-    """The job's profile, or else the best for the room that `soc` leaves."""
-    board, code = room(soc, f"the {soc.platform.device}"), job.params.code
+def choose(soc: Any, job: Job, notes: list[str]) -> list[Build]:  # noqa: ANN401
+    """Each engine with the job's profile, or else the best for the room that `soc` leaves."""
+    board = room(soc, f"the {soc.platform.device}")
     if board is None:
         notes.append(f"The size of the {soc.platform.device} is not known, so nor is the fit.")
-        width = soc.sdram.crossbar.controller.data_width
-        return job.profile or replace(SMALL, strip=max(SMALL.strip, width))
-    if job.profile:
-        return choose_profile(board, code, job.profile, job.operations)
+        return [wish.at_least(soc.sdram.crossbar.controller.data_width) for wish in job.wishes]
     try:
-        return explore(board, code, operations=job.operations).best.profile
+        builds = choose_builds(board, job.wishes)
+        if not any(wish.profile for wish in job.wishes) and (short := lacking(board, builds)):
+            raise NoRoomError(f"no profile of this set fits {board.name}: it needs about {short}")
     except NoRoomError as error:
-        raise BuildError(f"it has no room: {error} beside the SoC{_advice(board, job)}") from None
+        advice = _advice(board, job.wishes)
+        raise BuildError(f"it has no room: {error} beside the SoC{advice}") from None
+    return builds
 
 
-def _advice(board: Board, job: Job) -> str:
+def _advice(board: Board, wishes: list[Wish]) -> str:
     """Names the most operations that do fit."""
-    code, usable = job.params.code, replace(board, luts=board.routable_luts)
-    profile = SMALL.suited_to(code, board.port_width)
-    for some in (*combinations(KEM, 2), *combinations(KEM, 1)):
-        if not predict_size(memory_map(code, profile, board.port_width, some)).lacks(usable):
+    kem = scheme_of(wishes[0].params).kem
+    for some in (*combinations(kem, 2), *combinations(kem, 1)):
+        builds = [Wish(wish.params, None, some).at_least(board.port_width) for wish in wishes]
+        if not lacking(board, builds):
             return f". It has room for --operations {','.join(each.name.lower() for each in some)}"
     return ""

@@ -21,9 +21,7 @@ from litex.soc.integration.soc import SoCError
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.peripherals.noise import has_rings
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
-from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
-from litepqc.soc.schemes.peripheral import LOGGER
+from litepqc.soc.schemes.peripheral import LOGGER, add_engine, engines_of
 from litepqc.soc.stock import fitting
 from litepqc.soc.stock.capture import capture
 from litepqc.soc.stock.job import LOG, Job, Project
@@ -50,11 +48,12 @@ def generate(job: Job) -> Project:
     captured, notes = capture(job), _Messages(LOGGER, logging.INFO).lines
     builder, soc = captured.builder, captured.builder.soc
     fitting.check(soc, captured.uart)
-    profile, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
+    builds, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
     if not noise:
         notes.append("There is no noise source for this chip: use the console's `entropy`.")
     try:
-        add_mceliece(soc, job.params, profile, operations=job.operations, noise=noise)
+        for build in builds:
+            add_engine(soc, build, noise=noise)
     except ValueError as error:
         raise BuildError(f"it has too little memory: {error}") from None
 
@@ -62,7 +61,7 @@ def generate(job: Job) -> Project:
     bitstream = Path(builder.get_bitstream_filename(mode="sram"))
     return Project(
         soc.platform.device,
-        profile,
+        builds,
         int(soc.sys_clk_freq),
         _PORTS.get(str(captured.uart), "/dev/ttyUSB1"),
         captured.baudrate,
@@ -85,8 +84,9 @@ def _write(builder: Any, arguments: dict[str, Any], seed: int) -> Path:  # noqa:
     builder.soc.finalize()  # The CPU names its sources only now.
     platform.sources[:] = [(*source[:3], True) for source in platform.sources]
     builder.build(**arguments | {"run": False})
-    engine = folder / f"{MODULE}.v"
-    engine.write_text(without_zeroed_rams(engine.read_text()))
+    for engine in engines_of(builder.soc):
+        source = folder / f"{engine.scheme.module}.v"
+        source.write_text(without_zeroed_rams(source.read_text()))
     return folder / (scripts[0] or "")
 
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from litepqc.cores.mceliece.interface import Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.fpga.room import Wish
+from litepqc.soc.schemes.build import Build
 
 LOG = "litex.log"
 DRAFTS = Path("software")
@@ -20,19 +19,17 @@ class Job:
     """A module of `litex_boards.targets`, or the path of a script."""
     options: tuple[str, ...]
     """The target's own."""
-    params: ParameterSet
-    profile: Profile | None
-    operations: tuple[Operation, ...]
+    wishes: list[Wish]
     folder: Path
     seed: int
 
 
 @dataclass(frozen=True)
 class Project:
-    """A SoC with the engine, whose BIOS is compiled and whose Verilog is written."""
+    """A SoC with its engines, whose BIOS is compiled and whose Verilog is written."""
 
     device: str
-    profile: Profile
+    builds: list[Build]
     clock_hz: int
     port: str
     """The usual name of its serial port, for litex_term."""

@@ -20,7 +20,7 @@
   task run(input [6:0] command, input [31:0] key, from, to, input [15:0] length);
     begin
       deadline <= cycles + PATIENCE;
-      command__payload <= {length, to, from, key, command | FORM[6:0]};
+      command__payload <= {length, to, from, key} << COMMAND_BITS | command | FORM;
       command__valid <= 1;
       @(posedge clk) while (command__ready !== 1) @(posedge clk);
       command__valid <= 0;

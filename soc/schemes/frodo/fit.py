@@ -3,7 +3,7 @@
 from litepqc.cores.frodo.interface import KEM, MemoryMap, Operation
 from litepqc.cores.frodo.params import SIDE, Lattice
 from litepqc.cores.frodo.profiles import PROFILES, SMALL, Profile
-from litepqc.soc.errors import BuildError
+from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga.boards import DOUBT, SOC_SIZE, Board, Size
 from litepqc.soc.schemes.frodo.engine_source import memory_map
 
@@ -56,6 +56,7 @@ def choose_profile(
 ) -> Profile:
     """`profile`, or else the largest that fits. Raises `BuildError` if it plainly cannot fit."""
     fitting = profiles_that_fit(board, lattice, operations)
+    refusal = BuildError if profile else NoRoomError
     profile = profile or next(iter(fitting), SMALL)
     memory = memory_map(lattice, profile, board.port_width, operations)
     size = predict_size(memory)
@@ -65,8 +66,8 @@ def choose_profile(
         lacking = f"about {size.lacks(board)}"
     else:
         return profile
-    advice = f"Profile {fitting[0].name} fits" if fitting else "No named profile fits"
-    raise BuildError(
+    advice = f"profile {fitting[0].name} fits" if fitting else "no named profile fits"
+    raise refusal(
         f"{lattice.name} does not fit {board.name} with profile {profile.name}: "
-        f"it needs {lacking}. {advice}."
+        f"it needs {lacking}, and {advice}"
     )

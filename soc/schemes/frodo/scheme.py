@@ -2,11 +2,11 @@
 
 from litepqc.cores.frodo.contract import contract_of
 from litepqc.cores.frodo.interface import KEM, MemoryMap, Operation, Status, form_flags
-from litepqc.cores.frodo.params import SIDE, ParameterSet
+from litepqc.cores.frodo.params import PARAMETER_SETS, SIDE, ParameterSet
 from litepqc.cores.frodo.profiles import SMALL, Profile
 from litepqc.soc.peripherals.forms import FormFlag
 from litepqc.soc.schemes.frodo.engine_source import engine_verilog, memory_map, scratch_bytes
-from litepqc.soc.schemes.frodo.fit import choose_profile, predict_size
+from litepqc.soc.schemes.frodo.fit import choose_profile, predict_size, profiles_that_fit
 from litepqc.soc.schemes.frodo.self_test import DIGESTS
 from litepqc.soc.schemes.scheme import Scheme
 
@@ -39,6 +39,7 @@ FRODO = Scheme(
     profile_type=Profile,
     memory_type=MemoryMap,
     operation_type=Operation,
+    status_type=Status,
     kem=KEM,
     forms=(FormFlag("ephemeral", "Use eFrodoKEM, which has no salt.", "An eFrodoKEM set."),),
     memory_map=lambda params, profile, width, built: memory_map(
@@ -48,8 +49,12 @@ FRODO = Scheme(
     engine_verilog=engine_verilog,
     constants=_constants,
     sizes=lambda memory: [memory.lattice.n, int(memory.lattice.aes)],
-    least_profile=SMALL,
+    least_profile=lambda _: SMALL,
     predict_size=predict_size,
+    fitting_profiles=lambda board: {
+        params.code_name: profiles_that_fit(board, params.lattice)
+        for params in PARAMETER_SETS.values()
+    },
     choose_profile=lambda board, params, profile, built: choose_profile(
         board, params.lattice, profile, built
     ),

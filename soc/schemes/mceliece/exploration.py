@@ -7,7 +7,7 @@ from math import prod
 from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import SMALL, Profile
-from litepqc.soc.errors import BuildError
+from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
 from litepqc.soc.fpga.routed import builds_for, known_clock
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
@@ -22,10 +22,6 @@ So it gives up 1% of the time that is its goal only for 2% of the other, or for 
 """
 CIPHERTEXTS_PER_LOAD = 10
 """Decapsulation's time includes its share of loading the key."""
-
-
-class NoRoomError(BuildError):
-    """No profile fits the board."""
 
 
 @dataclass(frozen=True)

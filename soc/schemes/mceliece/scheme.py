@@ -1,5 +1,7 @@
 """Classic McEliece, as a `Scheme`."""
 
+from dataclasses import replace
+
 from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation, Status, form_flags
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
@@ -10,6 +12,8 @@ from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_ma
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.soc.schemes.scheme import Scheme
 
+# The prediction reads the routed builds of every scheme, so these three import it only when called.
+
 
 def _predict_size(memory: MemoryMap) -> Size:
     from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
@@ -17,10 +21,16 @@ def _predict_size(memory: MemoryMap) -> Size:
     return predict_size(memory)
 
 
+def _fitting_profiles(board: Board) -> dict[str, list[Profile]]:
+    from litepqc.soc.fpga.fit import profiles_that_fit
+
+    return {name: profiles_that_fit(board, code) for name, code in CODES.items()}
+
+
 def _choose_profile(
     board: Board, params: ParameterSet, profile: Profile | None, operations: tuple[Operation, ...]
 ) -> Profile:
-    from litepqc.soc.fpga.fit import choose_profile  # It reads the routed builds of all schemes.
+    from litepqc.soc.fpga.fit import choose_profile
 
     return choose_profile(board, params.code, profile, operations)
 
@@ -58,6 +68,7 @@ MCELIECE = Scheme(
     profile_type=Profile,
     memory_type=MemoryMap,
     operation_type=Operation,
+    status_type=Status,
     kem=KEM,
     forms=(
         FormFlag("semi_systematic", "Make the key of an `f` set.", "An `f` set."),
@@ -68,7 +79,8 @@ MCELIECE = Scheme(
     engine_verilog=engine_verilog,
     constants=_constants,
     sizes=lambda memory: [memory.code.m, memory.code.t, memory.code.n],
-    least_profile=SMALL,
+    least_profile=lambda width: replace(SMALL, strip=max(SMALL.strip, width)),
     predict_size=_predict_size,
+    fitting_profiles=_fitting_profiles,
     choose_profile=_choose_profile,
 )

@@ -1,5 +1,6 @@
 """verilog and firmware: parts for a design of the user's own."""
 
+import re
 from argparse import Namespace
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
 _NEEDS = {
-    "MCELIECE_NAME": ("soc.h", "the engine: call add_mceliece"),
+    "(MCELIECE|FRODO)_NAME": ("soc.h", "the engine: call add_mceliece or add_frodo"),
     "MAIN_RAM_BASE": ("mem.h", "a main_ram"),
     "main_ram": ("regions.ld", "a main_ram"),
     "CSR_UART_BASE": ("csr.h", "a UART"),
@@ -39,15 +40,17 @@ _NEEDS = {
     JSON,
 )
 def verilog(options: Namespace) -> None:
-    from litepqc.cores.mceliece.interface import KEM
     from litepqc.soc.export.package import export_block, export_engine
+    from litepqc.soc.schemes.build import Build
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_set
 
-    params, profile = parameter_sets.parameter_set(options.params), find_profile(options.profile)
+    params = find_set(options.params)
+    profile = find_profile(options.profile, params)
+    build = Build(params, profile, options.operations)
     folder = File("--output", options.output)
-    if options.core != "engine" and (options.bus or set(options.operations) != set(KEM)):
+    if options.core != "engine" and (options.bus or set(build.operations) != set(build.scheme.kem)):
         raise InputError("--bus and --operations are only for the engine")
     if not options.output or (folder.path.exists() and not folder.path.is_dir()):
         raise folder.error("is not a folder")
@@ -55,7 +58,7 @@ def verilog(options: Namespace) -> None:
     with Progress() as progress:
         progress("Generating Verilog")
         if options.core == "engine":
-            package = export_engine(params, profile, options.operations, options.bus)
+            package = export_engine(params, profile, build.operations, options.bus)
         else:
             package = export_block(options.core, params, profile)
     with folder.blamed():
@@ -88,7 +91,7 @@ def firmware(options: Namespace) -> None:
         if not path.is_file():
             raise soc.error(f"is not LiteX's build folder: it lacks {path.relative_to(soc.path)}")
         with soc.blamed():
-            if name.encode() not in path.read_bytes():
+            if not re.search(name.encode(), path.read_bytes()):
                 raise InputError(f"the SoC lacks {need}")
 
     with Progress() as progress:

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
 from litepqc.soc.fpga.finished import BITSTREAM, board_of, clock_of
-from litepqc.sw.host.cli import loading, stock
+from litepqc.sw.host.cli import engines, loading, stock
 from litepqc.sw.host.cli.options import (
     JSON,
     OPERATIONS,
-    PARAMS,
     PLACER_SEED,
-    PROFILE,
     command,
     flag,
     one_of,
@@ -26,35 +24,40 @@ from litepqc.sw.host.cli.options import (
 from litepqc.sw.host.cli.reporting import report
 
 if TYPE_CHECKING:
-    from litepqc.cores.mceliece.params import ParameterSet
-    from litepqc.cores.mceliece.profiles import Profile
+    from litepqc.soc.schemes.build import Build
 
 _TO_FLASH = ("--write-flash",)
+_BOARDS_NOTE = """
+A set's other forms fit with it. FrodoKEM's default profile is the first listed, and McEliece's
+is the best that `litepqc explore` finds. For other boards, see build --target."""
 
 
 @command("list the boards, and the sets and profiles that fit each", JSON)
 def boards(options: Namespace) -> None:
-    from litepqc.cores.mceliece.params import CODES
-    from litepqc.soc.fpga.fit import profiles_that_fit
+    from litepqc.soc.schemes import SCHEMES
 
     lines: list[str] = []
     fields: dict[str, object] = {}
     for board in BOARDS.values():
         fits = {
-            name: [profile.name for profile in profiles]
-            for name, code in CODES.items()
-            if (profiles := profiles_that_fit(board.name, code))
+            f"{name}_sets": {
+                code: [profile.name for profile in profiles]
+                for code, profiles in scheme.fitting_profiles(board).items()
+                if profiles
+            }
+            for name, scheme in SCHEMES.items()
         }
         lines.append(f"{board.name} ({board.fpga}, {board.baudrate} baud)")
-        lines += [f"  {name:17}{', '.join(profiles)}" for name, profiles in fits.items()]
+        for codes in fits.values():
+            lines += [f"  {code:21}{', '.join(profiles)}" for code, profiles in codes.items()]
         fields[board.name] = {
             "fpga": board.fpga,
             "baud": board.baudrate,
             "sdram": board.sdram_options,
-            "sets": fits,
+            "sets": fits.pop("mceliece_sets"),
+            **fits,
         }
-    lines.append("\nA set's f, pc and pcf forms fit with it. The default profile is none of these,")
-    lines.append("but the best that `litepqc explore` finds. For other boards, see build --target.")
+    lines.append(_BOARDS_NOTE)
     report(options, "\n".join(lines), boards=fields)
 
 
@@ -65,8 +68,7 @@ def boards(options: Namespace) -> None:
         option("--target", "NAME", "a target of litex-boards, or the path of your own"),
         required=True,
     ),
-    PARAMS,
-    PROFILE,
+    engines.sets_and_profiles(),
     OPERATIONS,
     option("--sdram", "CHIP", "the SDRAM chip, if not the usual one"),
     option("--baud", "RATE", "of the serial port; default: the board's", type=positive),
@@ -89,31 +91,32 @@ def build(options: Namespace) -> None:
 
 def _build_board(options: Namespace) -> None:
     from litepqc.soc.fpga import bitstream
-    from litepqc.sw.host.cli.choices import profile_for
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
 
-    params = parameter_sets.parameter_set(options.params)
+    wishes = engines.wishes(options)
     board = find_board(options.board).at(options.baud).with_sdram_rate(options.sdram_rate)
-    chip, profile = board.chip(options.sdram), profile_for(options, params)
+    chip, builds = board.chip(options.sdram), engines.builds_for(wishes, board)
     if options.load:
         loading.require_loader("--load")
-    output = Path(options.output or f"build/{board.name}-{params.name}-{profile.name}")
+    usual = "+".join(f"{each.params.name}-{each.profile.name}" for each in builds)
+    output = Path(options.output or f"build/{board.name}-{usual}")
     if options.generate_only:
-        return _generate(options, board, params, profile, output)
+        return _generate(options, board, builds, output)
 
+    first, *beside = builds
     with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
         progress.preface = f"Building in {output}. Placing and routing can take over an hour."
         built = bitstream.build(
             board,
-            params,
-            profile,
+            first.params,
+            first.profile,
             output,
             sdram=chip,
             progress=progress,
             seed=options.placer_seed,
             clock_hz=options.clock,
-            operations=options.operations,
+            operations=first.operations,
+            beside=tuple(beside),
         )
 
     commands = _commands(board, built.bitstream)
@@ -122,16 +125,17 @@ def _build_board(options: Namespace) -> None:
 
     clock = f"{built.clock_hz / 1e6:g}"
     text = f"""\
-{params.name} for {board.name}, profile {profile.name}, built in {built.seconds:.0f} s
+{engines.title(builds, board.name)}, built in {built.seconds:.0f} s
   LUTs        {built.luts:,} of {board.luts:,}
   block RAMs  {built.block_rams} of {board.block_rams}
+  DSPs        {built.dsps} of {board.dsps}
   clock       {clock} MHz; the engine meets timing up to {built.mhz:.1f} MHz
 
 {"It is loaded. To load it again" if options.load else "To load it"}, and to open its console:
   {commands["load"]}
   {commands["terminal"]}"""
     figures = vars(built) | {"bitstream": str(built.bitstream)}
-    report(options, text, **_names(board, params, profile), **figures, **commands)
+    report(options, text, **_names(board, builds), **figures, **commands)
 
 
 @command(
@@ -155,37 +159,35 @@ def load(options: Namespace) -> None:
     report(options, f"{text}\n  {commands['terminal']}", **fields, **commands)
 
 
-def _generate(
-    options: Namespace, board: Board, params: ParameterSet, profile: Profile, output: Path
-) -> None:
+def _generate(options: Namespace, board: Board, builds: list[Build], output: Path) -> None:
     from litepqc.soc.fpga import bitstream
     from litepqc.soc.fpga.routed import known_clock
-    from litepqc.soc.schemes.mceliece.engine_source import memory_map
     from litepqc.sw.host.progress import Progress
 
-    memory = memory_map(params.code, profile, board.port_width, options.operations)
-    clock_hz = options.clock or known_clock(board, memory)
+    first, *beside = builds
+    memories = (each.memory(board.port_width) for each in builds)
+    clock_hz = options.clock or known_clock(board, *memories)
     with Progress() as progress, bitstream.workplace(output) as folder:
         sources = bitstream.generate(
             board,
-            params,
-            profile,
+            first.params,
+            first.profile,
             folder,
             sdram=options.sdram,
             progress=progress,
-            operations=options.operations,
+            operations=first.operations,
+            beside=tuple(beside),
             clock_hz=clock_hz,
         )
     files = [str(output / name) for name in (*sources, bitstream.ROM, bitstream.CONSTRAINTS)]
-    title = f"{params.name} for {board.name}, profile {profile.name}, not synthesized:"
-    fields = _names(board, params, profile) | {"clock_hz": clock_hz, "files": files}
+    title = f"{engines.title(builds, board.name)}, not synthesized:"
+    fields = _names(board, builds) | {"clock_hz": clock_hz, "files": files}
     report(options, "\n  ".join([title, *files]), **fields)
     loading.note_earlier_bitstream(output / BITSTREAM)
 
 
-def _names(board: Board, params: ParameterSet, profile: Profile) -> dict[str, object]:
-    names = {"params": params.name, "board": board.name, "profile": profile.name}
-    return {**names, "baud": board.baudrate}
+def _names(board: Board, builds: list[Build]) -> dict[str, object]:
+    return {**engines.names(builds), "board": board.name, "baud": board.baudrate}
 
 
 def _commands(board: Board, path: Path, *, flash: bool = False) -> dict[str, str]:

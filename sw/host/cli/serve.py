@@ -11,12 +11,10 @@ from typing import TYPE_CHECKING
 
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.boards import find_board
+from litepqc.sw.host.cli import engines
 from litepqc.sw.host.cli.options import (
-    A_SET,
     BOARD,
     OPERATIONS,
-    PARAMS,
-    PROFILE,
     command,
     option,
     positive,
@@ -26,20 +24,21 @@ from litepqc.sw.host.cli.options import (
 from litepqc.sw.host.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
-    from litepqc.cores.mceliece.params import ParameterSet
+    from litepqc.soc.fpga.room import Wish
     from litepqc.soc.sim.simulator import Simulator
     from litepqc.sw.host.cli.terminal import Terminal
 
-_OPTIONS = PARAMS, PROFILE, BOARD, timing(), OPERATIONS
+_OPTIONS = BOARD, timing(), OPERATIONS
 _STOPPED = "the simulator stopped by itself"
 
 
-@command("print a simulated board's serial port, and serve it until stopped", *_OPTIONS)
+@command(
+    "print a simulated board's serial port, and serve it until stopped",
+    engines.sets_and_profiles(),
+    *_OPTIONS,
+)
 def sim(options: Namespace) -> None:
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
-
-    params = parameter_sets.parameter_set(options.params)
-    with _simulator(options, params) as simulator, suppress(KeyboardInterrupt):
+    with _simulator(options, engines.wishes(options)) as simulator, suppress(KeyboardInterrupt):
         print(simulator.port, flush=True)
         if sys.stderr.isatty():
             print("Give this port to litex_term or to --device. Ctrl-C stops.", file=sys.stderr)
@@ -58,8 +57,8 @@ def _misuse(options: Namespace) -> str | None:
 
 @command(
     "open litex_term on a simulator of its own, or on a device",
-    option("--params", "SET", f"{A_SET}, to simulate"),
-    *_OPTIONS[1:],
+    engines.sets_and_profiles(required=False),
+    *_OPTIONS,
     option("--device", "PORT", "serial port or pyserial URL"),
     option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive),
     option("--log", "FILE", "a new file in which to record the session, for your eyes only"),
@@ -67,15 +66,14 @@ def _misuse(options: Namespace) -> str | None:
 )
 def console(options: Namespace) -> None:
     from litepqc.sw.host.cli.terminal import Terminal, new_log
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
 
-    params = options.params and parameter_sets.parameter_set(options.params)
+    wishes = engines.wishes(options) if options.sets else []
     if not sys.stdin.isatty():
         raise InputError("litex_term needs a terminal on standard input; a script can use `sim`")
     with new_log(options.log) as log:
         if options.device is not None:
             return Terminal(options.device, _checked_baudrate(options), log).run()
-        with _simulator(options, params) as simulator:
+        with _simulator(options, wishes) as simulator:
             terminal = Terminal(simulator.port, None, log)
             threading.Thread(target=_watch, args=(simulator, terminal), daemon=True).start()
             terminal.run()
@@ -99,20 +97,22 @@ def _watch(simulator: Simulator, terminal: Terminal) -> None:
 
 
 @contextmanager
-def _simulator(options: Namespace, params: ParameterSet) -> Generator[Simulator]:
+def _simulator(options: Namespace, wishes: list[Wish]) -> Generator[Simulator]:
     from litepqc.soc.sim.simulator import Simulator
-    from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
+    from litepqc.sw.host.cli.choices import FIRST_BUILD
     from litepqc.sw.host.progress import Progress
 
-    profile = profile_for(options, params)
+    board = None if options.board is None else find_board(options.board)
+    first, *beside = engines.builds_for(wishes, board and board.with_sdram_rate(options.sdram_rate))
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         with Simulator(
-            params,
-            profile,
+            first.params,
+            first.profile,
             options.board,
             progress=progress,
-            operations=options.operations,
+            operations=first.operations,
+            beside=tuple(beside),
             clock_hz=options.clock,
             sdram_rate=options.sdram_rate,
         ) as simulator:

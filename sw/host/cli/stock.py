@@ -11,7 +11,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litepqc.sw.host.cli import loading
+from litepqc.sw.host.cli import engines, loading
 from litepqc.sw.host.cli.options import unless
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
@@ -76,16 +76,14 @@ def _job(options: Namespace) -> Job:
     from litepqc.soc.stock.build import check_folder
     from litepqc.soc.stock.job import Job
     from litepqc.soc.stock.targets import script_of
-    from litepqc.sw.host.profiles import find_profile
-    from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 
-    script, params = script_of(options.target), parameter_set(options.params)
-    profile = None if options.profile is None else find_profile(options.profile)
-    usual = re.sub(r"[^\w-]+", "-", f"{script.stem}-{params.name}".replace("=", ""))
+    script, wishes = script_of(options.target), engines.wishes(options)
+    sets = "-".join(wish.params.name for wish in wishes)
+    usual = re.sub(r"[^\w-]+", "-", f"{script.stem}-{sets}".replace("=", ""))
     output = Path(options.output or f"build/{usual}")
     check_folder(output)
     own, seed = tuple(options.target_options), options.placer_seed
-    return Job(options.target, own, params, profile, options.operations, output.resolve(), seed)
+    return Job(options.target, own, wishes, output.resolve(), seed)
 
 
 def _check_loader(project: Project) -> None:
@@ -109,7 +107,7 @@ def _report(
     kernel, gateware = job.folder / KERNEL, project.script.parent
     terminal = loading.terminal_command(project.baudrate, project.port, "--kernel", str(kernel))
     commands = {"load": shlex.join(project.loader), "terminal": terminal}
-    title = f"{job.params.name} for {job.target}, profile {project.profile.name}"
+    title = engines.title(project.builds, job.target)
     lines = [f"{title}, built in {seconds:.0f} s" if built else f"{title}, not synthesized"]
     lines.append(f"  clock       {project.clock_hz / 1e6:g} MHz")
     figures: dict[str, object] = {"bitstream": str(project.bitstream) if built else None}
@@ -127,8 +125,8 @@ def _report(
     lines += ["", "To load the bitstream, and then the firmware:"]
     lines += [f"  {commands['load'] or f'(your programmer) {project.bitstream}'}", f"  {terminal}"]
 
-    names = {"params": job.params.name, "target": job.target, "fpga": project.device}
-    names |= {"profile": project.profile.name, "baud": project.baudrate}
+    names = engines.names(project.builds)
+    names |= {"target": job.target, "fpga": project.device, "baud": project.baudrate}
     files = {"kernel": str(kernel), "csr_csv": str(job.folder / "csr.csv")}
     timing = {"clock_hz": project.clock_hz, "seconds": seconds}
     report(options, "\n".join(lines), **names, **figures, **files, **timing, **commands)

@@ -1,0 +1,25 @@
+"""All that the export knows of a scheme, beyond its `Scheme`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from litepqc.soc.export.script import Script
+from litepqc.soc.schemes.trial import Trial
+
+
+@dataclass(frozen=True)
+class Exportable:
+    """Each `Any` below is one of the scheme's own types.
+
+    Attributes:
+        engine: Its class, whose docstring describes the ports.
+        memory_table: Takes a memory map, and gives the sizes that a user needs, by their meanings.
+        script: Takes a set and a memory map.
+        blocks: Takes a set and a profile, and gives a way to make each block's trial, by its name.
+    """
+
+    engine: type[Any]
+    memory_table: Callable[[Any], dict[str, int]]
+    script: Callable[[Any, Any], Script]
+    blocks: Callable[[Any, Any], Mapping[str, Callable[[], Trial]]]

@@ -1,0 +1,96 @@
+"""The options by which sim, console and build name one engine, or one of each scheme."""
+
+from __future__ import annotations
+
+from argparse import Action, ArgumentParser, Namespace
+from typing import TYPE_CHECKING
+
+from litepqc.sw.host.cli.options import A_SET, Option
+
+if TYPE_CHECKING:
+    from litepqc.soc.fpga.boards import Board
+    from litepqc.soc.fpga.room import Wish
+    from litepqc.soc.schemes.build import Build
+
+_SETS = f"{A_SET}; give one of each scheme for a SoC with both"
+_PROFILE = (
+    "fast, balanced, small or a TOML file, for the --params before it, or else for all "
+    "(default: fast, or a board's best)"
+)
+
+
+class _NoteSet(Action):
+    def __call__(self, _: object, options: Namespace, name: object, *__: object) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        options.sets = [*options.sets, (name, None)]
+        options.params, options.profile = name, options.common_profile
+
+
+class _NoteProfile(Action):
+    def __call__(self, _: object, options: Namespace, profile: object, *__: object) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        options.profile = profile
+        if options.sets:
+            options.sets = [*options.sets[:-1], (options.params, profile)]
+        else:
+            options.common_profile = profile
+
+
+def sets_and_profiles(*, required: bool = True) -> Option:
+    """`params` and `profile` are then the last set's. `sets` has each name with its profile."""
+
+    def add(parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--params", metavar="SET", action=_NoteSet, required=required, help=_SETS
+        )
+        parser.add_argument("--profile", metavar="PROFILE", action=_NoteProfile, help=_PROFILE)
+        parser.set_defaults(sets=[], common_profile=None)
+
+    return add
+
+
+def wishes(options: Namespace) -> list[Wish]:
+    """In the SoC's order. As with any option, a later set replaces an earlier one of its scheme."""
+    from litepqc.soc.fpga.room import Wish
+    from litepqc.soc.schemes import SCHEMES
+    from litepqc.soc.schemes.build import AnySet, scheme_of
+    from litepqc.sw.host.profiles import find_profile
+    from litepqc.sw.host.schemes import find_set
+
+    sets: dict[str, AnySet] = {}
+    profiles: dict[str, str | None] = dict.fromkeys(SCHEMES, options.common_profile)
+    for name, profile in options.sets:
+        scheme = scheme_of(params := find_set(name)).name
+        sets[scheme] = params
+        if profile is not None:
+            profiles[scheme] = profile
+
+    def wish(params: AnySet, source: str | None) -> Wish:
+        profile = None if source is None else find_profile(source, params)
+        return Wish(params, profile, options.operations)
+
+    return [wish(sets[scheme], profiles[scheme]) for scheme in SCHEMES if scheme in sets]
+
+
+def builds_for(wanted: list[Wish], board: Board | None) -> list[Build]:
+    """Each has the profile that was named, or else the best for the board, or else `fast`."""
+    from litepqc.soc.fpga.room import choose_builds
+    from litepqc.soc.schemes.build import Build
+    from litepqc.sw.host.profiles import find_profile
+
+    if board:
+        return choose_builds(board, wanted)
+    return [
+        Build(params, profile or find_profile("fast", params), operations)
+        for params, profile, operations in wanted
+    ]
+
+
+def title(builds: list[Build], place: str) -> str:
+    sets = " and ".join(build.params.name for build in builds)
+    profiles = " and ".join(build.profile.name for build in builds)
+    return f"{sets} for {place}, {'profiles' if builds[1:] else 'profile'} {profiles}"
+
+
+def names(builds: list[Build]) -> dict[str, object]:
+    """For `--json`: those of the first engine, and a list of any `beside` it."""
+    first, *beside = ({"params": b.params.name, "profile": b.profile.name} for b in builds)
+    return {**first, "beside": beside} if beside else {**first}
