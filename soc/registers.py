@@ -49,10 +49,10 @@ word `0x04030201`. The one exception is a public key, whose `MCELIECE_ROWS` rows
 
 Its engine has the same registers at the same offsets, as `frodo_*`, and works in `frodo_buffers`.
 Its constants are `FRODO_*`. In `frodo_command`, `ephemeral` is bit 4 and bit 5 is unused, and in
-`frodo_strap`, `ephemeral` is bit 0. It has no `ENCRYPT` or `DECRYPT`, and a public key lies in memory
-as the standard's bytes. Only `STIR` and `HARVEST` use the length. The `DECAP` of a masked engine
-needs the random generator. `LOAD_KEY` has one more status, `BAD_KEY` (13), for a key whose S has an
-entry below -16 or above 15.
+`frodo_strap`, `ephemeral` is bit 0. It has no `ENCRYPT` or `DECRYPT`, and a public key lies in
+memory as the standard's bytes. Only `STIR` and `HARVEST` use the length. The `DECAP` of a masked
+engine needs the random generator. `LOAD_KEY` has one more status, `BAD_KEY` (13), for a key whose S
+has an entry below -16 or above 15.
 """
 
 _OWN_MEANINGS: dict[str, Any] = {"mceliece": mceliece, "frodo": frodo}

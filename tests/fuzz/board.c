@@ -13,7 +13,10 @@
 #define PAUSE 0x100
 #define PAUSE_POLLS 8
 
-uint32_t buffers[BUFFERS_SIZE / 4];
+uint32_t BUFFERS_WORDS[BUFFERS_SIZE / 4];
+#ifdef FRODO_NAME
+uint32_t FRODO_BUFFERS_WORDS[FRODO_BUFFERS_SIZE / 4];
+#endif
 
 static int next = PAUSE, polls, waits;
 static bool after_pause;
@@ -43,8 +46,19 @@ static uint32_t peek(void)
     return SERIAL_PAUSED;
 }
 
+/* One made-up engine stands behind the registers of both. */
+static unsigned long as_first_engine(unsigned long address)
+{
+#ifdef FRODO_NAME
+    if (address >= CSR_FRODO_BASE && address <= CSR_FRODO_EV_ENABLE_ADDR)
+        return address - CSR_FRODO_BASE + CSR_MCELIECE_BASE;
+#endif
+    return address;
+}
+
 void csr_write_simple(unsigned long value, unsigned long address)
 {
+    address = as_first_engine(address);
     if (address == CSR_SERIAL_SKIP_ADDR && next != PAUSE)
         advance();
     if (address == CSR_MCELIECE_COMMAND_ADDR) {
@@ -59,7 +73,7 @@ void csr_write_simple(unsigned long value, unsigned long address)
 
 unsigned long csr_read_simple(unsigned long address)
 {
-    switch (address) {
+    switch (as_first_engine(address)) {
     case CSR_SERIAL_RX_ADDR: return peek();
     case CSR_SERIAL_CRC_ADDR: return crc;
     case CSR_MCELIECE_STATUS_ADDR: return status;
@@ -99,8 +113,11 @@ uint32_t crc32(const struct rows *rows) { return rows->count; }
 
 void enable_interrupts(void (*given)(void), uint32_t lines)
 {
-    volatile uint32_t *gap = PUBLIC_KEY + 2 * PUBLIC_KEY_BYTES / 4; /* The second is a pasted one. */
-    ASAN_POISON_MEMORY_REGION(gap, 4 * (INPUT - gap));
+    for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
+        use_scheme(k);
+        volatile uint32_t *gap = PUBLIC_KEY + 2 * PUBLIC_KEY_BYTES / 4; /* One may be pasted. */
+        ASAN_POISON_MEMORY_REGION(gap, 4 * (INPUT - gap));
+    }
     handler = given;
     (void)lines;
 }

@@ -6,21 +6,29 @@ import re
 import shutil
 import subprocess
 from array import array
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
+from litepqc.cores.frodo.params import TOY_SETS
+from litepqc.cores.frodo.profiles import SMALL
+from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim import verilator
+from litepqc.soc.sim.simulator import Simulator
 from litepqc.soc.toolchain import firmware, tools
 from litepqc.soc.toolchain.cache import cached, silent
 from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind
-from tests.sw.lines import toy_set, toy_simulator
+from tests import toys
+from tests.sw.lines import toy_set
 from tests.trust import defects
 
 HERE = Path(__file__).parent
 PAUSE = 0x100
 WORDS = "help info params entropy keygen export import fingerprint"
 WORDS += " encap decap lock zeroize pk sk m7 m7pcf 0x"
+FRODO = TOY_SETS["FrodoKEM-32-SHAKE"]
+MASKED = Build(FRODO, replace(SMALL, masked=True))
 KEYS = ("\r", "\n", "\r\n", "\b", "\x7f", "\x03", "\x15", "\x1b", "\x1b[1;5A", "\x1bO", "\t", ":")
 SIZES = (0, 1, 3, 4, 5, 31, 32, 37, 383, 384, 416, 420, 767, 768, 2047, 2048, 2049)
 OFFSETS = (*SIZES, 14336, 14340, 16380, 16384, 2**31, 2**32 - 2048, 2**32 - 4)
@@ -30,22 +38,24 @@ _FLAGS = (
 )
 
 
-def program():
+def program(beside):
     source = firmware.package_folder("litepqc.sw") / "firmware"
-    generated, chain = toy_simulator().sources() / "generated", verilator.toolchain(silent)
-    units = [path for path in source.rglob("*.c") if path.stem not in ("serial", "sdram", "api")]
+    soc = Simulator(toy_set(), toys.PROFILES["wide"], beside=beside)
+    generated, chain = soc.sources() / "generated", verilator.toolchain(silent)
+    units = [path for path in source.rglob("*.c") if not re.search("serial|sdram|api", path.stem)]
 
     def build(folder):
         shutil.copytree(generated, folder / "generated")
         regions = folder / "generated" / "mem.h"
-        ours = "extern uint32_t buffers[];\n#define BUFFERS_BASE ((uintptr_t)buffers)"
-        regions.write_text(re.sub("#define BUFFERS_BASE .*", ours, regions.read_text()))
+        ours = r"extern uint32_t \1_WORDS[];\n#define \1_BASE ((uintptr_t)\1_WORDS)"
+        regions.write_text(re.sub(r"#define (\w*BUFFERS)_BASE .*", ours, regions.read_text()))
         includes = [f"-I{path}" for path in (HERE, folder, source, source / "platform")]
         in_c = [word for unit in (*units, HERE / "board.c") for word in ("-x", "c", unit)]
         command = [chain.compiler, *_FLAGS, *includes, *in_c, "-o", "firmware"]
         tools.run("The C compiler", command, folder, chain.environment)
 
-    files = [*sorted(source.rglob("*.[ch]")), *sorted(HERE.rglob("*.[ch]")), generated / "csr.h"]
+    files = [*sorted(source.rglob("*.[ch]")), *sorted(HERE.rglob("*.[ch]"))]
+    files += sorted(generated.glob("*.h"))
     return cached("fuzz", [chain, _FLAGS, *files], build) / "firmware"
 
 
@@ -58,22 +68,27 @@ def typing(rng):
         words = [rng.choice(WORDS.split()), *(piece() for _ in range(rng.randrange(3)))]
         if rng.random() < 0.2:
             words = [rng.choice(("keygen", "export pk", "export sk", "encap", "zeroize"))]
+        elif rng.random() < 0.1:
+            words = ["params", rng.choice(("m7", FRODO.name, f"e{FRODO.name}"))]
         yield from " ".join(words).encode() + b"\r"
 
 
 def pasting(rng):
     """An export of about the right size. The board's checksum is the number of rows."""
     code = toy_set().code
-    which, kind, size, rows = rng.choice(
+    command, label, size, rows = rng.choice(
         [
-            ("pk", "PUBLIC", code.public_key_bytes, code.mt),
-            ("sk", "SECRET", code.secret_key_bytes, 1),
+            ("import pk", "m7 PUBLIC KEY", code.public_key_bytes, code.mt),
+            ("import sk", "m7 SECRET KEY", code.secret_key_bytes, 1),
+            ("import pk", f"{FRODO.name} PUBLIC KEY", FRODO.public_key_bytes, 1),
+            ("import sk", f"{FRODO.name} SECRET KEY", FRODO.secret_key_bytes, 1),
+            ("decap", f"{FRODO.name} CIPHERTEXT", FRODO.ciphertext_bytes, 1),
         ]
     )
     body = base64.encodebytes(rng.randbytes(size + rng.choice((0, 0, -3, 3, 3000)))).decode()
     lines = (
-        f"import {which}",
-        f"-----BEGIN m7 {kind} KEY-----",
+        command,
+        f"-----BEGIN {label}-----",
         body,
         "-----END",
         f"crc32: {rows:08x}",
@@ -84,7 +99,7 @@ def pasting(rng):
 def requests(rng):
     """A session whose frames are mostly intact, with fields that lie at and beyond the limits."""
     session, runs = rng.randrange(3), 0
-    yield from Frame(FrameKind.OPEN, session=session).encode()
+    yield from Frame(FrameKind.OPEN, rng.choice((0, 0, 1, 1, 2, 255)), session=session).encode()
     for _ in range(rng.randrange(12)):
         kind = rng.choice(
             [*FrameKind, *[FrameKind.WRITE, FrameKind.READ, FrameKind.RUN] * 6, rng.randrange(256)]
@@ -108,12 +123,12 @@ def traffic(rng, cases):
         yield from (PAUSE, *b"\r", PAUSE) * (rng.random() < 0.8)
 
 
-def fuzz(cases, seed):
+def fuzz(cases, seed, beside=()):
     """What the firmware sent. It must stay in its buffers, and at the end serve a host."""
     tokens = [*traffic(random.Random(seed), cases), PAUSE, PAUSE]
     tokens += [*Frame(FrameKind.OPEN, session=7, tag=99).encode(), PAUSE]
     run = subprocess.run(
-        [program()], input=array("H", tokens).tobytes(), capture_output=True, timeout=600
+        [program(beside)], input=array("H", tokens).tobytes(), capture_output=True, timeout=600
     )
     assert run.returncode == 0, run.stderr.decode()
     decoder = Decoder()
@@ -132,6 +147,15 @@ def test_no_traffic_does_harm(cases):
         assert sign.encode() in sent
     for kind in (FrameKind.DONE, FrameKind.BUSY, FrameKind.NO_SESSION, FrameKind.REFUSED):
         assert b"\xff\x96" + bytes([kind]) in sent
+
+
+@pytest.mark.parametrize("cases", [3000, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_nor_does_it_to_the_firmware_for_both_schemes(cases):
+    sent = fuzz(cases, seed=cases, beside=(MASKED,))
+    for sign in ("BEGIN m7", f"BEGIN {FRODO.name} CIPHERTEXT", f"imported: {FRODO.name}"):
+        assert sign.encode() in sent
+    for sign in ("no ciphertext of the set", "type decap alone", f"\ncode={FRODO.name}"):
+        assert sign.encode() in sent
 
 
 @pytest.mark.parametrize("defect", ["a line without a limit", "a block without a limit"])

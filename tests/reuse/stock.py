@@ -7,10 +7,12 @@ from litex.build.sim import SimPlatform
 from litex.soc.cores.uart import RS232PHY, UART
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCCore
+from litex.soc.interconnect import stream
 
 from litepqc.soc.fpga.boards import CLOCK_HZ
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
-from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from litepqc.soc.peripherals.noise import share_noise
+from litepqc.soc.schemes.build import Build
+from litepqc.soc.schemes.peripheral import add_engine
 from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 
@@ -18,7 +20,7 @@ CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are 
 
 
 class StockSoc(SoCCore):
-    def __init__(self, params, profile):
+    def __init__(self, params, profile, beside=()):
         platform = SimPlatform("stock", [])
         pins = harness_pins(platform)
         super().__init__(platform, CLOCK, integrated_rom_size=0x10000, with_uart=False)
@@ -33,12 +35,10 @@ class StockSoc(SoCCore):
         for test in ("DATA", "ADDR"):
             self.add_constant(f"MEMTEST_{test}_SIZE", 1024)
 
-        add_mceliece(self, params, profile, instantiate=False)
-        self.comb += [
-            self.mceliece.noise.valid.eq(1),
-            self.mceliece.noise.data.eq(pins["noise"]),
-            self.mceliece.noise_failed.eq(0),
-        ]
+        builds, noise = (Build(params, profile), *beside), stream.Endpoint([("data", 8)])
+        engines = [add_engine(self, build, instantiate=False) for build in builds]
+        self.comb += [noise.valid.eq(1), noise.data.eq(pins["noise"])]
+        share_noise(self, noise, 0, engines)
         expose_engine(self, pins)
         self.comb += pins["working"].eq(1)
 
@@ -49,10 +49,11 @@ class StockSoc(SoCCore):
 class StockSimulator(Simulator):
     """`folder` becomes LiteX's build folder."""
 
-    def __init__(self, params, profile, folder):
-        super().__init__(params, profile)
-        self.memory, self._baudrate = memory_map(params.code, profile, 128), BAUD * CLOCK_HZ / CLOCK
-        self._folder, soc = folder, StockSoc(params, profile)
+    def __init__(self, params, profile, folder, beside=()):
+        super().__init__(params, profile, beside=beside)
+        self.memory, *self._memories_beside = (build.memory(128) for build in self._builds)
+        self._baudrate = BAUD * CLOCK_HZ / CLOCK
+        self._folder, soc = folder, StockSoc(params, profile, beside)
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for word in soc.rom.mem.init))

@@ -12,8 +12,11 @@ from litex.soc.interconnect import wishbone
 from migen import Cat, Mux
 
 from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.schemes.build import scheme_of
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
+from litepqc.soc.schemes.peripheral import engines_of, memory_of
 from litepqc.soc.sim import simulated_target, verilator
+from litepqc.soc.sim.wrappers import PACED, QUICK_START
 from litepqc.soc.toolchain import firmware
 from litepqc.soc.toolchain.cache import cached, code_version, silent, stored
 from litepqc.sw.host import Device, device
@@ -31,11 +34,12 @@ class ObservedTarget(simulated_target.SimulatedTarget):
 
     def __init__(self, params, profile, board):
         super().__init__(params, profile, board, None)
-        port, phy = self.mceliece_memory.port, self.serial_phy
+        [accelerator] = engines_of(self)
+        port, phy = memory_of(self, accelerator).port, self.serial_phy
         request = port.request
         seen = [request.valid, request.ready, request.write, request.address, port.response.valid]
         seen += [phy.sink.valid, phy.sink.ready, phy.source.valid, phy.source.ready]
-        seen += [self.mceliece.status.fields.busy, self.mceliece.ev.irq]
+        seen += [accelerator.status.fields.busy, accelerator.ev.irq]
         for bus in self.bus.masters.values():
             seen += [bus.cyc, bus.stb, bus.ack, Mux(bus.cyc, Cat(bus.we, bus.sel, bus.adr), 0)]
         for pins in self.sdram_model.dfi.phases if board else ():
@@ -50,7 +54,7 @@ class ObservedTarget(simulated_target.SimulatedTarget):
         self.bus.add_master("probe", bus)
         quiet = port.idle & ~request.valid & ~port.response.valid
         if board:  # Nothing may be on its way through the crossing either.
-            far = self.mceliece.engine
+            far = accelerator.engine
             quiet &= far["memory.idle"] & ~far["memory.request.valid"]
         self.comb += [
             pins("observed", len(Cat(seen))).eq(Cat(seen)),
@@ -68,7 +72,8 @@ class ObservedTarget(simulated_target.SimulatedTarget):
 
 def _elaborate(params, profile, board):
     def build(folder):
-        toy = {} if params.code in DIGESTS else {params.code: self_test_digest(params.code)}
+        code = getattr(params, "code", None)  # FrodoKEM's toy sets have digests of their own.
+        toy = {code: self_test_digest(code)} if code and code not in DIGESTS else {}
         with patch.dict(DIGESTS, toy):
             target = ObservedTarget(params, profile, board)
         target.write(folder)
@@ -106,7 +111,7 @@ class SocRig(Rig):
         super().__init__(compile_rig("soc.cpp", models), firmware.build_firmware(folder, silent))
         self.regions = json.loads((folder / "regions.json").read_text())
         self._header = (folder / "generated" / "csr.h").read_text()
-        strap = params.semi_systematic | params.confirm << 1 | (not self_test) << 2 | paced << 3
+        strap = scheme_of(params).form_of(params) | (not self_test) << QUICK_START | paced << PACED
         watched = ("lastStagePc", "lastStageIsFiring", "RegFilePlugin_regFile")
         self.ask("power", strap, clock_hz, *(self.find(rf"\.{name}") for name in watched))
 

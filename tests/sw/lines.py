@@ -96,11 +96,11 @@ def exported(text):
     return key
 
 
-def as_export(key, label):
+def as_export(key, label, noun=" KEY"):
     """What `export` prints for it."""
     body = re.sub(r"(.{1,64})", "\\1\n", base64.b64encode(key).decode())
     sums = f"bytes: {len(key)}\ncrc32: {zlib.crc32(key):08x}\n"
-    return f"-----BEGIN {label} KEY-----\n{body}-----END {label} KEY-----\n{sums}"
+    return f"-----BEGIN {label}{noun}-----\n{body}-----END {label}{noun}-----\n{sums}"
 
 
 class Noise:

@@ -268,6 +268,8 @@ static void decap(const char *ciphertext)
         print_output("ss: ", 0, scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
     }
+    if (scheme->long_ciphertexts) /* The console wipes only as much as a line can hold. */
+        wipe(INPUT, scheme->ciphertext_bytes(form_flags()));
 }
 
 static void lock(UNUSED const char *argument)

@@ -10,11 +10,12 @@ from litepqc.soc.fpga import fit
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.fit import choose_profile, profiles_that_fit
-from litepqc.soc.fpga.routed import known_clock, routed_builds
+from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from tests import toys
+from tests.soc.fpga.routed import mceliece_alone
 
 SMALLEST = CODES["mceliece348864"]
 
@@ -74,7 +75,7 @@ def test_the_first_releases_tables_are_still_there():
     assert fit.SIZES["small"]["mceliece348864"].luts == pytest.approx(20_000, rel=0.1)
 
 
-@pytest.mark.parametrize("build", routed_builds(), ids=lambda each: f"{each.board}-{each.params}")
+@pytest.mark.parametrize("build", mceliece_alone(), ids=lambda each: f"{each.board}-{each.params}")
 def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build):
     board, code = BOARDS[build.board], parameter_set(build.params).code
     assert choose_profile(board, code, None) == build.profile

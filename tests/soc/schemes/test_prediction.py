@@ -15,7 +15,6 @@ from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation
 from litepqc.cores.mceliece.profiles import FAST
 from litepqc.soc.fpga.ram_mapping import RamShape
-from litepqc.soc.fpga.routed import routed_builds
 from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
@@ -71,7 +70,7 @@ def test_the_cycles_of_a_code_that_was_not_fitted():
     assert predicted == pytest.approx(real, rel=0.1)
 
 
-@pytest.mark.parametrize("build", routed_builds(), ids=lambda each: f"{each.board}-{each.params}")
+@pytest.mark.parametrize("build", mceliece_alone(), ids=lambda each: f"{each.board}-{each.params}")
 def test_the_size_of_each_routed_bitstream(build):
     code, profile = parameter_set(build.params).code, build.profile
     size = predict_size(memory_map(code, profile, profile.port_width))

@@ -1,0 +1,107 @@
+"""FrodoKEM and both schemes on the boards: their profiles, clocks and sources."""
+
+import json
+from dataclasses import asdict, replace
+
+import pytest
+
+from litepqc.cores.frodo.profiles import FAST, SMALL
+from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga import routed
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
+from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.fpga.room import Wish, choose_builds, lacking
+from litepqc.soc.schemes.build import Build
+from litepqc.sw.host.cli import engines, main
+from litepqc.sw.host.cli.parser import parse
+from litepqc.sw.host.schemes import find_set
+from tests.soc.fpga.routed import mceliece_alone
+
+MCELIECE, FRODO = find_set("mceliece348864f"), find_set("FrodoKEM-976-SHAKE")
+
+
+@pytest.mark.parametrize(
+    ("board", "profile"),
+    [("ulx3s-85f", "fast"), ("colorlight-i9", "balanced"), ("colorlight-i5", "small")],
+)
+def test_the_default_is_the_largest_profile_that_fits(board, profile):
+    [build] = choose_builds(BOARDS[board], [Wish(FRODO)])
+    assert build.profile.name == profile
+
+
+def test_mceliece_gets_the_room_that_is_left():
+    board = BOARDS["ulx3s-85f"]
+    builds = choose_builds(board, [Wish(MCELIECE), Wish(FRODO)])
+    assert not lacking(board, builds)
+    [alone] = (
+        each
+        for each in mceliece_alone()
+        if (each.params, each.board, each.seed) == (MCELIECE.name, board.name, SEED)
+    )
+    assert "LUTs" in lacking(board, [Build(MCELIECE, alone.profile), builds[1]])
+
+
+@pytest.mark.parametrize(
+    ("board", "wishes", "cause"),
+    [
+        ("colorlight-i9", [Wish(FRODO, FAST)], "128 multipliers of its 72, and profile balanced"),
+        ("colorlight-i5", [Wish(MCELIECE), Wish(FRODO)], "beside mceliece348864f, FrodoKEM-976"),
+    ],
+)
+def test_what_cannot_fit_is_refused(board, wishes, cause):
+    with pytest.raises(BuildError, match=cause):
+        choose_builds(BOARDS[board], wishes)
+
+
+def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch):
+    row = mceliece_alone()[0]
+    board = BOARDS[row.board]
+    other = routed.RoutedEngine(
+        FRODO.name, [976, 0], replace(SMALL, port_width=board.port_width), "frodo"
+    )
+    row = replace(row, beside=(other,), clock_hz=41_250_000)
+    (file := tmp_path / "routed.json").write_text(json.dumps([asdict(row)]))
+    monkeypatch.setattr(routed, "FILE", file)
+    monkeypatch.setattr(routed, "routed_builds", routed.routed_builds.__wrapped__)
+    assert routed.routed_builds() == [row]
+    pair = [Build(find_set(each.params), each.profile).memory() for each in row.engines]
+    assert routed.known_clock(board, *pair) == routed.known_clock(board, *pair[::-1]) == 41_250_000
+    assert {routed.known_clock(board, half) for half in pair} == {CLOCK_HZ}
+    assert routed.builds_for(board, pair[0].code) == []
+
+
+def test_each_routed_build_gives_its_simulated_board_its_clock():
+    for row in (each for each in routed.routed_builds() if each.seed == SEED):
+        board = BOARDS[row.board]
+        builds = (Build(find_set(each.params), each.profile) for each in row.engines)
+        memories = (build.memory(board.port_width) for build in builds)
+        assert routed.known_clock(board, *memories) == row.clock_hz, row
+
+
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ("--params F --params M", "M:fast F:fast"),
+        ("--params F --profile small --params M", "M:fast F:small"),
+        ("--profile small --params M --params F --profile balanced", "M:small F:balanced"),
+        ("--params mceliece460896 --profile small --params M", "M:small"),
+    ],
+)
+def test_a_profile_belongs_to_the_set_before_it(options, expected):
+    def spelt(text):
+        return text.replace("M", MCELIECE.name).replace("F", FRODO.name).split()
+
+    builds = engines.builds_for(engines.wishes(parse(["sim", *spelt(options)])), None)
+    assert [f"{each.params.name}:{each.profile.name}" for each in builds] == spelt(expected)
+
+
+def test_the_sources_of_a_board_with_both_schemes(tmp_path, capfd):
+    sets = ["--params", "frodokem-32-shake", "--params", "m=6,t=4,n=56f"]
+    line = ["build", "--board", "ulx3s-85f", "--profile", "small", *sets, "--generate-only"]
+    assert main([*line, "--output", str(tmp_path), "--json"]) == 0
+    made = json.loads(capfd.readouterr().out)
+    assert made["params"] == "m=6,t=4,n=56f"
+    assert made["beside"] == [{"params": "FrodoKEM-32-SHAKE", "profile": "small"}]
+    for module in ("mceliece_engine", "frodo_engine"):
+        assert str(tmp_path / f"{module}.v") in made["files"]
+        assert f"\n{module} " in (tmp_path / "litepqc.v").read_text()
