@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from amaranth.lib import wiring
@@ -50,4 +49,6 @@ def engine_verilog(memory: MemoryMap, progress: Announce = silent) -> Path:
 
 
 def _engine(memory: MemoryMap) -> "wiring.Component[Any]":
-    return resolve_name("litepqc.cores.frodo.engine:Engine")(memory)
+    from litepqc.cores.frodo.engine import Engine
+
+    return Engine(memory)

@@ -23,6 +23,7 @@ from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.host.lab import calibration
 from litepqc.sw.host.lab.specimens import Specimen
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
+from tests.soc.fpga.routed import mceliece_alone
 
 SOME_OPERATIONS = [KEM, OPTIONAL, KEM[:1], KEM[1:2], KEM[2:], KEM, KEM, KEM]
 
