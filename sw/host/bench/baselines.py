@@ -1,10 +1,10 @@
 """Other designs' figures, as their authors published them, and the ratio of each to ours."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.sw.host.bench.measure import Measurement
+from litepqc.sw.host.bench.run import Measurement
+from litepqc.sw.host.schemes import AnySet
 
 
 @dataclass(frozen=True)
@@ -91,9 +91,62 @@ PUBLISHED = (
 )
 """docs/performance.md gives the sources. Wang's ALMs are those of the key generator alone."""
 
+_LOADED = "against our key loading plus decapsulation"
 
-def published_for(params: ParameterSet) -> list[Design]:
-    return [design for design in PUBLISHED if design.code == params.code_name]
+
+def _for_both_generators(n: int, design: Design) -> list[Design]:
+    return [replace(design, code=f"FrodoKEM-{n}-{generator}") for generator in ("SHAKE", "AES")]
+
+
+def _howe(n: int, per_second: dict[str, int], luts: int) -> list[Design]:
+    caveat = (
+        "published; on an Artix-7, with 16 DSPs and a module for each operation; Trivium makes A, "
+        f"so it is not FrodoKEM itself; {_LOADED}"
+    )
+    seconds = {name: 1 / count for name, count in per_second.items()}
+    design = Design("Howe et al., k = 16", "", caveat, {}, seconds, logic=(luts, "LUT6"))
+    return _for_both_generators(n, design)
+
+
+def _deshpande(n: int, per_second: dict[str, int]) -> list[Design]:
+    caveat = f"published; on an Artix-7, with 64 DSPs; its abstract names no generator; {_LOADED}"
+    seconds = {name: 1 / count for name, count in per_second.items()}
+    design = Design("Deshpande et al.", "", caveat, {}, seconds, logic=(37_600, "LUT6"))
+    return _for_both_generators(n, design)
+
+
+def _lightsec(n: int, cycles: dict[str, int]) -> Design:
+    caveat = f"published; on an Artix-7, with no DSP; {_LOADED}"
+    code = f"FrodoKEM-{n}-SHAKE"
+    return Design("LightSEC 2025", code, caveat, cycles, mhz=100, logic=(12_438, "LUT6"))
+
+
+def _avx2(code: str, kilocycles: dict[str, int]) -> Design:
+    caveat = f"published; software at 3.2 GHz, as Glabush et al. quote it; {_LOADED}"
+    seconds = {name: 1e3 * count / 3.2e9 for name, count in kilocycles.items()}
+    return Design("The designers' code, Core i7-8700", code, caveat, {}, seconds)
+
+
+PUBLISHED_FOR_FRODOKEM = (
+    *_howe(640, _each(840, 825, 763), 14_528),
+    *_howe(976, _each(355, 350, 325), 18_960),
+    *_deshpande(640, _each(2_599, 2_338, 2_147)),
+    _lightsec(640, _each(132_221, 135_152, 137_846)),
+    _lightsec(976, _each(296_318, 301_562, 305_444)),
+    _lightsec(1344, _each(536_007, 544_191, 546_776)),
+    _avx2("FrodoKEM-640-SHAKE", _each(2_806, 2_941, 2_877)),
+    _avx2("FrodoKEM-976-SHAKE", _each(6_026, 6_096, 5_994)),
+    _avx2("FrodoKEM-1344-SHAKE", _each(10_725, 10_643, 10_497)),
+    _avx2("FrodoKEM-640-AES", _each(938, 1_105, 1_044)),
+    _avx2("FrodoKEM-976-AES", _each(2_017, 2_105, 1_983)),
+    _avx2("FrodoKEM-1344-AES", _each(3_353, 3_597, 3_326)),
+)
+"""Howe's LUTs are those of decapsulation alone."""
+
+
+def published_for(params: AnySet) -> list[Design]:
+    designs = (*PUBLISHED, *PUBLISHED_FOR_FRODOKEM)
+    return [design for design in designs if design.code == params.code_name]
 
 
 def our_cycles(measured: Measurement, *, kem: bool = True) -> dict[str, int]:
@@ -104,19 +157,20 @@ def our_cycles(measured: Measurement, *, kem: bool = True) -> dict[str, int]:
 
 
 def compare(
-    design: Design, params: ParameterSet, measured: Measurement, *, on_board: bool
+    design: Design, params: AnySet, measured: Measurement, *, on_board: bool
 ) -> Comparison:
     """Only a board's time is set against that of other hardware."""
     ours = our_cycles(measured, kem=design.kem)
-    if design.semi_systematic and not params.semi_systematic:
+    f_form, pc_form = (getattr(params, form, False) for form in ("semi_systematic", "confirm"))
+    if design.semi_systematic and not f_form:
         del ours["keygen"]
-    seconds = design.seconds
+    seconds = design.seconds if on_board or not design.logic else {}
     if on_board and design.mhz:
         seconds = {name: cycles / (design.mhz * 1e6) for name, cycles in design.cycles.items()}
     caveat = design.caveat
-    if params.confirm:
+    if pc_form:
         caveat += "; it has no plaintext confirmation"
-    if design.kem and design.cycles and params.semi_systematic and not design.semi_systematic:
+    if design.kem and design.cycles and f_form and not design.semi_systematic:
         caveat += "; theirs is the plain set, whose retries our f form avoids"
     return Comparison(
         design.name,

@@ -56,5 +56,7 @@ class KeyCost:
 
     @property
     def percentile_99(self) -> int:
+        if self.success_probability == 1:
+            return self.attempt
         attempts = math.ceil(math.log(0.01, 1 - self.success_probability))
         return self.attempt + (attempts - 1) * self.failure

@@ -2,19 +2,18 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO, cast
 
-from litepqc.cores.mceliece.interface import Operation
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.bench.trace import Trace
 from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
+from litepqc.sw.host.schemes import AnyProfile, AnySet, scheme_named
 from litepqc.sw.host.wire.link import Link
 
 
@@ -27,7 +26,7 @@ class Probe(Device):
     def __init__(self, port: str, log: TextIO, progress: Progress) -> None:
         super().__init__(port, progress=progress, timeout=SIMULATOR_TIMEOUT)
         self._log = log
-        self._latest: dict[Operation, Trace] = {}
+        self._latest: dict[str, Trace] = {}
 
     @property
     def carried(self) -> int:
@@ -36,14 +35,15 @@ class Probe(Device):
 
     def commands(self) -> list[Trace]:
         """Those that have ended since this or `trace` was last called."""
-        traces = [Trace.parse(line) for line in self._log]
-        self._latest |= {trace.operation: trace for trace in traces}
+        scheme = scheme_named(self.info.code)
+        traces = [Trace.parse(line, scheme) for line in self._log]
+        self._latest |= {trace.operation.name: trace for trace in traces}
         return traces
 
-    def trace(self, operation: Operation, cycles: int) -> Trace:
+    def trace(self, operation: Enum, cycles: int) -> Trace:
         """That of the last such command, for which the engine's counter gave `cycles`."""
         self.commands()
-        trace = self._latest.get(operation)
+        trace = self._latest.get(operation.name)
         if not trace or trace.cycles != cycles:
             raise DeviceError(f"the trace of {operation.name} disagrees with the engine's counter")
         return trace
@@ -52,21 +52,21 @@ class Probe(Device):
         """Has the device forget its keys, as it does between two users."""
         self._service = None
 
-    def keygen_in_place(self, params: ParameterSet, seed: bytes) -> KeyPair:
+    def keygen_in_place(self, params: AnySet, seed: bytes) -> KeyPair:
         """A key pair whose `public_key` is empty."""
         with self._session(params) as client:
             secret_key, made = client.generate(params, seed)
         return KeyPair(b"", secret_key, made.cycles, made.attempts)
 
-    def encap_in_place(self, params: ParameterSet, random: bytes) -> Encapsulation:
+    def encap_in_place(self, params: AnySet, random: bytes) -> Encapsulation:
         with self._session(params) as client:
             return client.encapsulate(params, random)
 
 
 @contextmanager
 def simulate(
-    params: ParameterSet,
-    profile: Profile,
+    params: AnySet,
+    profile: AnyProfile,
     board: str | None,
     progress: Progress,
     *,

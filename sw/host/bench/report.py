@@ -3,14 +3,13 @@
 from collections.abc import Iterable
 from dataclasses import asdict, astuple, dataclass
 
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga.boards import Board, Size
 from litepqc.soc.fpga.engine_alone import FPGA, Routed
 from litepqc.sw.host import tables
 from litepqc.sw.host.bench.baselines import Comparison, our_cycles
 from litepqc.sw.host.bench.blocks import BlockFigures
-from litepqc.sw.host.bench.measure import Measurement
+from litepqc.sw.host.bench.run import Measurement
+from litepqc.sw.host.schemes import AnyProfile, AnySet
 from litepqc.sw.host.tables import as_note, text_table
 
 cell = tables.cell  # Its place in version 0.1.0.
@@ -54,8 +53,8 @@ def total_size(sizes: Iterable[Size]) -> Size:
 
 @dataclass(frozen=True)
 class Report:
-    params: ParameterSet
-    profile: Profile
+    params: AnySet
+    profile: AnyProfile
     board: Board | None
     measured: Measurement
     comparisons: list[Comparison]
@@ -107,6 +106,9 @@ def _clock(measured: Measurement) -> str:
 
 def _cycles(measured: Measurement) -> str:
     keys = measured.keys
+    if keys.success_probability == 1:
+        rows = [(title, measured.cycles(name)) for name, title in _TITLES.items()]
+        return text_table(("Operation", "cycles"), rows, "Each always takes these cycles.")
     failures = [
         (f"failed attempt, mean of {len(keys.failures)}", keys.failure),
         ("failed attempt, worst seen", max(keys.failures, default=0)),
@@ -179,9 +181,11 @@ def _ratios(comparisons: list[Comparison], measured: Measurement) -> str:
         for unit, ratios in (("cycles", each.cycles), ("time", each.time))
         if ratios
     ]
-    caveats = {f"{each.design.partition(',')[0]}: {each.caveat}.": None for each in comparisons}
+    shown = [each for each in comparisons if each.cycles or each.time]
+    caveats = {f"{each.design.partition(',')[0]}: {each.caveat}.": None for each in shown}
     key = (
         f"Above 1, ours is the smaller. Our time is our cycles at {_clock(measured)}, without the "
-        "link. Our encapsulation is its best case: supplied random bytes, and no rejected draw."
+        "link. Our encapsulation is its best case: supplied random bytes"
     )
+    key += "." if measured.keys.success_probability == 1 else ", and no rejected draw."
     return text_table(("Theirs over ours", *names), rows, key, *caveats)

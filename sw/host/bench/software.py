@@ -6,14 +6,14 @@ from statistics import fmean, median
 from time import thread_time
 from typing import Any
 
-from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.errors import Error
+from litepqc.sw.host.schemes import AnySet
 
 _KEYS = 8
 
 
-def time_pqcrypto(params: ParameterSet) -> Design | None:
+def time_pqcrypto(params: AnySet) -> Design | None:
     """None if it is not installed, or lacks the set."""
     try:
         kem = import_module(f"pqcrypto.kem.{params.name.replace('mceliece', 'mceliece_')}")

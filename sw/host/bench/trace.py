@@ -1,26 +1,19 @@
 """Where a command's cycles went, from the simulator's trace of the engine's `activity` port."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from enum import Enum, Flag
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
-from litepqc.cores.mceliece.activity import Activity
-from litepqc.cores.mceliece.interface import Operation
-
-_FOREGROUND = (
-    *(Activity.REPLAY, Activity.PIVOTS, Activity.COLUMNS, Activity.RECORDS, Activity.PUBLIC_KEY),
-    *(Activity.CHECK, Activity.ROOTS, Activity.LOCATOR, Activity.SYNDROMES),
-    *(Activity.SORT, Activity.GOPPA, Activity.CONTROL_BITS, Activity.TABLES, Activity.SAMPLE),
-)
-_PRIORITY = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
-"""A cycle is charged to the first of these that is at work. Those that run beside others follow."""
+from litepqc.sw.host.schemes import DEFAULT
+from litepqc.sw.host.schemes.scheme import Scheme
 
 OTHER = "other"
 
 
-def stage_name(stage: Activity) -> str:
+def stage_name(stage: Flag) -> str:
     return str(stage.name).lower()
 
 
@@ -41,24 +34,28 @@ class Breakdown:
 
     @property
     def replay_busy(self) -> float:
-        """The part of the cycles in which the replay array updates a row."""
-        return self.stages.get(stage_name(Activity.REPLAY), Share(0, 0)).busy / self.cycles
+        """The part of the cycles in which McEliece's replay array updates a row."""
+        return self.stages.get("replay", Share(0, 0)).busy / self.cycles
 
 
 @dataclass(frozen=True)
 class Trace:
-    """One command. `changes` has each cycle in which the port took a new value, and that value."""
+    """One command. `changes` has each cycle in which the port took a new value, and that value.
 
-    operation: Operation
+    A cycle is charged to the first of `stages` that is at work.
+    """
+
+    operation: Enum
     changes: list[tuple[int, int]]
     cycles: int
+    stages: Sequence[Flag] = DEFAULT.stages
 
     @classmethod
-    def parse(cls, line: str) -> Self:
+    def parse(cls, line: str, scheme: Scheme[Any, Any] = DEFAULT) -> Self:
         """From a line that soc/sim/harness.cpp wrote."""
         operation, *changes, cycles = line.split()
-        pairs = (change.split(":") for change in changes)
-        return cls(Operation(int(operation)), [(int(a), int(b)) for a, b in pairs], int(cycles))
+        pairs = [(int(a), int(b)) for a, b in (change.split(":") for change in changes)]
+        return cls(scheme.client.operations(int(operation)), pairs, int(cycles), scheme.stages)
 
     def breakdown(self) -> Breakdown:
         durations: Counter[int] = Counter()
@@ -66,8 +63,8 @@ class Trace:
             durations[flags] += stop - start
         charged: Counter[str] = Counter()
         for flags, cycles in durations.items():
-            charged[next((stage_name(s) for s in _PRIORITY if flags & s.value), OTHER)] += cycles
-        busy = {stage_name(stage): _busy(durations, stage) for stage in Activity}
+            charged[next((stage_name(s) for s in self.stages if flags & s.value), OTHER)] += cycles
+        busy = {stage_name(stage): _busy(durations, stage) for stage in self._in_order()}
         busy[OTHER] = charged[OTHER]
         stages = {name: Share(charged[name], cycles) for name, cycles in busy.items() if cycles}
         return Breakdown(self.cycles, stages)
@@ -83,22 +80,25 @@ class Trace:
                 end = min(stop, edges[k + 1])
                 durations[k][flags] += end - start
                 start, k = end, k + (end == edges[k + 1])
-        rows = {stage_name(s): [_part(d, s) for d in durations] for s in Activity}
+        rows = {stage_name(s): [_part(d, s) for d in durations] for s in self._in_order()}
         return {name: row for name, row in rows.items() if any(row)}
 
-    def starts(self, stage: Activity) -> list[int]:
+    def starts(self, stage: Flag) -> list[int]:
         """The cycles in which `stage` takes up work."""
         steps = pairwise([(0, 0), *self.changes])
         return [cycle for (_, old), (cycle, new) in steps if new & ~old & stage.value]
+
+    def _in_order(self) -> list[Flag]:
+        return sorted(self.stages, key=lambda stage: stage.value)
 
     def _spans(self) -> Iterator[tuple[int, int, int]]:
         for (start, flags), (stop, _) in pairwise([*self.changes, (self.cycles, 0)]):
             yield start, stop, flags
 
 
-def _part(durations: Counter[int], stage: Activity) -> float:
+def _part(durations: Counter[int], stage: Flag) -> float:
     return round(_busy(durations, stage) / durations.total(), 3)
 
 
-def _busy(durations: Counter[int], stage: Activity) -> int:
+def _busy(durations: Counter[int], stage: Flag) -> int:
     return sum(cycles for flags, cycles in durations.items() if flags & stage.value)

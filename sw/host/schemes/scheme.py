@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from enum import Flag
 from typing import Any, Generic, TypeVar
 
 from cryptography.hazmat import asn1
@@ -49,6 +50,8 @@ class Scheme(ABC, Generic[Set, Settings]):
     profile_type: type[Settings]
     profiles: Mapping[str, Settings]
     client: type[Client[Any]]
+    stages: Sequence[Flag]
+    """Those that a profiler sees. The ones that others only run beside come first."""
     dialects: Mapping[str, Dialect[Set]]
     published: Mapping[str, str]
     """The digest of the first known answer, by the name of its set."""

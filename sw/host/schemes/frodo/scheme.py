@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from difflib import get_close_matches
 
+from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.interface import KEM, Operation, check_operations
 from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS, ParameterSet
 from litepqc.cores.frodo.profiles import PROFILES, Profile
@@ -21,6 +22,7 @@ _COUNTS = {
     "aes_rounds": (1, 2, 5, 10),
     "port_width": (16, 32, 64, 128, 256, 512),
 }
+_FOREGROUND = (Activity.PRODUCT, Activity.DECRYPT, Activity.PACKING, Activity.NOISE)
 
 
 class Frodo(Scheme[ParameterSet, Profile]):
@@ -30,6 +32,7 @@ class Frodo(Scheme[ParameterSet, Profile]):
     set_type, sets = ParameterSet, PARAMETER_SETS
     profile_type, profiles = Profile, PROFILES
     client = FrodoClient
+    stages = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
     dialects = DIALECTS
     published, published_in_full = kat.FIRST, kat.ALL
 

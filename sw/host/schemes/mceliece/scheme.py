@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from litepqc.cores.engine.contract import WIDEST_PORT
+from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation, check_operations
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
@@ -17,6 +18,11 @@ from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
 from litepqc.sw.host.schemes.scheme import Checks, Scheme
 
 _MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
+_FOREGROUND = (
+    *(Activity.REPLAY, Activity.PIVOTS, Activity.COLUMNS, Activity.RECORDS, Activity.PUBLIC_KEY),
+    *(Activity.CHECK, Activity.ROOTS, Activity.LOCATOR, Activity.SYNDROMES),
+    *(Activity.SORT, Activity.GOPPA, Activity.CONTROL_BITS, Activity.TABLES, Activity.SAMPLE),
+)
 
 
 class McEliece(Scheme[ParameterSet, Profile]):
@@ -26,6 +32,7 @@ class McEliece(Scheme[ParameterSet, Profile]):
     told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)
     profile_type, profiles = Profile, PROFILES
     client = McElieceClient
+    stages = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
     dialects = DIALECTS
     published = kat.PUBLISHED
 
