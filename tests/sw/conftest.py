@@ -4,10 +4,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from litepqc.cores.mceliece.params import PARAMETER_SETS
-from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.device import Device
+from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.schemes import find_set
 
 
 @pytest.fixture(scope="session")
@@ -16,12 +16,13 @@ def serve():
     running = {}
 
     def port(name, profile="fast", board=None):
-        params = PARAMETER_SETS[name]
-        hardware = params.code, profile, board
+        params = find_set(name)
+        hardware = params.code_name, profile, board
         if hardware not in running:
             running.clear()
             stack.close()
-            running[hardware] = stack.enter_context(Simulator(params, PROFILES[profile], board))
+            simulator = Simulator(params, find_profile(profile, params), board)
+            running[hardware] = stack.enter_context(simulator)
         return running[hardware].port
 
     with ExitStack() as stack:

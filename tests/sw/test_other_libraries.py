@@ -1,6 +1,5 @@
 """Our key files in the libraries themselves. The table in docs/files.md comes from here."""
 
-import shutil
 import subprocess
 from contextlib import suppress
 from functools import cache
@@ -14,6 +13,7 @@ from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.formats import Encoder, decode
+from tests.sw.java import needs, with_bouncy_castle
 
 pytestmark = pytest.mark.slow
 
@@ -23,11 +23,6 @@ PACKAGES = {
     "1.84": OLDER_PACKAGES,
     "1.87": ["crypto.kems", "crypto.params", "crypto.util"],
 }
-
-
-def needs(*programs):
-    if missing := [program for program in programs if not shutil.which(program)]:
-        pytest.skip(f"{' and '.join(missing)} must be on the PATH")
 
 
 def run(*command, **options):
@@ -70,17 +65,8 @@ def assert_holds(path, kind, name):
 
 @pytest.mark.parametrize("version", PACKAGES)
 def test_bouncy_castle(version, folders, tmp_path):
-    needs("java", "mvn")
-    artifact = f"-Dartifact=org.bouncycastle:bcprov-jdk18on:{version}"
-    if run(
-        "mvn", "-B", "dependency:copy", artifact, "-DoutputDirectory=.", cwd=tmp_path
-    ).returncode:
-        pytest.skip(f"Maven could not fetch Bouncy Castle {version}")
-    imports = "".join(f"import org.bouncycastle.{package}.*;\n" for package in PACKAGES[version])
-    source = tmp_path / "KeyUser.java"
-    source.write_text(imports + Path(__file__).with_name(source.name).read_text())
-    jar = tmp_path / f"bcprov-jdk18on-{version}.jar"
-    ran = run("java", "-cp", jar, source, *folders.values(), text=True)
+    command, _ = with_bouncy_castle(version, PACKAGES[version], "KeyUser.java", tmp_path)
+    ran = run(*command, *folders.values(), text=True)
     assert ran.returncode == 0, ran.stderr
 
     for (name, dialect), folder in folders.items():

@@ -156,9 +156,7 @@ def our_cycles(measured: Measurement, *, kem: bool = True) -> dict[str, int]:
     return {name: measured.cycles(name) for name in ("keygen", "encap", "decap")}
 
 
-def compare(
-    design: Design, params: AnySet, measured: Measurement, *, on_board: bool
-) -> Comparison:
+def compare(design: Design, params: AnySet, measured: Measurement, *, on_board: bool) -> Comparison:
     """Only a board's time is set against that of other hardware."""
     ours = our_cycles(measured, kem=design.kem)
     f_form, pc_form = (getattr(params, form, False) for form in ("semi_systematic", "confirm"))
