@@ -4,10 +4,14 @@ import inspect
 import os
 import re
 from collections.abc import Collection, Sequence
+from dataclasses import replace
+from itertools import cycle
 from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, cast, get_type_hints
 
+from litepqc.soc.errors import BuildError
+from litepqc.soc.schemes.build import Build, check_schemes
 from litepqc.sw.host.errors import InputError, SettingError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.profiles import profile_of
@@ -79,32 +83,35 @@ def outline(value: object) -> AnySet:
     return value
 
 
-def several(value: object) -> list[Any]:
+def _several(value: object) -> list[Any]:
     """The items of a list or a tuple that has any, or else just `value`."""
     return [*cast("Sequence[Any]", value)] if isinstance(value, list | tuple) and value else [value]
 
 
-def engines(values: list[Any]) -> list[AnySet]:
-    """The outlines of the sets that one SoC is to have engines for."""
-    sets = [outline(value) for value in values]
-    if len({scheme_of(params) for params in sets}) < len(sets):
-        raise SettingError("a device has only one engine for each scheme")
-    return sets
-
-
-def profiles(value: object, sets: list[AnySet]) -> list[AnyProfile]:
-    """One for each of `sets`."""
-    if len(given := several(value)) not in (1, len(sets)):
-        raise SettingError(f"give one profile, or one for each set, and not {len(given)}")
-    return [_profile(*pair) for pair in zip(given * len(sets), sets, strict=False)]
+def builds(params: object, profile: object, operations: object) -> list[Build]:
+    """The engines that one SoC is to have. The search for a code comes after every check."""
+    named, profiles = _several(params), _several(profile)
+    if len(profiles) not in (1, len(named)):
+        raise SettingError(f"give one profile, or one for each set, and not {len(profiles)}")
+    sets = [outline(each) for each in named]
+    chosen = None if operations is None else _operations(operations)
+    try:
+        check_schemes(sets)
+        planned = [
+            Build(each, _profile(settings, each), chosen or scheme_of(each).usual_operations(each))
+            for each, settings in zip(sets, cycle(profiles))
+        ]
+        for build in planned:
+            build.memory()
+    except BuildError as error:
+        raise SettingError(str(error)) from None
+    pairs = zip(planned, named, strict=True)
+    return [replace(build, params=parameter_set(name)) for build, name in pairs]
 
 
 def _profile(value: Any, params: AnySet) -> AnyProfile:  # noqa: ANN401
-    scheme = scheme_of(params)
     if not isinstance(value, AnyProfile):
-        return profile_of(scheme, value)
-    if type(value) in (other.profile_type for other in SCHEMES if other is not scheme):
-        raise SettingError(f"{params.name} needs a Profile of {scheme.title}")
+        return profile_of(scheme_of(params), value)
     counts = [name for name, kind in get_type_hints(type(value)).items() if kind is int]
     _check_fields(value, {"name": str, **dict.fromkeys(counts, Integral)})
     if not value.name.isprintable() or {*value.name} & {*'"\\'}:  # It goes into a C string.
@@ -133,23 +140,11 @@ def waveform(value: object) -> Path:
     return Path(name)
 
 
-def operations(value: object, sets: list[AnySet]) -> list[tuple[Any, ...]]:
-    """Those of each set's scheme that are in `value`, which may have none for some of them."""
-    schemes = [scheme_of(params) for params in sets]
-    kinds = tuple(scheme.client.operations for scheme in schemes)
-    if value is None:
-        return [() for _ in sets]
-    if not isinstance(value, Collection) or not all(isinstance(one, kinds) for one in value):
-        modules = " or ".join(kind.__module__ for kind in kinds)
-        raise SettingError(f"operations must be a tuple of Operation from {modules}, not {value!r}")
-    chosen = [tuple(one for one in value if isinstance(one, kind)) for kind in kinds]
-    for scheme, own in zip(schemes, chosen, strict=True):
-        try:
-            if own or not value:
-                scheme.check_operations(own)
-        except ValueError as error:
-            raise SettingError(str(error)) from None
-    return chosen
+def _operations(value: object) -> tuple[Any, ...]:
+    kinds = tuple(scheme.client.operations for scheme in SCHEMES)
+    if not (isinstance(value, Collection) and value and all(isinstance(o, kinds) for o in value)):
+        raise SettingError(f"operations must be a tuple of one or more Operation, not {value!r}")
+    return tuple(value)
 
 
 def data(value: object, what: str) -> bytes:

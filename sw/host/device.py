@@ -99,11 +99,11 @@ class Device:
         progress: ProgressCallback | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Self:
-        """The engine of a SoC that runs no firmware of ours, through a litex_server's bridge.
+        """The engines of a SoC that runs no firmware of ours, through a litex_server's bridge.
 
         `csr_csv` is from that SoC's build. The other two are as for LiteX's `RemoteClient`.
         """
-        from litepqc.sw.host.schemes.mceliece.bridged import BridgedLink
+        from litepqc.sw.host.bridged import BridgedLink
         from litepqc.sw.host.wire.bridge import Bridge
 
         arguments.check_progress(progress)
@@ -133,21 +133,12 @@ class Device:
         `vcd` it writes the engine's waveform to that file, which is whole once it is closed.
         `clock_hz` and `sdram_rate` are a board's, as for `--clock` and `--sdram-rate`.
 
-        A list of sets gives one engine for each. `profile` may then be a list too, and each engine
-        takes those of `operations` that are its scheme's.
+        A list of sets gives an engine for each, and `profile` may then be a list too.
         """
         arguments.check_progress(progress)
         arguments.check_board(board, clock_hz, sdram_rate)
         waveform = None if vcd is None else arguments.waveform(vcd)
-        named = arguments.several(params)
-        outlines = arguments.engines(named)
-        profiles = arguments.profiles(profile, outlines)
-        chosen = arguments.operations(operations, outlines)
-        sets = [arguments.parameter_set(each) for each in named]  # Last, since it can take minutes.
-        builds: list[Any] = [
-            (each, settings, own or scheme_of(each).usual_operations(each))
-            for each, settings, own in zip(sets, profiles, chosen, strict=True)
-        ]
+        first, *beside = builds = arguments.builds(params, profile, operations)
 
         def report(step: str) -> None:
             if progress:
@@ -155,14 +146,15 @@ class Device:
 
         try:
             simulator = Simulator(
-                builds[0][0],
-                builds[0][1],
+                first.params,
+                first.profile,
                 board,
                 progress=report,
-                operations=builds[0][2],
+                operations=first.operations,
                 waveform=waveform,
                 clock_hz=clock_hz,
                 sdram_rate=sdram_rate,
+                beside=tuple(beside),
             )
         except BuildError as error:
             raise SettingError(str(error)) from error
@@ -174,7 +166,8 @@ class Device:
                 raise (SettingError if refused else DeviceError)(str(error)) from error
             device = cls(simulator.port, progress=progress, timeout=SIMULATOR_TIMEOUT)
             resources.enter_context(device._resources)
-            device._resources, device._simulated = resources.pop_all(), sets
+            device._resources = resources.pop_all()
+        device._simulated = [build.params for build in builds]
         return device
 
     def keygen(self, params: _Params, seed: bytes | None = None) -> KeyPair:

@@ -12,7 +12,7 @@ from litepqc.cores.frodo.params import ParameterSet as FrodoSet
 from litepqc.cores.frodo.profiles import Profile as FrodoProfile
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.schemes.mceliece.engine_source import labelled
+from litepqc.soc.schemes.elaboration import labelled
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes import SCHEMES, AnyProfile, AnySet, scheme_of
 from litepqc.sw.host.schemes.scheme import Scheme
@@ -64,7 +64,7 @@ def setting(key: str, text: str, params: AnySet | None = None) -> int | bool:
     if re.fullmatch("[0-9]{1,9}", spelled):
         value = int(spelled)
     scheme = scheme_of(params)
-    _check(scheme, key, value, _settings(scheme.profile_type))
+    _check(scheme, key, value, _settings(scheme.hardware.profile_type))
     return cast(int | bool, value)
 
 
@@ -97,7 +97,7 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _profile(scheme: Scheme[Any, Any], settings: dict[str, Any], label: str) -> AnyProfile:
-    keys = {"base": str, "name": str, **_settings(scheme.profile_type)}
+    keys = {"base": str, "name": str, **_settings(scheme.hardware.profile_type)}
     if not settings:
         raise InputError(f"sets nothing; the keys are {', '.join(keys)}")
     for key, value in settings.items():
@@ -122,7 +122,7 @@ def _check(scheme: Scheme[Any, Any], key: str, value: object, keys: dict[str, ty
 
 def _hint(key: str, keys: dict[str, type]) -> str:
     for scheme in SCHEMES:
-        if key in _settings(scheme.profile_type):
+        if key in _settings(scheme.hardware.profile_type):
             return f" (that is a setting of {scheme.title})"
     guesses = get_close_matches(key.lower(), keys)
     return f" (did you mean {guesses[0]}?)" if guesses else ""

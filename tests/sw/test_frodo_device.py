@@ -106,7 +106,7 @@ def with_large_entry(secret_key):
         (lambda d: d.decap(with_large_entry(KEYS.secret_key), SENT.ciphertext), "key is damaged"),
         (lambda d: d.encrypt(KEYS.public_key, b""), "only Classic McEliece"),
         (lambda d: d.decrypt(None, SENT.ciphertext), "only Classic McEliece"),
-        (lambda d: Device.simulate(TOY, WIDE), "needs a Profile of FrodoKEM"),
+        (lambda d: Device.simulate(TOY, WIDE), "needs a profile of FrodoKEM"),
         (lambda d: Device.simulate(TOY, replace(SMALL, multipliers=24)), "multipliers must be"),
         (lambda d: Device.simulate(TOY, operations=(Operation.LOCK,)), "operations must be"),
         (lambda d: Device.simulate([TOY, EPHEMERAL]), "one engine for"),

@@ -6,30 +6,29 @@ from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from litepqc.cores.mceliece.interface import KEM
 from litepqc.soc.fpga.boards import find_board
-from litepqc.soc.fpga.fit import choose_profile
+from litepqc.soc.schemes.build import operations_of
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
 from litepqc.sw.host.profiles import find_profile, profile_of
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes import AnySet, find_set, scheme_named
+from litepqc.sw.host.schemes import AnyProfile, AnySet, find_set, scheme_named, scheme_of
 from litepqc.sw.host.session import Info
 
 FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
 
 
-def profile_for(options: Namespace, params: Any) -> Any:  # noqa: ANN401
+def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
     """The profile to build: the one named, or else the best for the board."""
-    profile: Any = None if options.profile is None else find_profile(options.profile, params)
+    profile = None if options.profile is None else find_profile(options.profile, params)
     if options.board is None:
         return profile or find_profile("fast", params)
-    board = find_board(options.board).with_sdram_rate(options.sdram_rate)
-    return choose_profile(board, params.code, profile, getattr(options, "operations", KEM))
+    board, scheme = find_board(options.board).with_sdram_rate(options.sdram_rate), scheme_of(params)
+    operations = operations_of(scheme.hardware, getattr(options, "operations", None))
+    return scheme.hardware.choose_profile(board, params, profile, operations)
 
 
 @contextmanager

@@ -1,4 +1,7 @@
-"""Keys between BEGIN and END lines, anywhere in a text: PEM, and the console's export."""
+"""Keys between BEGIN and END lines, anywhere in a text: PEM, and the console's export.
+
+The console exports a long ciphertext in the same way.
+"""
 
 import base64
 import re
@@ -14,7 +17,13 @@ from litepqc.sw.host.schemes import SCHEMES, find_set
 
 KEEP_ONE = "copy the one you mean to a file of its own"
 _EDGE = re.compile(r"-----(BEGIN|END) ((?:-?[ -,.-~]){1,64})-----")
-_KEY_LABEL = re.compile(r"(\S+) (PUBLIC|SECRET|PRIVATE) KEY")
+_EXPORTS = {
+    "PUBLIC KEY": FileKind.PUBLIC_KEY,
+    "SECRET KEY": FileKind.SECRET_KEY,
+    "PRIVATE KEY": FileKind.SECRET_KEY,
+    "CIPHERTEXT": FileKind.CIPHERTEXT,
+}
+_EXPORT_LABEL = re.compile(rf"(\S+) ({'|'.join(_EXPORTS)})")
 _CHECKSUM = re.compile(r"(?s).{,200}?crc32:\s*(\w*)")  # It stands soon after an export's END.
 _PEM_LABELS = {FileKind.PUBLIC_KEY: "PUBLIC KEY", FileKind.SECRET_KEY: "PRIVATE KEY"}
 _MOST_EDGES, _LONGEST_BODY = 2**15, 2**23  # No real log or key comes near. They bound the memory.
@@ -36,7 +45,7 @@ class Block:
     @property
     def kind(self) -> FileKind | None:
         if export := _export(self.label):
-            return FileKind.PUBLIC_KEY if export[2] == "PUBLIC" else FileKind.SECRET_KEY
+            return _EXPORTS[export[2]]
         return next((kind for kind, label in _PEM_LABELS.items() if label == self.label), None)
 
     @property
@@ -108,7 +117,7 @@ def key(found: list[Block], kind: FileKind) -> Contents:
 
 def _export(label: str) -> re.Match[str] | None:
     """Its label begins with a set's name. PEM's own labels have no letter in lower case."""
-    found = _KEY_LABEL.fullmatch(label)
+    found = _EXPORT_LABEL.fullmatch(label)
     named = found and (label != label.upper() or any(each.claims(found[1]) for each in SCHEMES))
     return found if named else None
 

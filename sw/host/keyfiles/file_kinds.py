@@ -35,4 +35,7 @@ class Contents:
 
 
 def key_bytes(kind: FileKind, params: "AnySet") -> int:
+    """Of a key, or of a ciphertext."""
+    if kind is FileKind.CIPHERTEXT:
+        return params.ciphertext_bytes
     return params.public_key_bytes if kind is FileKind.PUBLIC_KEY else params.secret_key_bytes

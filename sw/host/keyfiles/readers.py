@@ -37,6 +37,8 @@ def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, A
 def ciphertext_among(file: File, sets: list[AnySet]) -> tuple[bytes, AnySet]:
     """The ciphertext, and the first of `sets` that has its size."""
     with _opened(file, FileKind.CIPHERTEXT, sets) as found:
+        if found.params and found.params.plain not in (each.plain for each in sets):
+            raise InputError(f"holds a ciphertext for {found.params.name}, not for {sets[0].name}")
         return found.data, matching.match(FileKind.CIPHERTEXT, len(found.data), sets)[0]
 
 

@@ -2,17 +2,12 @@
 
 from typing import Any
 
-from litepqc.cores.frodo import params as frodo_params
-from litepqc.cores.frodo import profiles as frodo_profiles
-from litepqc.cores.mceliece import params as mceliece_params
-from litepqc.cores.mceliece import profiles as mceliece_profiles
+from litepqc.soc.schemes.build import AnyProfile as AnyProfile
+from litepqc.soc.schemes.build import AnySet as AnySet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.frodo.scheme import Frodo
 from litepqc.sw.host.schemes.mceliece.scheme import McEliece
 from litepqc.sw.host.schemes.scheme import Scheme
-
-AnySet = mceliece_params.ParameterSet | frodo_params.ParameterSet
-AnyProfile = mceliece_profiles.Profile | frodo_profiles.Profile
 
 DEFAULT: Scheme[Any, Any] = McEliece()
 """The scheme to assume where nothing names one."""
@@ -42,4 +37,5 @@ def scheme_named(name: str) -> Scheme[Any, Any]:
 
 
 def scheme_of(params: AnySet | None) -> Scheme[Any, Any]:
-    return next((scheme for scheme in SCHEMES if isinstance(params, scheme.set_type)), DEFAULT)
+    owners = (scheme for scheme in SCHEMES if isinstance(params, scheme.hardware.set_type))
+    return next(owners, DEFAULT)

@@ -66,7 +66,7 @@ def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnyS
         )
     names: dict[int, str] = {}
     for params in possible:
-        names.setdefault(_size(kind, params), params.name)
+        names.setdefault(key_bytes(kind, params), params.name)
     wanted = " or ".join(f"{count} ({name})" for count, name in names.items())
     problem = f"the {kind} has {size} bytes; expected {wanted}"
     hint = _hint(kind, size, possible) or (None if sets else "A code of your own must be named")
@@ -79,7 +79,7 @@ def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
     if kind is FileKind.SEED:
         return {params.seed_bytes for params in sets}
     if kind in _SIZED:
-        return {_size(kind, params) for params in sets}
+        return {key_bytes(kind, params) for params in sets}
     return {size for params in sets for size in scheme_of(params).input_sizes(kind, params)}
 
 
@@ -104,12 +104,8 @@ def _check_seed(size: int, params: AnySet) -> None:
     raise InputError(problem)
 
 
-def _size(kind: FileKind, params: AnySet) -> int:
-    return params.ciphertext_bytes if kind is FileKind.CIPHERTEXT else key_bytes(kind, params)
-
-
 def _with_size(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet]:
-    return [params for params in sets if _size(kind, params) == size]
+    return [params for params in sets if key_bytes(kind, params) == size]
 
 
 def _hint(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str | None:

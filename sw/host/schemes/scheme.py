@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from cryptography.hazmat import asn1
 
+from litepqc.soc.schemes.scheme import Scheme as SocScheme
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.schemes.client import Client
@@ -36,18 +37,24 @@ class Dialect(Generic[Set]):
     secret_key: Callable[[bytes, Set], bytes] = as_it_is
 
 
+@dataclass(frozen=True)
+class Buffers:
+    """How a public key lies in an engine's memory, and the most that each operation writes."""
+
+    rows: int
+    row_bytes: int
+    row_stride: int
+    output_bytes: Mapping[str, int]
+
+
 class Scheme(ABC, Generic[Set, Settings]):
     """A method that finds fault with what the user gave raises an `InputError`."""
 
-    name: str
-    """What its registers, constants and Verilog modules begin with."""
-    title: str
-    set_type: type[Set]
+    hardware: SocScheme
     sets: Mapping[str, Set]
     """Those of the standard."""
     told_by_sizes: Sequence[Set] = ()
     """Those that a key and a ciphertext may be taken for when nothing names their set."""
-    profile_type: type[Settings]
     profiles: Mapping[str, Settings]
     client: type[Client[Any]]
     stages: Sequence[Flag]
@@ -59,6 +66,14 @@ class Scheme(ABC, Generic[Set, Settings]):
     """The digest of all of them."""
 
     # Names and sizes
+
+    @property
+    def name(self) -> str:
+        return self.hardware.name
+
+    @property
+    def title(self) -> str:
+        return self.hardware.title
 
     @abstractmethod
     def claims(self, name: str) -> bool:
@@ -100,13 +115,13 @@ class Scheme(ABC, Generic[Set, Settings]):
 
     # Hardware
 
-    @abstractmethod
     def usual_operations(self, params: Set) -> tuple[Any, ...]:
         """Those that a simulator is built with, unless others are asked for."""
+        return self.hardware.kem
 
     @abstractmethod
-    def check_operations(self, operations: tuple[Any, ...]) -> None:
-        """Raises a `ValueError` unless an engine can be built with just these."""
+    def buffers(self, constant: Callable[[str], int]) -> Buffers:
+        """Those of an engine in a SoC, from the constants of its build."""
 
     @abstractmethod
     def check_count(self, key: str, count: int) -> None:

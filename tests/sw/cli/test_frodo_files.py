@@ -20,6 +20,7 @@ NAME = "FrodoKEM-976-AES"
 PK, SK, CT, SS, SEED, RANDOM = map(Random(0).randbytes, (15632, 31296, 15792, 24, 88, 72))
 KEYGEN = f"keygen --params {NAME.lower()} --pk new.pk --sk new.sk"
 ENCAP, DECAP = "encap --ct new.ct --ss new.ss --pk", "decap --ct ct --ss got --sk"
+CT_LOG = armoured(f"{NAME} CIPHERTEXT", CT)
 ISO, BOTAN, OLDER = "1.0.18033.2.2.7", "1.3.6.1.4.1.25258.1", "1.3.6.1.4.1.22554.5.2"
 
 
@@ -85,7 +86,7 @@ def test_a_key_that_names_its_set_needs_no_params(litepqc, device, form):
 
 
 def test_a_consoles_log_gives_the_keys_and_the_ciphertext(litepqc, device):
-    log = export(PK, "PUBLIC", NAME) + export(SK, "SECRET", NAME.upper()) + f"ct: {CT.hex()}\n"
+    log = export(PK, "PUBLIC", NAME) + export(SK, "SECRET", NAME.upper()) + CT_LOG
     Path("log").write_text(log, newline="\r\n")
     litepqc(f"{ENCAP} log --params e{NAME}")
     litepqc("decap --sk log --ct log --ss got")
@@ -118,6 +119,7 @@ UNNAMED = f"whether it is for FrodoKEM-976-SHAKE, {NAME}, eFrodoKEM-976-SHAKE or
         (f"{ENCAP} pk --params mceliece348864", "size of a public key of FrodoKEM-976-SHAKE or"),
         (f"{ENCAP} pk.pem --random seed", f"has 88 bytes; expected 72 ({NAME})"),
         (f"{DECAP} sk --params e{NAME}", f"expected 15744 (e{NAME}). It may be from {NAME}:"),
+        (f"{DECAP} sk --ct ct.log --params FrodoKEM-976-SHAKE", f"a ciphertext for {NAME}, not"),
         (f"{KEYGEN} --seed random", f"the seed has 72 bytes; expected 88 ({NAME})"),
         (f"{KEYGEN} --format pem --dialect bouncycastle", "use --dialect iso or botan"),
         (f"{KEYGEN} --params FrodoKEM-640-AES --format der --dialect iso", "use --dialect botan"),
@@ -132,6 +134,7 @@ def test_a_mistake_is_named_before_the_hardware_starts(litepqc, device, line, me
     Path("pk.hex").write_text(PK.hex())
     Path("pk.pem").write_text(armoured("PUBLIC KEY", public_key_info(f"{ISO}.5", PK)))
     Path("pk.log").write_text(export(PK, "PUBLIC", NAME))
+    Path("ct.log").write_text(CT_LOG)
     assert message in litepqc(line, 1).err
     assert device.mock_calls == []
     assert not list(Path().glob("new*"))

@@ -1,19 +1,19 @@
 """FrodoKEM, as the host's shared code sees it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from difflib import get_close_matches
 
 from litepqc.cores.frodo.activity import Activity
-from litepqc.cores.frodo.interface import KEM, Operation, check_operations
 from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS, ParameterSet
 from litepqc.cores.frodo.profiles import PROFILES, Profile
+from litepqc.soc.schemes.frodo.scheme import FRODO
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.schemes.frodo import kat
 from litepqc.sw.host.schemes.frodo.client import FrodoClient
 from litepqc.sw.host.schemes.frodo.dialects import DIALECTS
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.schemes.scheme import Buffers, Scheme
 
 _BY_LOWER_CASE = {name.lower(): params for name, params in (PARAMETER_SETS | TOY_SETS).items()}
 _COUNTS = {
@@ -28,9 +28,7 @@ _FOREGROUND = (Activity.PRODUCT, Activity.DECRYPT, Activity.PACKING, Activity.NO
 class Frodo(Scheme[ParameterSet, Profile]):
     """Four sets share the sizes of their keys, so no set is ever told by sizes."""
 
-    name, title = "frodo", "FrodoKEM"
-    set_type, sets = ParameterSet, PARAMETER_SETS
-    profile_type, profiles = Profile, PROFILES
+    hardware, sets, profiles = FRODO, PARAMETER_SETS, PROFILES
     client = FrodoClient
     stages = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
     dialects = DIALECTS
@@ -66,11 +64,14 @@ class Frodo(Scheme[ParameterSet, Profile]):
                 f"the {kind} has {len(data)} bytes; expected {params.random_bytes} ({params.name})"
             )
 
-    def usual_operations(self, params: ParameterSet) -> tuple[Operation, ...]:
-        return KEM
-
-    def check_operations(self, operations: tuple[Operation, ...]) -> None:
-        check_operations(operations)
+    def buffers(self, constant: Callable[[str], int]) -> Buffers:
+        key, secret = constant("public_key_bytes"), constant("hash_bytes")
+        outputs = {
+            "EXPORT_KEY": constant("secret_key_bytes"),
+            "ENCAP": constant("packed_bytes") + 3 * secret,  # The salt is twice as long.
+            "DECAP": secret,
+        }
+        return Buffers(1, key, key, outputs)
 
     def check_count(self, key: str, count: int) -> None:
         *most, last = _COUNTS[key]

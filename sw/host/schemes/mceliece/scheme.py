@@ -1,21 +1,22 @@
 """Classic McEliece, as the host's shared code sees it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 from litepqc.cores.engine.contract import WIDEST_PORT
 from litepqc.cores.mceliece.activity import Activity
-from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation, check_operations
-from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation
+from litepqc.cores.mceliece.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
-from litepqc.soc.schemes.mceliece.engine_source import labelled
+from litepqc.soc.schemes.elaboration import labelled
+from litepqc.soc.schemes.mceliece.scheme import MCELIECE
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.schemes.mceliece import kat, limits, parameter_sets
 from litepqc.sw.host.schemes.mceliece.client import McElieceClient
 from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
-from litepqc.sw.host.schemes.scheme import Checks, Scheme
+from litepqc.sw.host.schemes.scheme import Buffers, Checks, Scheme
 
 _MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
 _FOREGROUND = (
@@ -26,11 +27,9 @@ _FOREGROUND = (
 
 
 class McEliece(Scheme[ParameterSet, Profile]):
-    name, title = "mceliece", "Classic McEliece"
-    set_type, sets = ParameterSet, PARAMETER_SETS
+    hardware, sets, profiles = MCELIECE, PARAMETER_SETS, PROFILES
     # An `f` set differs from its twin only in key generation, so the twin stands for both.
     told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)
-    profile_type, profiles = Profile, PROFILES
     client = McElieceClient
     stages = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
     dialects = DIALECTS
@@ -75,8 +74,16 @@ class McEliece(Scheme[ParameterSet, Profile]):
     def usual_operations(self, params: ParameterSet) -> tuple[Operation, ...]:
         return KEM if params.code in CODES.values() else OPTIONAL
 
-    def check_operations(self, operations: tuple[Operation, ...]) -> None:
-        check_operations(operations)
+    def buffers(self, constant: Callable[[str], int]) -> Buffers:
+        syndrome = constant("syndrome_bytes")
+        outputs = {
+            "EXPORT_KEY": constant("secret_key_bytes"),
+            "ENCAP": syndrome + 2 * HASH_BYTES,
+            "DECAP": HASH_BYTES,
+            "ENCRYPT": syndrome,
+            "DECRYPT": (constant("code_length") + 7) // 8,
+        }
+        return Buffers(constant("rows"), constant("row_bytes"), constant("row_stride"), outputs)
 
     def check_count(self, key: str, count: int) -> None:
         most = WIDEST_PORT if key == "port_width" else _MAX_SETTING

@@ -1,0 +1,205 @@
+"""The firmware's part of the link, played by the host on a SoC that has only a bridge.
+
+It does to the registers what sw/firmware/service.c does, so a `Session` can stand on either.
+"""
+
+import struct
+from contextlib import suppress
+from typing import Any
+
+from litepqc.cores.engine.contract import ALIGNMENT, GENERAL_STATUSES
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.schemes import SCHEMES
+from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.session import KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
+from litepqc.sw.host.wire.bridge import Bridge
+from litepqc.sw.host.wire.link import Advance, ignore
+
+_BUSY, _HAS_KEY, _LOCKED, _CODE_SHIFT = 1, 2, 4, 4
+_OPERATION = 0xF
+_OK, _NO_KEY = GENERAL_STATUSES["OK"], GENERAL_STATUSES["NO_KEY"]
+_HARVEST_BYTES = 512
+
+
+class BridgedLink:
+    """It passes each request to the engine that the session was opened with."""
+
+    def __init__(self, bridge: Bridge) -> None:
+        self._bridge, self.name = bridge, bridge.name
+        present = (scheme for scheme in SCHEMES if f"{scheme.name}_name" in bridge.constants)
+        self._engines = {scheme.client.target: _Engine(bridge, scheme) for scheme in present}
+        if not self._engines:
+            calls = " or ".join(f"add_{scheme.name}" for scheme in SCHEMES)
+            raise DeviceError(f"the SoC of {bridge.csr_csv} has no engine: call {calls}")
+        self._engine = next(iter(self._engines.values()))
+
+    def open(self, target: int = 0) -> dict[str, str]:
+        fields = {"board": "LiteX", "codes": ",".join(each.code for each in self._engines.values())}
+        self._bridge.connect()
+        if target not in self._engines:
+            return fields
+        if self._engines[target] is not self._engine:
+            self._engine.end_session()
+            self._engine = self._engines[target]
+        return fields | self._engine.open()
+
+    def write(self, buffer: int, data: bytes, advance: Advance = ignore) -> None:
+        self._engine.write(buffer, data, advance)
+
+    def read(self, buffer: int, length: int, advance: Advance = ignore) -> bytes:
+        return self._engine.read(buffer, length, advance)
+
+    def run(self, command: int, argument: int = 0, waiting: Advance = ignore) -> bytes:
+        return self._engine.run(command, argument, waiting)
+
+    def abandon(self) -> None:
+        """A reply may still be on its way, so this takes a new connection."""
+        with suppress(DeviceError):
+            self._bridge.connect()
+            self._engine.end_session()
+
+    def close(self) -> None:
+        with suppress(DeviceError):
+            if self._bridge.connected:
+                self._engine.end_session()
+        self._bridge.close()
+
+
+class _Engine:
+    """A key that the engine has when a session opens counts as kept, since it may be anyone's."""
+
+    def __init__(self, bridge: Bridge, scheme: Scheme[Any, Any]) -> None:
+        self._bridge, self._prefix, self._operations = bridge, scheme.name, scheme.client.operations
+        self.code, self._buffers = self._constant("name"), scheme.buffers(self._number)
+        base, size = bridge.region(scheme.hardware.region)
+        scratch = self._number("scratch_bytes")
+        self._base, self._offsets = base, [0, size - 2 * scratch, size - scratch]
+        self._held: dict[Buffer, int] = {Buffer.INPUT: 0, Buffer.OUTPUT: 0}
+        self._masked = bool(bridge.constants.get(f"{scheme.name}_masked"))
+        self._opened = self._session_key = self._generating = False
+
+    def open(self) -> dict[str, str]:
+        self._check_memory()
+        self._set("enable", 1)
+        self._opened = True
+        self._wait(ignore)
+        for buffer in Buffer:
+            self._set(buffer.name.lower(), self._offsets[buffer])
+        self.end_session()
+        if self._bridge.has(f"{self._prefix}_clock_khz"):
+            khz = self._get("clock_khz")
+        else:
+            khz = int(self._bridge.constants["config_clock_frequency"]) // 1000
+        return {
+            "code": self.code,
+            "profile": self._constant("profile"),
+            "rows": str(self._buffers.rows),
+            "row_bytes": str(self._buffers.row_bytes),
+            "row_stride": str(self._buffers.row_stride),
+            "input_bytes": self._constant("scratch_bytes"),
+            "clock_khz": str(khz),
+        }
+
+    def write(self, buffer: int, data: bytes, advance: Advance) -> None:
+        if buffer == Buffer.INPUT:
+            self._held[Buffer.INPUT] = max(self._held[Buffer.INPUT], len(data))
+        self._bridge.write(self._base + self._offsets[buffer], data, advance)
+
+    def read(self, buffer: int, length: int, advance: Advance) -> bytes:
+        return self._bridge.read(self._base + self._offsets[buffer], length, advance)
+
+    def run(self, command: int, argument: int, waiting: Advance) -> bytes:
+        self._wipe(Buffer.OUTPUT)
+        outcome = self._serve(command, argument, waiting)
+        self._wipe(Buffer.INPUT)
+        if outcome[0] != _OK:
+            self._wipe(Buffer.OUTPUT)
+        status = self._status()
+        kept = bool(status & _HAS_KEY) and not self._session_key
+        return RESULT.pack(*outcome, kept | bool(status & _LOCKED) << 1)
+
+    def end_session(self) -> None:
+        if not self._opened:  # An engine in reset is busy for ever.
+            return
+        self._drop_session_key()
+        self._wait(ignore)
+        for buffer in self._held:
+            self._wipe(buffer)
+
+    def _serve(self, command: int, length: int, waiting: Advance) -> tuple[int, int, int]:
+        match command & _OPERATION:
+            case Command.WIPE:
+                self._drop_session_key()
+                return _OK, 0, 0
+            case Command.KEEP:
+                was_ours, self._session_key = self._session_key, False
+                return _OK if was_ours else _NO_KEY, 0, 0
+            case Command.SELF_TEST:
+                raise DeviceError("the self-test is the firmware's, and a bridge has none")
+            case number:
+                operation = self._operations(number).name
+        if operation in ("KEYGEN", "LOAD_KEY"):
+            if self._status() & _HAS_KEY and not self._session_key:
+                return KEY_IN_THE_WAY, 0, 0
+            self._session_key, self._generating = True, operation == "KEYGEN"
+        draws = operation in ("KEYGEN", "ENCAP") and not command & SUPPLIED
+        if draws or (self._masked and operation == "DECAP"):
+            # It may fail, since the library can stir in bytes of its own.
+            self._execute(self._operations["HARVEST"].value, _HARVEST_BYTES, waiting)
+        self._held[Buffer.OUTPUT] = self._buffers.output_bytes.get(operation, 0)
+        status, self._generating = self._execute(command, length, waiting), False
+        return status, self._get("attempts"), self._get("cycles")
+
+    def _execute(self, command: int, length: int = 0, waiting: Advance = ignore) -> int:
+        self._set("length", length)
+        self._set("ev_pending", 1, checked=False)
+        self._set("command", command, checked=False)
+        status = self._wait(waiting)
+        if not self._get("ev_pending"):
+            problem = "has lost a command, or firmware uses the engine too"
+            raise DeviceError(f"{self._bridge.name} {problem}")
+        return status >> _CODE_SHIFT
+
+    def _wait(self, waiting: Advance) -> int:
+        while (status := self._status()) & _BUSY:
+            waiting(0)
+        return status
+
+    def _status(self) -> int:
+        return self._get("status")
+
+    def _drop_session_key(self) -> None:
+        """Any lock is put back, or the next key could be exported unawares."""
+        if not self._session_key:
+            return
+        locked = self._status() & _LOCKED
+        if self._generating:
+            self._set("abort", 1, checked=False)
+        self._wait(ignore)
+        self._execute(self._operations["ZEROIZE"].value)
+        if locked:
+            self._execute(self._operations["LOCK"].value)
+        self._session_key = self._generating = False
+
+    def _wipe(self, buffer: Buffer) -> None:
+        length = self._held[buffer]
+        self._bridge.write(self._base + self._offsets[buffer], bytes(length + -length % ALIGNMENT))
+        self._held[buffer] = 0
+
+    def _check_memory(self) -> None:
+        """Before the engine leaves reset, since that wipes its records only once."""
+        place = self._base + self._offsets[Buffer.OUTPUT] - ALIGNMENT
+        for pattern in (struct.pack("<2I", 0x5AA5C33C, 0xA55A3CC3), bytes(8)):
+            self._bridge.write(place, pattern)
+
+    def _get(self, register: str) -> int:
+        return self._bridge.get(f"{self._prefix}_{register}")
+
+    def _set(self, register: str, value: int, *, checked: bool = True) -> None:
+        self._bridge.set(f"{self._prefix}_{register}", value, checked=checked)
+
+    def _constant(self, name: str) -> str:
+        return str(self._bridge.constants[f"{self._prefix}_{name}"])
+
+    def _number(self, name: str) -> int:
+        return int(self._constant(name))
