@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from litepqc.cores.engine.contract import ALIGNMENT, GENERAL_STATUSES
-from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import SCHEMES
 from litepqc.sw.host.schemes.scheme import Scheme
 from litepqc.sw.host.session import KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
@@ -71,6 +71,8 @@ class _Engine:
     def __init__(self, bridge: Bridge, scheme: Scheme[Any, Any]) -> None:
         self._bridge, self._prefix, self._operations = bridge, scheme.name, scheme.client.operations
         self.code, self._buffers = self._constant("name"), scheme.buffers(self._number)
+        with suppress(InputError):  # LiteX writes every constant in lower case.
+            self.code = scheme.outline(self.code).code_name
         base, size = bridge.region(scheme.hardware.region)
         scratch = self._number("scratch_bytes")
         self._base, self._offsets = base, [0, size - 2 * scratch, size - scratch]

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import pytest
 from litex.build.io import CRG
@@ -14,11 +15,16 @@ from litex.soc.cores.uart import RS232PHYModel, UARTBone
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCMini
 
+from litepqc.cores.frodo import profiles as frodo_profiles
+from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.interface import OPTIONAL
 from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.sage_ref.frodo import kem as frodo
 from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.schemes.build import Build
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from litepqc.soc.schemes.peripheral import add_engine
 from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.device import Device
@@ -32,7 +38,7 @@ CLOCK = 10**9  # The bridge gives up on a request after 100 ms of this.
 
 
 class BridgedSoc(SoCMini):
-    def __init__(self):
+    def __init__(self, beside):
         platform = SimPlatform("bridged", [])
         pins = harness_pins(platform)
         super().__init__(platform, CLOCK)
@@ -40,6 +46,8 @@ class BridgedSoc(SoCMini):
         self.uartbone = UARTBone(RS232PHYModel(pins["serial"]), CLOCK)
         self.bus.add_master("uartbone", self.uartbone.wishbone)
         add_mceliece(self, TOY, SMALL, operations=OPTIONAL, instantiate=False)
+        for build in beside:
+            add_engine(self, build, instantiate=False)
         expose_engine(self, pins)
 
     def build(self, *arguments, **options):
@@ -47,9 +55,9 @@ class BridgedSoc(SoCMini):
 
 
 class BridgedSimulator(Simulator):
-    def __init__(self, folder):
-        super().__init__(TOY, SMALL, operations=OPTIONAL)
-        self._folder, soc = folder, BridgedSoc()
+    def __init__(self, folder, beside):
+        super().__init__(TOY, SMALL, operations=OPTIONAL, beside=beside)
+        self._folder, soc = folder, BridgedSoc(beside)
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)
 
@@ -67,9 +75,15 @@ def free_port():
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
+    with served(tmp_path_factory.mktemp("bridged")) as arguments:
+        yield arguments
+
+
+@contextmanager
+def served(folder, *beside):
     """The arguments of `Device.remote`."""
-    folder, port = tmp_path_factory.mktemp("bridged"), free_port()
-    with BridgedSimulator(folder) as simulator:
+    port = free_port()
+    with BridgedSimulator(folder, beside) as simulator:
         command = [sys.executable, "-m", "litex.tools.litex_server", "--uart"]
         command += ["--uart-port", simulator.port, "--bind-ip", LOOPBACK, "--bind-port", str(port)]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
@@ -96,13 +110,13 @@ def device(server):
         yield device
 
 
-def leftovers(server):
+def leftovers(server, scheme="mceliece", region="buffers"):
     """Whether the engine has a key, and whether its input or its output is not wiped."""
     bridge = Bridge(str(server[0]), *server[1:], PATIENCE)
     bridge.connect()
-    base = bridge.region("buffers")[0]
-    scratch = (bridge.read(base + bridge.get(f"mceliece_{x}"), 512) for x in ("input", "output"))
-    found = bool(bridge.get("mceliece_status") & 2), any(b"".join(scratch))
+    base = bridge.region(region)[0]
+    scratch = (bridge.read(base + bridge.get(f"{scheme}_{x}"), 512) for x in ("input", "output"))
+    found = bool(bridge.get(f"{scheme}_status") & 2), any(b"".join(scratch))
     bridge.close()
     return found
 
@@ -149,6 +163,26 @@ def test_an_interruption_wipes_the_sessions_key(device, server):
         with pytest.raises(KeyboardInterrupt):
             other.decap(kem.keygen(TOY, bytes(32)).secret_key, bytes(3), TOY)
         assert leftovers(server) == (False, False)
+
+
+@pytest.mark.slow
+def test_a_masked_engine_for_frodokem_serves_beside_the_other(tmp_path):
+    params, masked = TOY_SETS["FrodoKEM-32-SHAKE"], replace(frodo_profiles.SMALL, masked=True)
+    seed = bytes(params.seed_bytes)
+    with served(tmp_path, Build(params, masked)) as server:
+        with Device.remote(*server, timeout=PATIENCE) as device:
+            assert device.info.codes == (TOY.code_name, params.name)
+            device.keygen_kept(TOY)
+            keys = device.keygen(params, seed)
+            assert (keys.public_key, keys.secret_key) == frodo.keygen(params, seed)
+            sent = device.encap(keys.public_key, params)
+            received = device.decap(keys.secret_key, sent.ciphertext, params)
+            assert received.shared_secret == sent.shared_secret
+            assert leftovers(server, "frodo", "frodo_buffers") == (False, False)
+            device.keygen_kept(params)
+            assert device.key_state().kept
+            device.zeroize()
+            assert leftovers(server)[0] is leftovers(server, "frodo", "frodo_buffers")[0] is False
 
 
 @contextmanager

@@ -30,8 +30,8 @@ from litepqc.sw.host.cli.reporting import report
     JSON,
 )
 def bench(options: Namespace) -> None:
-    from litepqc.soc.fpga import area, engine_alone
-    from litepqc.soc.schemes.mceliece.engine_source import memory_map
+    from litepqc.soc.schemes.build import Build
+    from litepqc.sw.host.bench import synthesis
     from litepqc.sw.host.bench.baselines import compare, published_for
     from litepqc.sw.host.bench.blocks import measure_blocks
     from litepqc.sw.host.bench.measure import measure
@@ -40,22 +40,22 @@ def bench(options: Namespace) -> None:
     from litepqc.sw.host.bench.software import time_pqcrypto
     from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_set
 
-    params = parameter_sets.parameter_set(options.params)
+    params = find_set(options.params)
     profile = profile_for(options, params)
     rates = {"clock_hz": options.clock, "sdram_rate": options.sdram_rate}
     board = None
     if options.board is not None:
         board = find_board(options.board).with_sdram_rate(options.sdram_rate)
-    memory = memory_map(params.code, profile, board and board.port_width)
+    memory = Build(params, profile).memory(board and board.port_width)
 
     with Progress() as progress:
         # Before the simulation, which is not cached and would be lost if yosys were missing.
-        cores = area.core_sizes(memory, progress) if options.area else None
-        routed = options.route and engine_alone.route_engine(
+        routed = options.route and synthesis.route(
             memory, options.route, options.placer_seed, progress
         )
+        cores = synthesis.sizes(memory, progress) if options.area else None
         progress.preface = FIRST_BUILD
         with simulate(params, profile, options.board, progress, **rates) as probe:
             measured = measure(probe, params, with_link=bool(board))
