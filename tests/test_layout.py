@@ -104,6 +104,15 @@ def test_shared_code_imports_no_scheme_even_through_other_files(folder):
                 waiting.append(source(module))
 
 
+@pytest.mark.parametrize(
+    "files", ["keyfiles/*", "known_answers/*", "schemes/[!_]*", "session", "bridged", "arguments"]
+)
+def test_the_hosts_shared_code_reaches_a_scheme_only_through_the_table(files):
+    paths = list((ROOT / "sw" / "host").glob(f"{files}.py"))
+    assert paths
+    assert not [(p, name) for p in paths for name in imports(p) if SCHEMES & set(name.split("."))]
+
+
 def test_the_firmwares_files_form_no_circle():
     """A header stands for the source file of its name."""
     firmware, uses = ROOT / "sw" / "firmware", {}

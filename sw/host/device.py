@@ -29,7 +29,7 @@ from litepqc.sw.host.schemes import (
     scheme_of,
 )
 from litepqc.sw.host.schemes.client import Client
-from litepqc.sw.host.schemes.mceliece.parameter_sets import check_error, with_niederreiter
+from litepqc.sw.host.schemes.mceliece.parameter_sets import check_error, only_mceliece
 from litepqc.sw.host.schemes.scheme import Scheme
 from litepqc.sw.host.session import (
     Carrier,
@@ -230,7 +230,7 @@ class Device:
         """Bare Niederreiter: the syndrome of `error`, whose n bits have t ones."""
         public_key = arguments.data(public_key, "public key")
         error = arguments.data(error, "error vector")
-        params = with_niederreiter(self._set_of_public_key(public_key, params))
+        params = only_mceliece(self._set_of_public_key(public_key, params))
         check_error(error, params)
         with self._session(params) as client:
             client.write_public_key(public_key)
@@ -242,7 +242,7 @@ class Device:
     ) -> Decryption:
         """The error vector, or an `InputError` if there is none. None stands for a kept key."""
         own = [each for each in self._simulated if each.code_name == self.info.code]
-        params = with_niederreiter((_named(params) or own or _named(self.info.code))[0])
+        params = only_mceliece((_named(params) or own or _named(self.info.code))[0])
         ciphertext, load_cycles = arguments.data(ciphertext, "ciphertext"), 0
         matching.check(FileKind.CIPHERTEXT, ciphertext, params.plain)
         if secret_key is not None:

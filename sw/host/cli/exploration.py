@@ -42,9 +42,10 @@ def explore(options: Namespace) -> None:
     from litepqc.sw.host.lab import frontier
     from litepqc.sw.host.profiles import as_toml
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_outline
+    from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
 
-    params = parameter_sets.sizes_only(options.params)
+    params = only_mceliece(find_outline(options.params), "be explored")
     board = find_board(options.board).with_sdram_rate(options.sdram_rate)
     folder = File("--output", options.output)
     files = [File("--output", str(Path(options.output, name))) for name in FILES]

@@ -30,13 +30,13 @@ def encrypt(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.profiles import find_profile
-    from litepqc.sw.host.schemes.mceliece.parameter_sets import with_niederreiter
+    from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
 
     pk, error = File("--pk", options.pk), File("--error", options.error)
     ct = File("--ct", options.ct)
     check_readable(pk, error)
     public_key, params = readers.public_key(pk, checked_name(options))
-    params = with_niederreiter(params)
+    params = only_mceliece(params)
     vector = readers.error(error, params)
     outputs = Outputs([ct], [pk, error], force=options.force)
 
@@ -65,7 +65,7 @@ def decrypt(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import attach, checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.schemes import find_set, matching
-    from litepqc.sw.host.schemes.mceliece.parameter_sets import with_niederreiter
+    from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
 
     name = checked_name(options)
     ct, error = File("--ct", options.ct), File("--error", options.error, secret=True)
@@ -82,7 +82,7 @@ def decrypt(options: Namespace) -> None:
         else:
             device, secret_key = stack.enter_context(attach(options)), None
             params = find_set(name or device.info.code)
-        params = with_niederreiter(params).plain
+        params = only_mceliece(params).plain
         ciphertext, _ = readers.ciphertext_among(ct, [params])
         device = device or stack.enter_context(connect(options, params, OPTIONAL))
         found = device.decrypt(secret_key, ciphertext, params)

@@ -27,7 +27,8 @@ _KINDS = {
 
 def prepare(options: Namespace) -> None:
     """Checks what needs no F(y), and then searches for that if the code is the user's own."""
-    sets = [find_outline(name) for name in _each(options, "params")]
+    name = getattr(options, "params", None)
+    params = None if name is None else find_outline(name)
     inputs, outputs = _files(options, options.reads), _files(options, options.writes)
     for file in inputs:
         check_readable(file)
@@ -35,24 +36,17 @@ def prepare(options: Namespace) -> None:
     force = getattr(options, "force", False)
     if getattr(options, "vcd", None) is not None and options.command != "core":
         Outputs(outputs, inputs, force=force)  # The command itself knows nothing of the waveform.
-    params = next((each for each in sets if scheme_of(each).needs_search(each)), None)
-    if params is None or options.command == "explore":
+    if not params or not scheme_of(params).needs_search(params) or options.command == "explore":
         return  # With no search to wait for, the command itself finds the rest soon enough.
     Outputs(outputs, inputs, force=force)
     _check_limits(options, params)
-    _check_hardware(options, params if len(sets) == 1 else None)
+    _check_hardware(options, params)
     for file in inputs:
         if file.option in _KINDS and file.path.is_file():  # A pipe can be read only once.
             readers.checked(file, _KINDS[file.option], params)
     with Progress() as progress:
         progress("Searching for the code's polynomials")
         find_set(params.name)  # Later uses then find the code at once.
-
-
-def _each(options: Namespace, name: str) -> list[str]:
-    """The values of an option that some commands let the user repeat."""
-    given = getattr(options, name, None)
-    return [given] if isinstance(given, str) else given or []
 
 
 def _files(options: Namespace, names: list[str]) -> list[File]:
@@ -101,9 +95,8 @@ def _check_known_answers(options: Namespace, params: AnySet) -> None:
         Outputs([File("--output", str(request.with_suffix(".rsp")))], [], force=options.force)
 
 
-def _check_hardware(options: Namespace, params: AnySet | None) -> None:
-    """The profile is checked only if `params` is the one set that it can be meant for."""
-    for profile in _each(options, "profile") if params else []:
+def _check_hardware(options: Namespace, params: AnySet) -> None:
+    if (profile := getattr(options, "profile", None)) is not None:
         find_profile(profile, params)
     if (board := getattr(options, "board", None)) is not None:
         find_board(board).chip(getattr(options, "sdram", None))

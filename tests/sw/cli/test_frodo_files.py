@@ -126,6 +126,7 @@ UNNAMED = f"whether it is for FrodoKEM-976-SHAKE, {NAME}, eFrodoKEM-976-SHAKE or
         (f"{KEYGEN} --params FrodoKEM-32-AES --format pem", "has no identifier for PEM or DER"),
         ("encrypt --pk pk.pem --error seed --ct new", "only Classic McEliece can encrypt"),
         (f"decrypt --sk sk --params {NAME} --ct ct --error new", "only Classic McEliece can"),
+        (f"explore --params {NAME} --board ulx3s-85f --output new", "only Classic McEliece can"),
         ("kat --params FrodoKEM-32-SHAKE", "has no published known answer"),
         ("kat --params mceliece348864 --all", "the digest of only the first record"),
     ],

@@ -40,10 +40,10 @@ def sizes_only(name: str) -> ParameterSet:
     return parameter_set(name)
 
 
-def with_niederreiter(params: object) -> ParameterSet:
+def only_mceliece(params: object, task: str = "encrypt or decrypt an error vector") -> ParameterSet:
     """`params` itself, if it is a set of this scheme."""
     if not isinstance(params, ParameterSet):
-        raise InputError("only Classic McEliece can encrypt and decrypt an error vector")
+        raise InputError(f"only Classic McEliece can {task}")
     return params
 
 
