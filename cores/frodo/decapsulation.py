@@ -104,7 +104,8 @@ class Decapsulation:
         machine, m = self.machine, self.machine.m
         ours, theirs = machine.matrix.packed_o, self.copy.o
         both = join(m, [ours, theirs], theirs.payload)
-        differs, equal_words = Signal(), Signal(range(self._words + 1))
+        differs = Signal()
+        equal_words = Signal(range(self._words + 1))
         same = delayed(m, ours.payload) == delayed(m, theirs.payload)
         with m.If(delayed(m, fires(both))):
             m.d.sync += [differs.eq(differs | ~same), equal_words.eq(equal_words + same)]

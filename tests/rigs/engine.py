@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from litepqc.cores.engine.contract import ALIGNMENT
-from litepqc.cores.mceliece.interface import COMMAND, RESULT, Operation, Status
+from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import HASH_BYTES
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
+from litepqc.soc.schemes.build import scheme_of
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain.cache import silent, stored
 from tests.rigs.rig import Rig, compile_rig, mark_state
@@ -44,10 +44,10 @@ def build(memory, verilog, *, coverage=False, marked=True):
     """The rig's program for an engine whose source is `verilog`. It is faster unless `marked`."""
     width = memory.profile.port_width
     bench = _BENCH.format(
-        module=MODULE,
+        module=scheme_of(memory).module,
         top=max(width, 512) - 1,
         address=width,
-        write=width + memory.address_width,
+        write=width + memory.window.address_width,
         last_port=".mutant(mutant)" if " mutant;" in verilog else ".activity(activity)",
     )
     sources = [
@@ -82,19 +82,18 @@ class Report(NamedTuple):
         )
 
 
-class EngineRig(Rig):
-    """Its methods named for operations return what their namesakes in `sage_ref.kem` do."""
+class CommandRig(Rig):
+    """The engine of any scheme."""
 
     patience = PATIENCE
 
     def __init__(self, program, memory, *, mutant=0):
         super().__init__(program)
-        self.map, self.code = memory, memory.code
-        self.records = memory.buffer_bytes, memory.record_bytes
+        self.map, self.contract = memory, scheme_of(memory).contract(memory)
         self.longest = {}  # The cycles of each operation, among those that needed no retry.
         self.key = memory.window.alignment
         self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
-        self.ask("memory", memory.word_bytes, memory.total_bytes)
+        self.ask("memory", memory.window.word_bytes, memory.window.total_bytes)
         self.ask("mutant", mutant)
         try:
             self.reset()
@@ -121,6 +120,53 @@ class EngineRig(Rig):
     def read(self, address, length):
         return bytes.fromhex(self.ask("read", address, length))
 
+    def start(self, operation, data=None, **fields):
+        """Offers a command, with `data` as its input."""
+        if data is not None:
+            self.write(self.input, data)
+            fields = {"supplied": 1, "length": len(data)} | fields
+        addresses = {"public_key": self.key, "input": self.input, "output": self.output}
+        number = getattr(operation, "value", operation)  # It need not be an `Operation`.
+        bits = self.contract.command.const(addresses | fields).as_bits() | number
+        self.ask("start", bits.to_bytes(16, "little").hex())
+
+    def step(self, cycles):
+        """Returns whether the result has been taken, which ends the steps early."""
+        return self.ask("step", cycles) == "1"
+
+    def report(self):
+        bits, elapsed, trace, withdrawn, seen, *written = map(int, self.ask("report").split())
+        result = self.contract.result.from_bits(bits)
+        status = bits % 2 ** self.contract.result["status"].width
+        flags = bool(withdrawn), bool(seen)
+        return Report(status, result.attempts, result.cycles, elapsed, trace, *flags, written)
+
+    def finish(self, expect=None, patience=None):
+        assert self.step(patience or self.patience), "the engine hangs"
+        self.last = report = self.report()
+        assert (report.status, report.cycles) == (
+            (expect or self.contract.status.OK).value,
+            report.elapsed,
+        )
+        assert not report.withdrawn
+        self.settle()
+        return report
+
+    def command(self, operation, data=None, *, expect=None, **fields):
+        self.start(operation, data, **fields)
+        report = self.finish(expect)
+        if report.attempts <= 1:
+            self.longest[operation] = max(report.cycles, self.longest.get(operation, 0))
+        return report
+
+
+class EngineRig(CommandRig):
+    """McEliece's. Its methods named for operations return what those in `sage_ref.kem` do."""
+
+    def __init__(self, program, memory, *, mutant=0):
+        self.code, self.records = memory.code, (memory.buffer_bytes, memory.record_bytes)
+        super().__init__(program, memory, mutant=mutant)
+
     @property
     def public_key(self):
         rows, stride = self.read(self.key, self.map.public_key_bytes), self.map.row_stride
@@ -131,42 +177,6 @@ class EngineRig(Rig):
         size, stride = self.code.row_bytes, self.map.row_stride
         rows = (key[k : k + size].ljust(stride, b"\xff") for k in range(0, len(key), size))
         self.write(self.key, b"".join(rows))
-
-    def start(self, operation, data=None, **fields):
-        """Offers a command, with `data` as its input."""
-        if data is not None:
-            self.write(self.input, data)
-            fields = {"supplied": 1, "length": len(data)} | fields
-        addresses = {"public_key": self.key, "input": self.input, "output": self.output}
-        number = getattr(operation, "value", operation)  # It need not be an `Operation`.
-        bits = COMMAND.const(addresses | fields).as_bits() | number
-        self.ask("start", bits.to_bytes(16, "little").hex())
-
-    def step(self, cycles):
-        """Returns whether the result has been taken, which ends the steps early."""
-        return self.ask("step", cycles) == "1"
-
-    def report(self):
-        bits, elapsed, trace, withdrawn, seen, *written = map(int, self.ask("report").split())
-        result = RESULT.from_bits(bits)
-        status = bits % 2 ** RESULT["status"].width
-        flags = bool(withdrawn), bool(seen)
-        return Report(status, result.attempts, result.cycles, elapsed, trace, *flags, written)
-
-    def finish(self, expect=Status.OK, patience=None):
-        assert self.step(patience or self.patience), "the engine hangs"
-        self.last = report = self.report()
-        assert (report.status, report.cycles) == (expect.value, report.elapsed)
-        assert not report.withdrawn
-        self.settle()
-        return report
-
-    def command(self, operation, data=None, *, expect=Status.OK, **fields):
-        self.start(operation, data, **fields)
-        report = self.finish(expect)
-        if report.attempts <= 1:
-            self.longest[operation] = max(report.cycles, self.longest.get(operation, 0))
-        return report
 
     def keygen(self, params, seed=None):
         report = self.command(Operation.KEYGEN, seed, semi_systematic=params.semi_systematic)

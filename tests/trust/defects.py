@@ -12,6 +12,7 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from pathlib import Path
+from pkgutil import resolve_name
 from unittest.mock import patch
 
 from litepqc.soc.toolchain import firmware
@@ -149,16 +150,16 @@ def in_firmware(defect):
     return patch.object(firmware, "package_folder", lambda _: copy)
 
 
-def all_engine_defects():
+def all_engine_defects(table=ENGINE):
     gated = (
         (name, old, re.sub(r"\bON\b", f"DEFECTS[{k}]", new))
-        for k, (name, old, new) in enumerate(ENGINE.values())
+        for k, (name, old, new) in enumerate(table.values())
     )
     return (*gated, _REGISTER)
 
 
-def switch_on(rig, defect):
-    rig.flip(rig.find(r"engine\.defects"), bit=list(ENGINE).index(defect))
+def switch_on(rig, defect, table=ENGINE):
+    rig.flip(rig.find(r"engine\.defects"), bit=list(table).index(defect))
 
 
 def edited_engine(memory, edits):
@@ -189,9 +190,11 @@ elaborate_in_child()
 def elaborate_in_child():
     from amaranth import Signal
 
-    from litepqc.cores.mceliece.engine import Engine
-    from litepqc.soc.schemes.mceliece.engine_source import MODULE, elaborate
+    from litepqc.soc.schemes.build import scheme_of
+    from litepqc.soc.schemes.elaboration import elaborate
 
-    builtins.DEFECTS = Signal(len(ENGINE), name="defects", reset_less=True)
-    verilog = elaborate(Engine, pickle.load(sys.stdin.buffer), MODULE)
+    builtins.DEFECTS = Signal(32, name="defects", reset_less=True)
+    scheme = scheme_of(memory := pickle.load(sys.stdin.buffer))
+    engine = resolve_name(f"litepqc.cores.{scheme.name}.engine:Engine")
+    verilog = elaborate(engine, memory, scheme.module)
     Path(sys.argv[1], "v").write_text(verilog)

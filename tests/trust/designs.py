@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from litepqc.cores.mceliece.interface import MemoryMap
-from litepqc.soc.schemes.mceliece.engine_source import engine_verilog
+from litepqc.soc.schemes.build import engine_verilog
 from tests import toys
 from tests.rigs import engine
 from tests.trust import defects

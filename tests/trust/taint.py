@@ -8,14 +8,13 @@ import json
 from collections import defaultdict
 
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
 from litepqc.soc.toolchain.cache import cached
 from tests.programs import yosys
 
 SECRETS = ("memory__response__payload", "noise__payload")
 
 _SCRIPT = (
-    f"read_verilog engine.v; hierarchy -top {MODULE}; proc; flatten; memory_collect; "
+    "read_verilog engine.v; hierarchy -auto-top; proc; flatten; memory_collect; "
     "opt_expr -keepdc; opt_clean; techmap; opt_expr -keepdc; opt_clean -purge; "
     "write_json gates.json"
 )
@@ -27,7 +26,8 @@ def gates(verilog):
         yosys(_SCRIPT, folder)
 
     folder = cached("gates", [verilog, _SCRIPT], build)
-    return json.loads((folder / "gates.json").read_text())["modules"][MODULE]
+    modules = json.loads((folder / "gates.json").read_text())["modules"].values()
+    return next(module for module in modules if "top" in module["attributes"])
 
 
 def tainted_outputs(verilog):

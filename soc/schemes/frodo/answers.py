@@ -25,22 +25,22 @@ def exchange(params: ParameterSet, seed: bytes, random: bytes) -> Exchange:
     """The key of `seed`, and its encapsulation with `random`."""
     lattice, n, size = params.lattice, params.lattice.n, params.lattice.hash_bytes
     seed_a = _hashed(lattice, seed[-SEED_A_BYTES:], SEED_A_BYTES)
-    a = _matrix_a(lattice, seed_a)
+    a = matrix_a(lattice, seed_a)
 
     noise = _noise(lattice, b"\x5f" + seed[size:-SEED_A_BYTES], 2 * SIDE * n)
     secret, error = noise[: SIDE * n], noise[SIDE * n :]
-    public = _product(a, _rows(secret, n), error)
-    public_key = seed_a + _packed(lattice, public)
+    public = product(a, rows_of(secret, n), error)
+    public_key = seed_a + packed(lattice, public)
     key_hash = _hashed(lattice, public_key, size)
     secret_key = seed[:size] + public_key + struct.pack(f"<{SIDE * n}h", *secret) + key_hash
 
     hashed = _hashed(lattice, key_hash + random, params.noise_seed_bytes + size)
     noise = _noise(lattice, b"\x96" + hashed[:-size], SIDE * (2 * n + SIDE))
-    own, error = _rows(noise[: SIDE * n], n), noise[SIDE * n :]
-    first = _product(own, list(zip(*a, strict=True)), error[: SIDE * n])
-    second = _product(own, [public[k::SIDE] for k in range(SIDE)], error[SIDE * n :])
+    own, error = rows_of(noise[: SIDE * n], n), noise[SIDE * n :]
+    first = product(own, list(zip(*a, strict=True)), error[: SIDE * n])
+    second = product(own, [public[k::SIDE] for k in range(SIDE)], error[SIDE * n :])
     second = map(sum, zip(second, _encoded(lattice, random[:size]), strict=True))
-    ciphertext = _packed(lattice, [*first, *second]) + random[size:]
+    ciphertext = packed(lattice, [*first, *second]) + random[size:]
     shared_secret = _hashed(lattice, ciphertext + hashed[-size:], size)
     return Exchange(public_key, secret_key, ciphertext, shared_secret)
 
@@ -58,25 +58,29 @@ def _words(data: bytes) -> Sequence[int]:
     return struct.unpack(f"<{len(data) // 2}H", data)
 
 
-def _rows(entries: Sequence[int], length: int) -> Matrix:
+def rows_of(entries: Sequence[int], length: int) -> Matrix:
     return [entries[k : k + length] for k in range(0, len(entries), length)]
 
 
-def _matrix_a(lattice: Lattice, seed: bytes) -> Matrix:
+def matrix_a(lattice: Lattice, seed: bytes) -> Matrix:
     n = lattice.n
     if not lattice.aes:
         return [_words(shake_128(struct.pack("<H", i) + seed).digest(2 * n)) for i in range(n)]
     blocks = (struct.pack("<2H12x", i, j) for i in range(n) for j in range(0, n, 8))
     cipher = Cipher(algorithms.AES(seed), modes.ECB()).encryptor()
-    return _rows(_words(cipher.update(b"".join(blocks))), n)
+    return rows_of(_words(cipher.update(b"".join(blocks))), n)
 
 
 def _noise(lattice: Lattice, seed: bytes, count: int) -> list[int]:
-    words = _words(_hashed(lattice, seed, 2 * count))
+    return sampled(lattice, _hashed(lattice, seed, 2 * count))
+
+
+def sampled(lattice: Lattice, octets: bytes) -> list[int]:
+    words = _words(octets)
     return [(-1 if word & 1 else 1) * bisect_left(lattice.table, word >> 1) for word in words]
 
 
-def _product(rows: Matrix, columns: Matrix, error: Sequence[int]) -> list[int]:
+def product(rows: Matrix, columns: Matrix, error: Sequence[int]) -> list[int]:
     """The entries, row by row, of the product plus the error."""
     entries = (sum(map(mul, row, column)) for row in rows for column in columns)
     return [entry + added for entry, added in zip(entries, error, strict=True)]
@@ -87,6 +91,6 @@ def _encoded(lattice: Lattice, message: bytes) -> list[int]:
     return [(number >> bits * k) % 2**bits << lattice.bits - bits for k in range(SIDE * SIDE)]
 
 
-def _packed(lattice: Lattice, entries: Iterable[int]) -> bytes:
+def packed(lattice: Lattice, entries: Iterable[int]) -> bytes:
     digits = "".join(f"{entry % 2**lattice.bits:0{lattice.bits}b}" for entry in entries)
     return int(digits, 2).to_bytes(len(digits) // 8, "big")

@@ -1,11 +1,12 @@
 """The cores that work alone, by the names that users give."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import fields
 from random import Random
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
+from litepqc.soc.schemes.lab import ENGINE, Entry
 from litepqc.soc.schemes.mceliece import trials
 from litepqc.soc.schemes.trial import Trial
 
@@ -14,14 +15,6 @@ _MAKING_KEYS = (
     *("panel", "strip", "column_lanes", "column_buffer", "port_width", "key_buffer"),
     *("sort_stages", "shared_rams", "goppa_lanes", "fft_lanes"),
 )
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What a core does, and the keys of a profile that are its `settings`."""
-
-    purpose: str
-    settings: tuple[str, ...] = ()
 
 
 BLOCKS = {
@@ -50,7 +43,7 @@ BLOCKS = {
 CORES = BLOCKS | {
     "key_generator": Entry("one successful attempt at a key", _MAKING_KEYS),
     "decryptor": Entry("filling a key's tables, and one decryption", _DECODING),
-    "engine": Entry("a whole key exchange", tuple(each.name for each in fields(Profile))[1:]),
+    ENGINE: Entry("a whole key exchange", tuple(each.name for each in fields(Profile))[1:]),
 }
 
 

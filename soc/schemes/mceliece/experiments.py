@@ -1,19 +1,9 @@
 """What `litepqc leakage` runs for each core and operation, and what the secret of each is."""
 
-from dataclasses import replace
-from itertools import chain
 from random import Random
 
-from amaranth import Module, Signal
-from amaranth.lib import data, stream, wiring
-from amaranth.lib.wiring import In, Out
-
-from litepqc.cores.common.bits import ceil_div, cut
-from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import forward
-from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.engine import Engine
-from litepqc.cores.mceliece.interface import COMMAND, RESULT, MemoryMap, Operation, Status
+from litepqc.cores.mceliece.interface import RESULT, MemoryMap, Operation
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.mceliece.sim.engine import Places
@@ -21,8 +11,9 @@ from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes.mceliece.catalogue import trial_of
 from litepqc.soc.schemes.mceliece.engine_source import refusals
 from litepqc.soc.schemes.mceliece.samples import Expansion, Message
-from litepqc.soc.sim.experiment import Experiment, Secret
-from litepqc.soc.sim.switching import Job, Outcome, Recorder
+from litepqc.soc.sim.engine_experiment import EngineExperiment
+from litepqc.soc.sim.experiment import Experiment, FeedExperiment, Secret
+from litepqc.soc.sim.switching import Job
 from litepqc.soc.toolchain.cache import Announce
 
 OPERATIONS = ("keygen", "decap")
@@ -35,130 +26,32 @@ def experiment(name: str, params: ParameterSet, profile: Profile, progress: Anno
     return refusals(profile, lambda: _Block(name, params, profile, progress))
 
 
-class _Block(Experiment):
-    """Its secret is all of its input, but for any public key or ciphertext, which stays fixed."""
-
+class _Block(FeedExperiment):
     def __init__(
         self, name: str, params: ParameterSet, profile: Profile, progress: Announce
     ) -> None:
-        self._name, self._params, self._profile = name, params, profile
-        self.recorder = Recorder(
-            trial_of(name, params, profile, Random(0), easy=False).core, progress
-        )
+        self._name = name
+        super().__init__(lambda r: trial_of(name, params, profile, r, easy=False).feed, progress)
 
     def draw(self, random: Random, count: int) -> list[Secret]:
         secrets: list[Secret] = []
         while len(secrets) < count:
-            drawn = [self._secret(random) for _ in range(count - len(secrets))]
+            drawn = super().draw(random, count - len(secrets))
             if self._name == "key_generator":  # A failed attempt is shorter, and makes no key.
                 verdicts = [outcome.words["done"][0] for [outcome] in self.run(drawn)]
                 drawn = [secret for secret, good in zip(drawn, verdicts, strict=True) if good]
             secrets += drawn
         return secrets
 
-    def _secret(self, random: Random) -> Secret:
-        feed = trial_of(self._name, self._params, self._profile, random, easy=False).feed
-        octets = (
-            word.to_bytes(ceil_div(width, 8), "little")
-            for name, width in self.recorder.inputs.items()
-            if name != "public"
-            for word in feed.inputs[name]
-        )
-        job = Job(feed.inputs, feed.counts, feed.verdict, reset=True, record=True)
-        return Secret(b"".join(octets), [job])
 
-
-class _EngineOnRam(wiring.Component):
-    """An engine and a memory without wait states, on streams alone.
-
-    Ports:
-        store, stored: A word for the memory, and a pulse when it is there.
-        written: Each word that the engine writes to its `output` buffer.
-    """
-
-    command: stream.Interface
-    result: stream.Interface
-    store: stream.Interface
-    stored: stream.Interface
-    written: stream.Interface
-    activity: Signal
-
-    def __init__(self, memory: MemoryMap, places: Places) -> None:
-        self._memory, self._places, self._engine = memory, places, Engine(memory)
-        self.word = data.StructLayout(
-            {"data": memory.window.width, "address": memory.address_width}
-        )
-        super().__init__(
-            {
-                "command": In(stream.Signature(COMMAND)),
-                "result": Out(stream.Signature(RESULT)),
-                "store": In(stream.Signature(self.word)),
-                "stored": Out(stream.Signature(1)),
-                "written": Out(stream.Signature(memory.window.width)),
-                "activity": Out(Activity),
-            }
-        )
-
-    def elaborate(self, platform: object) -> Module:
-        m, window, places = Module(), self._memory.window, self._places
-        m.submodules.engine = engine = self._engine
-        m.submodules.ram = words = ram(
-            window.width, ceil_div(window.total_bytes, window.word_bytes)
-        )
-        read, write = words.read_port(), words.write_port()
-        port, request = engine.memory, engine.memory.request.payload
-        forward(m, self.command, engine.command)
-        forward(m, engine.result, self.result)
-        address = request.address * window.word_bytes
-        m.d.sync += port.response.valid.eq(port.request.valid & ~request.write)
-        m.d.comb += [
-            self.activity.eq(engine.activity),
-            engine.noise_failed.eq(1),
-            port.request.ready.eq(1),
-            port.idle.eq(~port.response.valid),
-            port.response.payload.eq(read.data),
-            read.addr.eq(request.address),
-            write.en.eq(port.request.valid & request.write),
-            write.addr.eq(request.address),
-            write.data.eq(request.data),
-            self.written.valid.eq(write.en & (address >= places.output) & (address < places.end)),
-            self.written.payload.eq(request.data),
-            self.store.ready.eq(1),
-            self.stored.valid.eq(self.store.valid),
-        ]
-        with m.If(self.store.valid):
-            stored = self.store.payload
-            m.d.comb += [write.en.eq(1), write.addr.eq(stored.address), write.data.eq(stored.data)]
-        return m
-
-
-class _OnEngine(Experiment):
+class _OnEngine(EngineExperiment):
     def __init__(self, params: ParameterSet, profile: Profile, progress: Announce) -> None:
         self._params, self._code = params, params.code
-        self._places = Places.packed(params.code, profile, params.code.draw_bytes)
-        self._memory = MemoryMap(params.code, profile, self._places.end)
-        self.recorder = Recorder(_EngineOnRam(self._memory, self._places), progress, "engine")
-        self.prelude = (replace(self._command(Operation.ZEROIZE), reset=True),)
-
-    def check(self, outcomes: list[Outcome]) -> None:
-        for word in chain.from_iterable(outcome.words["result"] for outcome in outcomes):
-            if (status := RESULT.from_bits(word)["status"]) != Status.OK:
-                raise BuildError(f"the engine failed with {status}, so no trace is reported")
-
-    def _command(self, operation: Operation, *, record: bool = False, **fields: int) -> Job:
-        form = {"semi_systematic": self._params.semi_systematic, "confirm": self._params.confirm}
-        word = self._places.command(operation, supplied=1, **form, **fields)
-        return Job({"command": [word]}, {"result": 1}, record=record)
-
-    def _input(self, octets: bytes) -> Job:
-        size, width = self._memory.word_bytes, self._memory.window.width
-        numbered = enumerate(cut(octets, size), self._places.input // size)
-        words = [address << width | word for address, word in numbered]
-        return Job({"store": words}, {"stored": len(words)})
-
-    def _output(self, outcome: Outcome, length: int) -> bytes:
-        size = self._memory.word_bytes
-        return b"".join(word.to_bytes(size, "little") for word in outcome.words["written"])[:length]
+        places = Places.packed(params.code, profile, params.code.draw_bytes)
+        form = {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
+        super().__init__(
+            Engine(MemoryMap(params.code, profile, places.end)), places, form, progress
+        )
 
     def _keygen(self, seed: bytes, *, record: bool = False) -> list[Job]:
         return [self._input(seed), self._command(Operation.KEYGEN, record=record)]

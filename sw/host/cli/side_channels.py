@@ -44,18 +44,17 @@ def leakage(options: Namespace) -> None:
         raise InputError(f"leakage needs {missing[0]}: install litepqc with its `leakage` extra")
     import numpy as np
 
-    from litepqc.soc.schemes.mceliece.catalogue import CORES
-    from litepqc.soc.schemes.mceliece.experiments import OPERATIONS, experiment
     from litepqc.sw.host.cli.choices import FIRST_BUILD
     from litepqc.sw.host.lab import traces, welch
+    from litepqc.sw.host.lab.labs import lab_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_outline, find_set
     from litepqc.sw.host.tables import text_table
 
-    name = known_name(options.name, [*OPERATIONS, *CORES])
-    params = parameter_sets.parameter_set(options.params)
-    profile = find_profile(options.profile).suited_to(params.code)
+    lab = lab_of(find_outline(options.params))
+    name, params = known_name(options.name, [*lab.operations, *lab.cores]), find_set(options.params)
+    profile = lab.suited(name, params, find_profile(options.profile, params), ())
     folder = File("--output", options.output)
     files = [File("--output", str(Path(options.output, each))) for each in _FILES]
     if folder.path.exists():
@@ -64,7 +63,7 @@ def leakage(options: Namespace) -> None:
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         recorded = traces.record(
-            experiment(name, params, profile, progress), options.traces, progress
+            lab.experiment(name, params, profile, progress), options.traces, progress
         )
         progress("Computing t")
         found = welch.assess(recorded)

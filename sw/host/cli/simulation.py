@@ -27,21 +27,18 @@ from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
 
 if TYPE_CHECKING:
-    from litepqc.cores.mceliece.params import ParameterSet
     from litepqc.sw.host.lab.sweep import Run
+    from litepqc.sw.host.schemes import AnySet
 
 TOY = "m=6,t=4,n=56"
 
-_ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")
-_LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
-_LARGE_FIELD = 2**11
 _MAX_WAVEFORMS = 64  # All are open at once, so that they are written together or not at all.
 
 
 def _incomplete(options: Namespace) -> str | None:
     if options.name is not None:
         return f"give --params, such as the toy code {TOY}" if options.params is None else None
-    wanted = options.params, options.changes, options.vcd, options.area, options.csv
+    wanted = options.changes, options.vcd, options.area, options.csv
     return "give the NAME of a core; `litepqc core` alone lists them" if any(wanted) else None
 
 
@@ -67,16 +64,18 @@ def _incomplete(options: Namespace) -> str | None:
 )
 def core(options: Namespace) -> None:
     from litepqc.soc.fpga import ecp5
-    from litepqc.soc.schemes.mceliece.catalogue import CORES
     from litepqc.sw.host.lab import sweep
+    from litepqc.sw.host.lab.labs import lab_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes.mceliece import parameter_sets
+    from litepqc.sw.host.schemes import find_outline, find_set
 
+    outline = None if options.params is None else find_outline(options.params)
     if options.name is None:
-        return _list_cores(options)
-    name, changes = known_name(options.name, CORES), sweep.combinations(options.changes)
-    params, profile = parameter_sets.parameter_set(options.params), find_profile(options.profile)
+        return _list_cores(options, outline)
+    lab, changes = lab_of(outline), sweep.combinations(options.changes, outline)
+    name, params = known_name(options.name, lab.cores), find_set(options.params)
+    profile = find_profile(options.profile, params)
     waveforms = _waveforms(options.vcd, len(changes))
     layouts = [File("--vcd", str(Path(file.name).with_suffix(".gtkw"))) for file in waveforms]
     tables = [] if options.csv is None else [File("--csv", options.csv)]
@@ -85,11 +84,11 @@ def core(options: Namespace) -> None:
     if options.area:
         ecp5.tool_command("yosys")  # A missing tool must not cost a simulation.
     points = [sweep.Point(name, params, profile, each) for each in changes]
-    _give_notices(name, params, changes[0].keys() - set(CORES[name].settings))
+    _give_notices(name, params, changes[0].keys() - set(lab.cores[name].settings))
 
     runs: list[Run] = []
     with Progress() as progress, TemporaryDirectory() as folder:
-        with_model = has_sage()
+        with_model = has_sage(lab.models)
         drafts = [Path(folder, Path(file.name).name) for file in waveforms]
         for k, point in enumerate(points):
             title = f"{name} ({k + 1} of {len(points)})" if points[1:] else name
@@ -118,10 +117,10 @@ def core(options: Namespace) -> None:
         raise DeviceError(f"{name} gave a wrong result in {counted(failed, 'run')}")
 
 
-def has_sage() -> bool:
+def has_sage(models: str) -> bool:
     try:
         with handlers_kept():  # Sage's own would end the program quietly at a hang-up.
-            import_module("litepqc.sage_ref.mceliece.blocks")
+            import_module(models)
     except ImportError:
         return False
     return True
@@ -135,16 +134,16 @@ def known_name(name: str, names: Collection[str]) -> str:
     raise InputError(f"there is no core {name!r}{hint}; there are {', '.join(names)}")
 
 
-def _list_cores(options: Namespace) -> None:
+def _list_cores(options: Namespace, params: AnySet | None) -> None:
     import textwrap
 
-    from litepqc.soc.schemes.mceliece.catalogue import CORES
+    from litepqc.sw.host.lab.labs import lab_of
     from litepqc.sw.host.profiles import find_profile
 
-    profile, indent = find_profile(options.profile), " " * 18
+    lab, profile, indent = lab_of(params), find_profile(options.profile, params), " " * 18
     lines: list[str] = []
     fields: dict[str, object] = {}
-    for name, entry in CORES.items():
+    for name, entry in lab.cores.items():
         settings = {key: getattr(profile, key) for key in entry.settings}
         fields[name] = {"purpose": entry.purpose, "settings": settings}
         shown = " ".join(f"{key}={str(value).lower()}" for key, value in settings.items())
@@ -152,7 +151,8 @@ def _list_cores(options: Namespace) -> None:
         lines += textwrap.wrap(shown, 80, initial_indent=indent, subsequent_indent=indent)
     lines += [
         f"\nThe settings are those of profile {profile.name}, and --with changes them. Try:",
-        f"  litepqc core fft --params {TOY} --with fft_lanes=1,2",
+        f"  litepqc core {lab.sweep[0]} --params {lab.toy} --with {lab.sweep[1]}",
+        "Another scheme's cores are listed if --params names one of its sets.",
     ]
     report(options, "\n".join(lines), cores=fields)
 
@@ -172,14 +172,15 @@ def _waveforms(name: str | None, runs: int) -> list[File]:
     return [file] if runs == 1 else [File("--vcd", str(each)) for each in numbered]
 
 
-def _give_notices(name: str, params: ParameterSet, idle_keys: set[str]) -> None:
+def _give_notices(name: str, params: AnySet, idle_keys: set[str]) -> None:
+    from litepqc.sw.host.lab.labs import lab_of
+
     notices = [f"{key} makes no difference to {name}" for key in sorted(idle_keys)]
-    code = params.code
-    if name not in _ANY_SIZE and (code.mt * code.n > _LARGE_MATRIX or code.q >= _LARGE_FIELD):
+    if (lab := lab_of(params)).is_slow(name, params):
         wait = "an hour or more" if name in ("engine", "key_generator") else "minutes"
         notices.append(
             f"at this size Amaranth's simulator can take long, perhaps {wait}. A toy code such as "
-            f"{TOY} takes seconds, and `litepqc bench` runs full sizes under Verilator"
+            f"{lab.toy} takes seconds, and `litepqc bench` runs full sizes under Verilator"
         )
     for notice in notices:
         print(f"litepqc: {notice}", file=sys.stderr)

@@ -7,22 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from random import Random
 from typing import Any
 
-from litepqc.cores.mceliece import sim
-from litepqc.cores.mceliece.engine import Engine
-from litepqc.cores.mceliece.interface import MemoryMap
-from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.sim import SimulationError
-from litepqc.soc.schemes.mceliece import exchange_check
-from litepqc.soc.schemes.mceliece.catalogue import CORES, trial_of
-from litepqc.soc.schemes.mceliece.engine_source import memory_map, refusals
-from litepqc.soc.schemes.mceliece.samples import Message
+from litepqc.soc.schemes.elaboration import refusals
+from litepqc.soc.schemes.lab import ENGINE
 from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.lab.labs import lab_of
 from litepqc.sw.host.profiles import setting
 from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.schemes import AnyProfile, AnySet
 
 MAX_RUNS = 256
 
@@ -43,7 +37,7 @@ class Run:
         return {"settings": self.settings, "cycles": self.cycles, **verdict, **self.details}
 
 
-def combinations(changes: Sequence[str]) -> list[Settings]:
+def combinations(changes: Sequence[str], params: AnySet | None = None) -> list[Settings]:
     """Every combination of the values in some `KEY=V[,V...]`. The last key varies fastest."""
     lists: dict[str, list[int | bool]] = {}
     for change in changes:
@@ -53,7 +47,9 @@ def combinations(changes: Sequence[str]) -> list[Settings]:
                 raise InputError("give KEY=VALUE, or several values as in fft_lanes=1,2,4")
             if key in lists:
                 raise InputError(f"{key} is given twice; list its values with commas")
-            lists[key] = list(dict.fromkeys(setting(key, text) for text in values.split(",")))
+            lists[key] = list(
+                dict.fromkeys(setting(key, text, params) for text in values.split(","))
+            )
         except InputError as error:
             raise InputError(f"--with {change}: {error}") from None
     if (count := math.prod(map(len, lists.values()))) > MAX_RUNS:
@@ -65,28 +61,23 @@ class Point:
     """The core `name` with some `changes` to a profile. Making it checks those."""
 
     def __init__(
-        self, name: str, params: ParameterSet, base: Profile, changes: Mapping[str, int | bool]
+        self, name: str, params: AnySet, base: AnyProfile, changes: Mapping[str, int | bool]
     ) -> None:
-        profile = replace(base, **changes)
-        if "strip" in CORES[name].settings:
-            within = {"port_width", "column_lanes"} - changes.keys()
-            profile = replace(
-                profile, **{k: min(getattr(profile, k), profile.strip) for k in within}
-            )
-        profile = profile.suited_to(params.code)
+        self._lab = lab_of(params)
+        profile = self._lab.suited(name, params, replace(base, **changes), changes.keys())
         if changes:
             profile = replace(profile, name=f"{base.name} with {describe(changes)}")
         self.name, self.params, self.profile = name, params, profile
-        keys = dict.fromkeys([*CORES[name].settings, *changes])
+        keys = dict.fromkeys([*self._lab.cores[name].settings, *changes])
         self.settings: Settings = {key: getattr(profile, key) for key in keys}
         refusals(profile, self._core)
 
     def run(self, progress: Progress, step: str, *, with_model: bool, vcd: Path | None) -> Run:
         def simulate() -> Run:
-            if self.name == "engine":
+            if self.name == ENGINE:
                 return self._exchange(progress, step, vcd, with_model=with_model)
             progress(step)
-            trial = trial_of(self.name, self.params, self.profile, Random(0))
+            trial = self._lab.trial(self.name, self.params, self.profile)
             result = trial.feed.run(vcd=vcd, watcher=lambda done, of: progress(step, done, of))
             progress("Checking its answers")
             return Run(self.settings, result.cycles, trial.fault(result, with_model=with_model))
@@ -109,10 +100,7 @@ class Point:
         return replace(run, details=run.details | asdict(size))
 
     def _core(self) -> Any:  # noqa: ANN401
-        if self.name == "engine":
-            usual = memory_map(self.params.code, self.profile, None)
-            return Engine(MemoryMap(self.params.code, self.profile, usual.buffer_bytes))
-        return trial_of(self.name, self.params, self.profile, Random(0), easy=False).core
+        return self._lab.core(self.name, self.params, self.profile)
 
     def _exchange(
         self, progress: Progress, step: str, vcd: Path | None, *, with_model: bool
@@ -120,20 +108,17 @@ class Point:
         def announce(operation: str) -> None:
             progress(f"{step}: {operation}")
 
-        seed, sent = Random(0).randbytes(SEED_BYTES), Message.made_up(self.params)
-        made = sim.exchange(self.params, self.profile, seed, sent.draw, vcd=vcd, announce=announce)
-        progress("Checking its answers")
-        fault = exchange_check.fault(made, seed, sent, with_model=with_model)
+        made = self._lab.exchange(self.params, self.profile, vcd, announce, with_model)
         details = {f"{name}_cycles": cycles for name, cycles in made.cycles.items()}
         details["attempts"] = made.attempts
-        return Run(self.settings, sum(made.cycles.values()), fault, details)
+        return Run(self.settings, sum(made.cycles.values()), made.fault, details)
 
 
 def describe(settings: Mapping[str, int | bool]) -> str:
     return ", ".join(f"{key}={str(value).lower()}" for key, value in settings.items())
 
 
-def as_csv(name: str, params: ParameterSet, runs: Sequence[Run]) -> bytes:
+def as_csv(name: str, params: AnySet, runs: Sequence[Run]) -> bytes:
     rows = [
         {"core": name, "params": params.name}
         | {key: str(value).lower() for key, value in run.settings.items()}

@@ -53,7 +53,7 @@ def record(experiment: Experiment, count: int, progress: Progress) -> Traces:
         own = labels[start : start + size]
         drawn = iter(experiment.draw(Random(start), sum(own)))
         secrets: list[Secret] = [next(drawn) if label == RANDOM else fixed for label in own]
-        traces = map(_joined, experiment.run(secrets))
+        traces = map(_joined, experiment.run(secrets, start))
         return [(trace, secret.data) for trace, secret in zip(traces, secrets, strict=True)]
 
     rows: list[tuple[NDArray[np.int16], bytes]] = []

@@ -65,7 +65,7 @@ def test_area_grows_with_lanes(core):
 
 
 def test_without_sage_it_says_which_answers_it_used(core, monkeypatch):
-    monkeypatch.setattr(simulation, "has_sage", lambda: False)
+    monkeypatch.setattr(simulation, "has_sage", lambda _: False)
     status, out, _ = core(f"multiplier {TOY}")
     assert status == 0
     assert "plain arithmetic; install the `sage` extra" in " ".join(out.split())
