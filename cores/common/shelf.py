@@ -9,6 +9,12 @@ from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import Buffer, forward, increment
 
 
+def bank_depths(width: int, depth: int) -> list[int]:
+    """Those of the shallowest block RAMs that hold `depth` words with little waste."""
+    most = 512 if width > 18 else 1024
+    return [min(most, depth - start) for start in range(0, depth, most)]
+
+
 class Shelf(wiring.Component):
     """`depth` words of `width` bits, which move at one a cycle.
 
@@ -33,13 +39,13 @@ class Shelf(wiring.Component):
         m, buffer = Module(), Buffer(self.width)
         m.submodules.buffer = ResetInserter(self.rewind)(buffer)
         forward(m, buffer.o, self.o)
-        low = ceil_log2(self.depth) if self.persistent else 9 if self.width > 18 else 10
+        depths = [self.depth] if self.persistent else bank_depths(self.width, self.depth)
+        low = ceil_log2(depths[0])
         written, asked, given = (Signal(range(self.depth)) for _ in range(3))
         reading, moving = Signal(), buffer.i.ready
 
         words = []
-        for bank, start in enumerate(range(0, self.depth, 2**low)):
-            size = min(2**low, self.depth - start)
+        for bank, size in enumerate(depths):
             m.submodules[f"bank_{bank}"] = rows = ram(self.width, size, persistent=self.persistent)
             read, write = rows.read_port(), rows.write_port()
             m.d.comb += [

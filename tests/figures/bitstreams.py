@@ -10,50 +10,76 @@ from dataclasses import asdict, replace
 from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.fpga.fit import choose_profile
-from litepqc.soc.fpga.routed import RoutedBuild
-from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
+from litepqc.soc.fpga.room import Wish, choose_builds
+from litepqc.soc.fpga.routed import RoutedBuild, RoutedEngine
+from litepqc.sw.host.schemes import find_set
 from tests.figures import tables
 from tests.figures.results import KEPT, result
 
 ROWS = {
-    "ulx3s": ("ulx3s-85f", "mceliece348864f", SEED),
-    "ulx3s-other-seed": ("ulx3s-85f", "mceliece348864f", 1),
-    "ulx3s-460896": ("ulx3s-85f", "mceliece460896f", SEED),
-    "ulx3s-8192128": ("ulx3s-85f", "mceliece8192128f", SEED),
-    "i9": ("colorlight-i9", "mceliece348864f", SEED),
-    "i5": ("colorlight-i5", "mceliece348864f", SEED),
-    "toy": ("ulx3s-12f", "m=6,t=4,n=56f", SEED),
+    "ulx3s": ("ulx3s-85f", ["mceliece348864f"], SEED),
+    "ulx3s-other-seed": ("ulx3s-85f", ["mceliece348864f"], 1),
+    "ulx3s-460896": ("ulx3s-85f", ["mceliece460896f"], SEED),
+    "ulx3s-8192128": ("ulx3s-85f", ["mceliece8192128f"], SEED),
+    "i9": ("colorlight-i9", ["mceliece348864f"], SEED),
+    "i5": ("colorlight-i5", ["mceliece348864f"], SEED),
+    "toy": ("ulx3s-12f", ["m=6,t=4,n=56f"], SEED),
+    "ulx3s-frodo-640": ("ulx3s-85f", ["FrodoKEM-640-SHAKE"], SEED),
+    "ulx3s-frodo-976": ("ulx3s-85f", ["FrodoKEM-976-SHAKE"], SEED),
+    "i9-frodo": ("colorlight-i9", ["FrodoKEM-976-SHAKE"], SEED),
+    "i9-frodo-aes": ("colorlight-i9", ["FrodoKEM-976-AES"], SEED),
+    "i5-frodo": ("colorlight-i5", ["FrodoKEM-976-SHAKE"], SEED),
+    "ulx3s-hybrid": ("ulx3s-85f", ["mceliece348864f", "FrodoKEM-976-SHAKE"], SEED),
 }
 
 
 def build(name, reuse):
-    board, params, seed = ROWS[name]
-    code, folder = parameter_set(params).code, KEPT / f"bitstream-{name}"
-    profile = replace(choose_profile(board, code, None), port_width=BOARDS[board].port_width)
-    line = f"build --board {board} --params {params} --placer-seed {seed} --output {folder}"
+    board, sets, seed = ROWS[name]
+    width, folder = BOARDS[board].port_width, KEPT / f"bitstream-{name}"
+    first, *beside = (
+        RoutedEngine(
+            each.params.name,
+            each.scheme.sizes(each.memory(width)),
+            replace(each.profile, port_width=width),
+            each.scheme.name,
+        )
+        for each in choose_builds(BOARDS[board], [Wish(find_set(each)) for each in sets])
+    )
+    options = " ".join(f"--params {each}" for each in sets)
+    line = f"build --board {board} {options} --placer-seed {seed} --output {folder}"
     built = result(folder.name, line, reuse)
-    assert built["profile"] == profile.name, "the default profile has changed since that build"
-    figures = (built[key] for key in ("luts", "flip_flops", "block_rams"))
-    clocks = round(built["mhz"], 1), built["clock_hz"]
-    sizes, minutes = [code.m, code.t, code.n], round(built["seconds"] / 60)
-    return RoutedBuild(board, params, sizes, profile, seed, *figures, *clocks, minutes)
+    profiles = [each["profile"] for each in (built, *built.get("beside", ()))]
+    assert profiles == [each.profile.name for each in (first, *beside)], "the default has changed"
+    return RoutedBuild(
+        board=board,
+        seed=seed,
+        **vars(first),
+        beside=tuple(beside),
+        **{key: built[key] for key in ("luts", "flip_flops", "block_rams", "clock_hz")},
+        dsps=built.get("dsps", 0),
+        mhz=round(built["mhz"], 1),
+        minutes=round(built["seconds"] / 60),
+    )
+
+
+def _names(build):
+    return [engine.params for engine in build.engines]
 
 
 def record(new):
-    rows = {(b.board, b.params, b.seed): b for b in (*routed.routed_builds(), new)}
-    ordered = [asdict(rows[key]) for key in ROWS.values() if key in rows]
+    rows = {repr((b.board, _names(b), b.seed)): b for b in (*routed.routed_builds(), new)}
+    ordered = [asdict(rows[key]) for key in map(repr, ROWS.values()) if key in rows]
     routed.FILE.write_text(json.dumps(ordered, indent=1) + "\n")
     routed.routed_builds.cache_clear()
 
 
 def table():
-    header = ["Board", "Set", "Seed", "LUTs", "Flip-flops", "Block RAMs"]
+    header = ["Board", "Set", "Seed", "LUTs", "Flip-flops", "Block RAMs", "DSPs"]
     header += ["Engine meets, MHz", "Its clock, MHz", "Minutes"]
     rows = [
         [
-            *(f"`{b.board}`", b.params, b.seed, b.luts, b.flip_flops),
-            f"{b.block_rams} of {BOARDS[b.board].block_rams}",
+            *(f"`{b.board}`", " and ".join(_names(b)), b.seed, b.luts, b.flip_flops),
+            *(f"{b.block_rams} of {BOARDS[b.board].block_rams}", b.dsps),
             *(f"{b.mhz:.1f}", f"{b.clock_hz / 1e6:g}", b.minutes),
         ]
         for b in routed.routed_builds()

@@ -15,7 +15,8 @@ def result(name, line, reuse):
     path = ROOT / KEPT / f"{name}.json"
     if not (reuse and path.exists()):
         print(f"litepqc {line}", flush=True)
-        command = [Path(sys.executable).with_name("litepqc"), *line.split(), "--json"]
+        name_of_command, *options = line.split()
+        command = [Path(sys.executable).with_name("litepqc"), name_of_command, "--json", *options]
         run = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE)
         if run.returncode:
             sys.exit(run.returncode)

@@ -1,10 +1,14 @@
 """A LiteX SoC as a board's target makes it, with the BIOS and DDR3, under the simulator."""
 
+from copy import copy
+from importlib import import_module
+from unittest.mock import patch
+
 from litedram.modules import MT41K64M16
 from litedram.phy.model import SDRAMPHYModel
 from litex.build.io import CRG
 from litex.build.sim import SimPlatform
-from litex.soc.cores.uart import RS232PHY, UART
+from litex.soc.cores.uart import RS232PHY, UART, RS232PHYModel
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCCore
 from litex.soc.interconnect import stream
@@ -19,19 +23,35 @@ from litepqc.soc.sim.simulator import Simulator
 CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are few cycles.
 
 
+def target_and_memory(target, **options):
+    """A target's SoC, and LiteDRAM's model of its chip, with the latencies of its PHY."""
+    with patch.object(SoCCore, "add_sdram", autospec=True, side_effect=SoCCore.add_sdram) as added:
+        kind = import_module(f"litex_boards.targets.{target}").BaseSoC
+        soc = kind(uart_name="stub", cpu_variant="standard", **options)
+    chip, settings = added.call_args.kwargs["module"], copy(added.call_args.kwargs["phy"].settings)
+    settings.phytype, settings.read_leveling = "SDRAMPHYModel", False  # It has nothing to train.
+    settings.bitslips = settings.delays = None
+    return soc, SDRAMPHYModel(chip, settings, clk_freq=soc.sys_clk_freq)
+
+
 class StockSoc(SoCCore):
-    def __init__(self, params, profile, beside=()):
+    """With a `memory` from `target_and_memory`, its line takes whole bytes, which is faster."""
+
+    def __init__(self, params, profile, beside=(), memory=None):
         platform = SimPlatform("stock", [])
         pins = harness_pins(platform)
         super().__init__(platform, CLOCK, integrated_rom_size=0x10000, with_uart=False)
         self.crg = CRG(pins["clk"])
         self.sram.mem.init = None
-        self.uart_phy = RS232PHY(pins["line"], CLOCK, BAUD)
+        self.uart_phy = (
+            RS232PHYModel(pins["serial"]) if memory else RS232PHY(pins["line"], CLOCK, BAUD)
+        )
         self.uart = UART(self.uart_phy)
         self.irq.add("uart")
-        chip = MT41K64M16(100e6, "1:4")
-        self.ddrphy = SDRAMPHYModel(chip, data_width=16, clk_freq=100e6)
-        self.add_sdram("sdram", phy=self.ddrphy, module=chip)
+        self.ddrphy = memory or SDRAMPHYModel(
+            MT41K64M16(100e6, "1:4"), data_width=16, clk_freq=100e6
+        )
+        self.add_sdram("sdram", phy=self.ddrphy, module=self.ddrphy.module)
         for test in ("DATA", "ADDR"):
             self.add_constant(f"MEMTEST_{test}_SIZE", 1024)
 
@@ -49,11 +69,11 @@ class StockSoc(SoCCore):
 class StockSimulator(Simulator):
     """`folder` becomes LiteX's build folder."""
 
-    def __init__(self, params, profile, folder, beside=()):
+    def __init__(self, params, profile, folder, beside=(), memory=None):
         super().__init__(params, profile, beside=beside)
         self.memory, *self._memories_beside = (build.memory(128) for build in self._builds)
-        self._baudrate = BAUD * CLOCK_HZ / CLOCK
-        self._folder, soc = folder, StockSoc(params, profile, beside)
+        self._baudrate = None if memory else BAUD * CLOCK_HZ / CLOCK
+        self._folder, soc = folder, StockSoc(params, profile, beside, memory)
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for word in soc.rom.mem.init))

@@ -1,14 +1,24 @@
 """Which profiles fit which boards, known without waiting for synthesis."""
 
+from collections.abc import Iterator
+
+from litepqc.cores.common.shelf import bank_depths
 from litepqc.cores.frodo.interface import KEM, MemoryMap, Operation
-from litepqc.cores.frodo.params import SIDE, Lattice
+from litepqc.cores.frodo.params import SECRET_BITS, SIDE, Lattice
 from litepqc.cores.frodo.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga.boards import DOUBT, SOC_SIZE, Board, Size
+from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
 from litepqc.soc.schemes.frodo.engine_source import memory_map
 
-_LUTS = {"fixed": 11_000, "multiplier": 125, "further_keccak": 3_700, "aes_round": 600}
-_AES_ROUND_BLOCK_RAMS = 8
+_LUTS = {
+    "fixed": 10_000,
+    "lane": 1_100,
+    "multiplier": 20,
+    "further_keccak": 6_200,
+    "aes_round": 500,
+}
+_STORE_BLOCK_RAMS, _AES_KEY_BLOCK_RAMS, _AES_ROUND_BLOCK_RAMS = 1, 2, 8
 
 
 def dsps(memory: MemoryMap) -> int:
@@ -17,21 +27,36 @@ def dsps(memory: MemoryMap) -> int:
 
 
 def predict_size(memory: MemoryMap) -> Size:
-    """A rough figure for a board's whole SoC. Synthesis has the last word."""
+    """That of a board's whole SoC. The logic is a rough figure, and synthesis has the last word."""
     lattice, profile = memory.lattice, memory.profile
-    rounds = profile.aes_rounds if lattice.aes else 0
+    tile, rounds = profile.tile(lattice), profile.aes_rounds if lattice.aes else 0
     counts = {
         "fixed": 1,
+        "lane": tile.lanes,
         "multiplier": dsps(memory),
-        "further_keccak": 0 if lattice.aes else profile.keccak_cores - 1,
+        "further_keccak": 0 if lattice.aes else tile.rows - 1,
         "aes_round": rounds,
     }
     luts = sum(count * _LUTS[kind] for kind, count in counts.items())
-    narrow = profile.tile(lattice).lanes < 4 and lattice.n <= 1024
-    block_rams = lattice.n // 80 + (24 if narrow else 32) + rounds * _AES_ROUND_BLOCK_RAMS
+    block_rams = _STORE_BLOCK_RAMS + sum(ram_size(shape).block_rams for shape in _rams(memory))
+    if lattice.aes:
+        block_rams += _AES_KEY_BLOCK_RAMS + rounds * _AES_ROUND_BLOCK_RAMS
     return Size(
-        SOC_SIZE.luts + luts, SOC_SIZE.flip_flops + luts // 2, SOC_SIZE.block_rams + block_rams
+        SOC_SIZE.luts + luts, SOC_SIZE.flip_flops + 2 * luts // 3, SOC_SIZE.block_rams + block_rams
     )
+
+
+def _rams(memory: MemoryMap) -> Iterator[RamShape]:
+    lattice, tile = memory.lattice, memory.profile.tile(memory.lattice)
+    n, lanes, width = lattice.n, tile.lanes, tile.word_bits
+    secrets = RamShape(lanes * (16 if memory.profile.masked else SECRET_BITS), n // lanes)
+    yield from SIDE * [secrets, RamShape(width, (n + SIDE) // lanes)]
+    if set(memory.operations) != {Operation.ENCAP}:
+        yield RamShape(width, 8 * lattice.packed_bytes(n) // width)
+        yield RamShape(lanes * SECRET_BITS, SIDE * n // lanes)
+    if Operation.DECAP in memory.operations:
+        depths = bank_depths(width, 8 * lattice.packed_bytes(n + SIDE) // width)
+        yield from (RamShape(width, depth) for depth in depths)
 
 
 def profiles_that_fit(
