@@ -74,7 +74,7 @@ def core(options: Namespace) -> None:
     if options.name is None:
         return _list_cores(options, outline)
     lab, changes = lab_of(outline), sweep.combinations(options.changes, outline)
-    name, params = known_name(options.name, lab.cores), find_set(options.params)
+    name, params = known_name(options.name, lab.cores), find_set(str(options.params))
     profile = find_profile(options.profile, params)
     waveforms = _waveforms(options.vcd, len(changes))
     layouts = [File("--vcd", str(Path(file.name).with_suffix(".gtkw"))) for file in waveforms]

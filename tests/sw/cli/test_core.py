@@ -102,7 +102,7 @@ def test_every_part_of_an_exchange_is_checked_without_sage():
     ("line", "status", "message"),
     [
         ("fft", 2, "give --params"),
-        (TOY, 2, "give the NAME"),
+        ("--area", 2, "give the NAME"),
         (f"FTT {TOY}", 1, "did you mean fft?"),
         (f"fft {TOY} --with fft_lanes", 1, "give KEY=VALUE"),
         (f"fft {TOY} --with fft_lane=2", 1, "fft_lanes"),
