@@ -117,8 +117,8 @@ def test_a_session_for_a_scheme_that_the_soc_lacks_can_do_nothing(terminal):
     opened = ask(Frame(FrameKind.OPEN, 0, session=1))
     assert opened.payload == f"board=simulator\ncodes={PLAIN.name}\n".encode()
     assert ask(Frame(FrameKind.RUN, 9, session=1, offset=1)).kind == FrameKind.REFUSED
-    assert f"\ncode={PLAIN.name}\n".encode() in ask(Frame(FrameKind.OPEN, 1, session=2)).payload
-    assert ask(Frame(FrameKind.RUN, 9, session=2, offset=1)).kind == FrameKind.DONE
+    assert f"\ncode={PLAIN.name}\n".encode() in ask(Frame(FrameKind.OPEN, 1, session=1)).payload
+    assert ask(Frame(FrameKind.RUN, 9, session=1, offset=1)).kind == FrameKind.DONE
 
 
 def test_each_engine_of_a_board_has_its_own_key_and_lock():

@@ -37,6 +37,7 @@ static struct {
     uint32_t id;   /* Zero if no session is open. */
     uint32_t runs; /* The number of the last command, whose result is kept for a repeat. */
     struct block result;
+    uint8_t target; /* That of its OPEN. */
     bool running; /* That command has not ended. */
     bool closed;  /* The host has left in the meantime. */
 } session;
@@ -147,8 +148,9 @@ __attribute__((noinline)) static void serve(const struct header *request)
     bool block_fits = request->length <= MAX_PAYLOAD && request->offset % 4 == 0;
 
     if (request->kind == OPEN) {
-        if (!in_session) {
+        if (!in_session || request->target != session.target) {
             begin_session(request->session);
+            session.target = request->target;
             service_choose(request->target);
         }
         reply(request, DONE, service_description());
