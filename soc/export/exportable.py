@@ -17,9 +17,11 @@ class Exportable:
         memory_table: Takes a memory map, and gives the sizes that a user needs, by their meanings.
         script: Takes a set and a memory map.
         blocks: Takes a set and a profile, and gives a way to make each block's trial, by its name.
+        array: What a port means that is an array of `{length}` words.
     """
 
     engine: type[Any]
     memory_table: Callable[[Any], dict[str, int]]
     script: Callable[[Any, Any], Script]
     blocks: Callable[[Any, Any], Mapping[str, Callable[[], Trial]]]
+    array: str

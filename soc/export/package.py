@@ -45,7 +45,8 @@ class Package:
 
 def export_block(name: str, params: AnySet, profile: AnyProfile) -> Package:
     build = Build(params, profile)
-    known = EXPORTS[build.scheme.name].blocks(params, build.memory().profile)
+    exportable = EXPORTS[build.scheme.name]
+    known = exportable.blocks(params, build.memory().profile)
     if name not in known:
         raise BuildError(f"there is no core {name!r}; there are {', '.join(['engine', *known])}")
     module = f"{build.scheme.name}_{name}"
@@ -55,7 +56,7 @@ def export_block(name: str, params: AnySet, profile: AnyProfile) -> Package:
         return trial, to_verilog(trial.core, module)
 
     trial, verilog = refusals(profile, convert)
-    pins = ports.ports_of(trial.core.signature)
+    pins = ports.ports_of(trial.core.signature, exportable.array)
     about = _describe(inspect.getdoc(trial.core), pins)
     bench = testbenches.for_block(module, pins, trial)
     return _package(module, params, profile, verilog, about, bench)

@@ -8,6 +8,8 @@ from amaranth.lib import data, wiring
 from litepqc.soc.bridge import flatten
 from litepqc.soc.markdown import bit_range, markdown_table
 
+PLANES = "{length} planes: bit j of plane k is bit k of element j"
+
 
 @dataclass(frozen=True)
 class Port:
@@ -17,20 +19,20 @@ class Port:
     fields: str = ""
 
 
-def ports_of(signature: wiring.Signature) -> list[Port]:
-    """Those that `to_verilog` gives a component with `signature`."""
+def ports_of(signature: wiring.Signature, array: str = PLANES) -> list[Port]:
+    """Those that `to_verilog` gives a component with `signature`. `array` describes an array."""
     return [Port("clk", 1, False), Port("rst", 1, False)] + [
-        Port(name, len(value), member.flow == wiring.Out, _fields(member.shape))
+        Port(name, len(value), member.flow == wiring.Out, _fields(member.shape, array))
         for name, member, value in flatten(signature, signature.create())
     ]
 
 
-def _fields(shape: object) -> str:
+def _fields(shape: object, array: str) -> str:
     if isinstance(shape, data.StructLayout):
         places = ((name, field.offset, field.width) for name, field in shape if field.width)
         return ", ".join(f"`{name}` {bit_range(start, width)}" for name, start, width in places)
     if isinstance(shape, data.ArrayLayout):
-        return f"{shape.length} planes: bit j of plane k is bit k of element j"
+        return array.format(length=shape.length)
     return ""
 
 

@@ -12,6 +12,7 @@ from litepqc.cores.mceliece import profiles as mceliece
 from litepqc.sage_ref.frodo import kem
 from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes.build import Build
+from litepqc.soc.schemes.frodo.trials import TRIALS
 from litepqc.sw.host.cli import main
 from tests.programs import icarus
 from tests.reuse import test_stock_soc as stock
@@ -42,6 +43,12 @@ def test_the_testbench_passes_and_fails_on_a_wrong_answer(tmp_path):
     image.write_text(f"{text[:-1]}{int(text[-1], 16) ^ 1:x}\n")
     with pytest.raises(BuildError, match=r"FAIL .* wrong encapsulation"):
         simulate(module, tmp_path)
+
+
+@pytest.mark.parametrize("core", TRIALS)
+def test_each_block_passes_its_testbench_and_is_listed(tmp_path, core):
+    assert "PASS" in simulate(export(tmp_path, TOY.name, f"--core {core}"), tmp_path)
+    assert f"`{core}`" in (stock.EXAMPLES.parent / "docs/verilog.md").read_text()
 
 
 @pytest.mark.slow

@@ -1,15 +1,19 @@
 """FrodoKEM's side of the export as Verilog."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from random import Random
 
 from litepqc.cores.frodo.contract import time_limits
 from litepqc.cores.frodo.engine import Engine
 from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
+from litepqc.cores.frodo.profiles import Profile
 from litepqc.soc.export.exportable import Exportable
 from litepqc.soc.export.script import Script
 from litepqc.soc.schemes.frodo import answers
+from litepqc.soc.schemes.frodo.trials import TRIALS
+from litepqc.soc.schemes.trial import Trial
 
 _STIR_BYTES = 32
 _SLOWEST_BUS = 16
@@ -81,4 +85,16 @@ def _memory_table(memory: MemoryMap) -> dict[str, int]:
     }
 
 
-EXPORT = Exportable(Engine, _memory_table, _Script, blocks=lambda _params, _profile: {})
+def _blocks(params: ParameterSet, profile: Profile) -> dict[str, Callable[[], Trial]]:
+    return {
+        name: partial(trial, Random(0), params.lattice, profile) for name, trial in TRIALS.items()
+    }
+
+
+EXPORT = Exportable(
+    Engine,
+    _memory_table,
+    _Script,
+    _blocks,
+    "A word from each of {length} rows of A, the first lowest",
+)

@@ -8,6 +8,7 @@ from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.export.exportable import Exportable
+from litepqc.soc.export.ports import PLANES
 from litepqc.soc.export.script import Script
 from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.soc.schemes.mceliece.samples import Expansion, Message, extension, hashed, sixteen_bit
@@ -100,4 +101,4 @@ def _memory_table(memory: MemoryMap) -> dict[str, int]:
     }
 
 
-EXPORT = Exportable(Engine, _memory_table, _Script, blocks)
+EXPORT = Exportable(Engine, _memory_table, _Script, blocks, PLANES)
