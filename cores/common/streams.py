@@ -224,18 +224,21 @@ class Gearbox(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m, unit = Module(), gcd(self.i_width, self.o_width)
         taken, given = self.i_width // unit, self.o_width // unit
-        bits, level = Signal(self.i_width + self.o_width - unit), Signal(range(taken + given))
-        rest, left = Signal.like(bits), Signal.like(level)
-        m.d.comb += [
-            self.o.valid.eq(level >= given),
-            self.o.payload.eq(bits),
-            rest.eq(Mux(self.o.valid, bits >> self.o_width, bits)),
-            left.eq(Mux(self.o.valid, level - given, level)),
-        ]
+        bits = Signal(self.i_width + self.o_width - unit)
+        left = Signal(range(max(taken, given)))  # The units that there are, but for those on `o`.
+        rest = Mux(self.o.valid, bits >> self.o_width, bits)
+        m.d.comb += self.o.payload.eq(bits)
         with m.If(self.o.ready | ~self.o.valid):
-            m.d.comb += self.i.ready.eq(left < given)
-            m.d.sync += [bits.eq(rest), level.eq(left)]
-        with m.If(fires(self.i)):
-            shift = left[: (given - 1).bit_length()] * unit
-            m.d.sync += [bits.eq(rest | self.i.payload << shift), level.eq(left + taken)]
+            m.d.sync += bits.eq(rest | Mux(fires(self.i), self.i.payload << left * unit, 0))
+            with m.Switch(left):  # A table is quicker than sums.
+                for before in range(max(taken, given)):
+                    with m.Case(before):
+                        m.d.comb += self.i.ready.eq(before < given)
+                        self._hold(m, left, before, given)
+                        with m.If(self.i.valid & (before < given)):
+                            self._hold(m, left, before + taken, given)
         return m
+
+    def _hold(self, m: Module, left: Signal, units: int, given: int) -> None:
+        whole = units >= given
+        m.d.sync += [self.o.valid.eq(whole), left.eq(units - given if whole else units)]

@@ -13,7 +13,7 @@ class WideHasher(wiring.Component):
     """Does what a `Hasher` does, and also moves whole words wherever bytes have filled one.
 
     Ports:
-        restart, prefix, i, end, bytes, busy: As a `Hasher`'s.
+        restart, prefix, i, end, bytes, busy: As a `Hasher`'s, but a restart takes a cycle longer.
         shake128, seeds: The sponge's.
         i_words: More of the message.
         words: More of the hash.
@@ -53,12 +53,12 @@ class WideHasher(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.sponge = sponge = self._sponge
-        m.d.comb += [sponge.restart.eq(self.restart), sponge.shake128.eq(self.shake128)]
+        m.d.sync += [sponge.restart.eq(self.restart), sponge.shake128.eq(self.shake128)]
         forward(m, self.seeds, sponge.seeds)
-        m.submodules.gather = ResetInserter(self.restart)(self._gather())
+        m.submodules.gather = ResetInserter(sponge.restart)(self._gather())
 
         unpack = Unpack(8, sponge.width // 8)
-        m.submodules.unpack = ResetInserter(self.restart)(unpack)
+        m.submodules.unpack = ResetInserter(sponge.restart)(unpack)
         forward(m, unpack.o, self.bytes)
         for sink in (unpack.i, self.words):
             m.d.comb += [sink.valid.eq(sponge.o.valid), sink.payload.eq(sponge.o.payload[0])]
@@ -77,7 +77,7 @@ class WideHasher(wiring.Component):
         byte = Mux(
             self.end.valid, SUFFIX, Mux(self.prefix.valid, self.prefix.payload, self.i.payload)
         )
-        free = word.ready | ~word.valid
+        free = (word.ready | ~word.valid) & ~self._sponge.restart
         m.d.comb += [port.ready.eq(free) for port in (*narrow, self.i_words)]
         with m.If(free):
             m.d.sync += [word.valid.eq(self.i_words.valid), word.payload.last.eq(self.end.valid)]

@@ -75,6 +75,7 @@ class Matrix(wiring.Component):
     def __init__(self, lattice: Lattice, tile: Tile, *, masked: bool = False) -> None:
         self.lattice, self.tile = lattice, tile
         self._multipliers = Multipliers(lattice.n, tile, 16 if masked else SECRET_BITS)
+        self._reading, self._taking_a = Signal(name="reading"), Signal(name="taking_a")
         words = stream.Signature(tile.word_bits)
         super().__init__(
             {
@@ -162,6 +163,10 @@ class Matrix(wiring.Component):
         m.d.sync += [
             mode.by_rows.eq(action.as_value().matches(Action.A_TIMES_SECRET, Action.DECRYPT)),
             mode.unit.eq(Cat(adds | subtracts, subtracts)),
+            self._reading.eq(action.as_value().matches(Action.READ, Action.PACK)),
+            self._taking_a.eq(
+                action.as_value().matches(Action.SECRET_TIMES_A, Action.A_TIMES_SECRET)
+            ),
             mode.fresh.eq(action.as_value().matches(Action.SET, Action.DECRYPT)),
         ]
 
@@ -181,7 +186,7 @@ class Matrix(wiring.Component):
             m.d.comb += [
                 step.address.eq(Mux(row_in_each_bank, inner, outer)),
                 step.bank.eq(Mux(row_in_each_bank, outer, inner)),
-                step.read.eq(self._multipliers.mode.unit == 0),
+                step.read.eq(self._reading),
                 step.write.eq(~step.read << step.bank),
             ]
 
@@ -212,11 +217,11 @@ class Matrix(wiring.Component):
 
         with m.If(beyond_a):
             take(more_columns, more_columns.payload)
-        with m.Elif(action.as_value().matches(Action.SECRET_TIMES_A, Action.A_TIMES_SECRET)):
+        with m.Elif(self._taking_a):
             take(self.a, self.a.payload)
         with m.Else():
             m.d.comb += step.payload.tile.eq(words.o.payload.replicate(tile.rows))
-            with m.If(step.payload.read):
+            with m.If(self._reading):
                 m.d.comb += step.valid.eq(running & room)
             with m.Else():
                 take(words.o, words.o.payload.replicate(tile.rows))
@@ -226,6 +231,7 @@ class Matrix(wiring.Component):
         step, read, depth = self._multipliers.step, self._multipliers.o, SIDE**2 // self.tile.lanes
         m.submodules.queue = queue = SyncFIFOBuffered(width=self.tile.word_bits, depth=depth + 1)
         m.submodules.packer = packer = Packer(self.lattice, self.tile.lanes)
+        m.submodules.packed = packed = Buffer(self.tile.word_bits)
         m.d.comb += [queue.w_en.eq(read.valid), queue.w_data.eq(read.payload)]
         queued, packing = cast(stream.Interface, queue.r_stream), Signal()
         with m.If(
@@ -234,9 +240,10 @@ class Matrix(wiring.Component):
             m.d.sync += packing.eq(self.job.payload.action == Action.PACK)
         gate(m, queued, packer.i, packing)
         gate(m, queued, self.o, ~packing)
-        forward(m, packer.o, self.packed_o)
+        forward(m, packer.o, packed.i)
+        forward(m, packed.o, self.packed_o)
 
-        owed, asking = Signal(range(depth + 1)), step.valid & step.payload.read
+        owed, asking = Signal(range(depth + 1)), step.valid & self._reading
         with m.If(asking != fires(queued)):
             m.d.sync += owed.eq(owed + Mux(asking, 1, -1))
-        return owed != depth
+        return ~owed[-1]

@@ -37,10 +37,11 @@ ROUND_CONSTANTS = _powers(0b10)[:ROUNDS]
 
 
 def _substitute(m: Module, word: Value, enable: Value | int = 1) -> list[Value]:
-    """The S-box of each byte, a cycle later. Two bytes share a block RAM."""
+    """The S-box of each byte, a cycle later. Two bytes share a block RAM, in place of 600 LUTs."""
     results: list[Value] = []
     for pair in range(0, len(word), 16):
-        m.submodules += (table := Memory(shape=8, depth=256, init=S_BOX))
+        table = Memory(shape=8, depth=256, init=S_BOX, attrs={"rom_style": "block"})
+        m.submodules += table
         for start in (pair, pair + 8):
             port = table.read_port()
             m.d.comb += [port.addr.eq(word[start : start + 8]), port.en.eq(enable)]

@@ -22,7 +22,7 @@ class Sponge(wiring.Component):
     absorb a message, but all can expand a seed. Timing depends only on lengths.
 
     Ports:
-        restart: A pulse, at any time, that begins a new message. Reset does the same.
+        restart: A pulse, at any time, that begins a new message with the next cycle's word.
         shake128: At that pulse, whether the hash is SHAKE128 and not SHAKE256.
         i: The message. Its `last` word is not full, and has the `SUFFIX` after its last byte.
         seeds: In place of a message, one of `seed_bytes` for each core, for SHAKE128. They give
@@ -127,7 +127,6 @@ class Sponge(wiring.Component):
                 m.d.sync += [busy.eq(1), spent.eq(0), squeezing.eq(1), expanding.eq(1)]
 
         with m.If(self.restart):
-            m.d.comb += self.i.ready.eq(0)
             flags = (busy, closed, squeezing, expanding, self._seeded, self._absorbing)
             m.d.sync += [each.eq(0) for each in (round_, block, self.o.valid, *flags)]
             m.d.sync += [self._loading.eq(1), spent.eq(1), self._wide.eq(self.shake128)]
