@@ -37,8 +37,7 @@ def decapsulation(*, zero_masks, count=TRACES):
     return {stage: found.summary(cycles) for stage, cycles in recorded.stages.items()}
 
 
-def table():
-    masked, unmasked = (decapsulation(zero_masks=zero) for zero in (False, True))
+def table(masked, unmasked):
     header = ["Stage", "Cycles", "Those that leak", r"Highest \|t\|"]
     header += ["With zero masks: those that leak", r"Highest \|t\|"]
     rows = [
