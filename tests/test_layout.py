@@ -20,7 +20,7 @@ ROOT = Path(__file__).parents[1]
 RELEASED = [
     line.split() for line in (ROOT / "tests" / "released_names.txt").read_text().splitlines()[1:]
 ]
-SCHEMES = {"mceliece", "frodo"}
+SCHEMES = {"mceliece", "frodo", "xmss"}
 SHARED = (
     *("cores/common", "cores/hashes", "cores/engine", "cores/sim", "sage_ref"),
     *("soc/peripherals", "soc/toolchain", "sw/host/wire"),

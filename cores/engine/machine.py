@@ -1,8 +1,9 @@
 """The units that every engine has, and the steps that drive them."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from enum import Enum
+from itertools import accumulate, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from amaranth import Const, Elaboratable, Module, Value
@@ -28,13 +29,18 @@ _Hasher = TypeVar("_Hasher", bound=Hasher | WideHasher)
 
 
 class Stretch(NamedTuple):
-    """A place in the store whose `size` depends on the command."""
+    """A place in the store that is not known until the program runs."""
 
-    start: int
+    start: Value | int
     size: Value
 
 
 Place = range | Stretch
+
+
+def divided(whole: range, sizes: Sequence[int]) -> list[range]:
+    """Places of these `sizes`, one after another."""
+    return [whole[start:stop] for start, stop in pairwise(accumulate(sizes, initial=0))]
 
 
 def _size(place: Place) -> Value | int:

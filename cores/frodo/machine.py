@@ -5,16 +5,15 @@ from contextlib import contextmanager
 from functools import cached_property
 
 from amaranth import Const, Mux, Signal, Value
-from amaranth.lib import stream, wiring
+from amaranth.lib import stream
 
 from litepqc.cores.common.streams import forward, gate
 from litepqc.cores.engine import generator
 from litepqc.cores.engine.contract import Contract
-from litepqc.cores.engine.machine import Machine, Stretch
-from litepqc.cores.engine.mover import Mover
+from litepqc.cores.engine.machine import Stretch, divided
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.engine.wide_hasher import WideHasher
-from litepqc.cores.engine.word_ports import Intake, Outlet
+from litepqc.cores.engine.word_machine import WordMachine
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.expander import AesExpander, ShakeExpander, sponge_for
 from litepqc.cores.frodo.interface import MemoryMap
@@ -25,8 +24,8 @@ from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, ParameterSet
 from litepqc.cores.frodo.sampler import Sampler
 
 
-class FrodoMachine(Machine[WideHasher]):
-    """A `Machine` that can also `pour` words. Its store has only the short strings.
+class FrodoMachine(WordMachine[WideHasher]):
+    """Its words are those of a tile's row, and its store has only the short strings.
 
     The key's RAMs and the message are added when a routine first names them, so an engine without
     that routine does not have them.
@@ -43,25 +42,21 @@ class FrodoMachine(Machine[WideHasher]):
         kept, spare = (size, SEED_A_BYTES, size), (SEED_A_BYTES, size, size, 2 * size, 2 * size)
         hasher = WideHasher(sponge_for(lattice, tile))
         super().__init__(
-            contract, job, hasher, key_bytes=sum(kept), spare_bytes=sum(spare), ports=1
+            contract,
+            job,
+            hasher,
+            key_bytes=sum(kept),
+            spare_bytes=sum(spare),
+            word_bits=tile.word_bits,
         )
-        self.rejection, self.own_seed_a, self.own_hash = _divided(self.secret_key, kept)
-        self.seed_a, self.key_hash, self.session_key, seed, salt = _divided(self.spare, spare)
+        self.rejection, self.own_seed_a, self.own_hash = divided(self.secret_key, kept)
+        self.seed_a, self.key_hash, self.session_key, seed, salt = divided(self.spare, spare)
         self.noise_seed = Stretch(seed.start, self.by_form(lambda form: form.noise_seed_bytes))
         self.salt = Stretch(salt.start, self.by_form(lambda form: form.salt_bytes))
-        self.activity = Signal(Activity)
-
-        width = self.window.width
-        self.intake = self.add("intake", Intake(width, tile.word_bits))
-        self.outlet = self.add("outlet", Outlet(self.window.address_width, width, tile.word_bits))
         self.sampler = self.add("sampler", Sampler(lattice, tile.lanes))
         self.matrix = self.add("matrix", Matrix(lattice, tile, masked=profile.masked))
         self.expander = self.add("expander", self._expander())
-        gate(self.m, self.reader.words, self.intake.i, self.units["intake"].use)
         gate(self.m, hasher.words, self.sampler.i, self.units["sampler"].use)
-        self.m.d.comb += self.intake.restart.eq(self.reader.start.valid)
-        wiring.connect(self.m, self.outlet.memory, self.ports[0])
-        self._pourer = Mover(self, tile.word_bits, "poured")
 
     def _expander(self) -> AesExpander | ShakeExpander:
         if self.lattice.aes:
@@ -86,37 +81,16 @@ class FrodoMachine(Machine[WideHasher]):
         forms = (ParameterSet(self.lattice, ephemeral) for ephemeral in (True, False))
         return Mux(self.command.ephemeral, *map(size, forms))
 
-    def enter(self, stage: Activity) -> None:
-        with self.step():
-            self.m.d.sync += self.activity.eq(stage)
-
     def pulse(self, signal: Signal) -> None:
         with self.step():
             self.m.d.comb += signal.eq(1)
 
-    def pour(self, source: stream.Interface, *sinks: stream.Interface, size: int) -> None:
-        """Gives each of `sinks` the next `size` bytes of `source`, in words."""
-        self._pourer.copy(source, sinks, 8 * size // self.tile.word_bits)
-
     def pour_rows(self, source: stream.Interface, *sinks: stream.Interface, rows: int) -> None:
-        """The same for `rows` times eight entries."""
+        """Pours `rows` times eight entries."""
         self.pour(source, *sinks, size=2 * SIDE * rows)
 
     def pour_packed(self, source: stream.Interface, *sinks: stream.Interface, rows: int) -> None:
         self.pour(source, *sinks, size=self.lattice.packed_bytes(rows))
-
-    def open_words(self, address: Value, size: Value | int) -> None:
-        """Has `intake` fetch the `size` bytes at `address`."""
-        self.wake(self.intake)
-        self.open_input(address, size)
-
-    def open_outlet(self, address: Value) -> None:
-        self.wake(self.outlet)
-        self.send(self.outlet.start, self.word_address(address))
-
-    def close_buffers(self) -> None:
-        self.send(self.outlet.flush)
-        super().close_buffers()
 
     def with_randomness(self, size: Value, use: Callable[[stream.Interface], None]) -> None:
         """Lets `use` take `size` bytes: the command's if they are supplied, or else drawn ones."""
@@ -169,12 +143,3 @@ class FrodoMachine(Machine[WideHasher]):
         """The store outlasts a command, so no wipe does this."""
         self.enter(Activity(0))
         self.save(self.zeros, self.spare)
-
-    def finish(self) -> None:
-        self._pourer.finish()
-        super().finish()
-
-
-def _divided(whole: range, sizes: tuple[int, ...]) -> list[range]:
-    starts = (sum(sizes[:k]) for k in range(len(sizes)))
-    return [whole[start : start + size] for start, size in zip(starts, sizes, strict=True)]

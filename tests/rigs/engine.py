@@ -1,11 +1,12 @@
 """An engine under Verilator, with a memory around it."""
 
+import re
 from typing import NamedTuple
 
 from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import HASH_BYTES
-from litepqc.soc.schemes.build import scheme_of
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain.cache import silent, stored
 from tests.rigs.rig import Rig, compile_rig, mark_state
@@ -44,7 +45,7 @@ def build(memory, verilog, *, coverage=False, marked=True):
     """The rig's program for an engine whose source is `verilog`. It is faster unless `marked`."""
     width = memory.profile.port_width
     bench = _BENCH.format(
-        module=scheme_of(memory).module,
+        module=re.search(r"(?m)^module (\w+_engine)\(", verilog)[1],
         top=max(width, 512) - 1,
         address=width,
         write=width + memory.window.address_width,
@@ -87,9 +88,9 @@ class CommandRig(Rig):
 
     patience = PATIENCE
 
-    def __init__(self, program, memory, *, mutant=0):
+    def __init__(self, program, memory, contract, *, mutant=0):
         super().__init__(program)
-        self.map, self.contract = memory, scheme_of(memory).contract(memory)
+        self.map, self.contract = memory, contract
         self.longest = {}  # The cycles of each operation, among those that needed no retry.
         self.key = memory.window.alignment
         self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
@@ -165,7 +166,7 @@ class EngineRig(CommandRig):
 
     def __init__(self, program, memory, *, mutant=0):
         self.code, self.records = memory.code, (memory.buffer_bytes, memory.record_bytes)
-        super().__init__(program, memory, mutant=mutant)
+        super().__init__(program, memory, contract_of(memory), mutant=mutant)
 
     @property
     def public_key(self):

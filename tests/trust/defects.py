@@ -187,14 +187,18 @@ elaborate_in_child()
 """
 
 
+def engine_of(memory):
+    """The class of the engine that a memory map is for, and its name in Verilog."""
+    scheme = type(memory).__module__.split(".")[2]
+    return resolve_name(f"litepqc.cores.{scheme}.engine:Engine"), f"{scheme}_engine"
+
+
 def elaborate_in_child():
     from amaranth import Signal
 
-    from litepqc.soc.schemes.build import scheme_of
     from litepqc.soc.schemes.elaboration import elaborate
 
     builtins.DEFECTS = Signal(32, name="defects", reset_less=True)
-    scheme = scheme_of(memory := pickle.load(sys.stdin.buffer))
-    engine = resolve_name(f"litepqc.cores.{scheme.name}.engine:Engine")
-    verilog = elaborate(engine, memory, scheme.module)
+    engine, module = engine_of(memory := pickle.load(sys.stdin.buffer))
+    verilog = elaborate(engine, memory, module)
     Path(sys.argv[1], "v").write_text(verilog)

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import cache
 
 from litepqc.cores.mceliece.interface import MemoryMap
-from litepqc.soc.schemes.build import engine_verilog
+from litepqc.soc.schemes.elaboration import cached_engine
+from litepqc.soc.toolchain.cache import silent
 from tests import toys
 from tests.rigs import engine
 from tests.trust import defects
@@ -19,7 +20,10 @@ DESIGNS = {
 
 
 def verilog(memory, edits=()):
-    return defects.edited_engine(memory, edits) if edits else engine_verilog(memory).read_text()
+    if edits:
+        return defects.edited_engine(memory, edits)
+    kind, module = defects.engine_of(memory)
+    return cached_engine(kind, memory, module, silent).read_text()
 
 
 @cache

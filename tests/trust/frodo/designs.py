@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from litepqc.cores.frodo.contract import contract_of
 from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.profiles import BALANCED, SMALL
 from tests.cores.frodo.toys import LATTICES
@@ -91,7 +92,7 @@ class FrodoRig(CommandRig):
 
 def start(memory, defect=None):
     edits = defects.all_engine_defects(DEFECTS) if defect else ()
-    rig = FrodoRig(designs.program(memory, edits), memory)
+    rig = FrodoRig(designs.program(memory, edits), memory, contract_of(memory))
     if defect:
         defects.switch_on(rig, defect, DEFECTS)
     return rig

@@ -1,0 +1,1 @@
+"""XMSS and XMSS^MT."""

@@ -1,0 +1,114 @@
+"""The nodes that are on chip."""
+
+from typing import Any
+
+from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth.lib import data, stream, wiring
+from amaranth.lib.wiring import In, Out
+
+from litepqc.cores.common.ram import ram
+from litepqc.cores.common.streams import Pack, Unpack, fires, forward
+from litepqc.cores.hashes.sha256 import PAIR, TURNS
+
+NODE = range(256)
+PAIR_PLACE = data.StructLayout({"turn": range(TURNS), "node": NODE})
+
+
+class Nodes(wiring.Component):
+    """`count` nodes, which are moved as the lanes' pairs, or as bytes, or as words of four bytes.
+
+    Ports:
+        read, pair: A place, and its pair a cycle later, unless a run is being given.
+        write: A `pair` for a `place`.
+        put: The node at which the next words or bytes go.
+        get: A run of `count` nodes from `node` on, to be given as words or as bytes.
+        busy: High while some of a run is left, or bytes that have come are not yet written.
+    """
+
+    read: data.View
+    pair: data.View
+    write: stream.Interface
+    put: stream.Interface
+    words_i: stream.Interface
+    bytes_i: stream.Interface
+    get: stream.Interface
+    words_o: stream.Interface
+    bytes_o: stream.Interface
+    busy: Signal
+
+    def __init__(self, count: int) -> None:
+        self.count, words, octets = count, stream.Signature(32), stream.Signature(8)
+        write = data.StructLayout({"place": PAIR_PLACE, "pair": PAIR})
+        super().__init__(
+            {
+                "read": In(PAIR_PLACE),
+                "pair": Out(PAIR),
+                "write": In(stream.Signature(write, always_ready=True)),
+                "put": In(stream.Signature(NODE)),
+                "words_i": In(words),
+                "bytes_i": In(octets),
+                "get": In(stream.Signature(data.StructLayout({"node": NODE, "count": NODE}))),
+                "words_o": Out(words),
+                "bytes_o": Out(octets),
+                "busy": Out(1),
+            }
+        )
+
+    def elaborate(self, platform: object) -> Module:
+        m = Module()
+        halves = [ram(32, TURNS * self.count) for _ in range(2)]
+        m.submodules.low, m.submodules.high = halves
+        writing = self._take(m, [half.write_port() for half in halves])
+        reading = self._give(m, [half.read_port() for half in halves])
+        m.d.comb += self.busy.eq(writing | reading)
+        return m
+
+    def _take(self, m: Module, ports: list[Any]) -> Value:
+        m.submodules.pack = pack = Pack(8, 4)
+        forward(m, self.bytes_i, pack.i)
+        m.d.comb += [port.ready.eq(1) for port in (self.put, self.words_i, pack.o)]
+        word, coming = Signal(range(8 * len(NODE))), self.words_i.valid | pack.o.valid
+        with m.If(self.put.valid):
+            m.d.sync += word.eq(8 * self.put.payload)
+        with m.Elif(coming):
+            m.d.sync += word.eq(word + 1)
+
+        pair = self.write.payload
+        big_endian = _swapped(Mux(pack.o.valid, pack.o.payload, self.words_i.payload))
+        for half, port in enumerate(ports):
+            m.d.comb += [
+                port.en.eq(self.write.valid | coming & (word[2] == half)),
+                port.addr.eq(Mux(self.write.valid, pair.place, _place(word))),
+                port.data.eq(Mux(self.write.valid, pair.pair[half], big_endian)),
+            ]
+        return pack.o.valid
+
+    def _give(self, m: Module, ports: list[Any]) -> Value:
+        m.submodules.unpack = unpack = Unpack(8, 4)
+        forward(m, unpack.o, self.bytes_o)
+        word, left = (Signal(range(8 * len(NODE)), name=name) for name in ("word", "left"))
+        running, full, half = Signal(), Signal(), Signal()
+        moving = self.words_o.ready | unpack.i.ready | ~full
+        m.d.comb += self.get.ready.eq(~running & ~full)
+        with m.If(moving):
+            m.d.sync += [full.eq(running), half.eq(word[2])]
+        with m.If(fires(self.get)):
+            run = self.get.payload
+            m.d.sync += [word.eq(8 * run.node), left.eq(8 * run.count), running.eq(1)]
+        with m.Elif(running & moving):
+            m.d.sync += [word.eq(word + 1), left.eq(left - 1), running.eq(left != 1)]
+
+        for k, port in enumerate(ports):
+            m.d.comb += [port.en.eq(moving), port.addr.eq(Mux(running, _place(word), self.read))]
+            m.d.comb += self.pair[k].eq(port.data)
+        for sink in (self.words_o, unpack.i):
+            m.d.comb += [sink.valid.eq(full), sink.payload.eq(_swapped(self.pair[half]))]
+        return running | full
+
+
+def _place(word: Value) -> Value:
+    return Cat(~word[:2], word[3:])
+
+
+def _swapped(word: Value) -> Value:
+    return Cat(word.word_select(k, 8) for k in reversed(range(4)))
