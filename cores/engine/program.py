@@ -6,6 +6,7 @@ between steps, so a step always sees the registers that the one before it has wr
 
 from collections.abc import Generator, Iterable
 from contextlib import contextmanager
+from enum import Enum
 from itertools import count
 from typing import Any
 
@@ -60,7 +61,9 @@ class Program:
         self._pass_on(running & done)
         return running
 
-    def send(self, port: stream.Interface, payload: Value | int = 0, **fields: Value | int) -> None:
+    def send(
+        self, port: stream.Interface, payload: Value | int = 0, **fields: Value | int | Enum
+    ) -> None:
         """A step that gives `port` one word: `payload`, or else a structure with these `fields`."""
         running = self.wait(port.ready)
         word = Signal.like(port.payload, name=f"{running.name}_word")

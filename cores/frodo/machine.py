@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator
 from contextlib import contextmanager
 from functools import cached_property
 
-from amaranth import Const, Mux, Signal, Value
+from amaranth import Mux, Signal, Value
 from amaranth.lib import stream
 
 from litepqc.cores.common.streams import forward, gate
@@ -18,7 +18,7 @@ from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.expander import AesExpander, ShakeExpander, sponge_for
 from litepqc.cores.frodo.interface import MemoryMap
 from litepqc.cores.frodo.key import LoadedKey
-from litepqc.cores.frodo.matrix import JOB, Action, Matrix, Place
+from litepqc.cores.frodo.matrix import Action, Matrix, Place
 from litepqc.cores.frodo.message import Message
 from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, ParameterSet
 from litepqc.cores.frodo.sampler import Sampler
@@ -124,7 +124,7 @@ class FrodoMachine(WordMachine[WideHasher]):
 
     def begin(self, action: Action, place: Place = Place.WIDE) -> None:
         """Starts a job of `matrix`, once the one before has ended."""
-        self.send(self.matrix.job, Const(JOB.const({"action": action, "place": place}).as_bits()))
+        self.send(self.matrix.job, action=action, place=place)
 
     @contextmanager
     def multiplying(self, action: Action, seed_a: range) -> Generator[None]:
