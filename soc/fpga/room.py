@@ -16,7 +16,7 @@ from litepqc.soc.schemes.build import (
     scheme_of,
 )
 
-_FURTHER_LUTS, _FURTHER_BLOCK_RAMS = 1_500, 3
+_FURTHER_LUTS, _FURTHER_BLOCK_RAMS = 1_500, 2
 """What the SoC itself needs for a second engine: registers, a crossing, SDRAM ports, firmware."""
 
 

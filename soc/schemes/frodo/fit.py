@@ -18,7 +18,8 @@ _LUTS = {
     "further_keccak": 6_200,
     "aes_round": 500,
 }
-_STORE_BLOCK_RAMS, _AES_KEY_BLOCK_RAMS, _AES_ROUND_BLOCK_RAMS = 1, 2, 8
+_FIXED_BLOCK_RAMS = 2  # The store, and the firmware beyond McEliece's.
+_AES_KEY_BLOCK_RAMS, _AES_ROUND_BLOCK_RAMS = 2, 8
 
 
 def dsps(memory: MemoryMap) -> int:
@@ -38,7 +39,7 @@ def predict_size(memory: MemoryMap) -> Size:
         "aes_round": rounds,
     }
     luts = sum(count * _LUTS[kind] for kind, count in counts.items())
-    block_rams = _STORE_BLOCK_RAMS + sum(ram_size(shape).block_rams for shape in _rams(memory))
+    block_rams = _FIXED_BLOCK_RAMS + sum(ram_size(shape).block_rams for shape in _rams(memory))
     if lattice.aes:
         block_rams += _AES_KEY_BLOCK_RAMS + rounds * _AES_ROUND_BLOCK_RAMS
     return Size(
