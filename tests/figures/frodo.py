@@ -25,7 +25,7 @@ def cycles(reuse):
         runs = (result(*each, reuse)["operations"] for each in lines.items())
         each = (" / ".join(cell(run[key]["cycles"]) for key in tables.OPERATIONS) for run in runs)
         rows.append([name, *each])
-    return tables.table(["Set", *(f"`{name}`" for name in PROFILES)], rows)
+    return tables.table(["Set", *(f"`{name}`" for name in PROFILES)], rows, labels=1)
 
 
 def times(reuse):

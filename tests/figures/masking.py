@@ -47,4 +47,4 @@ def table(masked, unmasked):
         ]
         for stage, own in masked.items()
     ]
-    return tables.table(header, rows)
+    return tables.table(header, rows, labels=1)

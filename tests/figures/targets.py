@@ -96,7 +96,9 @@ def builds_table(names, reuse):
         assert name not in WITH_DDR3 or built["profile"] == simulated(name, True)["profile"]
         figures = built["luts"], built["block_rams"], f"{built['mhz']:.1f}"
         rows.append([f"`{BUILDS[name]}`", *figures, round(built["seconds"] / 60)])
-    return tables.table(["Options of `build`", "LUTs", "Block RAMs", "Meets, MHz", "Minutes"], rows)
+    return tables.table(
+        ["Options of `build`", "LUTs", "Block RAMs", "Meets, MHz", "Minutes"], rows, labels=1
+    )
 
 
 def main():
