@@ -30,7 +30,7 @@ def target_and_memory(target, **options):
         soc = kind(uart_name="stub", cpu_variant="standard", **options)
     chip, settings = added.call_args.kwargs["module"], copy(added.call_args.kwargs["phy"].settings)
     settings.phytype, settings.read_leveling = "SDRAMPHYModel", False  # It has nothing to train.
-    settings.bitslips = settings.delays = None
+    settings.bitslips = settings.delays = 0
     return soc, SDRAMPHYModel(chip, settings, clk_freq=soc.sys_clk_freq)
 
 

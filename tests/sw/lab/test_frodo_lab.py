@@ -66,4 +66,4 @@ def test_whole_operations_leak(capsys, tmp_path, name):
 def test_the_masked_product_leaks_only_if_its_masks_are_zero():
     masked, unmasked = (decapsulation(zero_masks=zero)["decrypt"] for zero in (False, True))
     assert masked["leaking_cycles"] == 0
-    assert unmasked["leaking_cycles"] > unmasked["cycles"] // 4
+    assert unmasked["leaking_cycles"] > 32  # S itself is multiplied in 64.
