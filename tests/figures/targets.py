@@ -77,10 +77,10 @@ def simulated(name, reuse):
     return json.loads(path.read_text())
 
 
-def times_table(reuse):
+def times_table(names, reuse):
     rows = []
-    for name, (target, params, hz) in WITH_DDR3.items():
-        cycles = simulated(name, reuse)
+    for name in filter(WITH_DDR3.get, names):
+        (target, params, hz), cycles = WITH_DDR3[name], simulated(name, reuse)
         times = (1e3 * cycles[operation] / hz for operation in tables.OPERATIONS)
         rows.append([f"`{target}`", params, f"{hz / 1e6:g}", *times])
     header = ["Target", "Set", "MHz", "Key generation", "Encapsulation", "Decapsulation"]
@@ -106,8 +106,11 @@ def main():
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(BUILDS)}")
     parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
     options, page = parser.parse_args(), ROOT / "docs" / "targets.md"
-    found = {"ddr3": times_table(options.reuse)}
-    found["targets"] = builds_table(options.rows or BUILDS, options.reuse)
+    names = options.rows or BUILDS
+    found = {
+        "ddr3": times_table(names, options.reuse),
+        "targets": builds_table(names, options.reuse),
+    }
     page.write_text(tables.fill(page.read_text(), found))
 
 

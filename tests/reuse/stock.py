@@ -25,9 +25,12 @@ CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are 
 
 def target_and_memory(target, **options):
     """A target's SoC, and LiteDRAM's model of its chip, with the latencies of its PHY."""
-    with patch.object(SoCCore, "add_sdram", autospec=True, side_effect=SoCCore.add_sdram) as added:
+    with (
+        patch.object(SoCCore, "add_sdram", autospec=True, side_effect=SoCCore.add_sdram) as added,
+        patch.object(SoCCore, "add_uart"),  # An OrangeCrab's needs a package that pip lacks.
+    ):
         kind = import_module(f"litex_boards.targets.{target}").BaseSoC
-        soc = kind(uart_name="stub", cpu_variant="standard", **options)
+        soc = kind(cpu_variant="standard", **options)
     chip, settings = added.call_args.kwargs["module"], copy(added.call_args.kwargs["phy"].settings)
     settings.phytype, settings.read_leveling = "SDRAMPHYModel", False  # It has nothing to train.
     settings.bitslips = settings.delays = 0
