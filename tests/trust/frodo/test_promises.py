@@ -37,6 +37,7 @@ def test_a_defect_breaks(promise):
         promise(rig)
 
 
+@pytest.mark.slow
 @each_promise
 def test_the_defects_are_harmless_while_they_are_off(promise):
     with start(DESIGNS["plain"], "no time limit") as rig:
