@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import reduce
+from itertools import accumulate, pairwise
 from operator import or_
 
 from amaranth import Const, Value
@@ -19,6 +20,11 @@ def cut(octets: bytes, size: int) -> list[int]:
 def joined(words: Iterable[int], size: int) -> bytes:
     """The bytes that were `cut` into `words`."""
     return b"".join(word.to_bytes(size, "little") for word in words)
+
+
+def end_to_end(sizes: Iterable[int], start: int = 0) -> list[range]:
+    """Places of these `sizes`, one after another from `start`."""
+    return [range(*ends) for ends in pairwise(accumulate(sizes, initial=start))]
 
 
 def require_power_of_two(name: str, value: int) -> None:

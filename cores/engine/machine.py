@@ -1,9 +1,8 @@
 """The units that every engine has, and the steps that drive them."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from contextlib import contextmanager
 from enum import Enum
-from itertools import accumulate, pairwise
 from typing import Generic, NamedTuple, TypeVar
 
 from amaranth import Const, Elaboratable, Module, Value
@@ -36,11 +35,6 @@ class Stretch(NamedTuple):
 
 
 Place = range | Stretch
-
-
-def divided(whole: range, sizes: Sequence[int]) -> list[range]:
-    """Places of these `sizes`, one after another."""
-    return [whole[start:stop] for start, stop in pairwise(accumulate(sizes, initial=0))]
 
 
 def _size(place: Place) -> Value | int:

@@ -7,10 +7,11 @@ from functools import cached_property
 from amaranth import Mux, Signal, Value
 from amaranth.lib import stream
 
+from litepqc.cores.common.bits import end_to_end
 from litepqc.cores.common.streams import forward, gate
 from litepqc.cores.engine import generator
 from litepqc.cores.engine.contract import Contract
-from litepqc.cores.engine.machine import Stretch, divided
+from litepqc.cores.engine.machine import Stretch
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.engine.wide_hasher import WideHasher
 from litepqc.cores.engine.word_machine import WordMachine
@@ -49,8 +50,9 @@ class FrodoMachine(WordMachine[WideHasher]):
             spare_bytes=sum(spare),
             word_bits=tile.word_bits,
         )
-        self.rejection, self.own_seed_a, self.own_hash = divided(self.secret_key, kept)
-        self.seed_a, self.key_hash, self.session_key, seed, salt = divided(self.spare, spare)
+        self.rejection, self.own_seed_a, self.own_hash = end_to_end(kept)
+        places = end_to_end(spare, self.spare.start)
+        self.seed_a, self.key_hash, self.session_key, seed, salt = places
         self.noise_seed = Stretch(seed.start, self.by_form(lambda form: form.noise_seed_bytes))
         self.salt = Stretch(salt.start, self.by_form(lambda form: form.salt_bytes))
         self.sampler = self.add("sampler", Sampler(lattice, tile.lanes))

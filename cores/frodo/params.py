@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from litepqc.cores.common.bits import end_to_end
+
 SIDE = 8
 """The short side of every matrix but A."""
 SEED_A_BYTES = 16
@@ -58,11 +60,7 @@ class Lattice:
             "secret": 2 * SIDE * self.n,
             "hash": self.hash_bytes,
         }
-        fields, start = {}, 0
-        for name, size in sizes.items():
-            fields[name] = range(start, start + size)
-            start += size
-        return fields
+        return dict(zip(sizes, end_to_end(sizes.values()), strict=True))
 
     @property
     def secret_key_bytes(self) -> int:

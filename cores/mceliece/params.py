@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.common.bits import ceil_div, end_to_end
 from litepqc.cores.mceliece.field.gf import Field
 
 SEED_BYTES = 32
@@ -97,11 +97,7 @@ class Code:
             "control": (2 * self.m - 1) * self.q // 16,
             "rejection": self.error_bytes,
         }
-        fields, start = {}, 0
-        for name, size in sizes.items():
-            fields[name] = range(start, start + size)
-            start += size
-        return fields
+        return dict(zip(sizes, end_to_end(sizes.values()), strict=True))
 
     @property
     def secret_key_bytes(self) -> int:

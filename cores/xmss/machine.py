@@ -5,9 +5,10 @@ from collections.abc import Callable
 from amaranth import Const, Mux, Signal, Value
 from amaranth.lib import stream
 
+from litepqc.cores.common.bits import end_to_end
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.engine.hasher import Hasher
-from litepqc.cores.engine.machine import Stretch, divided
+from litepqc.cores.engine.machine import Stretch
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.engine.word_machine import WordMachine
 from litepqc.cores.hashes.sha256 import BLOCK_BYTES, LENGTH_BITS, Mark, Padder
@@ -46,12 +47,11 @@ class XmssMachine(WordMachine[Hasher]):
             spare_bytes=sum(spare),
             word_bits=32,
         )
-        key = divided(self.secret_key, kept)
+        key = end_to_end(kept)
         self.secret_seed, self.prf_key, self.public_seed = key[:3]
         self.next_index, self.trees_index, self.roots = key[3:]
-        self.pending, self.index, self.randomizer, self._state, self._length = divided(
-            self.spare, spare
-        )
+        places = end_to_end(spare, self.spare.start)
+        self.pending, self.index, self.randomizer, self._state, self._length = places
 
         self.trees = self.add(
             "trees", Trees(params.tree_height, memory.profile.lanes, signs=memory.signs)

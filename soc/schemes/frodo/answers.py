@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
+from litepqc.cores.common.bits import cut
 from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice, ParameterSet
 
 Matrix = Sequence[Sequence[int]]
@@ -54,10 +55,6 @@ def _hashed(lattice: Lattice, message: bytes, size: int) -> bytes:
     return (shake_128 if lattice.shake128 else shake_256)(message).digest(size)
 
 
-def _words(data: bytes) -> Sequence[int]:
-    return struct.unpack(f"<{len(data) // 2}H", data)
-
-
 def rows_of(entries: Sequence[int], length: int) -> Matrix:
     return [entries[k : k + length] for k in range(0, len(entries), length)]
 
@@ -65,10 +62,10 @@ def rows_of(entries: Sequence[int], length: int) -> Matrix:
 def matrix_a(lattice: Lattice, seed: bytes) -> Matrix:
     n = lattice.n
     if not lattice.aes:
-        return [_words(shake_128(struct.pack("<H", i) + seed).digest(2 * n)) for i in range(n)]
+        return [cut(shake_128(struct.pack("<H", i) + seed).digest(2 * n), 2) for i in range(n)]
     blocks = (struct.pack("<2H12x", i, j) for i in range(n) for j in range(0, n, 8))
     cipher = Cipher(algorithms.AES(seed), modes.ECB()).encryptor()
-    return rows_of(_words(cipher.update(b"".join(blocks))), n)
+    return rows_of(cut(cipher.update(b"".join(blocks)), 2), n)
 
 
 def _noise(lattice: Lattice, seed: bytes, count: int) -> list[int]:
@@ -76,7 +73,7 @@ def _noise(lattice: Lattice, seed: bytes, count: int) -> list[int]:
 
 
 def sampled(lattice: Lattice, octets: bytes) -> list[int]:
-    words = _words(octets)
+    words = cut(octets, 2)
     return [(-1 if word & 1 else 1) * bisect_left(lattice.table, word >> 1) for word in words]
 
 
