@@ -13,6 +13,7 @@ from litepqc.soc.markdown import bit_range, markdown_table
 from litepqc.soc.schemes import SCHEMES
 from litepqc.soc.schemes.frodo import meanings as frodo
 from litepqc.soc.schemes.mceliece import meanings as mceliece
+from litepqc.soc.schemes.xmss import meanings as xmss
 from litepqc.soc.sim.simulated_target import SimulatedTarget
 
 _INTRODUCTION = f"""\
@@ -53,9 +54,18 @@ Its constants are `FRODO_*`. In `frodo_command`, `ephemeral` is bit 4 and bit 5 
 memory as the standard's bytes. Only `STIR` and `HARVEST` use the length. The `DECAP` of a masked
 engine needs the random generator. `LOAD_KEY` has one more status, `BAD_KEY` (13), for a key whose S
 has an entry below -16 or above 15.
-"""
 
-_OWN_MEANINGS: dict[str, Any] = {"mceliece": mceliece, "frodo": frodo}
+## XMSS
+
+Its engine has those registers too, as `xmss_*`, and works in `xmss_buffers`. Its constants are
+`XMSS_*`. A message may come in parts, of which all but the last are multiples of 64 bytes. In
+`xmss_command`, bit 4 is `resumed`, for each part but the first, and bit 5 is `more`, for each but
+the last. An index in memory has 8 bytes, the highest first, even where it begins a signature.
+`xmss_attempts` counts the trees that were built, and `xmss_cycles` wraps at 2^32.
+
+{{xmss}}"""
+
+_OWN_MEANINGS: dict[str, Any] = {"mceliece": mceliece, "frodo": frodo, "xmss": xmss}
 """Each scheme's `OPERATIONS` and `STATUSES`. The two tables below have those that all share."""
 
 _OPERATIONS = {
@@ -116,6 +126,15 @@ def register_table(peripheral: str, registers: Sequence[Any]) -> str:
     return markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows)
 
 
+def _own_table(name: str) -> str:
+    """The operations and statuses that mean something else in the scheme called `name`."""
+    own = _OWN_MEANINGS[name]
+    rows = [(op.value, f"`{op.name}`", *text) for op, text in own.OPERATIONS.items()]
+    statuses = [(each.value, f"`{each.name}`", text) for each, text in own.STATUSES.items()]
+    operations = markdown_table(("Value", "Operation", "Takes", "Does"), rows)
+    return f"{operations}\n{markdown_table(('Value', 'Status', 'Meaning'), statuses)}"
+
+
 def code_tables(name: str = "mceliece") -> str:
     """The sections on the operations and statuses of the scheme called `name`."""
     scheme, own = SCHEMES[name], _OWN_MEANINGS[name]
@@ -140,7 +159,7 @@ def code_tables(name: str = "mceliece") -> str:
 def page() -> str:
     soc = SimulatedTarget(PARAMETER_SETS["mceliece348864"], SMALL, BOARDS["ulx3s-85f"], None)
     soc.finalize()
-    parts = [_INTRODUCTION, code_tables()]
+    parts = [_INTRODUCTION.replace("{xmss}", _own_table("xmss")), code_tables()]
     for name, purpose in _PERIPHERALS.items():
         parts += [
             f"## `{name}`\n",

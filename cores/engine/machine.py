@@ -126,13 +126,28 @@ class Machine(Program, Generic[_Hasher]):
         with self.m.If(leaving):
             self.m.d.sync += self.job.status.eq(self.status(status))
 
+    def guard_replacing(self) -> None:
+        """Refuses to go on if a new key would take the place of a locked one."""
+        self.refuse(self.status.LOCKED, when=self.flags.locked & self.flags.has_key)
+
+    def guard_export(self) -> None:
+        """Refuses to go on unless there is a key that may leave."""
+        self.refuse(self.status.NO_KEY, when=~self.flags.has_key)
+        self.refuse(self.status.LOCKED, when=self.flags.locked)
+
+    def export_key(self) -> None:
+        """The whole of EXPORT_KEY, for a secret key that lies in the store as it is to leave."""
+        self.guard_export()
+        self.open_output()
+        self.recall(self.secret_key, self.writer.i)
+
     def count_attempt(self) -> None:
         with self.step():
             self.m.d.comb += self.job.attempt.eq(1)
 
     def copy(self, source: stream.Interface, *sinks: stream.Interface, count: Value | int) -> None:
         """Gives each of `sinks` the next `count` bytes of `source`."""
-        self._mover.copy(source, sinks, count)
+        self._mover.copy(source, *sinks, count=count)
 
     def save(self, source: stream.Interface, place: Place, *sinks: stream.Interface) -> None:
         """Fills a `place` in the store from `source`, and gives `sinks` the same bytes."""

@@ -1,7 +1,5 @@
 """The one path over which a program moves bytes, or words."""
 
-from collections.abc import Sequence
-
 from amaranth import Cat, Mux, Signal, Value
 from amaranth.lib import stream
 
@@ -27,9 +25,7 @@ class Mover:
         self._sinks: Uses = []
         self._counts: list[tuple[Signal, Value | int]] = []
 
-    def copy(
-        self, source: stream.Interface, sinks: Sequence[stream.Interface], count: Value | int
-    ) -> None:
+    def copy(self, source: stream.Interface, *sinks: stream.Interface, count: Value | int) -> None:
         """A step that ends when each of `sinks` has taken the next `count` words of `source`."""
         running = self.program.wait(self._done)
         self._counts.append((running, count))

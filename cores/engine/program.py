@@ -54,6 +54,11 @@ class Program:
             yield
         self._pass_on(self._token)
 
+    def assign(self, *statements: Any) -> None:  # noqa: ANN401 - Amaranth exports no type for them
+        """A step that writes registers."""
+        with self.step():
+            self.m.d.sync += statements
+
     def wait(self, done: Value) -> Signal:
         """A step that lasts until a cycle in which `done` is high. Returns whether it runs."""
         running = Signal(name=next(self._names))

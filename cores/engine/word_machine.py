@@ -52,7 +52,7 @@ class WordMachine(Machine[_Hasher]):
 
     def pour(self, source: stream.Interface, *sinks: stream.Interface, size: int) -> None:
         """Gives each of `sinks` the next `size` bytes of `source`, in words."""
-        self._pourer.copy(source, sinks, 8 * size // self._pourer.width)
+        self._pourer.copy(source, *sinks, count=8 * size // self._pourer.width)
 
     def open_words(self, address: Value, size: Value | int) -> None:
         """Has `intake` fetch the `size` bytes at `address`."""

@@ -20,7 +20,7 @@ def generate(machine: FrodoMachine) -> None:
         for place in (machine.rejection, machine.noise_seed, z):
             machine.save(source, place)
 
-    machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+    machine.guard_replacing()
     machine.with_randomness(machine.by_form(lambda form: form.seed_bytes), take_seed)
     machine.wake(key)
     with machine.hashing_with_h() as message:
@@ -47,7 +47,7 @@ def generate(machine: FrodoMachine) -> None:
 
 def load(machine: FrodoMachine) -> None:
     lattice, intake, key = machine.lattice, machine.intake, machine.key
-    machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+    machine.guard_replacing()
     machine.enter(Activity.KEY)
     machine.refuse(Status.BAD_KEY, when=_has_large_entry(machine))
     machine.wake(key)
@@ -76,8 +76,7 @@ def _has_large_entry(machine: FrodoMachine) -> Signal:
 
 def export(machine: FrodoMachine) -> None:
     n, key, outlet = machine.lattice.n, machine.key, machine.outlet
-    machine.refuse(Status.NO_KEY, when=~machine.flags.has_key)
-    machine.refuse(Status.LOCKED, when=machine.flags.locked)
+    machine.guard_export()
     machine.wake(key)
     machine.open_outlet(machine.command.output)
     machine.pulse(key.rewind)

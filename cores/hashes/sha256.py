@@ -3,7 +3,7 @@
 from itertools import count, islice
 from math import isqrt
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
@@ -35,6 +35,20 @@ PAIR = data.ArrayLayout(32, 2)
 CONTROL = data.StructLayout(
     {"turning": 1, "chaining": 1, "bare": 1, "rounding": 1, "expanding": 1, "constant": 32}
 )
+
+
+def initial_pair(turn: Value) -> Value:
+    pairs = (INITIAL_STATE[7 - k] << 32 | INITIAL_STATE[3 - k] for k in range(TURNS))
+    return Array(map(Const, pairs))[turn]
+
+
+def round_constant(number: Value) -> Value:
+    return Array(Const(each, 32) for each in ROUND_CONSTANTS)[number]
+
+
+def big_endian(word: Value) -> Value:
+    """The number that four bytes stand for, the first of which is the lowest of `word`."""
+    return Cat(word.word_select(k, 8) for k in reversed(range(4)))
 
 
 class Compressor(wiring.Component):

@@ -8,7 +8,6 @@ from litepqc.cores.common.streams import every, gate
 from litepqc.cores.engine import generator
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.records import ExternalRecords, RecordRam
-from litepqc.cores.mceliece.interface import Status
 from litepqc.cores.mceliece.machine import KemMachine
 from litepqc.cores.mceliece.niederreiter.key_generator import KeyGenerator
 from litepqc.cores.mceliece.params import SEED_BYTES
@@ -42,7 +41,7 @@ class KeyGeneration:
     def generate(self) -> None:
         """A seed waits in the spare place, and is expanded beside the attempt before its own."""
         machine, command, unit = self.machine, self.machine.command, self.unit
-        machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+        machine.guard_replacing()
         with machine.when(command.supplied):
             machine.open_input(command.input, SEED_BYTES)
             machine.save(machine.reader.bytes, machine.spare)

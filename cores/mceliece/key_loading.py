@@ -7,10 +7,11 @@ from amaranth import Signal
 from litepqc.cores.common.profiling import show
 from litepqc.cores.common.streams import every, gate
 from litepqc.cores.mceliece.activity import Activity
-from litepqc.cores.mceliece.interface import Status
 from litepqc.cores.mceliece.machine import KemMachine
 from litepqc.cores.mceliece.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.mceliece.ordering.benes import Network
+
+export = KemMachine.export_key
 
 
 class KeyLoading:
@@ -32,7 +33,7 @@ class KeyLoading:
             m.d.sync += ordering.eq(0)
         show(m, self.activity, {Activity.CONTROL_BITS: ordering})
 
-        machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+        machine.guard_replacing()
         machine.wake(self.network, machine.key, machine.scratch)
         machine.open_input(machine.command.input, code.secret_key_bytes)
         machine.send(key.clear)
@@ -45,10 +46,3 @@ class KeyLoading:
         machine.save(reader.bytes, fields["rejection"])
         machine.wait(~ordering & ~key.goppa.valid & ~key.busy)
         machine.remember("has_key")
-
-
-def export(machine: KemMachine) -> None:
-    machine.refuse(Status.NO_KEY, when=~machine.flags.has_key)
-    machine.refuse(Status.LOCKED, when=machine.flags.locked)
-    machine.open_output()
-    machine.recall(machine.secret_key, machine.writer.i)

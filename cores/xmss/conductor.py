@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
+from amaranth import Array, Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import delayed, fires
-from litepqc.cores.hashes.sha256 import INITIAL_STATE, PAIR, ROUND_CONSTANTS, ROUNDS, TURNS
+from litepqc.cores.hashes.sha256 import PAIR, ROUNDS, TURNS, initial_pair, round_constant
 from litepqc.cores.xmss.lanes import BUS, Gate, Lanes, Slot
 from litepqc.cores.xmss.nodes import NODE, PAIR_PLACE
 from litepqc.cores.xmss.params import CHAINS
@@ -49,8 +49,9 @@ class Kind(enum.Enum, shape=2):
     TREE = 2
 
 
-_MOST_HEIGHT = 20
-ADDRESS = data.StructLayout({"layer": 4, "tree": 55, "kind": Kind, "leaf": _MOST_HEIGHT})
+MOST_HEIGHT = 20
+"""Of one tree."""
+ADDRESS = data.StructLayout({"layer": 4, "tree": 55, "kind": Kind, "leaf": MOST_HEIGHT})
 """Its first five words. Each order has the other three."""
 
 ORDER = data.StructLayout(
@@ -61,7 +62,7 @@ ORDER = data.StructLayout(
         "start": Start,
         "block": Block,
         "v": range(CHAINS),
-        "w": _MOST_HEIGHT,
+        "w": MOST_HEIGHT,
         "selector": 2,
         # For moving nodes, which lie side by side, or else two `apart`.
         "count": range(CHAINS + 1),
@@ -170,16 +171,13 @@ class Conductor(wiring.Component):
                 owed.all.eq(order.all | self._compressing),
             ]
 
-        initial = Array(
-            Const(INITIAL_STATE[7 - k] << 32 | INITIAL_STATE[3 - k]) for k in range(TURNS)
-        )
         m.d.comb += self.read.eq(Cat(turn, order.node))
         with m.If(self._running & (self._cycle < TURNS) & (order.verb != Verb.GATHER)):
             m.d.comb += [
                 now.control.turning.eq(1),
                 now.control.chaining.eq(order.start == Start.LAST_RESULT),
                 now.control.bare.eq(~self._compressing),
-                now.entering.eq(Mux(order.start == Start.INITIAL, initial[turn], 0)),
+                now.entering.eq(Mux(order.start == Start.INITIAL, initial_pair(turn), 0)),
                 next_.eq(owed),
                 next_.write.turn.eq(turn),
             ]
@@ -195,7 +193,7 @@ class Conductor(wiring.Component):
         """Gives the lanes the block's words and the round constants."""
         order, address, cycle = self._order, self.address, self._cycle
         compressing, second, word = self._running & self._compressing, cycle[3], cycle[:3]
-        constant = Array(Const(each, 32) for each in ROUND_CONSTANTS)[cycle[:6]]
+        constant = round_constant(cycle[:6])
         m.d.comb += [
             now.control.rounding.eq(compressing & (cycle >= TURNS)),
             next_.control.expanding.eq(compressing & (cycle >= 16)),

@@ -10,7 +10,13 @@ from litepqc.cores.engine.shell import Routine, Routines, Shell
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.xmss import interface, keys, signatures
 from litepqc.cores.xmss.contract import contract_of
-from litepqc.cores.xmss.interface import INDEX_BYTES, RANDOM_BYTES, MemoryMap, Operation
+from litepqc.cores.xmss.interface import (
+    COUNT_BYTES,
+    INDEX_BYTES,
+    RANDOM_BYTES,
+    MemoryMap,
+    Operation,
+)
 from litepqc.cores.xmss.machine import XmssMachine
 from litepqc.cores.xmss.params import PUBLIC_KEY_BYTES, SEED_BYTES
 
@@ -42,7 +48,7 @@ class Engine(Shell[XmssMachine]):
         if Operation.VERIFY in built:
             steps[Operation.VERIFY] = signatures.verify
         if self.memory_map.signs:
-            steps[Operation.EXPORT_KEY] = keys.export
+            steps[Operation.EXPORT_KEY] = XmssMachine.export_key
             steps[Operation.NEXT_INDEX] = keys.give_next_index
             steps[Operation.LOCK] = partial(XmssMachine.remember, flag="locked")
         show(machine.m, self.activity, {}, machine.activity)
@@ -54,15 +60,13 @@ class Engine(Shell[XmssMachine]):
 
 def _buffers(machine: XmssMachine) -> dict[Operation, dict[str, Extent]]:
     params, command = machine.params, machine.command
-    trees, secret_key = (
-        Extent(interface.key_and_tree_bytes(params)),
-        Extent(len(machine.secret_key)),
-    )
-    signed = {"input": Extent(command.length), "output": Extent(interface.signature_bytes(params))}
+    trees, part = Extent(interface.key_and_tree_bytes(params)), Extent(command.length)
+    secret_key, signature = Extent(len(machine.secret_key)), interface.signature_bytes(params)
+    public_key, counted = Extent(PUBLIC_KEY_BYTES), Extent(signature + COUNT_BYTES)
     return {
         Operation.KEYGEN: {"public_key": trees, "input": Extent(SEED_BYTES, command.supplied)},
-        Operation.SIGN: {"public_key": trees, **signed},
-        Operation.VERIFY: {"public_key": Extent(PUBLIC_KEY_BYTES), **signed},
+        Operation.SIGN: {"public_key": trees, "input": part, "output": counted},
+        Operation.VERIFY: {"public_key": public_key, "input": part, "output": Extent(signature)},
         Operation.LOAD_KEY: {"input": secret_key},
         Operation.EXPORT_KEY: {"output": secret_key},
         Operation.SKIP: {"input": Extent(INDEX_BYTES)},

@@ -1,19 +1,22 @@
-"""The steps that the engine and the lone verifier share."""
+"""The steps with which a program gives work to `Trees`."""
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import contextmanager
 from enum import IntEnum
 from itertools import groupby
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import stream
 
 from litepqc.cores.common.streams import forward, join
 from litepqc.cores.engine.program import Program
 from litepqc.cores.hashes.sha256 import Mark, Padder
-from litepqc.cores.xmss.interface import INDEX_BYTES
-from litepqc.cores.xmss.params import NODE_BYTES, ParameterSet
-from litepqc.cores.xmss.trees import Node, Task, Trees
+from litepqc.cores.xmss.nodes import Node
+from litepqc.cores.xmss.params import NODE_BYTES
+from litepqc.cores.xmss.trees import Task, Trees
+
+Copy = Callable[..., None]
+"""A program's mover of bytes. It takes a source, any sinks, and a `count`."""
 
 
 class Domain(IntEnum):
@@ -27,7 +30,7 @@ class Domain(IntEnum):
 class Number:
     """A register of `size` bytes, which are given and taken with the highest first."""
 
-    def __init__(self, m: Module, name: str, size: int = INDEX_BYTES) -> None:
+    def __init__(self, m: Module, name: str, size: int) -> None:
         self.value = value = Signal(8 * size, name=name)
         self.i, self.o = stream.Signature(8).create(), stream.Signature(8).create()
         m.d.comb += [self.i.ready.eq(1), self.o.valid.eq(1), self.o.payload.eq(value[-8:])]
@@ -38,42 +41,19 @@ class Number:
 
 
 class Hashing:
-    """Adds steps to `program` that drive `trees` and `padder`. `copy` is its mover of bytes.
+    """Adds steps to `program` that drive `trees` and `padder`."""
 
-    Attributes:
-        index: That of the signature at hand.
-        layer: The one that is being worked on, whose tree and leaf follow from the index.
-    """
-
-    def __init__(
-        self,
-        program: Program,
-        copy: Callable[..., None],
-        params: ParameterSet,
-        trees: Trees,
-        padder: Padder,
-    ) -> None:
-        self._program, self._copy, self._params = program, copy, params
-        self.trees, self.padder, m = trees, padder, program.m
-        self.index = Number(m, "index")
-        self.layer = Signal(range(params.layers), name="layer")
-        self._above = Signal(params.height, name="above")  # The index, less the layers below.
+    def __init__(self, program: Program, copy: Copy, trees: Trees, padder: Padder) -> None:
+        self._program, self._copy, self.trees, self.padder = program, copy, trees, padder
         self._message, self._closing = (stream.Signature(8).create() for _ in range(2))
         self._constants: dict[int, stream.Interface] = {}
-        forward(m, padder.o, trees.message)
-        m.d.comb += [
+        forward(program.m, padder.o, trees.message)
+        program.m.d.comb += [
             trees.more.eq(padder.busy),
-            trees.tree.layer.eq(self.layer),
-            trees.tree.leaf.eq(self._above[: params.tree_height]),
-            trees.tree.tree.eq(self._above[params.tree_height :]),
             padder.i.valid.eq(self._message.valid | self._closing.valid),
             padder.i.payload.eq(Cat(self._message.payload, self._closing.payload)),
             *(port.ready.eq(padder.i.ready) for port in (self._message, self._closing)),
         ]
-
-    @property
-    def index_is_too_large(self) -> Value:
-        return self.index.value[self._params.height :].any()
 
     def begin(self, task: Task, node: Value | int = 0, count: int = 1) -> None:
         self._program.send(self.trees.job, task=task, node=node, count=count)
@@ -92,10 +72,6 @@ class Hashing:
     def get(self, node: Value | int, *sinks: stream.Interface) -> None:
         self.begin(Task.GET, node)
         self._copy(self.trees.bytes_o, *sinks, count=NODE_BYTES)
-
-    def take_value(self) -> None:
-        """That which the layer's leaf has signed: the DIGEST, or the RESULT of the layer below."""
-        self.get(Mux(self.layer == 0, Node.DIGEST, Node.RESULT), self.trees.value)
 
     @contextmanager
     def hashing(
@@ -118,37 +94,9 @@ class Hashing:
     def domain(self, domain: Domain, sink: stream.Interface) -> None:
         self.constant(domain.to_bytes(NODE_BYTES), sink)
 
-    def index_as_node(self, sink: stream.Interface) -> None:
-        self.constant(bytes(NODE_BYTES - INDEX_BYTES), sink)
-        self._copy(self.index.o, sink, count=INDEX_BYTES)
-
     @contextmanager
-    def each_layer(self) -> Generator[None]:
-        program, m = self._program, self._program.m
-        with program.step():
-            m.d.sync += [self.layer.eq(0), self._above.eq(self.index.value)]
-        with program.loop() as done:
-            yield
-            program.leave(done, when=self.layer == self._params.layers - 1)
-            with program.step():
-                m.d.sync += [self.layer.eq(self.layer + 1), self._above.eq(self.trees.tree.tree)]
-
-    def result_is(self, other: stream.Interface) -> Value:
-        """Whether the next bytes of `other` are the RESULT.
-
-        That takes two votes, so that no single flipped bit of either says yes.
-        """
-        m, ours = self._program.m, self.trees.bytes_o
-        differs = Signal()
-        equal_bytes = Signal(range(NODE_BYTES + 1))
-        differences = stream.Signature(8).create()
-        m.d.comb += differences.ready.eq(1)
-        with self._program.step():
-            m.d.sync += [differs.eq(0), equal_bytes.eq(0)]
-        with m.If(differences.valid):
-            same = differences.payload == 0
-            m.d.sync += [differs.eq(differs | ~same), equal_bytes.eq(equal_bytes + same)]
-        self.begin(Task.GET, Node.RESULT)
-        compared = join(m, [ours, other], ours.payload ^ other.payload)
-        self._copy(compared, differences, count=NODE_BYTES)
-        return ~differs & (equal_bytes == NODE_BYTES)
+    def saving_state(self, node: Node, domain: Domain) -> Generator[stream.Interface]:
+        """`node` becomes the state of SHA-256 after `domain` and the seed that the steps give."""
+        with self.hashing(node, Mark.PAUSE) as message:
+            self.domain(domain, message)
+            yield message

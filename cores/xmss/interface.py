@@ -13,6 +13,8 @@ INDEX_BYTES = 8
 TREES_OFFSET = 128
 """A signer's public key is followed, this far from its start, by a tree for each layer."""
 RANDOM_BYTES = 32
+COUNT_BYTES = 4
+"""A fresh signature is followed by the cycles that its check took, with the lowest byte first."""
 
 
 class Operation(enum.Enum, shape=4):
@@ -104,6 +106,21 @@ def signature_bytes(params: ParameterSet) -> int:
 
 def key_and_tree_bytes(params: ParameterSet) -> int:
     return TREES_OFFSET + params.layers * params.tree_bytes
+
+
+def path_offsets(params: ParameterSet, index: int) -> list[int]:
+    """From a signer's public key, where the nodes lie that signing with `index` reads.
+
+    In a tree, each node comes straight after its two children.
+    """
+    offsets: list[int] = []
+    for layer in range(params.layers):
+        leaf, node = index >> layer * params.tree_height, 2 ** (params.tree_height + 1) - 2
+        for level in reversed(range(params.tree_height)):
+            left, right = node - (2 << level), node - 1
+            node, sibling = (right, left) if leaf >> level & 1 else (left, right)
+            offsets.append(TREES_OFFSET + layer * params.tree_bytes + sibling * NODE_BYTES)
+    return offsets
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from litepqc.cores.xmss.params import IDENTIFIER_BYTES, NODE_BYTES, SEED_BYTES
 def generate(machine: XmssMachine) -> None:
     """It builds the first tree of every layer, so that the first signature waits for none."""
     command, outlet, seed = machine.command, machine.outlet, range(SEED_BYTES)
-    machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+    machine.guard_replacing()
     with machine.when(command.supplied):
         machine.open_input(command.input, SEED_BYTES)
         machine.save(machine.reader.bytes, seed)
@@ -31,18 +31,11 @@ def generate(machine: XmssMachine) -> None:
 
 
 def load(machine: XmssMachine) -> None:
-    machine.refuse(Status.LOCKED, when=machine.flags.locked & machine.flags.has_key)
+    machine.guard_replacing()
     machine.end_pending()  # Its index is another key's.
     machine.open_input(machine.command.input, len(machine.secret_key))
     machine.save(machine.reader.bytes, machine.secret_key)
     machine.remember("has_key")
-
-
-def export(machine: XmssMachine) -> None:
-    machine.refuse(Status.NO_KEY, when=~machine.flags.has_key)
-    machine.refuse(Status.LOCKED, when=machine.flags.locked)
-    machine.open_output()
-    machine.recall(machine.secret_key, machine.writer.i)
 
 
 def give_next_index(machine: XmssMachine) -> None:

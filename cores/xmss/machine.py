@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from amaranth import Const, Mux, Signal, Value
+from amaranth import Const, Mux, Value
 from amaranth.lib import stream
 
 from litepqc.cores.common.bits import end_to_end
@@ -13,7 +13,7 @@ from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.engine.word_machine import WordMachine
 from litepqc.cores.hashes.sha256 import BLOCK_BYTES, LENGTH_BITS, Mark, Padder
 from litepqc.cores.xmss.activity import Activity
-from litepqc.cores.xmss.hashing import Domain, Hashing, Number
+from litepqc.cores.xmss.hashing import Domain, Number
 from litepqc.cores.xmss.interface import (
     INDEX_BYTES,
     TREES_OFFSET,
@@ -21,8 +21,10 @@ from litepqc.cores.xmss.interface import (
     Status,
     secret_key_bytes,
 )
+from litepqc.cores.xmss.layers import Layers
+from litepqc.cores.xmss.nodes import Node
 from litepqc.cores.xmss.params import NODE_BYTES
-from litepqc.cores.xmss.trees import Node, Task, Trees
+from litepqc.cores.xmss.trees import Task, Trees
 
 _LENGTH_BYTES = LENGTH_BITS // 8
 
@@ -53,34 +55,22 @@ class XmssMachine(WordMachine[Hasher]):
         places = end_to_end(spare, self.spare.start)
         self.pending, self.index, self.randomizer, self._state, self._length = places
 
-        self.trees = self.add(
-            "trees", Trees(params.tree_height, memory.profile.lanes, signs=memory.signs)
-        )
+        tasks = (Task.CLIMB, Task.SIGN, Task.BUILD) if memory.signs else (Task.CLIMB,)
+        self.trees = self.add("trees", Trees(params.tree_height, memory.profile.lanes, tasks))
         self.padder = self.add("padder", Padder())
-        self.steps = Hashing(self, self.copy, params, self.trees, self.padder)
-        self.other = Number(self.m, "other")
+        self.steps = Layers(self, self.copy, params, self.trees, self.padder)
+        self.other = Number(self.m, "other", INDEX_BYTES)
         self.root = Stretch(self.roots.start + NODE_BYTES * self.steps.layer, Const(NODE_BYTES))
         self.tree_address = (
             self.command.public_key + TREES_OFFSET + params.tree_bytes * self.steps.layer
         )
 
-    def set(self, signal: Signal, value: Value | int) -> None:
-        with self.step():
-            self.m.d.sync += signal.eq(value)
-
-    def save_state(
-        self, node: Node, domain: Domain, seed: Callable[[stream.Interface], None]
-    ) -> None:
-        with self.steps.hashing(node, Mark.PAUSE) as message:
-            self.steps.domain(domain, message)
-            seed(message)
-
     def prepare_key(self) -> None:
         """Gives `trees` what it needs of the loaded key."""
-        self.save_state(Node.PRF_STATE, Domain.PRF, lambda to: self.recall(self.public_seed, to))
-        self.save_state(
-            Node.SECRET_STATE, Domain.SECRET, lambda to: self.recall(self.secret_seed, to)
-        )
+        with self.steps.saving_state(Node.PRF_STATE, Domain.PRF) as seed:
+            self.recall(self.public_seed, seed)
+        with self.steps.saving_state(Node.SECRET_STATE, Domain.SECRET) as seed:
+            self.recall(self.secret_seed, seed)
         with self.steps.putting(Node.PUBLIC_SEED):
             self.recall(self.public_seed, self.trees.bytes_i)
 
@@ -129,7 +119,7 @@ class XmssMachine(WordMachine[Hasher]):
                 self.recall(self.randomizer, message)
                 root(message)
                 steps.index_as_node(message)
-            self.set(other.value, self.padder.length)
+            self.assign(other.value.eq(self.padder.length))
 
         self.wipe(self.intake)  # Or it would take the words from `reader`.
         self.open_input(command.input, command.length)
@@ -144,5 +134,5 @@ class XmssMachine(WordMachine[Hasher]):
             self.refuse(Status.OK, when=Const(1))
 
     def _save_number(self, number: Value, place: range) -> None:
-        self.set(self.other.value, number << 8 * (INDEX_BYTES - len(place)))
+        self.assign(self.other.value.eq(number << 8 * (INDEX_BYTES - len(place))))
         self.save(self.other.o, place)

@@ -3,15 +3,33 @@
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import Pack, Unpack, fires, forward
-from litepqc.cores.hashes.sha256 import PAIR, TURNS
+from litepqc.cores.hashes.sha256 import PAIR, TURNS, big_endian
+from litepqc.cores.xmss.params import CHAINS
 
 NODE = range(256)
 PAIR_PLACE = data.StructLayout({"turn": range(TURNS), "node": NODE})
+
+
+class Node(enum.IntEnum):
+    """Where things lie among the nodes."""
+
+    RESULT = 0
+    """A leaf or a root. The ends of the chains lie from here on, while it is made."""
+    DIGEST = CHAINS
+    PRF_STATE = CHAINS + 1
+    """SHA-256 after [3] and PUB_SEED, with which every key and mask begins."""
+    SECRET_STATE = CHAINS + 2
+    """SHA-256 after [4] and SK_SEED, with which every chain's start begins."""
+    PUBLIC_SEED = CHAINS + 3
+    BLOCK = CHAINS + 4
+    SIGNATURE = CHAINS + 6
+    """A one-time signature, and then a path."""
+    PATH = 2 * CHAINS + 6
 
 
 class Nodes(wiring.Component):
@@ -74,12 +92,12 @@ class Nodes(wiring.Component):
             m.d.sync += word.eq(word + 1)
 
         pair = self.write.payload
-        big_endian = _swapped(Mux(pack.o.valid, pack.o.payload, self.words_i.payload))
+        incoming = big_endian(Mux(pack.o.valid, pack.o.payload, self.words_i.payload))
         for half, port in enumerate(ports):
             m.d.comb += [
                 port.en.eq(self.write.valid | coming & (word[2] == half)),
                 port.addr.eq(Mux(self.write.valid, pair.place, _place(word))),
-                port.data.eq(Mux(self.write.valid, pair.pair[half], big_endian)),
+                port.data.eq(Mux(self.write.valid, pair.pair[half], incoming)),
             ]
         return pack.o.valid
 
@@ -102,13 +120,9 @@ class Nodes(wiring.Component):
             m.d.comb += [port.en.eq(moving), port.addr.eq(Mux(running, _place(word), self.read))]
             m.d.comb += self.pair[k].eq(port.data)
         for sink in (self.words_o, unpack.i):
-            m.d.comb += [sink.valid.eq(full), sink.payload.eq(_swapped(self.pair[half]))]
+            m.d.comb += [sink.valid.eq(full), sink.payload.eq(big_endian(self.pair[half]))]
         return running | full
 
 
 def _place(word: Value) -> Value:
     return Cat(~word[:2], word[3:])
-
-
-def _swapped(word: Value) -> Value:
-    return Cat(word.word_select(k, 8) for k in reversed(range(4)))

@@ -1,6 +1,7 @@
 """Parameter sets: everything that decides the results."""
 
 from dataclasses import dataclass
+from typing import Self
 
 NODE_BYTES = 32
 CHAINS = 67
@@ -32,6 +33,23 @@ class ParameterSet:
         if self.layers == 1:
             return f"XMSS-SHA2_{self.height}_256"
         return f"XMSSMT-SHA2_{self.height}/{self.layers}_256"
+
+    @property
+    def code_name(self) -> str:
+        """That of the engine which serves it. No engine serves two sets."""
+        return self.name
+
+    @property
+    def plain(self) -> Self:
+        return self
+
+    @property
+    def seed_bytes(self) -> int:
+        return SEED_BYTES
+
+    @property
+    def public_key_bytes(self) -> int:
+        return PUBLIC_KEY_BYTES
 
     @property
     def tree_height(self) -> int:

@@ -3,14 +3,16 @@
 from amaranth import Mux, Signal
 from amaranth.lib import stream
 
+from litepqc.cores.common.streams import join
 from litepqc.cores.engine.machine import Stretch
 from litepqc.cores.hashes.sha256 import Mark
 from litepqc.cores.xmss.activity import Activity
 from litepqc.cores.xmss.hashing import Domain
-from litepqc.cores.xmss.interface import INDEX_BYTES, Status, signature_bytes
+from litepqc.cores.xmss.interface import COUNT_BYTES, INDEX_BYTES, Status, signature_bytes
 from litepqc.cores.xmss.machine import XmssMachine
+from litepqc.cores.xmss.nodes import Node
 from litepqc.cores.xmss.params import IDENTIFIER_BYTES, NODE_BYTES, PUBLIC_KEY_BYTES
-from litepqc.cores.xmss.trees import Node, Task
+from litepqc.cores.xmss.trees import Task
 
 
 def sign(machine: XmssMachine) -> None:
@@ -51,13 +53,17 @@ def sign(machine: XmssMachine) -> None:
         steps.begin(Task.GET, Node.SIGNATURE, params.layer_nodes)
         machine.pour(trees.words_o, outlet.words, size=params.layer_nodes * NODE_BYTES)
 
+    checking = Signal(8 * COUNT_BYTES)
+    machine.m.d.sync += checking.eq(checking + (machine.activity == Activity.CHECK))
+    machine.pour(join(machine.m, [], checking), outlet.words, size=COUNT_BYTES)
+
 
 def _spend_index(machine: XmssMachine) -> None:
     """The key's next index moves on before anything is done with this one."""
     steps = machine.steps
     machine.recall(machine.next_index, steps.index.i)
     machine.refuse(Status.USED_UP, when=steps.index_is_too_large)
-    machine.set(machine.other.value, steps.index.value[: machine.params.height] + 1)
+    machine.assign(machine.other.value.eq(steps.index.value[: machine.params.height] + 1))
     machine.save(machine.other.o, machine.next_index)
     machine.save(steps.index.o, machine.index)
     with steps.hashing(Node.DIGEST, Mark.END) as message:
@@ -73,9 +79,9 @@ def _renew_trees(machine: XmssMachine) -> None:
     steps, params = machine.steps, machine.params
     changed = Signal(params.height)
     machine.recall(machine.trees_index, machine.other.i)
-    machine.set(changed, machine.other.value ^ steps.index.value)
+    machine.assign(changed.eq(machine.other.value ^ steps.index.value))
     with steps.each_layer():
-        machine.set(changed, changed >> params.tree_height)
+        machine.assign(changed.eq(changed >> params.tree_height))
         with machine.when(changed.any()):
             machine.build_tree()
     machine.save(steps.index.o, machine.trees_index)
@@ -84,34 +90,28 @@ def _renew_trees(machine: XmssMachine) -> None:
 
 def _fetch_path(machine: XmssMachine) -> None:
     """From the root down. A node's right child is just before it, and the left before all that."""
-    m, height, leaf = machine.m, machine.params.tree_height, machine.trees.tree.leaf
+    height, leaf = machine.params.tree_height, machine.trees.tree.leaf
     level = Signal(range(height))
     node, sibling = (Signal(height + 1, name=name) for name in ("on_the_way", "sibling"))
-    with machine.step():
-        m.d.sync += [level.eq(height - 1), node.eq(2 ** (height + 1) - 2)]
+    machine.assign(level.eq(height - 1), node.eq(2 ** (height + 1) - 2))
     with machine.loop() as done:
         left, right, goes_right = node - (2 << level), node - 1, leaf.bit_select(level, 1)
-        with machine.step():
-            m.d.sync += [
-                node.eq(Mux(goes_right, right, left)),
-                sibling.eq(Mux(goes_right, left, right)),
-            ]
+        machine.assign(
+            node.eq(Mux(goes_right, right, left)), sibling.eq(Mux(goes_right, left, right))
+        )
         machine.open_words(machine.tree_address + NODE_BYTES * sibling, NODE_BYTES)
         with machine.steps.putting(Node.PATH + level):
             machine.pour(machine.intake.words, machine.trees.words_i, size=NODE_BYTES)
         machine.leave(done, when=level == 0)
-        machine.set(level, level - 1)
+        machine.assign(level.eq(level - 1))
 
 
 def verify(machine: XmssMachine) -> None:
     params, steps, intake, command = machine.params, machine.steps, machine.intake, machine.command
 
-    def open_key(skipped: int) -> None:
+    def from_key(skipped: int, sink: stream.Interface) -> None:
         machine.open_words(command.public_key, PUBLIC_KEY_BYTES)
         machine.pour(intake.words, size=IDENTIFIER_BYTES + skipped)
-
-    def from_key(skipped: int, sink: stream.Interface) -> None:
-        open_key(skipped)
         machine.copy(intake.bytes, sink, count=NODE_BYTES)
 
     def begin() -> None:
@@ -122,7 +122,8 @@ def verify(machine: XmssMachine) -> None:
     machine.hash_message(begin, lambda to: from_key(0, to))
     machine.enter(Activity.CHECK)
     machine.refuse(Status.BAD_SIGNATURE, when=steps.index_is_too_large)
-    machine.save_state(Node.PRF_STATE, Domain.PRF, lambda to: from_key(NODE_BYTES, to))
+    with steps.saving_state(Node.PRF_STATE, Domain.PRF) as seed:
+        from_key(NODE_BYTES, seed)
     machine.open_words(command.output, signature_bytes(params))
     machine.pour(intake.words, size=INDEX_BYTES + NODE_BYTES)
     with steps.each_layer():

@@ -1,6 +1,6 @@
 """All of XMSS's hashing: chains, leaves, trees and messages."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 from amaranth import Const, Module, Mux, Signal, Value
@@ -8,33 +8,16 @@ from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import every, forward
-from litepqc.cores.engine.program import Program
 from litepqc.cores.hashes.sha256 import BLOCK_BYTES
-from litepqc.cores.xmss.conductor import ADDRESS, Block, Conductor, Kind, Start, Verb
+from litepqc.cores.xmss.conductor import ADDRESS, Block, Conductor, Kind, Start
 from litepqc.cores.xmss.digits import Digits
 from litepqc.cores.xmss.lanes import Gate, Slot
-from litepqc.cores.xmss.nodes import NODE, Nodes
+from litepqc.cores.xmss.nodes import NODE, Node, Nodes
+from litepqc.cores.xmss.orders import Orders
 from litepqc.cores.xmss.params import CHAINS, STEPS
 
 
-class Node(enum.IntEnum):
-    """Where things lie among the nodes."""
-
-    RESULT = 0
-    """A leaf or a root. The ends of the chains lie from here on, while it is made."""
-    DIGEST = CHAINS
-    PRF_STATE = CHAINS + 1
-    """SHA-256 after [3] and PUB_SEED, with which every key and mask begins."""
-    SECRET_STATE = CHAINS + 2
-    """SHA-256 after [4] and SK_SEED, with which every chain's start begins."""
-    PUBLIC_SEED = CHAINS + 3
-    BLOCK = CHAINS + 4
-    SIGNATURE = CHAINS + 6
-    """A one-time signature, and then a path."""
-    PATH = 2 * CHAINS + 6
-
-
-class Task(enum.Enum, shape=3):
+class Task(enum.Enum, shape=4):
     PUT = 0
     """The words or bytes that come become `node` and those after it."""
     GET = 1
@@ -51,17 +34,22 @@ class Task(enum.Enum, shape=3):
     """Each node of the tree goes out, straight after its two children. RESULT is the last."""
     LEAF = 7
     """RESULT becomes the leaf."""
+    CHAIN = 8
+    """RESULT goes from position `start` to position `stop` of the leaf's chain number `node`."""
 
 
-JOB = data.StructLayout({"task": Task, "node": NODE, "count": NODE})
+POSITION = range(STEPS + 1)
+JOB = data.StructLayout(
+    {"task": Task, "node": NODE, "count": NODE, "start": POSITION, "stop": POSITION}
+)
 TREE = data.StructLayout({name: ADDRESS[name].shape for name in ("layer", "tree", "leaf")})
 
 
 class Trees(wiring.Component):
     """Does one `job` at a time on trees of `height`, with a chain or a join in each of its `lanes`.
 
-    Every chain takes all 15 steps, so no time depends on a value. Unless it `signs`, it has no
-    logic for SIGN, BUILD and LEAF, which need secrets.
+    It can always move and hash nodes, and has logic for any other `tasks` only if they are named.
+    Each chain of a leaf takes all 15 steps, so no time depends on a value.
 
     Ports:
         tree: The `layer`, `tree` and `leaf` that a job is for. They must stay while it is `busy`.
@@ -81,8 +69,9 @@ class Trees(wiring.Component):
     bytes_o: stream.Interface
     busy: Signal
 
-    def __init__(self, height: int, lanes: int, *, signs: bool = True) -> None:
-        self.height, self.lanes, self.signs = height, lanes, signs
+    def __init__(self, height: int, lanes: int, tasks: Collection[Task] = ()) -> None:
+        self.height, self.lanes = height, lanes
+        self.tasks = {Task.PUT, Task.GET, Task.HASH, Task.HASH_MORE, *tasks}
         self._conductor, self._nodes = Conductor(lanes), Nodes(Node.PATH + height)
         words, octets = stream.Signature(32), stream.Signature(8)
         super().__init__(
@@ -118,17 +107,15 @@ class Trees(wiring.Component):
         return m
 
 
-class _Steps(Program):
+class _Steps(Orders):
     """The program of `Trees`."""
 
     def __init__(self, m: Module, ports: Trees, conductor: Conductor, nodes: Nodes) -> None:
-        super().__init__(m)
-        self._ports, self._conductor, self._nodes = ports, conductor, nodes
+        super().__init__(m, conductor, nodes)
+        self._ports = ports
         self._leaf = Signal(ports.height, name="leaf")
         self._level = Signal(range(max(ports.height, 7) + 1), name="level")
-        self._first = Signal(
-            range(2 * CHAINS), name="first"
-        )  # What the wave's first lane works on.
+        self._first = Signal(range(2 * CHAINS), name="first")  # The work of a wave's first lane.
         self._count = Signal(range(CHAINS + 1), name="count")  # The lanes that it uses.
         self._job: Any = None
 
@@ -141,25 +128,23 @@ class _Steps(Program):
             with self.when(self._is(Task.PUT)):
                 self.send(self._nodes.put, job.node)
             with self.when(self._is(Task.GET)):
-                self._give(job.node, job.count)
+                self.give(job.node, job.count)
             with self.when(self._is(Task.HASH, Task.HASH_MORE)):
                 self._hash()
             with self.when(self._is(Task.SIGN, Task.CLIMB, Task.BUILD, Task.LEAF)):
                 self._leaves()
+            if Task.CHAIN in ports.tasks:
+                with self.when(self._is(Task.CHAIN)):
+                    self._one_chain()
         self.finish()
 
     def _is(self, *tasks: Task) -> Value:
-        secret = () if self._ports.signs else (Task.SIGN, Task.BUILD, Task.LEAF)
-        return self._job.task.as_value().matches(*(task for task in tasks if task not in secret))
-
-    def _set(self, *statements: Any) -> None:  # noqa: ANN401
-        with self.step():
-            self.m.d.sync += statements
+        return self._job.task.as_value().matches(*(t for t in tasks if t in self._ports.tasks))
 
     def _hash(self) -> None:
         m, ports, nodes, state = self.m, self._ports, self._nodes, self._job.node
         begun = Signal()
-        self._set(begun.eq(self._is(Task.HASH_MORE)))
+        self.assign(begun.eq(self._is(Task.HASH_MORE)))
         with self.loop() as ended:
             self.wait(ports.message.valid | ~ports.more)
             self.leave(ended, when=~ports.message.valid)
@@ -167,17 +152,17 @@ class _Steps(Program):
             filling = self.wait(every(m, ports.message, BLOCK_BYTES))
             with m.If(filling):
                 forward(m, ports.message, nodes.bytes_i)
-            self._scatter(Node.BLOCK, Slot.X)
-            self._scatter(Node.BLOCK + 1, Slot.Y)
-            self._rest(1)
+            self.scatter(Node.BLOCK, Slot.X)
+            self.scatter(Node.BLOCK + 1, Slot.Y)
+            self.rest(1)
             start = Start(Mux(begun, Start.NODE, Start.INITIAL))
-            self._order(start=start, node=state, block=Block.X_Y, slot=Slot.X)
-            self._gather(state)
-            self._set(begun.eq(1))
+            self.order(start=start, node=state, block=Block.X_Y, slot=Slot.X)
+            self.gather(state)
+            self.assign(begun.eq(1))
 
     def _leaves(self) -> None:
         building = self._is(Task.BUILD)
-        self._set(self._leaf.eq(Mux(building, 0, self._ports.tree.leaf)))
+        self.assign(self._leaf.eq(Mux(building, 0, self._ports.tree.leaf)))
         with self.loop() as done:
             self._chains()
             self.leave(done, when=self._is(Task.SIGN))
@@ -185,117 +170,84 @@ class _Steps(Program):
             self.leave(done, when=self._is(Task.LEAF))
             self._climb()
             self.leave(done, when=~building | self._leaf.all())
-            self._set(self._leaf.eq(self._leaf + 1))
+            self.assign(self._leaf.eq(self._leaf + 1))
 
     def _chains(self) -> None:
         signing, climbing, first = self._is(Task.SIGN), self._is(Task.CLIMB), self._first
         gate = Gate(Mux(signing, Gate.BELOW_DIGIT, Mux(climbing, Gate.FROM_DIGIT, Gate.ALWAYS)))
         step = Signal(range(STEPS))
-        self._set(self._conductor.address.kind.eq(Kind.CHAIN))
+        self.assign(self._conductor.address.kind.eq(Kind.CHAIN))
 
         def wave() -> None:
             with self.when(signing | climbing):
-                self._scatter(Node.SIGNATURE + first, Slot.X, count=self._count, with_digits=1)
+                self.scatter(Node.SIGNATURE + first, Slot.X, count=self._count, with_digits=1)
             with self.when(self._is(Task.SIGN, Task.BUILD, Task.LEAF)):
-                self._scatter(Node.PUBLIC_SEED, Slot.Y, all=1)
-                self._rest(2)
-                self._order(node=Node.SECRET_STATE, block=Block.Y_ADDRESS, v=first)
-                self._order(start=Start.LAST_RESULT, block=Block.END, slot=Slot.X)
-            self._set(step.eq(0))
+                self.scatter(Node.PUBLIC_SEED, Slot.Y, all=1)
+                self.rest(2)
+                self.order(node=Node.SECRET_STATE, block=Block.Y_ADDRESS, v=first)
+                self.order(start=Start.LAST_RESULT, block=Block.END, slot=Slot.X)
+            self.assign(step.eq(0))
             with self.loop() as ended:
-                self._prf(first, step, 1, Slot.X, gate=gate)
-                self._prf(first, step, 0, Slot.KEY)
-                self._order(start=Start.INITIAL, block=Block.ZERO_KEY)
-                self._order(
-                    start=Start.LAST_RESULT, block=Block.X_END, slot=Slot.X, gate=gate, w=step
-                )
+                self.chain_step(first, step, gate)
                 self.leave(ended, when=step == STEPS - 1)
-                self._set(step.eq(step + 1))
-            self._gather(Mux(signing, Node.SIGNATURE, Node.RESULT) + first, self._count)
+                self.assign(step.eq(step + 1))
+            self.gather(Mux(signing, Node.SIGNATURE, Node.RESULT) + first, self._count)
 
         self._in_waves(Const(CHAINS), wave)
+
+    def _one_chain(self) -> None:
+        job, step = self._job, Signal(POSITION)
+        self.assign(self._conductor.address.kind.eq(Kind.CHAIN), step.eq(job.start))
+        self.assign(self._leaf.eq(self._ports.tree.leaf))
+        self.scatter(Node.RESULT, Slot.X)
+        with self.loop() as ended:
+            self.leave(ended, when=step >= job.stop)
+            self.chain_step(job.node, step, Gate.ALWAYS)
+            self.assign(step.eq(step + 1))
+        self.gather(Node.RESULT)
 
     def _l_tree(self) -> None:
         """Each row takes the place of the one below."""
         size, level, first = Signal(range(CHAINS + 1), name="size"), self._level, self._first
-        self._set(self._conductor.address.kind.eq(Kind.L_TREE), size.eq(CHAINS), level.eq(0))
+        self.assign(self._conductor.address.kind.eq(Kind.L_TREE), size.eq(CHAINS), level.eq(0))
 
         def wave() -> None:
             for child, slot in enumerate((Slot.X, Slot.Y)):
-                self._scatter(2 * first + child, slot, count=self._count, apart=1)
-            self._join(first)
-            self._gather(first, self._count)
+                self.scatter(2 * first + child, slot, count=self._count, apart=1)
+            self.join(level, first)
+            self.gather(first, self._count)
 
         with self.loop() as done:
             self._in_waves(size[1:], wave)
             with self.when(size[0]):
-                self._copy(size - 1, size[1:])
-            self._set(size.eq(size[1:] + size[0]), level.eq(level + 1))
+                self.copy(size - 1, size[1:])
+            self.assign(size.eq(size[1:] + size[0]), level.eq(level + 1))
             self.leave(done, when=size == 1)
 
     def _climb(self) -> None:
         """While a tree is built, PATH holds the left children that wait for their siblings."""
-        place, level, building = (
-            Signal.like(self._leaf, name="place"),
-            self._level,
-            self._is(Task.BUILD),
-        )
+        place = Signal.like(self._leaf, name="place")
+        level, building = self._level, self._is(Task.BUILD)
         sibling, on_the_right = Node.PATH + level, place[0]
-        self._set(self._conductor.address.kind.eq(Kind.TREE), place.eq(self._leaf), level.eq(0))
+        self.assign(self._conductor.address.kind.eq(Kind.TREE), place.eq(self._leaf), level.eq(0))
         with self.loop() as done:
             with self.when(building):
-                self._give(Node.RESULT, 1)
+                self.give(Node.RESULT, 1)
             self.leave(done, when=level == self._ports.height)
             with self.when(building & ~on_the_right):
-                self._copy(Node.RESULT, sibling)
+                self.copy(Node.RESULT, sibling)
                 self.leave(done, when=Const(1))
-            self._scatter(Mux(on_the_right, sibling, Node.RESULT), Slot.X)
-            self._scatter(Mux(on_the_right, Node.RESULT, sibling), Slot.Y)
-            self._join(place[1:])
-            self._gather(Node.RESULT)
-            self._set(place.eq(place[1:]), level.eq(level + 1))
+            self.scatter(Mux(on_the_right, sibling, Node.RESULT), Slot.X)
+            self.scatter(Mux(on_the_right, Node.RESULT, sibling), Slot.Y)
+            self.join(level, place[1:])
+            self.gather(Node.RESULT)
+            self.assign(place.eq(place[1:]), level.eq(level + 1))
 
     def _in_waves(self, total: Value, wave: Callable[[], None]) -> None:
         first, lanes = self._first, self._ports.lanes
-        self._set(first.eq(0))
+        self.assign(first.eq(0))
         with self.loop() as done:
-            self._set(self._count.eq(Mux(first + lanes < total, lanes, total - first)))
+            self.assign(self._count.eq(Mux(first + lanes < total, lanes, total - first)))
             wave()
-            self._set(first.eq(first + lanes))
+            self.assign(first.eq(first + lanes))
             self.leave(done, when=first >= total)
-
-    def _join(self, parent: Value) -> None:
-        """X becomes the parent of X and Y."""
-        for selector, slot in ((1, Slot.X), (2, Slot.Y), (0, Slot.KEY)):
-            self._prf(self._level, parent, selector, slot)
-        self._order(start=Start.INITIAL, block=Block.ONE_KEY)
-        self._order(start=Start.LAST_RESULT, block=Block.X_Y)
-        self._order(start=Start.LAST_RESULT, block=Block.END, slot=Slot.X)
-
-    def _prf(self, v: Value, w: Value, selector: int, slot: Slot, **more: Any) -> None:  # noqa: ANN401
-        """Selector 0 gives a key, and the others masks."""
-        address = {"v": v, "w": w, "selector": selector}
-        self._order(node=Node.PRF_STATE, **address, slot=slot, masking=selector != 0, **more)
-
-    def _order(self, **fields: Any) -> None:  # noqa: ANN401
-        self.send(self._conductor.orders, **fields)
-
-    def _scatter(self, node: Value | int, slot: Slot, count: Value | int = 1, **flags: int) -> None:
-        self._order(verb=Verb.SCATTER, node=node, slot=slot, count=count, **flags)
-
-    def _rest(self, turns: int) -> None:
-        """The first brings the last result to its slot. A block can begin with it after two."""
-        self._scatter(0, Slot.NONE, turns)
-
-    def _gather(self, node: Value | int, count: Value | int = 1) -> None:
-        self._rest(1)
-        self._order(verb=Verb.GATHER, node=node, count=count)
-        self.wait(~self._conductor.busy)
-
-    def _copy(self, source: Value | int, node: Value) -> None:
-        self._scatter(source, Slot.X)
-        self._gather(node)
-
-    def _give(self, node: Value | int, count: Value | int) -> None:
-        self.send(self._nodes.get, node=node, count=count)
-        self.wait(~self._nodes.busy)

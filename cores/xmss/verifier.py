@@ -8,10 +8,12 @@ from litepqc.cores.common.streams import fires, increment
 from litepqc.cores.engine.mover import Mover
 from litepqc.cores.engine.program import Program
 from litepqc.cores.hashes.sha256 import Mark, Padder
-from litepqc.cores.xmss.hashing import Domain, Hashing
+from litepqc.cores.xmss.hashing import Domain
 from litepqc.cores.xmss.interface import INDEX_BYTES
+from litepqc.cores.xmss.layers import Layers
+from litepqc.cores.xmss.nodes import Node
 from litepqc.cores.xmss.params import IDENTIFIER_BYTES, NODE_BYTES, PUBLIC_KEY_BYTES, ParameterSet
-from litepqc.cores.xmss.trees import Node, Task, Trees
+from litepqc.cores.xmss.trees import Task, Trees
 
 
 class Verifier(wiring.Component):
@@ -35,7 +37,7 @@ class Verifier(wiring.Component):
         if int.from_bytes(public_key[:IDENTIFIER_BYTES]) != params.identifier:
             raise ValueError(f"the public key is not one of {params.name}")
         self.params, self._key = params, public_key[IDENTIFIER_BYTES:]
-        self._trees = Trees(params.tree_height, lanes, signs=False)
+        self._trees = Trees(params.tree_height, lanes, [Task.CLIMB])
         super().__init__(
             {
                 "signature_i": In(stream.Signature(8)),
@@ -51,14 +53,10 @@ class Verifier(wiring.Component):
         program = Program(m)
         mover = Mover(program)
         root, public_seed = _ring(m, self._key[:NODE_BYTES]), _ring(m, self._key[NODE_BYTES:])
-
-        def copy(source: stream.Interface, *sinks: stream.Interface, count: int) -> None:
-            mover.copy(source, sinks, count)
-
-        steps = Hashing(program, copy, params, trees, padder)
-        with steps.hashing(Node.PRF_STATE, Mark.PAUSE) as message:
-            steps.domain(Domain.PRF, message)
-            copy(public_seed, message, count=NODE_BYTES)
+        copy = mover.copy
+        steps = Layers(program, copy, params, trees, padder)
+        with steps.saving_state(Node.PRF_STATE, Domain.PRF) as seed:
+            copy(public_seed, seed, count=NODE_BYTES)
         with program.loop():
             steps.constant(bytes(INDEX_BYTES - params.index_bytes), steps.index.i)
             copy(self.signature_i, steps.index.i, count=params.index_bytes)

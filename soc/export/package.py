@@ -133,7 +133,7 @@ iverilog -o bench {module}_tb.v {module}.v && vvp bench
     )
     core = f"""\
 CAPI=2:
-name: litepqc:{re.sub(r"[=,]", "", params.name)}:{module}:{release}
+name: litepqc:{re.sub(r"[=,]", "", params.name).replace("/", "-")}:{module}:{release}
 description: "{title}"
 filesets:
   rtl:

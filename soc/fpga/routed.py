@@ -17,11 +17,11 @@ FILE = Path(__file__).with_name("routed.json")
 
 @dataclass(frozen=True)
 class RoutedEngine:
-    """One with the KEM's operations, for the set called `params`."""
+    """One with its default operations, for the set called `params`."""
 
     params: str
     sizes: list[int]
-    """As `Scheme.sizes` gives them: m, t and n for McEliece, and for FrodoKEM n and 1 for AES."""
+    """As `Scheme.sizes` gives them: for McEliece, m, t and n."""
     profile: Any
     """The scheme's own, with the board's `port_width`."""
     scheme: str
@@ -79,7 +79,7 @@ def known_clock(board: Board, *memories: AnyMemory) -> int:
     wanted: dict[str, object] = {}
     for memory in memories:
         scheme = scheme_of(memory)
-        if memory.operations != scheme.kem:
+        if memory.operations != scheme.default_operations:
             return CLOCK_HZ
         wanted[scheme.name] = scheme.sizes(memory), replace(memory.profile, name="")
     for build in _builds_on(board):

@@ -96,7 +96,11 @@ class Accelerator(LiteXModule):
         self.strap = CSRStatus(
             description="What the SoC was made for. The engine serves every form.",
             fields=[
-                *(CSRField(form.name, description=form.in_strap) for form in forms),
+                *(
+                    CSRField(form.name, description=form.in_strap)
+                    for form in forms
+                    if form.in_strap
+                ),
                 CSRField(
                     "quick_start", offset=MOST_FORM_FLAGS, description="Skip the self-test at boot."
                 ),

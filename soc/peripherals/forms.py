@@ -11,8 +11,11 @@ SUPPLIED_OFFSET = FORM_OFFSET + MOST_FORM_FLAGS
 
 @dataclass(frozen=True)
 class FormFlag:
-    """A field of the command and of the parameter set, and its meaning in two registers."""
+    """A field of the command, and its meaning there.
+
+    One that has a meaning `in_strap` too is also a field of the parameter set.
+    """
 
     name: str
     in_command: str
-    in_strap: str
+    in_strap: str | None = None

@@ -12,20 +12,26 @@ from litepqc.cores.frodo import profiles as frodo_profiles
 from litepqc.cores.mceliece import interface as mceliece
 from litepqc.cores.mceliece import params as mceliece_params
 from litepqc.cores.mceliece import profiles as mceliece_profiles
+from litepqc.cores.xmss import interface as xmss
+from litepqc.cores.xmss import params as xmss_params
+from litepqc.cores.xmss import profiles as xmss_profiles
 from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes import SCHEMES
 from litepqc.soc.schemes.scheme import Scheme
 from litepqc.soc.toolchain.cache import Announce, silent
 
-AnySet = mceliece_params.ParameterSet | frodo_params.ParameterSet
-AnyProfile = mceliece_profiles.Profile | frodo_profiles.Profile
-AnyMemory = mceliece.MemoryMap | frodo.MemoryMap
-Operations = tuple[mceliece.Operation | frodo.Operation, ...]
+KemSet = mceliece_params.ParameterSet | frodo_params.ParameterSet
+AnySet = KemSet | xmss_params.ParameterSet
+AnyProfile = mceliece_profiles.Profile | frodo_profiles.Profile | xmss_profiles.Profile
+AnyMemory = mceliece.MemoryMap | frodo.MemoryMap | xmss.MemoryMap
+Operations = tuple[mceliece.Operation | frodo.Operation | xmss.Operation, ...]
+
+_MOST_ENGINES = 2
 
 
 @dataclass(frozen=True, init=False)
 class Build:
-    """An engine for `params`, whose type tells the scheme. By default it has the whole KEM."""
+    """An engine for `params`, whose type tells the scheme. By default it has the whole of that."""
 
     params: AnySet
     profile: AnyProfile
@@ -67,7 +73,7 @@ def operations_of(scheme: Scheme, operations: Iterable[Any] | None) -> Operation
             raise BuildError(f"{scheme.title} has no operation {operation.name}")
         return scheme.operation_type[operation.name]
 
-    return scheme.kem if operations is None else tuple(map(own, operations))
+    return scheme.default_operations if operations is None else tuple(map(own, operations))
 
 
 def in_order(builds: Iterable[Build]) -> list[Build]:
@@ -88,6 +94,10 @@ def check_schemes(sets: Iterable[AnySet]) -> None:
                 f"{seen[scheme.name].name} and {params.name}"
             )
         seen[scheme.name] = params
+    if len(seen) > _MOST_ENGINES:
+        raise BuildError(
+            f"a SoC has at most {_MOST_ENGINES} engines, so it cannot have {len(seen)}"
+        )
 
 
 def engine_verilog(memory: AnyMemory, progress: Announce = silent) -> Path:

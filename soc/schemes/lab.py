@@ -37,7 +37,7 @@ class Lab:
     Attributes:
         toy: The name of a set that is quick to simulate.
         sweep: An example of a core and its `--with`.
-        models: The module of the Sage models.
+        models: The module of the Sage models, if they are any more than plain arithmetic.
         suited: Gives the profile with which the core is built, which keeps the keys that are named.
         is_slow: Whether Amaranth's simulator may take minutes, whatever the profile.
         core: Makes any of `cores`.
@@ -48,7 +48,7 @@ class Lab:
 
     toy: str
     sweep: tuple[str, str]
-    models: str
+    models: str | None
     cores: Mapping[str, Entry]
     suited: Callable[[str, Any, Any, Collection[str]], Any]
     is_slow: Callable[[str, Any], bool]

@@ -26,7 +26,7 @@ class Accelerator(accelerator.Accelerator):
         self.memory_map, self.scheme = memory, scheme_of(memory)
         self.takes_rings = False
         contract = refusals(memory.profile, lambda: self.scheme.contract(memory))
-        super().__init__(contract, self.scheme.forms, port, enabled=enabled)
+        super().__init__(contract, self.scheme.flags, port, enabled=enabled)
 
     def set_strap(self, params: AnySet) -> None:
         for form in self.scheme.forms:

@@ -18,7 +18,8 @@ class Scheme:
     Attributes:
         name: That of its peripheral. Its registers, constants and Verilog modules begin with it.
         region: The name of its buffers on the bus.
-        kem: The operations that an engine has unless others are asked for.
+        default_operations: Those that an engine has unless others are asked for.
+        flags: Those of a command, beside `supplied`.
         memory_map: Takes a set, a profile, the SDRAM's width or None, and the operations.
         constants: Those for the firmware, from a set and a memory map.
         sizes: The numbers that tell one memory map's code from another's.
@@ -37,8 +38,8 @@ class Scheme:
     memory_type: type[Any]
     operation_type: Any
     status_type: Any
-    kem: tuple[Any, ...]
-    forms: tuple[FormFlag, ...]
+    default_operations: tuple[Any, ...]
+    flags: tuple[FormFlag, ...]
     memory_map: Callable[[Any, Any, int | None, tuple[Any, ...]], Any]
     contract: Callable[[Any], Contract]
     engine_verilog: Callable[[Any, Announce], Path]
@@ -53,6 +54,11 @@ class Scheme:
     def module(self) -> str:
         """The name of its engine in Verilog."""
         return f"{self.name}_engine"
+
+    @property
+    def forms(self) -> list[FormFlag]:
+        """The flags that are fields of a parameter set."""
+        return [flag for flag in self.flags if flag.in_strap]
 
     def form_of(self, params: object) -> int:
         """The flags of that set's form, from bit 0 up."""

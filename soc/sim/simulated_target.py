@@ -64,11 +64,11 @@ def expose_engine(soc: Any, pins: dict[str, Any], engines: Sequence[Accelerator]
         inputs = Cat(*accelerator.engine.inputs.values())
         outputs = Cat(*accelerator.engine.outputs.values())
         strap = accelerator.strap.fields
-        forms = Cat(getattr(strap, form.name) for form in accelerator.scheme.forms)
+        forms = enumerate(accelerator.scheme.forms, k * STRAP_BITS)
         soc.comb += [
             _request(soc.platform, f"to_{WRAPPERS[k]}", _padded(len(inputs))).eq(inputs),
             outputs.eq(_request(soc.platform, f"from_{WRAPPERS[k]}", _padded(len(outputs)))),
-            forms.eq(pins["strap"][k * STRAP_BITS :]),
+            *(getattr(strap, form.name).eq(pins["strap"][bit]) for bit, form in forms),
             strap.quick_start.eq(pins["strap"][QUICK_START]),
             pins["awake"][k].eq(accelerator.awake),
         ]

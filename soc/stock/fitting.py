@@ -50,8 +50,10 @@ def choose(soc: Any, job: Job, notes: list[str]) -> list[Build]:  # noqa: ANN401
 
 def _advice(board: Board, wishes: list[Wish]) -> str:
     """Names the most operations that do fit."""
-    kem = scheme_of(wishes[0].params).kem
-    for some in (*combinations(kem, 2), *combinations(kem, 1)):
+    usual, *others = (scheme_of(wish.params).default_operations for wish in wishes)
+    if any([o.name for o in other] != [o.name for o in usual] for other in others):
+        return ""  # A KEM and a signer share too few names for one list.
+    for some in (*combinations(usual, 2), *combinations(usual, 1)):
         builds = [Wish(wish.params, None, some).at_least(board.port_width) for wish in wishes]
         if not lacking(board, builds):
             return f". It has room for --operations {','.join(each.name.lower() for each in some)}"

@@ -128,7 +128,8 @@ enum fault engine_start(attendant *given)
 struct outcome engine_run(uint32_t command, uint32_t length)
 {
     uint32_t operation = command & OPERATION;
-    bool makes_key = operation == OP_KEYGEN, draws = makes_key || operation == OP_ENCAP;
+    bool makes_key = operation == OP_KEYGEN;
+    bool draws = makes_key || (operation == OP_ENCAP && !scheme->signs);
     if ((draws && !(command & SUPPLIED)) || (scheme->masked && operation == OP_DECAP)) {
         /* Only a generator that noise has not yet seeded is worth waiting for more. */
         harvest(GENERATOR.harvested ? noise_at_hand() : HARVEST_BYTES);
@@ -166,13 +167,16 @@ bool engine_noise_works(void) { return GENERATOR.noise_works; }
 
 uint32_t output_bytes(uint32_t command)
 {
-    switch (command & OPERATION) {
+    uint32_t operation = command & OPERATION;
+    if (scheme->signs && (operation == OP_SIGN || operation == OP_VERIFY))
+        return scheme->own_output_bytes(command);
+    switch (operation) {
     case OP_EXPORT_KEY: return scheme->secret_key_bytes;
     case OP_ENCAP: return scheme->ciphertext_bytes(command) + scheme->shared_secret_bytes;
     case OP_DECAP: return scheme->shared_secret_bytes;
     case OP_RANDOM:
     case OP_FINGERPRINT: return HASH_BYTES;
-    default: return scheme->own_output_bytes ? scheme->own_output_bytes(command & OPERATION) : 0;
+    default: return scheme->own_output_bytes ? scheme->own_output_bytes(command) : 0;
     }
 }
 

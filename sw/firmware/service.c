@@ -10,6 +10,8 @@ enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };
 enum { WIPE = 0, KEEP = 14, SELF_TEST = 15 };
 enum { STATUS_KEY_IN_THE_WAY = 16, STATUS_SELF_TEST_FAILED };
 
+#define KEY_AND_TREE_BYTES (PUBLIC_KEY_BYTES + scheme->tree_bytes)
+
 static const struct block refused;
 
 /* Bytes at the start of each buffer that this session has put there. */
@@ -67,7 +69,9 @@ struct block service_description(void)
 {
     /* With room for the other names, the five numbers and a fault. */
     static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 164];
-    char *end = append(text, OFFERS_CHOICE ? "board=" BOARD "\ncodes=" CODES : "board=" BOARD);
+    char *end = append(text, "board=" BOARD);
+    if (OFFERS_CHOICE)
+        end = append(append(end, "\ncodes="), &CODES[1]);
     if (!OFFERS_CHOICE || !scheme_is_missing)
         end = append_engine(end);
     if (fault == SELF_TEST_FAILED)
@@ -88,13 +92,19 @@ struct block service_writable(uint8_t buffer, uint32_t offset, uint32_t length)
 {
     struct block block = refused;
     if (buffer == BUFFER_PUBLIC_KEY) {
-        block = part(PUBLIC_KEY, PUBLIC_KEY_BYTES, offset, length);
+        /* A key that stays could never sign again without its trees. */
+        uint32_t size = key_stays() ? PUBLIC_KEY_BYTES : KEY_AND_TREE_BYTES;
+        block = part(PUBLIC_KEY, size, offset, length);
         if (block.data)
             KEY.has_public_key = false;
     } else if (buffer == BUFFER_INPUT) {
         block = part(INPUT, scheme->scratch_bytes, offset, length);
         if (block.data && held.input < offset + length)
             held.input = offset + length;
+    } else if (buffer == BUFFER_OUTPUT && scheme->signs) { /* A signature to verify. */
+        wipe(OUTPUT, held.output);
+        held.output = 0;
+        block = part(OUTPUT, scheme->scratch_bytes, offset, length);
     }
     return block;
 }
@@ -111,6 +121,16 @@ struct block service_readable(uint8_t buffer, uint32_t offset, uint32_t length)
 static bool has_failed(struct outcome outcome) { return outcome.status != STATUS_OK; }
 
 static struct outcome only(uint32_t status) { return (struct outcome){status, 0, 0}; }
+
+static struct outcome run_on_signer(uint32_t command, uint32_t length)
+{
+    if ((command & OPERATION) == OP_EXPORT_KEY && key_stays())
+        return only(STATUS_LOCKED); /* A copy would repeat its indices. */
+    struct outcome outcome = engine_run(command, length);
+    if ((command & OPERATION) == OP_SIGN && outcome.attempts)
+        held.public_key = KEY_AND_TREE_BYTES; /* It has built new trees. */
+    return outcome;
+}
 
 static struct outcome run(uint32_t command, uint32_t length)
 {
@@ -137,11 +157,11 @@ static struct outcome run(uint32_t command, uint32_t length)
             return only(STATUS_KEY_IN_THE_WAY);
         struct outcome outcome = engine_run(command, length);
         if ((command & OPERATION) == OP_KEYGEN)
-            held.public_key = has_failed(outcome) ? 0 : PUBLIC_KEY_BYTES;
+            held.public_key = has_failed(outcome) ? 0 : KEY_AND_TREE_BYTES;
         return outcome;
     }
     default:
-        return engine_run(command, length);
+        return scheme->signs ? run_on_signer(command, length) : engine_run(command, length);
     }
 }
 

@@ -12,6 +12,8 @@ from litepqc.sw.host.results import (
     Encryption,
     KeyPair,
     PublicKey,
+    Signature,
+    Verification,
 )
 
 if TYPE_CHECKING:
@@ -31,6 +33,8 @@ __all__ = [
     "KeyPair",
     "KeyState",
     "PublicKey",
+    "Signature",
+    "Verification",
 ]
 
 _WITH_AMARANTH = {"Device": "device", "Info": "session", "KeyState": "session"}

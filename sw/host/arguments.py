@@ -1,6 +1,7 @@
 """Checks the arguments of `Device` and its methods. A wrong one raises `InputError`."""
 
 import inspect
+import io
 import os
 import re
 from collections.abc import Collection, Sequence
@@ -8,20 +9,23 @@ from dataclasses import replace
 from itertools import cycle
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, cast, get_type_hints
+from typing import Any, BinaryIO, cast, get_type_hints
 
 from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes.build import Build, check_schemes
 from litepqc.sw.host.errors import InputError, SettingError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.keyfiles.files import File
 from litepqc.sw.host.profiles import profile_of
 from litepqc.sw.host.schemes import (
     SCHEMES,
     AnyProfile,
     AnySet,
+    KemSet,
     find_outline,
     find_set,
     matching,
+    only_kem,
     scheme_of,
 )
 
@@ -70,6 +74,10 @@ def check_progress(value: object) -> None:
 
 def parameter_set(value: object) -> AnySet:
     return find_set(value) if isinstance(value, str) else outline(value)
+
+
+def kem_set(value: object) -> KemSet:
+    return only_kem(parameter_set(value))
 
 
 def outline(value: object) -> AnySet:
@@ -151,6 +159,31 @@ def data(value: object, what: str) -> bytes:
     if not isinstance(value, bytes | bytearray | memoryview):
         raise InputError(f"the {what} must be bytes, not {type(value).__name__}")
     return bytes(value)
+
+
+def message(value: object) -> BinaryIO:
+    if isinstance(value, io.RawIOBase | io.BufferedIOBase):
+        return cast(BinaryIO, value)
+    if not isinstance(value, bytes | bytearray | memoryview):
+        raise InputError(f"the message must be bytes or a binary file, not {type(value).__name__}")
+    return io.BytesIO(value)
+
+
+def index(value: object, count: int) -> int | None:
+    """One of a key's `count`, or None."""
+    if value is not None and (type(value) is not int or not 0 <= value < count):
+        raise InputError(f"the index to skip to must be from 0 to {count - 1}, not {value!r}")
+    return value
+
+
+def key_file(value: object) -> File:
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    if not isinstance(name, str) or "\0" in name:
+        raise InputError(
+            f"the key must be the path of its file, not {type(value).__name__}: the next index "
+            "has to be saved before a signature is made"
+        )
+    return File("the key file", name, secret=True)
 
 
 def optional(value: object, kind: FileKind, params: AnySet) -> bytes | None:

@@ -4,6 +4,7 @@ It does to the registers what sw/firmware/service.c does, so a `Session` can sta
 """
 
 import struct
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -45,6 +46,10 @@ class BridgedLink:
 
     def write(self, buffer: int, data: bytes, advance: Advance = ignore) -> None:
         self._engine.write(buffer, data, advance)
+
+    def scatter(self, buffer: int, pieces: Mapping[int, bytes]) -> None:
+        for offset, data in pieces.items():
+            self._engine.write(buffer, data, ignore, offset)
 
     def read(self, buffer: int, length: int, advance: Advance = ignore) -> bytes:
         return self._engine.read(buffer, length, advance)
@@ -102,10 +107,12 @@ class _Engine:
             "clock_khz": str(khz),
         }
 
-    def write(self, buffer: int, data: bytes, advance: Advance) -> None:
+    def write(self, buffer: int, data: bytes, advance: Advance, offset: int = 0) -> None:
         if buffer == Buffer.INPUT:
-            self._held[Buffer.INPUT] = max(self._held[Buffer.INPUT], len(data))
-        self._bridge.write(self._base + self._offsets[buffer], data, advance)
+            self._held[Buffer.INPUT] = max(self._held[Buffer.INPUT], offset + len(data))
+        elif buffer == Buffer.OUTPUT:  # Or the next command would wipe it.
+            self._wipe(Buffer.OUTPUT)
+        self._bridge.write(self._base + self._offsets[buffer] + offset, data, advance)
 
     def read(self, buffer: int, length: int, advance: Advance) -> bytes:
         return self._bridge.read(self._base + self._offsets[buffer], length, advance)

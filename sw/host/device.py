@@ -1,16 +1,15 @@
 """The engines of a board or of the simulator."""
 
 import os
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack, contextmanager
-from enum import Enum
-from typing import Any, Self
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, BinaryIO, cast
 
 from litepqc.cores.mceliece.interface import Operation
-from litepqc.soc.errors import BuildError
-from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import arguments
-from litepqc.sw.host.errors import DeviceError, SettingError
+from litepqc.sw.host.connection import DEFAULT_BAUDRATE as DEFAULT_BAUDRATE
+from litepqc.sw.host.connection import DEFAULT_TIMEOUT as DEFAULT_TIMEOUT
+from litepqc.sw.host.connection import SIMULATOR_TIMEOUT as SIMULATOR_TIMEOUT
+from litepqc.sw.host.connection import Connection, Params
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.results import (
     Decapsulation,
@@ -19,38 +18,31 @@ from litepqc.sw.host.results import (
     Encryption,
     KeyPair,
     PublicKey,
+    Signature,
+    Verification,
 )
 from litepqc.sw.host.schemes import (
-    DEFAULT,
-    AnyProfile,
     AnySet,
+    KemSet,
+    SignerSet,
     matching,
+    only_kem,
+    only_signer,
     scheme_named,
     scheme_of,
 )
-from litepqc.sw.host.schemes.client import Client
+from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.mceliece.parameter_sets import check_error, only_mceliece
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.schemes.xmss.client import XmssClient
+from litepqc.sw.host.schemes.xmss.key_file import KeyFile, locked
 from litepqc.sw.host.session import (
-    Carrier,
     Command,
-    Info,
-    KeyState,
-    NoEngineError,
-    ProgressCallback,
 )
-from litepqc.sw.host.wire.line import Line
-from litepqc.sw.host.wire.link import Link
 
-DEFAULT_BAUDRATE = 3_000_000
-DEFAULT_TIMEOUT = 8.0
-SIMULATOR_TIMEOUT = 300.0  # It may be starved of CPU time, and its death shows at once anyway.
-
-_Params = str | AnySet
-_Profile = str | os.PathLike[str] | AnyProfile
+_Message = bytes | BinaryIO
 
 
-class Device:
+class Device(Connection):
     """The litepqc on `port`, a serial port's path or a pyserial URL. Close it, or use `with`.
 
     Keys, ciphertexts and seeds are the standard's raw bytes. `params` is a `ParameterSet`, or a
@@ -63,125 +55,22 @@ class Device:
     An operation may take any time, but the device may be silent for only `timeout` seconds.
     """
 
-    def __init__(
-        self,
-        port: str | os.PathLike[str],
-        *,
-        baudrate: int = DEFAULT_BAUDRATE,
-        progress: ProgressCallback | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> None:
-        port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
-        timeout = arguments.timeout(timeout)
-        arguments.check_progress(progress)
-        self._begin(Link(Line(port, baudrate, timeout), timeout), progress)
+    def keygen(self, params: Params, seed: bytes | None = None) -> KeyPair:
+        """A new key pair. Whoever knows `seed`, the bytes that it draws, knows the key.
 
-    def _begin(self, link: Carrier, progress: ProgressCallback | None) -> None:
-        self._link, self._progress = link, progress
-        self._simulated: list[AnySet] = []
-        with ExitStack() as resources:
-            resources.callback(self._link.close)
-            try:
-                client = DEFAULT.client(link, progress)
-            except NoEngineError as error:
-                client = scheme_named(error.codes[0]).client(link, progress)
-            self._service: Client[Any] | None = client
-            self.info: Info = client.info
-            self._resources = resources.pop_all()
-
-    @classmethod
-    def remote(
-        cls,
-        csr_csv: str | os.PathLike[str],
-        host: str = "localhost",
-        port: int = 1234,
-        *,
-        progress: ProgressCallback | None = None,
-        timeout: float = DEFAULT_TIMEOUT,
-    ) -> Self:
-        """The engines of a SoC that runs no firmware of ours, through a litex_server's bridge.
-
-        `csr_csv` is from that SoC's build. The other two are as for LiteX's `RemoteClient`.
+        For XMSS the secret key is the contents of a key file, which must be saved only once.
         """
-        from litepqc.sw.host.bridged import BridgedLink
-        from litepqc.sw.host.wire.bridge import Bridge
-
-        arguments.check_progress(progress)
-        arguments.check_server(csr_csv, host, port)
-        bridge = Bridge(os.fspath(csr_csv), host, port, arguments.timeout(timeout))
-        device = cls.__new__(cls)
-        device._begin(BridgedLink(bridge), progress)
-        return device
-
-    @classmethod
-    def simulate(
-        cls,
-        params: _Params | Sequence[_Params],
-        profile: _Profile | Sequence[_Profile] = "fast",
-        board: str | None = None,
-        progress: ProgressCallback | None = None,
-        *,
-        operations: tuple[Enum, ...] | None = None,
-        vcd: str | os.PathLike[str] | None = None,
-        clock_hz: int | None = None,
-        sdram_rate: str | None = None,
-    ) -> Self:
-        """A device with a simulator of its own, which is built on first use.
-
-        `profile` may be a name, or the path of a TOML file. Unless `operations` are given, it has
-        those of the KEM, and for a code that is not in the standard also the bare ones. With
-        `vcd` it writes the engine's waveform to that file, which is whole once it is closed.
-        `clock_hz` and `sdram_rate` are a board's, as for `--clock` and `--sdram-rate`.
-
-        A list of sets gives an engine for each, and `profile` may then be a list too.
-        """
-        arguments.check_progress(progress)
-        arguments.check_board(board, clock_hz, sdram_rate)
-        waveform = None if vcd is None else arguments.waveform(vcd)
-        first, *beside = builds = arguments.builds(params, profile, operations)
-
-        def report(step: str) -> None:
-            if progress:
-                progress(step, 0, None)
-
-        try:
-            simulator = Simulator(
-                first.params,
-                first.profile,
-                board,
-                progress=report,
-                operations=first.operations,
-                waveform=waveform,
-                clock_hz=clock_hz,
-                sdram_rate=sdram_rate,
-                beside=tuple(beside),
-            )
-        except BuildError as error:
-            raise SettingError(str(error)) from error
-        with ExitStack() as resources:
-            try:
-                resources.enter_context(simulator)
-            except BuildError as error:
-                refused = str(error).startswith("the cores refuse profile")
-                raise (SettingError if refused else DeviceError)(str(error)) from error
-            device = cls(simulator.port, progress=progress, timeout=SIMULATOR_TIMEOUT)
-            resources.enter_context(device._resources)
-            device._resources = resources.pop_all()
-        device._simulated = [build.params for build in builds]
-        return device
-
-    def keygen(self, params: _Params, seed: bytes | None = None) -> KeyPair:
-        """A new key pair. Whoever knows `seed`, the bytes that it draws, knows the key."""
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
+        scheme_of(params).check_makes_keys(params)
         with self._session(params) as client:
-            secret_key, made = client.generate(params, seed)
-            return KeyPair(client.read_public_key(), secret_key, made.cycles, made.attempts)
+            return client.key_pair(params, seed)
 
-    def keygen_kept(self, params: _Params, seed: bytes | None = None) -> PublicKey:
+    def keygen_kept(self, params: Params, seed: bytes | None = None) -> PublicKey:
         """The same, but the secret key stays in the engine, until `zeroize` or a reset."""
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
+        scheme_of(params).check_makes_keys(params)
         with self._session(params) as client:
             made = client.keygen(params, seed)
             public_key = client.read_public_key()
@@ -189,7 +78,7 @@ class Device:
             return PublicKey(public_key, made.cycles, made.attempts)
 
     def encap(
-        self, public_key: bytes, params: _Params | None = None, random: bytes | None = None
+        self, public_key: bytes, params: Params | None = None, random: bytes | None = None
     ) -> Encapsulation:
         """A shared secret and its ciphertext. `random` is the bytes to draw.
 
@@ -199,34 +88,34 @@ class Device:
         public_key = arguments.data(public_key, "public key")
         params = self._set_of_public_key(public_key, params)
         random = arguments.optional(random, FileKind.RANDOM, params)
-        with self._session(params) as client:
+        with self._kem(params) as client:
             client.write_public_key(public_key)
             return client.encapsulate(params, random)
 
     def decap(
-        self, secret_key: bytes, ciphertext: bytes, params: _Params | None = None
+        self, secret_key: bytes, ciphertext: bytes, params: Params | None = None
     ) -> Decapsulation:
         """The shared secret. As the standard requires, a forged ciphertext just gives another."""
         secret_key = arguments.data(secret_key, "secret key")
         ciphertext = arguments.data(ciphertext, "ciphertext")
         sets = _named(params) or matching.with_told_forms(self._simulated) or self._own_sets()
         sets = matching.match(FileKind.SECRET_KEY, len(secret_key), sets)
-        params = matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0]
-        with self._session(params) as client:
+        params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
+        with self._kem(params) as client:
             loaded = client.load_key(params, secret_key)
             shared_secret, made = client.decapsulate(params, ciphertext)
             return Decapsulation(shared_secret, made.cycles, loaded.cycles)
 
-    def decap_kept(self, ciphertext: bytes, params: _Params | None = None) -> Decapsulation:
+    def decap_kept(self, ciphertext: bytes, params: Params | None = None) -> Decapsulation:
         """`decap` with the key that the device keeps, from `keygen_kept` or from its console."""
         ciphertext = arguments.data(ciphertext, "ciphertext")
         sets = _named(params) or self._simulated or matching.served_by(self.info.codes)
-        params = matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0]
-        with self._session(params) as client:
+        params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
+        with self._kem(params) as client:
             shared_secret, made = client.decapsulate(params, ciphertext)
             return Decapsulation(shared_secret, made.cycles, 0)
 
-    def encrypt(self, public_key: bytes, error: bytes, params: _Params | None = None) -> Encryption:
+    def encrypt(self, public_key: bytes, error: bytes, params: Params | None = None) -> Encryption:
         """Bare Niederreiter: the syndrome of `error`, whose n bits have t ones."""
         public_key = arguments.data(public_key, "public key")
         error = arguments.data(error, "error vector")
@@ -238,7 +127,7 @@ class Device:
             return Encryption(client.take_output(params.code.syndrome_bytes), made.cycles)
 
     def decrypt(
-        self, secret_key: bytes | None, ciphertext: bytes, params: _Params | None = None
+        self, secret_key: bytes | None, ciphertext: bytes, params: Params | None = None
     ) -> Decryption:
         """The error vector, or an `InputError` if there is none. None stands for a kept key."""
         own = [each for each in self._simulated if each.code_name == self.info.code]
@@ -254,101 +143,66 @@ class Device:
             made = client.ok(client.run(Operation.DECRYPT, params, ciphertext), padded="ciphertext")
             return Decryption(client.take_output(params.code.error_bytes), made.cycles, load_cycles)
 
-    def describe(self, params: _Params) -> Info:
-        """What `info` is for the first engine, for that of `params`."""
-        with self._session(arguments.outline(params)) as client:
-            return client.info
+    def sign(
+        self,
+        key_file: str | os.PathLike[str] | KeyFile,
+        message: _Message,
+        params: Params | None = None,
+        *,
+        skip_to: int | None = None,
+    ) -> Signature:
+        """Signs with the next index in a file that holds the `secret_key` of `keygen`.
 
-    def key_state(self, params: _Params | None = None) -> KeyState:
-        """That of the engine for `params`, or else of the first."""
-        with self._session(_outline(params)) as client:
-            return client.key_state()
+        The file is locked, advanced and synced first, so a failure may cost an index. A copy of
+        it rewinds the index, and two messages that share one let others forge.
+        """
+        stream, named = arguments.message(message), _signer(params)
+        is_held = isinstance(key_file, KeyFile)
+        with nullcontext(key_file) if is_held else locked(arguments.key_file(key_file)) as file:
+            own = file.key.params
+            index = file.choose_index(named, arguments.index(skip_to, 2**own.height))
+            with self._signer(own) as client:
+                return client.sign_with(file, index, stream)
 
-    def selftest(self, params: _Params | None = None) -> None:
-        """Runs known answers through the engine for `params`, or the first. It must keep no key."""
-        with self._session(_outline(params)) as client:
-            client.ok(client.run(Command.SELF_TEST))
+    def sign_kept(
+        self, message: _Message, params: Params | None = None, *, skip_to: int | None = None
+    ) -> Signature:
+        """`sign` with the key that the device keeps, which counts its own indices."""
+        stream = arguments.message(message)
+        params = _signer(params) or matching.signer_among(self.info.codes)
+        skip_to = arguments.index(skip_to, 2**params.height)
+        with self._signer(params) as client:
+            return client.sign_kept(params, skip_to, stream)
 
-    def lock(self, params: _Params | None = None) -> None:
-        """Has each engine, or that for `params`, refuse to export or replace its (next) key."""
-        self._run_on_each("LOCK", params)
+    def verify(
+        self, public_key: bytes, message: _Message, signature: bytes, params: Params | None = None
+    ) -> Verification:
+        """The result is true only for a valid signature. One of a wrong size is an `InputError`."""
+        public_key, stream = arguments.data(public_key, "public key"), arguments.message(message)
+        signature, named = arguments.data(signature, "signature"), _signer(params)
+        sets = matching.for_verifying(public_key, named and named.name)
+        params = only_signer(matching.match(FileKind.SIGNATURE, len(signature), sets)[0])
+        with self._signer(params) as client:
+            return client.verify(params, public_key, signature, stream)
 
-    def zeroize(self, params: _Params | None = None) -> None:
-        """Wipes the key, the lock and the random generator of each engine, or that for `params`."""
-        self._run_on_each("ZEROIZE", params)
+    def _kem(self, params: KemSet) -> AbstractContextManager[KemClient[Any]]:
+        return cast("AbstractContextManager[KemClient[Any]]", self._session(params))
 
-    def close(self) -> None:
-        try:
-            self._resources.close()
-        except BuildError as error:
-            raise DeviceError(str(error)) from error
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def _signer(self, params: SignerSet) -> AbstractContextManager[XmssClient]:
+        return cast("AbstractContextManager[XmssClient]", self._session(params))
 
     def _own_sets(self) -> list[AnySet]:
         """The set to assume if the device's code is not in a standard, since no size tells it."""
         return scheme_named(self.info.code).own_sets(self.info.code)
 
-    def _set_of_public_key(self, key: bytes, params: _Params | None) -> AnySet:
+    def _set_of_public_key(self, key: bytes, params: Params | None) -> KemSet:
         sets = _named(params) or self._simulated or self._own_sets()
-        return matching.match(FileKind.PUBLIC_KEY, len(key), sets)[0]
-
-    def _run_on_each(self, operation: str, params: _Params | None) -> None:
-        def run(engine: AnySet | Scheme[Any, Any]) -> None:
-            with self._session(engine) as client:
-                client.ok(client.run(client.operations[operation]))
-
-        if params is not None:
-            return run(arguments.outline(params))
-        with ExitStack() as runs:  # An engine that fails must not leave the others as they were.
-            for code in self.info.codes:
-                runs.callback(run, scheme_named(code))
-
-    @contextmanager
-    def _session(self, engine: AnySet | Scheme[Any, Any] | None = None) -> Generator[Client[Any]]:
-        """One with the engine for a set or a scheme, or else with the first.
-
-        An exception ends it, so the device wipes its buffers and any key that is not kept.
-        """
-        if isinstance(engine, AnySet):
-            client = self._client_for(engine)
-        else:
-            client = self._client(engine or scheme_named(self.info.code))
-        try:
-            yield client
-        except BaseException:
-            self._link.abandon()
-            raise
-        self._service = client
-
-    def _client_for(self, params: AnySet) -> Client[Any]:
-        """A firmware that knows one scheme describes that, whichever it is asked for."""
-        try:
-            client = self._client(scheme_of(params))
-        except NoEngineError as error:
-            codes = error.codes
-        else:
-            built_for, codes = (client.info.code, client.public_key_bytes), client.info.codes
-            if built_for == (params.code_name, params.public_key_bytes):
-                return client
-        raise DeviceError(f"the device was built for {' and '.join(codes)}, not for {params.name}")
-
-    def _client(self, scheme: Scheme[Any, Any]) -> Client[Any]:
-        client, self._service = self._service, None
-        if not isinstance(client, scheme.client):
-            client = scheme.client(self._link, self._progress)
-        if scheme is scheme_named(self.info.code):
-            self.info = client.info
-        return client
+        return only_kem(matching.match(FileKind.PUBLIC_KEY, len(key), sets)[0])
 
 
-def _named(params: _Params | None) -> list[AnySet]:
-    return [] if params is None else [arguments.parameter_set(params)]
+def _named(params: Params | None) -> list[AnySet]:
+    return [] if params is None else [arguments.kem_set(params)]
 
 
-def _outline(params: _Params | None) -> AnySet | None:
-    return None if params is None else arguments.outline(params)
+def _signer(params: Params | None) -> SignerSet | None:
+    return None if params is None else only_signer(arguments.parameter_set(params))

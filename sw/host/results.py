@@ -44,3 +44,26 @@ class Decryption:
     error: bytes = field(repr=False)
     cycles: int
     load_cycles: int
+
+
+@dataclass(frozen=True)
+class Signature:
+    """`left` indices follow `index`. `cycles` leave out the engine's own check of the signature."""
+
+    signature: bytes = field(repr=False)
+    index: int
+    left: int
+    cycles: int
+    check_cycles: int
+    load_cycles: int = 0
+
+
+@dataclass(frozen=True)
+class Verification:
+    """It is true only if the signature is `valid`."""
+
+    valid: bool
+    cycles: int
+
+    def __bool__(self) -> bool:
+        return self.valid

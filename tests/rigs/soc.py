@@ -19,7 +19,7 @@ from litepqc.soc.sim import simulated_target, verilator
 from litepqc.soc.sim.wrappers import PACED, QUICK_START
 from litepqc.soc.toolchain import firmware
 from litepqc.soc.toolchain.cache import cached, code_version, silent, stored
-from litepqc.sw.host import Device, device
+from litepqc.sw.host import Device, connection
 from litepqc.sw.host.wire import link
 from litepqc.sw.host.wire.frames import Decoder
 from tests.rigs.rig import Rig, compile_rig, mark, mark_state
@@ -164,8 +164,8 @@ class SocRig(Rig):
     def device(self, entropy=bytes(64)):
         """The host's library on the rig's line, with this in place of its operating system's."""
         with (
-            patch.object(device, "Line", lambda *_: RigLine(self)),
-            patch.object(device, "os", wraps=os, urandom=lambda _: entropy),
+            patch.object(connection, "Line", lambda *_: RigLine(self)),
+            patch.object(connection, "os", wraps=os, urandom=lambda _: entropy),
             patch.object(link, "secrets", randbelow=lambda _: 0),
             Device("rig") as connected,
         ):

@@ -5,7 +5,7 @@ from unittest.mock import Mock
 import pytest
 
 from litepqc.cores.frodo.interface import Operation
-from litepqc.sw.host import Device, DeviceError, device
+from litepqc.sw.host import Device, DeviceError, connection
 from litepqc.sw.host.schemes import find_set
 from litepqc.sw.host.session import RESULT
 
@@ -29,8 +29,8 @@ def connect(monkeypatch, engines):
         return RESULT.pack(link.statuses.get(link.target, 0), 1, 1, 0)
 
     link = Mock(open=describe, run=run, read=lambda _, size: bytes(size), commands=[], statuses={})
-    monkeypatch.setattr(device, "Line", Mock())
-    monkeypatch.setattr(device, "Link", lambda *_: link)
+    monkeypatch.setattr(connection, "Line", Mock())
+    monkeypatch.setattr(connection, "Link", lambda *_: link)
     return Device("port"), link
 
 

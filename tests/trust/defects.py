@@ -74,9 +74,9 @@ ENGINE = {
         "        return m\n",
     ),
     "an export that ignores the lock": (
-        "mceliece/key_loading.py",
-        "when=machine.flags.locked)",
-        "when=machine.flags.locked & ~ON)",
+        "engine/machine.py",
+        "when=self.flags.locked)",
+        "when=self.flags.locked & ~ON)",
     ),
     "a read too many": (
         "engine/machine.py",
@@ -105,8 +105,8 @@ FIRMWARE = {
         "    held.input = 0;",
     ),
     "buffers that survive a reset": (
-        "driver/mceliece.c",
-        "mceliece_wipe(MCELIECE_INPUT, 2 *",
+        "driver/common.h",
+        "DRIVER(wipe)(ENGINE(INPUT), 2 *",
         "(void)(",
     ),
     "a deep stack": (

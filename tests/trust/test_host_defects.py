@@ -23,7 +23,7 @@ DEFECTS = {
     ),
     "a device for any code": (
         "sw",
-        ("host/device.py", "if built_for == (", "if True or built_for == ("),
+        ("host/connection.py", "if built_for == (", "if True or built_for == ("),
         "sw/test_device.py::test_a_device_for_another_code_is_an_error",
     ),
     "frames that are not checked": (

@@ -9,7 +9,7 @@ from amaranth.lib import wiring
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.frodo.contract import contract_of
 from litepqc.cores.frodo.interface import KEM, MemoryMap, Operation, check_operations
-from litepqc.cores.frodo.params import Lattice
+from litepqc.cores.frodo.params import Lattice, ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes.elaboration import cached_engine, refusals
@@ -26,7 +26,7 @@ def scratch_bytes(lattice: Lattice) -> int:
 
 
 def memory_map(
-    lattice: Lattice,
+    params: ParameterSet,
     profile: Profile,
     sdram_width: int | None,
     operations: tuple[Operation, ...] = KEM,
@@ -38,7 +38,7 @@ def memory_map(
         raise BuildError(str(error)) from None
     profile = replace(profile, port_width=sdram_width or profile.port_width)
     ordered = tuple(operation for operation in Operation if operation in operations)
-    memory = MemoryMap(lattice, profile, operations=ordered)
+    memory = MemoryMap(params.lattice, profile, operations=ordered)
     refusals(profile, lambda: contract_of(memory))
     return memory
 

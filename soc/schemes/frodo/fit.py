@@ -1,13 +1,13 @@
-"""Which profiles fit which boards, known without waiting for synthesis."""
+"""The size of a SoC with this engine, known without waiting for synthesis."""
 
 from collections.abc import Iterator
 
 from litepqc.cores.common.shelf import bank_depths
-from litepqc.cores.frodo.interface import KEM, MemoryMap, Operation
-from litepqc.cores.frodo.params import SECRET_BITS, SIDE, Lattice
-from litepqc.cores.frodo.profiles import PROFILES, SMALL, Profile
-from litepqc.soc.errors import BuildError, NoRoomError
-from litepqc.soc.fpga.boards import DOUBT, SOC_SIZE, Board, Size
+from litepqc.cores.frodo.interface import MemoryMap, Operation
+from litepqc.cores.frodo.params import SECRET_BITS, SIDE
+from litepqc.cores.frodo.profiles import PROFILES
+from litepqc.soc.fpga.boards import SOC_SIZE, Size
+from litepqc.soc.fpga.named_profiles import NamedProfiles
 from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
 from litepqc.soc.schemes.frodo.engine_source import memory_map
 
@@ -60,40 +60,4 @@ def _rams(memory: MemoryMap) -> Iterator[RamShape]:
         yield from (RamShape(width, depth) for depth in depths)
 
 
-def profiles_that_fit(
-    board: Board, lattice: Lattice, operations: tuple[Operation, ...] = KEM
-) -> list[Profile]:
-    """The named profiles with which `lattice` fits the board, fastest first."""
-
-    def fits(profile: Profile) -> bool:
-        memory = memory_map(lattice, profile, board.port_width, operations)
-        size = predict_size(memory)
-        return (
-            size.luts <= board.routable_luts
-            and size.block_rams <= board.block_rams
-            and dsps(memory) <= board.dsps
-        )
-
-    return list(filter(fits, PROFILES.values()))
-
-
-def choose_profile(
-    board: Board, lattice: Lattice, profile: Profile | None, operations: tuple[Operation, ...] = KEM
-) -> Profile:
-    """`profile`, or else the largest that fits. Raises `BuildError` if it plainly cannot fit."""
-    fitting = profiles_that_fit(board, lattice, operations)
-    refusal = BuildError if profile else NoRoomError
-    profile = profile or next(iter(fitting), SMALL)
-    memory = memory_map(lattice, profile, board.port_width, operations)
-    size = predict_size(memory)
-    if dsps(memory) > board.dsps:
-        lacking = f"{dsps(memory)} multipliers of its {board.dsps}"
-    elif size.luts > DOUBT * board.luts or size.block_rams > DOUBT * board.block_rams:
-        lacking = f"about {size.lacks(board)}"
-    else:
-        return profile
-    advice = f"profile {fitting[0].name} fits" if fitting else "no named profile fits"
-    raise refusal(
-        f"{lattice.name} does not fit {board.name} with profile {profile.name}: "
-        f"it needs {lacking}, and {advice}"
-    )
+FIT = NamedProfiles(PROFILES, memory_map, predict_size, dsps)

@@ -6,7 +6,7 @@ from litepqc.cores.frodo.params import PARAMETER_SETS, SIDE, ParameterSet
 from litepqc.cores.frodo.profiles import SMALL, Profile
 from litepqc.soc.peripherals.forms import FormFlag
 from litepqc.soc.schemes.frodo.engine_source import engine_verilog, memory_map, scratch_bytes
-from litepqc.soc.schemes.frodo.fit import choose_profile, predict_size, profiles_that_fit
+from litepqc.soc.schemes.frodo.fit import FIT, predict_size
 from litepqc.soc.schemes.frodo.self_test import DIGESTS
 from litepqc.soc.schemes.scheme import Scheme
 
@@ -40,11 +40,9 @@ FRODO = Scheme(
     memory_type=MemoryMap,
     operation_type=Operation,
     status_type=Status,
-    kem=KEM,
-    forms=(FormFlag("ephemeral", "Use eFrodoKEM, which has no salt.", "An eFrodoKEM set."),),
-    memory_map=lambda params, profile, width, built: memory_map(
-        params.lattice, profile, width, built
-    ),
+    default_operations=KEM,
+    flags=(FormFlag("ephemeral", "Use eFrodoKEM, which has no salt.", "An eFrodoKEM set."),),
+    memory_map=memory_map,
     contract=contract_of,
     engine_verilog=engine_verilog,
     constants=_constants,
@@ -52,10 +50,7 @@ FRODO = Scheme(
     least_profile=lambda _: SMALL,
     predict_size=predict_size,
     fitting_profiles=lambda board: {
-        params.code_name: profiles_that_fit(board, params.lattice)
-        for params in PARAMETER_SETS.values()
+        params.code_name: FIT.that_fit(board, params, KEM) for params in PARAMETER_SETS.values()
     },
-    choose_profile=lambda board, params, profile, built: choose_profile(
-        board, params.lattice, profile, built
-    ),
+    choose_profile=FIT.choose,
 )

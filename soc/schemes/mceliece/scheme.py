@@ -69,8 +69,8 @@ MCELIECE = Scheme(
     memory_type=MemoryMap,
     operation_type=Operation,
     status_type=Status,
-    kem=KEM,
-    forms=(
+    default_operations=KEM,
+    flags=(
         FormFlag("semi_systematic", "Make the key of an `f` set.", "An `f` set."),
         FormFlag("confirm", "Use the ciphertext of a `pc` set.", "A `pc` set."),
     ),

@@ -3,6 +3,8 @@
 #include "console/form.h"
 #include "console/paste.h"
 #include "console/replies.h"
+#include "console/signing.h"
+#include "console/steps.h"
 #include "console/text.h"
 #include "console/words.h"
 #include "engine.h"
@@ -12,56 +14,12 @@
 #define SECRET_KEY_ROWS(buffer) ((struct rows){buffer, 1, scheme->secret_key_bytes, 0})
 #define CIPHERTEXT_ROWS(buffer) ((struct rows){buffer, 1, scheme->ciphertext_bytes(form_flags()), 0})
 
-/* A pasted public key waits behind the device's own until its checksum has come, if both fit. */
+/* A pasted public key waits behind the device's own until its checksum has come, if both fit.
+ * A signer has its trees there, but its keys are short. */
 #define ROOM_FOR_TWO (2 * (PUBLIC_KEY_BYTES + scheme->scratch_bytes) <= scheme->buffer_bytes)
-#define PASTED_KEY (PUBLIC_KEY + ROOM_FOR_TWO * PUBLIC_KEY_BYTES / 4)
-
-/* Steps of a command. Each prints its own error, and returns whether the command may go on. */
-
-/* Puts `text` in INPUT. Returns its bytes, which must be `least`, or more if `or_more`; else 0. */
-static uint32_t take_hex(const char *text, const char *name, uint32_t least, bool or_more)
-{
-    int digits = parse_hex(text, INPUT);
-    uint32_t bytes = digits / 2;
-    if (digits > 0 && digits % 2 == 0 && (or_more ? bytes >= least : bytes == least))
-        return bytes;
-    print("error: ");
-    print(name);
-    if (digits < 0) {
-        print(" has a character that is not a hex digit\n");
-        return 0;
-    }
-    print(or_more ? " needs an even number of hex digits, at least " : " needs ");
-    print_decimal(2 * least);
-    print_number(or_more ? ", not " : " hex digits, not ", digits);
-    return 0;
-}
-
-static bool has_key(void)
-{
-    if (!key_stays())
-        print("error: there is no key; make one with keygen\n");
-    return key_stays();
-}
-
-static bool has_public_key(void)
-{
-    if (!KEY.has_public_key && has_key())
-        print("error: the public key is no longer on the device\n");
-    return KEY.has_public_key;
-}
+#define PASTED_KEY (scheme->signs ? INPUT : PUBLIC_KEY + ROOM_FOR_TWO * PUBLIC_KEY_BYTES / 4)
 
 static const char KEY_IN_THE_WAY[] = "error: that would overwrite the key; zeroize it first\n";
-
-static bool run(uint32_t command, uint32_t length, struct outcome *outcome)
-{
-    *outcome = engine_run(command | form_flags(), length);
-    if (outcome->status != STATUS_OK)
-        print_status(outcome->status);
-    return outcome->status == STATUS_OK;
-}
-
-/* Commands */
 
 static void decap(const char *ciphertext);
 
@@ -70,6 +28,8 @@ static const char PASTED_DECAP[] = "              recover the shared secret of a
 static void help(UNUSED const char *argument)
 {
     for (const struct command *command = COMMANDS; command->name; command++) {
+        if (!is_offered(command))
+            continue;
         print(command->name);
         print(command->run == decap && scheme->long_ciphertexts ? PASTED_DECAP : command->help);
         print("\n");
@@ -131,7 +91,9 @@ static void keygen(const char *seed)
     } else if (run(OP_KEYGEN | (*seed ? SUPPLIED : 0), length, &outcome)) {
         KEY.kind = CONSOLE_KEY;
         print_number("cycles: ", outcome.cycles);
-        print_number("attempts: ", outcome.attempts);
+        print_number(scheme->signs ? "trees: " : "attempts: ", outcome.attempts);
+        if (scheme->signs && *seed)
+            print("warning: each key from this seed has the same indices; use none twice\n");
     }
 }
 
@@ -143,6 +105,8 @@ static void export(const char *which)
         uint32_t form = KEY.imported ? KEY.imported_form : own_form;
         if (has_public_key())
             print_export(form, " PUBLIC KEY", &PUBLIC_KEY_ROWS);
+    } else if (scheme->signs) {
+        print("error: use export pk; a copy of the secret key would repeat its indices\n");
     } else if (is_word(which, "sk")) {
         if (has_key() && run(OP_EXPORT_KEY, 0, &outcome))
             print_export(own_form, " SECRET KEY", &SECRET_KEY_ROWS(OUTPUT));
@@ -193,7 +157,7 @@ static void import_public_key(bool replace)
     KEY.has_public_key = KEY.imported = true;
     KEY.imported_form = PRESENT_FORM;
     print_imported();
-    if (scheme->has_keygen || scheme->has_encap)
+    if (!scheme->signs && (scheme->has_keygen || scheme->has_encap))
         fingerprint("");
 }
 
@@ -224,6 +188,8 @@ static void import(const char *which)
     const char *rest = after_word(which, "pk");
     if (rest && (!*rest || is_word(rest, "replace")))
         import_public_key(*rest);
+    else if (scheme->signs)
+        print("error: use import pk; a copy of a secret key would repeat its indices\n");
     else if (is_word(which, "sk"))
         import_secret_key();
     else
@@ -240,7 +206,7 @@ static bool print_ciphertext(void)
     return true;
 }
 
-static void encap(UNUSED const char *argument)
+static UNUSED void encap(UNUSED const char *argument)
 {
     struct outcome outcome;
     if (has_public_key() && run(OP_ENCAP, 0, &outcome) && print_ciphertext()) {
@@ -258,7 +224,7 @@ static bool take_ciphertext(const char *hex)
         return has_key() && take_hex(hex, "the ciphertext", rows.length, false);
     if (*hex)
         print("error: type decap alone, and then paste the ciphertext that encap has printed\n");
-    return !*hex && read_ciphertext_export(&rows) && has_key();
+    return !*hex && read_long_export("ciphertext", &rows) && has_key();
 }
 
 static void decap(const char *ciphertext)
@@ -299,18 +265,30 @@ static void test(UNUSED const char *argument)
 }
 
 const struct command COMMANDS[] = {
-    {"help", help, NO_ARGUMENT, "               list the commands"},
-    {"info", info, NO_ARGUMENT, "               describe the device"},
-    {"params", params, PUBLIC_ARGUMENT, " NAME        choose one of the device's sets"},
-    {"entropy", entropy, SECRET_ARGUMENT, " HEX        mix 32 or more bytes into the random generator"},
-    {"keygen", keygen, SECRET_ARGUMENT, " [SEED_HEX]  make a key pair, from a seed if given"},
-    {"export", export, PUBLIC_ARGUMENT, " pk|sk       print the public or the secret key in base64"},
-    {"import", import, PUBLIC_ARGUMENT, " pk|sk       read a pasted export"},
-    {"fingerprint", fingerprint, NO_ARGUMENT, "        hash the public key"},
-    {"encap", encap, NO_ARGUMENT, "              make a ciphertext and its shared secret"},
-    {"decap", decap, PUBLIC_ARGUMENT, " CT_HEX       recover the shared secret of a ciphertext"},
-    {"lock", lock, NO_ARGUMENT, "               refuse to export or replace the secret key, until zeroize"},
-    {"zeroize", zeroize, NO_ARGUMENT, "            wipe the secret key and the random generator"},
-    {"selftest", test, NO_ARGUMENT, "           check all three operations against known answers"},
+    {"help", help, NO_ARGUMENT, ALL, "               list the commands"},
+    {"info", info, NO_ARGUMENT, ALL, "               describe the device"},
+    {"params", params, PUBLIC_ARGUMENT, ALL, " NAME        choose one of the device's sets"},
+    {"entropy", entropy, SECRET_ARGUMENT, ALL, " HEX        mix 32 or more bytes into the random generator"},
+    {"keygen", keygen, SECRET_ARGUMENT, ALL, " [SEED_HEX]  make a key pair, from a seed if given"},
+#if HAS_KEM
+    {"export", export, PUBLIC_ARGUMENT, KEMS, " pk|sk       print the public or the secret key in base64"},
+    {"import", import, PUBLIC_ARGUMENT, KEMS, " pk|sk       read a pasted export"},
+    {"fingerprint", fingerprint, NO_ARGUMENT, KEMS, "        hash the public key"},
+    {"encap", encap, NO_ARGUMENT, KEMS, "              make a ciphertext and its shared secret"},
+    {"decap", decap, PUBLIC_ARGUMENT, KEMS, " CT_HEX       recover the shared secret of a ciphertext"},
+#endif
+#if HAS_SIGNER
+    {"export", export, PUBLIC_ARGUMENT, SIGNERS, " pk          print the public key in base64"},
+    {"import", import, PUBLIC_ARGUMENT, SIGNERS, " pk          read a pasted export"},
+    {"sign", sign, PUBLIC_ARGUMENT, SIGNERS, " HEX           spend an index on a signature of this message"},
+    {"verify", verify, PUBLIC_ARGUMENT, SIGNERS, " HEX         check a pasted signature of this message"},
+    {"index", next_index, PUBLIC_ARGUMENT, SIGNERS, " [N]          show the key's next index, or skip forward to N"},
+#endif
+    {"lock", lock, NO_ARGUMENT, ALL, "               refuse to export or replace the secret key, until zeroize"},
+    {"zeroize", zeroize, NO_ARGUMENT, ALL, "            wipe the secret key and the random generator"},
+    {"selftest", test, NO_ARGUMENT, KEMS, "           check all three operations against known answers"},
+#if HAS_SIGNER
+    {"selftest", test, NO_ARGUMENT, SIGNERS, "           check signing and verifying against a known answer"},
+#endif
     {0},
 };

@@ -1,12 +1,23 @@
 /* The console's commands. docs/console.md describes them. */
 #pragma once
 
+#include "schemes/schemes.h"
+
+enum { NO_ARGUMENT, PUBLIC_ARGUMENT, SECRET_ARGUMENT };
+enum { KEMS = 1, SIGNERS, ALL };
+
 struct command {
     const char *name;
     void (*run)(const char *argument);
-    enum { NO_ARGUMENT, PUBLIC_ARGUMENT, SECRET_ARGUMENT } argument;
+    uint8_t argument, schemes;
     const char *help; /* What follows its name in the list of commands. */
 };
 
 /* The last has no name. */
 extern const struct command COMMANDS[];
+
+/* Whether the scheme in use has it. */
+static inline bool is_offered(const struct command *command)
+{
+    return !HAS_SIGNER || command->schemes & (scheme->signs ? SIGNERS : KEMS);
+}

@@ -15,7 +15,7 @@ __attribute__((noinline)) static void execute(const char *words)
 {
     for (const struct command *command = COMMANDS; command->name; command++) {
         const char *argument = after_word(words, command->name);
-        if (!argument)
+        if (!argument || !is_offered(command))
             continue;
         if (*argument && command->argument == NO_ARGUMENT) {
             print("error: that command takes no argument\n");
@@ -24,7 +24,7 @@ __attribute__((noinline)) static void execute(const char *words)
                 remember_line();
             command->run(argument);
             wipe(INPUT, LINE_BYTES);
-            wipe(OUTPUT, output_bytes(OP_ENCAP | scheme->longest_form * FORM));
+            wipe(OUTPUT, output_bytes(OP_ENCAP | scheme->longest_form * FORM)); /* Or OP_SIGN. */
         }
         return;
     }

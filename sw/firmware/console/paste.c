@@ -35,8 +35,9 @@ static int read_export(const char *kind, bool is_key, const struct rows *rows)
             rest = after_set(rest, &index);
             if (!rest || !after(rest, kind) || (!is_key && index != PRESENT_FORM)) {
                 drop_paste();
-                return fail(is_key ? "that is another kind of key, or of another set"
-                                   : "that is no ciphertext of the set that info names");
+                return fail(is_key          ? "that is another kind of key, or of another set"
+                            : scheme->signs ? "that is no signature of the set that info names"
+                                            : "that is no ciphertext of the set that info names");
             }
             whole = read_base64(rows);
         } else if ((rest = after_word(words, "crc32:"))) {
@@ -54,7 +55,7 @@ int read_key_export(const char *kind, const struct rows *rows)
     return read_export(kind, true, rows);
 }
 
-bool read_ciphertext_export(const struct rows *rows)
+bool read_long_export(const char *kind, const struct rows *rows)
 {
-    return scheme->long_ciphertexts && read_export("ciphertext", false, rows) >= 0;
+    return (scheme->long_ciphertexts || scheme->signs) && read_export(kind, false, rows) >= 0;
 }

@@ -7,5 +7,5 @@
  * or -1 after printing an error. It overwrites the editor's `line`. */
 int read_key_export(const char *kind, const struct rows *rows);
 
-/* The same for a ciphertext, which must have the present form. Returns whether it came whole. */
-bool read_ciphertext_export(const struct rows *rows);
+/* The same for a "ciphertext" or a "signature" of the present form. Returns whether it is whole. */
+bool read_long_export(const char *kind, const struct rows *rows);

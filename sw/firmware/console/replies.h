@@ -10,8 +10,8 @@ void print_number(const char *label, uint32_t value);
 /* Prints `length` bytes of OUTPUT in hex, from `offset` on. */
 void print_output(const char *label, uint32_t offset, uint32_t length);
 
-/* Prints an export of the form `index`, whose `kind` is " PUBLIC KEY", " SECRET KEY" or
- * " CIPHERTEXT". False if it was interrupted. */
+/* Prints an export of the form `index`, whose `kind` is such as " PUBLIC KEY".
+ * False if it was interrupted. */
 bool print_export(uint32_t index, const char *kind, const struct rows *rows);
 
 /* Explains a status of the engine other than OK. */

@@ -7,10 +7,14 @@
 #include "mceliece.h"
 #define DRIVER(name) mceliece_##name
 #define ENGINE(name) MCELIECE_##name
-#else
+#elif defined FRODO_NAME
 #include "frodo.h"
 #define DRIVER(name) frodo_##name
 #define ENGINE(name) FRODO_##name
+#else
+#include "xmss.h"
+#define DRIVER(name) xmss_##name
+#define ENGINE(name) XMSS_##name
 #endif
 
 #define HARVEST_BYTES 512

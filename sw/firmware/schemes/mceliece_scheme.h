@@ -30,9 +30,9 @@ static inline uint32_t mceliece_ciphertext_bytes(uint32_t command)
     return MCELIECE_SYNDROME_BYTES + (command & MCELIECE_CONFIRM ? MCELIECE_HASH_BYTES : 0);
 }
 
-static inline uint32_t mceliece_bare_output_bytes(uint32_t operation)
+static inline uint32_t mceliece_bare_output_bytes(uint32_t command)
 {
-    switch (operation) {
+    switch (command & OPERATION) {
     case MCELIECE_OP_ENCRYPT: return MCELIECE_SYNDROME_BYTES;
     case MCELIECE_OP_DECRYPT: return (MCELIECE_CODE_LENGTH + 7) / 8;
     default: return 0;

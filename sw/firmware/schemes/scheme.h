@@ -9,6 +9,7 @@ enum {
     OP_KEYGEN = 1, OP_ENCAP, OP_DECAP, OP_LOAD_KEY, OP_EXPORT_KEY,
     OP_STIR, OP_HARVEST, OP_LOCK, OP_ZEROIZE,
     OP_FINGERPRINT = 12, OP_RANDOM,
+    OP_SIGN = OP_ENCAP, OP_VERIFY,
 };
 enum {
     STATUS_OK, STATUS_BAD_OPERATION, STATUS_BAD_ADDRESS, STATUS_NO_KEY, STATUS_NOT_SEEDED,
@@ -55,18 +56,20 @@ struct scheme {
     uint32_t interrupt_line;
     bool has_keygen, has_encap, has_decap;
     bool masked; /* DECAP then draws from the random generator. */
+    bool signs;  /* It is no KEM, and has SIGN and VERIFY. */
 
     /* The public key begins the `buffer_bytes`. The other two have `scratch_bytes` each. */
     volatile uint32_t *public_key, *input, *output;
     uint32_t buffer_bytes, scratch_bytes;
     uint32_t rows, row_bytes, row_stride; /* Of a public key. */
+    uint32_t tree_bytes; /* A signer needs so many more behind that, which are public too. */
     uint32_t secret_key_bytes, shared_secret_bytes;
     uint32_t (*seed_bytes)(uint32_t command), (*ciphertext_bytes)(uint32_t command);
     uint32_t longest_form; /* Its ciphertext is the longest. */
     bool long_ciphertexts; /* They do not fit a line of the console. */
 
     /* If it has operations that other schemes lack, the bytes that each writes. */
-    uint32_t (*own_output_bytes)(uint32_t operation);
+    uint32_t (*own_output_bytes)(uint32_t command);
     /* The status with which it refuses a user's input, and the console's line for that. */
     uint32_t own_status;
     const char *own_error;
@@ -76,5 +79,6 @@ struct scheme {
         void (*write_random)(void); /* Puts those in the input. */
         bool has_digest;
         uint32_t digest;
+        bool (*passes)(void); /* A signer has this in place of the others. */
     } self_test;
 };

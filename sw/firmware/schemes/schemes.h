@@ -7,40 +7,47 @@
 
 #include <generated/soc.h>
 
+/* WITH_ and a scheme's name passes on its arguments only if the SoC has that scheme. */
 #ifdef MCELIECE_NAME
 #include "schemes/mceliece_scheme.h"
+#define WITH_MCELIECE(...) __VA_ARGS__
+#else
+#define WITH_MCELIECE(...)
 #endif
 #ifdef FRODO_NAME
 #include "schemes/frodo_scheme.h"
+#define WITH_FRODO(...) __VA_ARGS__
+#else
+#define WITH_FRODO(...)
+#endif
+#ifdef XMSS_NAME
+#include "schemes/xmss_scheme.h"
+#define WITH_XMSS(...) __VA_ARGS__
+#else
+#define WITH_XMSS(...)
 #endif
 
-#if defined MCELIECE_NAME && defined FRODO_NAME
-#define SCHEME_COUNT 2
-#define SCHEME_LIST &MCELIECE, &FRODO
-#define CODES MCELIECE_NAME "," FRODO_NAME
-#define ALL_NAMES MCELIECE_NAMES FRODO_NAMES
-#elif defined MCELIECE_NAME
-#define SCHEME_COUNT 1
-#define SCHEME_LIST &MCELIECE
-#define CODES MCELIECE_NAME
-#define ALL_NAMES MCELIECE_NAMES
-#else
-#define SCHEME_COUNT 1
-#define SCHEME_LIST &FRODO
-#define CODES FRODO_NAME
-#define ALL_NAMES FRODO_NAMES
-#endif
+#define SCHEME_COUNT (0 WITH_MCELIECE(+1) WITH_FRODO(+1) WITH_XMSS(+1))
+#define HAS_SIGNER (0 WITH_XMSS(+1))
+#define HAS_KEM (SCHEME_COUNT > HAS_SIGNER)
+#define SCHEME_LIST WITH_MCELIECE(&MCELIECE,) WITH_FRODO(&FRODO,) WITH_XMSS(&XMSS,)
+#define ALL_NAMES WITH_MCELIECE(MCELIECE_NAMES) WITH_FRODO(FRODO_NAMES) WITH_XMSS(XMSS_NAMES)
+
+/* Each has a comma before it. */
+#define CODES WITH_MCELIECE("," MCELIECE_NAME) WITH_FRODO("," FRODO_NAME) WITH_XMSS("," XMSS_NAME)
 
 #if defined MCELIECE_BOARD
 #define BOARD MCELIECE_BOARD
 #elif defined FRODO_BOARD
 #define BOARD FRODO_BOARD
+#elif defined XMSS_BOARD
+#define BOARD XMSS_BOARD
 #else
 #define BOARD "LiteX"
 #endif
 
 #if SCHEME_COUNT == 1
-static const struct scheme *const scheme = SCHEME_LIST;
+static const struct scheme *const scheme = {SCHEME_LIST};
 static const struct scheme *const SCHEMES[] = {SCHEME_LIST};
 enum { scheme_index };
 static inline void use_scheme(uint32_t index) { (void)index; }

@@ -69,16 +69,24 @@ static void test_decap(void)
     add_output(OP_DECAP);
 }
 
-bool selftest(void)
+static void test_kem(void)
 {
-    bool was_locked = engine_is_locked();
-    engine_zeroize();
     failed = false;
     digest = 0;
     test_keygen();
     test_encap();
     test_decap();
     failed |= scheme->self_test.has_digest && digest != scheme->self_test.digest;
+}
+
+bool selftest(void)
+{
+    bool was_locked = engine_is_locked();
+    engine_zeroize();
+    if (scheme->signs)
+        failed = !scheme->self_test.passes();
+    else
+        test_kem();
     engine_zeroize();
     wipe(INPUT, scheme->secret_key_bytes + scheme->self_test.random_bytes);
     wipe(OUTPUT, scheme->secret_key_bytes);

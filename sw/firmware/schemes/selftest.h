@@ -1,10 +1,12 @@
-/* Known answers through key generation, encapsulation and decapsulation. */
+/* Known answers through the operations of an engine. */
 #pragma once
 
 #include "schemes/schemes.h"
 
 static inline bool has_self_test(void)
 {
+    if (scheme->signs)
+        return scheme->self_test.passes;
     return scheme->has_keygen && scheme->has_encap && scheme->has_decap;
 }
 

@@ -6,11 +6,11 @@ from litepqc.sw.host.bench.frodo import FrodoRun
 from litepqc.sw.host.bench.mceliece import McElieceRun
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.bench.run import Measurement, Run
-from litepqc.sw.host.schemes import AnySet, scheme_of
+from litepqc.sw.host.schemes import KemSet, kem_of
 
 _RUNS: dict[str, type[Run[Any]]] = {"mceliece": McElieceRun, "frodo": FrodoRun}
 
 
-def measure(probe: Probe, params: AnySet, *, with_link: bool) -> Measurement:
+def measure(probe: Probe, params: KemSet, *, with_link: bool) -> Measurement:
     """Raises `DeviceError` for a wrong result. `with_link` adds a user's key exchange."""
-    return _RUNS[scheme_of(params).name](probe, params).measure(with_link=with_link)
+    return _RUNS[kem_of(params).name](probe, params).measure(with_link=with_link)

@@ -13,7 +13,7 @@ from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
-from litepqc.sw.host.schemes import AnyProfile, AnySet, scheme_named
+from litepqc.sw.host.schemes import AnyProfile, AnySet, KemSet, scheme_named
 from litepqc.sw.host.wire.link import Link
 
 
@@ -52,14 +52,14 @@ class Probe(Device):
         """Has the device forget its keys, as it does between two users."""
         self._service = None
 
-    def keygen_in_place(self, params: AnySet, seed: bytes) -> KeyPair:
+    def keygen_in_place(self, params: KemSet, seed: bytes) -> KeyPair:
         """A key pair whose `public_key` is empty."""
-        with self._session(params) as client:
+        with self._kem(params) as client:
             secret_key, made = client.generate(params, seed)
         return KeyPair(b"", secret_key, made.cycles, made.attempts)
 
-    def encap_in_place(self, params: AnySet, random: bytes) -> Encapsulation:
-        with self._session(params) as client:
+    def encap_in_place(self, params: KemSet, random: bytes) -> Encapsulation:
+        with self._kem(params) as client:
             return client.encapsulate(params, random)
 
 

@@ -9,6 +9,7 @@ from litepqc.sw.host import tables
 from litepqc.sw.host.bench.baselines import Comparison, our_cycles
 from litepqc.sw.host.bench.blocks import BlockFigures
 from litepqc.sw.host.bench.run import Measurement
+from litepqc.sw.host.bench.trace import Breakdown
 from litepqc.sw.host.schemes import AnyProfile, AnySet
 from litepqc.sw.host.tables import as_note, text_table
 
@@ -16,7 +17,7 @@ cell = tables.cell  # Its place in version 0.1.0.
 
 BLOCK_RAM_KBIT = 18
 
-_BITS_PER_BYTE = 10  # With the start and the stop bit.
+BITS_PER_BYTE = 10  # With the start and the stop bit.
 _TITLES = {
     "keygen": "Key generation",
     "encap": "Encapsulation",
@@ -41,7 +42,7 @@ def waits(measured: Measurement, board: Board) -> dict[str, Wait]:
     for name, cycles in our_cycles(measured).items():
         extra = measured.overheads[name]
         seconds = (cycles + extra.random_cycles) / measured.clock_hz
-        link = extra.link_bytes * _BITS_PER_BYTE / board.baudrate
+        link = extra.link_bytes * BITS_PER_BYTE / board.baudrate
         rest = extra.closing_cycles / measured.clock_hz + link
         result[name] = Wait(seconds, extra.link_bytes, seconds + rest, extra.random_cycles)
     return result
@@ -85,19 +86,23 @@ class Report:
         }
 
     def text(self) -> str:
-        memory = f"simulated {self.board.name}" if self.board else "memory without wait states"
         sections = [
-            f"{self.params.name}, profile {self.profile.name}, {memory}\n"
-            + as_note(f"Checked: {'; '.join(self.measured.checks)}."),
+            heading(self.params, self.profile, self.board, self.measured.checks),
             _cycles(self.measured),
-            *(_stages(self.measured, name) for name in self.measured.operations),
+            *(stages_table(_TITLES[name], each) for name, each in self.measured.operations.items()),
             self.board and _times(self.measured, self.board),
-            self.area and _area(self.area),
+            self.area and area_table(self.area),
             self.routed and _routed(self.routed),
             self.blocks and _blocks(self.blocks),
             self.comparisons and _ratios(self.comparisons, self.measured),
         ]
         return "\n\n".join(section for section in sections if isinstance(section, str))
+
+
+def heading(params: AnySet, profile: AnyProfile, board: Board | None, checks: list[str]) -> str:
+    memory = f"simulated {board.name}" if board else "memory without wait states"
+    checked = as_note(f"Checked: {'; '.join(checks)}.")
+    return f"{params.name}, profile {profile.name}, {memory}\n{checked}"
 
 
 def _clock(measured: Measurement) -> str:
@@ -130,14 +135,13 @@ def _cycles(measured: Measurement) -> str:
     return text_table(("Operation", "cycles"), rows, odds + unseen)
 
 
-def _stages(measured: Measurement, name: str) -> str:
-    whole = measured.operations[name]
+def stages_table(title: str, whole: Breakdown) -> str:
     rows = [
         (stage.replace("_", " "), share.charged, f"{share.charged / whole.cycles:.1%}", share.busy)
         for stage, share in whole.stages.items()
     ]
     notes = [f"The replay array is busy in {whole.replay_busy:.1%} of the cycles."]
-    header = (f"{_TITLES[name]} by stage", "charged", "share", "busy")
+    header = (f"{title} by stage", "charged", "share", "busy")
     return text_table(header, rows, *(notes if whole.replay_busy else []))
 
 
@@ -156,7 +160,7 @@ def _times(measured: Measurement, board: Board) -> str:
     return text_table(header, rows, note)
 
 
-def _area(sizes: dict[str, Size]) -> str:
+def area_table(sizes: dict[str, Size]) -> str:
     total = total_size(sizes.values())
     rows = [(name, *astuple(size)) for name, size in (sizes | {"Total": total}).items()]
     note = f"The block RAMs hold {total.block_rams * BLOCK_RAM_KBIT:,} kbit."

@@ -16,12 +16,12 @@ from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.known_answers.hardware import first_records
 from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.results import Encapsulation, KeyPair
-from litepqc.sw.host.schemes import AnySet, scheme_of
+from litepqc.sw.host.schemes import KemSet, kem_of
 
 _TIMELINE_SLICES = 500
 _OPERATIONS = {"keygen": "KEYGEN", "encap": "ENCAP", "load": "LOAD_KEY", "decap": "DECAP"}
 
-Set = TypeVar("Set", bound=AnySet)
+Set = TypeVar("Set", bound=KemSet)
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Run(ABC, Generic[Set]):
     """For each operation that may be retried, a stage that begins once in each attempt."""
 
     def __init__(self, probe: Probe, params: Set) -> None:
-        self._probe, self._params, self._scheme = probe, params, scheme_of(params)
+        self._probe, self._params, self._scheme = probe, params, kem_of(params)
         self._random = Random(0)
         self._traces: dict[str, Trace] = {}
         self._checks: dict[str, None] = {}

@@ -31,7 +31,7 @@ from litepqc.sw.host.cli.reporting import report
 )
 def bench(options: Namespace) -> None:
     from litepqc.soc.schemes.build import Build
-    from litepqc.sw.host.bench import synthesis
+    from litepqc.sw.host.bench import synthesis, xmss
     from litepqc.sw.host.bench.baselines import compare, published_for
     from litepqc.sw.host.bench.blocks import measure_blocks
     from litepqc.sw.host.bench.measure import measure
@@ -40,7 +40,7 @@ def bench(options: Namespace) -> None:
     from litepqc.sw.host.bench.software import time_pqcrypto
     from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes import find_set
+    from litepqc.sw.host.schemes import KemSet, find_set
 
     params = find_set(options.params)
     profile = profile_for(options, params)
@@ -58,6 +58,10 @@ def bench(options: Namespace) -> None:
         cores = synthesis.sizes(memory, progress) if options.area else None
         progress.preface = FIRST_BUILD
         with simulate(params, profile, options.board, progress, **rates) as probe:
+            if not isinstance(params, KemSet):
+                signing = xmss.Report(params, profile, board, xmss.measure(probe, params), cores)
+                progress.clear()
+                return report(options, signing.text(), **signing.fields())
             measured = measure(probe, params, with_link=bool(board))
         blocks = measure_blocks(progress) if options.blocks else None
         progress("Timing pqcrypto")

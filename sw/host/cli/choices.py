@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from litepqc.soc.fpga.boards import find_board
-from litepqc.soc.schemes.build import operations_of
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
 from litepqc.sw.host.errors import DeviceError
@@ -27,7 +26,8 @@ def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
     if options.board is None:
         return profile or find_profile("fast", params)
     board, scheme = find_board(options.board).with_sdram_rate(options.sdram_rate), scheme_of(params)
-    operations = operations_of(scheme.hardware, getattr(options, "operations", None))
+    usual = scheme.usual_operations(params)
+    operations = tuple(each for each in scheme.hardware.default_operations if each in usual)
     return scheme.hardware.choose_profile(board, params, profile, operations)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import Action, ArgumentParser, Namespace
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from litepqc.sw.host.cli.options import A_SET, Option
@@ -10,9 +11,9 @@ from litepqc.sw.host.cli.options import A_SET, Option
 if TYPE_CHECKING:
     from litepqc.soc.fpga.boards import Board
     from litepqc.soc.fpga.room import Wish
-    from litepqc.soc.schemes.build import Build
+    from litepqc.soc.schemes.build import AnySet, Build, Operations
 
-_SETS = f"{A_SET}; give one of each scheme for a SoC with both"
+_SETS = f"{A_SET}; give two of different schemes for a SoC with both"
 _PROFILE = (
     "fast, balanced, small or a TOML file, for the --params before it, or else for all "
     "(default: fast, or a board's best)"
@@ -51,7 +52,7 @@ def wishes(options: Namespace) -> list[Wish]:
     """In the SoC's order. As with any option, a later set replaces an earlier one of its scheme."""
     from litepqc.soc.fpga.room import Wish
     from litepqc.soc.schemes import SCHEMES
-    from litepqc.soc.schemes.build import AnySet, scheme_of
+    from litepqc.soc.schemes.build import scheme_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes import find_set
 
@@ -65,9 +66,24 @@ def wishes(options: Namespace) -> list[Wish]:
 
     def wish(params: AnySet, source: str | None) -> Wish:
         profile = None if source is None else find_profile(source, params)
-        return Wish(params, profile, options.operations)
+        return Wish(
+            params,
+            profile,
+            options.operations and _share(options.operations, params, sets.values()),
+        )
 
     return [wish(sets[scheme], profiles[scheme]) for scheme in SCHEMES if scheme in sets]
+
+
+def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Operations:
+    """Those of one list for all `sets` that are not meant for another's engine alone."""
+    from litepqc.soc.schemes.build import scheme_of
+
+    def usual(each: AnySet) -> set[str]:
+        return {operation.name for operation in scheme_of(each).default_operations}
+
+    others = set[str]().union(*map(usual, sets)) - usual(params)
+    return tuple(operation for operation in operations if operation.name not in others)
 
 
 def builds_for(wanted: list[Wish], board: Board | None) -> list[Build]:
@@ -88,6 +104,11 @@ def title(builds: list[Build], place: str) -> str:
     sets = " and ".join(build.params.name for build in builds)
     profiles = " and ".join(build.profile.name for build in builds)
     return f"{sets} for {place}, {'profiles' if builds[1:] else 'profile'} {profiles}"
+
+
+def folder_name(name: str) -> str:
+    """A set's name as part of a folder's."""
+    return name.replace("/", "-")
 
 
 def names(builds: list[Build]) -> dict[str, object]:

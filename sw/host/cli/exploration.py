@@ -5,6 +5,7 @@ from argparse import Namespace
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
+from typing import cast
 
 from litepqc.soc.fpga.boards import SDRAM_RATES, find_board
 from litepqc.sw.host.cli.options import FORCE, JSON, OPERATIONS, PARAMS, command, flag, option
@@ -38,7 +39,10 @@ _TITLES = {
 )
 def explore(options: Namespace) -> None:
     _require("explore", "matplotlib")
+    from litepqc.cores.mceliece.interface import Operation
+    from litepqc.soc.schemes.build import operations_of
     from litepqc.soc.schemes.mceliece import exploration
+    from litepqc.soc.schemes.mceliece.scheme import MCELIECE
     from litepqc.sw.host.lab import frontier
     from litepqc.sw.host.profiles import as_toml
     from litepqc.sw.host.progress import Progress
@@ -46,6 +50,7 @@ def explore(options: Namespace) -> None:
     from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
 
     params = only_mceliece(find_outline(options.params), "be explored")
+    operations = cast("tuple[Operation, ...]", operations_of(MCELIECE, options.operations))
     board = find_board(options.board).with_sdram_rate(options.sdram_rate)
     folder = File("--output", options.output)
     files = [File("--output", str(Path(options.output, name))) for name in FILES]
@@ -55,15 +60,15 @@ def explore(options: Namespace) -> None:
     title = f"{params.name} on {board.name}"
     with Progress() as progress:
         progress("Exploring")
-        found = exploration.explore(board, params.code, options.goal, options.operations)
+        found = exploration.explore(board, params.code, options.goal, operations)
         profile = f"# Chosen by `litepqc explore` for {title}.\n{as_toml(found.best.profile)}"
-        table = frontier.as_csv(found, options.operations)
+        table = frontier.as_csv(found, operations)
         picture = frontier.plot(f"{title}, predicted", found)
     with folder.blamed():
         folder.path.mkdir(parents=True, exist_ok=True)
     Outputs(files, [], force=options.force).write(profile.encode(), table, picture)
 
-    figures, settings = frontier.figures(found.best, options.operations), asdict(found.best.profile)
+    figures, settings = frontier.figures(found.best, operations), asdict(found.best.profile)
     rows = [(label, figures[key]) for key, label in _TITLES.items() if figures[key] is not None]
     note = f"The profile and the frontier of {len(found.frontier)} are in {options.output}."
     report(

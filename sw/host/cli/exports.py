@@ -19,7 +19,7 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
 _NEEDS = {
-    "(MCELIECE|FRODO)_NAME": ("soc.h", "the engine: call add_mceliece or add_frodo"),
+    "(MCELIECE|FRODO|XMSS)_NAME": ("soc.h", "the engine: call add_mceliece, add_frodo or add_xmss"),
     "MAIN_RAM_BASE": ("mem.h", "a main_ram"),
     "main_ram": ("regions.ld", "a main_ram"),
     "CSR_UART_BASE": ("csr.h", "a UART"),
@@ -50,7 +50,9 @@ def verilog(options: Namespace) -> None:
     profile = find_profile(options.profile, params)
     build = Build(params, profile, options.operations)
     folder = File("--output", options.output)
-    if options.core != "engine" and (options.bus or set(build.operations) != set(build.scheme.kem)):
+    if options.core != "engine" and (
+        options.bus or set(build.operations) != set(build.scheme.default_operations)
+    ):
         raise InputError("--bus and --operations are only for the engine")
     if not options.output or (folder.path.exists() and not folder.path.is_dir()):
         raise folder.error("is not a folder")

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 _TO_FLASH = ("--write-flash",)
 _BOARDS_NOTE = """
-A set's other forms fit with it. FrodoKEM's default profile is the first listed, and McEliece's
-is the best that `litepqc explore` finds. For other boards, see build --target."""
+A set's other forms fit with it. McEliece's default profile is the best that `litepqc explore`
+finds, and another scheme's is the first listed. For other boards, see build --target."""
 
 
 @command("list the boards, and the sets and profiles that fit each", JSON)
@@ -49,7 +49,7 @@ def boards(options: Namespace) -> None:
         }
         lines.append(f"{board.name} ({board.fpga}, {board.baudrate} baud)")
         for codes in fits.values():
-            lines += [f"  {code:21}{', '.join(profiles)}" for code, profiles in codes.items()]
+            lines += [f"  {code:23}{', '.join(profiles)}" for code, profiles in codes.items()]
         fields[board.name] = {
             "fpga": board.fpga,
             "baud": board.baudrate,
@@ -98,7 +98,9 @@ def _build_board(options: Namespace) -> None:
     chip, builds = board.chip(options.sdram), engines.builds_for(wishes, board)
     if options.load:
         loading.require_loader("--load")
-    usual = "+".join(f"{each.params.name}-{each.profile.name}" for each in builds)
+    usual = "+".join(
+        f"{engines.folder_name(each.params.name)}-{each.profile.name}" for each in builds
+    )
     output = Path(options.output or f"build/{board.name}-{usual}")
     if options.generate_only:
         return _generate(options, board, builds, output)

@@ -5,6 +5,7 @@ from argparse import Namespace
 from litepqc.sw.host.cli.options import (
     KEY_FORMATS,
     PARAMS,
+    REWINDING,
     SECRET_KEY,
     command,
     dialect,
@@ -29,14 +30,16 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
     dialect,
     waveform,
     hardware(),
+    warning=REWINDING,
 )
 def keygen(options: Namespace) -> None:
     from litepqc.sw.host.cli import kept_key
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes import find_set
+    from litepqc.sw.host.schemes import find_set, scheme_of
 
     params = find_set(options.params)
+    scheme_of(params).check_makes_keys(params)
     files = [File("--pk", options.pk)]
     files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
     sources = [] if options.seed is None else [File("--seed", options.seed)]
@@ -51,7 +54,8 @@ def keygen(options: Namespace) -> None:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
-    text = f"{made(params, *files)} in {keys.cycles:,} cycles, {counted(keys.attempts, 'attempt')}"
+    about = scheme_of(params).about_new_key(params, keys.attempts)
+    text = f"{made(params, *files)} in {keys.cycles:,} cycles, {about}"
     if options.sk is None:
         text += "; the device keeps the secret key"
     report(options, text, params=params.name, cycles=keys.cycles, attempts=keys.attempts)

@@ -1,6 +1,9 @@
 """kat: the known-answer procedure on the hardware."""
 
+from __future__ import annotations
+
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from litepqc.sw.host.cli.options import (
     A_SET,
@@ -16,6 +19,10 @@ from litepqc.sw.host.cli.options import (
 )
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import DeviceError, InputError
+
+if TYPE_CHECKING:
+    from litepqc.sw.host.schemes import AnySet, KemSet, SignerSet
+    from litepqc.sw.host.schemes.scheme import Checks
 
 _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
 
@@ -42,18 +49,27 @@ def _needs_file(options: Namespace) -> str | None:
     hardware(),
 )
 def kat(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.cli.known_answer_file import kat_file
-    from litepqc.sw.host.known_answers import hardware, records
-    from litepqc.sw.host.schemes import find_set, scheme_of
+    from litepqc.sw.host.schemes import KemSet, find_set
 
     if options.file is not None:
         return kat_file(options)
     params = find_set(options.params)
-    scheme = scheme_of(params)
+    if isinstance(params, KemSet):
+        _check_kem(options, params)
+    else:
+        _check_signer(options, params)
+
+
+def _check_kem(options: Namespace, params: KemSet) -> None:
+    from litepqc.sw.host.cli.choices import connect
+    from litepqc.sw.host.known_answers import hardware, records
+    from litepqc.sw.host.schemes import kem_of
+
+    scheme = kem_of(params)
     twin = scheme.published_twin(params).name
     if twin not in scheme.published:
-        raise InputError(f"{params.name} has no published known answer; `selftest` checks it")
+        raise _unpublished(params)
     published = (scheme.published_in_full if options.all else scheme.published).get(twin)
     if published is None:
         raise InputError(f"litepqc knows the digest of only the first record of {params.name}")
@@ -70,10 +86,40 @@ def kat(options: Namespace) -> None:
         "decapsulation": (agrees, "decapsulation gives the same secret"),
         **scheme.further_checks(params, own, twins),
     }
+    _conclude(options, params, f"{twin} SHA-256 {digest}", checks, sha256=digest)
+
+
+def _check_signer(options: Namespace, params: SignerSet) -> None:
+    from litepqc.sw.host.cli.choices import connect
+    from litepqc.sw.host.schemes import scheme_of
+    from litepqc.sw.host.schemes.xmss.known_answer import answer
+
+    if not (published := scheme_of(params).published.get(params.name)):
+        raise _unpublished(params)
+    if options.all:
+        raise InputError(f"{params.name} has only one known answer, so leave out --all")
+    with connect(options, params) as device:
+        found = answer(device, params)
+    checks: Checks = {
+        "digest": (found.digests == published, "the published digests of the key and signature"),
+        "verification": (found.accepted, "the signature is accepted"),
+        "refusal": (found.other_refused, "it is refused for another message"),
+    }
+    title = f"{params.name} SHAKE128 {found.digests}"
+    _conclude(options, params, title, checks, shake128=found.digests.split())
+
+
+def _unpublished(params: AnySet) -> InputError:
+    return InputError(f"{params.name} has no published known answer; `selftest` checks it")
+
+
+def _conclude(
+    options: Namespace, params: AnySet, title: str, checks: Checks, **digests: object
+) -> None:
     results = {name: result for name, (result, _) in checks.items()}
     passed = False not in results.values()
     lines = [f"{_VERDICTS[result]}: {what}" for result, what in checks.values()]
-    text = "\n".join([f"{twin} SHA-256 {digest}", *lines])
-    report(options, text, params=params.name, passed=passed, sha256=digest, checks=results)
+    text = "\n".join([title, *lines])
+    report(options, text, params=params.name, passed=passed, **digests, checks=results)
     if not passed:
         raise DeviceError(f"the hardware does not give the known answer for {params.name}")

@@ -11,7 +11,7 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, read
 from litepqc.sw.host.known_answers import files, hardware
 from litepqc.sw.host.known_answers.files import ANSWERS, Entry, KnownAnswers
 from litepqc.sw.host.known_answers.records import Record
-from litepqc.sw.host.schemes import AnySet, find_outline, find_set, scheme_of
+from litepqc.sw.host.schemes import KemSet, find_outline, find_set, kem_of, only_kem
 
 
 def kat_file(options: Namespace) -> None:
@@ -25,21 +25,21 @@ def kat_file(options: Namespace) -> None:
         raise source.error("has its answers already, so there is nothing to write to --output")
 
 
-def _read(source: File, name: str | None) -> tuple[KnownAnswers, AnySet]:
+def _read(source: File, name: str | None) -> tuple[KnownAnswers, KemSet]:
     log = text.clean(read(source))
     with source.blamed():
         known = files.decode(log)
         if not (name := name or known.name):
             raise InputError("does not name its parameter set; give --params")
-        params = find_set(name)
-        titled = params if known.name is None else find_outline(known.name)
-        if params.name not in (titled.name, scheme_of(titled).of_round_3(titled).name):
+        params = only_kem(find_set(name))
+        titled = params if known.name is None else only_kem(find_outline(known.name))
+        if params.name not in (titled.name, kem_of(titled).of_round_3(titled).name):
             raise InputError(f"is for {known.name}, but --params is {name}")
         known.check(params)
     return known, params
 
 
-def _answer(options: Namespace, source: File, entries: list[Entry], params: AnySet) -> None:
+def _answer(options: Namespace, source: File, entries: list[Entry], params: KemSet) -> None:
     if options.output is None and Path(source.name).suffix.lower() != ".req":
         raise source.error("has no answers, and is not called *.req; give --output for them")
     name = str(Path(source.name).with_suffix(".rsp")) if options.output is None else options.output
@@ -58,7 +58,7 @@ def _answer(options: Namespace, source: File, entries: list[Entry], params: AnyS
     report(options, summary, params=params.name, **fields)
 
 
-def _check(options: Namespace, source: File, entries: list[Entry], params: AnySet) -> None:
+def _check(options: Namespace, source: File, entries: list[Entry], params: KemSet) -> None:
     lines: list[str] = []
     failures: list[dict[str, object]] = []
     for entry, record, decapsulates in _run(options, entries, params):
@@ -80,7 +80,7 @@ def _check(options: Namespace, source: File, entries: list[Entry], params: AnySe
 
 
 def _run(
-    options: Namespace, entries: list[Entry], params: AnySet
+    options: Namespace, entries: list[Entry], params: KemSet
 ) -> list[tuple[Entry, Record, bool]]:
     """Each entry with the hardware's record, and whether decapsulation gives its secret."""
     with connect(options, params) as device:

@@ -16,6 +16,11 @@ Misuse = Callable[[Namespace], str | None]
 """Says what is wrong with a combination of options, if anything is."""
 
 KEY_FORMATS = ("pem", "der")
+REWINDING = (
+    "Signing twice with one index of an XMSS key lets others forge. A copy or a backup of its file "
+    "rewinds the index, and so does a seed that is used again: keep one file, and never restore "
+    "it. litepqc uses the algorithms of RFC 8391, and claims no conformance with SP 800-208."
+)
 A_SET = "parameter set, such as mceliece348864f"
 
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
@@ -29,13 +34,14 @@ class Command:
     run: Run
     summary: str
     options: Sequence[Option]
+    warning: str | None = None
 
     def __call__(self, options: Namespace) -> None:
         self.run(options)
 
 
-def command(summary: str, *options: Option) -> Callable[[Run], Command]:
-    return lambda run: Command(run, summary, options)
+def command(summary: str, *options: Option, warning: str | None = None) -> Callable[[Run], Command]:
+    return lambda run: Command(run, summary, options, warning)
 
 
 def option(name: str, metavar: str | None, purpose: str, **settings: Any) -> Option:  # noqa: ANN401
@@ -152,8 +158,10 @@ def dialect(parser: ArgumentParser) -> None:
         in_vain = options.dialect and options.format not in KEY_FORMATS
         return "--dialect needs --format pem or der" if in_vain else None
 
-    purpose = "of PEM or DER: iso for Bouncy Castle 1.87, bouncycastle for 1.80 and 1.84"
-    parser.add_argument("--dialect", choices=["iso", "botan", "bouncycastle"], help=purpose)
+    purpose = "of PEM or DER: iso or rfc9802 for Bouncy Castle 1.87, bouncycastle for 1.80 and 1.84"
+    parser.add_argument(
+        "--dialect", choices=["iso", "rfc9802", "botan", "bouncycastle"], help=purpose
+    )
     unless(misuse)(parser)
 
 
@@ -175,11 +183,14 @@ def positive(text: str) -> int:
 
 def _operation_list(text: str) -> tuple[object, ...]:
     from litepqc.cores.mceliece.interface import OPTIONAL, check_operations
+    from litepqc.cores.xmss.interface import Operation
 
-    known = {operation.name.lower(): operation for operation in OPTIONAL}
+    every = (*OPTIONAL, Operation.SIGN, Operation.VERIFY)
+    known = {operation.name.lower(): operation for operation in every}
     try:
         operations = tuple(known[name.strip().lower()] for name in text.split(","))
-        check_operations(operations)
+        if of_kems := tuple(each for each in OPTIONAL if each in operations):
+            check_operations(of_kems)
     except KeyError as error:
         raise ArgumentTypeError(f"{error} is not one of {', '.join(known)}") from None
     except ValueError as error:
@@ -203,7 +214,6 @@ PLACER_SEED = option("--placer-seed", "N", "another may meet timing", type=posit
 OPERATIONS = option(
     "--operations",
     "LIST",
-    "default: %(default)s; encrypt and decrypt may be added",
+    "default: keygen,encap,decap, or for XMSS keygen,sign,verify; McEliece may add encrypt,decrypt",
     type=_operation_list,
-    default="keygen,encap,decap",
 )

@@ -16,6 +16,7 @@ from litepqc.sw.host.cli import (
     niederreiter,
     serve,
     side_channels,
+    signatures,
     simulation,
 )
 
@@ -24,7 +25,8 @@ SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
 mceliece8192128. The suffix f makes keys faster. The suffixes pc and pcf add
 plaintext confirmation. A code of your own is written m=11,t=50,n=2048.
 SET may also be FrodoKEM-640-SHAKE, with 976 or 1344 for its size, AES for
-SHAKE, and the prefix e for the ephemeral form.
+SHAKE, and the prefix e for the ephemeral form. For signatures it is
+XMSS-SHA2_10_256, XMSSMT-SHA2_20/4_256 or another of their heights.
 Files may be raw bytes, hex, base64, PEM, DER or a log of the console.
 
 example:
@@ -35,6 +37,7 @@ example:
 
 COMMANDS = (
     *(kem.keygen, kem.encap, kem.decap, niederreiter.encrypt, niederreiter.decrypt),
+    *(signatures.sign, signatures.verify),
     *(conversion.convert, device_state.lock, device_state.zeroize, device_state.selftest),
     *(known_answer.kat, bench.bench, serve.sim, serve.console),
     *(simulation.core, side_channels.leakage),
@@ -47,7 +50,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     """The options, with the command as `run`, and its files' options in `reads` and `writes`."""
     parser = ArgumentParser(
         prog="litepqc",
-        description="Classic McEliece and FrodoKEM in hardware, on a board or in its simulator.",
+        description="Classic McEliece, FrodoKEM and XMSS in hardware, on a board or simulated.",
         epilog=_EPILOG,
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
@@ -57,7 +60,9 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     for command in COMMANDS:
         name, summary = command.run.__name__, command.summary
         sentence = f"{summary[0].upper()}{summary[1:]}."
-        own = parsers.add_parser(name, help=summary, description=sentence, allow_abbrev=False)
+        own = parsers.add_parser(
+            name, help=summary, description=sentence, epilog=command.warning, allow_abbrev=False
+        )
         own.set_defaults(run=command, reads=[], writes=[], misuses=[])
         for add in command.options:
             add(own)

@@ -13,7 +13,15 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes import AnySet, find_outline, find_set, scheme_named, scheme_of
+from litepqc.sw.host.schemes import (
+    AnySet,
+    find_outline,
+    find_set,
+    kem_of,
+    only_kem,
+    scheme_named,
+    scheme_of,
+)
 
 _KINDS = {
     "--pk": FileKind.PUBLIC_KEY,
@@ -29,6 +37,8 @@ def prepare(options: Namespace) -> None:
     """Checks what needs no F(y), and then searches for that if the code is the user's own."""
     name = getattr(options, "params", None)
     params = None if name is None else find_outline(name)
+    if params and options.command in ("encap", "decap"):
+        only_kem(params)
     inputs, outputs = _files(options, options.reads), _files(options, options.writes)
     for file in inputs:
         check_readable(file)
@@ -81,7 +91,7 @@ def _check_folder(folder: File) -> None:
 
 def _check_limits(options: Namespace, params: AnySet) -> None:
     if options.command == "bench" or (options.command == "encap" and options.random is None):
-        scheme_of(params).check_drawable(params)
+        kem_of(only_kem(params)).check_drawable(params)
     if options.command == "kat":
         _check_known_answers(options, params)
     if hasattr(options, "format"):

@@ -88,7 +88,7 @@ def core(options: Namespace) -> None:
 
     runs: list[Run] = []
     with Progress() as progress, TemporaryDirectory() as folder:
-        with_model = has_sage(lab.models)
+        with_model = lab.models is not None and has_sage(lab.models)
         drafts = [Path(folder, Path(file.name).name) for file in waveforms]
         for k, point in enumerate(points):
             title = f"{name} ({k + 1} of {len(points)})" if points[1:] else name
@@ -111,8 +111,12 @@ def core(options: Namespace) -> None:
         "runs": [run.fields() for run in runs],
         "files": files,
     }
-    title = f"{name} for {params.name}, profile {profile.name}"
-    report(options, _text(title, runs, files, with_model=with_model), **fields)
+    title, answers = f"{name} for {params.name}, profile {profile.name}", "plain arithmetic"
+    if with_model:
+        answers += " and the Sage model"
+    elif lab.models:
+        answers += "; install the `sage` extra to add the Sage model"
+    report(options, _text(title, runs, files, answers), **fields)
     if failed := sum(run.fault is not None for run in runs):
         raise DeviceError(f"{name} gave a wrong result in {counted(failed, 'run')}")
 
@@ -186,7 +190,7 @@ def _give_notices(name: str, params: AnySet, idle_keys: set[str]) -> None:
         print(f"litepqc: {notice}", file=sys.stderr)
 
 
-def _text(title: str, runs: Sequence[Run], files: list[str], *, with_model: bool) -> str:
+def _text(title: str, runs: Sequence[Run], files: list[str], answers: str) -> str:
     from litepqc.sw.host.tables import text_table
 
     varied = [key for key in runs[0].settings if len({run.settings[key] for run in runs}) > 1]
@@ -201,11 +205,6 @@ def _text(title: str, runs: Sequence[Run], files: list[str], *, with_model: bool
         ]
         for run in runs
     ]
-    answers = (
-        "plain arithmetic and the Sage model"
-        if with_model
-        else "plain arithmetic; install the `sage` extra to add the Sage model"
-    )
     notes = [f"Run {k + 1}: {run.fault}." for k, run in enumerate(runs) if run.fault]
     notes.append(f"Every word was checked against {answers}.")
     lines = [title, text_table(["  result", *shown, "cycles", *details], rows, *notes)]

@@ -1,6 +1,6 @@
 """Keys between BEGIN and END lines, anywhere in a text: PEM, and the console's export.
 
-The console exports a long ciphertext in the same way.
+The console exports a long ciphertext, and a signature, in the same way.
 """
 
 import base64
@@ -22,6 +22,7 @@ _EXPORTS = {
     "SECRET KEY": FileKind.SECRET_KEY,
     "PRIVATE KEY": FileKind.SECRET_KEY,
     "CIPHERTEXT": FileKind.CIPHERTEXT,
+    "SIGNATURE": FileKind.SIGNATURE,
 }
 _EXPORT_LABEL = re.compile(rf"(\S+) ({'|'.join(_EXPORTS)})")
 _CHECKSUM = re.compile(r"(?s).{,200}?crc32:\s*(\w*)")  # It stands soon after an export's END.

@@ -12,6 +12,7 @@ class FileKind(StrEnum):
     PUBLIC_KEY = "public key"
     SECRET_KEY = "secret key"
     CIPHERTEXT = "ciphertext"
+    SIGNATURE = "signature"
     ERROR = "error vector"
     SEED = "seed"
     RANDOM = "random input"
@@ -35,7 +36,5 @@ class Contents:
 
 
 def key_bytes(kind: FileKind, params: "AnySet") -> int:
-    """Of a key, or of a ciphertext."""
-    if kind is FileKind.CIPHERTEXT:
-        return params.ciphertext_bytes
-    return params.public_key_bytes if kind is FileKind.PUBLIC_KEY else params.secret_key_bytes
+    """Of a key, a ciphertext or a signature. It is 0 if the set's standard has no such thing."""
+    return getattr(params, f"{kind.name.lower()}_bytes", 0)

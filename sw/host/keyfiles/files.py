@@ -7,11 +7,12 @@ import secrets
 import select
 import stat
 from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryFile
+from typing import BinaryIO
 
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.staging import Bytes, Staged, Tell, watched
@@ -53,32 +54,40 @@ class File:
             raise self.error(str(error)) from None
 
 
-def check_readable(*files: File) -> None:
+def check_readable(*files: File, any_size: bool = False) -> None:
     """Finds what it can of the reasons why `read` would fail, and takes nothing from a pipe."""
     for file in files:
         with file.blamed():
             status = os.stat(file.name)  # noqa: PTH116 (a Path takes "" for ".")
             if not stat.S_ISREG(status.st_mode) and not stat.S_ISFIFO(status.st_mode):
                 raise InputError(f"is {_kind(status)}, not a file")
-            if status.st_size > READ_LIMIT:
+            if status.st_size > READ_LIMIT and not any_size:
                 raise InputError(f"is too large: it has {status.st_size} bytes, and {_limit()}")
             if not os.access(file.name, os.R_OK):
                 raise InputError(os.strerror(errno.EACCES))
 
 
 def read(file: File) -> bytes:
-    """The contents of a file or pipe. It waits for a named pipe's writer."""
+    """The contents of a file or pipe."""
     check_readable(file)
-    with file.blamed():
-        # A plain open would wait as well, but also for ever on a pipe that its writer has filled
-        # and left, such as /dev/stdin may be.
-        with os.fdopen(os.open(file.name, os.O_RDONLY | os.O_NONBLOCK), "rb") as stream:
-            select.select([stream], [], [])
-            os.set_blocking(stream.fileno(), True)
-            data = stream.read(READ_LIMIT + 1)
-        if len(data) > READ_LIMIT:
+    with streamed(file) as stream, file.blamed():
+        if len(data := stream.read(READ_LIMIT + 1)) > READ_LIMIT:
             raise InputError(f"is too large: {_limit()} bytes")
     return data
+
+
+@contextmanager
+def streamed(file: File) -> Generator[BinaryIO]:
+    """A file or pipe of any length, open for reading. It waits for a named pipe's writer."""
+    check_readable(file, any_size=True)
+    # A plain open would wait as well, but also for ever on a pipe that its writer has filled
+    # and left, such as /dev/stdin may be.
+    with file.blamed():
+        descriptor = os.open(file.name, os.O_RDONLY | os.O_NONBLOCK)
+    with os.fdopen(descriptor, "rb") as stream:
+        select.select([stream], [], [])
+        os.set_blocking(descriptor, True)
+        yield stream
 
 
 @contextmanager
@@ -129,9 +138,13 @@ class Outputs:
                     staged.reserve(size, file.mode)
             yield draft
 
+    def rewritten(self) -> AbstractContextManager["Draft"]:
+        """For files whose state must never go back. Each write is locked and synced, or fails."""
+        return self._begun(strict=True)
+
     @contextmanager
-    def _begun(self) -> Generator["Draft"]:
-        staged = {file: self._stage(file) for file in self._files}
+    def _begun(self, *, strict: bool = False) -> Generator["Draft"]:
+        staged = {file: self._stage(file, strict) for file in self._files}
         with ExitStack() as stack:
             for file in sorted(staged, key=lambda file: file.path):  # One order, so no deadlock.
                 with file.blamed():
@@ -139,9 +152,9 @@ class Outputs:
             tell = stack.enter_context(watched([staged[file] for file in _secrets_first(staged)]))
             yield Draft(staged, tell, self._check)
 
-    def _stage(self, file: File) -> Staged:
+    def _stage(self, file: File, strict: bool) -> Staged:
         folder = file.path.parent / f".litepqc-{secrets.token_hex(8)}"
-        return Staged(str(file.path), str(folder), replace=self._force)
+        return Staged(str(file.path), str(folder), replace=self._force, strict=strict)
 
     def _check(self, file: File) -> None:
         if not file.name or file.name.endswith(os.sep):

@@ -6,7 +6,7 @@ from itertools import groupby, islice
 
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, key_info, text
-from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
+from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
 from litepqc.sw.host.schemes import AnySet, matching
 
 _FIELDS = {
@@ -34,7 +34,9 @@ class Encoder:
         return self._key(FileKind.PUBLIC_KEY, key)
 
     def secret_key(self, key: bytes) -> bytes:
-        return self._key(FileKind.SECRET_KEY, key)
+        """One that has no standard bytes is a file of its own form already."""
+        is_standard = key_bytes(FileKind.SECRET_KEY, self._params)
+        return self._key(FileKind.SECRET_KEY, key) if is_standard else key
 
     def plain(self, data: bytes) -> bytes:
         return f"{data.hex()}\n".encode() if self._name == "hex" else data

@@ -10,12 +10,12 @@ from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_by
 from litepqc.sw.host.schemes import SCHEMES, AnySet, scheme_of
 from litepqc.sw.host.schemes.scheme import Dialect
 
-_SETS = {
-    dotted: params
+_NAMES = [
+    name
     for scheme in SCHEMES
     for dialect in scheme.dialects.values()
-    for params, dotted in dialect.identifiers.items()
-}
+    for name in dialect.identifiers.items()
+]
 _LONGEST = 2**21  # Bytes of DER. The largest secret key with its public key has two thirds of it.
 
 
@@ -75,16 +75,17 @@ def decode(der: bytes, kind: FileKind) -> Contents | None:
         found, dotted, key = _fields(der)
     except ValueError:
         return None
-    if dotted not in _SETS:
+    if not (sets := [params for params, name in _NAMES if name == dotted]):
         ours = " or ".join(scheme.title for scheme in SCHEMES)
         raise InputError(f"holds a key of another algorithm ({dotted}), not {ours}")
     if found is not kind:
         raise InputError(f"holds a {found}, not a {kind}")
-    params = _SETS[dotted]
-    size = key_bytes(kind, params)
+    params = sets[0]
+    if not (size := key_bytes(kind, params)):
+        raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
     if len(bare := key if len(key) == size else _unwrapped(key)) != size:
         raise InputError(f"its {kind} has {len(bare)} bytes; expected {size} ({params.name})")
-    return Contents(bare, Form.KEY_INFO, params)
+    return Contents(bare, Form.KEY_INFO, scheme_of(params).sets_of_key(bare, sets)[0])
 
 
 def _fields(der: bytes) -> tuple[FileKind, str, bytes]:

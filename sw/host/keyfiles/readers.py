@@ -10,18 +10,20 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import formats
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
 from litepqc.sw.host.keyfiles.files import File, read
-from litepqc.sw.host.schemes import AnySet, find_set, matching
+from litepqc.sw.host.schemes import AnySet, KemSet, find_set, matching, scheme_of
 
 
 def key(file: File, kind: FileKind, name: str | None) -> tuple[bytes, str | None]:
     """The key, and its set's name if the user or the file gives that."""
     with _opened(file, kind, matching.candidates(name)) as found:
         name = _agreed_name(found, name)
-        matching.sets_with_key(kind, len(found.data), name)
+        sets = matching.sets_with_key(kind, len(found.data), name)
+        if kind is FileKind.PUBLIC_KEY:
+            scheme_of(sets[0]).sets_of_key(found.data, sets)
         return found.data, name
 
 
-def public_key(file: File, name: str | None) -> tuple[bytes, AnySet]:
+def public_key(file: File, name: str | None) -> tuple[bytes, KemSet]:
     data, name = key(file, FileKind.PUBLIC_KEY, name)
     return data, matching.for_public_key(len(data), name)
 
@@ -40,6 +42,14 @@ def ciphertext_among(file: File, sets: list[AnySet]) -> tuple[bytes, AnySet]:
         if found.params and found.params.plain not in (each.plain for each in sets):
             raise InputError(f"holds a ciphertext for {found.params.name}, not for {sets[0].name}")
         return found.data, matching.match(FileKind.CIPHERTEXT, len(found.data), sets)[0]
+
+
+def key_and_signature(pk: File, file: File, name: str | None) -> tuple[bytes, bytes, AnySet]:
+    """A public key, a signature, and the one set that both can be of."""
+    with _opened(pk, FileKind.PUBLIC_KEY, matching.candidates(name) or matching.SIGNERS) as key:
+        sets = matching.for_verifying(key.data, _agreed_name(key, name))
+    with _opened(file, FileKind.SIGNATURE, sets) as found:
+        return key.data, found.data, matching.match(FileKind.SIGNATURE, len(found.data), sets)[0]
 
 
 def error(file: File, params: AnySet) -> bytes:

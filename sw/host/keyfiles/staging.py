@@ -18,7 +18,7 @@ import signal
 import subprocess
 import sys
 from collections.abc import Callable, Generator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import astuple, dataclass, field
 from pathlib import Path
 from typing import BinaryIO
@@ -35,6 +35,7 @@ class Staged:
     """The new contents of `target`, and later its old ones, in a private `folder` beside it.
 
     Attributes:
+        strict: Whether a lock or a sync that the file system refuses is an error.
         lock: The descriptor of the lock file, while it is held.
         filled: The identity of the new file.
         claims: Those of the empty files that have held the name for a moment.
@@ -43,6 +44,7 @@ class Staged:
     target: str
     folder: str
     replace: bool
+    strict: bool = False
     lock: int | None = None
     filled: str | None = None
     claims: list[str] = field(default_factory=list)
@@ -65,7 +67,7 @@ class Staged:
         """Waits until no other writer has `target`."""
         while True:
             with os.fdopen(os.open(self._lock_file, _LOCK_FLAGS, 0o666), "wb") as stream:
-                with suppress(OSError):  # Some network file systems have no locks.
+                with self._if_possible():  # Some network file systems have no locks.
                     fcntl.flock(stream, fcntl.LOCK_EX)
                 self.lock = stream.fileno()
                 try:
@@ -153,9 +155,12 @@ class Staged:
                 return os.path.samestat(os.fstat(self.lock), self._lock_file.lstat())
         return False
 
+    def _if_possible(self) -> AbstractContextManager[None]:
+        return nullcontext() if self.strict else suppress(OSError)
+
     def _sync(self) -> None:
         """Keeps the steps in order through a power cut, where the file system allows it."""
-        with suppress(OSError):
+        with self._if_possible():
             folder = os.open(Path(self.target).parent, os.O_RDONLY)
             try:
                 os.fsync(folder)

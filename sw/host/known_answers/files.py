@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import text
 from litepqc.sw.host.known_answers.records import ALL_RECORDS, Drbg, Record
-from litepqc.sw.host.schemes import SCHEMES, AnySet, scheme_of
+from litepqc.sw.host.schemes import SCHEMES, KemSet, kem_of
 
 ANSWERS = ("pk", "sk", "ct", "ss")
 
@@ -39,13 +39,13 @@ class KnownAnswers:
     def is_request(self) -> bool:
         return not any(name in entry.values for entry in self.entries for name in ANSWERS)
 
-    def check(self, params: AnySet) -> None:
+    def check(self, params: KemSet) -> None:
         """Raises an `InputError` unless each record has every field that it needs, in full."""
         sizes = {"seed": Drbg.SEED_BYTES}
         if not self.is_request:
             sizes |= {"pk": params.public_key_bytes, "sk": params.secret_key_bytes}
             sizes |= {"ct": params.ciphertext_bytes, "ss": params.shared_secret_bytes}
-        older = scheme_of(params).of_round_3(params)
+        older = kem_of(params).of_round_3(params)
         for entry in self.entries:
             for name, size in sizes.items():
                 if (found := len(entry.values.get(name, b""))) != size:
@@ -81,7 +81,7 @@ def decode(log: str) -> KnownAnswers:
     return KnownAnswers(name if name.startswith("m=") else _SETS.get(name), entries)
 
 
-def encode(params: AnySet, records: Iterable[tuple[int, Record]]) -> bytes:
+def encode(params: KemSet, records: Iterable[tuple[int, Record]]) -> bytes:
     """The .rsp file of these counts and their records."""
     texts = (f"{record.text(count)}\n".encode() for count, record in records)
     return b"".join([f"# kem/{params.name}\n\n".encode(), *texts])

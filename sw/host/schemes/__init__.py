@@ -1,17 +1,22 @@
 """What the host knows of each scheme, and which scheme a name or a set belongs to."""
 
-from typing import Any
+from typing import Any, cast
 
+from litepqc.cores.xmss import params as xmss_params
 from litepqc.soc.schemes.build import AnyProfile as AnyProfile
 from litepqc.soc.schemes.build import AnySet as AnySet
+from litepqc.soc.schemes.build import KemSet as KemSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.frodo.scheme import Frodo
 from litepqc.sw.host.schemes.mceliece.scheme import McEliece
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.schemes.scheme import Kem, Scheme
+from litepqc.sw.host.schemes.xmss.scheme import Xmss
+
+SignerSet = xmss_params.ParameterSet
 
 DEFAULT: Scheme[Any, Any] = McEliece()
 """The scheme to assume where nothing names one."""
-SCHEMES: tuple[Scheme[Any, Any], ...] = (DEFAULT, Frodo())
+SCHEMES: tuple[Scheme[Any, Any], ...] = (DEFAULT, Frodo(), Xmss())
 
 
 def find_set(name: str) -> AnySet:
@@ -39,3 +44,19 @@ def scheme_named(name: str) -> Scheme[Any, Any]:
 def scheme_of(params: AnySet | None) -> Scheme[Any, Any]:
     owners = (scheme for scheme in SCHEMES if isinstance(params, scheme.hardware.set_type))
     return next(owners, DEFAULT)
+
+
+def kem_of(params: KemSet) -> Kem[Any, Any]:
+    return cast("Kem[Any, Any]", scheme_of(params))
+
+
+def only_kem(params: AnySet) -> KemSet:
+    if not isinstance(params, KemSet):
+        raise InputError(f"{params.name} is not a KEM: its keys are for sign and verify")
+    return params
+
+
+def only_signer(params: AnySet) -> SignerSet:
+    if isinstance(params, KemSet):
+        raise InputError(f"{params.name} makes no signatures: its keys are for encap and decap")
+    return params

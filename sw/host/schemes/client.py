@@ -1,13 +1,13 @@
-"""The commands that make up a KEM's operations, and what their statuses mean to a user."""
+"""The commands that every engine has, and what their statuses mean to a user."""
 
 import os
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum
-from typing import ClassVar, Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, TypeVar
 
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.results import Encapsulation
+from litepqc.sw.host.results import KeyPair
 from litepqc.sw.host.session import SUPPLIED, Carrier, ProgressCallback, Session
 
 _STIR_BYTES = 64
@@ -18,6 +18,8 @@ _STEPS = {
     "DECAP": "Decapsulating",
     "ENCRYPT": "Encrypting",
     "DECRYPT": "Decrypting",
+    "SIGN": "Signing",
+    "VERIFY": "Verifying",
     "LOAD_KEY": "Loading the secret key",
 }
 _NO_ENTROPY = "the device's noise source has failed, and it has no other entropy"
@@ -33,16 +35,7 @@ _FAILURES = {
 }
 
 
-class Sizes(Protocol):
-    @property
-    def secret_key_bytes(self) -> int: ...
-    @property
-    def ciphertext_bytes(self) -> int: ...
-    @property
-    def shared_secret_bytes(self) -> int: ...
-
-
-Set = TypeVar("Set", bound=Sizes)
+Set = TypeVar("Set")
 
 
 @dataclass(frozen=True)
@@ -57,7 +50,7 @@ class Client(Session, ABC, Generic[Set]):
 
     Attributes:
         target: The scheme's number on the link.
-        operations: Those of the engine. Every KEM has the same names for its own.
+        operations: Those of the engine.
         statuses: Those of the engine.
     """
 
@@ -69,10 +62,15 @@ class Client(Session, ABC, Generic[Set]):
         super().__init__(link, progress, self.target)
 
     def run(
-        self, operation: Enum, params: Set | None = None, data: bytes = b"", supplied: bool = False
+        self,
+        operation: Enum,
+        params: Set | None = None,
+        data: bytes = b"",
+        supplied: bool = False,
+        flags: int = 0,
     ) -> Outcome:
         """Runs one of the engine's operations, or a `Command`, on `data`."""
-        command = operation.value | SUPPLIED * supplied
+        command = operation.value | SUPPLIED * supplied | flags
         if params:
             command |= self._form_flags(params)
         if operation.name in ("KEYGEN", "SELF_TEST"):
@@ -96,38 +94,16 @@ class Client(Session, ABC, Generic[Set]):
             self.stir()
         return self.ok(self.run(self.operations["KEYGEN"], params, seed or b"", seed is not None))
 
-    def generate(self, params: Set, seed: bytes | None) -> tuple[bytes, Outcome]:
-        """Returns the secret key, and leaves the public key on the device."""
-        made = self.keygen(params, seed)
-        self.ok(self.run(self.operations["EXPORT_KEY"], params))
-        return self.take_output(params.secret_key_bytes), made
-
-    def encapsulate(self, params: Set, random: bytes | None) -> Encapsulation:
-        """Uses the public key that is on the device."""
-        made = self.ok(self._encap(params, random), padded="public key")
-        size = params.ciphertext_bytes
-        output = self.take_output(size + params.shared_secret_bytes)
-        return Encapsulation(output[:size], output[size:], made.cycles, made.attempts)
+    @abstractmethod
+    def key_pair(self, params: Set, seed: bytes | None) -> KeyPair:
+        """Makes one, and fetches both halves."""
 
     def load_key(self, params: Set, secret_key: bytes) -> Outcome:
         return self.ok(self.run(self.operations["LOAD_KEY"], params, secret_key))
-
-    def decapsulate(self, params: Set, ciphertext: bytes) -> tuple[bytes, Outcome]:
-        """Returns the shared secret. It uses the secret key that is loaded."""
-        made = self.ok(self._decap(params, ciphertext), padded="ciphertext")
-        return self.take_output(params.shared_secret_bytes), made
 
     def stir(self) -> None:
         """What is drawn next is unpredictable if this computer's or the device's source is."""
         self.ok(self.run(self.operations["STIR"], data=os.urandom(_STIR_BYTES)))
 
-    @abstractmethod
-    def _form_flags(self, params: Set) -> int: ...
-
-    def _encap(self, params: Set, random: bytes | None) -> Outcome:
-        if random is None:
-            self.stir()
-        return self.run(self.operations["ENCAP"], params, random or b"", random is not None)
-
-    def _decap(self, params: Set, ciphertext: bytes) -> Outcome:
-        return self.run(self.operations["DECAP"], params, ciphertext)
+    def _form_flags(self, params: Set) -> int:
+        return 0

@@ -5,15 +5,32 @@
 
 from collections.abc import Iterable, Sequence
 
-from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, key_bytes
 from litepqc.sw.host.known_answers.records import Drbg
-from litepqc.sw.host.schemes import SCHEMES, AnySet, find_set, scheme_of
+from litepqc.sw.host.schemes import (
+    SCHEMES,
+    AnySet,
+    KemSet,
+    SignerSet,
+    find_set,
+    kem_of,
+    only_kem,
+    only_signer,
+    scheme_of,
+)
 
 TOLD_BY_SIZES: list[AnySet] = [params for scheme in SCHEMES for params in scheme.told_by_sizes]
 
 _STANDARD: list[AnySet] = [params for scheme in SCHEMES for params in scheme.sets.values()]
-_SIZED = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY, FileKind.CIPHERTEXT)
+_SIZED = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
+
+SIGNERS: list[AnySet] = [
+    params
+    for scheme in SCHEMES
+    for params in (*scheme.sets.values(), *scheme.toys.values())
+    if isinstance(params, SignerSet)
+]
 
 
 def candidates(name: str | None) -> list[AnySet] | None:
@@ -26,6 +43,23 @@ def served_by(codes: Iterable[str]) -> list[AnySet]:
     return [params for code in forms for params in forms[code] or [find_set(code)]]
 
 
+def signer_among(codes: Sequence[str]) -> SignerSet:
+    """The set of a device's engine for signatures."""
+    sets = [params for params in served_by(codes) if isinstance(params, SignerSet)]
+    if not sets:
+        raise DeviceError(f"the device was built for {' and '.join(codes)}, and cannot sign")
+    return sets[0]
+
+
+def for_verifying(public_key: bytes, name: str | None) -> list[AnySet]:
+    """The set called `name`, or else those that the key may be of."""
+    sets = [only_signer(find_set(name))] if name else SIGNERS
+    if len(public_key) != sets[0].public_key_bytes and not name:
+        sets = sets[:1]  # All have one size, so one stands for them in the error.
+    match(FileKind.PUBLIC_KEY, len(public_key), sets)
+    return scheme_of(sets[0]).sets_of_key(public_key, sets)
+
+
 def with_told_forms(sets: Iterable[AnySet]) -> list[AnySet]:
     """`sets`, but sizes are left to tell those that they can."""
     return [
@@ -35,9 +69,9 @@ def with_told_forms(sets: Iterable[AnySet]) -> list[AnySet]:
     ]
 
 
-def for_public_key(size: int, name: str | None = None) -> AnySet:
+def for_public_key(size: int, name: str | None = None) -> KemSet:
     """The set called `name`, or else the plain set, whose public keys have `size` bytes."""
-    return match(FileKind.PUBLIC_KEY, size, candidates(name))[0]
+    return only_kem(match(FileKind.PUBLIC_KEY, size, candidates(name))[0])
 
 
 def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = None) -> AnySet:
@@ -56,6 +90,8 @@ def sets_with_key(kind: FileKind, size: int, name: str | None = None) -> list[An
 def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnySet]:
     """One or more of `sets`, or else of those that sizes tell, with such a key or ciphertext."""
     possible = sets or TOLD_BY_SIZES
+    if not (possible := [params for params in possible if key_bytes(kind, params)]):
+        raise InputError(_lack(kind, (sets or TOLD_BY_SIZES)[0]))
     if matches := _with_size(kind, size, possible):
         return matches
     if not sets and (alike := _with_size(kind, size, _STANDARD)):
@@ -80,7 +116,7 @@ def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
         return {params.seed_bytes for params in sets}
     if kind in _SIZED:
         return {key_bytes(kind, params) for params in sets}
-    return {size for params in sets for size in scheme_of(params).input_sizes(kind, params)}
+    return {size for params in sets for size in kem_of(only_kem(params)).input_sizes(kind, params)}
 
 
 def check(kind: FileKind, data: bytes, params: AnySet) -> None:
@@ -89,7 +125,7 @@ def check(kind: FileKind, data: bytes, params: AnySet) -> None:
     elif kind in _SIZED:
         match(kind, len(data), [params])
     else:
-        scheme_of(params).check_input(kind, data, params)
+        kem_of(only_kem(params)).check_input(kind, data, params)
 
 
 def _check_seed(size: int, params: AnySet) -> None:
@@ -104,8 +140,14 @@ def _check_seed(size: int, params: AnySet) -> None:
     raise InputError(problem)
 
 
+def _lack(kind: FileKind, params: AnySet) -> str:
+    if kind is FileKind.SECRET_KEY:
+        return f"only sign reads a secret key of {params.name}, since a copy repeats its indices"
+    return f"{params.name} has no {kind}"
+
+
 def _with_size(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet]:
-    return [params for params in sets if key_bytes(kind, params) == size]
+    return [params for params in sets if size and key_bytes(kind, params) == size]
 
 
 def _hint(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str | None:

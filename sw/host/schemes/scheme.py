@@ -53,6 +53,7 @@ class Scheme(ABC, Generic[Set, Settings]):
     hardware: SocScheme
     sets: Mapping[str, Set]
     """Those of the standard."""
+    toys: Mapping[str, Set] = {}
     told_by_sizes: Sequence[Set] = ()
     """Those that a key and a ciphertext may be taken for when nothing names their set."""
     profiles: Mapping[str, Settings]
@@ -62,8 +63,6 @@ class Scheme(ABC, Generic[Set, Settings]):
     dialects: Mapping[str, Dialect[Set]]
     published: Mapping[str, str]
     """The digest of the first known answer, by the name of its set."""
-    published_in_full: Mapping[str, str] = {}
-    """The digest of all of them."""
 
     # Names and sizes
 
@@ -102,22 +101,21 @@ class Scheme(ABC, Generic[Set, Settings]):
         """A likely reason why a key or a ciphertext has `size` bytes, which is wrong."""
         return None
 
-    @abstractmethod
-    def input_sizes(self, kind: FileKind, params: Set) -> set[int]:
-        """Of the random input, or of an error vector. It is empty if many sizes will do."""
+    def sets_of_key(self, public_key: bytes, sets: Sequence[Set]) -> list[Set]:
+        """Those of `sets` that the contents of a public key allow, which are one or more."""
+        return list(sets)
 
-    @abstractmethod
-    def check_input(self, kind: FileKind, data: bytes, params: Set) -> None:
-        """Checks the random input, or an error vector."""
+    def check_makes_keys(self, params: Set) -> None:
+        """Checks that an engine can generate a key of this set."""
 
-    def check_drawable(self, params: Set) -> None:
-        """Checks that the engine can encapsulate with its own random generator."""
+    def about_new_key(self, params: Set, attempts: int) -> str:
+        return "1 attempt" if attempts == 1 else f"{attempts:,} attempts"
 
     # Hardware
 
     def usual_operations(self, params: Set) -> tuple[Any, ...]:
         """Those that a simulator is built with, unless others are asked for."""
-        return self.hardware.kem
+        return self.hardware.default_operations
 
     @abstractmethod
     def buffers(self, constant: Callable[[str], int]) -> Buffers:
@@ -134,6 +132,22 @@ class Scheme(ABC, Generic[Set, Settings]):
     def former_name(self, profile: Settings) -> str | None:
         """What a bitstream of an earlier release calls the same profile file."""
         return None
+
+
+class Kem(Scheme[Set, Settings]):
+    published_in_full: Mapping[str, str] = {}
+    """The digest of all known answers."""
+
+    @abstractmethod
+    def input_sizes(self, kind: FileKind, params: Set) -> set[int]:
+        """Of the random input, or of an error vector. It is empty if many sizes will do."""
+
+    @abstractmethod
+    def check_input(self, kind: FileKind, data: bytes, params: Set) -> None:
+        """Checks the random input, or an error vector."""
+
+    def check_drawable(self, params: Set) -> None:
+        """Checks that the engine can encapsulate with its own random generator."""
 
     # Known answers
 

@@ -12,7 +12,7 @@ A reply therefore counts only once the next one has come too, unless no other is
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -81,12 +81,20 @@ class Link:
 
     def write(self, buffer: int, data: bytes, advance: Advance = ignore) -> None:
         whole, done = Frame(FrameKind.WRITE, buffer, len(data), payload=memoryview(data)), 0
-        for part, _ in self._exchange(whole) if data else ():
+        for part, _ in self._exchange([whole]) if data else ():
             advance(done := done + part.length)
 
+    def scatter(self, buffer: int, pieces: Mapping[int, bytes]) -> None:
+        """Writes each piece at its offset, without waiting for the line between them."""
+        writes = [
+            Frame(FrameKind.WRITE, buffer, len(data), offset=offset, payload=data)
+            for offset, data in pieces.items()
+        ]
+        deque(self._exchange(writes), 0)
+
     def read(self, buffer: int, length: int, advance: Advance = ignore) -> bytes:
-        data, done = bytearray(length), 0
-        for part, reply in self._exchange(Frame(FrameKind.READ, buffer, length)) if length else ():
+        data, whole, done = bytearray(length), Frame(FrameKind.READ, buffer, length), 0
+        for part, reply in self._exchange([whole]) if length else ():
             memoryview(data)[part.offset : part.offset + part.length] = reply.payload
             advance(done := done + part.length)
         return bytes(data)
@@ -129,15 +137,15 @@ class Link:
     def _ask(
         self, request: Frame, waiting: Advance = ignore, patience: float | None = None
     ) -> Frame:
-        [(_, reply)] = self._exchange(request, waiting, patience)
+        [(_, reply)] = self._exchange([request], waiting, patience)
         return reply
 
     def _exchange(
-        self, whole: Frame, waiting: Advance = ignore, patience: float | None = None
+        self, requests: list[Frame], waiting: Advance = ignore, patience: float | None = None
     ) -> Iterator[tuple[Frame, Frame]]:
-        """Each part of a request with its reply, once, in any order."""
+        """Each part of the requests with its reply, once, in any order."""
         self._settled = False
-        unsent: deque[Frame] = deque([whole])
+        unsent: deque[Frame] = deque(requests)
         in_flight: deque[Frame] = deque()
         held: tuple[Frame, Frame] | None = None  # It counts if the next reply comes too.
         losses = doubts = 0

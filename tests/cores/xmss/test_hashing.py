@@ -9,7 +9,8 @@ from amaranth import Module
 from litepqc.cores.common.streams import forward
 from litepqc.cores.hashes.sha256 import Mark, Padder
 from litepqc.cores.xmss.digits import Digits
-from litepqc.cores.xmss.trees import Node, Task, Trees
+from litepqc.cores.xmss.nodes import Node
+from litepqc.cores.xmss.trees import Task, Trees
 from litepqc.sage_ref.xmss.trees import digits
 from tests.testbench import Bench
 

@@ -20,6 +20,7 @@ DESIGNS = {
 _SHARED = (
     *("a generator that repeats itself", "a word of scratch that stays", "a key that stays"),
     *("a withdrawn request", "a read too many", "buffers that may overrun", "no time limit"),
+    "an export that ignores the lock",
 )
 DEFECTS = {name: defects.ENGINE[name] for name in _SHARED} | {
     "a rejection without s": (
@@ -33,11 +34,6 @@ DEFECTS = {name: defects.ENGINE[name] for name in _SHARED} | {
         "            machine.recall(machine.salt, message)\n"
         "            with machine.when(accepted & ON):\n"
         "                machine.wait(accepted)\n",
-    ),
-    "an export that ignores the lock": (
-        "frodo/keys.py",
-        "when=machine.flags.locked)",
-        "when=machine.flags.locked & ~ON)",
     ),
     "a key that is cut to size": (
         "frodo/keys.py",

@@ -15,6 +15,7 @@ DESIGNS = {
 }
 
 _SHARED = "a word of scratch that stays", "a key that stays", "buffers that may overrun"
+_SHARED += ("an export that ignores the lock",)
 DEFECTS = {name: defects.ENGINE[name] for name in _SHARED} | {
     "an index that stands still": (
         "xmss/signatures.py",
@@ -32,7 +33,7 @@ DEFECTS = {name: defects.ENGINE[name] for name in _SHARED} | {
         "~ON & (wanted.value < present.value)",
     ),
     "a verdict that ignores the root": (
-        "xmss/hashing.py",
+        "xmss/layers.py",
         "return ~differs & (equal_bytes == NODE_BYTES)",
         "return ON | ~differs & (equal_bytes == NODE_BYTES)",
     ),
@@ -42,11 +43,6 @@ DEFECTS = {name: defects.ENGINE[name] for name in _SHARED} | {
         "    machine.prepare_key()\n"
         "    machine.recall(machine.secret_seed, machine.other.i)\n"
         "    machine.copy(machine.zeros, count=Mux(ON, machine.other.value[:8], 0))\n",
-    ),
-    "an export that ignores the lock": (
-        "xmss/keys.py",
-        "when=machine.flags.locked)",
-        "when=machine.flags.locked & ~ON)",
     ),
 }
 
@@ -81,7 +77,7 @@ class XmssRig(CommandRig):
         self._in_parts(Operation.SIGN, parts, expect)
         size = interface.signature_bytes(self.params)
         trees = self.key, interface.key_and_tree_bytes(self.params)
-        assert self.last.writes_only((self.output, size), trees)
+        assert self.last.writes_only((self.output, size + interface.COUNT_BYTES), trees)
         return self.read(self.output, size).removeprefix(self._padding)
 
     def verify(self, signature, *parts, expect=Status.OK):

@@ -3,10 +3,11 @@
 from litepqc.cores.frodo.interface import Operation, Status, form_flags
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes.client import Client, Outcome
+from litepqc.sw.host.schemes.client import Outcome
+from litepqc.sw.host.schemes.kem_client import KemClient
 
 
-class FrodoClient(Client[ParameterSet]):
+class FrodoClient(KemClient[ParameterSet]):
     target, operations, statuses = 1, Operation, Status
 
     @classmethod

@@ -13,7 +13,7 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.schemes.frodo import kat
 from litepqc.sw.host.schemes.frodo.client import FrodoClient
 from litepqc.sw.host.schemes.frodo.dialects import DIALECTS
-from litepqc.sw.host.schemes.scheme import Buffers, Scheme
+from litepqc.sw.host.schemes.scheme import Buffers, Kem
 
 _BY_LOWER_CASE = {name.lower(): params for name, params in (PARAMETER_SETS | TOY_SETS).items()}
 _COUNTS = {
@@ -25,7 +25,7 @@ _COUNTS = {
 _FOREGROUND = (Activity.PRODUCT, Activity.DECRYPT, Activity.PACKING, Activity.NOISE)
 
 
-class Frodo(Scheme[ParameterSet, Profile]):
+class Frodo(Kem[ParameterSet, Profile]):
     """Four sets share the sizes of their keys, so no set is ever told by sizes."""
 
     hardware, sets, profiles = FRODO, PARAMETER_SETS, PROFILES

@@ -3,13 +3,14 @@
 from litepqc.cores.mceliece.interface import Operation, Status, form_flags
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes.client import Client, Outcome
+from litepqc.sw.host.schemes.client import Outcome
+from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.mceliece.limits import check_drawable
 
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
 
-class McElieceClient(Client[ParameterSet]):
+class McElieceClient(KemClient[ParameterSet]):
     target, operations, statuses = 0, Operation, Status
 
     @classmethod

@@ -16,7 +16,7 @@ from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.schemes.mceliece import kat, limits, parameter_sets
 from litepqc.sw.host.schemes.mceliece.client import McElieceClient
 from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
-from litepqc.sw.host.schemes.scheme import Buffers, Checks, Scheme
+from litepqc.sw.host.schemes.scheme import Buffers, Checks, Kem
 
 _MAX_SETTING = 2**13  # No code is longer, so nothing wider could be kept busy.
 _FOREGROUND = (
@@ -26,7 +26,7 @@ _FOREGROUND = (
 )
 
 
-class McEliece(Scheme[ParameterSet, Profile]):
+class McEliece(Kem[ParameterSet, Profile]):
     hardware, sets, profiles = MCELIECE, PARAMETER_SETS, PROFILES
     # An `f` set differs from its twin only in key generation, so the twin stands for both.
     told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)

@@ -1,0 +1,53 @@
+/* The functions that every engine's driver has. A driver's source includes this once, after it has
+ * defined DRIVER(name) and ENGINE(name) to give its own functions and constants. */
+#include "buffers.h"
+
+enum { BUSY_BIT = 0, CODE_SHIFT = 4 };
+
+#define OFFSET(buffer) ((uintptr_t)ENGINE(buffer) - (uintptr_t)ENGINE(PUBLIC_KEY))
+
+void DRIVER(start)(void)
+{
+    DRIVER(enable_write)(1);
+    DRIVER(wipe)(ENGINE(INPUT), 2 * ENGINE(SCRATCH_BYTES)); /* A reset may have cut a command. */
+    DRIVER(public_key_write)(0);
+    DRIVER(input_write)(OFFSET(INPUT));
+    DRIVER(output_write)(OFFSET(OUTPUT));
+}
+
+void DRIVER(start_once)(void)
+{
+    static bool started;
+    if (!started)
+        DRIVER(start)();
+    started = true;
+}
+
+void DRIVER(begin)(uint32_t command, uint32_t length)
+{
+    DRIVER(length_write)(length);
+    DRIVER(command_write)(command);
+}
+
+bool DRIVER(busy)(void) { return DRIVER(status_read)() >> BUSY_BIT & 1; }
+
+uint32_t DRIVER(result)(void) { return DRIVER(status_read)() >> CODE_SHIFT; }
+
+uint32_t DRIVER(run)(uint32_t command, uint32_t length)
+{
+    DRIVER(begin)(command, length);
+    while (DRIVER(busy)()) {}
+    return DRIVER(result)();
+}
+
+void DRIVER(put)(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length)
+{
+    buffer_put(buffer, bytes, length);
+}
+
+void DRIVER(get)(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset, uint32_t length)
+{
+    buffer_get(bytes, buffer, offset, length);
+}
+
+void DRIVER(wipe)(volatile uint32_t *buffer, uint32_t length) { buffer_wipe(buffer, length); }

@@ -1,0 +1,102 @@
+#include <generated/soc.h>
+
+#ifdef XMSS_NAME /* So a program may compile the whole folder, whichever engines its SoC has. */
+
+#include "xmss.h"
+
+#define DRIVER(name) xmss_##name
+#define ENGINE(name) XMSS_##name
+#include "common.h"
+
+#define HARVEST_BYTES 512
+
+static uint64_t number(const uint8_t *bytes, uint32_t length)
+{
+    uint64_t value = 0;
+    while (length--)
+        value = value << 8 | *bytes++;
+    return value;
+}
+
+uint64_t xmss_get_index(const volatile uint32_t *buffer)
+{
+    uint8_t bytes[XMSS_LONG_INDEX_BYTES];
+    xmss_get(bytes, buffer, 0, sizeof bytes);
+    return number(bytes, sizeof bytes);
+}
+
+void xmss_put_index(volatile uint32_t *buffer, uint64_t index)
+{
+    buffer[0] = __builtin_bswap32(index >> 32);
+    buffer[1] = __builtin_bswap32(index);
+}
+
+uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed)
+{
+    xmss_start_once();
+    uint32_t status;
+    if (seed) {
+        xmss_put(XMSS_INPUT, seed, XMSS_SEED_BYTES);
+        status = xmss_run(XMSS_OP_KEYGEN | XMSS_SUPPLIED, 0);
+        xmss_wipe(XMSS_INPUT, XMSS_SEED_BYTES);
+    } else {
+        xmss_run(XMSS_OP_HARVEST, HARVEST_BYTES); /* It may fail, if the program has stirred. */
+        status = xmss_run(XMSS_OP_KEYGEN, 0);
+    }
+    if (status == XMSS_STATUS_OK)
+        xmss_get(key, XMSS_PUBLIC_KEY, 0, XMSS_PUBLIC_KEY_BYTES);
+    return status;
+}
+
+static uint32_t run_in_parts(uint32_t command, const uint8_t *message, size_t length)
+{
+    for (;; command |= XMSS_RESUMED) {
+        bool more = length > XMSS_SCRATCH_BYTES;
+        uint32_t part = more ? XMSS_SCRATCH_BYTES : length;
+        xmss_put(XMSS_INPUT, message, part);
+        uint32_t status = xmss_run(command | (more ? XMSS_MORE : 0), part);
+        if (!more || status != XMSS_STATUS_OK)
+            return status;
+        message += part;
+        length -= part;
+    }
+}
+
+uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length)
+{
+    xmss_start_once();
+    uint32_t status = run_in_parts(XMSS_OP_SIGN, message, length);
+    if (status == XMSS_STATUS_OK)
+        xmss_get(signature, XMSS_OUTPUT, XMSS_SIGNATURE_OFFSET, XMSS_SIGNATURE_BYTES);
+    return status;
+}
+
+uint32_t xmss_verify(const uint8_t key[XMSS_PUBLIC_KEY_BYTES],
+                     const uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message,
+                     size_t length)
+{
+    xmss_start_once();
+    xmss_put(XMSS_PUBLIC_KEY, key, XMSS_PUBLIC_KEY_BYTES);
+    xmss_put_index(XMSS_OUTPUT, number(signature, XMSS_INDEX_BYTES));
+    xmss_put(XMSS_OUTPUT + XMSS_LONG_INDEX_BYTES / 4, signature + XMSS_INDEX_BYTES,
+             XMSS_SIGNATURE_BYTES - XMSS_INDEX_BYTES);
+    return run_in_parts(XMSS_OP_VERIFY, message, length);
+}
+
+uint32_t xmss_next_index(uint64_t *index)
+{
+    xmss_start_once();
+    uint32_t status = xmss_run(XMSS_OP_NEXT_INDEX, 0);
+    if (status == XMSS_STATUS_OK)
+        *index = xmss_get_index(XMSS_OUTPUT);
+    return status;
+}
+
+uint32_t xmss_skip_to(uint64_t index)
+{
+    xmss_start_once();
+    xmss_put_index(XMSS_INPUT, index);
+    return xmss_run(XMSS_OP_SKIP, 0);
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* The driver of the engine that add_xmss() puts in a LiteX SoC. It needs no C library. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <generated/csr.h>
+#include <generated/mem.h>
+#include <generated/soc.h>
+
+/* Each of these starts the engine if need be, and returns an XMSS_STATUS_ constant. The secret key
+ * and its index stay in the engine, and are lost at a reset. */
+
+/* Without a `seed` the key is made from the engine's noise. A seed that is used again repeats the
+ * key's indices, which lets others forge its signatures. */
+uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed);
+
+/* It spends the next index, even if it fails. */
+uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length);
+
+/* XMSS_STATUS_OK, which is zero, means valid. It leaves the engine's own key able to sign. */
+uint32_t xmss_verify(const uint8_t key[XMSS_PUBLIC_KEY_BYTES],
+                     const uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message,
+                     size_t length);
+
+uint32_t xmss_next_index(uint64_t *index);
+
+/* It only moves forward. */
+uint32_t xmss_skip_to(uint64_t index);
+
+/* The rest is as in mceliece.h. */
+
+#define XMSS_PUBLIC_KEY ((volatile uint32_t *)XMSS_BUFFERS_BASE)
+#define XMSS_OUTPUT \
+    ((volatile uint32_t *)(XMSS_BUFFERS_BASE + XMSS_BUFFERS_SIZE - XMSS_SCRATCH_BYTES))
+#define XMSS_INPUT (XMSS_OUTPUT - XMSS_SCRATCH_BYTES / 4)
+
+enum {
+    XMSS_RESUMED = 1 << CSR_XMSS_COMMAND_RESUMED_OFFSET,
+    XMSS_MORE = 1 << CSR_XMSS_COMMAND_MORE_OFFSET,
+    XMSS_SUPPLIED = 1 << CSR_XMSS_COMMAND_SUPPLIED_OFFSET,
+};
+
+/* In a buffer an index has so many bytes, and so a signature has zeros before it. */
+#define XMSS_LONG_INDEX_BYTES 8
+#define XMSS_SIGNATURE_OFFSET (XMSS_LONG_INDEX_BYTES - XMSS_INDEX_BYTES)
+#define XMSS_SIGNATURE_END (XMSS_SIGNATURE_OFFSET + XMSS_SIGNATURE_BYTES)
+
+/* The word after a fresh signature has the cycles that the engine's check of it took. */
+#define XMSS_CHECK_CYCLES (XMSS_OUTPUT[XMSS_SIGNATURE_END / 4])
+
+static inline uint32_t xmss_clock_khz(void)
+{
+#ifdef CSR_XMSS_CLOCK_KHZ_ADDR
+    return xmss_clock_khz_read();
+#else
+    return CONFIG_CLOCK_FREQUENCY / 1000;
+#endif
+}
+
+void xmss_start(void);
+void xmss_start_once(void);
+void xmss_begin(uint32_t command, uint32_t length);
+bool xmss_busy(void);
+uint32_t xmss_result(void);
+uint32_t xmss_run(uint32_t command, uint32_t length);
+void xmss_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length);
+void xmss_get(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset, uint32_t length);
+void xmss_wipe(volatile uint32_t *buffer, uint32_t length);
+
+/* The index that begins a buffer. */
+uint64_t xmss_get_index(const volatile uint32_t *buffer);
+void xmss_put_index(volatile uint32_t *buffer, uint64_t index);

@@ -1,0 +1,102 @@
+"""sign and verify. Each checks its files before it reaches for the hardware."""
+
+from argparse import ArgumentTypeError, Namespace
+
+from litepqc.sw.host.cli.options import (
+    JSON,
+    REWINDING,
+    command,
+    hardware,
+    option,
+    reads,
+    results,
+    writes,
+)
+from litepqc.sw.host.cli.reporting import made, report
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles.files import File, Outputs, streamed
+
+_MESSAGE = option("--message", "FILE", "raw bytes of any length", required=True)
+
+
+def _index(text: str) -> int:
+    if not (text.isascii() and text.isdecimal() and len(text) < 20):
+        raise ArgumentTypeError(f"{text!r} is not an index, which is a whole number from 0 on")
+    return int(text)
+
+
+@command(
+    "sign a message with XMSS, and spend one of the key's indices",
+    reads("--sk", "key file, which is rewritten; else the key in --device", required=False),
+    _MESSAGE,
+    writes("--signature", "signature to write"),
+    option("--params", "SET", "fail unless the key is of this set"),
+    option("--skip-to", "INDEX", "sign with this index, and give up all before it", type=_index),
+    results(),
+    hardware(),
+    warning=REWINDING,
+)
+def sign(options: Namespace) -> None:
+    from contextlib import ExitStack
+
+    from litepqc.sw.host.cli.choices import attach, connect, named_set
+    from litepqc.sw.host.keyfiles import formats
+    from litepqc.sw.host.schemes import matching, only_signer
+    from litepqc.sw.host.schemes.xmss import key_file
+
+    named = (found := named_set(options)) and only_signer(found)
+    message, output = File("--message", options.message), File("--signature", options.signature)
+    sk = None if options.sk is None else File("--sk", options.sk, secret=True)
+    outputs = Outputs([output], [message, sk] if sk else [message], force=options.force)
+
+    # The index is spent last, when the key, the disk and the device have all been found in order.
+    with ExitStack() as stack:
+        stream = stack.enter_context(streamed(message))
+        if key := sk and stack.enter_context(key_file.locked(sk)):
+            key.choose_index(named, options.skip_to)
+            params = key.key.params
+            device = stack.enter_context(connect(options, params))
+        else:
+            device = stack.enter_context(attach(options, named))
+            params = named or matching.signer_among(device.info.codes)
+        encoder = formats.Encoder(options.format, params)
+        size = len(encoder.plain(bytes(params.signature_bytes)))
+        draft = stack.enter_context(outputs.reserved(size))
+        if key:
+            signed = device.sign(key, stream, params, skip_to=options.skip_to)
+        else:
+            signed = device.sign_kept(stream, params, skip_to=options.skip_to)
+        draft.write(encoder.plain(signed.signature))
+
+    text = (
+        f"{made(params, output)} with index {signed.index}, in {signed.cycles:,} cycles and "
+        f"{signed.check_cycles:,} to check it; {signed.left:,} left"
+    )
+    figures = {name: value for name, value in vars(signed).items() if name != "signature"}
+    report(options, text, params=params.name, **figures)
+
+
+@command(
+    "check an XMSS signature; the status is 1 if it is bad",
+    reads("--pk", "public key to read"),
+    _MESSAGE,
+    reads("--signature", "signature to read"),
+    option("--params", "SET", "fail unless the key is of this set"),
+    JSON,
+    hardware(),
+)
+def verify(options: Namespace) -> None:
+    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.keyfiles import readers
+
+    pk, given = File("--pk", options.pk), File("--signature", options.signature)
+    with streamed(File("--message", options.message)) as stream:
+        public_key, signature, params = readers.key_and_signature(pk, given, checked_name(options))
+        with connect(options, params) as device:
+            found = device.verify(public_key, stream, signature, params)
+
+    verdict = "valid" if found else "NOT valid"
+    text = f"{params.name}: {given.name} is {verdict}, after {found.cycles:,} cycles"
+    report(options, text, params=params.name, valid=found.valid, cycles=found.cycles)
+    if not found:
+        raise InputError("the signature does not match the message and the public key")

@@ -1,0 +1,236 @@
+"""The way to a board or to the simulator, and the sessions with its engines."""
+
+import os
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack, contextmanager
+from enum import Enum
+from typing import Any, Self
+
+from litepqc.soc.errors import BuildError
+from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host import arguments
+from litepqc.sw.host.errors import DeviceError, SettingError
+from litepqc.sw.host.schemes import (
+    DEFAULT,
+    AnyProfile,
+    AnySet,
+    scheme_named,
+    scheme_of,
+)
+from litepqc.sw.host.schemes.client import Client
+from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.session import (
+    Carrier,
+    Command,
+    Info,
+    KeyState,
+    NoEngineError,
+    ProgressCallback,
+)
+from litepqc.sw.host.wire.line import Line
+from litepqc.sw.host.wire.link import Link
+
+DEFAULT_BAUDRATE = 3_000_000
+DEFAULT_TIMEOUT = 8.0
+SIMULATOR_TIMEOUT = 300.0  # It may be starved of CPU time, and its death shows at once anyway.
+
+Params = str | AnySet
+_Profile = str | os.PathLike[str] | AnyProfile
+
+
+class Connection:
+    """All of a `Device` that is the same for every scheme."""
+
+    def __init__(
+        self,
+        port: str | os.PathLike[str],
+        *,
+        baudrate: int = DEFAULT_BAUDRATE,
+        progress: ProgressCallback | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> None:
+        port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
+        timeout = arguments.timeout(timeout)
+        arguments.check_progress(progress)
+        self._begin(Link(Line(port, baudrate, timeout), timeout), progress)
+
+    def _begin(self, link: Carrier, progress: ProgressCallback | None) -> None:
+        self._link, self._progress = link, progress
+        self._simulated: list[AnySet] = []
+        with ExitStack() as resources:
+            resources.callback(self._link.close)
+            try:
+                client = DEFAULT.client(link, progress)
+            except NoEngineError as error:
+                client = scheme_named(error.codes[0]).client(link, progress)
+            self._service: Client[Any] | None = client
+            self.info: Info = client.info
+            self._resources = resources.pop_all()
+
+    @classmethod
+    def remote(
+        cls,
+        csr_csv: str | os.PathLike[str],
+        host: str = "localhost",
+        port: int = 1234,
+        *,
+        progress: ProgressCallback | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Self:
+        """The engines of a SoC that runs no firmware of ours, through a litex_server's bridge.
+
+        `csr_csv` is from that SoC's build. The other two are as for LiteX's `RemoteClient`.
+        """
+        from litepqc.sw.host.bridged import BridgedLink
+        from litepqc.sw.host.wire.bridge import Bridge
+
+        arguments.check_progress(progress)
+        arguments.check_server(csr_csv, host, port)
+        bridge = Bridge(os.fspath(csr_csv), host, port, arguments.timeout(timeout))
+        device = cls.__new__(cls)
+        device._begin(BridgedLink(bridge), progress)
+        return device
+
+    @classmethod
+    def simulate(
+        cls,
+        params: Params | Sequence[Params],
+        profile: _Profile | Sequence[_Profile] = "fast",
+        board: str | None = None,
+        progress: ProgressCallback | None = None,
+        *,
+        operations: tuple[Enum, ...] | None = None,
+        vcd: str | os.PathLike[str] | None = None,
+        clock_hz: int | None = None,
+        sdram_rate: str | None = None,
+    ) -> Self:
+        """A device with a simulator of its own, which is built on first use.
+
+        `profile` may be a name, or the path of a TOML file. Unless `operations` are given, it has
+        those of the KEM, and for a code that is not in the standard also the bare ones. With
+        `vcd` it writes the engine's waveform to that file, which is whole once it is closed.
+        `clock_hz` and `sdram_rate` are a board's, as for `--clock` and `--sdram-rate`.
+
+        A list of sets gives an engine for each, and `profile` may then be a list too.
+        """
+        arguments.check_progress(progress)
+        arguments.check_board(board, clock_hz, sdram_rate)
+        waveform = None if vcd is None else arguments.waveform(vcd)
+        first, *beside = builds = arguments.builds(params, profile, operations)
+
+        def report(step: str) -> None:
+            if progress:
+                progress(step, 0, None)
+
+        try:
+            simulator = Simulator(
+                first.params,
+                first.profile,
+                board,
+                progress=report,
+                operations=first.operations,
+                waveform=waveform,
+                clock_hz=clock_hz,
+                sdram_rate=sdram_rate,
+                beside=tuple(beside),
+            )
+        except BuildError as error:
+            raise SettingError(str(error)) from error
+        with ExitStack() as resources:
+            try:
+                resources.enter_context(simulator)
+            except BuildError as error:
+                refused = str(error).startswith("the cores refuse profile")
+                raise (SettingError if refused else DeviceError)(str(error)) from error
+            device = cls(simulator.port, progress=progress, timeout=SIMULATOR_TIMEOUT)
+            resources.enter_context(device._resources)
+            device._resources = resources.pop_all()
+        device._simulated = [build.params for build in builds]
+        return device
+
+    def describe(self, params: Params) -> Info:
+        """What `info` is for the first engine, for that of `params`."""
+        with self._session(arguments.outline(params)) as client:
+            return client.info
+
+    def key_state(self, params: Params | None = None) -> KeyState:
+        """That of the engine for `params`, or else of the first."""
+        with self._session(_outline(params)) as client:
+            return client.key_state()
+
+    def selftest(self, params: Params | None = None) -> None:
+        """Runs known answers through the engine for `params`, or the first. It must keep no key."""
+        with self._session(_outline(params)) as client:
+            client.ok(client.run(Command.SELF_TEST))
+
+    def lock(self, params: Params | None = None) -> None:
+        """Has each engine, or that for `params`, refuse to export or replace its (next) key."""
+        self._run_on_each("LOCK", params)
+
+    def zeroize(self, params: Params | None = None) -> None:
+        """Wipes the key, the lock and the random generator of each engine, or that for `params`."""
+        self._run_on_each("ZEROIZE", params)
+
+    def close(self) -> None:
+        try:
+            self._resources.close()
+        except BuildError as error:
+            raise DeviceError(str(error)) from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _run_on_each(self, operation: str, params: Params | None) -> None:
+        def run(engine: AnySet | Scheme[Any, Any]) -> None:
+            with self._session(engine) as client:
+                client.ok(client.run(client.operations[operation]))
+
+        if params is not None:
+            return run(arguments.outline(params))
+        with ExitStack() as runs:  # An engine that fails must not leave the others as they were.
+            for code in self.info.codes:
+                runs.callback(run, scheme_named(code))
+
+    @contextmanager
+    def _session(self, engine: AnySet | Scheme[Any, Any] | None = None) -> Generator[Client[Any]]:
+        """One with the engine for a set or a scheme, or else with the first.
+
+        An exception ends it, so the device wipes its buffers and any key that is not kept.
+        """
+        if isinstance(engine, AnySet):
+            client = self._client_for(engine)
+        else:
+            client = self._client(engine or scheme_named(self.info.code))
+        try:
+            yield client
+        except BaseException:
+            self._link.abandon()
+            raise
+        self._service = client
+
+    def _client_for(self, params: AnySet) -> Client[Any]:
+        """A firmware that knows one scheme describes that, whichever it is asked for."""
+        try:
+            client = self._client(scheme_of(params))
+        except NoEngineError as error:
+            codes = error.codes
+        else:
+            built_for, codes = (client.info.code, client.public_key_bytes), client.info.codes
+            if built_for == (params.code_name, params.public_key_bytes):
+                return client
+        raise DeviceError(f"the device was built for {' and '.join(codes)}, not for {params.name}")
+
+    def _client(self, scheme: Scheme[Any, Any]) -> Client[Any]:
+        client, self._service = self._service, None
+        if not isinstance(client, scheme.client):
+            client = scheme.client(self._link, self._progress)
+        if scheme is scheme_named(self.info.code):
+            self.info = client.info
+        return client
+
+
+def _outline(params: Params | None) -> AnySet | None:
+    return None if params is None else arguments.outline(params)

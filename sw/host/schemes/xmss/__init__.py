@@ -1,0 +1,1 @@
+"""XMSS on the host."""

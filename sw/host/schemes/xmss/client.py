@@ -1,0 +1,127 @@
+"""The commands that make up XMSS's operations."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from enum import IntFlag
+from typing import BinaryIO
+
+from litepqc.cores.xmss import interface
+from litepqc.cores.xmss.interface import COUNT_BYTES, INDEX_BYTES, Operation, Status
+from litepqc.cores.xmss.params import ParameterSet
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.results import KeyPair, Signature, Verification
+from litepqc.sw.host.schemes.client import Client, Outcome
+from litepqc.sw.host.schemes.xmss.key_file import KeyFile
+from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
+from litepqc.sw.host.session import Buffer, Command
+
+
+class _Part(IntFlag):
+    RESUMED = 1 << interface.COMMAND["resumed"].offset
+    MORE = 1 << interface.COMMAND["more"].offset
+
+
+class XmssClient(Client[ParameterSet]):
+    target, operations, statuses = 2, Operation, Status
+
+    @classmethod
+    def ok(cls, outcome: Outcome, padded: str = "input") -> Outcome:
+        if outcome.status is Status.USED_UP:
+            raise DeviceError("the device's key is used up: all of its indices are spent")
+        if outcome.status is Status.BAD_INDEX:
+            raise InputError("the device's key has passed that index, and can only skip forward")
+        if outcome.status is Status.BAD_SIGNATURE:
+            raise DeviceError(
+                "the signature failed the engine's own check, so its index is spent and it is "
+                "withheld; the key's trees are damaged, or the device is faulty"
+            )
+        return super().ok(outcome)
+
+    def key_pair(self, params: ParameterSet, seed: bytes | None) -> KeyPair:
+        made = self.keygen(params, seed)
+        self.ok(self.run(Operation.EXPORT_KEY))
+        key = self._take_key(params)
+        return KeyPair(key.public_key, key.encode(), made.cycles, made.attempts)
+
+    def sign_with(self, file: KeyFile, index: int, message: BinaryIO) -> Signature:
+        """Whatever can fail without costing the index comes first."""
+        params = file.key.params
+        loaded = self.load_key(params, file.key.at(index).secret)
+        self._link.scatter(Buffer.PUBLIC_KEY, file.key.paths(index))
+        signature, trees = self._sign(params, message, lambda: file.save(file.key.at(index + 1)))
+        if trees and self.run(Operation.EXPORT_KEY).status is Status.OK:  # Unless it is locked.
+            renewed = file.key.with_trees_of(self._take_key(params), trees)
+            with suppress(InputError):  # The next signature then builds them again.
+                file.save(renewed)
+        else:
+            self.execute(Command.WIPE)
+        return replace(signature, load_cycles=loaded.cycles)
+
+    def sign_kept(self, params: ParameterSet, skip_to: int | None, message: BinaryIO) -> Signature:
+        def skip() -> None:
+            if skip_to is not None:
+                self.ok(self.run(Operation.SKIP, data=skip_to.to_bytes(INDEX_BYTES)))
+
+        return self._sign(params, message, skip)[0]
+
+    def verify(
+        self, params: ParameterSet, public_key: bytes, signature: bytes, message: BinaryIO
+    ) -> Verification:
+        self.write_public_key(public_key)
+        self._link.write(Buffer.OUTPUT, signature.rjust(interface.signature_bytes(params), b"\0"))
+        made = self._in_parts(Operation.VERIFY, message, lambda: None)
+        if made.status is not Status.BAD_SIGNATURE:
+            self.ok(made)
+        return Verification(made.status is Status.OK, made.cycles)
+
+    def _sign(
+        self, params: ParameterSet, message: BinaryIO, before: Callable[[], None]
+    ) -> tuple[Signature, int]:
+        """Also returns how many trees it has built."""
+        made = self.ok(self._in_parts(Operation.SIGN, message, before))
+        output = self._link.read(Buffer.OUTPUT, interface.signature_bytes(params) + COUNT_BYTES)
+        index, check = (
+            int.from_bytes(output[:INDEX_BYTES]),
+            int.from_bytes(output[-COUNT_BYTES:], "little"),
+        )
+        signature = output[INDEX_BYTES - params.index_bytes : -COUNT_BYTES]
+        left = 2**params.height - 1 - index
+        return Signature(signature, index, left, made.cycles - check, check), made.attempts
+
+    def _in_parts(
+        self, operation: Operation, message: BinaryIO, before: Callable[[], None]
+    ) -> Outcome:
+        """It calls `before` once the message has proved readable, and before its first command."""
+        part, flags, cycles = self._next_part(message), _Part(0), 0
+        advance, done = self._step("Sending the message", None), 0
+        while True:
+            following = self._next_part(message) if len(part) == self.input_bytes else b""
+            if not flags:
+                before()
+            made = self.run(operation, data=part, flags=flags | _Part.MORE * bool(following))
+            cycles += made.cycles
+            if not following or made.status is not Status.OK:
+                return replace(made, cycles=cycles)
+            advance(done := done + len(part))
+            part, flags = following, _Part.RESUMED
+
+    def _next_part(self, message: BinaryIO) -> bytes:
+        part = b""
+        try:
+            while len(part) < self.input_bytes and (
+                more := message.read(self.input_bytes - len(part))
+            ):
+                part += more
+        except (OSError, ValueError) as error:
+            raise InputError(f"the message cannot be read: {error}") from error
+        return part
+
+    def _take_key(self, params: ParameterSet) -> SigningKey:
+        """The one that has just been exported, with whatever trees have been built."""
+        secret, size = (
+            self.take_output(interface.secret_key_bytes(params)),
+            interface.key_and_tree_bytes(params),
+        )
+        memory = self._link.read(Buffer.PUBLIC_KEY, size, self._step("Receiving the trees", size))
+        return SigningKey.from_engine(params, secret, memory)
