@@ -74,10 +74,10 @@ class Nodes(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        halves = [ram(32, TURNS * self.count) for _ in range(2)]
-        m.submodules.low, m.submodules.high = halves
-        writing = self._take(m, [half.write_port() for half in halves])
-        reading = self._give(m, [half.read_port() for half in halves])
+        words = [ram(32, self.count) for _ in range(2 * TURNS)]  # Shallow RAMs are soon wiped.
+        m.submodules += words
+        writing = self._take(m, [each.write_port() for each in words])
+        reading = self._give(m, [each.read_port() for each in words])
         m.d.comb += self.busy.eq(writing | reading)
         return m
 
@@ -93,12 +93,14 @@ class Nodes(wiring.Component):
 
         pair = self.write.payload
         incoming = big_endian(Mux(pack.o.valid, pack.o.payload, self.words_i.payload))
-        for half, port in enumerate(ports):
-            m.d.comb += [
-                port.en.eq(self.write.valid | coming & (word[2] == half)),
-                port.addr.eq(Mux(self.write.valid, pair.place, _place(word))),
-                port.data.eq(Mux(self.write.valid, pair.pair[half], incoming)),
-            ]
+        place: Any = Signal(PAIR_PLACE)
+        m.d.comb += place.eq(Mux(self.write.valid, pair.place, _place(word)))
+        for half in range(2):
+            writing = self.write.valid | coming & (word[2] == half)
+            value = Mux(self.write.valid, pair.pair[half], incoming)
+            for turn, port in enumerate(ports[half::2]):
+                m.d.comb += port.en.eq(writing & (place.turn == turn))
+                m.d.comb += [port.addr.eq(place.node), port.data.eq(value)]
         return pack.o.valid
 
     def _give(self, m: Module, ports: list[Any]) -> Value:
@@ -116,9 +118,14 @@ class Nodes(wiring.Component):
         with m.Elif(running & moving):
             m.d.sync += [word.eq(word + 1), left.eq(left - 1), running.eq(left != 1)]
 
-        for k, port in enumerate(ports):
-            m.d.comb += [port.en.eq(moving), port.addr.eq(Mux(running, _place(word), self.read))]
-            m.d.comb += self.pair[k].eq(port.data)
+        place: Any = Signal(PAIR_PLACE)
+        turn = Signal.like(place.turn)
+        m.d.comb += place.eq(Mux(running, _place(word), self.read))
+        with m.If(moving):
+            m.d.sync += turn.eq(place.turn)
+        for port in ports:
+            m.d.comb += [port.en.eq(moving), port.addr.eq(place.node)]
+        m.d.comb += self.pair.eq(Cat(port.data for port in ports).word_select(turn, PAIR.size))
         for sink in (self.words_o, unpack.i):
             m.d.comb += [sink.valid.eq(full), sink.payload.eq(big_endian(self.pair[half]))]
         return running | full

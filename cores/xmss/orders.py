@@ -24,13 +24,13 @@ class Orders(Program):
         self.order(start=Start.INITIAL, block=Block.ZERO_KEY)
         self.order(start=Start.LAST_RESULT, block=Block.X_END, slot=Slot.X, gate=gate, w=step)
 
-    def join(self, level: Value, parent: Value) -> None:
-        """X becomes the parent of X and Y."""
+    def join(self, level: Value, parent: Value, into: Any) -> None:  # noqa: ANN401 - a `Slot`
+        """The parent of X and Y goes `into` one of them."""
         for selector, slot in ((1, Slot.X), (2, Slot.Y), (0, Slot.KEY)):
             self._prf(level, parent, selector, slot)
         self.order(start=Start.INITIAL, block=Block.ONE_KEY)
         self.order(start=Start.LAST_RESULT, block=Block.X_Y)
-        self.order(start=Start.LAST_RESULT, block=Block.END, slot=Slot.X)
+        self.order(start=Start.LAST_RESULT, block=Block.END, slot=into)
 
     def _prf(self, v: Value, w: Value, selector: int, slot: Slot, gate: Any = Gate.ALWAYS) -> None:  # noqa: ANN401
         """Selector 0 gives a key, and the others masks."""

@@ -114,6 +114,7 @@ class _Steps(Orders):
         super().__init__(m, conductor, nodes)
         self._ports = ports
         self._leaf = Signal(ports.height, name="leaf")
+        self._place = Signal(ports.height, name="place")  # Of a node above it, in its row.
         self._level = Signal(range(max(ports.height, 7) + 1), name="level")
         self._first = Signal(range(2 * CHAINS), name="first")  # The work of a wave's first lane.
         self._count = Signal(range(CHAINS + 1), name="count")  # The lanes that it uses.
@@ -142,9 +143,11 @@ class _Steps(Orders):
         return self._job.task.as_value().matches(*(t for t in tasks if t in self._ports.tasks))
 
     def _hash(self) -> None:
+        """Each block's bytes come while the one before is compressed."""
         m, ports, nodes, state = self.m, self._ports, self._nodes, self._job.node
         begun = Signal()
-        self.assign(begun.eq(self._is(Task.HASH_MORE)))
+        start = Start(Mux(begun | self._is(Task.HASH_MORE), Start.NODE, Start.INITIAL))
+        self.assign(begun.eq(0))
         with self.loop() as ended:
             self.wait(ports.message.valid | ~ports.more)
             self.leave(ended, when=~ports.message.valid)
@@ -152,13 +155,15 @@ class _Steps(Orders):
             filling = self.wait(every(m, ports.message, BLOCK_BYTES))
             with m.If(filling):
                 forward(m, ports.message, nodes.bytes_i)
+            with self.when(begun):
+                self.gather(state)
             self.scatter(Node.BLOCK, Slot.X)
             self.scatter(Node.BLOCK + 1, Slot.Y)
             self.rest(1)
-            start = Start(Mux(begun, Start.NODE, Start.INITIAL))
             self.order(start=start, node=state, block=Block.X_Y, slot=Slot.X)
-            self.gather(state)
             self.assign(begun.eq(1))
+        with self.when(begun):
+            self.gather(state)
 
     def _leaves(self) -> None:
         building = self._is(Task.BUILD)
@@ -167,9 +172,16 @@ class _Steps(Orders):
             self._chains()
             self.leave(done, when=self._is(Task.SIGN))
             self._l_tree()
-            self.leave(done, when=self._is(Task.LEAF))
-            self._climb()
-            self.leave(done, when=~building | self._leaf.all())
+            self.assign(
+                self._conductor.address.kind.eq(Kind.TREE),
+                self._place.eq(self._leaf),
+                self._level.eq(0),
+            )
+            with self.when(self._is(Task.CLIMB)):
+                self._follow_path()
+            self.leave(done, when=~building)
+            self._give_finished_nodes()
+            self.leave(done, when=self._leaf.all())
             self.assign(self._leaf.eq(self._leaf + 1))
 
     def _chains(self) -> None:
@@ -214,7 +226,7 @@ class _Steps(Orders):
         def wave() -> None:
             for child, slot in enumerate((Slot.X, Slot.Y)):
                 self.scatter(2 * first + child, slot, count=self._count, apart=1)
-            self.join(level, first)
+            self.join(level, first, Slot.X)
             self.gather(first, self._count)
 
         with self.loop() as done:
@@ -224,24 +236,34 @@ class _Steps(Orders):
             self.assign(size.eq(size[1:] + size[0]), level.eq(level + 1))
             self.leave(done, when=size == 1)
 
-    def _climb(self) -> None:
-        """While a tree is built, PATH holds the left children that wait for their siblings."""
-        place = Signal.like(self._leaf, name="place")
-        level, building = self._level, self._is(Task.BUILD)
-        sibling, on_the_right = Node.PATH + level, place[0]
-        self.assign(self._conductor.address.kind.eq(Kind.TREE), place.eq(self._leaf), level.eq(0))
+    def _follow_path(self) -> None:
+        """The node on the way stays in the first lane, on the side that it is of its parent."""
+        place, level = self._place, self._level
+
+        def side(is_right: Value) -> Any:  # noqa: ANN401 - a view of a `Slot`
+            return Slot(Mux(is_right, Slot.Y, Slot.X))
+
+        self.scatter(Node.RESULT, side(place[0]))
         with self.loop() as done:
-            with self.when(building):
-                self.give(Node.RESULT, 1)
+            self.scatter(Node.PATH + level, side(~place[0]))
+            self.join(level, place[1:], side(place[1:2].any()))
+            self.assign(place.eq(place[1:]), level.eq(level + 1))
             self.leave(done, when=level == self._ports.height)
-            with self.when(building & ~on_the_right):
-                self.copy(Node.RESULT, sibling)
-                self.leave(done, when=Const(1))
-            self.scatter(Mux(on_the_right, sibling, Node.RESULT), Slot.X)
-            self.scatter(Mux(on_the_right, Node.RESULT, sibling), Slot.Y)
-            self.join(level, place[1:])
+        self.gather(Node.RESULT)
+
+    def _give_finished_nodes(self) -> None:
+        """A leaf, and each node that it completes. PATH holds left children for their siblings."""
+        place, level = self._place, self._level
+        with self.loop() as done:
+            self.give(Node.RESULT, 1)
+            self.leave(done, when=~place[0])
+            self.scatter(Node.PATH + level, Slot.X)
+            self.scatter(Node.RESULT, Slot.Y)
+            self.join(level, place[1:], Slot.X)
             self.gather(Node.RESULT)
             self.assign(place.eq(place[1:]), level.eq(level + 1))
+        with self.when(level != self._ports.height):
+            self.copy(Node.RESULT, Node.PATH + level)
 
     def _in_waves(self, total: Value, wave: Callable[[], None]) -> None:
         first, lanes = self._first, self._ports.lanes
