@@ -13,6 +13,10 @@ FrodoKEM has two:
 
 records: seed, pk_sha256, sk_sha256, encap_random, ct_sha256, ss
 decaps: name, ss, the index of a `record`, and the [offset, mask] pairs to `flip` in its ciphertext
+
+XMSS has a - for any / in its files' names, and one list:
+
+records: seed, pk, and `signatures`, each with its index, message and signature
 """
 
 import json

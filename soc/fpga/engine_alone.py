@@ -7,14 +7,14 @@ from amaranth import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.mceliece.engine import Engine
-from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.soc.bridge import flatten
 from litepqc.soc.errors import BuildError
+from litepqc.soc.export.schemes import EXPORTS
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, Size
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.schemes.mceliece.engine_source import elaborate
+from litepqc.soc.schemes.build import AnyMemory, scheme_of
+from litepqc.soc.schemes.elaboration import elaborate
 from litepqc.soc.toolchain.cache import Announce, silent
 
 _TOP = "wrapper"
@@ -38,8 +38,8 @@ class Wrapper(wiring.Component):
     i: Signal
     o: Signal
 
-    def __init__(self, memory: MemoryMap) -> None:
-        self._engine = Engine(memory)
+    def __init__(self, memory: AnyMemory) -> None:
+        self._engine = EXPORTS[scheme_of(memory).name].engine(memory)
         super().__init__({"clock": In(1), "i": In(1), "o": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
@@ -58,7 +58,7 @@ class Wrapper(wiring.Component):
 
 
 def route_engine(
-    memory: MemoryMap, folder: Path, seed: int = SEED, progress: Announce = silent
+    memory: AnyMemory, folder: Path, seed: int = SEED, progress: Announce = silent
 ) -> Routed:
     """Builds a `Wrapper` for the `FPGA` in `folder`, where its source and logs remain."""
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.

@@ -30,6 +30,9 @@ ROWS = {
     "i9-frodo-aes": ("colorlight-i9", ["FrodoKEM-976-AES"], SEED),
     "i5-frodo": ("colorlight-i5", ["FrodoKEM-976-SHAKE"], SEED),
     "ulx3s-hybrid": ("ulx3s-85f", ["mceliece348864f", "FrodoKEM-976-SHAKE"], SEED),
+    "ulx3s-xmss": ("ulx3s-85f", ["XMSS-SHA2_10_256"], SEED),
+    "i9-xmss": ("colorlight-i9", ["XMSS-SHA2_10_256"], SEED),
+    "i5-xmss": ("colorlight-i5", ["XMSS-SHA2_10_256"], SEED),
 }
 
 

@@ -53,6 +53,30 @@ def total_size(sizes: Iterable[Size]) -> Size:
 
 
 @dataclass(frozen=True)
+class Extras:
+    """What any scheme's benchmark adds on request."""
+
+    area: dict[str, Size] | None
+    routed: Routed | None
+    blocks: list[BlockFigures] | None
+
+    def fields(self) -> dict[str, object]:
+        return {
+            "area": self.area and {name: asdict(size) for name, size in self.area.items()},
+            "routed": self.routed and asdict(self.routed),
+            "blocks": self.blocks and [asdict(block) for block in self.blocks],
+        }
+
+    def sections(self) -> list[str]:
+        found = (
+            self.area and _area(self.area),
+            self.routed and _routed(self.routed),
+            self.blocks and _blocks(self.blocks),
+        )
+        return [section for section in found if isinstance(section, str)]
+
+
+@dataclass(frozen=True)
 class Report:
     params: AnySet
     profile: AnyProfile
@@ -80,9 +104,7 @@ class Report:
             "timeline": measured.timeline,
             "times": times and {name: asdict(wait) for name, wait in times.items()},
             "ratios": [asdict(comparison) for comparison in self.comparisons],
-            "area": self.area and {name: asdict(size) for name, size in self.area.items()},
-            "routed": self.routed and asdict(self.routed),
-            "blocks": self.blocks and [asdict(block) for block in self.blocks],
+            **Extras(self.area, self.routed, self.blocks).fields(),
         }
 
     def text(self) -> str:
@@ -91,9 +113,7 @@ class Report:
             _cycles(self.measured),
             *(stages_table(_TITLES[name], each) for name, each in self.measured.operations.items()),
             self.board and _times(self.measured, self.board),
-            self.area and area_table(self.area),
-            self.routed and _routed(self.routed),
-            self.blocks and _blocks(self.blocks),
+            *Extras(self.area, self.routed, self.blocks).sections(),
             self.comparisons and _ratios(self.comparisons, self.measured),
         ]
         return "\n\n".join(section for section in sections if isinstance(section, str))
@@ -160,7 +180,7 @@ def _times(measured: Measurement, board: Board) -> str:
     return text_table(header, rows, note)
 
 
-def area_table(sizes: dict[str, Size]) -> str:
+def _area(sizes: dict[str, Size]) -> str:
     total = total_size(sizes.values())
     rows = [(name, *astuple(size)) for name, size in (sizes | {"Total": total}).items()]
     note = f"The block RAMs hold {total.block_rams * BLOCK_RAM_KBIT:,} kbit."

@@ -4,17 +4,17 @@ from dataclasses import asdict, dataclass
 
 from litepqc.cores.xmss.interface import Operation
 from litepqc.cores.xmss.params import ParameterSet
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board
 from litepqc.sw.host.bench.probe import Probe
-from litepqc.sw.host.bench.report import BITS_PER_BYTE, area_table, heading, stages_table
+from litepqc.sw.host.bench.report import BITS_PER_BYTE, Extras, heading, stages_table
 from litepqc.sw.host.bench.trace import Breakdown
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.schemes import AnyProfile
+from litepqc.sw.host.schemes import AnyProfile, AnySet
 from litepqc.sw.host.schemes.xmss import kat
 from litepqc.sw.host.schemes.xmss.known_answer import sign_once
 from litepqc.sw.host.tables import text_table
 
-_TITLES = {
+TITLES = {
     "keygen": "Key generation",
     "load": "Key loading",
     "sign": "Signing",
@@ -22,7 +22,7 @@ _TITLES = {
     "verify": "Verification",
 }
 _WANG_HZ = 93.1e6
-_WANG = {
+WANG = {
     "XMSS-SHA2_10_256": {"keygen": 320_000_000, "sign": 926_000, "verify": 541_000},
     "XMSS-SHA2_16_256": {"keygen": 21_000_000_000, "sign": 990_000, "verify": 560_000},
 }
@@ -65,17 +65,17 @@ def measure(probe: Probe, params: ParameterSet) -> Measurement:
         if not passed:
             raise DeviceError(f"the hardware fails the check of {what}, so no figure is reported")
     counts = keys.cycles, signed.load_cycles, signed.cycles, signed.check_cycles, found.cycles
-    cycles = dict(zip(_TITLES, counts, strict=True))
+    cycles = dict(zip(TITLES, counts, strict=True))
     return Measurement(cycles, operations, link_bytes, [*checks], probe.info.clock_hz or CLOCK_HZ)
 
 
 @dataclass(frozen=True)
 class Report:
-    params: ParameterSet
+    params: AnySet
     profile: AnyProfile
     board: Board | None
     measured: Measurement
-    area: dict[str, Size] | None
+    extras: Extras
 
     def fields(self) -> dict[str, object]:
         return {
@@ -85,23 +85,20 @@ class Report:
             **asdict(self.measured),
             "times": self.board and self._times(self.board),
             "ratios": self._ratios(),
-            "area": self.area and {name: asdict(size) for name, size in self.area.items()},
+            **self.extras.fields(),
         }
 
     def text(self) -> str:
         measured, clock = self.measured, f"{self.measured.clock_hz / 1e6:g} MHz"
-        cycles = [(_TITLES[name], count) for name, count in measured.cycles.items()]
+        cycles = [(TITLES[name], count) for name, count in measured.cycles.items()]
         sections = [
             heading(self.params, self.profile, self.board, measured.checks),
             text_table(("Operation", "cycles"), cycles, "The message has one byte."),
-            *(
-                stages_table(_TITLES[name], measured.operations[name])
-                for name in ("sign", "verify")
-            ),
+            *(stages_table(TITLES[name], measured.operations[name]) for name in ("sign", "verify")),
         ]
         if self.board:
             rows = [
-                (_TITLES[name], 1e3 * wait["seconds"], 1e3 * wait["seconds_with_link"])
+                (TITLES[name], 1e3 * wait["seconds"], 1e3 * wait["seconds_with_link"])
                 for name, wait in self._times(self.board).items()
             ]
             note = (
@@ -109,10 +106,9 @@ class Report:
                 f"{self.board.baudrate:,} baud."
             )
             sections.append(text_table((f"Time at {clock}", "ms", "whole ms"), rows, note))
-        if self.area:
-            sections.append(area_table(self.area))
+        sections += self.extras.sections()
         if ratios := self._ratios():
-            rows = [(_TITLES[name], *each.values()) for name, each in ratios.items()]
+            rows = [(TITLES[name], *each.values()) for name, each in ratios.items()]
             note = (
                 f"Above 1, ours is the smaller. Our time is at {clock}, and Wang's at 93.1 MHz. "
                 "Wang's signing is a mean, and keeps no whole tree."
@@ -132,5 +128,5 @@ class Report:
         ours, clocks = self.measured.cycles, self.measured.clock_hz / _WANG_HZ
         return {
             name: {"cycles": theirs / ours[name], "time": theirs / ours[name] * clocks}
-            for name, theirs in _WANG.get(self.params.name, {}).items()
+            for name, theirs in WANG.get(self.params.name, {}).items()
         }

@@ -30,13 +30,14 @@ from litepqc.sw.host.cli.reporting import report
     JSON,
 )
 def bench(options: Namespace) -> None:
+    from litepqc.soc.fpga.engine_alone import route_engine
     from litepqc.soc.schemes.build import Build
     from litepqc.sw.host.bench import synthesis, xmss
     from litepqc.sw.host.bench.baselines import compare, published_for
     from litepqc.sw.host.bench.blocks import measure_blocks
     from litepqc.sw.host.bench.measure import measure
     from litepqc.sw.host.bench.probe import simulate
-    from litepqc.sw.host.bench.report import Report
+    from litepqc.sw.host.bench.report import Extras, Report
     from litepqc.sw.host.bench.software import time_pqcrypto
     from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
     from litepqc.sw.host.progress import Progress
@@ -52,21 +53,23 @@ def bench(options: Namespace) -> None:
 
     with Progress() as progress:
         # Before the simulation, which is not cached and would be lost if yosys were missing.
-        routed = options.route and synthesis.route(
+        routed = options.route and route_engine(
             memory, options.route, options.placer_seed, progress
         )
         cores = synthesis.sizes(memory, progress) if options.area else None
         progress.preface = FIRST_BUILD
         with simulate(params, profile, options.board, progress, **rates) as probe:
-            if not isinstance(params, KemSet):
-                signing = xmss.Report(params, profile, board, xmss.measure(probe, params), cores)
-                progress.clear()
-                return report(options, signing.text(), **signing.fields())
-            measured = measure(probe, params, with_link=bool(board))
+            if isinstance(params, KemSet):
+                measured = measure(probe, params, with_link=bool(board))
+            else:
+                measured = xmss.measure(probe, params)
         blocks = measure_blocks(progress) if options.blocks else None
-        progress("Timing pqcrypto")
-        designs = filter(None, [*published_for(params), time_pqcrypto(params)])
-
-    comparisons = [compare(each, params, measured, on_board=bool(board)) for each in designs]
-    found = Report(params, profile, board, measured, comparisons, cores, routed, blocks)
+        extras = Extras(cores, routed, blocks)
+        if isinstance(measured, xmss.Measurement):
+            found = xmss.Report(params, profile, board, measured, extras)
+        else:
+            progress("Timing pqcrypto")
+            designs = filter(None, [*published_for(params), time_pqcrypto(params)])
+            ratios = [compare(each, params, measured, on_board=bool(board)) for each in designs]
+            found = Report(params, profile, board, measured, ratios, cores, routed, blocks)
     report(options, found.text(), **found.fields())

@@ -1,0 +1,72 @@
+"""Measures XMSS, and rewrites the tables of docs/xmss.md."""
+
+import argparse
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from litepqc.cores.xmss.params import PARAMETER_SETS
+from litepqc.cores.xmss.profiles import PROFILES
+from litepqc.cores.xmss.verifier import Verifier
+from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
+from litepqc.soc.sim.switching import Job, Recorder
+from litepqc.soc.toolchain.cache import silent
+from litepqc.sw.host.bench.xmss import TITLES, WANG
+from tests.figures import tables
+from tests.figures.results import KEPT, ROOT, result
+
+PARAMS = PARAMETER_SETS["XMSS-SHA2_10_256"]
+END = 1 << 8
+
+
+def cycles(reuse):
+    rows = []
+    for name, profile in PROFILES.items():
+        run = result(f"xmss-{name}", f"bench --params {PARAMS.name} --profile {name}", reuse)
+        rows.append([f"`{name}`", profile.lanes, *run["cycles"].values()])
+    rows.append(["Wang", 1, *(WANG[PARAMS.name].get(name, "") for name in TITLES)])
+    return tables.table(["", "Lanes", *TITLES.values()], rows, labels=1)
+
+
+def measure_verifier():
+    known = one_leaf(PARAMS)
+    inputs = {"signature_i": known.signature[-PARAMS.signature_bytes :], "message": [*SEED, END]}
+    job = Job(inputs, {"verdict": 1}, reset=True, record=True)
+    [outcome] = Recorder(Verifier(PARAMS, known.public_key), silent).run([job])
+    assert list(outcome.words["verdict"]) == [1]
+    with TemporaryDirectory() as folder:
+        Path(folder, "pk").write_bytes(known.public_key)
+        command = [sys.executable, ROOT / "examples" / "secure_boot.py", "build", "pk"]
+        subprocess.run(command, cwd=folder, check=True)
+        report = json.loads(Path(folder, "build/boot/report.json").read_text())
+    return {
+        "cycles": len(outcome.switches),
+        **{key: report[key] for key in ("fmax", "utilization")},
+    }
+
+
+def verifier(reuse):
+    path = ROOT / KEPT / "xmss-verifier.json"
+    if not (reuse and path.exists()):
+        path.write_text(json.dumps(measure_verifier()))
+    found = json.loads(path.read_text())
+    used = (found["utilization"][f"ICESTORM_{kind}"] for kind in ("LC", "RAM"))
+    [clock] = found["fmax"].values()
+    row = [f"{each['used']:,} of {each['available']:,}" for each in used]
+    row += [f"{clock['achieved']:.1f}", found["cycles"]]
+    header = ["The example's logic cells", "Block RAMs", "Meets, MHz", "The core's cycles"]
+    return tables.table(header, [row], labels=0)
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m tests.figures.xmss", description=__doc__)
+    parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
+    reuse, page = parser.parse_args().reuse, ROOT / "docs" / "xmss.md"
+    found = {table.__name__: table(reuse) for table in (cycles, verifier)}
+    page.write_text(tables.fill(page.read_text(), found))
+
+
+if __name__ == "__main__":
+    main()
