@@ -42,6 +42,12 @@ extern struct key {
 
 static inline bool key_stays(void) { return KEY.kind >= CONSOLE_KEY; }
 
+/* Whether only a wipe may end it. A signer's key cannot be saved first, and so never gives way. */
+static inline bool key_holds_its_place(void)
+{
+    return KEY.kind == KEPT_KEY || (scheme->signs && key_stays());
+}
+
 /* Called again and again while a command runs. If it `may_abort` that, it returns whether to. */
 typedef bool attendant(bool may_abort);
 

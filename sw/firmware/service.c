@@ -153,7 +153,7 @@ static struct outcome run(uint32_t command, uint32_t length)
         return only(selftest() ? STATUS_OK : STATUS_SELF_TEST_FAILED);
     case OP_KEYGEN:
     case OP_LOAD_KEY: {
-        if (KEY.kind == KEPT_KEY)
+        if (key_holds_its_place())
             return only(STATUS_KEY_IN_THE_WAY);
         struct outcome outcome = engine_run(command, length);
         if ((command & OPERATION) == OP_KEYGEN)

@@ -20,6 +20,7 @@ _BUSY, _HAS_KEY, _LOCKED, _CODE_SHIFT = 1, 2, 4, 4
 _OPERATION = 0xF
 _OK, _NO_KEY = GENERAL_STATUSES["OK"], GENERAL_STATUSES["NO_KEY"]
 _HARVEST_BYTES = 512
+_MARK = b"borrowed"
 
 
 class BridgedLink:
@@ -71,7 +72,11 @@ class BridgedLink:
 
 
 class _Engine:
-    """A key that the engine has when a session opens counts as kept, since it may be anyone's."""
+    """A key that the engine has when a session opens counts as kept, since it may be anyone's.
+
+    But a signer's key from a file is marked in memory. If its session is killed, the next drops it,
+    or the file and the engine would both go on to use its indices.
+    """
 
     def __init__(self, bridge: Bridge, scheme: Scheme[Any, Any]) -> None:
         self._bridge, self._prefix, self._operations = bridge, scheme.name, scheme.client.operations
@@ -92,6 +97,7 @@ class _Engine:
         self._wait(ignore)
         for buffer in Buffer:
             self._set(buffer.name.lower(), self._offsets[buffer])
+        self._session_key |= self._is_marked()
         self.end_session()
         if self._bridge.has(f"{self._prefix}_clock_khz"):
             khz = self._get("clock_khz")
@@ -151,6 +157,7 @@ class _Engine:
             if self._status() & _HAS_KEY and not self._session_key:
                 return KEY_IN_THE_WAY, 0, 0
             self._session_key, self._generating = True, operation == "KEYGEN"
+            self._mark(operation == "LOAD_KEY")
         draws = operation in ("KEYGEN", "ENCAP") and not command & SUPPLIED
         if draws or (self._masked and operation == "DECAP"):
             # It may fail, since the library can stir in bytes of its own.
@@ -188,7 +195,19 @@ class _Engine:
         self._execute(self._operations["ZEROIZE"].value)
         if locked:
             self._execute(self._operations["LOCK"].value)
+        self._mark(False)
         self._session_key = self._generating = False
+
+    def _mark(self, is_loaded: bool) -> None:
+        if (offset := self._buffers.mark_offset) is not None:
+            self._bridge.write(self._base + offset, _MARK if is_loaded else bytes(len(_MARK)))
+
+    def _is_marked(self) -> bool:
+        offset = self._buffers.mark_offset
+        return (
+            offset is not None
+            and self._bridge.read(self._base + offset, len(_MARK), ignore) == _MARK
+        )
 
     def _wipe(self, buffer: Buffer) -> None:
         length = self._held[buffer]

@@ -17,6 +17,7 @@ from litepqc.soc.schemes.build import Build
 from litepqc.soc.schemes.xmss.answers import one_leaf
 from litepqc.sw.host import Device
 from litepqc.sw.host.cli import main
+from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 from tests.programs import verilator
 from tests.reuse import test_stock_soc as stock
 from tests.reuse.stock import StockSimulator
@@ -70,6 +71,15 @@ def test_it_serves_behind_a_bridge(tmp_path):
                 assert signature == signatures.sign(TOY, SEED, index, b"text")
             assert device.verify(keys.public_key, b"text", signature)
             assert not device.verify(keys.public_key, b"other", signature)
+
+            with device._session(TOY) as client:  # As a signer that is killed leaves it.
+                client.load_key(TOY, SigningKey.decode(key.read_bytes()).secret)
+            device._link._bridge.close()
+        with Device.remote(*server, timeout=PATIENCE) as device:
+            assert not device.key_state(TOY).kept
+            device.keygen_kept(TOY, SEED)
+        with Device.remote(*server, timeout=PATIENCE) as device:
+            assert device.sign_kept(b"").index == 0
 
 
 def boot(design, flash, address):

@@ -46,10 +46,8 @@ def _core(name: str, params: ParameterSet, profile: Profile) -> Any:  # noqa: AN
 def _exchange(
     params: ParameterSet, profile: Profile, vcd: Path | None, announce: Announce, _with_model: bool
 ) -> Exchanged:
-    known, user = (
-        answers.one_leaf(params),
-        Commander(_core(ENGINE, params, profile), _places(params), 0),
-    )
+    known = answers.one_leaf(params)
+    user = Commander(_core(ENGINE, params, profile), _places(params), stall=0)
     user.memory.write(user.places.public_key, known.public_key)
 
     async def script() -> None:

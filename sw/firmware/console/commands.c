@@ -86,7 +86,7 @@ static void keygen(const char *seed)
     uint32_t length = scheme->seed_bytes(form_flags());
     if (*seed && !take_hex(seed, "the seed", length, false))
         return;
-    if (KEY.kind == KEPT_KEY) {
+    if (key_holds_its_place()) {
         print(KEY_IN_THE_WAY);
     } else if (run(OP_KEYGEN | (*seed ? SUPPLIED : 0), length, &outcome)) {
         KEY.kind = CONSOLE_KEY;
@@ -168,7 +168,7 @@ static void import_secret_key(void)
     uint32_t earlier_form = PRESENT_FORM;
     if (take_export("secret", &SECRET_KEY_ROWS(INPUT))) {
         struct key earlier = KEY;
-        if (KEY.kind == KEPT_KEY) {
+        if (key_holds_its_place()) {
             print(KEY_IN_THE_WAY);
         } else if (run(OP_LOAD_KEY, scheme->secret_key_bytes, &outcome)) {
             KEY = earlier;

@@ -27,7 +27,7 @@ from litepqc.sw.host.keyfiles.files import File, Outputs
     writes("--output", "key to write"),
     option("--format", None, "of the output", choices=["raw", "hex", *KEY_FORMATS], required=True),
     dialect,
-    option("--params", "SET", "needed for a raw key of FrodoKEM, an f or pc form or your own code"),
+    option("--params", "SET", "needed for a raw key, but for a plain set of Classic McEliece"),
     FORCE,
     JSON,
 )

@@ -79,10 +79,10 @@ def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Op
     """Those of one list for all `sets` that are not meant for another's engine alone."""
     from litepqc.soc.schemes.build import scheme_of
 
-    def usual(each: AnySet) -> set[str]:
-        return {operation.name for operation in scheme_of(each).default_operations}
+    def known(each: AnySet) -> set[str]:
+        return set(scheme_of(each).operation_type.__members__)
 
-    others = set[str]().union(*map(usual, sets)) - usual(params)
+    others = set[str]().union(*map(known, sets)) - known(params)
     return tuple(operation for operation in operations if operation.name not in others)
 
 

@@ -1,5 +1,6 @@
 """keygen, encap and decap. Each checks its files before it reaches for the hardware."""
 
+import sys
 from argparse import Namespace
 
 from litepqc.sw.host.cli.options import (
@@ -36,7 +37,7 @@ def keygen(options: Namespace) -> None:
     from litepqc.sw.host.cli import kept_key
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes import find_set, scheme_of
+    from litepqc.sw.host.schemes import KemSet, find_set, scheme_of
 
     params = find_set(options.params)
     scheme_of(params).check_makes_keys(params)
@@ -54,6 +55,10 @@ def keygen(options: Namespace) -> None:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
+    if seed and not isinstance(params, KemSet):
+        print(
+            "litepqc: each key from this seed has the same indices; use none twice", file=sys.stderr
+        )
     about = scheme_of(params).about_new_key(params, keys.attempts)
     text = f"{made(params, *files)} in {keys.cycles:,} cycles, {about}"
     if options.sk is None:

@@ -39,12 +39,16 @@ class Dialect(Generic[Set]):
 
 @dataclass(frozen=True)
 class Buffers:
-    """How a public key lies in an engine's memory, and the most that each operation writes."""
+    """How a public key lies in an engine's memory, and the most that each operation writes.
+
+    If a key from a file must never pass for a kept one, `mark_offset` is that of 8 spare bytes.
+    """
 
     rows: int
     row_bytes: int
     row_stride: int
     output_bytes: Mapping[str, int]
+    mark_offset: int | None = None
 
 
 class Scheme(ABC, Generic[Set, Settings]):

@@ -6,7 +6,7 @@ from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
 from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim.simulator import Simulator
-from litepqc.sw.host import Device
+from litepqc.sw.host import Device, DeviceError
 from tests import toys
 from tests.sw.lines import PATIENCE, Terminal, as_export, exported, toy_set
 from tests.sw.xmss.conftest import PUBLIC_KEY, SEED, TOY
@@ -52,6 +52,16 @@ def test_a_peers_key_leaves_ones_own_able_to_sign(terminal):
     assert exported(terminal.command("sign 61")) == signatures.sign(TOY, SEED, 1, b"a")
 
 
+def test_a_key_file_does_not_take_the_place_of_the_consoles_key(port, key):
+    with Terminal(port) as terminal:
+        terminal.attach().command("keygen")
+    with Device(port, timeout=PATIENCE) as device:
+        with pytest.raises(DeviceError, match="would overwrite"):
+            device.sign(key, b"")
+        assert device.sign_kept(b"").index == 0
+        device.zeroize()
+
+
 def test_mistakes_are_named_and_cost_no_index(terminal):
     assert "there is no key" in terminal.command("sign 00")
     assert terminal.command("selftest") == "self-test: passed\n"
@@ -65,6 +75,7 @@ def test_mistakes_are_named_and_cost_no_index(terminal):
         ("import sk", "would repeat its indices"),
         ("encap", "unknown command"),
         ("selftest", "would overwrite the key"),
+        ("keygen", "would overwrite the key"),
     ]:
         assert cause in terminal.command(command), command
     assert "no signature of the set" in verify(terminal, b"a", bytes(2500), "XMSS-SHA2_10_256")

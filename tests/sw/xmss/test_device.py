@@ -2,6 +2,7 @@
 
 import io
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 
@@ -115,6 +116,7 @@ def test_misuse_is_named_and_costs_no_index(device, key):
         (lambda: device.sign(key.read_bytes(), b""), "must be the path of its file"),
         (lambda: device.sign(key, "text"), "bytes or a binary file"),
         (lambda: device.sign(key, closed), "cannot be read"),
+        (lambda: device.sign(key, Mock(io.RawIOBase, read=lambda _: None)), "must block"),
         (lambda: device.sign(key, b"", skip_to=16), "from 0 to 15"),
         (lambda: device.sign(key, b"", skip_to=True), "from 0 to 15"),
         (lambda: device.sign(key, b"", "XMSS-SHA2_10_256"), "not for XMSS-SHA2_10_256"),

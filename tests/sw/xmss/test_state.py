@@ -14,6 +14,7 @@ from litepqc.sage_ref.xmss import signatures
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 from litepqc.sw.host.wire.line import Line
+from litepqc.sw.host.wire.link import Link
 from tests.sw.xmss import signers
 from tests.sw.xmss.conftest import PUBLIC_KEY, SEED, TOY, fresh_key, next_index
 
@@ -107,6 +108,36 @@ def test_the_file_and_its_folder_are_synced_before_the_device_is_asked(litepqc, 
     litepqc(SIGN)
     assert synced[-2:] == [(key.stat().st_ino, 0), (key.parent.stat().st_ino, 1)]
     assert asked() == [0]
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_file_that_is_moved_meanwhile_signs_nothing(litepqc, key, monkeypatch, is_replaced):
+    def moving(*arguments):
+        key.rename("moved")
+        if is_replaced:
+            key.write_bytes(b"another key")
+        scatter(*arguments)
+
+    scatter = Link.scatter
+    monkeypatch.setattr(Link, "scatter", moving)
+    assert "was moved or changed" in litepqc(SIGN, fail=True)
+    assert Path("moved").read_bytes() == fresh_key()
+    assert key.read_bytes() == b"another key" if is_replaced else not key.exists()
+
+
+def test_a_link_that_moves_on_during_the_wait_for_the_lock_harms_no_key(litepqc, key, monkeypatch):
+    def moving(*arguments):
+        Path("link").unlink()
+        Path("link").symlink_to("other")
+        flock(*arguments)
+
+    flock, other = fcntl.flock, fresh_key(seed=bytes(96))
+    Path("other").write_bytes(other)
+    Path("link").symlink_to(key)
+    monkeypatch.setattr(fcntl, "flock", moving)
+    litepqc(SIGN.replace("--sk sk", "--sk link"))
+    assert Path("sig").read_bytes() == signatures.sign(TOY, SEED, 0, b"text")
+    assert (next_index(key), Path("other").read_bytes()) == (1, other)
 
 
 def test_twenty_commands_at_once_share_out_the_sixteen_indices(key, port):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from enum import IntFlag
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from litepqc.cores.xmss import interface
 from litepqc.cores.xmss.interface import COUNT_BYTES, INDEX_BYTES, Operation, Status
@@ -81,10 +81,8 @@ class XmssClient(Client[ParameterSet]):
         """Also returns how many trees it has built."""
         made = self.ok(self._in_parts(Operation.SIGN, message, before))
         output = self._link.read(Buffer.OUTPUT, interface.signature_bytes(params) + COUNT_BYTES)
-        index, check = (
-            int.from_bytes(output[:INDEX_BYTES]),
-            int.from_bytes(output[-COUNT_BYTES:], "little"),
-        )
+        index = int.from_bytes(output[:INDEX_BYTES])
+        check = int.from_bytes(output[-COUNT_BYTES:], "little")
         signature = output[INDEX_BYTES - params.index_bytes : -COUNT_BYTES]
         left = 2**params.height - 1 - index
         return Signature(signature, index, left, made.cycles - check, check), made.attempts
@@ -107,21 +105,20 @@ class XmssClient(Client[ParameterSet]):
             part, flags = following, _Part.RESUMED
 
     def _next_part(self, message: BinaryIO) -> bytes:
-        part = b""
-        try:
-            while len(part) < self.input_bytes and (
-                more := message.read(self.input_bytes - len(part))
-            ):
-                part += more
-        except (OSError, ValueError) as error:
-            raise InputError(f"the message cannot be read: {error}") from error
+        part, more = b"", cast("bytes | None", None)
+        while len(part) < self.input_bytes and more != b"":
+            try:
+                more = cast("bytes | None", message.read(self.input_bytes - len(part)))
+            except (OSError, ValueError) as error:
+                raise InputError(f"the message cannot be read: {error}") from error
+            if more is None:
+                raise InputError("the message's stream must block until it has bytes, or ends")
+            part += more
         return part
 
     def _take_key(self, params: ParameterSet) -> SigningKey:
         """The one that has just been exported, with whatever trees have been built."""
-        secret, size = (
-            self.take_output(interface.secret_key_bytes(params)),
-            interface.key_and_tree_bytes(params),
-        )
+        secret = self.take_output(interface.secret_key_bytes(params))
+        size = interface.key_and_tree_bytes(params)
         memory = self._link.read(Buffer.PUBLIC_KEY, size, self._step("Receiving the trees", size))
         return SigningKey.from_engine(params, secret, memory)

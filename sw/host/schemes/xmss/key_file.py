@@ -2,10 +2,11 @@
 
 from collections.abc import Generator
 from contextlib import contextmanager
+from pathlib import Path
 
 from litepqc.cores.xmss.params import ParameterSet
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles.files import Draft, File, Outputs, check_readable, read
+from litepqc.sw.host.keyfiles.files import Draft, File, Outputs, check_readable
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 
 
@@ -13,11 +14,11 @@ class KeyFile:
     """A file that no other litepqc can read for signing, or write, while this one has it."""
 
     def __init__(self, file: File, draft: Draft) -> None:
-        self._file, self._draft, data = file, draft, read(file)
+        self._file, self._draft = file, draft
+        self._path = Path(draft.staged[file].target)  # A symbolic link may since have moved on.
         with file.blamed():
-            if file.path.stat().st_nlink > 1:
-                raise InputError("has a second name, a hard link, which would keep a spent index")
-            self.key = SigningKey.decode(data)
+            self._seen = self._identity()
+            self.key = SigningKey.decode(self._path.read_bytes())
 
     def choose_index(self, params: ParameterSet | None, skip_to: int | None) -> int:
         """The next index, or `skip_to`. It refuses a key that is not of any `params` given."""
@@ -35,8 +36,18 @@ class KeyFile:
 
     def save(self, key: SigningKey) -> None:
         """Once this returns, `key` outlasts a power cut. Until then the file is either, whole."""
+        with self._file.blamed():
+            if not self._path.exists() or self._identity() != self._seen:
+                raise InputError("was moved or changed while it was in use, and is left as it is")
         self._draft.write(key.encode())
-        self.key = key
+        with self._file.blamed():
+            self.key, self._seen = key, self._identity()
+
+    def _identity(self) -> tuple[int, ...]:
+        status = self._path.stat()
+        if status.st_nlink > 1:
+            raise InputError("has a second name, a hard link, which would keep a spent index")
+        return status.st_ino, status.st_size, status.st_mtime_ns
 
 
 @contextmanager

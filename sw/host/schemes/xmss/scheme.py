@@ -83,7 +83,7 @@ class Xmss(Scheme[ParameterSet, Profile]):
             "EXPORT_KEY": constant("secret_key_bytes"),
             "SIGN": INDEX_BYTES + constant("signature_bytes") + COUNT_BYTES,
         }
-        return Buffers(1, key, key, outputs)
+        return Buffers(1, key, key, outputs, mark_offset=constant("trees_offset") - 8)
 
     def check_count(self, key: str, count: int) -> None:
         if key == "lanes" and not 1 <= count <= CHAINS:
