@@ -17,6 +17,9 @@ uint32_t BUFFERS_WORDS[BUFFERS_SIZE / 4];
 #ifdef FRODO_NAME
 uint32_t FRODO_BUFFERS_WORDS[FRODO_BUFFERS_SIZE / 4];
 #endif
+#ifdef XMSS_NAME
+uint32_t XMSS_BUFFERS_WORDS[XMSS_BUFFERS_SIZE / 4];
+#endif
 
 static int next = PAUSE, polls, waits;
 static bool after_pause;
@@ -52,6 +55,10 @@ static unsigned long as_first_engine(unsigned long address)
 #ifdef FRODO_NAME
     if (address >= CSR_FRODO_BASE && address <= CSR_FRODO_EV_ENABLE_ADDR)
         return address - CSR_FRODO_BASE + CSR_MCELIECE_BASE;
+#endif
+#ifdef XMSS_NAME
+    if (address >= CSR_XMSS_BASE && address <= CSR_XMSS_EV_ENABLE_ADDR)
+        return address - CSR_XMSS_BASE + CSR_MCELIECE_BASE;
 #endif
     return address;
 }
@@ -95,7 +102,8 @@ bool serial_transfer(const volatile void *data, uint32_t length, uint32_t mode)
         if (mode & SERIAL_RECEIVE) {
             if (next == PAUSE || after_pause)
                 return false;
-            assert(byte != (volatile uint8_t *)OUTPUT); /* No guard can lie between it and INPUT. */
+            /* No guard can lie between INPUT and OUTPUT. Only a signature is written there. */
+            assert(byte != (volatile uint8_t *)OUTPUT || (scheme->signs && byte == data));
             *byte = next;
             advance();
         }
@@ -115,7 +123,8 @@ void enable_interrupts(void (*given)(void), uint32_t lines)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         use_scheme(k);
-        volatile uint32_t *gap = PUBLIC_KEY + 2 * PUBLIC_KEY_BYTES / 4; /* One may be pasted. */
+        uint32_t behind = scheme->signs ? scheme->tree_bytes : PUBLIC_KEY_BYTES; /* Or a paste. */
+        volatile uint32_t *gap = PUBLIC_KEY + (PUBLIC_KEY_BYTES + behind) / 4;
         ASAN_POISON_MEMORY_REGION(gap, 4 * (INPUT - gap));
     }
     handler = given;

@@ -13,6 +13,8 @@ import pytest
 
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
+from litepqc.cores.xmss import params as xmss_params
+from litepqc.cores.xmss import profiles as xmss_profiles
 from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim import verilator
 from litepqc.soc.sim.simulator import Simulator
@@ -26,12 +28,13 @@ from tests.trust import defects
 HERE = Path(__file__).parent
 PAUSE = 0x100
 WORDS = "help info params entropy keygen export import fingerprint"
-WORDS += " encap decap lock zeroize pk sk m7 m7pcf 0x"
+WORDS += " encap decap sign verify index 3 lock zeroize pk sk m7 m7pcf 0x"
 FRODO = TOY_SETS["FrodoKEM-32-SHAKE"]
 MASKED = Build(FRODO, replace(SMALL, masked=True))
+XMSS = xmss_params.TOY_SETS["XMSSMT-SHA2_4/2_256"]
 KEYS = ("\r", "\n", "\r\n", "\b", "\x7f", "\x03", "\x15", "\x1b", "\x1b[1;5A", "\x1bO", "\t", ":")
 SIZES = (0, 1, 3, 4, 5, 31, 32, 37, 383, 384, 416, 420, 767, 768, 2047, 2048, 2049)
-OFFSETS = (*SIZES, 14336, 14340, 16380, 16384, 2**31, 2**32 - 2048, 2**32 - 4)
+OFFSETS = (*SIZES, 14336, 14340, 16380, 16384, 32764, 32768, 2**31, 2**32 - 2048, 2**32 - 4)
 _FLAGS = (
     *("-O1", "-g", "-w", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"),
     "-Dinterrupt=unused",
@@ -69,7 +72,7 @@ def typing(rng):
         if rng.random() < 0.2:
             words = [rng.choice(("keygen", "export pk", "export sk", "encap", "zeroize"))]
         elif rng.random() < 0.1:
-            words = ["params", rng.choice(("m7", FRODO.name, f"e{FRODO.name}"))]
+            words = ["params", rng.choice(("m7", FRODO.name, f"e{FRODO.name}", XMSS.name))]
         yield from " ".join(words).encode() + b"\r"
 
 
@@ -83,6 +86,8 @@ def pasting(rng):
             ("import pk", f"{FRODO.name} PUBLIC KEY", FRODO.public_key_bytes, 1),
             ("import sk", f"{FRODO.name} SECRET KEY", FRODO.secret_key_bytes, 1),
             ("decap", f"{FRODO.name} CIPHERTEXT", FRODO.ciphertext_bytes, 1),
+            ("import pk", f"{XMSS.name} PUBLIC KEY", XMSS.public_key_bytes, 1),
+            ("verify 00", f"{XMSS.name} SIGNATURE", XMSS.signature_bytes, 1),
         ]
     )
     body = base64.encodebytes(rng.randbytes(size + rng.choice((0, 0, -3, 3, 3000)))).decode()
@@ -155,6 +160,15 @@ def test_nor_does_it_to_the_firmware_for_both_schemes(cases):
     for sign in ("BEGIN m7", f"BEGIN {FRODO.name} CIPHERTEXT", f"imported: {FRODO.name}"):
         assert sign.encode() in sent
     for sign in ("no ciphertext of the set", "type decap alone", f"\ncode={FRODO.name}"):
+        assert sign.encode() in sent
+
+
+@pytest.mark.parametrize("cases", [3000, pytest.param(50_000, marks=pytest.mark.slow)])
+def test_nor_to_that_with_a_signer(cases):
+    sent = fuzz(cases, seed=cases, beside=(Build(XMSS, xmss_profiles.SMALL),))
+    for sign in (f"BEGIN {XMSS.name} SIGNATURE", f"imported: {XMSS.name}", "next index: "):
+        assert sign.encode() in sent
+    for sign in ("the signature is valid", f"\ncode={XMSS.name}"):
         assert sign.encode() in sent
 
 

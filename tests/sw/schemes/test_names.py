@@ -18,7 +18,10 @@ def test_every_set_is_found_and_frodokems_in_either_case():
         ("frodokem976aes", r"did you mean FrodoKEM-976-AES\?"),
         ("FrodoKEM-640", "'FrodoKEM-640'; FrodoKEM's sets are FrodoKEM-640-SHAKE, .* prefix e$"),
         ("mceliece348", "the sets are mceliece348864, .*n=2048$"),
-        ("kyber", "the sets are mceliece348864, .* FrodoKEM has sets such as FrodoKEM-640-SHAKE$"),
+        (
+            "kyber",
+            "the sets are mceliece348864, .* FrodoKEM has sets such as .* XMSS has sets such",
+        ),
     ],
 )
 def test_a_wrong_name_is_answered_with_the_right_ones(name, message):
