@@ -22,8 +22,8 @@ from litepqc.soc.toolchain.cache import Announce
 CORES = {
     "sha256": Entry("a block whose state is saved, and one more"),
     "chain": Entry("all 15 steps of a chain"),
-    "leaf": Entry("67 chains and their L-tree", ("lanes",)),
-    ENGINE: Entry("a signature, and its verification", ("lanes", "port_width")),
+    "leaf": Entry("67 chains and their L-tree; it takes a minute", ("lanes",)),
+    ENGINE: Entry("a signature, and its verification; it takes minutes", ("lanes", "port_width")),
 }
 _STEPS = {"load": Operation.LOAD_KEY, "sign": Operation.SIGN, "verify": Operation.VERIFY}
 

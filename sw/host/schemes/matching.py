@@ -45,10 +45,10 @@ def served_by(codes: Iterable[str]) -> list[AnySet]:
 
 def signer_among(codes: Sequence[str]) -> SignerSet:
     """The set of a device's engine for signatures."""
-    sets = [params for params in served_by(codes) if isinstance(params, SignerSet)]
+    sets = [params for params in SIGNERS if params.code_name in codes]
     if not sets:
         raise DeviceError(f"the device was built for {' and '.join(codes)}, and cannot sign")
-    return sets[0]
+    return only_signer(sets[0])
 
 
 def for_verifying(public_key: bytes, name: str | None) -> list[AnySet]:

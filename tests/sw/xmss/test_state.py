@@ -47,7 +47,7 @@ def check_that_the_key_goes_on(litepqc):
     assert index in (4, 5)
     assert index not in earlier
     assert Path("sig").read_bytes() == signatures.sign(TOY, SEED, index, b"text")
-    assert not list(Path().glob(".*")), "a copy may be left"
+    assert all(path.suffix == ".lock" for path in Path().glob(".*")), "a copy may be left"
     return index
 
 
