@@ -55,6 +55,7 @@ void sign(const char *message)
         print_index("index: ", index, INDICES - 1 - index);
         print_number("cycles: ", outcome.cycles - XMSS_CHECK_CYCLES);
         print_number("check cycles: ", XMSS_CHECK_CYCLES);
+        wipe(INPUT, SIGNATURE_START + XMSS_SIGNATURE_END);
     }
 }
 
