@@ -4,6 +4,7 @@
 #include "console/replies.h"
 #include "console/steps.h"
 #include "console/text.h"
+#include "console/words.h"
 
 #ifdef XMSS_NAME
 
@@ -85,8 +86,7 @@ static bool skip_to(const char *text)
     uint64_t index = 0;
     for (; *text >= '0' && *text <= '9' && index < INDICES; text++)
         index = 10 * index + (*text - '0');
-    while (*text == ' ')
-        text++;
+    text = skip_spaces(text);
     xmss_put_index(INPUT, index);
     uint32_t status = *text ? XMSS_STATUS_BAD_INDEX : engine_run(XMSS_OP_SKIP, 0).status;
     if (status == XMSS_STATUS_BAD_INDEX)

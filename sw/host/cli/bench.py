@@ -64,9 +64,8 @@ def bench(options: Namespace) -> None:
             else:
                 measured = xmss.measure(probe, params)
         blocks = measure_blocks(progress) if options.blocks else None
-        extras = Extras(cores, routed, blocks)
         if isinstance(measured, xmss.Measurement):
-            found = xmss.Report(params, profile, board, measured, extras)
+            found = xmss.Report(params, profile, board, measured, Extras(cores, routed, blocks))
         else:
             progress("Timing pqcrypto")
             designs = filter(None, [*published_for(params), time_pqcrypto(params)])

@@ -106,11 +106,6 @@ def title(builds: list[Build], place: str) -> str:
     return f"{sets} for {place}, {'profiles' if builds[1:] else 'profile'} {profiles}"
 
 
-def folder_name(name: str) -> str:
-    """A set's name as part of a folder's."""
-    return name.replace("/", "-")
-
-
 def names(builds: list[Build]) -> dict[str, object]:
     """For `--json`: those of the first engine, and a list of any `beside` it."""
     first, *beside = ({"params": b.params.name, "profile": b.profile.name} for b in builds)

@@ -98,9 +98,7 @@ def _build_board(options: Namespace) -> None:
     chip, builds = board.chip(options.sdram), engines.builds_for(wishes, board)
     if options.load:
         loading.require_loader("--load")
-    usual = "+".join(
-        f"{engines.folder_name(each.params.name)}-{each.profile.name}" for each in builds
-    )
+    usual = "+".join(f"{each.params.name}-{each.profile.name}" for each in builds).replace("/", "-")
     output = Path(options.output or f"build/{board.name}-{usual}")
     if options.generate_only:
         return _generate(options, board, builds, output)

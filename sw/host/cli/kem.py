@@ -55,11 +55,13 @@ def keygen(options: Namespace) -> None:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
-    if seed and not isinstance(params, KemSet):
-        print(
-            "litepqc: each key from this seed has the same indices; use none twice", file=sys.stderr
-        )
-    about = scheme_of(params).about_new_key(params, keys.attempts)
+    if isinstance(params, KemSet):
+        about = counted(keys.attempts, "attempt")
+    else:
+        about = f"for {counted(2**params.height, 'signature')}"
+        if seed:
+            warning = "each key from this seed has the same indices; use none twice"
+            print(f"litepqc: {warning}", file=sys.stderr)
     text = f"{made(params, *files)} in {keys.cycles:,} cycles, {about}"
     if options.sk is None:
         text += "; the device keeps the secret key"

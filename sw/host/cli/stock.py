@@ -78,7 +78,7 @@ def _job(options: Namespace) -> Job:
     from litepqc.soc.stock.targets import script_of
 
     script, wishes = script_of(options.target), engines.wishes(options)
-    sets = "-".join(engines.folder_name(wish.params.name) for wish in wishes)
+    sets = "-".join(wish.params.name for wish in wishes)
     usual = re.sub(r"[^\w-]+", "-", f"{script.stem}-{sets}".replace("=", ""))
     output = Path(options.output or f"build/{usual}")
     check_folder(output)

@@ -89,9 +89,9 @@ def sets_with_key(kind: FileKind, size: int, name: str | None = None) -> list[An
 
 def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnySet]:
     """One or more of `sets`, or else of those that sizes tell, with such a key or ciphertext."""
-    possible = sets or TOLD_BY_SIZES
-    if not (possible := [params for params in possible if key_bytes(kind, params)]):
-        raise InputError(_lack(kind, (sets or TOLD_BY_SIZES)[0]))
+    asked = sets or TOLD_BY_SIZES
+    if not (possible := [params for params in asked if key_bytes(kind, params)]):
+        raise InputError(_lack(kind, asked[0]))
     if matches := _with_size(kind, size, possible):
         return matches
     if not sets and (alike := _with_size(kind, size, _STANDARD)):

@@ -112,9 +112,6 @@ class Scheme(ABC, Generic[Set, Settings]):
     def check_makes_keys(self, params: Set) -> None:
         """Checks that an engine can generate a key of this set."""
 
-    def about_new_key(self, params: Set, attempts: int) -> str:
-        return "1 attempt" if attempts == 1 else f"{attempts:,} attempts"
-
     # Hardware
 
     def usual_operations(self, params: Set) -> tuple[Any, ...]:

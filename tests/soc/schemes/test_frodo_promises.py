@@ -1,6 +1,5 @@
 """What FrodoKEM leaves in the whole SoC, and shows of its secrets. tests/trust has the engine's."""
 
-import re
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -12,17 +11,16 @@ from litepqc.cores.frodo.profiles import SMALL
 from litepqc.sage_ref.frodo import kem
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.schemes.build import Build, engine_verilog
-from tests.rigs.rig import differences
 from tests.rigs.soc import SocRig
+from tests.soc.schemes.observing import assert_only_a_kept_key_differs, observe
 from tests.sw.lines import as_export
 from tests.trust import defects
-from tests.trust.test_soc import ECHOES, SPARE_STACK, name
+from tests.trust.test_soc import SPARE_STACK, name
 
 pytestmark = pytest.mark.slow
 
 PARAMS, PROFILE = TOY_SETS["FrodoKEM-32-SHAKE"], replace(SMALL, masked=True)
 BOARD = BOARDS["ulx3s-25f"]
-LAST_PUBLIC_WORD = r"_dat_r$|serialport_word$"
 
 
 def start(defect):
@@ -64,34 +62,20 @@ def session(rig, k):
 
 @cache
 def observed(defect, k):
-    reports, dumps = {}, {}
     with start(defect) as rig:
-        rig.report()  # The stack's pointer was set in two steps.
-        for step in session(rig, k):
-            reports[step] = rig.report()
-            rig.settle()
-            state = rig.dump(PARAMS.public_key_bytes)
-            dumps[step] = {key: x for key, x in state.items() if not re.search(ECHOES, key)}
-        spare = min(each.lowest_sp for each in reports.values()) - rig.regions["sram"][0]
-    return reports, dumps, spare
+        return observe(rig, session(rig, k), PARAMS.public_key_bytes)
 
 
 def no_secret_shows(defect=None):
-    assert observed(defect, 0)[0] == observed(defect, 1)[0] == observed(defect, 2)[0]
+    assert observed(defect, 0).reports == observed(defect, 1).reports == observed(defect, 2).reports
 
 
 def only_the_engine_keeps_a_key_and_a_wipe_leaves_nothing(defect=None):
-    first, second = (observed(defect, k)[1] for k in range(2))
-    assert differences(first["console: make a key"], second["console: make a key"])
-    for step in first:
-        besides = r"\.engine\." if step.endswith("key") else None
-        if step == "host: keygen":
-            besides = LAST_PUBLIC_WORD
-        assert differences(first[step], second[step], besides) == [], step
+    assert_only_a_kept_key_differs(observed(defect, 0).dumps, observed(defect, 1).dumps)
 
 
 def the_stack_has_room_to_spare(defect=None):
-    assert observed(defect, 0)[2] >= SPARE_STACK
+    assert observed(defect, 0).spare_stack >= SPARE_STACK
 
 
 BROKEN_BY = {

@@ -1,6 +1,5 @@
 """What XMSS leaves in the whole SoC, and shows of its secrets. tests/trust has the engine's."""
 
-import re
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -14,12 +13,11 @@ from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.schemes.build import Build, engine_verilog
-from tests.rigs.rig import differences
 from tests.rigs.soc import SocRig
-from tests.soc.schemes.test_frodo_promises import LAST_PUBLIC_WORD
+from tests.soc.schemes.observing import assert_only_a_kept_key_differs, observe
 from tests.sw.lines import exported
 from tests.trust import defects
-from tests.trust.test_soc import ECHOES, SPARE_STACK, name
+from tests.trust.test_soc import SPARE_STACK, name
 
 pytestmark = pytest.mark.slow
 
@@ -46,37 +44,24 @@ def session(rig, seed, key):
 
 @cache
 def observed(defect, k):
-    reports, dumps = {}, {}
     with defects.in_firmware(defect):
         rig = SocRig(PARAMS, PROFILE, BOARD.name, engine_verilog(MEMORY).read_text())
     with rig, TemporaryDirectory() as folder:
         rig.until_prompt()
-        rig.report()  # The stack's pointer was set in two steps.
-        for step in session(rig, Random(k).randbytes(96), Path(folder, "key")):
-            reports[step] = rig.report()
-            rig.settle()
-            state = rig.dump(key_and_tree_bytes(PARAMS))
-            dumps[step] = {key: x for key, x in state.items() if not re.search(ECHOES, key)}
-        spare = min(each.lowest_sp for each in reports.values()) - rig.regions["sram"][0]
-    return reports, dumps, spare
+        steps = session(rig, Random(k).randbytes(96), Path(folder, "key"))
+        return observe(rig, steps, key_and_tree_bytes(PARAMS))
 
 
 def no_secret_shows(defect=None):
-    assert observed(defect, 0)[0] == observed(defect, 1)[0]
+    assert observed(defect, 0).reports == observed(defect, 1).reports
 
 
 def only_the_engine_keeps_a_key_and_a_wipe_leaves_nothing(defect=None):
-    first, second = (observed(defect, k)[1] for k in range(2))
-    assert differences(first["console: make a key"], second["console: make a key"])
-    for step in first:
-        besides = r"\.engine\." if step.endswith("key") else None
-        if step == "host: keygen":
-            besides = LAST_PUBLIC_WORD
-        assert differences(first[step], second[step], besides) == [], step
+    assert_only_a_kept_key_differs(observed(defect, 0).dumps, observed(defect, 1).dumps)
 
 
 def the_stack_has_room_to_spare(defect=None):
-    assert observed(defect, 0)[2] >= SPARE_STACK
+    assert observed(defect, 0).spare_stack >= SPARE_STACK
 
 
 BROKEN_BY = {

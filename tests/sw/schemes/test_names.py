@@ -20,7 +20,10 @@ def test_every_set_is_found_and_frodokems_in_either_case():
         ("mceliece348", "the sets are mceliece348864, .*n=2048$"),
         (
             "kyber",
-            "the sets are mceliece348864, .* FrodoKEM has sets such as .* XMSS has sets such",
+            (
+                r"the sets are mceliece348864, .* FrodoKEM has sets such as FrodoKEM-640-SHAKE\. "
+                "XMSS has sets such as XMSS-SHA2_10_256$"
+            ),
         ),
     ],
 )

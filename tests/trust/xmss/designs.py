@@ -14,8 +14,12 @@ DESIGNS = {
     "one tree": MemoryMap(TOY_SETS["XMSS-SHA2_2_256"], Profile("toy", 2, 256), BUFFER_BYTES),
 }
 
-_SHARED = "a word of scratch that stays", "a key that stays", "buffers that may overrun"
-_SHARED += ("an export that ignores the lock",)
+_SHARED = (
+    "a word of scratch that stays",
+    "a key that stays",
+    "buffers that may overrun",
+    "an export that ignores the lock",
+)
 DEFECTS = {name: defects.ENGINE[name] for name in _SHARED} | {
     "an index that stands still": (
         "xmss/signatures.py",

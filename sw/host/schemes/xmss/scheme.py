@@ -71,9 +71,6 @@ class Xmss(Scheme[ParameterSet, Profile]):
         except BuildError as error:
             raise InputError(str(error)) from None
 
-    def about_new_key(self, params: ParameterSet, attempts: int) -> str:
-        return f"for {2**params.height:,} signatures"
-
     def usual_operations(self, params: ParameterSet) -> tuple[Any, ...]:
         return SIGNATURES if trees_fit(params) else (Operation.VERIFY,)
 
