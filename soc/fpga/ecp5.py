@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga import placers
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.toolchain import tools
 
@@ -97,12 +98,11 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
     arguments = [
         *(f"--{size}", "--package", "CABGA381", "--speed", "6", "--seed", str(seed)),
         *("--json", f"{top}.json", "--textcfg", f"{top}.config", *options),
-        *("--placer", "static"),  # It spreads the cells more evenly than the default.
-        *("--quiet", "--log", "nextpnr.log", "--report", "report.json"),
+        *("--report", "report.json"),
         "--timing-allow-fail",  # It is checked below, for a better message.
     ]
     command = [*tool_command("nextpnr-ecp5"), *arguments]
-    tools.run(f"Placing and routing for the {fpga}", command, folder)
+    placers.run(f"Placing and routing for the {fpga}", command, folder)
 
     report = json.loads((folder / "report.json").read_text())
     clocks = {
@@ -126,7 +126,7 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
 def missed_timing(how: str, folder: Path) -> BuildError:
     return BuildError(
         f"the design misses timing: {how}. Another --placer-seed may meet it. "
-        f"The slowest paths are in {folder / 'nextpnr.log'}"
+        f"The slowest paths are in {folder / placers.LOG}"
     )
 
 

@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import ecp5
+from litepqc.soc.fpga import ecp5, placers
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.stock.job import Project
 from litepqc.soc.toolchain import tools
@@ -79,15 +79,17 @@ def _steps(project: Project) -> list[list[str]]:
 def _route(project: Project, router: str, command: list[str]) -> Routed:
     folder, wanted = project.script.parent, project.clock_hz / 1e6
     if router == "nextpnr-ecp5":
-        report_file, options = "report.json", ["--report", "report.json", "--placer", "static"]
+        report_file, options = "report.json", ["--report", "report.json"]
+        run = placers.run
     else:  # LiteX asks this one for a report, but tells it nothing of the clocks.
         report_file, options = command[command.index("--report") + 1], ["--freq", str(wanted)]
-    options += ["--quiet", "--log", "nextpnr.log"]
-    (folder / "nextpnr.log").write_text("")
+        options += ["--quiet", "--log", placers.LOG]
+        run = tools.run
+    (folder / placers.LOG).write_text("")
     try:
-        tools.run(f"Placing and routing for the {project.device}", [*command, *options], folder)
+        run(f"Placing and routing for the {project.device}", [*command, *options], folder)
     except BuildError:
-        _check_use((folder / "nextpnr.log").read_text(errors="replace"), project.device)
+        _check_use((folder / placers.LOG).read_text(errors="replace"), project.device)
         raise
 
     report = json.loads((folder / report_file).read_text())

@@ -2,8 +2,8 @@
 
 import os
 import subprocess
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -18,9 +18,13 @@ def run(
     command: Command,
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    check: Callable[[], None] | None = None,
 ) -> str:
-    """Runs `command` in `folder` and returns what it printed. `what` names it in an error."""
-    return run_together(what, [command], folder, environment)[0]
+    """Runs `command` in `folder` and returns what it printed. `what` names it in an error.
+
+    `check` is called every second meanwhile, and stops it by raising an exception.
+    """
+    return run_together(what, [command], folder, environment, check)[0]
 
 
 def run_together(
@@ -28,6 +32,7 @@ def run_together(
     commands: Sequence[Command],
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
+    check: Callable[[], None] | None = None,
 ) -> list[str]:
     """As `run`, for several commands at once. A failure or an interruption stops them all."""
     with ExitStack() as running:
@@ -50,6 +55,11 @@ def run_together(
             started = [start(command) for command in commands]
         except OSError as error:
             raise BuildError(f"{what} could not start: {error}") from error
+        for process, _ in started:
+            while check and process.poll() is None:
+                check()
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(timeout=1)
         return [_output(what, process, log) for process, log in started]
 
 

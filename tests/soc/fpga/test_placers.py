@@ -1,0 +1,22 @@
+import sys
+
+import pytest
+
+from litepqc.soc.fpga import placers
+
+NEXTPNR = """
+import sys, time
+steps, placer = int(sys.argv[1]), sys.argv[sys.argv.index("--placer") + 1]
+print(placer, file=open("tried", "a"), flush=True)
+if placer == "static":
+    with open(sys.argv[sys.argv.index("--log") + 1], "w") as log:
+        log.writelines(f"Info: iter={k} steplen=1.062516\\n" for k in range(steps))
+    time.sleep(600 if steps > 1000 else 1.5)
+"""
+
+
+@pytest.mark.parametrize(("steps", "tried"), [(700, ["static"]), (4000, ["static", "heap"])])
+def test_a_placer_that_never_settles_gives_way(tmp_path, steps, tried):
+    (tmp_path / placers.LOG).write_text("Info: iter=1200 in an earlier build\n")
+    placers.run("Placing", [sys.executable, "-c", NEXTPNR, str(steps)], tmp_path)
+    assert (tmp_path / "tried").read_text().split() == tried
