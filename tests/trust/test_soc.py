@@ -19,12 +19,14 @@ SCRATCH_BYTES = 16384
 ECHOES = r"soc\.buffers_dat\d$|self\d+$"
 """What keeps nothing of its own: the ports of the simulator's RAM, which read in every cycle, and
 Migen's multiplexers, which are written like registers."""
+LAST_PUBLIC_WORD = r"_dat_r$|serialport_word$"
+"""Where that stays, once a host has read the public key."""
 
 
-def _dump(rig, soc):
+def settled_state(rig, public_bytes):
     """All state but the public key, which begins the memory, or each bank of the SDRAM."""
     rig.settle()
-    state = rig.dump(soc.memory.public_key_bytes)
+    state = rig.dump(public_bytes)
     return {name: value for name, value in state.items() if not re.search(ECHOES, name)}
 
 
@@ -34,7 +36,8 @@ def _observed(soc, defect, k):
     traces, dumps = {}, {}
     with soc.start(defect) as rig:
         for step in session(rig, soc.params, k):
-            traces[step], dumps[step] = rig.report()[:2], _dump(rig, soc)
+            traces[step] = rig.report()[:2]
+            dumps[step] = settled_state(rig, soc.memory.public_key_bytes)
     return traces, dumps
 
 
@@ -48,8 +51,8 @@ def each_command_wipes_its_scratch(soc, defect=None):
     assert differences(first["console: make a key"], second["console: make a key"])
     for step in first:
         besides = KEY_RAMS if step.endswith("key") else None
-        if step == "host: keygen":  # It ends by reading the public key, whose last word stays.
-            besides = r"_dat_r$|serialport_word$"
+        if step == "host: keygen":
+            besides = LAST_PUBLIC_WORD
         assert differences(first[step], second[step], besides) == [], step
 
 
@@ -79,7 +82,7 @@ def an_interruption_wipes_everything(soc, defect=None):
                 rig.reset()
             rig.ask("thaw")
             rig.ask("run", 2 * cycles + 1_000_000)
-            state = _dump(rig, soc)
+            state = settled_state(rig, soc.memory.public_key_bytes)
             rig.ask("hang_up")
             assert "key: none" in rig.command("info")
             return state

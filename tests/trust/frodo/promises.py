@@ -6,6 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.frodo.contract import contract_of
 from litepqc.cores.frodo.interface import Operation, Status
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.sage_ref.frodo import kem
@@ -177,6 +178,18 @@ def an_abort_keeps_the_rules_of_the_memory_port(rig):
         if not rig.step(cycles):
             rig.ask("abort")
             rig.finish(Status.ABORTED)
+
+
+def a_hang_ends_in_a_time_out_and_a_wipe(rig):
+    """A flipped bit resets the hash, so the program waits for it in vain."""
+    known = case(forms(rig)[0], 0)
+    seed(rig)
+    rig.command(Operation.LOAD_KEY, known.secret_key)
+    rig.start(Operation.DECAP, known.ciphertext)
+    rig.step(600)
+    rig.flip(rig.find(r"\.hasher\.scratch_active"))
+    rig.finish(Status.TIMED_OUT, 2 * contract_of(rig.map).time_limits[Operation.DECAP])
+    assert rig.settle() == (0, 0)
 
 
 def a_locked_key_stays_inside(rig):

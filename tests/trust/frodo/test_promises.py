@@ -1,6 +1,6 @@
 import pytest
 
-from tests.trust import designs
+from tests.trust import defects, designs
 from tests.trust.frodo import promises
 from tests.trust.frodo.designs import DEFECTS, DESIGNS, start
 from tests.trust.taint import tainted_outputs
@@ -13,6 +13,7 @@ BROKEN_BY = {
     promises.the_seeds_of_a_key_are_not_kept: "seeds that stay",
     promises.reset_and_abort_wipe_everything: "a key that stays",
     promises.an_abort_keeps_the_rules_of_the_memory_port: "a withdrawn request",
+    promises.a_hang_ends_in_a_time_out_and_a_wipe: "no time limit",
     promises.a_locked_key_stays_inside: "an export that ignores the lock",
     promises.a_key_with_a_large_entry_is_refused_wherever_that_lies: "a key that is cut to size",
     promises.misuse_is_refused: "buffers that may overrun",
@@ -41,6 +42,7 @@ def test_a_defect_breaks(promise):
 @each_promise
 def test_the_defects_are_harmless_while_they_are_off(promise):
     with start(DESIGNS["plain"], "no time limit") as rig:
+        defects.switch_on(rig, "no time limit", DEFECTS)  # A second flip switches it off.
         promise(rig)
 
 
