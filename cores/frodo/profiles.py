@@ -24,7 +24,7 @@ class Tile:
 class Profile:
     name: str
     multipliers: int
-    """Each entry of A meets eight. There are 8, 16 or 32 for each Keccak core."""
+    """Each entry of A meets eight. One Keccak core takes 8 to 32, two 32 or 64, four 128."""
     keccak_cores: int
     """Rows of A that SHAKE128 makes at a time: 1, 2 or 4. An AES set has one core, to hash with."""
     aes_rounds: int

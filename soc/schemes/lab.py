@@ -36,7 +36,7 @@ class Lab:
 
     Attributes:
         toy: The name of a set that is quick to simulate.
-        sweep: An example of a core and its `--with`.
+        sweep: An example of a core, and of its options with a `--with`.
         models: The module of the Sage models, if they are any more than plain arithmetic.
         suited: Gives the profile with which the core is built, which keeps the keys that are named.
         is_slow: Whether Amaranth's simulator may take minutes, whatever the profile.

@@ -88,7 +88,7 @@ def _fault(
 
 LAB = Lab(
     toy="FrodoKEM-32-SHAKE",
-    sweep=("matrix", "masked=false,true"),
+    sweep=("matrix", "--profile small --with multipliers=8,16"),
     models="litepqc.sage_ref.frodo.kem",
     cores=CORES,
     suited=lambda _name, _params, profile, _kept: profile,

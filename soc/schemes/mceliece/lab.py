@@ -54,7 +54,7 @@ def _exchange(
 
 LAB = Lab(
     toy="m=6,t=4,n=56",
-    sweep=("fft", "fft_lanes=1,2"),
+    sweep=("fft", "--with fft_lanes=1,2"),
     models="litepqc.sage_ref.mceliece.blocks",
     cores=CORES,
     suited=_suited,

@@ -74,7 +74,7 @@ def _experiment(
 
 LAB = Lab(
     toy="XMSS-SHA2_2_256",
-    sweep=("leaf", "lanes=4,10"),
+    sweep=("leaf", "--with lanes=4,10"),
     models=None,
     cores=CORES,
     suited=lambda _name, _params, profile, _kept: profile,

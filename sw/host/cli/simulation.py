@@ -155,7 +155,7 @@ def _list_cores(options: Namespace, params: AnySet | None) -> None:
         lines += textwrap.wrap(shown, 80, initial_indent=indent, subsequent_indent=indent)
     lines += [
         f"\nThe settings are those of profile {profile.name}, and --with changes them. Try:",
-        f"  litepqc core {lab.sweep[0]} --params {lab.toy} --with {lab.sweep[1]}",
+        f"  litepqc core {lab.sweep[0]} --params {lab.toy} {lab.sweep[1]}",
         "Another scheme's cores are listed if --params names one of its sets.",
     ]
     report(options, "\n".join(lines), cores=fields)

@@ -7,6 +7,7 @@ from itertools import groupby, islice
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
+from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes import AnySet, matching
 
 _FIELDS = {
@@ -18,6 +19,7 @@ _FIELDS = {
 _FOLDED = str.maketrans("ABCDEF", "abcdef", " \n")
 _ARRAY = re.compile(r"(?i)(?:[^{[]++|\[(?!\s*0x))*+.((?:\s*+0x\w\w\b\s*+,?)++)\s*+[]}][^{[]*+")
 _DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that begin with offsets.
+_RECORD = re.compile(r"(?im)^ *+count *+=")
 _SHORT = 32  # Fewer digits of base64 may all be hex digits by chance.
 _NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
 
@@ -87,7 +89,12 @@ def _field(log: str, kind: FileKind) -> Contents | None:
     if len(found) > 1:
         places = f"at lines {lines[0]} and {lines[1]}"
         raise InputError(f"holds 2 different {kind}s, {places}; {armour.KEEP_ONE}")
-    return Contents(text.from_hex(found[0][1], lines[0]), Form.HEX) if found else None
+    if not found:
+        return None
+    data = text.from_hex(found[0][1], lines[0])
+    if kind is FileKind.SEED and len(data) == Drbg.SEED_BYTES and _RECORD.search(log):
+        raise InputError(f"holds a seed {matching.GENERATORS_SEED}")  # A set's may be as long.
+    return Contents(data, Form.HEX)
 
 
 def _digits(log: str, kind: FileKind, expected: Collection[int]) -> Contents:

@@ -11,7 +11,7 @@ from litepqc.sw.host.schemes import SCHEMES, KemSet, kem_of
 
 ANSWERS = ("pk", "sk", "ct", "ss")
 
-_SETS = {name.lower(): name for scheme in SCHEMES for name in scheme.sets}
+_SETS = {name.lower(): name for scheme in SCHEMES for name in (*scheme.sets, *scheme.toys)}
 _TITLE = re.compile(r"\s*+# *+(?:kem/)?(\S++)")
 _LINE = re.compile(r"^ *+(?:(\w++) *+=(.*+(?:\n *+[0-9a-fA-F]++ *+$)*+)|[^\s#])", re.MULTILINE)
 

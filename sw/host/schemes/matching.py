@@ -23,14 +23,17 @@ from litepqc.sw.host.schemes import (
 TOLD_BY_SIZES: list[AnySet] = [params for scheme in SCHEMES for params in scheme.told_by_sizes]
 
 _STANDARD: list[AnySet] = [params for scheme in SCHEMES for params in scheme.sets.values()]
+NAMED: list[AnySet] = [
+    params for scheme in SCHEMES for params in (*scheme.sets.values(), *scheme.toys.values())
+]
 _SIZED = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
 
-SIGNERS: list[AnySet] = [
-    params
-    for scheme in SCHEMES
-    for params in (*scheme.sets.values(), *scheme.toys.values())
-    if isinstance(params, SignerSet)
-]
+SIGNERS: list[AnySet] = [params for params in NAMED if isinstance(params, SignerSet)]
+
+GENERATORS_SEED = (
+    "for NIST's random generator: to make its keys, "
+    "run `litepqc kat --params SET --file FILE` on the .req file"
+)
 
 
 def candidates(name: str | None) -> list[AnySet] | None:
@@ -39,7 +42,7 @@ def candidates(name: str | None) -> list[AnySet] | None:
 
 def served_by(codes: Iterable[str]) -> list[AnySet]:
     """The forms of each code that a device has an engine for."""
-    forms = {code: [params for params in _STANDARD if params.code_name == code] for code in codes}
+    forms = {code: [params for params in NAMED if params.code_name == code] for code in codes}
     return [params for code in forms for params in forms[code] or [find_set(code)]]
 
 
@@ -133,10 +136,7 @@ def _check_seed(size: int, params: AnySet) -> None:
         return
     problem = f"the seed has {size} bytes; expected {params.seed_bytes} ({params.name})"
     if size == Drbg.SEED_BYTES:
-        problem += (
-            f". A seed of {size} bytes may be for NIST's random generator: to make its keys, "
-            "run `litepqc kat --params SET --file FILE` on the .req file"
-        )
+        problem += f". A seed of {size} bytes may be {GENERATORS_SEED}"
     raise InputError(problem)
 
 

@@ -13,6 +13,7 @@ from litepqc.sw.host.cli import choices, known_answer_file, main
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.formats import Encoder, decode
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair
+from litepqc.sw.host.schemes import matching
 from tests import vectors
 from tests.sw.samples import armoured, der, export, private_key_info, public_key_info
 
@@ -147,6 +148,18 @@ def test_kat_draws_what_the_reference_drew_and_notices_a_wrong_answer(litepqc, d
     assert "FAILED: the published SHA-256" in litepqc(f"kat --params {name}", 1).out
     assert device.keygen.call_args.args[1].hex() == first["seed"]
     assert device.encap.call_args.args[2].hex() == first["encap_random"]
+
+
+def test_the_seed_of_a_record_is_not_taken_for_a_sets_own_of_that_size(litepqc, device):
+    Path("a.req").write_text(f"count = 0\nseed = {bytes(48).hex()}\n")
+    refusal = litepqc("keygen --params eFrodoKEM-640-AES --pk new.pk --sk new.sk --seed a.req", 1)
+    assert "holds a seed for NIST's random generator" in refusal.err
+    device.keygen.assert_not_called()
+
+
+def test_a_device_serves_both_forms_of_a_toy():
+    served = matching.served_by(["FrodoKEM-32-SHAKE"])
+    assert [params.name for params in served] == ["FrodoKEM-32-SHAKE", "eFrodoKEM-32-SHAKE"]
 
 
 def test_a_file_of_known_answers_names_its_set_and_one_of_round_3_is_explained(litepqc, device):

@@ -28,7 +28,7 @@ _FOREGROUND = (Activity.PRODUCT, Activity.DECRYPT, Activity.PACKING, Activity.NO
 class Frodo(Kem[ParameterSet, Profile]):
     """Four sets share the sizes of their keys, so no set is ever told by sizes."""
 
-    hardware, sets, profiles = FRODO, PARAMETER_SETS, PROFILES
+    hardware, sets, toys, profiles = FRODO, PARAMETER_SETS, TOY_SETS, PROFILES
     client = FrodoClient
     stages = (*_FOREGROUND, *(stage for stage in Activity if stage not in _FOREGROUND))
     dialects = DIALECTS

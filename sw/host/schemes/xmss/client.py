@@ -105,14 +105,16 @@ class XmssClient(Client[ParameterSet]):
             part, flags = following, _Part.RESUMED
 
     def _next_part(self, message: BinaryIO) -> bytes:
-        part, more = b"", cast("bytes | None", None)
-        while len(part) < self.input_bytes and more != b"":
+        part = b""
+        while len(part) < self.input_bytes:
             try:
                 more = cast("bytes | None", message.read(self.input_bytes - len(part)))
             except (OSError, ValueError) as error:
                 raise InputError(f"the message cannot be read: {error}") from error
             if more is None:
                 raise InputError("the message's stream must block until it has bytes, or ends")
+            if not more:
+                break
             part += more
         return part
 
