@@ -41,7 +41,8 @@ class RoutedBuild:
     block_rams: int
     mhz: float
     clock_hz: int
-    minutes: int
+    minutes: int | None
+    """None if it was not timed with the tools that `build` installs."""
     scheme: str = "mceliece"
     beside: tuple[RoutedEngine, ...] = ()
     dsps: int = 0

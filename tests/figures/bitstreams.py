@@ -83,7 +83,7 @@ def table():
         [
             *(f"`{b.board}`", " and ".join(_names(b)), b.seed, b.luts, b.flip_flops),
             *(f"{b.block_rams} of {BOARDS[b.board].block_rams}", b.dsps),
-            *(f"{b.mhz:.1f}", f"{b.clock_hz / 1e6:g}", b.minutes),
+            *(f"{b.mhz:.1f}", f"{b.clock_hz / 1e6:g}", b.minutes or ""),
         ]
         for b in routed.routed_builds()
     ]
