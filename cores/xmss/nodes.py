@@ -5,6 +5,7 @@ from typing import Any
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import exact_log2
 
 from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import Pack, Unpack, fires, forward
@@ -13,6 +14,9 @@ from litepqc.cores.xmss.params import CHAINS
 
 NODE = range(256)
 PAIR_PLACE = data.StructLayout({"turn": range(TURNS), "node": NODE})
+_BANKS = 2
+"""RAMs for each half of a pair. Shallower ones would be wiped sooner, but nextpnr's static placer
+cannot part four RAMs whose wiring is the same."""
 
 
 class Node(enum.IntEnum):
@@ -74,7 +78,7 @@ class Nodes(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        words = [ram(32, self.count) for _ in range(2 * TURNS)]  # Shallow RAMs are soon wiped.
+        words = [ram(32, self.count * TURNS // _BANKS) for _ in range(2 * _BANKS)]
         m.submodules += words
         writing = self._take(m, [each.write_port() for each in words])
         reading = self._give(m, [each.read_port() for each in words])
@@ -98,9 +102,9 @@ class Nodes(wiring.Component):
         for half in range(2):
             writing = self.write.valid | coming & (word[2] == half)
             value = Mux(self.write.valid, pair.pair[half], incoming)
-            for turn, port in enumerate(ports[half::2]):
-                m.d.comb += port.en.eq(writing & (place.turn == turn))
-                m.d.comb += [port.addr.eq(place.node), port.data.eq(value)]
+            for bank, port in enumerate(ports[half::2]):
+                m.d.comb += port.en.eq(writing & (_bank(place) == bank))
+                m.d.comb += [port.addr.eq(_row(place)), port.data.eq(value)]
         return pack.o.valid
 
     def _give(self, m: Module, ports: list[Any]) -> Value:
@@ -119,13 +123,13 @@ class Nodes(wiring.Component):
             m.d.sync += [word.eq(word + 1), left.eq(left - 1), running.eq(left != 1)]
 
         place: Any = Signal(PAIR_PLACE)
-        turn = Signal.like(place.turn)
+        bank = Signal(range(_BANKS))
         m.d.comb += place.eq(Mux(running, _place(word), self.read))
         with m.If(moving):
-            m.d.sync += turn.eq(place.turn)
+            m.d.sync += bank.eq(_bank(place))
         for port in ports:
-            m.d.comb += [port.en.eq(moving), port.addr.eq(place.node)]
-        m.d.comb += self.pair.eq(Cat(port.data for port in ports).word_select(turn, PAIR.size))
+            m.d.comb += [port.en.eq(moving), port.addr.eq(_row(place))]
+        m.d.comb += self.pair.eq(Cat(port.data for port in ports).word_select(bank, PAIR.size))
         for sink in (self.words_o, unpack.i):
             m.d.comb += [sink.valid.eq(full), sink.payload.eq(big_endian(self.pair[half]))]
         return running | full
@@ -133,3 +137,11 @@ class Nodes(wiring.Component):
 
 def _place(word: Value) -> Value:
     return Cat(~word[:2], word[3:])
+
+
+def _bank(place: data.View) -> Value:
+    return place.as_value()[: exact_log2(_BANKS)]
+
+
+def _row(place: data.View) -> Value:
+    return place.as_value()[exact_log2(_BANKS) :]

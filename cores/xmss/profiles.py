@@ -13,7 +13,7 @@ class Profile:
 
 
 FAST = Profile("fast", lanes=34, port_width=32)
-BALANCED = Profile("balanced", lanes=23, port_width=32)
-SMALL = Profile("small", lanes=10, port_width=32)
+BALANCED = Profile("balanced", lanes=17, port_width=32)
+SMALL = Profile("small", lanes=8, port_width=32)
 
 PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}

@@ -6,7 +6,7 @@ from litepqc.soc.fpga.boards import SOC_SIZE, Size
 from litepqc.soc.fpga.named_profiles import NamedProfiles
 from litepqc.soc.schemes.xmss.engine_source import memory_map
 
-_FIXED, _LANE = Size(6_500, 3_500, 10), Size(1_100, 1_170, 0)
+_FIXED, _LANE = Size(6_500, 3_500, 7), Size(1_100, 1_170, 0)
 
 
 def predict_size(memory: MemoryMap) -> Size:
