@@ -103,8 +103,8 @@ class Nodes(wiring.Component):
             writing = self.write.valid | coming & (word[2] == half)
             value = Mux(self.write.valid, pair.pair[half], incoming)
             for bank, port in enumerate(ports[half::2]):
-                m.d.comb += port.en.eq(writing & (_bank(place) == bank))
-                m.d.comb += [port.addr.eq(_row(place)), port.data.eq(value)]
+                m.d.comb += port.en.eq(writing & (_bank(place.as_value()) == bank))
+                m.d.comb += [port.addr.eq(_row(place.as_value())), port.data.eq(value)]
         return pack.o.valid
 
     def _give(self, m: Module, ports: list[Any]) -> Value:
@@ -126,9 +126,9 @@ class Nodes(wiring.Component):
         bank = Signal(range(_BANKS))
         m.d.comb += place.eq(Mux(running, _place(word), self.read))
         with m.If(moving):
-            m.d.sync += bank.eq(_bank(place))
+            m.d.sync += bank.eq(_bank(place.as_value()))
         for port in ports:
-            m.d.comb += [port.en.eq(moving), port.addr.eq(_row(place))]
+            m.d.comb += [port.en.eq(moving), port.addr.eq(_row(place.as_value()))]
         m.d.comb += self.pair.eq(Cat(port.data for port in ports).word_select(bank, PAIR.size))
         for sink in (self.words_o, unpack.i):
             m.d.comb += [sink.valid.eq(full), sink.payload.eq(big_endian(self.pair[half]))]
@@ -139,9 +139,9 @@ def _place(word: Value) -> Value:
     return Cat(~word[:2], word[3:])
 
 
-def _bank(place: data.View) -> Value:
-    return place.as_value()[: exact_log2(_BANKS)]
+def _bank(place: Value) -> Value:
+    return place[: exact_log2(_BANKS)]
 
 
-def _row(place: data.View) -> Value:
-    return place.as_value()[exact_log2(_BANKS) :]
+def _row(place: Value) -> Value:
+    return place[exact_log2(_BANKS) :]
