@@ -45,7 +45,9 @@ bool made = mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET == MCELIEC
 Data are the standard's bytes, the first in the low bits of a word: the bytes `01 02 03 04` are the
 word `0x04030201`. The one exception is a public key, whose `MCELIECE_ROWS` rows of
 `MCELIECE_ROW_BYTES` lie `MCELIECE_ROW_STRIDE` bytes apart.
+"""
 
+_OTHER_SCHEMES = """\
 ## FrodoKEM
 
 Its engine has the same registers at the same offsets, as `frodo_*`, and works in `frodo_buffers`.
@@ -62,8 +64,7 @@ Its engine has those registers too, as `xmss_*`, and works in `xmss_buffers`. It
 `xmss_command`, bit 4 is `resumed`, for each part but the first, and bit 5 is `more`, for each but
 the last. An index in memory has 8 bytes, the highest first, even where it begins a signature.
 `xmss_attempts` counts the trees that were built, and `xmss_cycles` wraps at 2^32.
-
-{{xmss}}"""
+"""
 
 _OWN_MEANINGS: dict[str, Any] = {"mceliece": mceliece, "frodo": frodo, "xmss": xmss}
 """Each scheme's `OPERATIONS` and `STATUSES`. The two tables below have those that all share."""
@@ -159,14 +160,14 @@ def code_tables(name: str = "mceliece") -> str:
 def page() -> str:
     soc = SimulatedTarget(PARAMETER_SETS["mceliece348864"], SMALL, BOARDS["ulx3s-85f"], None)
     soc.finalize()
-    parts = [_INTRODUCTION.replace("{xmss}", _own_table("xmss")), code_tables()]
+    parts = [_INTRODUCTION, code_tables()]
     for name, purpose in _PERIPHERALS.items():
         parts += [
             f"## `{name}`\n",
             f"{purpose} Offsets are from `CSR_{name.upper()}_BASE`.\n",
             register_table(name, soc.csr_regions[name].obj),
         ]
-    return "\n".join(parts)
+    return "\n".join([*parts, _OTHER_SCHEMES, _own_table("xmss")])
 
 
 if __name__ == "__main__":
