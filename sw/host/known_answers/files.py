@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import text
 from litepqc.sw.host.known_answers.records import ALL_RECORDS, Drbg, Record
-from litepqc.sw.host.schemes import SCHEMES, KemSet, kem_of
+from litepqc.sw.host.schemes import KemSet, kem_of, matching
 
 ANSWERS = ("pk", "sk", "ct", "ss")
 
-_SETS = {name.lower(): name for scheme in SCHEMES for name in (*scheme.sets, *scheme.toys)}
+_SETS = {params.name.lower(): params.name for params in matching.NAMED}
 _TITLE = re.compile(r"\s*+# *+(?:kem/)?(\S++)")
 _LINE = re.compile(r"^ *+(?:(\w++) *+=(.*+(?:\n *+[0-9a-fA-F]++ *+$)*+)|[^\s#])", re.MULTILINE)
 
