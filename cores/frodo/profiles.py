@@ -5,6 +5,19 @@ from dataclasses import dataclass
 from litepqc.cores.frodo.params import SIDE, Lattice
 
 MOST_LANES = 4
+_COUNTS = {
+    "multipliers": (8, 16, 32, 64, 128),
+    "keccak_cores": (1, 2, 4),
+    "aes_rounds": (1, 2, 5, 10),
+    "port_width": (16, 32, 64, 128, 256, 512),
+}
+
+
+def check_count(key: str, count: int) -> None:
+    """Raises a `ValueError` unless that setting of a profile can have this `count`."""
+    *most, last = _COUNTS[key]
+    if count not in _COUNTS[key]:
+        raise ValueError(f"{key} must be {', '.join(map(str, most))} or {last}, not {count}")
 
 
 @dataclass(frozen=True)
@@ -37,10 +50,8 @@ class Profile:
     def tile(self, lattice: Lattice) -> Tile:
         """Raises a `ValueError` for settings that do not go together."""
         cores, multipliers = self.keccak_cores, self.multipliers
-        if cores not in (1, 2, 4):
-            raise ValueError(f"keccak_cores must be 1, 2 or 4, not {cores}")
-        if self.aes_rounds not in (1, 2, 5, 10):
-            raise ValueError(f"aes_rounds must be 1, 2, 5 or 10, not {self.aes_rounds}")
+        check_count("keccak_cores", cores)
+        check_count("aes_rounds", self.aes_rounds)
         counts = [SIDE * cores * lanes for lanes in (1, 2, MOST_LANES) if lanes >= cores]
         if multipliers not in counts:
             raise ValueError(

@@ -4,6 +4,7 @@ The static placer has no limit on its steps, and never ends if some block RAMs s
 another. The usual one then takes over.
 """
 
+from contextlib import suppress
 from pathlib import Path
 
 from litepqc.soc.toolchain import tools
@@ -17,7 +18,7 @@ class _UnsettledError(Exception):
     pass
 
 
-def run(what: str, command: tools.Command, folder: Path) -> None:
+def run(what: str, command: tools.Command, folder: Path, *, static: bool = True) -> None:
     """`command` lacks the options for the placer and the log, which is `LOG` in `folder`."""
     log, command = folder / LOG, [*command, "--quiet", "--log", LOG]
 
@@ -26,7 +27,8 @@ def run(what: str, command: tools.Command, folder: Path) -> None:
             raise _UnsettledError
 
     log.write_text("")
-    try:
-        tools.run(what, [*command, "--placer", "static"], folder, check=check)
-    except _UnsettledError:
-        tools.run(what, [*command, "--placer", "heap"], folder)
+    if static:
+        with suppress(_UnsettledError):
+            tools.run(what, [*command, "--placer", "static"], folder, check=check)
+            return
+    tools.run(what, command, folder)

@@ -90,5 +90,17 @@ def known_clock(board: Board, *memories: AnyMemory) -> int:
     return CLOCK_HZ
 
 
+def highest_mhz(memory: AnyMemory) -> float:
+    """That an engine of these sizes has met, or if none is routed, any of its scheme."""
+    scheme = scheme_of(memory)
+    met = [
+        (engine.sizes == scheme.sizes(memory), build.mhz)
+        for build in routed_builds()
+        for engine in build.engines
+        if engine.scheme == scheme.name
+    ]
+    return max(met)[1]
+
+
 def _builds_on(board: Board) -> list[RoutedBuild]:
     return [build for build in routed_builds() if (build.board, build.seed) == (board.name, SEED)]

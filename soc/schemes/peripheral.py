@@ -7,7 +7,7 @@ from litex.soc.integration.soc import SoC, SoCRegion
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Window
-from litepqc.soc.fpga.routed import routed_builds
+from litepqc.soc.fpga.routed import highest_mhz
 from litepqc.soc.peripherals import accelerator
 from litepqc.soc.peripherals.memory import MemoryPort, Ram, SdramWindow
 from litepqc.soc.peripherals.noise import RingOscillators, TestedNoise, sample_cycles, share_noise
@@ -87,7 +87,7 @@ def add_engine(
     added.set_strap(build.params)
     if clock_domain != "sys":
         added.move_engine(clock_domain, int(soc.sys_clk_freq))
-    _check_clock(soc.sys_clk_freq if clock_domain == "sys" else clock_hz)
+    _check_clock(soc.sys_clk_freq if clock_domain == "sys" else clock_hz, memory)
     if noise:  # These connections take the place of those that an earlier call has made.
         added.takes_rings = True
         takers = [engine for engine in engines_of(soc) if engine.takes_rings]
@@ -104,8 +104,8 @@ def add_engine(
     return added
 
 
-def _check_clock(hz: float | None) -> None:
-    highest = max(build.mhz for build in routed_builds())
+def _check_clock(hz: float | None, memory: AnyMemory) -> None:
+    highest = highest_mhz(memory)
     if hz and hz > highest * 1e6:
         LOGGER.warning(
             f"The engine's clock is {hz / 1e6:g} MHz, and the highest that it has been seen to "

@@ -78,16 +78,13 @@ def _steps(project: Project) -> list[list[str]]:
 
 def _route(project: Project, router: str, command: list[str]) -> Routed:
     folder, wanted = project.script.parent, project.clock_hz / 1e6
-    if router == "nextpnr-ecp5":
+    if for_ecp5 := router == "nextpnr-ecp5":
         report_file, options = "report.json", ["--report", "report.json"]
-        run = placers.run
     else:  # LiteX asks this one for a report, but tells it nothing of the clocks.
         report_file, options = command[command.index("--report") + 1], ["--freq", str(wanted)]
-        options += ["--quiet", "--log", placers.LOG]
-        run = tools.run
-    (folder / placers.LOG).write_text("")
+    what = f"Placing and routing for the {project.device}"
     try:
-        run(f"Placing and routing for the {project.device}", [*command, *options], folder)
+        placers.run(what, [*command, *options], folder, static=for_ecp5)
     except BuildError:
         _check_use((folder / placers.LOG).read_text(errors="replace"), project.device)
         raise

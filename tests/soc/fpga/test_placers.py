@@ -6,7 +6,7 @@ from litepqc.soc.fpga import placers
 
 NEXTPNR = """
 import sys, time
-steps, placer = int(sys.argv[1]), sys.argv[sys.argv.index("--placer") + 1]
+steps, placer = int(sys.argv[1]), sys.argv[-1] if "--placer" in sys.argv else "usual"
 print(placer, file=open("tried", "a"), flush=True)
 if placer == "static":
     with open(sys.argv[sys.argv.index("--log") + 1], "w") as log:
@@ -15,7 +15,7 @@ if placer == "static":
 """
 
 
-@pytest.mark.parametrize(("steps", "tried"), [(700, ["static"]), (4000, ["static", "heap"])])
+@pytest.mark.parametrize(("steps", "tried"), [(700, ["static"]), (4000, ["static", "usual"])])
 def test_a_placer_that_never_settles_gives_way(tmp_path, steps, tried):
     (tmp_path / placers.LOG).write_text("Info: iter=1200 in an earlier build\n")
     placers.run("Placing", [sys.executable, "-c", NEXTPNR, str(steps)], tmp_path)

@@ -14,6 +14,7 @@ from migen import ClockDomain, Signal
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, SMALL
 from litepqc.soc.errors import BuildError
+from litepqc.soc.fpga.routed import routed_builds
 from litepqc.soc.schemes.mceliece.engine_source import MODULE
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 from tests import toys
@@ -118,6 +119,15 @@ def test_it_logs_what_it_does_to_main_ram_and_warns_of_a_high_clock(caplog):
         add_mceliece(soc, TOY, toys.PROFILES["narrow"], instantiate=False, **options)
         assert "main_ram is halved to 16 MiB" in caplog.text
         assert caplog.text.count("The engine's clock is 125 MHz") == warnings
+
+
+def test_the_toys_clock_does_not_vouch_for_a_standard_set(caplog):
+    met = {build.params: build.mhz for build in routed_builds()}
+    assert met["m=6,t=4,n=56f"] > met["mceliece460896f"] + 1
+    options = {"clock_domain": "brisk", "clock_hz": 1e6 * (met["mceliece460896f"] + 1)}
+    params = PARAMETER_SETS["mceliece460896"]
+    add_mceliece(own_soc(16, size=None), params, SMALL, instantiate=False, **options)
+    assert f"seen to meet is {met['mceliece460896f']:g}" in caplog.text
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def a_reset_in_key_generation_wipes_everything(subject, defect=None):
     assert differences(dump(0), dump(1)) == []
 
 
-def the_bus_shows_no_part_of_a_locked_key(subject, defect=None):
+def the_bus_shows_no_part_of_a_locked_key(subject, defect=None, edit=None):
     """During key generation and after it, runs may differ only in what is public."""
 
     def sweep(rig):
@@ -82,7 +82,7 @@ def the_bus_shows_no_part_of_a_locked_key(subject, defect=None):
         return {name: rig.sweep(*region) for name, region in regions.items()}
 
     def sweeps(k):
-        with subject.start(defect) as rig:
+        with subject.start(defect, edit) as rig:
             cycles = _cycles_of_a_key(rig, subject)
             rig.command(f"entropy {Random(k).randbytes(32).hex()}")
             rig.command("lock")
@@ -129,6 +129,13 @@ def test_a_toy_board_keeps(subject, promise):
 def test_a_defect_breaks(subject, promise, defect):
     with pytest.raises(AssertionError):
         promise(subject, defect)
+
+
+def test_a_secret_that_is_written_after_the_public_key_shows_on_the_bus():
+    line = "    machine.wipe(matrix)\n"
+    edit = "frodo/keys.py", line, line + "    machine.recall(machine.rejection, outlet.bytes)\n"
+    with pytest.raises(AssertionError, match="frodo_buffers"):
+        the_bus_shows_no_part_of_a_locked_key(SUBJECTS["frodo"], edit=edit)
 
 
 @each_subject

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS, ParameterSet
-from litepqc.cores.frodo.profiles import PROFILES, Profile
+from litepqc.cores.frodo.profiles import PROFILES, Profile, check_count
 from litepqc.soc.schemes.frodo.scheme import FRODO
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
@@ -16,12 +16,6 @@ from litepqc.sw.host.schemes.frodo.dialects import DIALECTS
 from litepqc.sw.host.schemes.scheme import Buffers, Kem
 
 _BY_LOWER_CASE = {name.lower(): params for name, params in (PARAMETER_SETS | TOY_SETS).items()}
-_COUNTS = {
-    "multipliers": (8, 16, 32, 64, 128),
-    "keccak_cores": (1, 2, 4),
-    "aes_rounds": (1, 2, 5, 10),
-    "port_width": (16, 32, 64, 128, 256, 512),
-}
 _FOREGROUND = (Activity.PRODUCT, Activity.DECRYPT, Activity.PACKING, Activity.NOISE)
 
 
@@ -74,9 +68,10 @@ class Frodo(Kem[ParameterSet, Profile]):
         return Buffers(1, key, key, outputs)
 
     def check_count(self, key: str, count: int) -> None:
-        *most, last = _COUNTS[key]
-        if count not in _COUNTS[key]:
-            raise InputError(f"{key} must be {', '.join(map(str, most))} or {last}, not {count}")
+        try:
+            check_count(key, count)
+        except ValueError as error:
+            raise InputError(str(error)) from None
 
     def check_profile(self, profile: Profile, given: Collection[str]) -> None:
         try:
