@@ -52,6 +52,8 @@ class Machine(Program, Generic[_Hasher]):
         ports: Memory ports for the scheme's own units. The writer and the reader go before them.
     """
 
+    buffered_store = False
+
     def __init__(
         self,
         contract: Contract,
@@ -70,7 +72,7 @@ class Machine(Program, Generic[_Hasher]):
         self.secret_key = range(key_bytes)
         self.random_state = range(key_bytes, key_bytes + STATE_BYTES)
         self.spare = range(self.random_state.stop, self.random_state.stop + spare_bytes)
-        self.store = self.add("store", Store(self.spare.stop))
+        self.store = self.add("store", Store(self.spare.stop, buffered=self.buffered_store))
         self.hasher = self.add("hasher", hasher)
 
         port = (self.window.address_width, self.window.width)

@@ -1,11 +1,11 @@
 """The RAM that holds the engine's secrets."""
 
-from amaranth import Module, Mux, Signal, Value
+from amaranth import Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import fires
+from litepqc.cores.common.streams import Buffer, fires, forward
 
 
 class Store(wiring.Component):
@@ -18,6 +18,8 @@ class Store(wiring.Component):
         i: Bytes to write.
         o: Bytes read, without limit.
         poke: A byte of `data` for any `address`. It waits while `i` is valid.
+
+    If it is `buffered`, the first byte is a cycle later, and the RAM may lie far from its reader.
     """
 
     seek: stream.Interface
@@ -25,8 +27,8 @@ class Store(wiring.Component):
     o: stream.Interface
     poke: stream.Interface
 
-    def __init__(self, size: int) -> None:
-        self.size = size
+    def __init__(self, size: int, *, buffered: bool = False) -> None:
+        self.size, self.buffered = size, buffered
         place = data.StructLayout({"address": range(size), "read": 1, "backwards": 1})
         super().__init__(
             {
@@ -45,6 +47,7 @@ class Store(wiring.Component):
         read, write = memory.read_port(), memory.write_port()
         seek, reading = self.seek.payload, Signal()
         address = self._pointer(m, self.seek.valid & ~seek.read, fires(self.i))
+        output = self._buffer(m) if self.buffered else self.o
         m.d.comb += [
             self.seek.ready.eq(1),
             self.i.ready.eq(1),
@@ -52,15 +55,21 @@ class Store(wiring.Component):
             write.en.eq(self.i.valid | self.poke.valid),
             write.addr.eq(Mux(self.i.valid, address, self.poke.payload.address)),
             write.data.eq(Mux(self.i.valid, self.i.payload, self.poke.payload.data)),
-            read.en.eq(reading & (self.o.ready | ~self.o.valid)),
+            read.en.eq(reading & (output.ready | ~output.valid)),
             read.addr.eq(self._pointer(m, self.seek.valid & seek.read, read.en)),
-            self.o.payload.eq(read.data),
+            output.payload.eq(read.data),
         ]
         with m.If(read.en):
-            m.d.sync += self.o.valid.eq(1)
+            m.d.sync += output.valid.eq(1)
         with m.If(self.seek.valid):
-            m.d.sync += [reading.eq(seek.read), self.o.valid.eq(0)]
+            m.d.sync += [reading.eq(seek.read), output.valid.eq(0)]
         return m
+
+    def _buffer(self, m: Module) -> stream.Interface:
+        buffer = Buffer(8)
+        m.submodules.buffer = ResetInserter(self.seek.valid)(buffer)
+        forward(m, buffer.o, self.o)
+        return buffer.i
 
     def _pointer(self, m: Module, seeking: Value, moving: Value) -> Signal:
         address, backwards, seek = Signal(range(self.size)), Signal(), self.seek.payload

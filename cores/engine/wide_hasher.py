@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.streams import Unpack, fires, forward, increment
+from litepqc.cores.common.streams import Buffer, Unpack, fires, forward, increment
 from litepqc.cores.hashes.shake import SUFFIX
 from litepqc.cores.hashes.sponge import Sponge
 
@@ -57,15 +57,20 @@ class WideHasher(wiring.Component):
         forward(m, self.seeds, sponge.seeds)
         m.submodules.gather = ResetInserter(sponge.restart)(self._gather())
 
-        unpack = Unpack(8, sponge.width // 8)
+        # The sponge's sequencer lies among its states, far from all that takes its output.
+        buffer = Buffer(sponge.o.payload.shape())
+        m.submodules.buffer = ResetInserter(sponge.restart)(buffer)
+        forward(m, sponge.o, buffer.i)
+
+        output, unpack = buffer.o, Unpack(8, sponge.width // 8)
         m.submodules.unpack = ResetInserter(sponge.restart)(unpack)
         forward(m, unpack.o, self.bytes)
         for sink in (unpack.i, self.words):
-            m.d.comb += [sink.valid.eq(sponge.o.valid), sink.payload.eq(sponge.o.payload[0])]
+            m.d.comb += [sink.valid.eq(output.valid), sink.payload.eq(output.payload[0])]
         m.d.comb += [
-            self.runs.valid.eq(sponge.o.valid),
-            self.runs.payload.eq(sponge.o.payload),
-            sponge.o.ready.eq(unpack.i.ready | self.words.ready | self.runs.ready),
+            self.runs.valid.eq(output.valid),
+            self.runs.payload.eq(output.payload),
+            output.ready.eq(unpack.i.ready | self.words.ready | self.runs.ready),
             self.busy.eq(sponge.i.valid | self.i.valid | self.bytes.ready | self.words.ready),
         ]
         return m

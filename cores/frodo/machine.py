@@ -36,6 +36,8 @@ class FrodoMachine(WordMachine[WideHasher]):
         seed_a, key_hash, session_key, noise_seed, salt: Spare ones, for the time of one command.
     """
 
+    buffered_store = True
+
     def __init__(self, contract: Contract, job: Job, memory: MemoryMap) -> None:
         self.lattice, self.profile = lattice, profile = memory.lattice, memory.profile
         self.tile = tile = profile.tile(lattice)

@@ -73,7 +73,7 @@ class Multipliers(wiring.Component):
         # `steps[k]` is the step of k cycles ago. A cycle without one adds zeros.
         steps: list[Any] = [self.step.payload, Signal.like(self.step.payload, name="taken")]
         m.d.sync += steps[1].eq(Mux(self.step.valid, self.step.payload, 0))
-        adding = 5 + exact_log2(self.tile.lanes)
+        adding = 7 + exact_log2(self.tile.lanes)
         while len(steps) < adding + 2:
             steps.append(delayed(m, steps[-1]))
         under_way = Signal(len(steps))
@@ -89,7 +89,7 @@ class Multipliers(wiring.Component):
         return m
 
     def _arrange(self, m: Module, tile: Any) -> list[list[Value]]:  # noqa: ANN401 - a view
-        """The entry for each multiplier of a bank, two cycles later.
+        """The entry for each multiplier of a bank, three cycles later.
 
         One tree of adders serves both modes. It sums over the first index, so `by_rows` each square
         of the tile is transposed.
@@ -97,7 +97,7 @@ class Multipliers(wiring.Component):
         rows = self.tile.rows
         return [
             [
-                delayed(m, Mux(self.mode.by_rows, tile[k % rows][k - k % rows + r], tile[r][k]), 2)
+                delayed(m, Mux(self.mode.by_rows, tile[k % rows][k - k % rows + r], tile[r][k]), 3)
                 for k in range(self.tile.lanes)
             ]
             for r in range(rows)
@@ -131,15 +131,18 @@ class Multipliers(wiring.Component):
         secrets: Any,  # noqa: ANN401 - a view
         group: Value,
     ) -> tuple[list[Value], list[Value]]:
-        """One bank's sum for each column of the tile, and its dot product for each row."""
+        """One bank's sum for each column of the tile, and its dot product for each row.
+
+        A multiplier has two registers on each side, so that one of them can lie beside it.
+        """
         mode, rows, lanes = self.mode, self.tile.rows, self.tile.lanes
         products: list[Value] = []
         for r in range(rows):
             of_row = Array(secrets[k] for k in range(r, lanes, rows))[group]
             for k in range(lanes):
                 secret = Mux(mode.by_rows, secrets[k - k % rows + r], of_row)
-                factor = delayed(m, Mux(mode.unit, 0 if r else mode.unit, secret))
-                products.append(delayed(m, (entries[r][k] * factor)[:16]))
+                factor = delayed(m, Mux(mode.unit, 0 if r else mode.unit, secret), 2)
+                products.append(delayed(m, (entries[r][k] * factor)[:16], 2))
 
         columns = _folded(m, products, lanes)
         dots = _folded(m, columns, rows)

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import placers
+from litepqc.soc.fpga import floorplan, placers
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.toolchain import tools
 
@@ -102,6 +102,7 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
         "--timing-allow-fail",  # It is checked below, for a better message.
     ]
     command = [*tool_command("nextpnr-ecp5"), *arguments]
+    floorplan.place_multipliers(folder / f"{top}.json", top, fpga)
     placers.run(f"Placing and routing for the {fpga}", command, folder)
 
     report = json.loads((folder / "report.json").read_text())

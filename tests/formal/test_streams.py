@@ -51,6 +51,7 @@ BLOCKS = {
     "writer": lambda: dma.Writer(3, 16),
     "arbiter": lambda: dma.Arbiter(3, 8, clients=3),
     "store": lambda: Store(4),
+    "buffered store": lambda: Store(4, buffered=True),
     "supervisor": lambda: Supervisor(ENGINE, 8),
     "multiplier": lambda: gf.Multiplier(FIELD),
     "serial inverter": lambda: Inverter(FIELD, pipelined=False),
@@ -99,6 +100,7 @@ CONTRACTS = {
     "shake": {"withdrawal": lambda m, shake: shake.restart},
     "serial shake": {"withdrawal": lambda m, shake: shake.restart},
     "store": {"withdrawal": lambda m, store: store.seek.valid},
+    "buffered store": {"withdrawal": lambda m, store: store.seek.valid},
     "reader of words": READER | {"unused": ["bytes"]},
     "reader of bytes": READER | {"unused": ["words"]},
     "decryptor": {
