@@ -1,5 +1,6 @@
 """A target's `usb_acm`, from LUNA. LiteX 2024.12 takes it from a package that pip cannot fetch."""
 
+import re
 from types import SimpleNamespace
 from typing import Any
 
@@ -19,6 +20,8 @@ from litepqc.soc.toolchain.cache import stored
 _MODULE = "usb_serial"
 _VENDOR, _PRODUCT = 0x1209, 0x0001  # Those that pid.codes sets aside for private tests.
 _BYTES = stream.Signature(8)
+_LINES = {"sensed": In(2), "driven": Out(2), "drives": Out(2), "pullup": Out(1)}
+_SIGNATURE = wiring.Signature({"i": In(_BYTES), "o": Out(_BYTES), "sampling": In(1), **_LINES})
 
 
 class UsbSerial(wiring.Component):
@@ -33,8 +36,7 @@ class UsbSerial(wiring.Component):
     pullup: Signal
 
     def __init__(self) -> None:
-        lines = {"sensed": In(2), "driven": Out(2), "drives": Out(2), "pullup": Out(1)}
-        super().__init__({"i": In(_BYTES), "o": Out(_BYTES), "sampling": In(1), **lines})
+        super().__init__(_SIGNATURE)
 
     def elaborate(self, platform: object) -> Module:
         from luna.gateware.usb.devices.acm import USBSerialDevice
@@ -62,13 +64,17 @@ class UsbSerial(wiring.Component):
         return m
 
 
+def usb_verilog() -> str:
+    """That of `UsbSerial`, less the address in memory by which LUNA names a second endpoint."""
+    return re.sub(r"(?<=Endpoint)_\d+", "_2", to_verilog(UsbSerial(), _MODULE))
+
+
 class _Phy(LiteXModule):
     """`UsbSerial` on the pads `usb`, and on the target's clocks `usb_12` and `usb_48`."""
 
     def __init__(self, platform: Any) -> None:  # noqa: ANN401
         self.sink, self.source = Endpoint([("data", 8)]), Endpoint([("data", 8)])
-        component, pads = UsbSerial(), platform.request("usb")
-        usb = Ports(component.signature)
+        usb, pads = Ports(_SIGNATURE), platform.request("usb")
         for k, pad in enumerate((pads.d_p, pads.d_n)):
             pin = TSTriple()
             self.specials += pin.get_tristate(pad)
@@ -89,7 +95,7 @@ class _Phy(LiteXModule):
             usb["o.ready"].eq(self.source.ready),
         ]
         self.specials += usb.instance(_MODULE, "usb_12")
-        platform.add_source(str(stored(f"{_MODULE}.v", to_verilog(component, _MODULE))))
+        platform.add_source(str(stored(f"{_MODULE}.v", usb_verilog())))
 
 
 def add_usb_serial(soc: Any, name: str, fifo_depth: int) -> None:  # noqa: ANN401

@@ -4,7 +4,7 @@ import pytest
 from amaranth import ClockDomain, ClockSignal, Module
 from amaranth.sim import Simulator
 
-from litepqc.soc.stock.usb_serial import UsbSerial
+from litepqc.soc.stock.usb_serial import UsbSerial, usb_verilog
 
 J, K, SE0 = 0b01, 0b10, 0b00  # D+ is the lower bit.
 OUT, IN, DATA0, ACK, NAK = 0x1, 0x9, 0x3, 0x2, 0xA
@@ -93,3 +93,7 @@ def test_bytes_cross_in_both_directions():
     simulator.add_testbench(host)
     simulator.add_process(reader)
     simulator.run()
+
+
+def test_its_verilog_is_the_same_each_time():
+    assert usb_verilog() == usb_verilog()
