@@ -4,7 +4,7 @@ from amaranth import Cat, Module, Mux, ResetInserter, Signal
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.streams import Buffer, Unpack, fires, forward, increment
+from litepqc.cores.common.streams import Buffer, fires, forward, increment
 from litepqc.cores.hashes.shake import SUFFIX
 from litepqc.cores.hashes.sponge import Sponge
 
@@ -55,29 +55,42 @@ class WideHasher(wiring.Component):
         m.submodules.sponge = sponge = self._sponge
         m.d.sync += [sponge.restart.eq(self.restart), sponge.shake128.eq(self.shake128)]
         forward(m, self.seeds, sponge.seeds)
-        m.submodules.gather = ResetInserter(sponge.restart)(self._gather())
 
-        # The sponge's sequencer lies among its states, far from all that takes its output.
-        buffer = Buffer(sponge.o.payload.shape())
-        m.submodules.buffer = ResetInserter(sponge.restart)(buffer)
-        forward(m, sponge.o, buffer.i)
+        # The sponge's sequencer lies among its states, far from all that gives and takes words.
+        into, out_of = Buffer(sponge.i.payload.shape()), Buffer(sponge.o.payload.shape())
+        forward(m, into.o, sponge.i)
+        forward(m, sponge.o, out_of.i)
+        parts = {
+            "gather": self._gather(into.i),
+            "into": into,
+            "out_of": out_of,
+            "spread": self._spread(out_of.o),
+        }
+        for name, part in parts.items():
+            m.submodules[name] = ResetInserter(sponge.restart)(part)
+        m.d.comb += self.busy.eq(
+            sponge.i.valid | self.i.valid | self.bytes.ready | self.words.ready
+        )
+        return m
 
-        output, unpack = buffer.o, Unpack(8, sponge.width // 8)
-        m.submodules.unpack = ResetInserter(sponge.restart)(unpack)
-        forward(m, unpack.o, self.bytes)
-        for sink in (unpack.i, self.words):
-            m.d.comb += [sink.valid.eq(output.valid), sink.payload.eq(output.payload[0])]
+    def _spread(self, word: stream.Interface) -> Module:
+        """Offers the sponge's output in all three shapes."""
+        m, size = Module(), self._sponge.width // 8
+        given = Signal(range(size))
+        with m.If(fires(self.bytes)):
+            last = increment(m, given, size)
         m.d.comb += [
-            self.runs.valid.eq(output.valid),
-            self.runs.payload.eq(output.payload),
-            output.ready.eq(unpack.i.ready | self.words.ready | self.runs.ready),
-            self.busy.eq(sponge.i.valid | self.i.valid | self.bytes.ready | self.words.ready),
+            *(port.valid.eq(word.valid) for port in (self.bytes, self.words, self.runs)),
+            self.bytes.payload.eq(word.payload[0].word_select(given, 8)),
+            self.words.payload.eq(word.payload[0]),
+            self.runs.payload.eq(word.payload),
+            word.ready.eq(self.bytes.ready & last | self.words.ready | self.runs.ready),
         ]
         return m
 
-    def _gather(self) -> Module:
-        """Bytes gather in the sponge's input, where the first of each word clears the others."""
-        m, word, size = Module(), self._sponge.i, self._sponge.width // 8
+    def _gather(self, word: stream.Interface) -> Module:
+        """Bytes gather in the `word` for the sponge, where the first of each clears the others."""
+        m, size = Module(), self._sponge.width // 8
         narrow, filled = (self.prefix, self.i, self.end), Signal(range(size))
         byte = Mux(
             self.end.valid, SUFFIX, Mux(self.prefix.valid, self.prefix.payload, self.i.payload)
