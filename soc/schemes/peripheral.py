@@ -109,7 +109,7 @@ def _check_clock(hz: float | None, memory: AnyMemory) -> None:
     if hz and hz > highest * 1e6:
         LOGGER.warning(
             f"The engine's clock is {hz / 1e6:g} MHz, and the highest that it has been seen to "
-            f"meet is {highest:g}, on an ECP5. Check the timing report."
+            f"meet is {highest:g}, on an ECP5 of the slowest grade. Check the timing report."
         )
 
 

@@ -21,9 +21,9 @@ from tests.reuse.stock import StockSimulator, target_and_memory
 from tests.sw.lines import PROMPT, litex_term
 
 WITH_DDR3 = {
-    "ecpix5": ("lambdaconcept_ecpix5", "mceliece348864f", 60e6),
-    "orangecrab": ("gsd_orangecrab", "mceliece348864f", 60e6),
-    "ecpix5-460896": ("lambdaconcept_ecpix5", "mceliece460896f", 60e6),
+    "ecpix5": ("lambdaconcept_ecpix5", "mceliece348864f", 75e6),
+    "orangecrab": ("gsd_orangecrab", "mceliece348864f", 56e6),
+    "ecpix5-460896": ("lambdaconcept_ecpix5", "mceliece460896f", 75e6),
 }
 BUILDS = {
     name: f"--target {target} --params {params} -- --device 85F --sys-clk-freq {hz / 1e6:g}e6"
