@@ -91,15 +91,16 @@ def known_clock(board: Board, *memories: AnyMemory) -> int:
 
 
 def highest_mhz(memory: AnyMemory) -> float:
-    """That an engine of these sizes has met, or if none is routed, any of its scheme."""
+    """That which its scheme's engine has met for the routed code that is nearest in size."""
     scheme = scheme_of(memory)
+    size = sum(scheme.sizes(memory))
     met = [
-        (engine.sizes == scheme.sizes(memory), build.mhz)
+        (-abs(sum(engine.sizes) - size), build.mhz)
         for build in routed_builds()
         for engine in build.engines
         if engine.scheme == scheme.name
     ]
-    return max(met)[1]
+    return max(met)[1] if met else CLOCK_HZ / 1e6
 
 
 def _builds_on(board: Board) -> list[RoutedBuild]:

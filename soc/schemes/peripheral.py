@@ -108,8 +108,8 @@ def _check_clock(hz: float | None, memory: AnyMemory) -> None:
     highest = highest_mhz(memory)
     if hz and hz > highest * 1e6:
         LOGGER.warning(
-            f"The engine's clock is {hz / 1e6:g} MHz, and the highest that it has been seen to "
-            f"meet is {highest:g}, on an ECP5 of the slowest grade. Check the timing report."
+            f"The engine's clock is {hz / 1e6:g} MHz, and the highest that one of about its "
+            f"size has met on an ECP5 of the slowest grade is {highest:g}. Check the timing report."
         )
 
 

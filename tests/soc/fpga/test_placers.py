@@ -20,3 +20,8 @@ def test_a_placer_that_never_settles_gives_way(tmp_path, steps, tried):
     (tmp_path / placers.LOG).write_text("Info: iter=1200 in an earlier build\n")
     placers.run("Placing", [sys.executable, "-c", NEXTPNR, str(steps)], tmp_path)
     assert (tmp_path / "tried").read_text().split() == tried
+
+
+def test_a_router_without_the_static_placer_is_not_asked_for_it(tmp_path):
+    placers.run("Placing", [sys.executable, "-c", NEXTPNR, "0"], tmp_path, static=False)
+    assert (tmp_path / "tried").read_text().split() == ["usual"]

@@ -121,13 +121,14 @@ def test_it_logs_what_it_does_to_main_ram_and_warns_of_a_high_clock(caplog):
         assert caplog.text.count("The engine's clock is 125 MHz") == warnings
 
 
-def test_the_toys_clock_does_not_vouch_for_a_standard_set(caplog):
+@pytest.mark.parametrize(("code", "nearest"), [("460896", "460896"), ("6960119", "8192128")])
+def test_the_toys_clock_does_not_vouch_for_a_standard_set(caplog, code, nearest):
     met = {build.params: build.mhz for build in routed_builds()}
-    assert met["m=6,t=4,n=56f"] > met["mceliece460896f"] + 1
-    options = {"clock_domain": "brisk", "clock_hz": 1e6 * (met["mceliece460896f"] + 1)}
-    params = PARAMETER_SETS["mceliece460896"]
+    params, mhz = PARAMETER_SETS[f"mceliece{code}"], met[f"mceliece{nearest}f"]
+    assert met["m=6,t=4,n=56f"] > mhz + 1
+    options = {"clock_domain": "brisk", "clock_hz": 1e6 * (mhz + 1)}
     add_mceliece(own_soc(16, size=None), params, SMALL, instantiate=False, **options)
-    assert f"seen to meet is {met['mceliece460896f']:g}" in caplog.text
+    assert f"grade is {mhz:g}." in caplog.text
 
 
 @pytest.mark.parametrize(

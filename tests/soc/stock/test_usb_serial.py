@@ -1,5 +1,7 @@
 """The USB serial port at its pins, against a host that follows chapters 7 and 8 of USB 2.0."""
 
+import re
+
 import pytest
 from amaranth import ClockDomain, ClockSignal, Module
 from amaranth.sim import Simulator
@@ -95,5 +97,5 @@ def test_bytes_cross_in_both_directions():
     simulator.run()
 
 
-def test_its_verilog_is_the_same_each_time():
-    assert usb_verilog() == usb_verilog()
+def test_its_verilog_holds_no_address_that_differs_from_run_to_run():
+    assert not re.search(r"_\d{8}", usb_verilog())
