@@ -12,13 +12,13 @@ from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
 from litepqc.soc.schemes.frodo.engine_source import memory_map
 
 _LUTS = {
-    "fixed": 10_000,
-    "lane": 1_100,
+    "fixed": 12_300,
+    "lane": 1_200,
     "multiplier": 20,
-    "further_keccak": 6_200,
-    "aes_round": 500,
+    "further_keccak": 5_650,
+    "aes_round": 550,
 }
-_FIXED_BLOCK_RAMS = 2  # The store, and the firmware beyond McEliece's.
+_FIXED_BLOCK_RAMS = 3  # The store, and the firmware beyond McEliece's.
 _AES_KEY_BLOCK_RAMS, _AES_ROUND_BLOCK_RAMS = 2, 8
 
 
@@ -28,7 +28,7 @@ def dsps(memory: MemoryMap) -> int:
 
 
 def predict_size(memory: MemoryMap) -> Size:
-    """That of a board's whole SoC. The logic is a rough figure, and synthesis has the last word."""
+    """That of a board's whole SoC. The logic is fitted to the routed bitstreams of 640 and 976."""
     lattice, profile = memory.lattice, memory.profile
     tile, rounds = profile.tile(lattice), profile.aes_rounds if lattice.aes else 0
     counts = {

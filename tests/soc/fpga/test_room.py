@@ -33,6 +33,7 @@ def test_mceliece_gets_the_room_that_is_left():
     board = BOARDS["ulx3s-85f"]
     builds = choose_builds(board, [Wish(MCELIECE), Wish(FRODO)])
     assert not lacking(board, builds)
+    assert builds[1].profile.name == "balanced"
     [alone] = (
         each
         for each in mceliece_alone()
@@ -105,3 +106,10 @@ def test_the_sources_of_a_board_with_both_schemes(tmp_path, capfd):
     for module in ("mceliece_engine", "frodo_engine"):
         assert str(tmp_path / f"{module}.v") in made["files"]
         assert f"\n{module} " in (tmp_path / "litepqc.v").read_text()
+
+
+def test_the_predicted_size_is_near_that_of_each_routed_build():
+    for row in (each for each in routed.routed_builds() if each.scheme == "frodo"):
+        build = Build(find_set(row.params), row.profile)
+        size = build.scheme.predict_size(build.memory(row.profile.port_width))
+        assert (size.luts, size.block_rams) == (pytest.approx(row.luts, rel=0.05), row.block_rams)
