@@ -97,7 +97,7 @@ def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnyS
         raise InputError(_lack(kind, asked[0]))
     if matches := _with_size(kind, size, possible):
         return matches
-    if not sets and (alike := _with_size(kind, size, _STANDARD)):
+    if not sets and (alike := _with_size(kind, size, _STANDARD) or _with_size(kind, size, NAMED)):
         *most, last = (params.name for params in alike)
         raise InputError(
             f"the {kind} has {size} bytes, which does not tell whether it is for "

@@ -8,7 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from litepqc.cores.frodo.params import PARAMETER_SETS
+from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS
 from litepqc.sw.host.cli import choices, known_answer_file, main
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.formats import Encoder, decode
@@ -101,6 +101,11 @@ def test_a_key_goes_through_every_form_and_back(litepqc):
     output = litepqc("convert --sk b --output c --format raw --json").out
     assert json.loads(output) == {"params": NAME, "inferred": False}
     assert Path("c").read_bytes() == SK
+
+
+def test_a_toys_raw_key_is_asked_for_its_set_too(litepqc):
+    Path("toy").write_bytes(bytes(TOY_SETS["FrodoKEM-32-AES"].public_key_bytes))
+    assert "whether it is for FrodoKEM-32-SHAKE, FrodoKEM-32-AES" in litepqc(f"{ENCAP} toy", 1).err
 
 
 UNNAMED = f"whether it is for FrodoKEM-976-SHAKE, {NAME}, eFrodoKEM-976-SHAKE or e{NAME}; name"
