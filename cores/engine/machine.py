@@ -50,6 +50,7 @@ class Machine(Program, Generic[_Hasher]):
         secret_key, random_state, spare: The places in `store`, which follow one another. The last
             two usually fit in the part of a block RAM that the key leaves over.
         ports: Memory ports for the scheme's own units. The writer and the reader go before them.
+        buffered_store: For a scheme whose clock the store's RAM would otherwise set.
     """
 
     buffered_store = False

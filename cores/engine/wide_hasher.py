@@ -74,7 +74,10 @@ class WideHasher(wiring.Component):
         return m
 
     def _spread(self, word: stream.Interface) -> Module:
-        """Offers the sponge's output in all three shapes."""
+        """Offers the sponge's output in all three shapes.
+
+        An `Unpack` would do for the bytes, but would put `valid` into the long path of `ready`.
+        """
         m, size = Module(), self._sponge.width // 8
         given = Signal(range(size))
         with m.If(fires(self.bytes)):

@@ -41,6 +41,12 @@ class Board:
         return max(int(chip * next(shares, min(_ROUTABLE.values()))) - self.taken_luts, 0)
 
     @property
+    def shared_luts(self) -> int:
+        """`routable_luts`, but beside another engine at most half of the chip's, for its wires."""
+        most = self.routable_luts
+        return min(most, (most + self.taken_luts) // 2) if self.taken_luts else most
+
+    @property
     def port_width(self) -> int:
         """Bits that the SDRAM moves in a cycle of its controller."""
         return self.sdram_width * SDRAM_RATES[self.sdram_rate]

@@ -23,16 +23,11 @@ class NamedProfiles:
     dsps: Callable[[Any], int] = lambda _: 0
 
     def that_fit(self, board: Board, params: Any, operations: tuple[Any, ...]) -> list[Any]:  # noqa: ANN401
-        """Beside another engine, one gets at most half of the chip, or the wires run out."""
-        most_luts = board.routable_luts
-        if board.taken_luts:
-            most_luts = min(most_luts, (most_luts + board.taken_luts) // 2)
-
         def fits(profile: object) -> bool:
             memory = self.memory_map(params, profile, board.port_width, operations)
             size = self.predict_size(memory)
             return (
-                size.luts <= most_luts
+                size.luts <= board.shared_luts
                 and size.block_rams <= board.block_rams
                 and self.dsps(memory) <= board.dsps
             )
