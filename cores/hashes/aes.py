@@ -1,7 +1,8 @@
 """Encryption with AES-128, of FIPS 197, for keys and blocks that are public."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
+from itertools import count
 
 from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
@@ -13,6 +14,8 @@ from litepqc.cores.common.streams import fires, increment
 
 ROUNDS = 10
 BLOCK_BITS = 128
+S_BOX_NAME = "s_box_"
+"""With a number, it names each of the rounds' RAMs, in their order, for a floorplan to find."""
 _MODULUS = 0x11B
 
 
@@ -36,12 +39,14 @@ S_BOX = _s_box()
 ROUND_CONSTANTS = _powers(0b10)[:ROUNDS]
 
 
-def _substitute(m: Module, word: Value, enable: Value | int = 1) -> list[Value]:
+def _substitute(
+    m: Module, names: Iterator[str], word: Value, enable: Value | int = 1
+) -> list[Value]:
     """The S-box of each byte, a cycle later. Two bytes share a block RAM, in place of 600 LUTs."""
     results: list[Value] = []
     for pair in range(0, len(word), 16):
         table = Memory(shape=8, depth=256, init=S_BOX, attrs={"rom_style": "block"})
-        m.submodules += table
+        m.submodules[next(names)] = table
         for start in (pair, pair + 8):
             port = table.read_port()
             m.d.comb += [port.addr.eq(word[start : start + 8]), port.en.eq(enable)]
@@ -99,11 +104,11 @@ class Aes(wiring.Component):
         with m.If(moving & handing_on):
             m.d.sync += Cat(full, self.o.valid).eq(Cat(fires(self.i), full))
 
-        entering = self.i.payload
+        entering, names = self.i.payload, (f"{S_BOX_NAME}{k}" for k in count())
         for stage in range(self.stages):
             round_key = self._round_key(m, key, known.word_select(stage, self.period), phase)
             state = Signal(BLOCK_BITS, name=f"state_{stage}")
-            shifted = _shift_rows(_substitute(m, state, moving))
+            shifted = _shift_rows(_substitute(m, names, state, moving))
             mixed = _mix_columns(shifted)
             m.d.comb += state.eq(Mux(handing_on, entering, mixed) ^ round_key)
             entering = mixed
@@ -138,7 +143,8 @@ class Aes(wiring.Component):
         key, known, keyed, looked_up = Signal(BLOCK_BITS), Signal(ROUNDS), Signal(), Signal()
         round_ = Signal(range(ROUNDS))
         constant = Array(Const(c, 8) for c in ROUND_CONSTANTS)[round_]
-        words = [Cat(_substitute(m, key[-32:].rotate_right(8))) ^ constant]
+        names = (f"key_box_{k}" for k in count())
+        words = [Cat(_substitute(m, names, key[-32:].rotate_right(8))) ^ constant]
         for k in range(4):
             words.append(words[-1] ^ key.word_select(k, 32))
 

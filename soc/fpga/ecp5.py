@@ -102,7 +102,7 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
         "--timing-allow-fail",  # It is checked below, for a better message.
     ]
     command = [*tool_command("nextpnr-ecp5"), *arguments]
-    floorplan.place_multipliers(folder / f"{top}.json", top, fpga)
+    floorplan.place(folder / f"{top}.json", fpga)
     placers.run(f"Placing and routing for the {fpga}", command, folder)
 
     report = json.loads((folder / "report.json").read_text())

@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import ecp5, placers
+from litepqc.soc.fpga import ecp5, floorplan, placers
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.stock.job import Project
 from litepqc.soc.toolchain import tools
@@ -80,6 +80,7 @@ def _route(project: Project, router: str, command: list[str]) -> Routed:
     folder, wanted = project.script.parent, project.clock_hz / 1e6
     if for_ecp5 := router == "nextpnr-ecp5":
         report_file, options = "report.json", ["--report", "report.json"]
+        floorplan.place(folder / command[command.index("--json") + 1], project.device)
     else:  # LiteX asks this one for a report, but tells it nothing of the clocks.
         report_file, options = command[command.index("--report") + 1], ["--freq", str(wanted)]
     what = f"Placing and routing for the {project.device}"

@@ -12,9 +12,11 @@ SIZES = 640, 976, 1344
 ON_BOARDS = (
     ("ulx3s-85f", "FrodoKEM-640-SHAKE"),
     ("ulx3s-85f", "FrodoKEM-976-SHAKE"),
+    ("ulx3s-85f", "FrodoKEM-640-AES"),
     ("colorlight-i9", "FrodoKEM-976-SHAKE"),
     ("colorlight-i9", "FrodoKEM-976-AES"),
     ("colorlight-i5", "FrodoKEM-976-SHAKE"),
+    ("colorlight-i5", "FrodoKEM-640-AES"),
 )
 
 

@@ -124,7 +124,7 @@ def routing(mhz):
 def test_only_a_finished_build_replaces_the_earlier_files(build, pretend, tmp_path):
     target, folder = tmp_path / "own.py", tmp_path / "soc"
     target.write_text(OWN_TARGET.format(""))
-    pretend("yosys", "")
+    pretend("yosys", """echo '{"modules": {}}' > radiona_ulx3s.json""")
     pretend("nextpnr-ecp5", routing(55))
     pretend("ecppack", 'for last; do :; done; date +%N > "$last"')
     made = build(target, folder)

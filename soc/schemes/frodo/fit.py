@@ -16,7 +16,8 @@ _LUTS = {
     "lane": 1_200,
     "multiplier": 20,
     "further_keccak": 5_650,
-    "aes_round": 550,
+    "aes": 1_300,
+    "aes_round": 240,
 }
 _FIXED_BLOCK_RAMS = 3  # The store, and the firmware beyond McEliece's.
 _AES_KEY_BLOCK_RAMS, _AES_ROUND_BLOCK_RAMS = 2, 8
@@ -36,6 +37,7 @@ def predict_size(memory: MemoryMap) -> Size:
         "lane": tile.lanes,
         "multiplier": dsps(memory),
         "further_keccak": 0 if lattice.aes else tile.rows - 1,
+        "aes": lattice.aes,
         "aes_round": rounds,
     }
     luts = sum(count * _LUTS[kind] for kind, count in counts.items())

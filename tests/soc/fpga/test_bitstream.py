@@ -93,7 +93,7 @@ def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path)
 def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, cause):
     pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": {}}}})
     pretend("nextpnr-ecp5", "report.json", report)
-    (tmp_path / "litepqc.json").write_text(json.dumps({"modules": {"litepqc": {"cells": {}}}}))
+    (tmp_path / "litepqc.json").write_text(json.dumps({"modules": {}}))
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     with pytest.raises(BuildError, match=f"misses timing: {cause}"):
         bitstream.build("ulx3s-85f", TOY, NARROW, tmp_path, sdram="AS4C32M16", clock_hz=60_000_000)
