@@ -6,14 +6,14 @@ for their logic to follow, so that one path may cross the chip twice.
 
 import json
 import re
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from litepqc.cores.hashes.aes import S_BOX_NAME
 
+MULTIPLIERS = ".core.multipliers"
+"""How the path ends of the module that holds an engine's DSPs."""
 _Cells = dict[str, dict[str, Any]]
 
 
@@ -54,32 +54,37 @@ DIES["12F"] = DIES["25F"]
 
 
 def place(netlist: Path, fpga: str) -> None:
-    """Writes the sites into yosys's `netlist`. `fpga` begins as LFE5U-85F or LFE5UM5G-45F do."""
-    die, design = DIES[fpga.split("-")[1].upper()], json.loads(netlist.read_bytes())
-    cells = {k: cell for part in design["modules"].values() for k, cell in part["cells"].items()}
-    if sites := dict(_s_boxes(cells, die.rams)) | dict(_multipliers(cells, die.multipliers)):
+    """Writes the sites into yosys's `netlist`, unless some RAM or DSP there has one already."""
+    die = next(die for size, die in DIES.items() if size in fpga.upper())
+    design = json.loads(netlist.read_bytes())
+    blocks = {
+        name: cell
+        for module in design["modules"].values()
+        if "top" in module["attributes"]
+        for name, cell in module["cells"].items()
+        if cell["type"] in ("DP16KD", "MULT18X18D")
+    }
+    if any("BEL" in cell["attributes"] for cell in blocks.values()):
+        return
+    if sites := _s_boxes(blocks, die.rams) | _multipliers(blocks, die.multipliers):
         for name, site in sites.items():
-            cells[name]["attributes"]["BEL"] = site
+            blocks[name]["attributes"]["BEL"] = site
         netlist.write_text(json.dumps(design))
 
 
-def _s_boxes(cells: _Cells, sites: list[str]) -> Iterator[tuple[str, str]]:
+def _s_boxes(blocks: _Cells, sites: list[str]) -> dict[str, str]:
     """Each round of AES lies beside the next."""
-    found = sorted(
-        (int(number[1]), name)
-        for name, cell in cells.items()
-        if cell["type"] == "DP16KD" and (number := re.search(rf"\b{S_BOX_NAME}(\d+)\.", name))
-    )
-    return zip((name for _, name in found), sites, strict=False)
+    numbers = {k: int(found[1]) for k in blocks if (found := re.search(rf"\b{S_BOX_NAME}(\d+)", k))}
+    return dict(zip(sorted(numbers, key=numbers.__getitem__), sites, strict=False))
 
 
-def _multipliers(cells: _Cells, sites: list[str]) -> Iterator[tuple[str, str]]:
-    """If one source file takes most of the sites, neighbours in it become neighbours there."""
-    files: dict[str, list[tuple[int, str]]] = defaultdict(list)
-    for name, cell in cells.items():
-        if cell["type"] == "MULT18X18D":
-            file, line = re.findall(r"(.*?):(\d+)", cell["attributes"]["src"])[0]
-            files[file].append((int(line), name))
-    for found in files.values():
-        if len(sites) // 2 < len(found) <= len(sites):
-            yield from zip((name for _, name in sorted(found)), sites, strict=False)
+def _multipliers(blocks: _Cells, sites: list[str]) -> dict[str, str]:
+    """If an engine takes most of the sites, neighbours in its source become neighbours there."""
+    lines = {
+        name: int(re.findall(r":(\d+)", cell["attributes"]["src"])[0])
+        for name, cell in blocks.items()
+        if cell["type"] == "MULT18X18D" and f"{MULTIPLIERS}." in name
+    }
+    if not len(sites) // 2 < len(lines) <= len(sites):
+        return {}
+    return dict(zip(sorted(lines, key=lines.__getitem__), sites, strict=False))

@@ -10,6 +10,7 @@ import pytest
 
 from litepqc.soc.toolchain.bios import TRIPLE
 from litepqc.sw.host.cli import main
+from tests.soc.fpga import netlists
 
 TOY = "m=6,t=4,n=56f"
 OWN_TARGET = """
@@ -124,11 +125,12 @@ def routing(mhz):
 def test_only_a_finished_build_replaces_the_earlier_files(build, pretend, tmp_path):
     target, folder = tmp_path / "own.py", tmp_path / "soc"
     target.write_text(OWN_TARGET.format(""))
-    pretend("yosys", """echo '{"modules": {}}' > radiona_ulx3s.json""")
+    pretend("yosys", f"echo '{netlists.WITH_AN_S_BOX}' > radiona_ulx3s.json")
     pretend("nextpnr-ecp5", routing(55))
     pretend("ecppack", 'for last; do :; done; date +%N > "$last"')
     made = build(target, folder)
     assert (made["mhz"], made["luts"], made["clock_hz"]) == (55, 7, 50_000_000)
+    assert netlists.sites(folder / "gateware" / "radiona_ulx3s.json")
     assert "main_ram is halved to 16 MiB" in made["notes"]
     assert made["terminal"].endswith(f"--speed 115200 --kernel {made['kernel']} /dev/ttyUSB1")
     assert "noise_status" in Path(made["csr_csv"]).read_text()

@@ -14,6 +14,7 @@ from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.finished import board_of, clock_of
 from litepqc.sw.host.cli import main
 from tests import toys
+from tests.soc.fpga import netlists
 
 TOY = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
 NARROW = toys.PROFILES["narrow"]
@@ -93,11 +94,12 @@ def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path)
 def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, cause):
     pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": {}}}})
     pretend("nextpnr-ecp5", "report.json", report)
-    (tmp_path / "litepqc.json").write_text(json.dumps({"modules": {}}))
+    (tmp_path / "litepqc.json").write_text(netlists.WITH_AN_S_BOX)
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     with pytest.raises(BuildError, match=f"misses timing: {cause}"):
         bitstream.build("ulx3s-85f", TOY, NARROW, tmp_path, sdram="AS4C32M16", clock_hz=60_000_000)
     assert [path.read_text() for path in tmp_path.glob("*.bit")] == ["from an earlier build"]
+    assert netlists.sites(tmp_path / "litepqc.json")
 
 
 def test_two_builds_do_not_share_a_folder(tmp_path):

@@ -4,33 +4,31 @@ from importlib.resources import files
 
 import pytest
 
+from litepqc.cores.frodo.params import TOY_SETS
+from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.hashes.aes import Aes
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.fpga import ecp5, floorplan
 from litepqc.soc.fpga.floorplan import DIES
+from litepqc.soc.schemes.build import Build, engine_verilog
+from litepqc.soc.toolchain.cache import silent
+from tests.soc.fpga import netlists
 
 
-def sites(netlist):
-    cells = json.loads(netlist.read_text())["modules"]["top"]["cells"]
-    return {
-        k: cell["attributes"]["BEL"] for k, cell in cells.items() if "BEL" in cell["attributes"]
-    }
-
-
-def placed(tmp_path, count, fpga):
-    """The sites of an engine's multipliers, by their lines in the source, beside a CPU's."""
-    sources = {str(line): f"engine.v:{line}.3-9|map.v:1.1" for line in reversed(range(count))}
+def placed(tmp_path, count, fpga, **users_attributes):
+    """The sites of an engine's multipliers, by their lines in the source, beside a user's own."""
+    names = [f"engine{floorplan.MULTIPLIERS}.{line}" for line in range(count)]
     cells = {
-        name: {"type": "MULT18X18D", "attributes": {"src": source}}
-        for name, source in (sources | {"cpu": "cpu.v:7.3-9"}).items()
-    } | {"lut": {"type": "LUT4", "attributes": {}}}
+        names[k]: {"type": "MULT18X18D", "attributes": {"src": f"engine.v:{k}.3-9|map.v:1.1"}}
+        for k in reversed(range(count))
+    } | {"own": {"type": "MULT18X18D", "attributes": users_attributes}}
     netlist = tmp_path / "top.json"
-    netlist.write_text(json.dumps({"modules": {"top": {"cells": cells}}}))
+    netlist.write_text(json.dumps(netlists.with_cells(cells)))
     floorplan.place(netlist, fpga)
-    return sites(netlist)
+    return {name.rpartition(".")[2]: site for name, site in netlists.sites(netlist).items()}
 
 
-@pytest.mark.parametrize("fpga", ["LFE5U-85F", "LFE5UM5G-85F-8BG554I"])
+@pytest.mark.parametrize("fpga", ["LFE5U-85F", "LFE5UM5G-85F-8BG554I", "85F"])
 def test_neighbours_in_the_source_get_neighbouring_sites(tmp_path, fpga):
     assert placed(tmp_path, 128, fpga) == {str(k): DIES["85F"].multipliers[k] for k in range(128)}
 
@@ -42,11 +40,23 @@ def test_any_other_multipliers_are_left_to_nextpnr(tmp_path, count, fpga):
     assert not placed(tmp_path, count, fpga)
 
 
+def test_a_users_own_floorplan_is_left_alone(tmp_path):
+    assert placed(tmp_path, 128, "LFE5U-85F", BEL="X4/Y34/MULT18_0") == {"own": "X4/Y34/MULT18_0"}
+
+
+def test_frodos_multipliers_have_the_path_that_is_looked_for():
+    memory = Build(TOY_SETS["FrodoKEM-32-SHAKE"], SMALL).memory(32)
+    assert f"{floorplan.MULTIPLIERS} (" in engine_verilog(memory, silent).read_text()
+
+
 def test_the_rounds_of_a_synthesized_aes_lie_in_order(tmp_path):
     (tmp_path / "top.v").write_text(to_verilog(Aes(2), "top"))
     ecp5.synthesize(tmp_path, ["top.v"], "top")
     floorplan.place(tmp_path / "top.json", "LFE5U-45F")
-    found = {int(re.search(r"\d+", k)[0]): site for k, site in sites(tmp_path / "top.json").items()}
+    found = {
+        int(re.search(r"\d+", k)[0]): site
+        for k, site in netlists.sites(tmp_path / "top.json").items()
+    }
     assert found == dict(enumerate(DIES["45F"].rams[:16]))
 
 
