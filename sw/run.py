@@ -8,10 +8,10 @@ python3 sw/run.py pytest
 # Only the standard library is at hand here, and Python 3.6 must get as far as the version check.
 import sys
 
-if not (3, 11) <= sys.version_info[:2] <= (3, 13):
+if not (3, 11) <= sys.version_info[:2] <= (3, 14):
     sys.exit(
-        f"run.py: litepqc needs Python 3.11 to 3.13, and this is {sys.version.split()[0]}. "
-        "Name another one, as in: python3.13 sw/run.py ..."
+        f"run.py: litepqc needs Python 3.11 to 3.14, and this is {sys.version.split()[0]}. "
+        "Name another one, as in: python3.14 sw/run.py ..."
     )
 
 import fcntl

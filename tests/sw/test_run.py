@@ -137,8 +137,8 @@ def test_the_command_runs_in_the_environment_from_any_folder(root, tmp_path):
     assert launch().returncode == 2
 
 
-@pytest.mark.parametrize("version", [(3, 10, 13), (3, 14, 0)])
+@pytest.mark.parametrize("version", [(3, 10, 13), (3, 15, 0)])
 def test_other_pythons_are_turned_away(version, monkeypatch):
     monkeypatch.setattr(sys, "version_info", version)
-    with pytest.raises(SystemExit, match=r"needs Python 3\.11 to 3\.13"):
+    with pytest.raises(SystemExit, match=r"needs Python 3\.11 to 3\.14"):
         runpy.run_path(run.__file__)
