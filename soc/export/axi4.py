@@ -1,4 +1,4 @@
-"""A whole AXI4 master and AXI4-Lite slave. Every output comes from registers."""
+"""An AXI4 master and an AXI4-Lite slave. Every output comes from registers."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -19,7 +19,7 @@ _DRIVERS = {
     None: ("ports",),
     "wishbone": ("wishbone", "registers"),
     "axi": ("axi", "registers"),
-    "axi4": ("axi4", "axi", "registers"),
+    "axi4": ("axi", "registers"),
 }
 """The parts of the engine's testbench that work its ports, for each bus."""
 

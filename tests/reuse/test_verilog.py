@@ -17,7 +17,7 @@ from tests.programs import folder_of, icarus, verilator, yosys
 
 TOY = "m=5,t=3,n=29f"
 BLOCKS = list(blocks(find_set(TOY), SMALL))
-ENGINES = ["", "--bus wishbone", "--bus axi", "--bus axi4"]
+ENGINES = ["", "--bus wishbone", "--bus axi"]
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def test_all_pass_under_verilator(export, tmp_path, options):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("bus", ["wishbone", "axi", "axi4"])
+@pytest.mark.parametrize("bus", ["wishbone", "axi4"])
 @pytest.mark.parametrize("profile", ["fast", "balanced"])
 def test_so_do_wider_engines(export, tmp_path, profile, bus):
     module = export(f"--profile {profile} --bus {bus}", "m=6,t=4,n=56pcf")

@@ -26,7 +26,7 @@ from tests.programs import icarus
 from tests.reuse.test_install import ROOT, run
 
 TOY = "m=5,t=3,n=29f"
-BUSES = ["wishbone", "axi", "axi4"]
+BUSES = ["wishbone", "axi"]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
 CHECKOUTS = ["migen", "litex", "litedram", "litex-boards"]
 

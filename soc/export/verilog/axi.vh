@@ -2,6 +2,7 @@
   reg [31:0] write_address;
   reg [8 * WORD_BYTES - 1:0] write_data;
   reg has_address = 0, has_data = 0;
+  initial m_axi_rlast = 1;  // Every read is of one beat, and every response is OKAY.
 
   always @(posedge clk) begin
     m_axi_arready <= willing;
