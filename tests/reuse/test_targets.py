@@ -62,17 +62,17 @@ def pretend(tmp_path, monkeypatch):
         ("radiona_ulx3s", ["--", "--no-uart"], "no serial port"),
         ("radiona_ulx3s", ["--", "--uart-name", "absent"], "no serial port"),
         ("radiona_ulx3s", ["--", "--colour"], "unrecognized arguments: --colour"),
-        (
-            "sipeed_tang_nano_20k",
-            ["--params", "mceliece460896"],
-            "no room.*GW2AR.*--operations enc",
-        ),
     ],
 )
 def test_a_target_that_cannot_work_is_refused_with_the_reason(
     build, tmp_path, target, options, cause
 ):
     assert re.search(cause, build(target, tmp_path, *options))
+
+
+def test_a_set_that_has_no_room_is_refused_with_the_operations_that_do(build, tmp_path):
+    message = build("sipeed_tang_nano_20k", tmp_path, params="mceliece460896")
+    assert re.search("no room.*GW2AR.*--operations enc", message)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ _PROFILE = (
 
 class _NoteSet(Action):
     def __call__(self, _: object, options: Namespace, name: object, *__: object) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
-        options.sets = [*options.sets, (name, None)]
+        options.sets = [*options.sets, (name, options.common_profile)]
         options.params, options.profile = name, options.common_profile
 
 
@@ -49,30 +49,24 @@ def sets_and_profiles(*, required: bool = True) -> Option:
 
 
 def wishes(options: Namespace) -> list[Wish]:
-    """In the SoC's order. As with any option, a later set replaces an earlier one of its scheme."""
+    """An engine for each `--params`, in the SoC's order."""
     from litepqc.soc.fpga.room import Wish
     from litepqc.soc.schemes import SCHEMES
-    from litepqc.soc.schemes.build import scheme_of
+    from litepqc.soc.schemes.build import check_schemes, scheme_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes import find_set
 
-    sets: dict[str, AnySet] = {}
-    profiles: dict[str, str | None] = dict.fromkeys(SCHEMES, options.common_profile)
-    for name, profile in options.sets:
-        scheme = scheme_of(params := find_set(name)).name
-        sets[scheme] = params
-        if profile is not None:
-            profiles[scheme] = profile
+    named = [(find_set(name), profile) for name, profile in options.sets]
+    named.sort(key=lambda pair: list(SCHEMES).index(scheme_of(pair[0]).name))
+    sets = [params for params, _ in named]
+    check_schemes(sets)
 
     def wish(params: AnySet, source: str | None) -> Wish:
         profile = None if source is None else find_profile(source, params)
-        return Wish(
-            params,
-            profile,
-            options.operations and _share(options.operations, params, sets.values()),
-        )
+        operations = options.operations and _share(options.operations, params, sets)
+        return Wish(params, profile, operations)
 
-    return [wish(sets[scheme], profiles[scheme]) for scheme in SCHEMES if scheme in sets]
+    return [wish(params, source) for params, source in named]
 
 
 def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Operations:

@@ -1,6 +1,6 @@
 """How a command declares its options, and those that several commands have."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentError, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -44,7 +44,18 @@ def command(summary: str, *options: Option, warning: str | None = None) -> Calla
     return lambda run: Command(run, summary, options, warning)
 
 
+class _OnlySet(Action):
+    """Stores the `--params` of a command that works with one set, and refuses a second."""
+
+    def __call__(self, _: object, options: Namespace, name: object, *__: object) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        if options.params is not self.default:
+            raise ArgumentError(self, f"give one set, and not both {options.params} and {name}")
+        options.params = name
+
+
 def option(name: str, metavar: str | None, purpose: str, **settings: Any) -> Option:  # noqa: ANN401
+    if name == "--params":
+        settings["action"] = _OnlySet
     return lambda parser: parser.add_argument(name, metavar=metavar, help=purpose, **settings)
 
 

@@ -85,7 +85,6 @@ def test_each_routed_build_gives_its_simulated_board_its_clock():
         ("--params F --params M", "M:fast F:fast"),
         ("--params F --profile small --params M", "M:fast F:small"),
         ("--profile small --params M --params F --profile balanced", "M:small F:balanced"),
-        ("--params mceliece460896 --profile small --params M", "M:small"),
     ],
 )
 def test_a_profile_belongs_to_the_set_before_it(options, expected):

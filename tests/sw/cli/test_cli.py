@@ -191,7 +191,7 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         (f"{KEYGEN} --seed hex", "read as hex, the seed has 256 bytes"),
         (f"{KEYGEN} --seed=", "--seed '': No such file"),
         (f"{KEYGEN} --seed seed --sk seed --force", "would overwrite the input"),
-        (f"{KEYGEN} --params 348864", "did you mean mceliece348864?"),
+        (KEYGEN.replace("mceliece348864f", "348864"), "did you mean mceliece348864?"),
         (f"{KEYGEN} --profile speedy", "the profiles are fast, balanced, small"),
         (f"{KEYGEN} --board arty", "ulx3s-85f"),
         (f"{ENCAP} --pk sk", "--pk sk: the public key has 6492 bytes; expected 261120"),
@@ -207,7 +207,7 @@ def test_a_device_must_be_what_the_options_say(litepqc, device):
         ("decrypt --ct missing --error new.e --device port", "--ct missing: No such file"),
         ("console --params mceliece348864", "needs a terminal"),
         (f"{BUILD} --sdram ddr5", "no SDRAM called ddr5"),
-        (f"{BUILD} --board colorlight-i5 --params mceliece8192128", "colorlight-i5"),
+        ("build --board colorlight-i5 --params mceliece8192128", "colorlight-i5"),
     ],
 )
 def test_mistakes_are_found_before_any_hardware_starts(litepqc, device, monkeypatch, line, message):

@@ -91,7 +91,7 @@ def test_mistakes_with_pem_are_found_before_any_hardware_starts(litepqc, device)
 
 @pytest.mark.parametrize("form", ["pem", "der"])
 def test_a_set_without_an_identifier_is_refused_before_any_work(litepqc, device, form):
-    line = f"{KEYGEN} --params mceliece348864pc --format {form}"
+    line = f"keygen --params mceliece348864pc --pk pk --sk sk --format {form}"
     assert "has no identifier for PEM or DER" in litepqc(line, 1)
     assert (device.mock_calls, list(Path().iterdir())) == ([], [])
 

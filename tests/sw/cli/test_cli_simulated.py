@@ -81,7 +81,7 @@ def test_a_key_that_stays_in_the_device():
         assert result_of("selftest", *device) == {"code": "mceliece348864", "passed": True}
         result_of(*keygen, "pk")
         assert "use --force" in litepqc(*keygen, "other").stderr
-        wrong = litepqc(*keygen, "other", "--force", "--params", "mceliece460896")
+        wrong = litepqc("keygen", "--params", "mceliece460896", *device, "--pk", "other", "--force")
         assert "built for mceliece348864" in wrong.stderr
         assert "use --force" in litepqc(*keygen, "other").stderr
         result_of(*keygen, "pk", "--force")

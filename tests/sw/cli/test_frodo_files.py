@@ -19,7 +19,8 @@ from tests.sw.samples import armoured, der, export, private_key_info, public_key
 
 NAME = "FrodoKEM-976-AES"
 PK, SK, CT, SS, SEED, RANDOM = map(Random(0).randbytes, (15632, 31296, 15792, 24, 88, 72))
-KEYGEN = f"keygen --params {NAME.lower()} --pk new.pk --sk new.sk"
+KEYGEN_OF = "keygen --pk new.pk --sk new.sk --params"
+KEYGEN = f"{KEYGEN_OF} {NAME.lower()}"
 ENCAP, DECAP = "encap --ct new.ct --ss new.ss --pk", "decap --ct ct --ss got --sk"
 CT_LOG = armoured(f"{NAME} CIPHERTEXT", CT)
 ISO, BOTAN, OLDER = "1.0.18033.2.2.7", "1.3.6.1.4.1.25258.1", "1.3.6.1.4.1.22554.5.2"
@@ -128,8 +129,8 @@ UNNAMED = f"whether it is for FrodoKEM-976-SHAKE, {NAME}, eFrodoKEM-976-SHAKE or
         (f"{DECAP} sk --ct ct.log --params FrodoKEM-976-SHAKE", f"a ciphertext for {NAME}, not"),
         (f"{KEYGEN} --seed random", f"the seed has 72 bytes; expected 88 ({NAME})"),
         (f"{KEYGEN} --format pem --dialect bouncycastle", "use --dialect iso or botan"),
-        (f"{KEYGEN} --params FrodoKEM-640-AES --format der --dialect iso", "use --dialect botan"),
-        (f"{KEYGEN} --params FrodoKEM-32-AES --format pem", "has no identifier for PEM or DER"),
+        (f"{KEYGEN_OF} FrodoKEM-640-AES --format der --dialect iso", "use --dialect botan"),
+        (f"{KEYGEN_OF} FrodoKEM-32-AES --format pem", "has no identifier for PEM or DER"),
         ("encrypt --pk pk.pem --error seed --ct new", "only Classic McEliece can encrypt"),
         (f"decrypt --sk sk --params {NAME} --ct ct --error new", "only Classic McEliece can"),
         (f"explore --params {NAME} --board ulx3s-85f --output new", "only Classic McEliece can"),
