@@ -30,6 +30,7 @@ from litepqc.sw.host.schemes import (
     only_signer,
     scheme_named,
     scheme_of,
+    signers,
 )
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.mceliece.parameter_sets import check_error, only_mceliece
@@ -180,8 +181,8 @@ class Device(Connection):
         """The result is true only for a valid signature. One of a wrong size is an `InputError`."""
         public_key, stream = arguments.data(public_key, "public key"), arguments.message(message)
         signature, named = arguments.data(signature, "signature"), _signer(params)
-        sets = matching.for_verifying(public_key, named and named.name)
-        params = only_signer(matching.match(FileKind.SIGNATURE, len(signature), sets)[0])
+        sets = signers.candidates(public_key, named and named.name)
+        params = signers.with_signature(sets, len(signature))
         with self._signer(params) as client:
             return client.verify(params, public_key, signature, stream)
 

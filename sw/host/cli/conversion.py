@@ -13,7 +13,7 @@ from litepqc.sw.host.cli.options import (
     reads,
     writes,
 )
-from litepqc.sw.host.cli.reporting import made, report
+from litepqc.sw.host.cli.reporting import made, note_source, report
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
 
@@ -44,7 +44,9 @@ def convert(options: Namespace) -> None:
     name = checked_name(options)
     outputs = Outputs([output], [source], force=options.force)
 
-    key, name = readers.key(source, kind, name)
+    found, name = readers.key(source, kind, name)
+    note_source(options, found)
+    key = found.data
     params = matching.sets_with_key(kind, len(key), name)[0]
     if secret and name is None:
         params = scheme_of(params).form_of(key, params)

@@ -17,7 +17,7 @@ from litepqc.sw.host.cli.options import (
     waveform,
     writes,
 )
-from litepqc.sw.host.cli.reporting import counted, made, report
+from litepqc.sw.host.cli.reporting import counted, made, note_source, report
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 
 
@@ -88,14 +88,15 @@ def encap(options: Namespace) -> None:
     draws = None if options.random is None else File("--random", options.random)
     sources = [pk, draws] if draws else [pk]
     check_readable(*sources)
-    public_key, params = readers.public_key(pk, name)
+    key, params = readers.public_key(pk, name)
+    note_source(options, key)
     random = readers.random(draws, params) if draws else None
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)
     outputs = Outputs([ct, ss], sources, force=options.force)
 
     with connect(options, params) as device:
-        sent = device.encap(public_key, params.name, random)
+        sent = device.encap(key.data, params.name, random)
     outputs.write(encoder.plain(sent.ciphertext), encoder.plain(sent.shared_secret))
 
     text = f"{made(params, ct, ss)} in {sent.cycles:,} cycles, {counted(sent.attempts, 'attempt')}"

@@ -29,9 +29,11 @@ def _read(source: File, name: str | None) -> tuple[KnownAnswers, KemSet]:
     log = text.clean(read(source))
     with source.blamed():
         known = files.decode(log)
-        if not (name := name or known.name):
+        if not (chosen := name or known.name):
             raise InputError("does not name its parameter set; give --params")
-        params = only_kem(find_set(name))
+        params = only_kem(find_set(chosen))
+        if name is None and known.is_of_round_3(params):
+            params = kem_of(params).of_round_3(params)
         titled = params if known.name is None else only_kem(find_outline(known.name))
         if params.name not in (titled.name, kem_of(titled).of_round_3(titled).name):
             raise InputError(f"is for {known.name}, but --params is {name}")

@@ -12,7 +12,7 @@ from litepqc.sw.host.cli.options import (
     results,
     writes,
 )
-from litepqc.sw.host.cli.reporting import made, report
+from litepqc.sw.host.cli.reporting import made, note_source, report
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 
 
@@ -35,7 +35,8 @@ def encrypt(options: Namespace) -> None:
     pk, error = File("--pk", options.pk), File("--error", options.error)
     ct = File("--ct", options.ct)
     check_readable(pk, error)
-    public_key, params = readers.public_key(pk, checked_name(options))
+    key, params = readers.public_key(pk, checked_name(options), only_mceliece)
+    note_source(options, key)
     params = only_mceliece(params)
     vector = readers.error(error, params)
     outputs = Outputs([ct], [pk, error], force=options.force)
@@ -44,7 +45,7 @@ def encrypt(options: Namespace) -> None:
     shared = options.profile is None or find_profile(options.profile).port_writes_keys
     operations = OPTIONAL if shared else (Operation.ENCAP, Operation.ENCRYPT)
     with connect(options, params, operations) as device:
-        sent = device.encrypt(public_key, vector, params)
+        sent = device.encrypt(key.data, vector, params)
     outputs.write(formats.Encoder(options.format, params).plain(sent.ciphertext))
 
     text = f"{made(params, ct)} in {sent.cycles:,} cycles"
@@ -77,7 +78,7 @@ def decrypt(options: Namespace) -> None:
     # A bare ciphertext has no confirmation, so the set is the plain one whatever the key's form.
     with ExitStack() as stack:
         if sk:
-            device, (secret_key, name) = None, readers.secret_key(sk, name)
+            device, (secret_key, name) = None, readers.secret_key(sk, name, only_mceliece)
             params = matching.sets_with_secret_key(len(secret_key), name)[0]
         else:
             device, secret_key = stack.enter_context(attach(options)), None

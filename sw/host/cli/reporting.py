@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
+from litepqc.sw.host.keyfiles.file_kinds import Contents, Form
 from litepqc.sw.host.keyfiles.files import File
 
 if TYPE_CHECKING:
@@ -24,7 +25,15 @@ def note_clock(options: Namespace, clock_hz: int | None) -> None:
     options.board_fields = {} if clock_hz is None else {"clock_hz": clock_hz}
 
 
+def note_source(options: Namespace, key: Contents) -> None:
+    """Has the command's report say so if its key has come out of a certificate."""
+    options.from_certificate = key.form is Form.CERTIFICATE
+
+
 def report(options: Namespace, text: str, **fields: object) -> None:
+    if getattr(options, "from_certificate", False):
+        text += "; the key is from a certificate, and the certificate itself was not checked"
+        fields["certificate_checked"] = False
     encoding = getattr(sys.stdout, "encoding", None) or "ascii"  # A file's name may not be in it.
     printable = text.encode(encoding, "backslashreplace").decode(encoding)
     board_fields = getattr(options, "board_fields", {})

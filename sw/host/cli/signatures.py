@@ -12,9 +12,9 @@ from litepqc.sw.host.cli.options import (
     results,
     writes,
 )
-from litepqc.sw.host.cli.reporting import made, report
+from litepqc.sw.host.cli.reporting import made, note_source, report
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles.files import File, Outputs, streamed
+from litepqc.sw.host.keyfiles.files import File, Outputs, peeked, streamed
 
 _MESSAGE = option("--message", "FILE", "raw bytes of any length", required=True)
 
@@ -90,10 +90,14 @@ def verify(options: Namespace) -> None:
     from litepqc.sw.host.keyfiles import readers
 
     pk, given = File("--pk", options.pk), File("--signature", options.signature)
-    with streamed(File("--message", options.message)) as stream:
-        public_key, signature, params = readers.key_and_signature(pk, given, checked_name(options))
+    with streamed(message := File("--message", options.message)) as stream:
+        name = checked_name(options)
+        with message.blamed():
+            start, whole = peeked(stream)  # No signature's file can hold a longer message.
+        key, signature, params = readers.key_and_signature(pk, given, name, start)
+        note_source(options, key)
         with connect(options, params) as device:
-            found = device.verify(public_key, stream, signature, params)
+            found = device.verify(key.data, whole, signature, params)
 
     verdict = "valid" if found else "NOT valid"
     text = f"{params.name}: {given.name} is {verdict}, after {found.cycles:,} cycles"

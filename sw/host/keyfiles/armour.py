@@ -7,13 +7,14 @@ import base64
 import re
 import zlib
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
-from litepqc.sw.host.schemes import SCHEMES, find_set
+from litepqc.sw.host.schemes import SCHEMES, AnySet, find_set, matching, scheme_of
 
 KEEP_ONE = "copy the one you mean to a file of its own"
 _EDGE = re.compile(r"-----(BEGIN|END) ((?:-?[ -,.-~]){1,64})-----")
@@ -24,9 +25,10 @@ _EXPORTS = {
     "CIPHERTEXT": FileKind.CIPHERTEXT,
     "SIGNATURE": FileKind.SIGNATURE,
 }
-_EXPORT_LABEL = re.compile(rf"(\S+) ({'|'.join(_EXPORTS)})")
+_EXPORT_LABEL = re.compile(rf"(.+) ({'|'.join(_EXPORTS)})")
 _CHECKSUM = re.compile(r"(?s).{,200}?crc32:\s*(\w*)")  # It stands soon after an export's END.
 _PEM_LABELS = {FileKind.PUBLIC_KEY: "PUBLIC KEY", FileKind.SECRET_KEY: "PRIVATE KEY"}
+_CERTIFICATE = "CERTIFICATE"
 _MOST_EDGES, _LONGEST_BODY = 2**15, 2**23  # No real log or key comes near. They bound the memory.
 
 
@@ -53,6 +55,8 @@ class Block:
     def description(self) -> str:
         if self.kind:
             return f"a {self.kind}"
+        if self.label == _CERTIFICATE:
+            return "a certificate"
         if self.label == "ENCRYPTED PRIVATE KEY":
             return "an encrypted secret key, which must be decrypted first"
         name = f" ({self.label})" if re.fullmatch(r"[A-Z\d -]+", self.label) else ""
@@ -93,6 +97,8 @@ def blocks(log: str) -> Iterator[Block]:
 def key(found: list[Block], kind: FileKind) -> Contents:
     """The one key of this kind. It may be there many times, and only one copy need be whole."""
     wanted = [block for block in found if block.kind is kind]
+    if not wanted and kind is FileKind.PUBLIC_KEY:
+        wanted = [block for block in found if block.label == _CERTIFICATE]
     if not wanted:
         raise InputError(f"holds {found[0].description}; expected a {kind}")
     whole: dict[Contents, Block] = {}
@@ -126,27 +132,44 @@ def _export(label: str) -> re.Match[str] | None:
 def _open(block: Block, kind: FileKind) -> Contents:
     if block.lacks:
         raise InputError(f"{block} is truncated: it has no {block.lacks} line")
-    try:
+    with _damaged(block):
         data = text.from_base64(block.body[:_LONGEST_BODY], block.line)
-        if export := _export(block.label):
-            return _checked_export(data, export[1].lower(), block.checksum, kind)
-    except InputError as error:
-        raise InputError(f"{block} is damaged: {error}") from None
     if contents := key_info.decode(data, kind):
-        return contents
-    raise InputError(f"{block} is damaged or truncated: it is not the DER of a key")
-
-
-def _checked_export(data: bytes, name: str, checksum: str | None, kind: FileKind) -> Contents:
+        return contents  # Some tools put an algorithm's name in the label of any PEM.
+    if not (export := _export(block.label)):
+        what = "a certificate" if block.label == _CERTIFICATE else "a key"
+        raise InputError(f"{block} is damaged or truncated: it is not the DER of {what}")
+    name = export[1].lower()
     try:
         params = find_set(name)
     except InputError:
-        raise InputError("it names no known parameter set") from None
-    if len(data) != (size := key_bytes(kind, params)):
+        if block.checksum or not any(scheme.claims(name) for scheme in SCHEMES):
+            raise InputError(f"{block} names no known parameter set") from None
+        return Contents(key_info.unwrapped(data), Form.BASE64)  # It names only the scheme.
+    if not key_bytes(kind, params):
+        raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
+    with _damaged(block):
+        return Contents(_checked(data, block.checksum, kind, params), Form.EXPORT, params)
+
+
+@contextmanager
+def _damaged(block: Block) -> Generator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{block} is damaged: {error}") from None
+
+
+def _checked(data: bytes, checksum: str | None, kind: FileKind, params: AnySet) -> bytes:
+    size = key_bytes(kind, params)
+    if len(data) != size and not checksum:
+        data = key_info.unwrapped(data)
+        data = matching.without_public_key(data, [params]) if kind is FileKind.SECRET_KEY else data
+    if len(data) != size:
         raise InputError(f"it has {len(data)} bytes; expected {size} ({params.name})")
     if checksum not in (None, f"{zlib.crc32(data):08x}"):
         raise InputError("it does not match its crc32 line")
-    return Contents(data, Form.EXPORT, params)
+    return data
 
 
 def _checksum(trailer: str) -> str | None:

@@ -24,6 +24,7 @@ class Form(StrEnum):
     BASE64 = "base64"
     EXPORT = "the console's export"
     KEY_INFO = "PEM or DER"
+    CERTIFICATE = "a certificate"
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Reads the command line's input files, and writes its output files all or not at all."""
 
 import errno
+import io
 import mmap
 import os
 import secrets
@@ -12,7 +13,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.staging import Bytes, Staged, Tell, watched
@@ -88,6 +89,27 @@ def streamed(file: File) -> Generator[BinaryIO]:
         select.select([stream], [], [])
         os.set_blocking(descriptor, True)
         yield stream
+
+
+def peeked(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
+    """All of a stream, or else more than any input can hold, and a stream that still has it all."""
+    start = stream.read(READ_LIMIT + 1)
+    if len(start) <= READ_LIMIT:
+        return start, io.BytesIO(start)
+    return start, io.BufferedReader(_Joined(io.BytesIO(start), stream))
+
+
+class _Joined(io.RawIOBase):
+    def __init__(self, first: BinaryIO, second: BinaryIO) -> None:
+        self._first, self._second = first, second
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:  # noqa: ANN401
+        data = self._first.read(len(buffer)) or self._second.read(len(buffer))
+        buffer[: len(data)] = data
+        return len(data)
 
 
 @contextmanager

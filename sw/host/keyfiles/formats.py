@@ -8,18 +8,20 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
 from litepqc.sw.host.known_answers.records import Drbg
-from litepqc.sw.host.schemes import AnySet, matching
+from litepqc.sw.host.schemes import SCHEMES, AnySet, matching
 
 _FIELDS = {
     FileKind.PUBLIC_KEY: "pk",
     FileKind.SECRET_KEY: "sk",
     FileKind.CIPHERTEXT: "ct",
+    FileKind.SIGNATURE: "sm",
     FileKind.SEED: "seed",
 }
 _FOLDED = str.maketrans("ABCDEF", "abcdef", " \n")
 _ARRAY = re.compile(r"(?i)(?:[^{[]++|\[(?!\s*0x))*+.((?:\s*+0x\w\w\b\s*+,?)++)\s*+[]}][^{[]*+")
 _DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that begin with offsets.
 _RECORD = re.compile(r"(?im)^ *+count *+=")
+_SIGNERS_RECORD = re.compile(r"(?im)^ *+mlen *+=")
 _SHORT = 32  # Fewer digits of base64 may all be hex digits by chance.
 _NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
 
@@ -53,7 +55,8 @@ class Encoder:
 def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None) -> Contents:
     """The bytes that a file stands for. They should have an `expected` size, or a standard one."""
     expected = matching.expected(kind) if expected is None else expected
-    if contents := _raw(data, expected):
+    _refuse_key_file(data)
+    if contents := _raw(data, kind, expected):
         return contents
     log = text.clean(data)
     blocks = list(armour.blocks(log))  # A log may have any amount of line noise around them.
@@ -65,15 +68,27 @@ def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None)
         return armour.key(blocks, kind)
     log = array[1] if (array := _ARRAY.fullmatch(log)) else log  # Source code, as from `xxd -i`.
     contents = contents or _digits(log, kind, expected)
+    _refuse_key_file(contents.data)
     return key_info.decode(contents.data, kind) or contents
 
 
-def _raw(data: bytes, expected: Collection[int]) -> Contents | None:
+def _refuse_key_file(data: bytes) -> None:
+    for scheme in SCHEMES:
+        if scheme.key_file_magic and data.startswith(scheme.key_file_magic):
+            raise InputError(
+                f"is an {scheme.title} key file, which only sign reads. It cannot be converted, "
+                "since a copy repeats its indices"
+            )
+
+
+def _raw(data: bytes, kind: FileKind, expected: Collection[int]) -> Contents | None:
     """A file of an expected size, maybe with a line end added, unless it is clearly text."""
     plain = text.is_text(data) and not re.search(rb"[\x01-\x08\x0e-\x19\x7f]", data)
+    # Any message may follow a signature, even one with BEGIN lines of its own.
+    own = data[: min(expected)] if kind is FileKind.SIGNATURE else data
     for end in (b"",) if plain else (b"", b"\r\n", b"\n"):
         if data.endswith(end) and (size := len(data) - len(end)) in expected:
-            is_text = (plain and size >= _NEVER_BY_CHANCE) or b"-----BEGIN " in data
+            is_text = (plain and size >= _NEVER_BY_CHANCE) or b"-----BEGIN " in own
             return None if is_text else Contents(data[:size], Form.RAW)
     return None
 
@@ -92,7 +107,8 @@ def _field(log: str, kind: FileKind) -> Contents | None:
     if not found:
         return None
     data = text.from_hex(found[0][1], lines[0])
-    if kind is FileKind.SEED and len(data) == Drbg.SEED_BYTES and _RECORD.search(log):
+    is_generators = kind is FileKind.SEED and len(data) == Drbg.SEED_BYTES and _RECORD.search(log)
+    if is_generators and not _SIGNERS_RECORD.search(log):  # `kat --file` is only for KEMs.
         raise InputError(f"holds a seed {matching.GENERATORS_SEED}")  # A set's may be as long.
     return Contents(data, Form.HEX)
 

@@ -1,13 +1,14 @@
-"""Keys in DER: SubjectPublicKeyInfo and PKCS#8. docs/files.md lists the identifiers."""
+"""Keys in DER: SubjectPublicKeyInfo, X.509 and PKCS#8. docs/files.md lists the identifiers."""
 
 from contextlib import suppress
 
+from cryptography import x509
 from cryptography.hazmat import asn1
 from cryptography.x509 import ObjectIdentifier
 
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
-from litepqc.sw.host.schemes import SCHEMES, AnySet, scheme_of
+from litepqc.sw.host.schemes import SCHEMES, AnySet, SignerSet, matching, scheme_of, signers
 from litepqc.sw.host.schemes.scheme import Dialect
 
 _NAMES = [
@@ -17,6 +18,7 @@ _NAMES = [
     for name in dialect.identifiers.items()
 ]
 _LONGEST = 2**21  # Bytes of DER. The largest secret key with its public key has two thirds of it.
+_PUBLIC_KEY_TAG = b"\x81"  # Of a BIT STRING, whose first byte counts its unused bits.
 
 
 @asn1.sequence
@@ -68,13 +70,16 @@ def encode(kind: FileKind, key: bytes, params: AnySet, dialect: str | None = Non
 
 
 def decode(der: bytes, kind: FileKind) -> Contents | None:
-    """The key, or None if these bytes have neither structure."""
+    """The key, or None if these bytes have neither structure, and are no certificate."""
     if len(der) > _LONGEST:
         return None
+    certified = _certified_key(der)
     try:
-        found, dotted, key = _fields(der)
+        found, dotted, key, companion = _fields(certified or der)
     except ValueError:
         return None
+    if certified and found is not kind:
+        raise InputError(f"holds a certificate, not a {kind}")
     if not (sets := [params for params, name in _NAMES if name == dotted]):
         ours = " or ".join(scheme.title for scheme in SCHEMES)
         raise InputError(f"holds a key of another algorithm ({dotted}), not {ours}")
@@ -83,25 +88,21 @@ def decode(der: bytes, kind: FileKind) -> Contents | None:
     params = sets[0]
     if not (size := key_bytes(kind, params)):
         raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
-    if len(bare := key if len(key) == size else _unwrapped(key)) != size:
+    bare = key if len(key) == size else unwrapped(key)
+    if isinstance(params, SignerSet):
+        family = [*sets, *(each for each in signers.UNSUPPORTED if each.like in sets)]
+        params = signers.only_one(signers.candidates(bare, None, family))
+    elif kind is FileKind.SECRET_KEY:
+        bare = matching.without_public_key(bare, [params])
+    if len(bare) != size:
         raise InputError(f"its {kind} has {len(bare)} bytes; expected {size} ({params.name})")
-    return Contents(bare, Form.KEY_INFO, scheme_of(params).sets_of_key(bare, sets)[0])
+    if companion:
+        is_bare = len(companion) == params.public_key_bytes
+        matching.check_halves(bare, companion if is_bare else unwrapped(companion), params)
+    return Contents(bare, Form.CERTIFICATE if certified else Form.KEY_INFO, params)
 
 
-def _fields(der: bytes) -> tuple[FileKind, str, bytes]:
-    """Read loosely, so that other algorithms' parameters and PKCS#8's attributes may be there."""
-    match _sequence(der):
-        case [algorithm, bits]:
-            kind, key = FileKind.PUBLIC_KEY, bits.parse(asn1.BitString).as_bytes()
-        case [version, algorithm, octets, *_] if version.parse(int) in (0, 1):
-            kind, key = FileKind.SECRET_KEY, octets.parse(bytes)
-        case _:
-            raise ValueError("not a key")
-    first, *_ = _sequence(asn1.encode_der(algorithm))
-    return kind, first.parse(ObjectIdentifier).dotted_string, key
-
-
-def _unwrapped(key: bytes) -> bytes:
+def unwrapped(key: bytes) -> bytes:
     """Bouncy Castle puts a key in a second OCTET STRING, or its parts in a SEQUENCE."""
     with suppress(ValueError):
         return asn1.decode_der(bytes, key)
@@ -109,6 +110,33 @@ def _unwrapped(key: bytes) -> bytes:
         parts = _sequence(key)
         return b"".join(part.parse(bytes) for part in parts[1:6] or parts)  # After a version.
     return key
+
+
+def _certified_key(der: bytes) -> bytes | None:
+    """A certificate's SubjectPublicKeyInfo. `public_key()` knows none of our algorithms."""
+    try:
+        certificate = x509.load_der_x509_certificate(der)
+    except (ValueError, x509.InvalidVersion):
+        return None
+    fields = _sequence(certificate.tbs_certificate_bytes)
+    return asn1.encode_der(fields[5 if certificate.version is x509.Version.v1 else 6])
+
+
+def _fields(der: bytes) -> tuple[FileKind, str, bytes, bytes | None]:
+    """Read loosely, so that other algorithms' parameters and PKCS#8's attributes may be there.
+
+    The last is the public key that PKCS#8 may have beside a secret one.
+    """
+    match _sequence(der):
+        case [algorithm, bits]:
+            kind, key, more = FileKind.PUBLIC_KEY, bits.parse(asn1.BitString).as_bytes(), []
+        case [version, algorithm, octets, *more] if version.parse(int) in (0, 1):
+            kind, key = FileKind.SECRET_KEY, octets.parse(bytes)
+        case _:
+            raise ValueError("not a key")
+    first, *_ = _sequence(asn1.encode_der(algorithm))
+    companions = (bytes(each.data)[1:] for each in more if each.tag_bytes == _PUBLIC_KEY_TAG)
+    return kind, first.parse(ObjectIdentifier).dotted_string, key, next(companions, None)
 
 
 def _sequence(der: bytes) -> list[asn1.TLV]:

@@ -3,33 +3,47 @@
 `name` is the set that the user asked for, if any.
 """
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import formats
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
 from litepqc.sw.host.keyfiles.files import File, read
-from litepqc.sw.host.schemes import AnySet, KemSet, find_set, matching, scheme_of
+from litepqc.sw.host.schemes import (
+    AnySet,
+    KemSet,
+    SignerSet,
+    find_set,
+    matching,
+    only_kem,
+    signers,
+)
+
+_Only = Callable[[AnySet], object]
+"""Refuses a set that the command has no use for."""
+_ANOTHER_MESSAGE = "If a message follows the signature, it is not the one that --message gives"
 
 
-def key(file: File, kind: FileKind, name: str | None) -> tuple[bytes, str | None]:
-    """The key, and its set's name if the user or the file gives that."""
+def key(file: File, kind: FileKind, name: str | None) -> tuple[Contents, str | None]:
+    """A key of any scheme, and its set's name if the user or the file gives that."""
     with _opened(file, kind, matching.candidates(name)) as found:
-        name = _agreed_name(found, name)
-        sets = matching.sets_with_key(kind, len(found.data), name)
-        if kind is FileKind.PUBLIC_KEY:
-            scheme_of(sets[0]).sets_of_key(found.data, sets)
-        return found.data, name
+        name = _agreed_name(found, kind, name)
+        if kind is FileKind.PUBLIC_KEY and _is_signers(found.data, name):
+            return found, signers.only_one(signers.candidates(found.data, name)).name
+        matching.sets_with_key(kind, len(found.data), name)
+        return found, name
 
 
-def public_key(file: File, name: str | None) -> tuple[bytes, KemSet]:
-    data, name = key(file, FileKind.PUBLIC_KEY, name)
-    return data, matching.for_public_key(len(data), name)
+def public_key(file: File, name: str | None, only: _Only = only_kem) -> tuple[Contents, KemSet]:
+    found, name = _kem_key(file, FileKind.PUBLIC_KEY, name, only)
+    return found, matching.for_public_key(len(found.data), name)
 
 
-def secret_key(file: File, name: str | None) -> tuple[bytes, str | None]:
-    return key(file, FileKind.SECRET_KEY, name)
+def secret_key(file: File, name: str | None, only: _Only = only_kem) -> tuple[bytes, str | None]:
+    found, name = _kem_key(file, FileKind.SECRET_KEY, name, only)
+    return found.data, name
 
 
 def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, AnySet]:
@@ -44,12 +58,25 @@ def ciphertext_among(file: File, sets: list[AnySet]) -> tuple[bytes, AnySet]:
         return found.data, matching.match(FileKind.CIPHERTEXT, len(found.data), sets)[0]
 
 
-def key_and_signature(pk: File, file: File, name: str | None) -> tuple[bytes, bytes, AnySet]:
-    """A public key, a signature, and the one set that both can be of."""
-    with _opened(pk, FileKind.PUBLIC_KEY, matching.candidates(name) or matching.SIGNERS) as key:
-        sets = matching.for_verifying(key.data, _agreed_name(key, name))
-    with _opened(file, FileKind.SIGNATURE, sets) as found:
-        return key.data, found.data, matching.match(FileKind.SIGNATURE, len(found.data), sets)[0]
+def key_and_signature(
+    pk: File, file: File, name: str | None, message: bytes
+) -> tuple[Contents, bytes, SignerSet]:
+    """A public key, a signature without any copy of `message` after it, and the set of both."""
+    with _opened(pk, FileKind.PUBLIC_KEY, matching.candidates(name)) as key:
+        sets = signers.candidates(key.data, _agreed_name(key, FileKind.PUBLIC_KEY, name))
+    alone = {each.signature_bytes for each in sets}
+    joined = {size + len(message) for size in alone}
+    found = _read(file, FileKind.SIGNATURE, alone | joined)
+    signature = found.data.removesuffix(message) if len(found.data) in joined else found.data
+    with pk.blamed():
+        signers.check_supported(sets, len(signature))
+    with _blamed(file, found):
+        try:
+            return key, signature, signers.with_signature(sets, len(signature))
+        except InputError as error:
+            if len(signature) < min(alone):
+                raise
+            raise InputError(f"{error}. {_ANOTHER_MESSAGE}") from None
 
 
 def error(file: File, params: AnySet) -> bytes:
@@ -71,25 +98,63 @@ def checked(file: File, kind: FileKind, params: AnySet) -> bytes:
         return found.data
 
 
+def _kem_key(
+    file: File, kind: FileKind, name: str | None, only: _Only
+) -> tuple[Contents, str | None]:
+    with _opened(file, kind, matching.candidates(name)) as found:
+        name = _agreed_name(found, kind, name)
+        # Nobody is asked to name a set that the command would then refuse.
+        for params in matching.candidates(name) or matching.alike(kind, len(found.data)):
+            only(params)
+        matching.sets_with_key(kind, len(found.data), name)
+        return found, name
+
+
+def _is_signers(public_key: bytes, name: str | None) -> bool:
+    if name:
+        return isinstance(find_set(name), SignerSet)
+    return any(matching.is_near(len(public_key), size) for size in signers.KEY_SIZES)
+
+
 @contextmanager
 def _opened(file: File, kind: FileKind, sets: list[AnySet] | None = None) -> Generator[Contents]:
-    """An error in the block names the file, and the form if that was told from its characters."""
+    sizes = matching.expected(kind, sets)
+    if kind is FileKind.PUBLIC_KEY and (not sets or isinstance(sets[0], SignerSet)):
+        sizes |= signers.KEY_SIZES
+    found = _read(file, kind, sizes)
+    with _blamed(file, found):
+        if kind is FileKind.SECRET_KEY:
+            found = replace(found, data=matching.without_public_key(found.data, sets))
+        yield found
+
+
+def _read(file: File, kind: FileKind, sizes: set[int]) -> Contents:
     unread = [read(file)]  # Handed over whole, so that `decode` can free it.
     with file.blamed():
-        contents = formats.decode(unread.pop(), kind, matching.expected(kind, sets))
+        return formats.decode(unread.pop(), kind, sizes)
+
+
+@contextmanager
+def _blamed(file: File, contents: Contents) -> Generator[None]:
+    """An error in the block names the file, and the form if that was told from its characters."""
+    with file.blamed():
         try:
-            yield contents
+            yield
         except InputError as error:
             if contents.form in (Form.HEX, Form.BASE64):
                 raise InputError(f"read as {contents.form}, {error}") from None
             raise
 
 
-def _agreed_name(key: Contents, name: str | None) -> str | None:
-    """An identifier fixes the form too. An export shows only the console's form at the time."""
+def _agreed_name(key: Contents, kind: FileKind, name: str | None) -> str | None:
+    """A public key's identifier fixes the form in which its owner expects ciphertexts.
+
+    A secret key serves every form of its code, and an export shows only the console's at the time.
+    """
     if key.params is None or name is None:
         return key.params.name if key.params else name
     wanted = find_set(name)
-    if wanted == key.params or (key.form is Form.EXPORT and wanted.plain == key.params.plain):
+    any_form = kind is FileKind.SECRET_KEY or key.form is Form.EXPORT
+    if wanted == key.params or (any_form and wanted.plain == key.params.plain):
         return name
     raise InputError(f"holds a key for {key.params.name}, but --params is {name}")

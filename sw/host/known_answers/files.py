@@ -39,6 +39,11 @@ class KnownAnswers:
     def is_request(self) -> bool:
         return not any(name in entry.values for entry in self.entries for name in ANSWERS)
 
+    def is_of_round_3(self, params: KemSet) -> bool:
+        """Whether its ciphertexts are those of the form that had the name of `params` then."""
+        size = kem_of(params).of_round_3(params).ciphertext_bytes
+        return len(self.entries[0].values.get("ct", b"")) == size
+
     def check(self, params: KemSet) -> None:
         """Raises an `InputError` unless each record has every field that it needs, in full."""
         sizes = {"seed": Drbg.SEED_BYTES}
@@ -50,7 +55,7 @@ class KnownAnswers:
             for name, size in sizes.items():
                 if (found := len(entry.values.get(name, b""))) != size:
                     problem = f"the {name} of {entry} has {found} bytes; expected {size}"
-                    round_3 = name == "ct" and found == older.ciphertext_bytes
+                    round_3 = name == "ct" and older != params and self.is_of_round_3(params)
                     advice = f"; for a file of round 3, give --params {older.name}"
                     raise InputError(f"{problem} ({params.name}){advice if round_3 else ''}")
 

@@ -4,11 +4,13 @@
 """
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, key_bytes
 from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes import (
+    DEFAULT,
     SCHEMES,
     AnySet,
     KemSet,
@@ -23,10 +25,12 @@ from litepqc.sw.host.schemes import (
 TOLD_BY_SIZES: list[AnySet] = [params for scheme in SCHEMES for params in scheme.told_by_sizes]
 
 _STANDARD: list[AnySet] = [params for scheme in SCHEMES for params in scheme.sets.values()]
+_KEMS: list[AnySet] = [params for params in _STANDARD if isinstance(params, KemSet)]
 NAMED: list[AnySet] = [
     params for scheme in SCHEMES for params in (*scheme.sets.values(), *scheme.toys.values())
 ]
-_SIZED = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
+_KEYS = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY)
+_SIZED = (*_KEYS, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
 
 SIGNERS: list[AnySet] = [params for params in NAMED if isinstance(params, SignerSet)]
 
@@ -52,15 +56,6 @@ def signer_among(codes: Sequence[str]) -> SignerSet:
     if not sets:
         raise DeviceError(f"the device was built for {' and '.join(codes)}, and cannot sign")
     return only_signer(sets[0])
-
-
-def for_verifying(public_key: bytes, name: str | None) -> list[AnySet]:
-    """The set called `name`, or else those that the key may be of."""
-    sets = [only_signer(find_set(name))] if name else SIGNERS
-    if len(public_key) != sets[0].public_key_bytes and not name:
-        sets = sets[:1]  # All have one size, so one stands for them in the error.
-    match(FileKind.PUBLIC_KEY, len(public_key), sets)
-    return scheme_of(sets[0]).sets_of_key(public_key, sets)
 
 
 def with_told_forms(sets: Iterable[AnySet]) -> list[AnySet]:
@@ -92,29 +87,45 @@ def sets_with_key(kind: FileKind, size: int, name: str | None = None) -> list[An
 
 def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnySet]:
     """One or more of `sets`, or else of those that sizes tell, with such a key or ciphertext."""
-    asked = sets or TOLD_BY_SIZES
-    if not (possible := [params for params in asked if key_bytes(kind, params)]):
-        raise InputError(_lack(kind, asked[0]))
-    if matches := _with_size(kind, size, possible):
+    if matches := _with_size(kind, size, sets or TOLD_BY_SIZES):
         return matches
-    if not sets and (alike := _with_size(kind, size, _STANDARD) or _with_size(kind, size, NAMED)):
-        *most, last = (params.name for params in alike)
-        raise InputError(
-            f"the {kind} has {size} bytes, which does not tell whether it is for "
-            f"{', '.join(most)} or {last}; name its set with --params"
-        )
-    names: dict[int, str] = {}
-    for params in possible:
-        names.setdefault(key_bytes(kind, params), params.name)
-    wanted = " or ".join(f"{count} ({name})" for count, name in names.items())
-    problem = f"the {kind} has {size} bytes; expected {wanted}"
-    hint = _hint(kind, size, possible) or (None if sets else "A code of your own must be named")
-    raise InputError(f"{problem}. {hint}" if hint else problem)
+    if not sets:
+        raise InputError(_untold(kind, size))
+    if not (possible := [params for params in sets if key_bytes(kind, params)]):
+        raise InputError(_lack(kind, sets[0]))
+    raise InputError(_wrong_size(kind, size, possible))
+
+
+def alike(kind: FileKind, size: int) -> list[AnySet]:
+    """The KEMs that have a key of this size, whether or not that tells them apart."""
+    toys = [params for params in NAMED if isinstance(params, KemSet)]
+    return _with_size(kind, size, _KEMS) or _with_size(kind, size, toys)
+
+
+def is_near(size: int, right: int) -> bool:
+    """Whether a file of `size` bytes looks like one of the `right` size that has been damaged."""
+    return 16 * abs(size - right) < right
+
+
+def without_public_key(data: bytes, sets: Sequence[AnySet] | None) -> bytes:
+    """A secret key alone. oqs-provider puts the public key after it."""
+    for params in sets or _KEMS:
+        size = key_bytes(FileKind.SECRET_KEY, params)
+        joined = len(data) == size + params.public_key_bytes
+        if joined and scheme_of(params).public_key_in(data[:size], params):
+            check_halves(data[:size], data[size:], params)
+            return data[:size]
+    return data
+
+
+def check_halves(secret_key: bytes, public_key: bytes, params: AnySet) -> None:
+    if scheme_of(params).public_key_in(secret_key, params) not in (None, public_key):
+        raise InputError("the public key after its secret key is not the one inside that key")
 
 
 def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
-    """The sizes that an input has in `sets`, or else in those that sizes tell."""
-    sets = sets or TOLD_BY_SIZES
+    """The sizes that an input has in `sets`, or else in those that it may be of unnamed."""
+    sets = sets or (NAMED if kind in _KEYS else TOLD_BY_SIZES)
     if kind is FileKind.SEED:
         return {params.seed_bytes for params in sets}
     if kind in _SIZED:
@@ -135,7 +146,7 @@ def _check_seed(size: int, params: AnySet) -> None:
     if size == params.seed_bytes:
         return
     problem = f"the seed has {size} bytes; expected {params.seed_bytes} ({params.name})"
-    if size == Drbg.SEED_BYTES:
+    if size == Drbg.SEED_BYTES and isinstance(params, KemSet):
         problem += f". A seed of {size} bytes may be {GENERATORS_SEED}"
     raise InputError(problem)
 
@@ -150,13 +161,43 @@ def _with_size(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet
     return [params for params in sets if size and key_bytes(kind, params) == size]
 
 
+def _untold(kind: FileKind, size: int) -> str:
+    """Why sizes tell no set for this key."""
+    if sets := alike(kind, size):
+        *most, last = (params.name for params in sets)
+        return (
+            f"the {kind} has {size} bytes, which does not tell whether it is for "
+            f"{', '.join(most)} or {last}; name its set with --params"
+        )
+    owners = [params for other in _SIZED for params in _with_size(other, size, _STANDARD)]
+    owners += [each for each in _KEMS if scheme_of(each).explain_size(kind, size, each)]
+    near = [params for params in _KEMS if is_near(size, key_bytes(kind, params))]
+    schemes = {scheme_of(params) for params in owners or near or _KEMS}
+    problem = _wrong_size(kind, size, [each for each in _KEMS if scheme_of(each) in schemes])
+    may_be_own = not owners and DEFAULT in schemes
+    return f"{problem}. A code of your own must be named" if may_be_own else problem
+
+
+def _wrong_size(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str:
+    names: dict[int, str] = {}
+    for params in sets:
+        names.setdefault(key_bytes(kind, params), params.name)
+    wanted = " or ".join(f"{count} ({name})" for count, name in names.items())
+    problem = f"the {kind} has {size} bytes" + (f"; expected {wanted}" if wanted else "")
+    return f"{problem}. {hint}" if (hint := _hint(kind, size, sets)) else problem
+
+
 def _hint(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str | None:
     """What else has `size` bytes, when it is not of that `kind` in any of `sets`."""
     for params in sets:
         if reason := scheme_of(params).explain_size(kind, size, params):
             return reason
     owners: dict[tuple[str, FileKind], str] = {}  # Of a code's forms, the first stands for all.
-    for other in _SIZED:
-        for params in _with_size(other, size, _STANDARD):
+    for other, scheme in product(_SIZED, SCHEMES):
+        found = _with_size(other, size, scheme.sets.values())
+        if len(found) == len(scheme.sets):
+            owners[scheme.name, other] = f"a {other} of {scheme.title}"
+            continue
+        for params in found:
             owners.setdefault((params.code_name, other), f"a {other} of {params.name}")
     return f"That is the size of {' or '.join(owners.values())}" if owners else None

@@ -38,6 +38,20 @@ class Dialect(Generic[Set]):
 
 
 @dataclass(frozen=True)
+class Unsupported:
+    """A signer's set that is known only so that it can be refused by its name.
+
+    PEM and DER give it the same identifier as the supported set that it is `like`.
+    """
+
+    name: str
+    identifier: int
+    public_key_bytes: int
+    signature_bytes: int
+    like: object
+
+
+@dataclass(frozen=True)
 class Buffers:
     """How a public key lies in an engine's memory, and the most that each operation writes.
 
@@ -58,6 +72,7 @@ class Scheme(ABC, Generic[Set, Settings]):
     sets: Mapping[str, Set]
     """Those of the standard."""
     toys: Mapping[str, Set] = {}
+    unsupported: Sequence[Unsupported] = ()
     told_by_sizes: Sequence[Set] = ()
     """Those that a key and a ciphertext may be taken for when nothing names their set."""
     profiles: Mapping[str, Settings]
@@ -65,6 +80,8 @@ class Scheme(ABC, Generic[Set, Settings]):
     stages: Sequence[Flag]
     """Those that a profiler sees. The ones that others only run beside come first."""
     dialects: Mapping[str, Dialect[Set]]
+    key_file_magic: bytes | None = None
+    """What a secret key's file begins with, if it has a state and so a form of its own."""
     published: Mapping[str, str]
     """The digest of the first known answer, by the name of its set."""
 
@@ -105,9 +122,13 @@ class Scheme(ABC, Generic[Set, Settings]):
         """A likely reason why a key or a ciphertext has `size` bytes, which is wrong."""
         return None
 
-    def sets_of_key(self, public_key: bytes, sets: Sequence[Set]) -> list[Set]:
-        """Those of `sets` that the contents of a public key allow, which are one or more."""
-        return list(sets)
+    def identifier_in(self, public_key: bytes) -> int | None:
+        """The number by which a raw public key names its set, if it has one."""
+        return None
+
+    def public_key_in(self, secret_key: bytes, params: Set) -> bytes | None:
+        """The copy of its public key that a secret key holds, if it holds one."""
+        return None
 
     def check_makes_keys(self, params: Set) -> None:
         """Checks that an engine can generate a key of this set."""

@@ -168,12 +168,14 @@ def test_a_device_serves_both_forms_of_a_toy():
     assert [params.name for params in served] == ["FrodoKEM-32-SHAKE", "eFrodoKEM-32-SHAKE"]
 
 
-def test_a_file_of_known_answers_names_its_set_and_one_of_round_3_is_explained(litepqc, device):
+def test_a_file_of_known_answers_names_its_set_and_one_of_round_3_is_told(litepqc, device):
     Path("a.req").write_text(f"count = 0\nseed = {bytes(48).hex()}\n")
     device.encap.return_value = Encapsulation(CT[:-48], SS, 1, 1)
     litepqc(f"kat --file a.req --params e{NAME}")
     assert f"e{NAME}: 1 of 1 record right" in litepqc("kat --file a.rsp").out
     Path("old").write_text(Path("a.rsp").read_text().replace("kem/eFrodo", "Frodo"))
-    assert f"for a file of round 3, give --params e{NAME}" in litepqc("kat --file old", 1).err
+    assert f"e{NAME}: 1 of 1 record right" in litepqc("kat --file old").out
+    refusal = litepqc(f"kat --file old --params {NAME}", 1).err
+    assert f"for a file of round 3, give --params e{NAME}" in refusal
     litepqc(f"kat --file old --params e{NAME}")
     assert "but --params is" in litepqc("kat --file old --params FrodoKEM-976-SHAKE", 1).err

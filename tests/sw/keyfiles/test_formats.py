@@ -149,7 +149,8 @@ def test_half_a_seed_in_hex_is_not_raw_bytes_with_a_line_end():
     st.binary(min_size=1, max_size=95) | st.text("Aa0 \n", min_size=1, max_size=95).map(str.encode)
 )
 def test_a_toy_code_is_read_in_every_form_whatever_its_bytes(data):
-    assume(b"-----BEGIN " not in data)  # Hypothesis finds it in the source, and chance never would.
+    # Hypothesis finds these in the source, and chance never would.
+    assume(b"-----BEGIN " not in data and b"litepqc XMSS key" not in data)
     for spelled in (data, data.hex().encode(), base64.b64encode(data)):
         assert decode(spelled, FileKind.CIPHERTEXT, {len(data)}).data == data
 

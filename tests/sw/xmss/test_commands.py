@@ -100,7 +100,7 @@ def test_mistakes_are_named_and_cost_no_index(litepqc, key):
         (f"{SIGN} --force --skip-to 1", "has left are 2 to 15"),
         (f"{SIGN} --force --skip-to 16", "has left are 2 to 15"),
         (f"{SIGN} --force --params xmss-sha2_10_256", "not for XMSS-SHA2_10_256"),
-        (f"{SIGN} --force --params XMSS-SHAKE256_10_256", "the sets of XMSS are"),
+        (f"{SIGN} --force --params XMSS-SHAKE256_10_256", "_10_256 is not supported"),
         ("sign --sk sk --message text --signature sk --force", "would overwrite the input"),
         ("sign --sk sk --message none --signature new", "No such file"),
         ("sign --sk sk --message . --signature new", "is a folder"),

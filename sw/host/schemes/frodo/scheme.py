@@ -49,6 +49,10 @@ class Frodo(Kem[ParameterSet, Profile]):
         origin = f"{other.name}, or from round 3" if other.ephemeral else other.name
         return f"It may be from {origin}: then name the set {other.name}"
 
+    def public_key_in(self, secret_key: bytes, params: ParameterSet) -> bytes:
+        span = params.lattice.secret_key_fields["public_key"]
+        return secret_key[span.start : span.stop]
+
     def input_sizes(self, kind: FileKind, params: ParameterSet) -> set[int]:
         return {params.random_bytes}
 

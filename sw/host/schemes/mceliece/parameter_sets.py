@@ -83,6 +83,11 @@ def explain_size(kind: FileKind, size: int, params: ParameterSet) -> str | None:
             f"It is {_ROUND_2_LACKS} bytes too short for {params.name}: it may be from "
             "round 2 of the standard, whose keys are not supported"
         )
+    if kind is FileKind.SECRET_KEY and size == code.secret_key_bytes + code.public_key_bytes:
+        return (
+            "It may be followed by a public key, of which it holds no copy to compare: give only "
+            f"the key's first {code.secret_key_bytes} bytes"
+        )
     return None
 
 

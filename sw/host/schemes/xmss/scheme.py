@@ -1,6 +1,6 @@
 """XMSS, as the host's shared code sees it."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import Any
 
 from litepqc.cores.xmss.activity import Activity
@@ -20,6 +20,8 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.scheme import Buffers, Dialect, Scheme, in_octet_string
 from litepqc.sw.host.schemes.xmss import kat
 from litepqc.sw.host.schemes.xmss.client import XmssClient
+from litepqc.sw.host.schemes.xmss.signing_key import MAGIC
+from litepqc.sw.host.schemes.xmss.unsupported import UNSUPPORTED
 
 _BY_LOWER_CASE = {name.lower(): params for name, params in (PARAMETER_SETS | TOY_SETS).items()}
 _PORT_WIDTHS = (16, 32, 64, 128, 256)
@@ -38,6 +40,7 @@ class Xmss(Scheme[ParameterSet, Profile]):
     """A public key names its set but for the family, which a PEM or a signature's size tells."""
 
     hardware, sets, toys, profiles = XMSS, PARAMETER_SETS, TOY_SETS, PROFILES
+    unsupported, key_file_magic = UNSUPPORTED, MAGIC
     client = XmssClient
     stages = tuple(Activity)
     dialects = {  # noqa: RUF012 - nothing changes it
@@ -53,17 +56,15 @@ class Xmss(Scheme[ParameterSet, Profile]):
     def find_set(self, name: str) -> ParameterSet:
         if params := _BY_LOWER_CASE.get(name.lower()):
             return params
+        known = next((each for each in UNSUPPORTED if each.name.lower() == name.lower()), None)
+        problem = f"{known.name} is not supported" if known else f"unknown parameter set {name!r}"
         raise InputError(
-            f"unknown parameter set {name!r}; the sets of XMSS are {', '.join(PARAMETER_SETS)}, "
+            f"{problem}; the supported sets of XMSS are {', '.join(PARAMETER_SETS)}, "
             f"and the toys {' and '.join(TOY_SETS)}"
         )
 
-    def sets_of_key(self, public_key: bytes, sets: Sequence[ParameterSet]) -> list[ParameterSet]:
-        identifier = int.from_bytes(public_key[:IDENTIFIER_BYTES])
-        if found := [each for each in sets if each.identifier == identifier]:
-            return found
-        whose = sets[0].name if len(sets) == 1 else "any SHA2_256 set"
-        raise InputError(f"the public key's identifier, {identifier}, is not that of {whose}")
+    def identifier_in(self, public_key: bytes) -> int:
+        return int.from_bytes(public_key[:IDENTIFIER_BYTES])
 
     def check_makes_keys(self, params: ParameterSet) -> None:
         try:

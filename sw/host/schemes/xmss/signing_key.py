@@ -17,8 +17,8 @@ from litepqc.cores.xmss.params import (
 )
 from litepqc.sw.host.errors import InputError
 
-_MAGIC, _VERSION = b"litepqc XMSS key", 1
-_HEADER = struct.Struct(f">{len(_MAGIC)}sHBB")
+MAGIC, _VERSION = b"litepqc XMSS key", 1
+_HEADER = struct.Struct(f">{len(MAGIC)}sHBB")
 _CHECKSUM_BYTES = 4
 _SETS = {(each.height, each.layers): each for each in (PARAMETER_SETS | TOY_SETS).values()}
 _NEXT_INDEX = slice(SEED_BYTES, SEED_BYTES + INDEX_BYTES)
@@ -43,7 +43,7 @@ class SigningKey:
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
-        if not data.startswith(_MAGIC) or len(data) < _HEADER.size:
+        if not data.startswith(MAGIC) or len(data) < _HEADER.size:
             raise InputError(
                 "is not an XMSS key file as `litepqc keygen` writes it. It cannot be kept as text, "
                 "and no other library's secret key can be read"
@@ -64,7 +64,7 @@ class SigningKey:
         return cls(params, public_key, secret, tuple(trees))
 
     def encode(self) -> bytes:
-        header = _HEADER.pack(_MAGIC, _VERSION, self.params.height, self.params.layers)
+        header = _HEADER.pack(MAGIC, _VERSION, self.params.height, self.params.layers)
         body = b"".join([header, self.public_key, self.secret, *self.trees])
         return body + _checksum(body)
 
