@@ -48,3 +48,12 @@ def public_key_info(dotted, key):
 
 def private_key_info(dotted, key, *more):
     return der(0x30, der(2, b"\0"), algorithm(dotted), der(4, key), *more)
+
+
+def certificate(dotted, key, version=3):
+    """Of X.509, with a signature that is worth nothing."""
+    name = der(0x30, der(0x31, der(0x30, der(6, b"\x55\4\3"), der(12, b"Example"))))
+    validity = der(0x30, der(23, b"270101000000Z"), der(23, b"370101000000Z"))
+    start = der(0xA0, der(2, b"\2")) if version == 3 else b""
+    fields = der(2, b"\1"), algorithm(dotted), name, validity, name, public_key_info(dotted, key)
+    return der(0x30, der(0x30, start, *fields), algorithm(dotted), der(3, bytes(9)))
