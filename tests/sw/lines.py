@@ -242,6 +242,15 @@ class Screen:
         self.type(line + "\r")
         return self.read_until(PROMPT)
 
+    def attach(self):
+        """Presses Enter until the device answers, and skips whatever came before."""
+        for _ in range(PATIENCE):
+            self.type("\r")
+            if select.select([self._keyboard], [], [], 1)[0]:
+                break
+        self.type("hello\r")
+        self.read_until("try help\r\n" + PROMPT)
+
 
 @contextmanager
 def in_terminal(*command, **options):

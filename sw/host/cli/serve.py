@@ -16,6 +16,7 @@ from litepqc.sw.host.cli.options import (
     BOARD,
     OPERATIONS,
     command,
+    flag,
     option,
     positive,
     timing,
@@ -47,6 +48,8 @@ def sim(options: Namespace) -> None:
 
 
 def _misuse(options: Namespace) -> str | None:
+    if options.log_secrets and options.log is None:
+        return "--log-secrets needs --log"
     if options.device is None:
         needs = "--params or --device is required" if options.params is None else None
         return "--baud needs --device" if options.baud else needs
@@ -61,7 +64,8 @@ def _misuse(options: Namespace) -> str | None:
     *_OPTIONS,
     option("--device", "PORT", "serial port or pyserial URL"),
     option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive),
-    option("--log", "FILE", "a new file in which to record the session, for your eyes only"),
+    option("--log", "FILE", "a new file in which to record the session, without its secrets"),
+    flag("--log-secrets", "also record secret keys, seeds and shared secrets"),
     unless(_misuse),
 )
 def console(options: Namespace) -> None:
@@ -70,7 +74,7 @@ def console(options: Namespace) -> None:
     wishes = engines.wishes(options) if options.sets else []
     if not sys.stdin.isatty():
         raise InputError("litex_term needs a terminal on standard input; a script can use `sim`")
-    with new_log(options.log) as log:
+    with new_log(options.log, secrets=options.log_secrets) as log:
         if options.device is not None:
             return Terminal(options.device, _checked_baudrate(options), log).run()
         with _simulator(options, wishes) as simulator:

@@ -6,16 +6,37 @@ import subprocess
 import sys
 import termios
 from collections.abc import Generator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import IO, Any
 
 from litepqc.sw.host.errors import DeviceError, Error
 from litepqc.sw.host.keyfiles.files import File
+from litepqc.sw.host.keyfiles.redaction import Redactor
+
+
+class Transcript:
+    """A log of all that is shown."""
+
+    ABOUT = "The log gets secrets too, so send it to nobody."
+
+    def __init__(self, log: IO[bytes]) -> None:
+        self._log = log
+
+    def record(self, shown: bytes) -> list[str]:
+        self._log.write(shown)
+        self._log.flush()
+        return []
+
+    def close(self) -> None:
+        """It holds nothing back."""
+
+
+Log = Transcript | Redactor
 
 
 @contextmanager
-def new_log(name: str | None) -> Generator[IO[bytes] | None]:
-    """It may come to hold a secret key, so it is the user's alone, and replaces no other."""
+def new_log(name: str | None, *, secrets: bool) -> Generator[Log | None]:
+    """It is the user's alone, and replaces no other, which may hold a secret key."""
     if name is None:
         yield None
         return
@@ -23,7 +44,10 @@ def new_log(name: str | None) -> Generator[IO[bytes] | None]:
     with file.blamed():
         descriptor = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, file.mode)
     try:
-        with os.fdopen(descriptor, "wb", closefd=False) as log:
+        with (
+            os.fdopen(descriptor, "wb", closefd=False) as stream,
+            closing(Transcript(stream) if secrets else Redactor(stream)) as log,
+        ):
             yield log
     finally:
         if not os.fstat(descriptor).st_size:
@@ -32,7 +56,7 @@ def new_log(name: str | None) -> Generator[IO[bytes] | None]:
 
 
 class Terminal:
-    def __init__(self, port: str, baudrate: int | None, log: IO[bytes] | None) -> None:
+    def __init__(self, port: str, baudrate: int | None, log: Log | None) -> None:
         speed = ["--speed", str(baudrate)] if baudrate else []
         self._command = [sys.executable, "-m", "litex.tools.litex_term", *speed, "--", port]
         self._log = log
@@ -42,6 +66,8 @@ class Terminal:
     def run(self) -> None:
         """Returns when the user leaves."""
         with ExitStack() as undo:
+            if self._log:
+                print(self._log.ABOUT, file=sys.stderr)
             print("Press Ctrl-C twice to leave.", file=sys.stderr)
             undo.callback(_restore_terminal, termios.tcgetattr(sys.stdin))
             # Ctrl-C is for litex_term, which passes a single one on to the device.
@@ -69,12 +95,15 @@ class Terminal:
             self._process.terminate()
 
 
-def _copy(shown: IO[bytes], log: IO[bytes]) -> None:
-    """What is on the screen is in the log already, however the session ends."""
+def _copy(shown: IO[bytes], log: Log) -> None:
+    """The log has each line before the screen does, however the session ends."""
     while text := os.read(shown.fileno(), 65536):
-        for each in (log, sys.stdout.buffer):
-            each.write(text)
-            each.flush()
+        for line in text.splitlines(keepends=True):
+            notices = log.record(line)
+            sys.stdout.buffer.write(line)
+            sys.stdout.buffer.flush()
+            for notice in notices:
+                print(f"litepqc: {notice}", file=sys.stderr)
 
 
 def _restore_terminal(settings: list[Any]) -> None:

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
-from litepqc.sw.host.schemes import SCHEMES, AnySet, find_set, matching, scheme_of
+from litepqc.sw.host.schemes import SCHEMES, AnySet, find_set, matching, scheme_named, scheme_of
 
 KEEP_ONE = "copy the one you mean to a file of its own"
 _EDGE = re.compile(r"-----(BEGIN|END) ((?:-?[ -,.-~]){1,64})-----")
@@ -62,6 +62,9 @@ class Block:
         name = f" ({self.label})" if re.fullmatch(r"[A-Z\d -]+", self.label) else ""
         return f"a PEM block of another kind{name}"
 
+    def is_export_for(self, scheme: object) -> bool:
+        return bool(export := _export(self.label)) and scheme_named(export[1]) is scheme
+
     def is_copy_of(self, other: "Block") -> bool:
         """Whether this block, though it may be broken, was meant to hold the same key."""
         if self.checksum and other.checksum:
@@ -105,7 +108,7 @@ def key(found: list[Block], kind: FileKind) -> Contents:
     broken: list[tuple[Block, InputError]] = []
     for block in wanted:
         try:
-            whole.setdefault(_open(block, kind), block)
+            whole.setdefault(opened(block, kind), block)
         except InputError as error:
             broken.append((block, error))
     if len(whole) > 1:
@@ -122,14 +125,7 @@ def key(found: list[Block], kind: FileKind) -> Contents:
     return contents
 
 
-def _export(label: str) -> re.Match[str] | None:
-    """Its label begins with a set's name. PEM's own labels have no letter in lower case."""
-    found = _EXPORT_LABEL.fullmatch(label)
-    named = found and (label != label.upper() or any(each.claims(found[1]) for each in SCHEMES))
-    return found if named else None
-
-
-def _open(block: Block, kind: FileKind) -> Contents:
+def opened(block: Block, kind: FileKind) -> Contents:
     if block.lacks:
         raise InputError(f"{block} is truncated: it has no {block.lacks} line")
     with _damaged(block):
@@ -150,6 +146,13 @@ def _open(block: Block, kind: FileKind) -> Contents:
         raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
     with _damaged(block):
         return Contents(_checked(data, block.checksum, kind, params), Form.EXPORT, params)
+
+
+def _export(label: str) -> re.Match[str] | None:
+    """Its label begins with a set's name. PEM's own labels have no letter in lower case."""
+    found = _EXPORT_LABEL.fullmatch(label)
+    named = found and (label != label.upper() or any(each.claims(found[1]) for each in SCHEMES))
+    return found if named else None
 
 
 @contextmanager

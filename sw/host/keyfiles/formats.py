@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import groupby, islice
 
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles import armour, key_info, text
+from litepqc.sw.host.keyfiles import armour, history, key_info, text
 from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
 from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes import SCHEMES, AnySet, matching
@@ -63,9 +63,12 @@ def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None)
     if not blocks and not text.is_text(data):
         return key_info.decode(data, kind) or Contents(data, Form.RAW)
     del data  # It may be 32 MiB, and the steps below make copies of their own.
+    history.check_not_left_out(log, blocks, kind)
     contents = None if any(block.kind is kind for block in blocks) else _field(log, kind)
     if blocks and not contents:
-        return armour.key(blocks, kind)
+        contents = armour.key(blocks, kind)
+        history.check_pair(log, blocks, contents, kind)
+        return contents
     log = array[1] if (array := _ARRAY.fullmatch(log)) else log  # Source code, as from `xxd -i`.
     contents = contents or _digits(log, kind, expected)
     _refuse_key_file(contents.data)

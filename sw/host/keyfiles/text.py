@@ -4,6 +4,7 @@ import binascii
 import codecs
 import io
 import re
+from collections.abc import Iterator
 
 from litepqc.sw.host.errors import InputError
 
@@ -41,6 +42,14 @@ def clean(data: bytes) -> str:
 
 def line_number(text: str, index: int) -> int:
     return text.count("\n", 0, index) + 1
+
+
+def numbered(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Each match, after the number of the line on which it begins."""
+    line, position = 1, 0
+    for found in pattern.finditer(text):
+        line, position = line + text.count("\n", position, found.start()), found.start()
+        yield line, found
 
 
 def is_hex(text: str) -> bool:

@@ -63,9 +63,7 @@ class KnownAnswers:
 def decode(log: str) -> KnownAnswers:
     """`log` comes from `text.clean`."""
     entries: list[Entry] = []
-    line, position = 1, 0
-    for found in _LINE.finditer(log):
-        line, position = line + log.count("\n", position, found.start()), found.start()
+    for line, found in text.numbered(_LINE, log):
         name = (found[1] or "").lower()
         if name == "count":
             if len(entries) == ALL_RECORDS:
