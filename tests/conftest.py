@@ -1,6 +1,8 @@
 import re
 import signal
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -21,6 +23,26 @@ def _waveform(request, monkeypatch):
         folder.mkdir(parents=True, exist_ok=True)
         name = re.sub(r"\W+", "_", f"{request.path.stem}_{request.node.name}").strip("_")
         monkeypatch.setattr(testbench, "waveform", folder / f"{name}.vcd")
+
+
+@contextmanager
+def _temporary_state():
+    with TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", folder)
+        yield Path(folder)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _state_of_shared_fixtures():
+    with _temporary_state():
+        yield
+
+
+@pytest.fixture(autouse=True)
+def state_folder():
+    """No test, nor any process that it starts, sees the user's record of indices or another's."""
+    with _temporary_state() as folder:
+        yield folder
 
 
 @pytest.fixture(autouse=True)

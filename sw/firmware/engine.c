@@ -147,6 +147,10 @@ struct outcome engine_run(uint32_t command, uint32_t length)
             GENERATOR.stirred |= length >= HASH_BYTES;
         if (makes_key || operation == OP_LOAD_KEY)
             KEY = (struct key){SESSION_KEY, command & FORM, .has_public_key = makes_key};
+#if HAS_SIGNER
+        if (makes_key && scheme->signs) /* Without noise, what was stirred in is a seed too. */
+            xmss_label_key(command & SUPPLIED || !GENERATOR.noise_works);
+#endif
     }
     return outcome;
 }

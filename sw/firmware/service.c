@@ -7,7 +7,7 @@
 enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };
 
 /* The commands and statuses that are not the engine's. */
-enum { WIPE = 0, KEEP = 14, SELF_TEST = 15 };
+enum { WIPE = 0, LABEL = OP_FINGERPRINT, KEEP = 14, SELF_TEST = 15 };
 enum { STATUS_KEY_IN_THE_WAY = 16, STATUS_SELF_TEST_FAILED };
 
 #define KEY_AND_TREE_BYTES (PUBLIC_KEY_BYTES + scheme->tree_bytes)
@@ -124,6 +124,13 @@ static struct outcome only(uint32_t status) { return (struct outcome){status, 0,
 
 static struct outcome run_on_signer(uint32_t command, uint32_t length)
 {
+#if HAS_SIGNER
+    if ((command & OPERATION) == LABEL) { /* Any input takes its place first. */
+        for (uint32_t k = 0; k < XMSS_LABEL_BYTES / 4; k++)
+            OUTPUT[k] = XMSS_LABEL[k] = k < length / 4 ? INPUT[k] : XMSS_LABEL[k];
+        return only(STATUS_OK);
+    }
+#endif
     if ((command & OPERATION) == OP_EXPORT_KEY && key_stays())
         return only(STATUS_LOCKED); /* A copy would repeat its indices. */
     struct outcome outcome = engine_run(command, length);

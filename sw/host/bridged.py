@@ -74,8 +74,8 @@ class BridgedLink:
 class _Engine:
     """A key that the engine has when a session opens counts as kept, since it may be anyone's.
 
-    But a signer's key from a file is marked in memory. If its session is killed, the next drops it,
-    or the file and the engine would both go on to use its indices.
+    But a signer's key is marked in memory until it is kept. If its session is killed, the next
+    drops it, or the engine would go on to use the indices of its file or its seed.
     """
 
     def __init__(self, bridge: Bridge, scheme: Scheme[Any, Any]) -> None:
@@ -148,7 +148,13 @@ class _Engine:
                 return _OK, 0, 0
             case Command.KEEP:
                 was_ours, self._session_key = self._session_key, False
+                self._mark(False)
                 return _OK if was_ours else _NO_KEY, 0, 0
+            case Command.LABEL if label := self._buffers.label:
+                place = self._base + label.start
+                self._bridge.write(place, self.read(Buffer.INPUT, length, ignore))
+                self.write(Buffer.OUTPUT, self._bridge.read(place, len(label), ignore), ignore)
+                return _OK, 0, 0
             case Command.SELF_TEST:
                 raise DeviceError("the self-test is the firmware's, and a bridge has none")
             case number:
@@ -157,7 +163,7 @@ class _Engine:
             if self._status() & _HAS_KEY and not self._session_key:
                 return KEY_IN_THE_WAY, 0, 0
             self._session_key, self._generating = True, operation == "KEYGEN"
-            self._mark(operation == "LOAD_KEY")
+            self._mark(True)
         draws = operation in ("KEYGEN", "ENCAP") and not command & SUPPLIED
         if draws or (self._masked and operation == "DECAP"):
             # It may fail, since the library can stir in bytes of its own.
@@ -198,9 +204,9 @@ class _Engine:
         self._mark(False)
         self._session_key = self._generating = False
 
-    def _mark(self, is_loaded: bool) -> None:
+    def _mark(self, is_borrowed: bool) -> None:
         if (offset := self._buffers.mark_offset) is not None:
-            self._bridge.write(self._base + offset, _MARK if is_loaded else bytes(len(_MARK)))
+            self._bridge.write(self._base + offset, _MARK if is_borrowed else bytes(len(_MARK)))
 
     def _is_marked(self) -> bool:
         offset = self._buffers.mark_offset

@@ -59,7 +59,7 @@ class Device(Connection):
     def keygen(self, params: Params, seed: bytes | None = None) -> KeyPair:
         """A new key pair. Whoever knows `seed`, the bytes that it draws, knows the key.
 
-        For XMSS the secret key is the contents of a key file, which must be saved only once.
+        For XMSS the secret key is the contents of a key file, which `sign` needs.
         """
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
@@ -75,8 +75,9 @@ class Device(Connection):
         with self._session(params) as client:
             made = client.keygen(params, seed)
             public_key = client.read_public_key()
+            skipped = client.prepare_to_keep(params, public_key, seeded=seed is not None)
             client.ok(client.run(Command.KEEP))  # A key whose public half is lost is dropped.
-            return PublicKey(public_key, made.cycles, made.attempts)
+            return PublicKey(public_key, made.cycles, made.attempts, skipped)
 
     def encap(
         self, public_key: bytes, params: Params | None = None, random: bytes | None = None
@@ -154,8 +155,8 @@ class Device(Connection):
     ) -> Signature:
         """Signs with the next index in a file that holds the `secret_key` of `keygen`.
 
-        The file is locked, advanced and synced first, so a failure may cost an index. A copy of
-        it rewinds the index, and two messages that share one let others forge.
+        The file and its record in the user's state folder are locked, advanced and synced first,
+        so a failure may cost an index. A file that is behind its record skips forward.
         """
         stream, named = arguments.message(message), _signer(params)
         is_held = isinstance(key_file, KeyFile)
@@ -168,7 +169,7 @@ class Device(Connection):
     def sign_kept(
         self, message: _Message, params: Params | None = None, *, skip_to: int | None = None
     ) -> Signature:
-        """`sign` with the key that the device keeps, which counts its own indices."""
+        """`sign` with the key that the device keeps, which has a record if it is from a seed."""
         stream = arguments.message(message)
         params = _signer(params) or matching.signer_among(self.info.codes)
         skip_to = arguments.index(skip_to, 2**params.height)

@@ -13,9 +13,12 @@ class KeyPair:
 
 @dataclass(frozen=True)
 class PublicKey:
+    """A key of XMSS has `skipped` the indices that its seed has already spent."""
+
     public_key: bytes = field(repr=False)
     cycles: int
     attempts: int
+    skipped: int = 0
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,10 @@ class Decryption:
 
 @dataclass(frozen=True)
 class Signature:
-    """`left` indices follow `index`. `cycles` leave out the engine's own check of the signature."""
+    """`left` indices follow `index`. `cycles` leave out the engine's own check of the signature.
+
+    The key has `skipped` so many to reach `index`: for `skip_to`, or as it was behind its record.
+    """
 
     signature: bytes = field(repr=False)
     index: int
@@ -56,6 +62,7 @@ class Signature:
     cycles: int
     check_cycles: int
     load_cycles: int = 0
+    skipped: int = 0
 
 
 @dataclass(frozen=True)

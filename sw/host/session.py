@@ -24,6 +24,7 @@ class Command(IntEnum):
     """Those that the firmware adds to the engine's operations."""
 
     WIPE = 0
+    LABEL = 12  # Only for a signer, whose engine has no FINGERPRINT.
     KEEP = 14
     SELF_TEST = 15
 

@@ -77,9 +77,18 @@ def test_it_serves_behind_a_bridge(tmp_path):
             device._link._bridge.close()
         with Device.remote(*server, timeout=PATIENCE) as device:
             assert not device.key_state(TOY).kept
-            device.keygen_kept(TOY, SEED)
+            assert device.keygen_kept(TOY, SEED).skipped == 6
         with Device.remote(*server, timeout=PATIENCE) as device:
-            assert device.sign_kept(b"").index == 0
+            assert not device.verify(signatures.public_key(TOY, bytes(96)), b"text", signature)
+            assert device.sign_kept(b"").index == 6
+            device.zeroize(TOY)
+            assert device.sign(key, b"").index == 7
+
+            with device._session(TOY) as client:  # Killed before it has looked at the record.
+                client.keygen(TOY, SEED)
+            device._link._bridge.close()
+        with Device.remote(*server, timeout=PATIENCE) as device:
+            assert not device.key_state(TOY).kept
 
 
 def boot(design, flash, address):

@@ -93,7 +93,7 @@ static void keygen(const char *seed)
         print_number("cycles: ", outcome.cycles);
         print_number(scheme->signs ? "trees: " : "attempts: ", outcome.attempts);
         if (scheme->signs && *seed)
-            print("warning: each key from this seed has the same indices; use none twice\n");
+            print("warning: this seed may have signed before; state the next index with index N\n");
     }
 }
 

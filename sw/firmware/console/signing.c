@@ -39,9 +39,17 @@ static void print_index(const char *label, uint64_t index, uint64_t left)
     print("\n");
 }
 
+static bool knows_index(void)
+{
+    if (xmss_awaits_index())
+        print("error: this key can be made again, and no computer records what the console signs;"
+              " sign from a host, or keep count yourself and state the next index with index N\n");
+    return !xmss_awaits_index();
+}
+
 void sign(const char *message)
 {
-    uint32_t length = has_key() ? take_hex(message, "the message", 1, true) : 0;
+    uint32_t length = has_key() && knows_index() ? take_hex(message, "the message", 1, true) : 0;
     if (!length)
         return;
     struct outcome outcome = engine_run(XMSS_OP_SIGN, length);
@@ -89,9 +97,11 @@ static bool skip_to(const char *text)
     text = skip_spaces(text);
     xmss_put_index(INPUT, index);
     uint32_t status = *text ? XMSS_STATUS_BAD_INDEX : engine_run(XMSS_OP_SKIP, 0).status;
-    if (status == XMSS_STATUS_BAD_INDEX)
+    if (status == STATUS_OK)
+        xmss_note_index_stated();
+    else if (status == XMSS_STATUS_BAD_INDEX)
         print("error: give the number of an index that the key has not yet passed\n");
-    else if (status != STATUS_OK)
+    else
         print_status(status);
     return status == STATUS_OK;
 }

@@ -9,6 +9,7 @@
 #include "common.h"
 
 #define HARVEST_BYTES 512
+#define NAME_OFFSET 24 /* Of the part of a public key that its label repeats. */
 
 static uint64_t number(const uint8_t *bytes, uint32_t length)
 {
@@ -31,20 +32,31 @@ void xmss_put_index(volatile uint32_t *buffer, uint64_t index)
     buffer[1] = __builtin_bswap32(index);
 }
 
+void xmss_label_key(bool seeded)
+{
+    XMSS_LABEL[0] = seeded ? XMSS_SEEDED : XMSS_RANDOM;
+    for (uint32_t k = 1; k < XMSS_LABEL_BYTES / 4; k++)
+        XMSS_LABEL[k] = XMSS_PUBLIC_KEY[NAME_OFFSET / 4 + k - 1];
+}
+
 uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed)
 {
     xmss_start_once();
     uint32_t status;
+    bool has_noise = false;
     if (seed) {
         xmss_put(XMSS_INPUT, seed, XMSS_SEED_BYTES);
         status = xmss_run(XMSS_OP_KEYGEN | XMSS_SUPPLIED, 0);
         xmss_wipe(XMSS_INPUT, XMSS_SEED_BYTES);
     } else {
-        xmss_run(XMSS_OP_HARVEST, HARVEST_BYTES); /* It may fail, if the program has stirred. */
+        /* It may fail, if the program has stirred. */
+        has_noise = xmss_run(XMSS_OP_HARVEST, HARVEST_BYTES) == XMSS_STATUS_OK;
         status = xmss_run(XMSS_OP_KEYGEN, 0);
     }
-    if (status == XMSS_STATUS_OK)
+    if (status == XMSS_STATUS_OK) {
+        xmss_label_key(!has_noise);
         xmss_get(key, XMSS_PUBLIC_KEY, 0, XMSS_PUBLIC_KEY_BYTES);
+    }
     return status;
 }
 
@@ -65,6 +77,8 @@ static uint32_t run_in_parts(uint32_t command, const uint8_t *message, size_t le
 uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length)
 {
     xmss_start_once();
+    if (xmss_awaits_index() && xmss_status_read() >> CSR_XMSS_STATUS_HAS_KEY_OFFSET & 1)
+        return XMSS_STATUS_BAD_INDEX;
     uint32_t status = run_in_parts(XMSS_OP_SIGN, message, length);
     if (status == XMSS_STATUS_OK)
         xmss_get(signature, XMSS_OUTPUT, XMSS_SIGNATURE_OFFSET, XMSS_SIGNATURE_BYTES);
@@ -96,7 +110,10 @@ uint32_t xmss_skip_to(uint64_t index)
 {
     xmss_start_once();
     xmss_put_index(XMSS_INPUT, index);
-    return xmss_run(XMSS_OP_SKIP, 0);
+    uint32_t status = xmss_run(XMSS_OP_SKIP, 0);
+    if (status == XMSS_STATUS_OK)
+        xmss_note_index_stated();
+    return status;
 }
 
 #endif

@@ -12,11 +12,12 @@
 /* Each of these starts the engine if need be, and returns an XMSS_STATUS_ constant. The secret key
  * and its index stay in the engine, and are lost at a reset. */
 
-/* Without a `seed` the key is made from the engine's noise. A seed that is used again repeats the
- * key's indices, which lets others forge its signatures. */
+/* Without a `seed` the key is made from the engine's noise. A key from a seed may have signed
+ * before, so it signs only once xmss_skip_to() has stated its next index, which may be 0. So does a
+ * key that was made without noise, from nothing but what the program has stirred in. */
 uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed);
 
-/* It spends the next index, even if it fails. */
+/* It spends the next index, even if it fails. XMSS_STATUS_BAD_INDEX means that none was stated. */
 uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length);
 
 /* XMSS_STATUS_OK, which is zero, means valid. It leaves the engine's own key able to sign. */
@@ -26,7 +27,7 @@ uint32_t xmss_verify(const uint8_t key[XMSS_PUBLIC_KEY_BYTES],
 
 uint32_t xmss_next_index(uint64_t *index);
 
-/* It only moves forward. */
+/* It only moves forward. For a seed's key, save each index where it lasts before you sign with it. */
 uint32_t xmss_skip_to(uint64_t index);
 
 /* The rest is as in mceliece.h. */
@@ -49,6 +50,27 @@ enum {
 
 /* The word after a fresh signature has the cycles that the engine's check of it took. */
 #define XMSS_CHECK_CYCLES (XMSS_OUTPUT[XMSS_SIGNATURE_END / 4])
+
+/* The engine tells neither which key it has nor where that came from, so a label behind the public
+ * key does. It has the origin, and then the end of the root and the start of PUB_SEED. */
+#define XMSS_LABEL (XMSS_PUBLIC_KEY + XMSS_PUBLIC_KEY_BYTES / 4)
+#define XMSS_LABEL_BYTES 32
+enum {
+    XMSS_RANDOM = 0x646e6172, /* "rand": no other copy of the key can exist. */
+    XMSS_SEEDED = 0x64656573, /* "seed": it may have signed before. */
+    XMSS_STATED = 0x646c6f74, /* "told": the same, but its user has stated the next index. */
+};
+
+/* Call it straight after a KEYGEN. */
+void xmss_label_key(bool seeded);
+
+static inline bool xmss_awaits_index(void) { return XMSS_LABEL[0] == XMSS_SEEDED; }
+
+static inline void xmss_note_index_stated(void)
+{
+    if (xmss_awaits_index())
+        XMSS_LABEL[0] = XMSS_STATED;
+}
 
 static inline uint32_t xmss_clock_khz(void)
 {

@@ -19,6 +19,7 @@ from litepqc.sw.host.cli.options import (
 )
 from litepqc.sw.host.cli.reporting import counted, made, note_source, report
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
+from litepqc.sw.host.results import PublicKey
 
 
 @command(
@@ -55,17 +56,19 @@ def keygen(options: Namespace) -> None:
             keys = device.keygen(params.name, seed)
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
+    figures = {"cycles": keys.cycles, "attempts": keys.attempts}
     if isinstance(params, KemSet):
         about = counted(keys.attempts, "attempt")
     else:
-        about = f"for {counted(2**params.height, 'signature')}"
-        if seed:
-            warning = "each key from this seed has the same indices; use none twice"
-            print(f"litepqc: {warning}", file=sys.stderr)
+        skipped = figures["skipped"] = keys.skipped if isinstance(keys, PublicKey) else 0
+        about = f"for {counted(2**params.height - skipped, 'signature')}"
+        if seed and skipped:
+            note = f"this seed has signed before, so its key skipped to index {skipped}"
+            print(f"litepqc: {note}", file=sys.stderr)
     text = f"{made(params, *files)} in {keys.cycles:,} cycles, {about}"
     if options.sk is None:
         text += "; the device keeps the secret key"
-    report(options, text, params=params.name, cycles=keys.cycles, attempts=keys.attempts)
+    report(options, text, params=params.name, **figures)
 
 
 @command(

@@ -17,9 +17,10 @@ Misuse = Callable[[Namespace], str | None]
 
 KEY_FORMATS = ("pem", "der")
 REWINDING = (
-    "Signing twice with one index of an XMSS key lets others forge. A copy or a backup of its file "
-    "rewinds the index, and so does a seed that is used again: keep one file, and never restore "
-    "it. litepqc uses the algorithms of RFC 8391, and claims no conformance with SP 800-208."
+    "Signing twice with one index of an XMSS key lets others forge. A record in your state folder "
+    "makes a copy, a backup or a seed skip what is spent, but a second computer or account "
+    "rewinds the index. litepqc uses the algorithms of RFC 8391, and claims no conformance with "
+    "SP 800-208."
 )
 A_SET = "parameter set, such as mceliece348864f"
 

@@ -1,5 +1,6 @@
 """sign and verify. Each checks its files before it reaches for the hardware."""
 
+import sys
 from argparse import ArgumentTypeError, Namespace
 
 from litepqc.sw.host.cli.options import (
@@ -68,6 +69,12 @@ def sign(options: Namespace) -> None:
             signed = device.sign_kept(stream, params, skip_to=options.skip_to)
         draft.write(encoder.plain(signed.signature))
 
+    if signed.skipped and options.skip_to is None:
+        print(
+            f"litepqc: the key was behind this user's record of it, so it skipped from index "
+            f"{signed.index - signed.skipped} to {signed.index}",
+            file=sys.stderr,
+        )
     text = (
         f"{made(params, output)} with index {signed.index}, in {signed.cycles:,} cycles and "
         f"{signed.check_cycles:,} to check it; {signed.left:,} left"

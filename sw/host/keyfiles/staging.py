@@ -35,7 +35,8 @@ class Staged:
     """The new contents of `target`, and later its old ones, in a private `folder` beside it.
 
     Attributes:
-        strict: Whether a lock or a sync that the file system refuses is an error.
+        strict: Whether `target` holds state. It then keeps its owner and mode, and a lock or a
+            sync that the file system refuses is an error.
         lock: The descriptor of the lock file, while it is held.
         filled: The identity of the new file.
         claims: Those of the empty files that have held the name for a moment.
@@ -70,6 +71,8 @@ class Staged:
                 with self._if_possible():  # Some network file systems have no locks.
                     fcntl.flock(stream, fcntl.LOCK_EX)
                 self.lock = stream.fileno()
+                if self.strict:  # A power cut may leave it for the owner to open.
+                    _hand_over(self.lock, Path(self.target))
                 try:
                     if self._has_lock_file():  # The last holder may have removed this one.
                         yield
@@ -93,6 +96,8 @@ class Staged:
 
     def fill(self, data: Bytes, mode: int) -> None:
         with self._opened(mode) as stream:
+            if self.strict:
+                self._inherit(stream.fileno())
             stream.write(data)
             stream.truncate()
         self.filled = _identity(self._new)
@@ -135,6 +140,14 @@ class Staged:
             stream.flush()
             os.fsync(stream.fileno())
 
+    def _inherit(self, new: int) -> None:
+        """The group comes first: if it cannot be kept, the old mode would let another group in."""
+        target = Path(self.target)
+        with suppress(OSError):
+            os.chown(new, -1, target.stat().st_gid)
+            shutil.copystat(target, self._new)
+        _hand_over(new, target)
+
     def _move_in(self, source: Path, tell: Tell) -> None:
         """Puts `source` at `target`, unless something else is there, however lately it came."""
         target = Path(self.target)
@@ -161,11 +174,16 @@ class Staged:
     def _sync(self) -> None:
         """Keeps the steps in order through a power cut, where the file system allows it."""
         with self._if_possible():
-            folder = os.open(Path(self.target).parent, os.O_RDONLY)
-            try:
-                os.fsync(folder)
-            finally:
-                os.close(folder)
+            _sync_folder(Path(self.target).parent)
+
+
+def make_folder(folder: Path) -> None:
+    """Makes any missing part of it, so that it outlasts a power cut and has its parent's owner."""
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(0o700, exist_ok=True)
+        _hand_over(folder, folder.parent)
+        _sync_folder(folder.parent)
 
 
 @contextmanager
@@ -225,6 +243,21 @@ def _identity(path: Path) -> str | None:
     with suppress(FileNotFoundError):
         status = path.lstat()
         return f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"
+
+
+def _hand_over(file: int | Path, model: Path) -> None:
+    """Gives `file` the owner of `model`, or of its folder if it is missing. That may take root."""
+    status = (model if model.exists() else model.parent).stat()
+    with suppress(OSError):
+        os.chown(file, status.st_uid, status.st_gid)
+
+
+def _sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _link(source: Path, target: Path) -> bool:

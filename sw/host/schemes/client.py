@@ -98,6 +98,10 @@ class Client(Session, ABC, Generic[Set]):
     def key_pair(self, params: Set, seed: bytes | None) -> KeyPair:
         """Makes one, and fetches both halves."""
 
+    def prepare_to_keep(self, params: Set, public_key: bytes, *, seeded: bool) -> int:
+        """Readies the key that has just been made to stay. Returns the indices that it skips."""
+        return 0
+
     def load_key(self, params: Set, secret_key: bytes) -> Outcome:
         return self.ok(self.run(self.operations["LOAD_KEY"], params, secret_key))
 

@@ -56,6 +56,7 @@ class Buffers:
     """How a public key lies in an engine's memory, and the most that each operation writes.
 
     If a key from a file must never pass for a kept one, `mark_offset` is that of 8 spare bytes.
+    A signer's kept key has its `label` in some more.
     """
 
     rows: int
@@ -63,6 +64,7 @@ class Buffers:
     row_stride: int
     output_bytes: Mapping[str, int]
     mark_offset: int | None = None
+    label: range | None = None
 
 
 class Scheme(ABC, Generic[Set, Settings]):

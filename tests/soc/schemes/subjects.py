@@ -77,6 +77,7 @@ def _signing(rig, params, k):
     signature = signatures.sign(params, seed, 0, b"a")
     assert "cycles" in rig.command(f"keygen {seed.hex()}")
     yield "console: make a key"
+    assert "next index" in rig.command("index 0")
     assert exported(rig.command("sign 61")) == signature
     yield "console: use the key"
     assert "wiped" in rig.command("zeroize")

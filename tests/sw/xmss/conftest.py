@@ -6,6 +6,7 @@ import pytest
 
 from litepqc.cores.xmss.params import TOY_SETS
 from litepqc.sage_ref.xmss import signatures
+from litepqc.sw.host import Device
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 
@@ -28,6 +29,13 @@ def next_index(path):
 @pytest.fixture
 def port(serve):
     return serve(TOY.name, "small")
+
+
+@pytest.fixture
+def device(port):
+    with Device(port, timeout=300) as device:
+        yield device
+        device.zeroize()
 
 
 @pytest.fixture

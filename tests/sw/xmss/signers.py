@@ -2,7 +2,8 @@
 
 python -m tests.sw.xmss.signers PORT COUNT [STEP]
 
-It starts COUNT at once. Each is killed at its STEP-th call to a file, a process or the line.
+It starts COUNT at once, on each of the COPIES in turn. Each is killed at its STEP-th call to a
+file, a process or the line.
 """
 
 import os
@@ -17,6 +18,7 @@ from litepqc.sw.host.wire.frames import FrameKind
 from litepqc.sw.host.wire.line import Line
 
 SIGN, KEY_BYTES, INDEX = 2, 176, slice(96, 104)
+COPIES = "sk", "sk1", "sk2"
 EVENTS = (
     "os.rename",
     "os.remove",
@@ -57,17 +59,17 @@ def die_at(step):
     sys.addaudithook(hook)
 
 
-def signer(port, name, step):
+def signer(port, key, name, step):
     if process := os.fork():
         return process
     Line.send = note_indices()
     die_at(step)
-    os._exit(main(f"sign --sk sk --message text --signature {name} --device {port}".split()))
+    os._exit(main(f"sign --sk {key} --message text --signature {name} --device {port}".split()))
 
 
 if __name__ == "__main__":
     for module in ("choices", "preflight"):
         import_module(f"litepqc.sw.host.cli.{module}")
     port, number, step = sys.argv[1], int(sys.argv[2]), int([*sys.argv, -1][3])
-    processes = [signer(port, f"sig{k}", step) for k in range(number)]
+    processes = [signer(port, COPIES[k % len(COPIES)], f"sig{k}", step) for k in range(number)]
     print(*(os.waitstatus_to_exitcode(os.waitpid(each, 0)[1]) for each in processes))

@@ -24,12 +24,13 @@ def test_a_key_is_made_and_signs_and_only_its_own_message_verifies(litepqc, key)
     litepqc(f"keygen --params {TOY.name} --pk new.pk --sk new.sk --seed seed --format hex")
     assert Path("new.pk").read_text() == f"{PUBLIC_KEY.hex()}\n"
     assert Path("new.sk").read_bytes() == fresh_key()
+    assert Path("new.sk").stat().st_mode & 0o777 == 0o600
 
     signed = litepqc(f"{SIGN} --skip-to 2")
     assert (signed["index"], signed["left"]) == (2, 13)
     assert min(signed["cycles"], signed["check_cycles"], signed["load_cycles"]) > 0
     assert Path("sig").read_bytes() == signatures.sign(TOY, SEED, 2, b"text")
-    assert (key.stat().st_mode & 0o777, next_index(key)) == (0o600, 3)
+    assert next_index(key) == 3
     assert litepqc(VERIFY)["valid"]
     Path("text").write_bytes(b"text\n")
     assert "does not match" in litepqc(VERIFY, fail=True)

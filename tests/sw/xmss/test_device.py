@@ -7,19 +7,12 @@ from unittest.mock import Mock
 import pytest
 
 from litepqc.sage_ref.xmss import signatures
-from litepqc.sw.host import Device, DeviceError, InputError, KeyState
+from litepqc.sw.host import DeviceError, InputError, KeyState
 from litepqc.sw.host.schemes.xmss.client import Operation
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 from litepqc.sw.host.session import Buffer
 from tests.sw.xmss.conftest import PUBLIC_KEY, SEED, TOY, fresh_key, next_index
 from tests.vectors import flipped
-
-
-@pytest.fixture
-def device(port):
-    with Device(port, timeout=300) as device:
-        yield device
-        device.zeroize()
 
 
 def test_a_seed_gives_the_models_key_and_no_seed_a_new_one(device):

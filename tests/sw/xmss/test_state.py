@@ -3,6 +3,7 @@
 import errno
 import fcntl
 import os
+import shutil
 import subprocess
 import sys
 from itertools import count
@@ -25,7 +26,8 @@ AT_A_BORDER = SigningKey.decode(fresh_key()).at(4).encode()
 
 def run_signers(*arguments):
     command = [sys.executable, "-m", signers.__name__, *map(str, arguments)]
-    environment = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3])}
+    folders = [str(Path(__file__).parents[3]), *sys.path]
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
     ran = subprocess.run(command, capture_output=True, text=True, env=environment, timeout=900)
     assert "Traceback" not in ran.stderr, ran.stderr
     return [int(status) for status in ran.stdout.splitlines()[-1].split()]
@@ -36,13 +38,17 @@ def asked():
 
 
 def begin(key):
+    shutil.rmtree(Path(os.environ["XDG_STATE_HOME"], "litepqc"), ignore_errors=True)
     key.write_bytes(AT_A_BORDER)
     Path("asked").write_text("")
     Path("sig0").unlink(missing_ok=True)
 
 
 def check_that_the_key_goes_on(litepqc):
+    """Whether its file has been restored or not."""
     earlier = asked()
+    assert next_index(Path("sk")) not in earlier
+    Path("sk").write_bytes(AT_A_BORDER)
     index = litepqc(SIGN)["index"]
     assert index in (4, 5)
     assert index not in earlier
@@ -79,8 +85,8 @@ def failing(function, first, error):
 @pytest.mark.parametrize(
     ("owner", "name", "error", "places"),
     [
-        (os, "fsync", OSError(errno.ENOSPC, "No space left on device"), range(6)),
-        (fcntl, "flock", OSError(errno.ENOLCK, "No locks available"), [0]),
+        (os, "fsync", OSError(errno.ENOSPC, "No space left on device"), [0, 2, 3, 4, 5, 6, 9]),
+        (fcntl, "flock", OSError(errno.ENOLCK, "No locks available"), [0, 1]),
         (Line, "send", DeviceError("the line is cut"), [0, 2, 5, 7, 8, 9, 10, 12]),
     ],
     ids=["a full disk", "no locks", "a cut cable"],
@@ -95,7 +101,9 @@ def test_a_failure_at_every_step(litepqc, key, monkeypatch, owner, name, error, 
         check_that_the_key_goes_on(litepqc)
 
 
-def test_the_file_and_its_folder_are_synced_before_the_device_is_asked(litepqc, key, monkeypatch):
+def test_both_files_and_their_folders_are_synced_before_the_device_is_asked(
+    litepqc, key, monkeypatch, state_folder
+):
     fsync, synced = os.fsync, []
 
     def noting(descriptor):
@@ -107,6 +115,8 @@ def test_the_file_and_its_folder_are_synced_before_the_device_is_asked(litepqc, 
     monkeypatch.setattr(os, "fsync", noting)
     litepqc(SIGN)
     assert synced[-2:] == [(key.stat().st_ino, 0), (key.parent.stat().st_ino, 1)]
+    [record] = state_folder.glob("litepqc/xmss/*")
+    assert {path.stat().st_ino for path in (record, *record.parents[:3])} <= dict(synced).keys()
     assert asked() == [0]
 
 
@@ -140,7 +150,9 @@ def test_a_link_that_moves_on_during_the_wait_for_the_lock_harms_no_key(litepqc,
     assert (next_index(key), Path("other").read_bytes()) == (1, other)
 
 
-def test_twenty_commands_at_once_share_out_the_sixteen_indices(key, port):
+def test_twenty_commands_at_once_on_three_copies_share_out_the_sixteen_indices(key, port):
+    for name in signers.COPIES:
+        Path(name).write_bytes(fresh_key())
     assert sorted(run_signers(port, 20)) == [0] * 16 + [1] * 4
     assert asked() == list(range(16))
     made = [path.read_bytes() for path in key.parent.glob("sig*")]

@@ -12,9 +12,16 @@ from litepqc.cores.xmss.params import ParameterSet
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.results import KeyPair, Signature, Verification
 from litepqc.sw.host.schemes.client import Client, Outcome
+from litepqc.sw.host.schemes.xmss import record
 from litepqc.sw.host.schemes.xmss.key_file import KeyFile
+from litepqc.sw.host.schemes.xmss.label import PLACE, Label, Name, Origin
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 from litepqc.sw.host.session import Buffer, Command
+
+_USED_UP = "the device's key is used up: all of its indices are spent"
+_STATE_IT = (
+    "give --skip-to an index above all that it has used, or --skip-to 0 if it has never signed"
+)
 
 
 class _Part(IntFlag):
@@ -28,7 +35,7 @@ class XmssClient(Client[ParameterSet]):
     @classmethod
     def ok(cls, outcome: Outcome, padded: str = "input") -> Outcome:
         if outcome.status is Status.USED_UP:
-            raise DeviceError("the device's key is used up: all of its indices are spent")
+            raise DeviceError(_USED_UP)
         if outcome.status is Status.BAD_INDEX:
             raise InputError("the device's key has passed that index, and can only skip forward")
         if outcome.status is Status.BAD_SIGNATURE:
@@ -46,24 +53,47 @@ class XmssClient(Client[ParameterSet]):
 
     def sign_with(self, file: KeyFile, index: int, message: BinaryIO) -> Signature:
         """Whatever can fail without costing the index comes first."""
-        params = file.key.params
+        params, skipped = file.key.params, index - file.key.next_index
         loaded = self.load_key(params, file.key.at(index).secret)
         self._link.scatter(Buffer.PUBLIC_KEY, file.key.paths(index))
-        signature, trees = self._sign(params, message, lambda: file.save(file.key.at(index + 1)))
+        signature, trees = self._sign(params, message, lambda: file.spend(index))
         if trees and self.run(Operation.EXPORT_KEY).status is Status.OK:  # Unless it is locked.
             renewed = file.key.with_trees_of(self._take_key(params), trees)
             with suppress(InputError):  # The next signature then builds them again.
                 file.save(renewed)
         else:
             self.execute(Command.WIPE)
-        return replace(signature, load_cycles=loaded.cycles)
+        return replace(signature, load_cycles=loaded.cycles, skipped=skipped)
+
+    def prepare_to_keep(self, params: ParameterSet, public_key: bytes, *, seeded: bool) -> int:
+        """Labels the key, and brings one from a seed up to its record."""
+        name = Name.of(public_key)
+        if not self._label(Label(Origin.SEEDED if seeded else Origin.RANDOM, name)):
+            if seeded:
+                raise DeviceError(
+                    "this bitstream cannot tell which key it keeps, so a key from a seed could "
+                    "repeat its indices there; build it again, or keep the key in a file with --sk"
+                )
+            index = 1  # At 0, it would look like a seed's key that has begun again.
+        elif seeded:
+            with record.locked(params, name) as spent:
+                spent.save(index := spent.choose_index(0, None, _refusal))
+        else:
+            index = 0
+        self._skip_to(index)
+        return index
 
     def sign_kept(self, params: ParameterSet, skip_to: int | None, message: BinaryIO) -> Signature:
-        def skip() -> None:
-            if skip_to is not None:
-                self.ok(self.run(Operation.SKIP, data=skip_to.to_bytes(INDEX_BYTES)))
-
-        return self._sign(params, message, skip)[0]
+        own, label = self._next_index(), self._label()
+        if own >> params.height:
+            raise DeviceError(_USED_UP)
+        if label and label.origin is not Origin.RANDOM:
+            signature = self._sign_seeded(params, label, own, skip_to, message)
+        elif not label and own == 0 and skip_to is None:
+            raise InputError(f"the device cannot tell whether its key is from a seed; {_STATE_IT}")
+        else:
+            signature, _ = self._sign(params, message, lambda: self._skip_to(skip_to))
+        return replace(signature, skipped=signature.index - own)
 
     def verify(
         self, params: ParameterSet, public_key: bytes, signature: bytes, message: BinaryIO
@@ -74,6 +104,38 @@ class XmssClient(Client[ParameterSet]):
         if made.status is not Status.BAD_SIGNATURE:
             self.ok(made)
         return Verification(made.status is Status.OK, made.cycles)
+
+    def _sign_seeded(
+        self, params: ParameterSet, label: Label, own: int, skip_to: int | None, message: BinaryIO
+    ) -> Signature:
+        """The record takes the count over, so the console must then be told the index anew."""
+        with record.locked(params, label.name) as spent:
+            if label.origin is Origin.SEEDED and not spent.knows_key and skip_to is None:
+                raise _refusal(f"is from a seed of which there is no record here; {_STATE_IT}")
+            index = spent.choose_index(own, skip_to, _refusal)
+
+            def spend() -> None:
+                self._label(replace(label, origin=Origin.SEEDED))
+                spent.save(index + 1)
+                self._skip_to(index)
+
+            return self._sign(params, message, spend)[0]
+
+    def _label(self, new: Label | None = None) -> Label | None:
+        """That of the device's key, once any `new` one is written. Firmware 0.1.0 has none."""
+        made = self.run(Command.LABEL, data=new.encode() if new else b"")
+        if made.status is Status.BAD_OPERATION:
+            return None
+        self.ok(made)
+        return Label.decode(self._link.read(Buffer.OUTPUT, len(PLACE)))
+
+    def _next_index(self) -> int:
+        self.ok(self.run(Operation.NEXT_INDEX))
+        return int.from_bytes(self._link.read(Buffer.OUTPUT, INDEX_BYTES))
+
+    def _skip_to(self, index: int | None) -> None:
+        if index is not None:
+            self.ok(self.run(Operation.SKIP, data=index.to_bytes(INDEX_BYTES)))
 
     def _sign(
         self, params: ParameterSet, message: BinaryIO, before: Callable[[], None]
@@ -124,3 +186,7 @@ class XmssClient(Client[ParameterSet]):
         size = interface.key_and_tree_bytes(params)
         memory = self._link.read(Buffer.PUBLIC_KEY, size, self._step("Receiving the trees", size))
         return SigningKey.from_engine(params, secret, memory)
+
+
+def _refusal(reason: str) -> InputError:
+    return InputError(f"the device's key {reason}")

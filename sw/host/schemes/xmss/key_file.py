@@ -1,38 +1,41 @@
 """A key file that hands out each of its indices once, whatever becomes of this process."""
 
 from collections.abc import Generator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from litepqc.cores.xmss.params import ParameterSet
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles.files import Draft, File, Outputs, check_readable
+from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
+from litepqc.sw.host.schemes.xmss import record
+from litepqc.sw.host.schemes.xmss.label import Name
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 
 
 class KeyFile:
-    """A file that no other litepqc can read for signing, or write, while this one has it."""
+    """A file and its record, which no other litepqc can sign with or write until `locks` end."""
 
-    def __init__(self, file: File, draft: Draft) -> None:
-        self._file, self._draft = file, draft
-        self._path = Path(draft.staged[file].target)  # A symbolic link may since have moved on.
+    def __init__(self, file: File, locks: ExitStack, records: Path | None) -> None:
+        self._file = file
+        self._draft = locks.enter_context(Outputs([file], [], force=True).rewritten())
+        self._path = Path(self._draft.staged[file].target)  # A symbolic link may have moved on.
         with file.blamed():
             self._seen = self._identity()
             self.key = SigningKey.decode(self._path.read_bytes())
+        name = Name.of(self.key.public_key)
+        self._record = locks.enter_context(record.locked(self.key.params, name, records))
 
     def choose_index(self, params: ParameterSet | None, skip_to: int | None) -> int:
-        """The next index, or `skip_to`. It refuses a key that is not of any `params` given."""
-        own, first = self.key.params, self.key.next_index
+        """The first unspent index, or `skip_to`. It refuses a key that is not of any `params`."""
+        own = self.key.params
         if params not in (None, own):
             raise self._file.error(f"holds a key for {own.name}, not for {params.name}")
-        if first >> own.height:
-            raise self._file.error(f"is used up: all {2**own.height:,} of its indices are spent")
-        if skip_to is not None and not first <= skip_to < 2**own.height:
-            raise self._file.error(
-                f"cannot skip to {skip_to}: the indices that it has left are {first} to "
-                f"{2**own.height - 1}"
-            )
-        return first if skip_to is None else skip_to
+        return self._record.choose_index(self.key.next_index, skip_to, self._file.error)
+
+    def spend(self, index: int) -> None:
+        """Once this returns, neither the file nor a copy of it hands out `index` again."""
+        self._record.save(index + 1)
+        self.save(self.key.at(index + 1))
 
     def save(self, key: SigningKey) -> None:
         """Once this returns, `key` outlasts a power cut. Until then the file is either, whole."""
@@ -51,10 +54,10 @@ class KeyFile:
 
 
 @contextmanager
-def locked(file: File) -> Generator[KeyFile]:
-    """Waits until no other command has the file."""
+def locked(file: File, records: Path | None = None) -> Generator[KeyFile]:
+    """Waits until no other command has the key. `records` stands in for the state folder."""
     check_readable(file)
     if not file.path.is_file():
         raise file.error("is a pipe, in which the next index cannot be saved")
-    with Outputs([file], [], force=True).rewritten() as draft:
-        yield KeyFile(file, draft)
+    with ExitStack() as locks:
+        yield KeyFile(file, locks, records)

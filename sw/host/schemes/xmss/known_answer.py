@@ -6,15 +6,17 @@ from tempfile import TemporaryDirectory
 
 from litepqc.cores.xmss.params import ParameterSet
 from litepqc.sw.host.device import Device
+from litepqc.sw.host.keyfiles.files import File
 from litepqc.sw.host.results import Signature
-from litepqc.sw.host.schemes.xmss import kat
+from litepqc.sw.host.schemes.xmss import kat, key_file
 
 
 def sign_once(device: Device, secret_key: bytes, index: int) -> Signature:
-    """With a throw-away copy of a key whose seed is public."""
+    """With a throw-away copy, and record, of a key whose seed is public."""
     with TemporaryDirectory() as folder:
         (path := Path(folder, "key")).write_bytes(secret_key)
-        return device.sign(path, kat.MESSAGE, skip_to=index)
+        with key_file.locked(File("the key file", str(path), secret=True), Path(folder)) as file:
+            return device.sign(file, kat.MESSAGE, skip_to=index)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from litepqc.soc.schemes.xmss.engine_source import check_trees_fit, trees_fit
 from litepqc.soc.schemes.xmss.scheme import XMSS
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.scheme import Buffers, Dialect, Scheme, in_octet_string
-from litepqc.sw.host.schemes.xmss import kat
+from litepqc.sw.host.schemes.xmss import kat, label
 from litepqc.sw.host.schemes.xmss.client import XmssClient
 from litepqc.sw.host.schemes.xmss.signing_key import MAGIC
 from litepqc.sw.host.schemes.xmss.unsupported import UNSUPPORTED
@@ -81,7 +81,7 @@ class Xmss(Scheme[ParameterSet, Profile]):
             "EXPORT_KEY": constant("secret_key_bytes"),
             "SIGN": INDEX_BYTES + constant("signature_bytes") + COUNT_BYTES,
         }
-        return Buffers(1, key, key, outputs, mark_offset=constant("trees_offset") - 8)
+        return Buffers(1, key, key, outputs, constant("trees_offset") - 8, label.PLACE)
 
     def check_count(self, key: str, count: int) -> None:
         if key == "lanes" and not 1 <= count <= CHAINS:
