@@ -5,7 +5,7 @@ import subprocess
 import sys
 import threading
 import time
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 import pytest
@@ -41,23 +41,26 @@ class BridgedSoc(SoCMini):
     def __init__(self, beside):
         platform = SimPlatform("bridged", [])
         pins = harness_pins(platform)
-        super().__init__(platform, CLOCK)
+        super().__init__(platform, CLOCK, bus_timeout=100)
         self.crg = CRG(pins["clk"])
-        self.uartbone = UARTBone(RS232PHYModel(pins["serial"]), CLOCK)
-        self.bus.add_master("uartbone", self.uartbone.wishbone)
+        self.add_bridge(RS232PHYModel(pins["serial"]))
         add_mceliece(self, TOY, SMALL, operations=OPTIONAL, instantiate=False)
         for build in beside:
             add_engine(self, build, instantiate=False)
         expose_engine(self, pins)
+
+    def add_bridge(self, line):
+        self.uartbone = UARTBone(line, CLOCK)
+        self.bus.add_master("uartbone", self.uartbone.wishbone)
 
     def build(self, *arguments, **options):
         """The simulator does that."""
 
 
 class BridgedSimulator(Simulator):
-    def __init__(self, folder, beside):
+    def __init__(self, folder, beside, design=BridgedSoc):
         super().__init__(TOY, SMALL, operations=OPTIONAL, beside=beside)
-        self._folder, soc = folder, BridgedSoc(beside)
+        self._folder, soc = folder, design(beside)
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)
 
@@ -82,16 +85,23 @@ def server(tmp_path_factory):
 @contextmanager
 def served(folder, *beside):
     """The arguments of `Device.remote`."""
-    port = free_port()
     with BridgedSimulator(folder, beside) as simulator:
-        command = [sys.executable, "-m", "litex.tools.litex_server", "--uart"]
-        command += ["--uart-port", simulator.port, "--bind-ip", LOOPBACK, "--bind-port", str(port)]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            try:
-                wait_for(port)
-                yield folder / "csr.csv", LOOPBACK, port
-            finally:
-                process.kill()
+        uart = ["-m", "litex.tools.litex_server", "--uart", "--uart-port", simulator.port]
+        with litex_server(*uart) as port:
+            yield folder / "csr.csv", LOOPBACK, port
+
+
+@contextmanager
+def litex_server(*arguments, **options):
+    """The port of the server that Python starts with these arguments."""
+    port = free_port()
+    command = [sys.executable, *arguments, "--bind-ip", LOOPBACK, "--bind-port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, **options) as process:
+        try:
+            wait_for(port)
+            yield port
+        finally:
+            process.kill()
 
 
 def wait_for(port):
@@ -183,6 +193,23 @@ def test_a_masked_engine_for_frodokem_serves_beside_the_other(tmp_path):
             assert device.key_state().kept
             device.zeroize()
             assert leftovers(server)[0] is leftovers(server, "frodo", "frodo_buffers")[0] is False
+
+
+def test_a_memory_that_is_silent_gives_an_error_and_not_ones(server):
+    with closing(Bridge(str(server[0]), *server[1:], PATIENCE)) as bridge:
+        bridge.connect()
+        nowhere = sum(bridge.region("buffers"))
+        with pytest.raises(DeviceError, match=r"the bus behind .* timed out"):
+            bridge.read(nowhere, 4)
+        with pytest.raises(DeviceError, match=r"the bus behind .* timed out"):
+            bridge.write(nowhere, b"\xff" * 4)
+
+
+def test_a_uart_takes_long_bursts(server):
+    with closing(Bridge(str(server[0]), *server[1:], PATIENCE)) as bridge:
+        bridge.connect()
+        bridge.write(bridge.region("buffers")[0], bytes(1001), (steps := []).append)
+    assert steps == [512, 1001]
 
 
 @contextmanager

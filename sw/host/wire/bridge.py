@@ -11,10 +11,23 @@ from litex.tools.litex_client import RemoteClient
 from litepqc.sw.host.errors import DeviceError, SettingError
 from litepqc.sw.host.wire.link import Advance, ignore
 
-_BURST_BYTES = 512
+_LONG_BURST_BYTES = 512
+_SHORT_BURST_BYTES = 16
+"""A record that is longer than the buffer of LiteEth's Etherbone stops it until the FPGA is loaded
+again. `add_etherbone` gives that buffer 16 words, and the core's own default is 4."""
+_WITHOUT_A_BUFFER = (b"CommUART", b"CommPCIe", b"CommUSB", b"CommDevMem")
+"""How litex_server's greeting begins for bridges that take a long burst. JTAG's is the UART's."""
+_TIMEOUTS = "ctrl_bus_errors"
 
 
 class _Client(RemoteClient):
+    burst_bytes = _SHORT_BURST_BYTES
+
+    def _receive_server_info(self) -> None:
+        is_long = self.socket.recv(128, socket.MSG_PEEK).startswith(_WITHOUT_A_BUFFER)
+        self.burst_bytes = _LONG_BURST_BYTES if is_long else _SHORT_BURST_BYTES
+        super()._receive_server_info()
+
     def receive_packet(self, *arguments: Any, **options: Any) -> Any:  # noqa: ANN401
         """LiteX would make zeros of a missing reply, and those could pass for a shared secret."""
         if not (packet := super().receive_packet(*arguments, **options)):
@@ -25,7 +38,8 @@ class _Client(RemoteClient):
 class Bridge:
     """The SoC that `csr_csv` describes, behind the litex_server at `host` and `port`.
 
-    No bridge confirms a write, so each is read back.
+    No bridge confirms a write, so each burst is read back. That also keeps the next from coming
+    before the bridge has room for it.
     """
 
     def __init__(self, csr_csv: str, host: str, port: int, timeout: float) -> None:
@@ -37,6 +51,7 @@ class Bridge:
         except (KeyError, ValueError, IndexError) as error:
             raise SettingError(f"{csr_csv} is not the csr.csv of a LiteX build") from error
         self.constants: dict[str, int | str] = self._client.constants.d
+        self._hint = f"has the BIOS started its SDRAM, and is {csr_csv} this SoC's?"
         self._closed = False
 
     @property
@@ -77,25 +92,47 @@ class Bridge:
 
     def read(self, address: int, length: int, advance: Advance = ignore) -> bytes:
         data = bytearray()
-        while len(data) < length:
-            count = (min(_BURST_BYTES, length - len(data)) + 3) // 4
-            with self._using():
-                data += struct.pack(f"<{count}I", *self._client.read(address + len(data), count))
-            advance(min(len(data), length))
-        return bytes(data[:length])
+        with self._answered():
+            for start, size in self._bursts(length):
+                data += self._read_burst(address + start, size)
+                advance(len(data))
+        return bytes(data)
 
     def write(self, address: int, data: bytes, advance: Advance = ignore) -> None:
-        for start in range(0, len(data), _BURST_BYTES):
-            part = data[start : start + _BURST_BYTES]
-            words = [word for (word,) in struct.iter_unpack("<I", part + bytes(-len(part) % 4))]
-            with self._using():
-                self._client.write(address + start, words)
-            if self.read(address + start, len(part)) != part:
-                raise DeviceError(
-                    f"the memory behind {self.name} does not keep what is written: "
-                    f"has the BIOS started its SDRAM, and is {self.csr_csv} this SoC's?"
-                )
-            advance(start + len(part))
+        if not data:
+            return
+        with self._answered():
+            for start, size in self._bursts(len(data)):
+                part = data[start : start + size]
+                words = [word for (word,) in struct.iter_unpack("<I", part + bytes(-size % 4))]
+                with self._using():
+                    self._client.write(address + start, words)
+                if self._read_burst(address + start, size) != part:
+                    raise DeviceError(
+                        f"the memory behind {self.name} does not keep what is written: {self._hint}"
+                    )
+                advance(start + size)
+
+    def _bursts(self, length: int) -> list[tuple[int, int]]:
+        """The offset and the size of each."""
+        most = self._client.burst_bytes
+        return [(start, min(most, length - start)) for start in range(0, length, most)]
+
+    def _read_burst(self, address: int, size: int) -> bytes:
+        with self._using():
+            words = self._client.read(address, (size + 3) // 4)
+        return struct.pack(f"<{len(words)}I", *words)[:size]
+
+    @contextmanager
+    def _answered(self) -> Generator[None]:
+        """LiteX's bus gives a word of ones for a memory that is silent, and only counts that."""
+        before = self._timeouts()
+        yield
+        if self._timeouts() != before:
+            raise DeviceError(f"the bus behind {self.name} timed out: {self._hint}")
+
+    def _timeouts(self) -> int:
+        return self.get(_TIMEOUTS) if self.has(_TIMEOUTS) else 0
 
     def _register(self, name: str) -> Any:  # noqa: ANN401
         if not self.has(name):
