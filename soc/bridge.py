@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from signal import SIGKILL
 from typing import Any
 
 from amaranth import Const, Value
@@ -9,6 +10,8 @@ from amaranth.back import verilog
 from amaranth.lib import data, wiring
 from migen import ClockSignal, Instance, Signal
 
+from litepqc.soc.errors import BuildError
+from litepqc.soc.toolchain.failures import explain
 from litepqc.soc.toolchain.variable_names import name_signals_as_python_3_11
 
 name_signals_as_python_3_11()  # Before any core is made.
@@ -24,7 +27,11 @@ def flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[st
 def to_verilog(component: "wiring.Component[Any]", module: str) -> str:
     """`component` as a Verilog module with the ports that `Ports` expects, and `clk`."""
     ports = [(name, value, None) for name, _, value in flatten(component.signature, component)]
-    text = verilog.convert(component, name=module, ports=ports, emit_src=False)
+    try:
+        text = verilog.convert(component, name=module, ports=ports, emit_src=False)
+    except verilog.YosysError as error:
+        status = 1 if str(error) else -SIGKILL  # Amaranth keeps only what it printed.
+        raise BuildError(explain("Amaranth's yosys", str(error), status)) from error
     # A block that only assigns a constant has nothing to wake it in a simulator.
     text = re.sub(r"always @\*(\s+\S+ ?(\[[\d:]+\])? = \d+'h\w+;)", r"initial\1", text)
     text = re.sub(r"(?ms)^module .*?^endmodule", lambda match: _woken(match[0]), text)

@@ -30,6 +30,7 @@ from litepqc.soc.toolchain.cache import (
     silent,
     stored,
 )
+from litepqc.soc.toolchain.failures import explain
 from litepqc.soc.toolchain.firmware import build_firmware
 
 
@@ -190,7 +191,7 @@ class Simulator:
     def wait(self) -> None:
         """Blocks for as long as the simulator runs."""
         if self._process and (status := self._process.wait()) and self._process:
-            raise BuildError(f"the simulator stopped with status {status}")
+            raise BuildError(explain("the simulator", "", status))
 
     def __exit__(self, *exception: object) -> None:
         if process := self._process:

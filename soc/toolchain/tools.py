@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from litepqc.soc.errors import BuildError
+from litepqc.soc.toolchain.failures import explain
 
 Command = Sequence[str | Path]
 
@@ -68,6 +69,5 @@ def _output(what: str, process: subprocess.Popen[bytes], log: IO[str]) -> str:
     log.seek(0)
     printed = log.read()
     if status:
-        ending = "\n".join(printed.splitlines()[-20:])
-        raise BuildError(f"{what} failed with status {status}:\n{ending}")
+        raise BuildError(explain(what, printed, status))
     return printed

@@ -6,11 +6,13 @@ To keep `--help` quick, a command imports all that needs Amaranth or LiteX only 
 import os
 import signal
 import sys
+import traceback
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
 from litepqc.soc.errors import BuildError
+from litepqc.soc.toolchain.failures import lack_of_memory
 from litepqc.sw.host.cli.interruption import interruptible
 from litepqc.sw.host.cli.parser import parse
 from litepqc.sw.host.errors import Error
@@ -29,8 +31,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return _fail("interrupted", 128 + (received[0] if received else signal.SIGINT))
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
-    except (Error, BuildError, OSError) as error:
+    except (Error, BuildError) as error:
         return _fail(str(error), 1)
+    except Exception as error:
+        traceback.clear_frames(error.__traceback__)  # They may hold all the memory there is.
+        if message := lack_of_memory("Python", f"{type(error).__name__}: {error}"):
+            return _fail(message, 1)
+        if isinstance(error, OSError):
+            return _fail(str(error), 1)
+        raise
     return 0
 
 
