@@ -22,10 +22,12 @@ from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.peripherals.noise import has_rings
 from litepqc.soc.schemes.peripheral import LOGGER, add_engine, engines_of
-from litepqc.soc.stock import fitting
+from litepqc.soc.stock import bridges, fitting
 from litepqc.soc.stock.capture import capture
 from litepqc.soc.stock.job import LOG, Job, Project
 from litepqc.soc.stock.targets import ADVICE, script_of
+from litepqc.soc.toolchain import bios
+from litepqc.soc.toolchain.failures import lack_of_memory
 
 _PORTS = {"jtag_uart": "jtag", "usb_acm": "/dev/ttyACM0"}
 _LOADERS = {"gsd_orangecrab": "orangeCrab", "digilent_arty": "arty"}
@@ -48,6 +50,8 @@ def generate(job: Job) -> Project:
     captured, notes = capture(job), _Messages(LOGGER, logging.INFO).lines
     builder, soc = captured.builder, captured.builder.soc
     fitting.check(soc, captured.uart)
+    bridges.check(soc, notes, allowed=job.allow_bridge)
+    bios.check_picolibc()
     builds, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
     if not noise:
         notes.append("There is no noise source for this chip: use the console's `entropy`.")
@@ -119,11 +123,15 @@ def _outcome(job: Job) -> Project | BuildError | None:
         return BuildError(f"it needs the Python package {error.name}. If it is LiteX's, {ADVICE}")
     except Exception as error:  # A target is any program.
         traceback.print_exc(file=stderr)
+        stderr.flush()
         return BuildError(_reason(error, errors, job.folder / LOG))
 
 
 def _reason(error: Exception, logged: list[str], log: Path) -> str:
-    if isinstance(error, SoCError) and logged:
+    what = "its BIOS's compiler" if isinstance(error, subprocess.CalledProcessError) else "Python"
+    if message := lack_of_memory(what, log.read_text(errors="replace")):
+        reason = message
+    elif isinstance(error, SoCError) and logged:
         reason = logged[0].partition("\n")[0]
         if "UART not supported" in reason:
             return fitting.NO_SERIAL_PORT

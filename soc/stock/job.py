@@ -22,6 +22,7 @@ class Job:
     wishes: list[Wish]
     folder: Path
     seed: int
+    allow_bridge: bool
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
+from litepqc.soc.errors import BuildError
 from litepqc.soc.toolchain import conda
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
 
@@ -35,6 +36,25 @@ _PROGRAMS = {
     f"{TRIPLE}-readelf": "",  # LiteX only prints the sizes that it reads with this.
     "ld.lld": 'exec {zig} ld.lld "$@"',
 }
+_PICOLIBC = "pythondata-software-picolibc"
+_PICOLIBC_BY_HEADERS = {
+    "newlib/libc/include": ("1.7", f"{_PICOLIBC}==1.7.9.post181"),
+    "libc/include": ("1.8.11 or later", f"git+https://github.com/litex-hub/{_PICOLIBC}"),
+}
+"""For each folder in which a LiteX looks for picolibc's headers, the version and its source."""
+
+
+def check_picolibc() -> None:
+    """picolibc has moved its files, and LiteX from git needs a later one than has been released."""
+    makefile = (package_folder("litex") / "soc" / "software" / "common.mak").read_text()
+    installed = package_folder(_PICOLIBC.replace("-", "_")) / "data"
+    for headers, (version, source) in _PICOLIBC_BY_HEADERS.items():
+        if f"$(PICOLIBC_DIRECTORY)/{headers}" in makefile and not (installed / headers).is_dir():
+            pip = [sys.executable, "-m", "pip", "install", "--force-reinstall", source]
+            raise BuildError(
+                f"this LiteX's BIOS needs picolibc {version}, and {installed} is another. "
+                f"Install it with: {shlex.join(pip)}"
+            )
 
 
 def environment(progress: Announce) -> dict[str, str]:

@@ -19,6 +19,15 @@ from litex_boards.targets.radiona_ulx3s import BaseSoC
 
 Builder(BaseSoC(device="LFE5U-25F", integrated_rom_size=0x10000, {})).build()
 """
+OWN_BRIDGE = """
+from litex.soc.integration.builder import Builder
+from litex.soc.interconnect import wishbone
+from litex_boards.targets.radiona_ulx3s import BaseSoC
+
+soc = BaseSoC(device="LFE5U-25F", integrated_rom_size=0x10000)
+soc.bus.add_master("spy", wishbone.Interface())
+Builder(soc).build()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -90,13 +99,56 @@ def test_so_is_a_script_of_ones_own(build, tmp_path, script, cause):
     assert cause in build(tmp_path / "own.py", tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("target", "options", "way"),
+    [
+        ("lambdaconcept_ecpix5", "--with-etherbone", "the bus master etherbone"),
+        ("digilent_arty", "--with-jtagbone", "the bus master jtagbone"),
+        ("xilinx_kc705", "--with-pcie", "the bus master pcie_mmap"),
+        ("radiona_ulx3s", "--with-sdcard --cpu-variant lite+debug", "the CPU's debug port"),
+    ],
+)
+def test_a_way_to_the_keys_needs_consent(build, tmp_path, target, options, way):
+    message = build(target, tmp_path, "--generate-only", "--", *options.split())
+    assert f"can read the secret keys through {way}. " in message
+    assert "--allow-bridge" in message
+
+
+def test_so_does_a_bridge_that_no_option_names(build, tmp_path):
+    (tmp_path / "own.py").write_text(OWN_BRIDGE)
+    assert "through the bus master spy" in build(tmp_path / "own.py", tmp_path, "--generate-only")
+
+
+@pytest.mark.slow
+def test_with_consent_it_is_built_and_named(build, tmp_path):
+    options = "--generate-only", "--allow-bridge", "--", "--with-etherbone"
+    made = build("lambdaconcept_ecpix5", tmp_path, *options)
+    assert "can read the secret keys through the bus master etherbone" in made["notes"]
+    assert Path(made["kernel"]).exists()
+
+
+def test_a_picolibc_that_this_litex_cannot_use_is_named(build, tmp_path, monkeypatch):
+    package = tmp_path / "packages" / "pythondata_software_picolibc"
+    (package / "data" / "libc" / "include").mkdir(parents=True)
+    (package / "__init__.py").write_text(f"data_location = {str(package / 'data')!r}")
+    monkeypatch.setenv("PYTHONPATH", str(package.parent), prepend=os.pathsep)
+    message = build("radiona_ulx3s", tmp_path / "soc", "--generate-only")
+    assert re.search(r"needs picolibc 1\.7, .* pip install .*picolibc==1\.7\.9", message)
+
+
 def test_a_folder_that_make_would_misread_is_refused(build, tmp_path):
     assert "whose path has '$'" in build("radiona_ulx3s", tmp_path / "$(shell touch x)")
     assert not [*tmp_path.iterdir()]
 
 
 @pytest.mark.parametrize(
-    "line", ["--board ulx3s-85f -- --device x", "--target x --baud 9600", "--target x -- --load"]
+    "line",
+    [
+        "--board ulx3s-85f -- --device x",
+        "--board ulx3s-85f --allow-bridge",
+        "--target x --baud 9600",
+        "--target x -- --load",
+    ],
 )
 def test_options_that_would_have_no_effect_are_refused(line):
     with pytest.raises(SystemExit, match="2"):

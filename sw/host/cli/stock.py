@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litepqc.sw.host.cli import engines, loading
-from litepqc.sw.host.cli.options import unless
+from litepqc.sw.host.cli.options import flag, unless
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
 
@@ -25,12 +25,15 @@ _OURS = re.compile(r"--(load|flash|csr-(csv|json)|no-compile.*|\w+-dir)(=.*)?")
 
 
 def target_options(parser: ArgumentParser) -> None:
+    flag("--allow-bridge", "build a --target even if its bridge can read the keys")(parser)
     purpose = "after --, the target's own options, which `-- --help` lists"
     parser.add_argument("target_options", metavar="OPTION", nargs="*", help=purpose)
     unless(_misuse)(parser)
 
 
 def _misuse(options: Namespace) -> str | None:
+    if options.target is None and options.allow_bridge:
+        return "--allow-bridge needs a --target"
     if options.target is None:
         return "only a --target takes options after --" if options.target_options else None
     if options.sdram or options.baud:
@@ -83,7 +86,7 @@ def _job(options: Namespace) -> Job:
     output = Path(options.output or f"build/{usual}")
     check_folder(output)
     own, seed = tuple(options.target_options), options.placer_seed
-    return Job(options.target, own, wishes, output.resolve(), seed)
+    return Job(options.target, own, wishes, output.resolve(), seed, options.allow_bridge)
 
 
 def _check_loader(project: Project) -> None:
