@@ -3,8 +3,9 @@
 import os
 import re
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache, partial
 from pathlib import Path
 
 from litepqc.soc.errors import BuildError
@@ -31,7 +32,8 @@ class Toolchain:
     """Verilator and a C++ compiler. Its `repr` holds their versions, and serves in cache keys.
 
     `prefix` is their folder if they are conda-forge's. They are then used in ways that depend
-    neither on the characters in its path nor on its being where it was installed.
+    neither on the characters in its path nor on its being where it was installed. `mend`
+    then hashes all their files, and installs them again if one is damaged.
     """
 
     verilator: str
@@ -39,6 +41,7 @@ class Toolchain:
     versions: str
     environment: Mapping[str, str] = field(repr=False)
     prefix: Path | None = field(default=None, repr=False)
+    mend: Callable[[], object] = field(default=lambda: None, repr=False)
 
     def model(
         self,
@@ -55,6 +58,7 @@ class Toolchain:
         """
 
         def build(folder: Path) -> None:
+            self.mend()
             progress(f"Compiling the {top}")
             options = [*_VERILATE, *flags, "--top-module", top, "--Mdir", "."]
             self._verilate(folder, [*options, *(_relative(path, folder) for path in sources)])
@@ -81,6 +85,7 @@ class Toolchain:
             self._compile(folder, [("-O1", [Path(name) for name in _RUNTIME])])
 
         def build(folder: Path) -> None:
+            self.mend()
             progress("Linking the simulator")
             self._compile(folder, [("-O2", [main])], [*models, main.parent, *includes])
             parts = [folder, cached("runtime", [self, _COMPILE], build_runtime), *models]
@@ -171,21 +176,28 @@ def _from_conda(progress: Announce) -> Toolchain:
         need = "Verilator 5 and a C++ compiler are not on the PATH"
         conda.install(prefix, ["verilator>=5,<6", "cxx-compiler"], need, alias)
 
-    prefix = cached("tools", ["verilator", str(alias)] if alias else ["verilator"], install)
+    tools_folder = partial(
+        cached, "tools", ["verilator", str(alias)] if alias else ["verilator"], install
+    )
+    prefix, mend = tools_folder(), cache(partial(tools_folder, thorough=True))
     programs = prefix / "bin"
+    ask_versions = partial(_versions, programs / "verilator_bin", programs / "c++")
     try:
-        versions = _versions(programs / "verilator_bin", programs / "c++")
-    except BuildError as error:
-        raise BuildError(
-            f"the tools in {prefix} do not run. Delete that folder to have them installed again, "
-            f"or put Verilator 5 and g++ on the PATH. {error}"
-        ) from error
+        versions = ask_versions()
+    except BuildError:
+        mend()
+        try:
+            versions = ask_versions()
+        except BuildError as error:
+            raise BuildError(
+                f"the tools in {prefix} do not run, so put Verilator 5 and g++ on the PATH. {error}"
+            ) from error
     environment = {
         "PATH": f"{programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
         "VERILATOR_ROOT": str(prefix / "share" / "verilator"),
     }
     verilator, compiler = str(programs / "verilator"), str(programs / "c++")
-    return Toolchain(verilator, compiler, versions, environment, prefix)
+    return Toolchain(verilator, compiler, versions, environment, prefix, mend)
 
 
 def _versions(*programs: str | Path) -> str:

@@ -20,6 +20,10 @@ Announce = Callable[[str], None]
 
 _FINISHED = ".finished"
 """The last file of a build. It lists the others with their sizes, and its date is the last use."""
+_HASHES = f"{_FINISHED}.hashes"
+"""The hash of each of those files. Its date is when they were last found right."""
+_LARGE_BYTES = 100_000_000
+"""Hashing more than this would hold up every command."""
 _UNUSED_SECONDS = 30 * 24 * 3600
 _LIBRARIES = ("amaranth", "litedram", "litex", "migen", "pythondata-cpu-vexriscv", "ziglang")
 
@@ -46,7 +50,8 @@ def digest(parts: Iterable[object]) -> str:
 
 
 def _file_digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @cache
@@ -56,26 +61,28 @@ def code_version(package: str) -> str:
     return digest([*files, *map(metadata.version, _LIBRARIES)])
 
 
-def cached(stage: str, key: Iterable[object], build: Callable[[Path], object]) -> Path:
+def cached(
+    stage: str, key: Iterable[object], build: Callable[[Path], object], *, thorough: bool = False
+) -> Path:
     """The folder that `build` fills, which it is asked to do only once for each `key`.
 
-    Processes that want the same folder take turns. An interrupted build is never used, and one
-    that has since lost a file, or a part of one, is made again. Each build clears away the folders
-    of its stage that have not been used for a month.
+    Processes that want the same folder take turns. An interrupted build is never used, and one in
+    which a file has since been lost or changed is made again. In a large folder only the files that
+    have been written to are hashed, unless the check is `thorough`. Each build clears away the
+    folders of its stage that have not been used for a month.
     """
     folder = root() / stage / digest(key)
-    finished = folder / _FINISHED
     try:
-        if not _is_whole(folder):
+        if not _is_whole(folder, thorough):
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
-                if not _is_whole(folder):
+                if not _is_whole(folder, thorough):
                     _evict(folder.parent)
                     _discard(folder)
                     folder.mkdir()
                     build(folder)
                     _finish(folder)
-        elif os.access(finished, os.W_OK):
+        elif os.access(folder / _FINISHED, os.W_OK):
             _mark_used(folder)
     except OSError as error:
         raise BuildError(
@@ -90,33 +97,53 @@ def stored(name: str, text: str) -> Path:
 
 
 def _finish(folder: Path) -> None:
-    sizes = {
-        str(path.relative_to(folder)): path.lstat().st_size
+    files = {
+        str(path.relative_to(folder)): path
         for path in folder.rglob("*")
         # Python rewrites its compiled files as it sees fit.
         if not path.is_dir() and path.suffix != ".pyc" and not path.name.startswith(_FINISHED)
     }
+    hashes = {name: _content(path) for name, path in files.items()}
+    sizes = {name: path.lstat().st_size for name, path in files.items()}
     draft = folder / f"{_FINISHED}.draft"
-    draft.write_text(json.dumps(sizes))
-    draft.replace(folder / _FINISHED)
+    for name, listing in ((_HASHES, hashes), (_FINISHED, sizes)):
+        draft.write_text(json.dumps(listing))
+        draft.replace(folder / name)
 
 
-def _is_whole(folder: Path) -> bool:
+def _content(path: Path) -> str:
+    return str(path.readlink()) if path.is_symlink() else _file_digest(path)
+
+
+def _is_whole(folder: Path, thorough: bool) -> bool:
     try:
         sizes = json.loads((folder / _FINISHED).read_bytes() or b"{}")
-        return all(os.lstat(f"{folder}/{name}").st_size == size for name, size in sizes.items())
+        found = {name: os.lstat(f"{folder}/{name}") for name in sizes}
+        if any(found[name].st_size != size for name, size in sizes.items()):
+            return False
+        if not (folder / _HASHES).exists():
+            return (folder / _FINISHED).exists()  # Or the folder has just been discarded.
+        quick = not thorough and sum(sizes.values()) > _LARGE_BYTES
+        checked = (folder / _HASHES).stat().st_mtime_ns if quick else 0
+        # No program can set a file's ctime back.
+        return _have_their_hashes(folder, [k for k in found if found[k].st_ctime_ns >= checked])
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return False
 
 
+def _have_their_hashes(folder: Path, names: list[str]) -> bool:
+    hashes = json.loads((folder / _HASHES).read_bytes()) if names else {}
+    return all(_content(folder / name) == hashes.get(name) for name in names)
+
+
 def _mark_used(folder: Path) -> None:
-    """Version 0.1.0 left the list of files empty, so its builds get one when they are next used."""
-    finished = folder / _FINISHED
-    if finished.stat().st_size:
-        finished.touch()
-        return
-    with FileLock(folder.with_suffix(".lock")):
-        _finish(folder)
+    """Version 0.1.0 kept no hashes, so its builds get theirs when they are next used."""
+    if not (folder / _HASHES).exists():
+        with FileLock(folder.with_suffix(".lock")):
+            if (folder / _FINISHED).exists() and not (folder / _HASHES).exists():
+                _finish(folder)
+    for name in (_HASHES, _FINISHED):
+        os.utime(folder / name)
 
 
 def _discard(folder: Path) -> None:

@@ -1,13 +1,15 @@
 """Builds sw/firmware for a SoC, with Zig's C compiler."""
 
 import re
+import shutil
 import struct
 import sys
+from functools import partial
+from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from litepqc.soc.errors import BuildError
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
 
@@ -62,12 +64,11 @@ def build_firmware(headers: Path, progress: Announce, *, kernel: bool = False) -
         (folder / "link.ld").write_text(
             regions + aliases + (source / "platform" / "link.ld").read_text()
         )
-        try:
-            _compile(source, headers, flags, folder, folder.parent / "zig")
-        except BuildError:
-            # Zig takes five seconds to fill its own cache, and does not notice if that loses files.
-            with TemporaryDirectory() as empty_cache:
-                _compile(source, headers, flags, folder, Path(empty_cache))
+        # Zig takes five seconds to fill its own cache, and does not notice if that is damaged.
+        compile_with = partial(_compile, source, headers, flags, folder)
+        filled = cached("zig", [Path(__file__), metadata.version("ziglang")], compile_with)
+        with TemporaryDirectory() as copy:
+            compile_with(shutil.copytree(filled, Path(copy, "zig")))
         image = (folder / "firmware.bin").read_bytes()
         words = struct.iter_unpack("<I", image + bytes(-len(image) % 4))
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))
@@ -89,7 +90,6 @@ def _compile(source: Path, headers: Path, flags: list[str], output: Path, zig_ca
         "ZIG_GLOBAL_CACHE_DIR": "global",
         "ZIG_LOCAL_CACHE_DIR": "local",
     }
-    zig_cache.mkdir(exist_ok=True)
     units = [Path("firmware", path.relative_to(source)) for path in sorted(source.rglob("*.[cS]"))]
     includes = "-Ifirmware", "-Ifirmware/platform", "-Iheaders"
     elf = "output/firmware.elf"

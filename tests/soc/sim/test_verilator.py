@@ -1,8 +1,12 @@
+import os
+import time
+
 import pytest
 import rattler
 
 from litepqc.soc.errors import BuildError
 from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain import cache, conda
 
 
 @pytest.fixture
@@ -42,3 +46,22 @@ def test_other_tools_lead_to_an_install_whose_failure_is_explained(offer, progra
         offer(name, version)
     with pytest.raises(BuildError, match=r"not on the PATH.*conda-forge failed: no network"):
         verilator.toolchain(print)
+
+
+@pytest.mark.parametrize("damaged", ["bin/c++", "library"])
+def test_installed_tools_that_rot_unseen_are_installed_again(offer, monkeypatch, damaged):
+    """A program that no longer starts shows at once, and anything else before a compilation."""
+
+    def install(prefix, *_):
+        (prefix / "bin").mkdir()
+        for name in ("bin/verilator_bin", "bin/c++", "library"):
+            (prefix / name).write_text("#!/bin/sh\nexit 0")
+            (prefix / name).chmod(0o755)
+
+    monkeypatch.setattr(conda, "install", install)
+    monkeypatch.setattr(cache, "_LARGE_BYTES", 0)
+    prefix = verilator.toolchain(print).prefix
+    (prefix / damaged).write_text("#!/bin/sh\nexit 1")
+    os.utime(prefix / ".finished.hashes", (time.time() + 60,) * 2)
+    verilator.toolchain(print).model("top", [], "-O0", print)
+    assert (prefix / damaged).read_text().endswith("exit 0")

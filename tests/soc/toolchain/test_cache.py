@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import time
@@ -7,6 +8,7 @@ from threading import Barrier
 import pytest
 
 from litepqc.soc.errors import BuildError
+from litepqc.soc.toolchain import cache
 from litepqc.soc.toolchain.cache import cached
 
 
@@ -69,6 +71,13 @@ def test_an_unusable_folder_is_named(root):
         cached("stage", ["key"], print)
 
 
+def rot(path):
+    """Flips a bit, and keeps the file's size and date."""
+    before, data = path.stat(), path.read_bytes()
+    path.write_bytes(data[:-1] + bytes([data[-1] ^ 1]))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 def two_files(folder):
     (folder / "part").mkdir()
     (folder / "part" / "rom.init").write_text("00000013")
@@ -82,8 +91,10 @@ def two_files(folder):
         lambda folder: shutil.rmtree(folder / "part"),
         lambda folder: (folder / "part" / "rom.init").write_text(""),
         lambda folder: [(folder / name).write_text("{") for name in (".finished", "log")],
+        lambda folder: rot(folder / "part" / "rom.init"),
+        lambda folder: [rot(folder / name) for name in (".finished.hashes", "part/rom.init")],
     ],
-    ids=["file", "folder", "emptied", "list"],
+    ids=["file", "folder", "emptied", "list", "same size", "hashes"],
 )
 def test_a_build_that_has_lost_something_is_made_again(damage):
     damage(cached("stage", ["key"], two_files))
@@ -92,12 +103,29 @@ def test_a_build_that_has_lost_something_is_made_again(damage):
     assert (folder / "log").read_text() == ""
 
 
-def test_a_build_with_no_list_of_files_is_kept_and_from_then_on_checked():
+def test_a_build_with_no_hashes_is_kept_and_from_then_on_checked():
     folder = cached("stage", ["key"], two_files)
-    (folder / ".finished").write_text("")
+    (folder / ".finished.hashes").unlink()
     assert cached("stage", ["key"], pytest.fail) == folder
-    (folder / "log").unlink()
-    assert (cached("stage", ["key"], two_files) / "log").exists()
+    assert json.loads((folder / ".finished").read_text()) == {"part/rom.init": 8, "log": 0}
+    rot(folder / "part" / "rom.init")
+    assert (cached("stage", ["key"], two_files) / "part" / "rom.init").read_text() == "00000013"
+
+
+def test_a_large_build_is_hashed_only_where_it_was_written_to_or_when_asked(monkeypatch):
+    monkeypatch.setattr(cache, "_LARGE_BYTES", 4)
+    folder = cached("stage", ["key"], two_files)
+    rom = folder / "part" / "rom.init"
+    rot(rom)
+    cached("stage", ["key"], two_files)
+    assert rom.read_text() == "00000013"
+
+    rot(rom)
+    os.utime(folder / ".finished.hashes", (time.time() + 1,) * 2)  # As if the disk had done that.
+    cached("stage", ["key"], pytest.fail)
+    os.utime(folder / ".finished.hashes", (time.time() + 1,) * 2)
+    cached("stage", ["key"], two_files, thorough=True)
+    assert rom.read_text() == "00000013"
 
 
 def test_a_moved_cache_keeps_its_builds(root, tmp_path, monkeypatch):

@@ -33,14 +33,16 @@ def test_the_firmware_is_the_same_in_an_odd_folder(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-def test_the_firmware_is_built_after_zigs_own_cache_has_lost_a_file(tmp_path, monkeypatch):
+def test_the_firmware_is_built_after_zigs_own_cache_is_damaged(tmp_path, monkeypatch):
     sources = toy_simulator().sources()
     monkeypatch.setenv("LITEPQC_CACHE", str(tmp_path))
     usual, libraries = image(sources), list(tmp_path.rglob("libcompiler_rt.a"))
     assert libraries
-    for path in (*libraries, *tmp_path.rglob(".finished")):
-        path.unlink()
+    for path in libraries:
+        path.write_bytes(bytes(path.stat().st_size))
+    shutil.rmtree(tmp_path / "firmware")
     assert image(sources) == usual
+    assert all(any(path.read_bytes()) for path in tmp_path.rglob("libcompiler_rt.a"))
 
 
 def test_a_model_is_compiled_in_an_odd_folder(tmp_path, monkeypatch):
