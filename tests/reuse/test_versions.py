@@ -15,19 +15,23 @@ from pathlib import Path
 
 import pytest
 from packaging.requirements import Requirement
+from packaging.specifiers import SpecifierSet
 
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.soc.toolchain import conda
-from litepqc.soc.toolchain.cache import cached
+from litepqc.soc.toolchain.cache import cached, root
 from tests.programs import icarus
 from tests.reuse.test_install import ROOT, run
+from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice
+from tests.sw.lines import PROMPT, in_terminal
 
 TOY = "m=5,t=3,n=29f"
 BUSES = ["wishbone", "axi"]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())
+PYTHONS = ["3.11", "3.12", "3.13", "3.14"]
 CHECKOUTS = ["migen", "litex", "litedram", "litex-boards"]
 
 READ_BACK = f"""
@@ -57,6 +61,12 @@ def check_that_litex_reads_back_a_name_with_commas(python, folder):
 
 def test_a_code_of_ones_own_keeps_its_name_in_every_file(tmp_path):
     check_that_litex_reads_back_a_name_with_commas(sys.executable, tmp_path)
+
+
+def test_pip_accepts_every_python_that_is_tested():
+    assert all(
+        version in SpecifierSet(PROJECT["project"]["requires-python"]) for version in PYTHONS
+    )
 
 
 def test_pip_accepts_the_tested_versions_and_those_from_git():
@@ -122,6 +132,15 @@ def test_a_boards_soc_is_generated_with_litex_from_git(from_git, tmp_path, board
 
 
 @pytest.mark.slow
+def test_a_target_names_the_picolibc_that_litex_from_git_needs(from_git, tmp_path):
+    line = f"build --params {TOY} --target radiona_ulx3s --generate-only"
+    command = ["env", "-u", "PYTHONPATH", from_git / "litepqc", *line.split()]
+    said = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
+    assert "needs picolibc 1.8.11 or later" in said
+    assert "pip install --force-reinstall git+" in said
+
+
+@pytest.mark.slow
 def test_litex_from_git_reads_back_a_name_with_commas(from_git, tmp_path):
     check_that_litex_reads_back_a_name_with_commas(from_git / "python", tmp_path)
 
@@ -147,16 +166,21 @@ def export_all(python, folder):
     return {path.relative_to(folder): path.read_text() for path in folder.glob("out/*/*")}
 
 
+def python_of(version):
+    packages = [f"python={version}"]
+    prefix = cached("tools", packages, partial(conda.install, packages=packages, need=version))
+    return prefix / "bin/python"
+
+
 @pytest.mark.slow
 def test_every_python_exports_the_same_bytes(tmp_path):
     exports = []
     (tested := tmp_path / "tested.txt").write_text(
         "\n".join(PROJECT["dependency-groups"]["tested"])
     )
-    for version in ("3.11", "3.12", "3.13"):
-        packages, folder = [f"python={version}"], tmp_path / version
-        prefix = cached("tools", packages, partial(conda.install, packages=packages, need=version))
-        run(prefix / "bin/python", "-m", "venv", folder, folder=tmp_path)
+    for version in PYTHONS:
+        folder = tmp_path / version
+        run(python_of(version), "-m", "venv", folder, folder=tmp_path)
         pip = [folder / "bin/pip", "install", "--quiet", "--constraint", tested]
         run(*pip, f"git+{ROOT.as_uri()}", folder=folder)
         exports.append(export_all(folder / "bin/python", folder))
@@ -165,3 +189,33 @@ def test_every_python_exports_the_same_bytes(tmp_path):
     assert len(first) > 100
     for other in others:
         assert [path for path in first if first[path] != other[path]] == []
+
+
+@pytest.mark.slow
+def test_the_readmes_commands_work_under_the_latest_python(tmp_path):
+    """With a toy code and no routing. Only what a compiler has made comes from the usual cache."""
+    run("git", "clone", "--quiet", ROOT, clone := tmp_path / "clone", folder=tmp_path)
+    (cache := tmp_path / "cache").mkdir()
+    for stage in ("tools", "model", "runtime", "program", "zig"):
+        (root() / stage).mkdir(parents=True, exist_ok=True)
+        (cache / stage).symlink_to(root() / stage)
+    python = ["env", "-u", "PYTHONPATH", f"LITEPQC_CACHE={cache}", python_of(PYTHONS[-1])]
+    launcher, toy = [*python, clone / "sw" / "run.py"], "--params m=6,t=4,n=56f --profile small"
+    for line in (
+        "pytest -n0 -q tests/cores/mceliece/field/test_inverter.py",  # It installs every extra.
+        "litepqc core fft --params m=6,t=4,n=56 --vcd fft.vcd",
+        f"litepqc keygen {toy} --pk key.pk --sk key.sk",
+        f"litepqc encap {toy} --pk key.pk --ct message.ct --ss sender.ss",
+        f"litepqc decap {toy} --sk key.sk --ct message.ct --ss receiver.ss",
+        f"litepqc verilog {toy} --bus axi --output build/axi",
+        f"litepqc build {toy} --board ulx3s-85f --generate-only",
+        f"litepqc build {toy} --target gsd_orangecrab --generate-only",
+        f"litepqc core multiplier {toy} --area",
+        f"litepqc leakage fft {toy} --traces 8 --output build/fft",
+    ):
+        run(*launcher, *line.split(), folder=clone)
+    assert (clone / "sender.ss").read_bytes() == (clone / "receiver.ss").read_bytes()
+    with in_terminal(*launcher, "litepqc", "console", *toy.split()) as (process, screen):
+        screen.read_until(PROMPT)
+        assert "attempts: " in screen.command("keygen")
+        assert press_ctrl_c_twice(process) == 0
