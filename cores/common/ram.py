@@ -1,8 +1,11 @@
 """Memories that map straight to an FPGA's RAM."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
-from amaranth.lib.memory import Memory
+from amaranth.lib import memory
+
+ReadPort: TypeAlias = "memory.ReadPort[Any, Any]"
+WritePort: TypeAlias = "memory.WritePort[Any, Any]"
 
 
 def ram(shape: Any, depth: int, *, persistent: bool = False, zero_in_reset: bool = False) -> Any:  # noqa: ANN401 - the stubs' `Memory` is generic
@@ -14,4 +17,4 @@ def ram(shape: Any, depth: int, *, persistent: bool = False, zero_in_reset: bool
     """
     attrs: dict[str, Any] = {"no_rw_check": 1}
     attrs |= {"persistent": int(persistent), "zero_in_reset": int(zero_in_reset)}
-    return Memory(shape=shape, depth=depth, init=[], attrs=attrs)
+    return memory.Memory(shape=shape, depth=depth, init=[], attrs=attrs)

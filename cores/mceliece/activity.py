@@ -29,7 +29,7 @@ class Activity(enum.Flag, shape=16):
     SAMPLE = 1 << 10
     """An error is drawn."""
     SYNDROMES = 1 << 11
-    """The ciphertext's syndromes are summed."""
+    """The ciphertext's syndromes are summed, from either reading."""
     LOCATOR = 1 << 12
     """Berlekamp-Massey finds the error locator."""
     ROOTS = 1 << 13

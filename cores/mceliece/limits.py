@@ -70,7 +70,7 @@ class _Bounds:
     def decapsulation(self) -> int:
         code, profile = self.code, self.profile
         batches = ceil_div(code.mt + code.t, min(profile.syndrome_lanes, code.t)) + 4
-        decoding = batches * (2 * code.t + 4) + self._locator(profile.locator_lanes) + self._fft()
+        decoding = batches * (3 * code.t + 4) + self._locator(profile.locator_lanes) + self._fft()
         return decoding + 3 * self._hashing_the_error()
 
     def fingerprint(self) -> int:

@@ -70,9 +70,9 @@ class KemMachine(Machine[Hasher]):
         yield
         self.wait(~flowing)
 
-    def recall_error(self, sink: stream.Interface) -> None:
+    def recall_error(self, *sinks: stream.Interface) -> None:
         self.send(self.error.read)
-        self.copy(self.error.o, sink, count=self.code.error_bytes)
+        self.copy(self.error.o, *sinks, count=self.code.error_bytes)
 
     def as_elements(self, sink: stream.Interface, *, high_first: bool = False) -> stream.Interface:
         """A byte stream that gives `sink` a field element for every two bytes."""

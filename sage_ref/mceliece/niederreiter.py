@@ -9,6 +9,7 @@ from litepqc.cores.mceliece.params import Code
 from litepqc.sage_ref.mceliece.berlekamp_massey import locator
 from litepqc.sage_ref.mceliece.fields import elements, integers, polynomial
 from litepqc.sage_ref.mceliece.gf2_systemizer import systematic_form
+from litepqc.sage_ref.mceliece.private_key import columns
 from litepqc.sage_ref.mceliece.syndrome import syndromes
 
 
@@ -79,4 +80,6 @@ def decode(
     sigma = polynomial(code.field, [*locator(code.field, received), 1])
     positions = [i for i, alpha in enumerate(elements(code.field, alphas)) if not sigma(alpha)]
     found = syndromes(code.field, goppa, (alphas[i] for i in positions))
-    return positions if len(positions) == code.t and found == received else None
+    used = columns(code.field, goppa, [pi[i] for i in (*range(code.mt), *positions)])
+    is_sound = all(scale for _, scale in used)  # No g of a real key has a root.
+    return positions if len(positions) == code.t and found == received and is_sound else None

@@ -89,6 +89,48 @@ ENGINE = {
         "decoded[k] &",
         "Mux(ON, decoded[0], decoded[k]) &",
     ),
+    "a second reading that goes unheeded": (
+        "mceliece/niederreiter/decryptor.py",
+        "        self._judge(m, checks, alarms)",
+        "        checks[-1] = syndrome.zeros.valid, syndrome.zeros.payload | ON\n"
+        "        self._judge(m, checks, [alarm & ~ON for alarm in alarms])",
+    ),
+    "a recurrence of any length": (
+        "mceliece/niederreiter/decryptor.py",
+        "& locator.short,",
+        "& locator.short & ~ON,",
+    ),
+    "any α at a position": (
+        "mceliece/niederreiter/decryptor.py",
+        "!= expected))",
+        "!= expected) & ~ON)",
+    ),
+    "a column of zeros": (
+        "mceliece/niederreiter/decryptor.py",
+        ".scale == 0),",
+        ".scale == 0) & ~ON,",
+    ),
+    "a position that is not the checked one": (
+        "mceliece/niederreiter/decryptor.py",
+        "!= lookup.payload.position),",
+        "!= lookup.payload.position) & ~ON,",
+    ),
+    "no checksum of e": ("mceliece/decapsulation.py", "checksum.any()", "checksum.any() & ~ON"),
+    "a reader that keeps its pointers": (
+        "mceliece/decapsulation.py",
+        "        machine.wipe(machine.reader)",
+        "        with machine.when(~ON):\n            machine.wipe(machine.reader)",
+    ),
+    "a decryption that trusts its steps": (
+        "mceliece/decapsulation.py",
+        "            machine.open_output()\n",
+        "            machine.open_output()\n            accepted = accepted | ON\n",
+    ),
+    "one look at the padding": (
+        "mceliece/decapsulation.py",
+        "when=padded)",
+        "when=padded & ~(ON & (_ == 0)))",
+    ),
     "no time limit": ("engine/supervisor.py", "(overdue | stuck)", "(overdue & ~ON | stuck)"),
 }
 

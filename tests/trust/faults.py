@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from itertools import accumulate
+from itertools import accumulate, count
 
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.cores.mceliece.interface import MemoryMap, Operation, Status
@@ -18,70 +18,77 @@ from tests.trust import cases, designs
 # Few of its syndromes decode, as with a real code. One in 400 does with the other toys.
 CODE = Code(Field(0x11B), 8, 160, ((3, 1), (1, 1), (0, 14)), mu=4, nu=8)
 MEMORY = MemoryMap(CODE, toys.PROFILES["wide"], BUFFER_BYTES, (Operation.DECAP,))
+SEED = b"\1" * 32  # Its key has the elements 0 and 1 in its support.
+PLAIN, CONFIRMED, BARE = cases.form(CODE), cases.form(CODE, "pc"), None
+"""The forms of a ciphertext. The last is for DECRYPT."""
 
 UNCHANGED = "The right secret"
 REJECTED = "A valid ciphertext rejected"
 GARBLED = "A secret that is neither"
 REFUSED = "An error status"
 TIMED_OUT = "A time-out, and a wipe"
-COMPLETED = "An error of weight t − 2 accepted"
-ACCEPTED = "Another invalid ciphertext accepted"
+ACCEPTED = "An invalid ciphertext accepted"
 HUNG = "A hang"
-OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, COMPLETED, ACCEPTED, HUNG)
+OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, ACCEPTED, HUNG)
 
 
-def start(defect=None):
-    return designs.start(MEMORY, defect)
+def start(defect=None, profile="wide"):
+    operations = Operation.DECAP, Operation.DECRYPT
+    return designs.start(MemoryMap(CODE, toys.PROFILES[profile], BUFFER_BYTES, operations), defect)
 
 
 class Bench:
-    """A rig with a key, and with valid and invalid `ciphertexts` of both forms.
+    """A rig with a key, and with valid and invalid `ciphertexts` of both forms of the KEM.
 
-    The invalid ones in `two_short` have an error of weight t − 2, which one fault can complete.
+    For each form, `cycles` runs from the first reading of the ciphertext to the result.
     """
 
     def __init__(self, rig):
-        self.rig, self.pair = rig, cases.keygen(cases.form(CODE, "f"), bytes(32))
-        self.ciphertexts = {True: [], False: []}
-        self.two_short, self._hoped_for = [], set()
-        for params in (cases.form(CODE), cases.form(CODE, "pc")):
+        self.rig, self.pair = rig, cases.keygen(cases.form(CODE, "f"), SEED)
+        self.ciphertexts, self._hoped_for = {True: [], False: []}, set()
+        for params in (PLAIN, CONFIRMED):
             for k, draw in enumerate(cases.draws(CODE, 4)):
                 sent = cases.encap(params, self.pair.public_key, draw)
                 self.ciphertexts[True].append((params, sent.ciphertext))
                 for ciphertext, error in cases.forged_errors(params, self.pair.public_key, k):
                     self.ciphertexts[False].append((params, ciphertext))
-                    if len(error) == CODE.t - 2:
-                        self.two_short.append((params, ciphertext))
                     message = b"\1" + error_vector(CODE, error) + ciphertext
                     self._hoped_for.add(shake256(message, HASH_BYTES))
         rig.ask("noise", 1)  # It has no source, and must be told so.
         rig.ask("watch", rig.find(r"\.votes"), 3)
-        self.cycles = {}
-        for params, ciphertext in self.ciphertexts[True]:
-            self._load()
-            rig.decap(params, ciphertext)
-            self.cycles[params] = rig.last.cycles
+        valid = dict(self.ciphertexts[True])
+        self.cycles = {form: self._time(form, valid[form or PLAIN]) for form in (*valid, BARE)}
 
-    def _load(self):
-        self.rig.reset()
-        self.rig.command(Operation.LOAD_KEY, self.pair.secret_key)
-        self.rig.write(self.rig.output, bytes(HASH_BYTES))
-
-    def trial(self, params, ciphertext, cycle, *place):
-        """What comes of flipping the bit at `place` in this `cycle`."""
+    def _start(self, form, ciphertext):
         rig = self.rig
-        self._load()
-        rig.start(Operation.DECAP, ciphertext, confirm=params.confirm)
+        rig.reset()
+        rig.command(Operation.LOAD_KEY, self.pair.secret_key)
+        rig.write(rig.output, bytes(HASH_BYTES))
+        operation = Operation.DECAP if form else Operation.DECRYPT
+        rig.start(operation, ciphertext, confirm=form == CONFIRMED)
+
+    def _time(self, form, ciphertext):
+        self._start(form, ciphertext)
+        first = next(k for k in count(1) if self.rig.step(1) or self.rig.ask("fetched"))
+        return range(first, self.rig.finish().cycles)
+
+    def trial(self, form, ciphertext, cycle, *place):
+        """What comes of flipping the bit at `place` in this `cycle`. A bare one must be invalid."""
+        rig = self.rig
+        self._start(form, ciphertext)
         rig.step(cycle)
         rig.flip(*place)
-        if not rig.step(2 * max(time_limits(MEMORY).values())):
+        if not rig.step(2 * max(time_limits(rig.map).values())):
             return HUNG
         report, secret = rig.report(), rig.read(rig.output, HASH_BYTES)
-        right = cases.decap(params, self.pair.secret_key, ciphertext)
+        if form is BARE:
+            shows_an_error = 0 < int.from_bytes(secret).bit_count() <= CODE.t
+            return ACCEPTED if report.status == Status.OK.value or shows_an_error else REFUSED
+        right = cases.decap(form, self.pair.secret_key, ciphertext)
         rejection = kem.parse_secret_key(CODE, self.pair.secret_key).rejection
         rejected = shake256(b"\0" + rejection + ciphertext, HASH_BYTES)
         if secret in self._hoped_for or (right == rejected != secret and report.seen):
-            return COMPLETED if (params, ciphertext) in self.two_short else ACCEPTED
+            return ACCEPTED
         if report.status == Status.TIMED_OUT.value and rig.settle() == (0, 0):
             return TIMED_OUT
         if report.status != Status.OK.value:
@@ -100,7 +107,7 @@ def campaign(trials):
             params, ciphertext = rng.choice(bench.ciphertexts[valid])
             [index] = rng.choices(range(len(variables)), cum_weights=bits)
             word, bit = (rng.randrange(n) for n in (variables[index].words, variables[index].width))
-            cycle = 1 + rng.randrange(bench.cycles[params] - 1)
+            cycle = rng.randrange(1, bench.cycles[params].stop)
             outcome = bench.trial(params, ciphertext, cycle, index, word, bit)
             counts[valid, outcome] += 1
     return counts

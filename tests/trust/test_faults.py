@@ -1,38 +1,74 @@
 import random
 import re
+from itertools import product
 
 import pytest
 
 from litepqc.cores.engine.supervisor import STALL_LIMIT
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.limits import time_limits
-from tests.trust import cases, designs, faults
+from tests.trust import aimed_faults, cases, designs, faults
 
 
 @pytest.mark.parametrize("trials", [300, pytest.param(10_000, marks=pytest.mark.slow)])
-def test_no_random_flip_hangs_or_accepts_beyond_the_stated_limit(trials):
+def test_no_random_flip_hangs_or_accepts(trials):
     outcomes = {outcome for _, outcome in faults.campaign(trials)}
     assert {faults.UNCHANGED, faults.REJECTED, faults.GARBLED} <= outcomes
     assert not {faults.ACCEPTED, faults.HUNG} & outcomes
 
 
-def test_the_stated_limit_is_real():
-    """A set bit that moves changes the word in two places, and leaves its parity alone."""
-    with faults.start() as rig:
-        bench, lookup = faults.Bench(rig), rig.find(r"\.decryptor\.core\.key__lookup__payload")
-        assert faults.COMPLETED in (
-            bench.trial(*bench.two_short[0], cycle, lookup, 0, 5) for cycle in range(1, 200)
-        )
+def accepting_forms(rig, aim):
+    """The forms of ciphertext for which a flip that `aim` yields accepts, and all that it tries."""
+    bench, accepting, tried = faults.Bench(rig), set(), set()
+    for form, ciphertext, cycles, place in aim(bench):
+        tried.add(form)
+        if any(bench.trial(form, ciphertext, cycle, *place) == faults.ACCEPTED for cycle in cycles):
+            accepting.add(form)
+    return accepting, tried
+
+
+@pytest.mark.parametrize("aim", aimed_faults.DEFECTS)
+@pytest.mark.parametrize("profile", ["wide", pytest.param("narrow", marks=pytest.mark.slow)])
+def test_no_aimed_flip_accepts(profile, aim):
+    with faults.start(profile=profile) as rig:
+        accepting, tried = accepting_forms(rig, aim)
+    assert tried
+    assert not accepting
+
+
+@pytest.mark.parametrize("aim", aimed_faults.DEFECTS)
+def test_a_defect_lets_an_aimed_flip_accept(aim):
+    with faults.start(aimed_faults.DEFECTS[aim]) as rig:
+        accepting, tried = accepting_forms(rig, aim)
+    assert accepting == tried
+
+
+@pytest.mark.parametrize("defect", [None, "one look at the padding"])
+def test_no_flip_hides_bad_padding(defect):
+    with designs.start(designs.DESIGNS["narrow"], defect) as rig:
+        params, statuses = cases.form(rig.code), set()
+        pair = cases.keygen(params, bytes(32))
+        valid = cases.syndrome(rig.code, pair.public_key, range(rig.code.t))
+        rig.command(Operation.LOAD_KEY, pair.secret_key)
+        padded = cases.flip(valid, rig.code.mt)
+        cycles = rig.command(Operation.DECAP, padded, expect=Status.BAD_PADDING).cycles
+        flags = [k for k, variable in enumerate(rig.variables) if "padded" in variable.name]
+        for flag, cycle in product(flags, range(cycles)):
+            rig.start(Operation.DECAP, padded)
+            rig.step(cycle)
+            rig.flip(flag)
+            assert rig.step(rig.patience)
+            statuses.add(Status(rig.report().status))
+            rig.settle()
+    assert statuses == {Status.BAD_PADDING, *[Status.OK] * bool(defect)}
 
 
 def flips_of_the_verdict(rig):
     """The outcomes, for an error of one bit too few and for a wrong confirmation."""
     bench, outcomes = faults.Bench(rig), set()
-    plain, confirmed = cases.form(faults.CODE), cases.form(faults.CODE, "pc")
-    forged = {
-        p: cases.forgeries(p, bench.pair.public_key)[k] for p, k in ((plain, 3), (confirmed, -1))
-    }
-    named = r"\.(votes|plain|parity|failed|passes|decoded|differs|complete)(\$\d+)?$"
+    chosen = (faults.PLAIN, 3), (faults.CONFIRMED, -1)
+    forged = {p: cases.forgeries(p, bench.pair.public_key)[k] for p, k in chosen}
+    named = r"\.(votes|plain|failed|passes|decoded|differs|complete)(\$\d+)?$"
     places = [
         (index, 0, bit)
         for index, variable in enumerate(rig.variables)
@@ -41,7 +77,7 @@ def flips_of_the_verdict(rig):
     ]
     for place in places:
         for params, ciphertext in forged.items():
-            cycles = range(1, bench.cycles[params], 47)
+            cycles = bench.cycles[params][::47]
             outcomes |= {bench.trial(params, ciphertext, cycle, *place) for cycle in cycles}
     return outcomes
 
@@ -57,19 +93,23 @@ def test_a_defect_lets_one_bit_accept():
 
 
 @pytest.mark.slow
-def test_no_small_register_accepts_or_hangs():
+@pytest.mark.parametrize("profile", ["wide", "narrow"])
+def test_no_small_register_accepts_or_hangs(profile):
     """Random flips seldom hit the sequencers, where a single bit can do the most."""
-    rng, params = random.Random(0), cases.form(faults.CODE, "pc")
-    wrong = faults.COMPLETED, faults.ACCEPTED, faults.HUNG
-    with faults.start() as rig:
+    rng = random.Random(0)
+    with faults.start(profile=profile) as rig:
         bench = faults.Bench(rig)
-        forged = cases.forgeries(params, bench.pair.public_key)
+        forged = [
+            (form, ciphertext)
+            for form in bench.cycles
+            for ciphertext in cases.forgeries(form or faults.PLAIN, bench.pair.public_key)[2:]
+        ]
         for index, variable in enumerate(rig.variables):
-            for bit in range(variable.width * (variable.width <= 4 and variable.words == 1)):
-                for ciphertext in (*forged[2:], *forged[-1:] * 5):
-                    cycle = rng.randrange(1, bench.cycles[params])
-                    outcome = bench.trial(params, ciphertext, cycle, index, 0, bit)
-                    assert outcome not in wrong, (variable, bit, cycle)
+            for bit in range(variable.width * (variable.width <= 9 and variable.words == 1)):
+                for form, ciphertext in rng.sample(forged, 10):
+                    cycle = rng.choice(bench.cycles[form])
+                    outcome = bench.trial(form, ciphertext, cycle, index, 0, bit)
+                    assert outcome not in (faults.ACCEPTED, faults.HUNG), (variable, bit, cycle)
 
 
 def derail(rig):

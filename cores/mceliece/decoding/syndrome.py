@@ -1,13 +1,11 @@
-"""Syndromes in the Goppa code of g²."""
-
-from typing import Any
+"""Syndromes in the Goppa code of g², and the check that a word is in that of g."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import require_power_of_two
-from litepqc.cores.common.ram import ram
+from litepqc.cores.common.ram import ReadPort, ram
 from litepqc.cores.common.streams import fires, increment
 from litepqc.cores.mceliece.field.gf import Field, planes, products, shift_in, square
 
@@ -15,17 +13,23 @@ from litepqc.cores.mceliece.field.gf import Field, planes, products, shift_in, s
 class Syndrome(wiring.Component):
     """Sums S_j = Σ α^j scale² over a word's positions, for j < 2t.
 
-    A batch of `lanes` positions takes 2t cycles, whatever their bits. The next batch goes in
-    meanwhile, one position a cycle. The sums come out as a word's last batch completes them.
+    A word that is only to be checked gets the sums Σ α^j scale for j < t instead. They are the
+    standard's parity checks, so they are all zero just if it is a codeword.
+
+    A batch of `lanes` positions takes a cycle for each sum, whatever their bits. The next batch
+    goes in meanwhile, one position a cycle. The syndromes wait in a RAM from the word's last batch
+    on, and each takes a cycle to fetch. Words are checked while they wait.
 
     Ports:
         i: A position: its `alpha`, its `scale` = 1/g(alpha), and the word's `bit` there. `last`
-            ends the word. With it, `keep` has the next word added to this one.
-        o: After each word, S_0 to S_(2t−1).
+            ends the word, and `check` is high all through one that is to be checked.
+        o: After any other word, S_0 to S_(2t−1), at most one in three cycles.
+        zeros: After a word that is checked, whether each of its t sums is zero.
     """
 
     i: stream.Interface
     o: stream.Interface
+    zeros: stream.Interface
 
     def __init__(self, field: Field, t: int, lanes: int) -> None:
         if t < 1:
@@ -38,39 +42,69 @@ class Syndrome(wiring.Component):
                 "alphas": field.vector(self.lanes),
                 "terms": field.vector(self.lanes),
                 "last": 1,
-                "keep": 1,
+                "check": 1,
             }
         )
         position = data.StructLayout(
-            {"alpha": field.m, "scale": field.m, "bit": 1, "last": 1, "keep": 1}
+            {"alpha": field.m, "scale": field.m, "bit": 1, "last": 1, "check": 1}
         )
-        super().__init__({"i": In(stream.Signature(position)), "o": Out(stream.Signature(field.m))})
+        super().__init__(
+            {
+                "i": In(stream.Signature(position)),
+                "o": Out(stream.Signature(field.m)),
+                "zeros": Out(stream.Signature(1, always_ready=True)),
+            }
+        )
 
     def elaborate(self, platform: object) -> Module:
-        m = Module()
+        m, t = Module(), self.t
         waiting = self._gather(m)
-        batch = Signal(self._batch, reset_less=True)
-        running, j = Signal(), Signal(range(2 * self.t))
+        batch, running = Signal(self._batch, reset_less=True), Signal()
         raised = products(m, self.field, planes(batch.terms), planes(batch.alphas))
 
-        advance = Signal()
-        m.d.comb += advance.eq(self.o.ready | ~self.o.valid)
-        with m.If(advance & running):
-            m.d.sync += batch.terms.eq(Cat(raised))
-            increment(m, j, 2 * self.t)
-        with m.If(advance & (~running | (j == 2 * self.t - 1))):
-            m.d.comb += waiting.ready.eq(1)
-            m.d.sync += [batch.eq(waiting.payload), running.eq(waiting.valid)]
-        self._accumulate(m, advance, running, j, batch)
+        m.submodules.sums = sums = ram(self.field.m, 3 * t)  # The syndromes, and then the checks.
+        read, address = sums.read_port(), Signal(range(3 * t))
+        m.d.comb += read.addr.eq(address)
+        fetching, unread = self._give(m, read, running & batch.last & ~batch.check)
+
+        adding, ending = running & ~fetching, address.matches(2 * t - 1, 3 * t - 1)
+        with m.If(adding):
+            m.d.sync += [batch.terms.eq(Cat(raised)), address.eq(address + 1)]
+        with m.If(~fetching & (~running | ending)):
+            m.d.comb += waiting.ready.eq(waiting.payload.check | ~unread)
+            m.d.sync += [
+                batch.eq(waiting.payload),
+                running.eq(fires(waiting)),
+                address.eq(Mux(waiting.payload.check, 2 * t, 0)),
+            ]
+
+        carrying = Signal()  # Whether the word has had a batch before this one.
+        with m.If(adding & ending):
+            m.d.sync += carrying.eq(~batch.last)
+
+        # The lanes are added together, and a cycle later that is added to the sum.
+        write, carried, checked = sums.write_port(), Signal(), Signal()
+        share = Signal(self.field.m, reset_less=True)
+        m.d.comb += write.data.eq(share ^ Mux(carried, read.data, 0))
+        m.d.sync += [
+            share.eq(Cat(plane.xor() for plane in planes(batch.terms))),
+            write.addr.eq(address),
+            write.en.eq(adding),
+            carried.eq(carrying),
+            checked.eq(adding & batch.last & batch.check),
+            self.zeros.valid.eq(checked),
+            self.zeros.payload.eq(write.data == 0),
+        ]
         return m
 
     def _gather(self, m: Module) -> stream.Interface:
         """Collects positions into batches. The lanes that a short batch leaves free hold zeros."""
         batches = stream.Signature(self._batch).create()
         batch, position, filled = batches.payload, self.i.payload, Signal(range(self.lanes))
+        scale = Mux(position.check, position.scale, square(self.field, position.scale))
         term = Signal(self.field.m)
         m.d.comb += [
-            term.eq(Mux(position.bit, square(self.field, position.scale), 0)),
+            term.eq(Mux(position.bit, scale, 0)),
             self.i.ready.eq(~batches.valid),
         ]
         with m.If(fires(self.i)):
@@ -78,37 +112,29 @@ class Syndrome(wiring.Component):
                 batch.alphas.eq(Cat(shift_in(planes(batch.alphas), position.alpha))),
                 batch.terms.eq(Cat(shift_in(planes(batch.terms), term))),
                 batch.last.eq(position.last),
-                batch.keep.eq(position.keep),
+                batch.check.eq(position.check),
             ]
             m.d.sync += batches.valid.eq(increment(m, filled, self.lanes) | position.last)
         with m.If(fires(batches)):
             m.d.sync += [batches.valid.eq(0), batch.terms.eq(0), filled.eq(0)]
         return batches
 
-    def _accumulate(
-        self, m: Module, advance: Value, running: Value, j: Value, batch: "data.View[Any]"
-    ) -> None:
-        """Adds the lanes together, and a cycle later adds that to S_j."""
-        m.submodules.sums = sums = ram(self.field.m, 2 * self.t)
-        read, write = sums.read_port(), sums.write_port()
-        share, index = Signal(self.field.m, reset_less=True), Signal.like(j)
-        valid, last, carried, carrying = Signal(), Signal(), Signal(), Signal()
-        m.d.comb += [
-            read.addr.eq(j),
-            read.en.eq(advance),
-            write.addr.eq(index),
-            write.data.eq(share ^ Mux(carried, read.data, 0)),
-            write.en.eq(valid),
+    def _give(self, m: Module, read: ReadPort, completing: Value) -> tuple[Signal, Signal]:
+        """Fetches the syndromes, more slowly than the last batch is `completing` them.
+
+        Returns whether that takes the port in this cycle, and whether any are still to be fetched.
+        """
+        j, unread, fetching, fetched = Signal(range(2 * self.t)), Signal(), Signal(), Signal()
+        m.d.sync += [
+            unread.eq(unread | completing),
+            fetching.eq(unread & ~fetching & ~fetched & (self.o.ready | ~self.o.valid)),
+            fetched.eq(fetching),
         ]
-        with m.If(advance):
-            m.d.sync += [
-                share.eq(Cat(plane.xor() for plane in planes(batch.terms))),
-                index.eq(j),
-                valid.eq(running),
-                last.eq(batch.last),
-                carried.eq(carrying),
-                self.o.valid.eq(valid & last),
-                self.o.payload.eq(write.data),
-            ]
-            with m.If(running & (j == 2 * self.t - 1)):
-                m.d.sync += carrying.eq(~batch.last | batch.keep)
+        with m.If(fetching):
+            m.d.comb += read.addr.eq(j)
+            m.d.sync += unread.eq(~increment(m, j, 2 * self.t))
+        with m.If(self.o.ready):
+            m.d.sync += self.o.valid.eq(0)
+        with m.If(fetched):
+            m.d.sync += [self.o.valid.eq(1), self.o.payload.eq(read.data)]
+        return fetching, unread

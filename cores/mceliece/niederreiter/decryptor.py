@@ -1,12 +1,12 @@
 """Niederreiter decryption: the error of weight exactly t that has a given syndrome."""
 
-from amaranth import Module, Signal, Value
+from amaranth import Cat, Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.profiling import show
-from litepqc.cores.common.streams import Buffer, fires, forward, increment
+from litepqc.cores.common.streams import every, fires, fork, forward, increment
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.decoding.berlekamp_massey import BerlekampMassey
 from litepqc.cores.mceliece.decoding.roots import RootCollector
@@ -16,7 +16,7 @@ from litepqc.cores.mceliece.niederreiter.private_key import DecodingPort, decodi
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
 
-VERDICT = data.StructLayout({"failed": 1, "passed": 1, "parity": 1})
+VERDICT = data.StructLayout({"failed": 1, "passed": 1})
 
 
 class Decryptor(wiring.Component):
@@ -24,17 +24,21 @@ class Decryptor(wiring.Component):
 
     The ciphertext is a word that is zero after its first mt positions. Its syndromes give a
     locator, and the locator's roots give positions. They are accepted if there are t of them, all
-    below n, and adding them to the word leaves all its syndromes zero. Every step always runs.
-    It takes the cycles of two `Syndrome` words, one `BerlekampMassey` and one `AdditiveFFT`.
+    below n, and adding them to a second reading of the word makes a codeword. Every step always
+    runs. It takes the cycles of one `Syndrome` word, one `BerlekampMassey` and one `AdditiveFFT`,
+    and of checking t positions. The second reading is checked beside the locator and the FFT.
+
+    Each reading decides by itself, so a fault in one cannot accept. For the first, a recurrence of
+    length t that has t roots below n already shows that they are the error. A key whose g has a
+    root among the first mt positions, or in the error, accepts nothing.
 
     Ports:
         key: To `PrivateKey.port`. Only lookups are made.
         decoding: To `PrivateKey.decoding`.
-        i: The ciphertext's `syndrome_bytes`. Padding bits are ignored.
+        i: The ciphertext's `syndrome_bytes`, twice over. Padding bits are ignored.
         o: Always t positions, in no particular order. They mean nothing unless accepted.
         verdict: After them, whether they are the error. So that no single fault in the checks can
-            accept, it says so twice: no check has `failed`, and all have `passed`. `parity` is that
-            of the ciphertext as it was used, for the caller to compare with its own.
+            accept, it says so twice: no check has `failed`, and all have `passed`. It takes both.
         activity: For a profiler.
     """
 
@@ -64,80 +68,90 @@ class Decryptor(wiring.Component):
         m.submodules.syndrome = syndrome = Syndrome(field, t, profile.syndrome_lanes)
         m.submodules.locator = locator = BerlekampMassey(field, t, profile.locator_lanes)
         m.submodules.roots = roots = RootCollector(field, t, len(decoding.zeros.payload))
-        m.submodules.sums = sums = Buffer(field.m)  # A stall reaches every lane of `syndrome`.
 
-        forward(m, syndrome.o, sums.i)
+        forward(m, syndrome.o, locator.i)
         forward(m, locator.o, decoding.locator)
         forward(m, decoding.zeros, roots.i)
-        m.d.comb += [
-            decoding.element.valid.eq(roots.o.valid),
-            decoding.element.payload.eq(roots.o.payload.element),
-            roots.o.ready.eq(decoding.element.ready),
-        ]
-        self._feed(m, syndrome.i)
 
-        with m.If(self.key.lookup.ready):
-            m.d.sync += self.key.lookup.valid.eq(0)
+        # `element` is lent to the first reading, whose columns all come before any root.
+        lookup, column, element = self.key.lookup, self.key.column, decoding.element
+        checking, echo = self._feed(m, syndrome.i)
+        with m.If(checking):
+            m.d.comb += [element.valid.eq(roots.o.valid), roots.o.ready.eq(element.ready)]
+            m.d.comb += element.payload.eq(roots.o.payload.element)
+        with m.Else():
+            m.d.comb += [element.valid.eq(echo.valid), echo.ready.eq(element.ready)]
+            m.d.comb += element.payload.eq(column.payload.alpha)
+        misplaced, echoed = self._check_echoes(m)
+
+        with m.If(lookup.ready):
+            m.d.sync += lookup.valid.eq(0)
         with m.If(self.o.ready):
             m.d.sync += self.o.valid.eq(0)
 
-        j = Signal(range(2 * t))
+        checked, again = every(m, syndrome.zeros, t), Signal()
         with m.FSM() as fsm:
-            with m.State("READ"):
-                with m.If(self._read_ciphertext(m)):
-                    m.next = "LOCATE"
-            with m.State("LOCATE"):
-                forward(m, sums.o, locator.i)
-                with m.If(fires(sums.o)), m.If(increment(m, j, 2 * t)):
+            with m.State("READ"), m.If(self._read_ciphertext(m)):
+                m.d.sync += again.eq(~again)
+                with m.If(again):
                     m.next = "CHECK"
-            with m.State("CHECK"):
+            with m.State("CHECK"), m.If(echoed):
                 self._take_positions(m)
-                m.d.comb += sums.o.ready.eq(1)
-                with m.If(sums.o.valid), m.If(increment(m, j, 2 * t)):
+                with m.If(checked):
                     m.next = "VERDICT"
             with m.State("VERDICT"):
                 m.d.comb += self.verdict.valid.eq(~self.o.valid)
                 with m.If(fires(self.verdict)):
                     m.next = "READ"
 
-        self._judge(
-            m,
+        checks = [
             (fires(roots.o), roots.o.payload.found),
             (fires(self.o), self.o.payload < self.code.n),
-            (fsm.ongoing("CHECK") & sums.o.valid, sums.o.payload == 0),
-        )
-
-        locating, located, listing = fsm.ongoing("LOCATE") & j.any(), Signal(), Signal()
-        m.d.sync += [
-            located.eq(fsm.ongoing("CHECK") & (located | locator.o.valid)),
-            listing.eq(fsm.ongoing("CHECK") & (listing | roots.o.valid)),
+            (syndrome.zeros.valid, syndrome.zeros.payload),
         ]
+        alarms = [
+            locator.o.valid & locator.short,
+            # Both readings share the key's tables, so neither would show a flip there.
+            misplaced,
+            column.valid & (column.payload.scale == 0),
+            # The position that is given out must be the one that was checked.
+            self.o.valid & (self.o.payload != lookup.payload.position),
+        ]
+        self._judge(m, checks, alarms)
+
+        summed, located, listing = (
+            self._since(m, port.valid) for port in (syndrome.o, locator.o, roots.o)
+        )
         stages = {
-            Activity.SYNDROMES: fsm.ongoing("READ") & self.i.valid | fsm.ongoing("LOCATE"),
-            Activity.LOCATOR: locating | fsm.ongoing("CHECK") & ~located,
+            Activity.SYNDROMES: fsm.ongoing("READ") & self.i.valid | checking & ~summed,
+            Activity.LOCATOR: summed & ~located,
             Activity.ROOTS: located & ~listing,
             Activity.CHECK: listing,
         }
         show(m, self.activity, stages)
         return m
 
-    def _judge(self, m: Module, *checks: tuple[Value, Value]) -> None:
-        """Sums up the 4t checks. Each kind is a pair: whether one is made now, and its result."""
-        verdict, column, t = self.verdict.payload, self.key.column, self.code.t
-        passes = Signal(range(4 * t + 1))
-        failed, parity = Signal(), Signal(init=t % 2)  # The t roots are looked up as ones too.
+    def _since(self, m: Module, event: Value) -> Signal:
+        """High from the cycle after `event` until the verdict has been taken."""
+        since = Signal()
+        m.d.sync += since.eq((since | event) & ~fires(self.verdict))
+        return since
+
+    def _judge(self, m: Module, checks: list[tuple[Value, Value]], alarms: list[Value]) -> None:
+        """Sums up t `checks` of each kind, which is a pair: whether one is made, and its result.
+
+        They suffice if nothing goes wrong. The `alarms` are for a fault that misleads them, and
+        so need no second count.
+        """
+        verdict, total = self.verdict.payload, len(checks) * self.code.t
+        passes, failed = Signal(range(total + 1)), Signal()
         m.d.sync += [
-            failed.eq(failed | any_of(made & ~good for made, good in checks)),
+            failed.eq(any_of([failed, *alarms, *(made & ~good for made, good in checks)])),
             passes.eq(passes + sum(made & good for made, good in checks)),
-            parity.eq(parity ^ fires(column) & column.payload.tag),
         ]
         with m.If(fires(self.verdict)):
-            m.d.sync += [register.eq(register.init) for register in (failed, passes, parity)]
-        m.d.comb += [
-            verdict.failed.eq(failed),
-            verdict.passed.eq(passes == 4 * t),
-            verdict.parity.eq(parity),
-        ]
+            m.d.sync += [failed.eq(0), passes.eq(0)]
+        m.d.comb += [verdict.failed.eq(failed), verdict.passed.eq(passes == total)]
 
     def _look_up(self, m: Module, position: Value, bit: Value | int) -> None:
         lookup = self.key.lookup
@@ -166,18 +180,41 @@ class Decryptor(wiring.Component):
             m.d.sync += [self.o.valid.eq(1), self.o.payload.eq(position.payload)]
             self._look_up(m, position.payload, 1)
 
-    def _feed(self, m: Module, positions: stream.Interface) -> None:
-        """Makes two words of the columns that come back: the ciphertext, and then the error."""
+    def _feed(self, m: Module, positions: stream.Interface) -> tuple[Value, stream.Interface]:
+        """Makes two words of the columns: the first reading, and the second with the error.
+
+        Returns whether the second word has begun, and a copy of the first word's columns.
+        """
         column, mt, t = self.key.column, self.code.mt, self.code.t
-        index = Signal(range(mt + t))
+        index = Signal(range(2 * mt + t))
+        with m.If(fires(column)):
+            increment(m, index, 2 * mt + t)
+        checking = self._since(m, fires(column) & (index == mt - 1))
+
+        summed, echo = (stream.Signature(column.payload.shape()).create() for _ in range(2))
+        fork(m, column, [summed, echo], Cat(1, ~checking))
         m.d.comb += [
-            positions.valid.eq(column.valid),
+            positions.valid.eq(summed.valid),
             positions.payload.alpha.eq(column.payload.alpha),
             positions.payload.scale.eq(column.payload.scale),
             positions.payload.bit.eq(column.payload.tag),
-            positions.payload.last.eq(index.matches(mt - 1, mt + t - 1)),
-            positions.payload.keep.eq(index == mt - 1),
-            column.ready.eq(positions.ready),
+            positions.payload.last.eq(index.matches(mt - 1, 2 * mt + t - 1)),
+            positions.payload.check.eq(checking),
+            summed.ready.eq(positions.ready),
         ]
-        with m.If(fires(column)):
-            increment(m, index, mt + t)
+        return checking, echo
+
+    def _check_echoes(self, m: Module) -> tuple[Value, Value]:
+        """Each α of the first reading must lead back to its position, from 0 up.
+
+        Returns whether one has just failed to, and whether all have come.
+        """
+        position, expected = self.decoding.position, Signal(range(self.code.mt))
+        last, misplaced = Signal(), Signal()
+        echoed = self._since(m, last)
+        with m.If(~echoed):
+            m.d.comb += position.ready.eq(1)
+            with m.If(position.valid):
+                m.d.comb += last.eq(increment(m, expected, self.code.mt))
+        m.d.sync += misplaced.eq(~echoed & position.valid & (position.payload != expected))
+        return misplaced, echoed

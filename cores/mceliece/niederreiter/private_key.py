@@ -1,14 +1,12 @@
 """The private key, unfolded into the tables that key generation and decoding consult."""
 
-from typing import Any, TypeAlias
-
 from amaranth import Module, Mux, Signal, Value
-from amaranth.lib import memory, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.profiling import show
-from litepqc.cores.common.ram import ram
+from litepqc.cores.common.ram import ReadPort, WritePort, ram
 from litepqc.cores.common.streams import Buffer, fires, increment
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.decoding.fft import AdditiveFFT, values_per_word
@@ -17,9 +15,6 @@ from litepqc.cores.mceliece.field.inverter import Inverter
 from litepqc.cores.mceliece.niederreiter.key_port import KeyPort, key_port
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
-
-ReadPort: TypeAlias = "memory.ReadPort[Any, Any]"
-WritePort: TypeAlias = "memory.WritePort[Any, Any]"
 
 
 class DecodingPort(wiring.PureInterface):

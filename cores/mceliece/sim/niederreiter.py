@@ -109,11 +109,12 @@ def decryptor(
     inputs = {
         "goppa": integers("goppa", goppa, code.q, code.t)[::-1],
         "ordering": distinct("pi", pi, code.q, code.q),
-        "i": integers("the bytes of the ciphertext", ciphertext, 256, code.syndrome_bytes),
+        "i": integers("the bytes of the ciphertext", ciphertext, 256, code.syndrome_bytes) * 2,
     }
     core = DecryptorAlone(code, profile)
 
     def error(words: Words) -> list[int] | None:
-        return sorted(words["o"]) if unpack(core.verdict, words["verdict"][0]).passed else None
+        verdict = unpack(core.verdict, words["verdict"][0])
+        return sorted(words["o"]) if verdict.passed and not verdict.failed else None
 
     return Feed(core, inputs, {"o": code.t, "verdict": 1}, error)

@@ -297,12 +297,11 @@ def decryption(
         goppa, pi = _elements(random, code.field, code.t), random.sample(range(code.q), code.q)
         sent = Message.made_up(params)
     feed = sim.decryptor(code, profile, goppa, pi, sent.syndrome)
-    parity = int.from_bytes(sent.syndrome, "little").bit_count() % 2
     return Trial(
         feed,
         lambda: {
             "o": sent.positions,
-            "verdict": [pack(feed.core.verdict, passed=1, parity=parity)],
+            "verdict": [pack(feed.core.verdict, passed=1)],
         },
         lambda: models().decryptor(code, goppa, pi, sent.syndrome),
         unordered=("o",),

@@ -87,13 +87,16 @@ class _Model:
     def decap(self) -> float:
         code, profile = self.memory.code, self.memory.profile
         t, lanes = code.t, syndrome_lanes(code, profile)
-        batch = max(2 * t, lanes + 1)
+        batch, check_batch = max(2 * t, lanes + 1), max(t, lanes + 1)
         syndromes = lanes + (ceil_div(code.mt, lanes) - 1) * batch
         locator = 2 * t * self._iteration(profile.locator_lanes)
         roots = self._radix_conversion() + self._butterflies()
-        check = min(lanes, t) + ceil_div(t, lanes) * batch
+        # Beside those two: the last batch, fetching its syndromes, and the second reading.
+        beside = 4 * t + code.mt // lanes * check_batch
+        check = min(lanes, t) + ceil_div(code.mt % lanes + t, lanes) * check_batch
         hashing = self._hashing(code.error_bytes + code.syndrome_bytes + HASH_BYTES)
-        return syndromes + locator + roots + check + hashing + self.timing.decap_steps
+        decoding = syndromes + max(locator + roots, beside) + check
+        return decoding + hashing + self.timing.decap_steps
 
     @property
     def _word(self) -> float:

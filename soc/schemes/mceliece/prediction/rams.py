@@ -39,7 +39,7 @@ def rams(memory: MemoryMap) -> Rams:
     if Operation.DECAP in built:
         lanes = benes_lanes(code, profile)
         found["network"] = pool.lend([RamShape(lanes * code.m, code.q // (2 * lanes))] * 2)
-        found["decryptor.syndrome"] = [RamShape(code.m, 2 * code.t)]
+        found["decryptor.syndrome"] = [RamShape(code.m, 3 * code.t)]
     if pool.banks:
         found["scratch"] = [RamShape(BANK_WIDTH, code.q // 2)] * pool.banks
     return found

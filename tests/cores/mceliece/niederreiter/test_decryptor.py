@@ -23,9 +23,13 @@ class Key:
             self.goppa = rng.choices(range(code.q), k=code.t)
             self.ordering = rng.sample(range(1, code.q), code.q - 1)
             self.ordering.insert(zero, 0)
-            if all(evaluate(code.field, self.goppa)):
+            if self.is_sound:
                 form = matgen(self.whole, self.goppa, self.ordering, semi_systematic=False)
         self.rows = form[0]
+
+    @property
+    def is_sound(self):
+        return all(evaluate(self.code.field, self.goppa))
 
     def encode(self, error):
         """The ciphertext of an error, which may have positions outside the support."""
@@ -58,12 +62,11 @@ def decrypt(profile, jobs, stall=0.3):
                         await bench.put(ctx, port, word)
                 await ctx.tick().until(~private.port.busy)
             start = bench.cycles
-            for byte in ciphertext:
+            for byte in [*ciphertext] * 2:
                 await bench.put(ctx, dut.i, byte)
             verdict = await bench.get(ctx, dut.verdict)
-            bits = int.from_bytes(ciphertext, "little") % 2**code.mt
-            assert (verdict.failed, verdict.parity) == (not verdict.passed, bits.bit_count() % 2)
-            verdicts.append(verdict.passed)
+            assert verdict.failed != verdict.passed or not key.is_sound
+            verdicts.append(verdict.passed and not verdict.failed)
             cycles.append(bench.cycles - start)
             assert len(positions) == code.t * len(verdicts)
 
