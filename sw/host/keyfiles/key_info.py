@@ -1,5 +1,6 @@
 """Keys in DER: SubjectPublicKeyInfo, X.509 and PKCS#8. docs/files.md lists the identifiers."""
 
+import warnings
 from contextlib import suppress
 
 from cryptography import x509
@@ -115,7 +116,8 @@ def unwrapped(key: bytes) -> bytes:
 def _certified_key(der: bytes) -> bytes | None:
     """A certificate's SubjectPublicKeyInfo. `public_key()` knows none of our algorithms."""
     try:
-        certificate = x509.load_der_x509_certificate(der)
+        with warnings.catch_warnings(action="ignore"):  # They are of fields that we do not use.
+            certificate = x509.load_der_x509_certificate(der)
     except (ValueError, x509.InvalidVersion):
         return None
     fields = _sequence(certificate.tbs_certificate_bytes)

@@ -16,6 +16,7 @@ from litepqc.sw.host.schemes import (
     KemSet,
     SignerSet,
     find_set,
+    kem_of,
     matching,
     only_kem,
     signers,
@@ -147,14 +148,21 @@ def _blamed(file: File, contents: Contents) -> Generator[None]:
 
 
 def _agreed_name(key: Contents, kind: FileKind, name: str | None) -> str | None:
-    """A public key's identifier fixes the form in which its owner expects ciphertexts.
-
-    A secret key serves every form of its code, and an export shows only the console's at the time.
-    """
     if key.params is None or name is None:
         return key.params.name if key.params else name
-    wanted = find_set(name)
-    any_form = kind is FileKind.SECRET_KEY or key.form is Form.EXPORT
-    if wanted == key.params or (any_form and wanted.plain == key.params.plain):
+    if _may_be_named(key.params, find_set(name), key.form, kind):
         return name
     raise InputError(f"holds a key for {key.params.name}, but --params is {name}")
+
+
+def _may_be_named(own: AnySet, wanted: AnySet, form: Form, kind: FileKind) -> bool:
+    """An identifier fixes how a key was made, and which ciphertexts a public key's owner expects.
+
+    A secret key also serves those of round 3. An export shows only the console's form at the time.
+    """
+    if own.plain != wanted.plain or form is Form.EXPORT:
+        return own.plain == wanted.plain
+    if kind is FileKind.SECRET_KEY:
+        of_round_3 = kem_of(only_kem(own)).of_round_3
+        return of_round_3(own) == of_round_3(wanted)
+    return own == wanted

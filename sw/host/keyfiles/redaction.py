@@ -33,14 +33,14 @@ _COMMAND = (
 # Words, without any long run of hex digits or of base64.
 _WORDS = r"(?!.*(?:[0-9a-fA-FxX][ :]*){16}|.*[A-Za-z0-9+/]{20})[ -~]*"
 _TYPED = re.compile(
-    rf"(?i)(?:(?:export|import) +[ps]k(?: +replace)?|params +{_WORDS}|index +\d{{1,19}})$"
+    rf"(?i)(?:(?:export|import) +[ps]k(?: +replace| +unchecked)?|params +{_WORDS}|index +\d{{1,19}})$"
     rf"|{_COMMAND}(?= |$)"
 )
 _ANSWER = re.compile(
     rf"""
       (?: bytes\ mixed\ in | (?:check\ )?cycles | attempts | trees | (?:next\ )?index | left )
       :\ \d{{1,19}}
-    | fingerprint:\ [0-9a-f]{{64}}
+    | (?:imported\ )?fingerprint:\ [0-9a-f]{{64}}
     | (?: litepqc | params | profile | board | noise\ source | key | imported | self-test
         | note | warning | error ):\ {_WORDS}
     | (?: the | Paste )\ {_WORDS}

@@ -69,7 +69,7 @@ def test_the_set_that_decap_advises_is_taken(
     assert litepqc(DECAP, 1).endswith(f"name the set {advised}\n")
     litepqc(f"{DECAP} --params {advised}")
     assert device.decap.call_args.args[:3] == (key, ciphertext, advised)
-    for other in ("FrodoKEM-640-AES", "mceliece348864"):
+    for other in ("FrodoKEM-640-AES", "mceliece348864f", "mceliece460896"):
         assert f"holds a key for {name}, but" in litepqc(f"{DECAP} --params {other}", 1)
 
 

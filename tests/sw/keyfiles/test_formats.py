@@ -21,6 +21,7 @@ from tests.sw.samples import (
     SEED,
     SK,
     armoured,
+    certificate,
     export,
     private_key_info,
     wrapped,
@@ -293,7 +294,8 @@ def damaged(draw, data, most=3):
 
 
 DER = private_key_info("1.3.6.1.4.1.22554.5.1.2", SK)
-FILES = [DER, *(text.encode() for text in (LOG, PEM, SK.hex(), SPELLINGS["base64"](SK)))]
+FILES = [DER, certificate("1.3.6.1.4.1.22554.5.1.2", SK)]
+FILES += [text.encode() for text in (LOG, PEM, SK.hex(), SPELLINGS["base64"](SK))]
 
 
 @settings(max_examples=300)
