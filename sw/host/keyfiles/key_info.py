@@ -12,12 +12,12 @@ from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_by
 from litepqc.sw.host.schemes import SCHEMES, AnySet, SignerSet, matching, scheme_of, signers
 from litepqc.sw.host.schemes.scheme import Dialect
 
-_NAMES = [
+_NAMES = dict.fromkeys(  # Dialects may share an identifier.
     name
     for scheme in SCHEMES
     for dialect in scheme.dialects.values()
     for name in dialect.identifiers.items()
-]
+)
 _LONGEST = 2**21  # Bytes of DER. The largest secret key with its public key has two thirds of it.
 _PUBLIC_KEY_TAG = b"\x81"  # Of a BIT STRING, whose first byte counts its unused bits.
 

@@ -33,8 +33,8 @@ _COMMAND = (
 # Words, without any long run of hex digits or of base64.
 _WORDS = r"(?!.*(?:[0-9a-fA-FxX][ :]*){16}|.*[A-Za-z0-9+/]{20})[ -~]*"
 _TYPED = re.compile(
-    rf"(?i)(?:(?:export|import) +[ps]k(?: +replace| +unchecked)?|params +{_WORDS}|index +\d{{1,19}})$"
-    rf"|{_COMMAND}(?= |$)"
+    rf"(?i)(?:(?:export|import) +[ps]k(?: +replace| +unchecked)?"
+    rf"|params +{_WORDS}|index +\d{{1,19}})$|{_COMMAND}(?= |$)"
 )
 _ANSWER = re.compile(
     rf"""

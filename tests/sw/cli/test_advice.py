@@ -6,7 +6,6 @@ The keys are real, and a stand-in for the hardware notes what it is given.
 import json
 import re
 from contextlib import nullcontext
-from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
@@ -14,7 +13,7 @@ from pqcrypto.kem import mceliece_460896f
 
 from litepqc.cores.frodo.params import PARAMETER_SETS
 from litepqc.sage_ref.frodo import kem
-from litepqc.sw.host.cli import choices, known_answer_file, main
+from litepqc.sw.host.cli import choices, known_answer_file
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair
 from tests.sw.samples import armoured, certificate, der, private_key_info
 
@@ -30,8 +29,7 @@ def pairs():
 
 
 @pytest.fixture
-def device(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def device(monkeypatch):
     device = Mock()
     device.encap.return_value = Encapsulation(b"ct", b"ss", 1, 1)
     device.decap.return_value = Decapsulation(b"ss", 1, 1)
@@ -41,15 +39,8 @@ def device(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def litepqc(device, capfd):
-    def run(line, status=0, **contents):
-        for name, data in contents.items():
-            Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-        found, streams = main(line.split()), capfd.readouterr()
-        assert found == status, streams
-        return streams.err if status else streams.out
-
-    return run
+def litepqc(device, command_line):
+    return command_line
 
 
 @pytest.mark.parametrize("form", ["pem", "der"])

@@ -7,14 +7,12 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.keyfiles.redaction import TITLE
 from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice
 from tests.sw.lines import PROMPT, exported, in_terminal, toy_simulator
 
 LITEPQC = Path(sys.executable).with_name("litepqc")
-TOY = TOY_SETS["FrodoKEM-32-SHAKE"]
 
 
 def console(*options):
@@ -22,8 +20,8 @@ def console(*options):
 
 
 @pytest.fixture
-def port(serve):
-    port = serve(TOY.name, "small")
+def port(serve, name):
+    port = serve(name, "small")
     yield port
     assert main(["zeroize", "--device", port]) == 0
 
@@ -64,13 +62,11 @@ def test_the_log_has_all_that_the_firmware_prints_but_the_secrets(tmp_path):
     assert log.read_text().startswith(f"{TITLE}\n{public}")
 
 
-def test_both_ways_that_are_advised_give_the_secret_key_that_a_log_lacks(
-    port, tmp_path, monkeypatch, capfd
-):
-    def litepqc(line):
-        return main([*line.split(), "--device", port, "--force"])
+@pytest.mark.parametrize("name", ["FrodoKEM-32-SHAKE"])
+def test_both_ways_that_are_advised_give_the_secret_key_that_a_log_lacks(port, command_line):
+    def litepqc(line, status=0):
+        return command_line(f"{line} --device {port} --force", status)
 
-    monkeypatch.chdir(tmp_path)
     with session(port, "--log", "public.log") as command:
         command("keygen")
         command("export pk")
@@ -81,12 +77,20 @@ def test_both_ways_that_are_advised_give_the_secret_key_that_a_log_lacks(
     with session(port, "--log", "secret.log", "--log-secrets") as command:
         assert "did NOT get" not in command("export sk")
 
-    assert litepqc("encap --pk public.log --ct ct --ss sent") == 0
-    assert litepqc("decap --sk public.log --ct ct --ss got") == 1
-    assert "is a log that leaves out secret keys" in capfd.readouterr().err
+    litepqc("encap --pk public.log --ct ct --ss sent")
+    assert "leaves out secret keys" in litepqc("decap --sk public.log --ct ct --ss got", 1)
     for name in ("copied", "secret.log"):
-        assert litepqc(f"decap --sk {name} --ct ct --ss got") == 0
+        litepqc(f"decap --sk {name} --ct ct --ss got")
         assert Path("got").read_bytes() == Path("sent").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["XMSSMT-SHA2_4/2_256"])
+def test_a_signers_log_has_all_but_the_message(port, command_line):
+    with session(port, "--log", "log") as command:
+        shown = "".join(map(command, ["help", "keygen", "export pk", "index 2", "sign 4f4b"]))
+    assert shown.replace("sign 4f4b", "sign [left out]") in Path("log").read_text()
+    verify = f"verify --pk log --signature log --message text --device {port}"
+    assert "is valid" in command_line(verify, text="OK")
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from tests.sw.samples import armoured, der, export, private_key_info, public_key
 
 NAME = "FrodoKEM-976-AES"
 PK, SK, CT, SS, SEED, RANDOM = map(Random(0).randbytes, (15632, 31296, 15792, 24, 88, 72))
+SK = SK[:24] + PK + SK[24 + len(PK) :]
 KEYGEN_OF = "keygen --pk new.pk --sk new.sk --params"
 KEYGEN = f"{KEYGEN_OF} {NAME.lower()}"
 ENCAP, DECAP = "encap --ct new.ct --ss new.ss --pk", "decap --ct ct --ss got --sk"

@@ -102,7 +102,7 @@ def test_the_sample_has_the_form_to_which_the_firmware_is_held():
 
 
 def test_a_log_may_hold_line_noise_and_both_keys():
-    log = RANDOM * 9 + (export(PK, "PUBLIC") + LOG).encode() + RANDOM
+    log = RANDOM * 9 + (LOG + export(PK, "PUBLIC")).encode() + RANDOM
     assert decode(log, FileKind.PUBLIC_KEY).data == PK
     assert decode(log, FileKind.SECRET_KEY).data == SK
 

@@ -12,7 +12,7 @@ import pytest
 from litepqc.cores.xmss.params import PARAMETER_SETS, TOY_SETS
 from litepqc.sage_ref.xmss import signatures
 from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
-from litepqc.sw.host.cli import choices, main
+from litepqc.sw.host.cli import choices
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import files
 from litepqc.sw.host.results import Verification
@@ -43,22 +43,14 @@ REFUSED = [each for each in standard_sets() if each[0] not in PARAMETER_SETS]
 
 
 @pytest.fixture
-def litepqc(tmp_path, monkeypatch, capfd):
+def litepqc(command_line, monkeypatch):
     def verify(public_key, stream, signature, params):
         return Verification(signatures.verify(params, public_key, stream.read(), signature), 1)
 
-    def run(line, status=0, **contents):
-        for name, data in contents.items():
-            Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-        found, streams = main(line.split()), capfd.readouterr()
-        assert found == status, streams
-        return streams.err if status else streams.out
-
-    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(choices, "connect", lambda *_: nullcontext(SimpleNamespace(verify=verify)))
     for name, data in {"pk": PK, "text": MESSAGE, "sig": SIGNATURE}.items():
         Path(name).write_bytes(data)
-    return run
+    return command_line
 
 
 def test_the_table_has_the_sizes_and_identifiers_that_are_published():
@@ -148,6 +140,10 @@ def test_a_file_with_several_certificates_must_leave_no_doubt(litepqc):
 def test_a_label_of_pem_may_name_the_scheme_or_the_set(litepqc, label):
     for body in (PK, der(4, PK), public_key_info(SINGLE, PK)):
         assert "is valid" in litepqc(VERIFY, pk=armoured(f"{label} PUBLIC KEY", body))
+
+
+def test_the_older_identifier_is_read_though_two_dialects_share_it(litepqc):
+    assert "is valid" in litepqc(VERIFY, pk=public_key_info("0.4.0.127.0.15.1.1.13.0", der(4, PK)))
 
 
 def test_a_sound_key_of_another_kind_is_not_called_damaged(litepqc):
