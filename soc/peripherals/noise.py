@@ -12,7 +12,7 @@ from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from litex.soc.interconnect.csr import CSRField, CSRStatus
-from migen import If, Instance, Memory, Module, Mux, ResetSignal, Signal
+from migen import Constant, If, Instance, Memory, Module, Mux, ResetSignal, Signal
 from migen.fhdl.bitcontainer import log2_int
 from migen.fhdl.specials import READ_FIRST
 from migen.genlib.cdc import MultiReg
@@ -32,18 +32,25 @@ _RING_LENGTHS = (3, 5, 7, 11, 13, 17)  # Coprime, so that the rings are slow to 
 _MODULE = "health_tests"
 
 
+def _inverting(inputs: int) -> Constant:
+    """The table of a LUT that inverts its first input. Apycula would repeat a shorter constant."""
+    return Constant(int("01" * 2 ** (inputs - 1), 2), 2**inputs)
+
+
 def _ecp5_inverter(i: Signal, o: Signal) -> Instance:
-    return Instance("LUT4", p_INIT=0x5555, i_A=i, i_B=0, i_C=0, i_D=0, o_Z=o, attr={"keep"})
+    table = _inverting(4)
+    return Instance("LUT4", p_INIT=table, i_A=i, i_B=0, i_C=0, i_D=0, o_Z=o, attr={"keep"})
 
 
 def _xilinx_inverter(i: Signal, o: Signal) -> Instance:
     o.attr |= {("dont_touch", "true"), ("allow_combinatorial_loops", "true")}
-    return Instance("LUT1", p_INIT=1, i_I0=i, o_O=o, attr={"keep", ("dont_touch", "true")})
+    kept = {"keep", ("dont_touch", "true")}
+    return Instance("LUT1", p_INIT=_inverting(1), i_I0=i, o_O=o, attr=kept)
 
 
 def _gowin_inverter(i: Signal, o: Signal) -> Instance:
     o.attr.add(("syn_keep", 1))
-    return Instance("LUT1", p_INIT=1, i_I0=i, o_F=o, attr={("keep", "true")})
+    return Instance("LUT1", p_INIT=_inverting(1), i_I0=i, o_F=o, attr={("keep", "true")})
 
 
 _INVERTERS = {"LFE5U": _ecp5_inverter, "xc7": _xilinx_inverter, "GW[125]": _gowin_inverter}

@@ -1,8 +1,9 @@
 import random
 
-from migen import passive, run_simulation
+import pytest
+from migen import Instance, passive, run_simulation
 
-from litepqc.soc.peripherals.noise import Pool
+from litepqc.soc.peripherals.noise import Pool, RingOscillators
 
 DEPTH = 8
 
@@ -38,3 +39,15 @@ def test_the_pool_gives_each_byte_once_and_keeps_no_copy():
     run_simulation(pool, [source(), engine()])
     assert len(taken) > 5 * DEPTH
     assert taken == list(range(1, len(taken) + 1))
+
+
+@pytest.mark.parametrize("device", ["LFE5U-25F", "xc7a35t", "GW2AR-18"])
+def test_each_inverter_gives_its_whole_table(device):
+    """Then no tool has to extend it, which they do in different ways."""
+    specials = RingOscillators(device).get_fragment().specials
+    luts = [each for each in specials if isinstance(each, Instance)]
+    assert len(luts) == 56
+    for lut in luts:
+        [table] = (item.value for item in lut.items if isinstance(item, Instance.Parameter))
+        entries = [table.value >> k & 1 for k in range(len(table))]
+        assert entries == [1 - k % 2 for k in range(2 ** int(lut.of[-1]))]
