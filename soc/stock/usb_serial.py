@@ -10,11 +10,13 @@ from amaranth.lib.wiring import In, Out
 from litex.gen import LiteXModule
 from litex.soc.cores.uart import UART
 from litex.soc.interconnect.stream import Endpoint
+from migen import ClockDomain as MigenDomain
+from migen import ClockDomainsRenamer, TSTriple
 from migen import ClockSignal as MigenClock
 from migen import ResetSignal as MigenReset
-from migen import TSTriple
 
 from litepqc.soc.bridge import Ports, to_verilog
+from litepqc.soc.peripherals.crossing import Handover
 from litepqc.soc.toolchain.cache import stored
 
 _MODULE = "usb_serial"
@@ -98,10 +100,41 @@ class _Phy(LiteXModule):
         platform.add_source(str(stored(f"{_MODULE}.v", usb_verilog())))
 
 
+class _InSystemClock(LiteXModule):
+    """`phy`, whose streams are in `usb_12`, with streams in `sys`. No reset touches the crossing.
+
+    A button may reset `sys` alone, which keeps the port open on the host. The two ends of a queue
+    would then disagree on what it holds, and it would give earlier bytes again.
+    """
+
+    def __init__(self, phy: _Phy) -> None:
+        self.sink, self.source = Endpoint([("data", 8)]), Endpoint([("data", 8)])
+        for name in ("sys", "usb_12"):
+            domain = MigenDomain(f"{name}_never_reset", reset_less=True)
+            self.clock_domains += domain
+            self.comb += domain.clk.eq(MigenClock(name))
+        self.phy = phy
+        self._carry(self.sink, "sys", phy.sink, "usb_12")
+        self._carry(phy.source, "usb_12", self.source, "sys")
+
+    def _carry(self, source: Endpoint, write: str, sink: Endpoint, read: str) -> None:
+        domains = {"write": f"{write}_never_reset", "read": f"{read}_never_reset"}
+        byte: Any = ClockDomainsRenamer(domains)(Handover(8))
+        self.submodules += byte
+        self.comb += [
+            source.ready.eq(byte.writable),
+            byte.we.eq(source.valid & source.ready),
+            byte.din.eq(source.data),
+            sink.valid.eq(byte.readable),
+            sink.data.eq(byte.dout),
+            byte.re.eq(sink.ready),
+        ]
+
+
 def add_usb_serial(soc: Any, name: str, fifo_depth: int) -> None:  # noqa: ANN401
     """What `soc.add_uart(name, "usb_acm")` does."""
-    phy = _Phy(soc.platform)
+    phy = _InSystemClock(_Phy(soc.platform))
     soc.add_module(f"{name}_phy", phy)
-    soc.add_module(name, UART(phy, fifo_depth, fifo_depth, phy_cd="usb_12"))
+    soc.add_module(name, UART(phy, fifo_depth, fifo_depth))
     if soc.irq.enabled:
         soc.irq.add(name, use_loc_if_exists=True)

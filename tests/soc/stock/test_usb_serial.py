@@ -1,11 +1,16 @@
 """The USB serial port at its pins, against a host that follows chapters 7 and 8 of USB 2.0."""
 
 import re
+from types import SimpleNamespace
 
+import migen
 import pytest
 from amaranth import ClockDomain, ClockSignal, Module
 from amaranth.sim import Simulator
+from litex.gen import LiteXModule
+from litex.soc.interconnect.stream import Endpoint
 
+from litepqc.soc.stock import usb_serial
 from litepqc.soc.stock.usb_serial import UsbSerial, usb_verilog
 
 J, K, SE0 = 0b01, 0b10, 0b00  # D+ is the lower bit.
@@ -99,3 +104,59 @@ def test_bytes_cross_in_both_directions():
 
 def test_its_verilog_holds_no_address_that_differs_from_run_to_run():
     assert not re.search(r"_\d{8}", usb_verilog())
+
+
+@pytest.mark.parametrize("cycles", [1, 50])
+def test_a_reset_of_the_system_alone_repeats_no_byte_in_either_direction(monkeypatch, cycles):
+    """The USB device's streams stand in for it, in a SoC with the clocks of an OrangeCrab."""
+    device, soc, sent, typed = LiteXModule(), LiteXModule(), bytearray(), bytearray()
+    device.sink, device.source = Endpoint([("data", 8)]), Endpoint([("data", 8)])
+    monkeypatch.setattr(usb_serial, "_Phy", lambda platform: device)
+    soc.platform, soc.irq = None, SimpleNamespace(enabled=False)
+    soc.cd_sys, soc.cd_usb_12 = migen.ClockDomain("sys"), migen.ClockDomain("usb_12")
+    usb_serial.add_usb_serial(soc, "uart", 16)
+    uart = soc.uart
+
+    def wait(count):
+        yield from [None] * count
+
+    def talk(text):
+        for byte in text:
+            yield from uart._rxtx.write(byte)
+        yield from wait(300)
+        while not (yield uart._rxempty.status):
+            typed.append((yield uart._rxtx.w))
+            yield uart.ev.pending.r.eq(0b10)
+            yield uart.ev.pending.re.eq(1)
+            yield
+            yield uart.ev.pending.re.eq(0)
+            yield from wait(5)
+
+    def cpu():
+        yield from talk(b"secret")
+        yield soc.cd_sys.rst.eq(1)
+        yield from wait(cycles)
+        yield soc.cd_sys.rst.eq(0)
+        yield from wait(5)
+        yield from talk(b"BIOS")
+
+    def keyboard():
+        for byte in b"seed":
+            yield device.source.data.eq(byte)
+            yield device.source.valid.eq(1)
+            yield
+            while not (yield device.source.ready):
+                yield
+        yield device.source.valid.eq(0)
+
+    @migen.passive
+    def screen():
+        yield device.sink.ready.eq(1)
+        while True:
+            yield
+            sent.extend([(yield device.sink.data)] * (yield device.sink.valid))
+
+    design = soc.get_fragment()
+    clocks = {each.name: 86 if "usb_12" in each.name else 20 for each in design.clock_domains}
+    migen.run_simulation(design, {"sys": cpu(), "usb_12": [keyboard(), screen()]}, clocks)
+    assert (sent, typed) == (b"secretBIOS", b"seed")
