@@ -22,11 +22,13 @@ from litepqc.sw.host.cli.options import (
     timing,
 )
 from litepqc.sw.host.cli.reporting import report
+from litepqc.sw.host.errors import InputError
 
 if TYPE_CHECKING:
     from litepqc.soc.schemes.build import Build
 
-_TO_FLASH = ("--write-flash",)
+_BOOTLOADER = {"keep": ("--offset", "0x200000"), "erase": ("--unprotect-flash",)}
+"""A ULX3S may have one in the first 2 MiB of its flash, which starts the bitstream after those."""
 _BOARDS_NOTE = """
 A set's other forms fit with it. McEliece's default profile is the best that `litepqc explore`
 finds, and another scheme's is the first listed. For other boards, see build --target."""
@@ -142,6 +144,12 @@ def _build_board(options: Namespace) -> None:
     "load a finished build's bitstream into its board",
     option("folder", "DIR", "the output folder of `litepqc build`"),
     flag("--flash", "write it to the flash, from which the board starts"),
+    option(
+        "--bootloader",
+        None,
+        "with --flash on a ULX3S: write behind its DFU bootloader, or from address 0",
+        choices=_BOOTLOADER,
+    ),
     JSON,
 )
 def load(options: Namespace) -> None:
@@ -149,14 +157,27 @@ def load(options: Namespace) -> None:
     if folder.name == BITSTREAM and folder.is_file():
         folder = folder.parent
     board = board_of(folder)
+    commands = _commands(board, folder / BITSTREAM, *_destination(options, board))
     loading.require_loader("load")
-    commands = _commands(board, folder / BITSTREAM, flash=options.flash)
     loading.run_loader(commands["load"], "this failed")
     place = "flash" if options.flash else "FPGA, until the power goes"
     text = f"{folder / BITSTREAM} is in the {board.name}'s {place}. To open its console:"
     fields = {"board": board.name, "baud": board.baudrate, "bitstream": str(folder / BITSTREAM)}
     fields |= {"clock_hz": clock_of(folder), "flash": options.flash}
     report(options, f"{text}\n  {commands['terminal']}", **fields, **commands)
+
+
+def _destination(options: Namespace, board: Board) -> tuple[str, ...]:
+    """The loader's options. Only the user knows what a flash holds, so there is no default."""
+    may_have_one = options.flash and board.loader == "ulx3s"
+    if options.bootloader and not may_have_one:
+        raise InputError("--bootloader is only for --flash on a ULX3S")
+    if may_have_one and not options.bootloader:
+        raise InputError(
+            "a ULX3S may have a DFU bootloader at the start of its flash. If yours has, add "
+            "`--bootloader keep`. If it has none, or may lose it, add `--bootloader erase`"
+        )
+    return ("--write-flash", *_BOOTLOADER.get(options.bootloader, ())) if options.flash else ()
 
 
 def _generate(options: Namespace, board: Board, builds: list[Build], output: Path) -> None:
@@ -190,10 +211,10 @@ def _names(board: Board, builds: list[Build]) -> dict[str, object]:
     return {**engines.names(builds), "board": board.name, "baud": board.baudrate}
 
 
-def _commands(board: Board, path: Path, *, flash: bool = False) -> dict[str, str]:
+def _commands(board: Board, path: Path, *destination: str) -> dict[str, str]:
     """The lines that load the bitstream at `path`, and open the board's console."""
     file = f"./{path}" if str(path).startswith("-") else str(path)  # It must not be an option.
-    loader = [loading.LOADER, "--board", board.loader, *(_TO_FLASH if flash else ()), file]
+    loader = [loading.LOADER, "--board", board.loader, *destination, file]
     # The ULX3S has an FTDI bridge, and the Colorlights' carrier a USB CDC one.
     port = "/dev/ttyUSB0" if board.loader == "ulx3s" else "/dev/ttyACM0"
     return {"load": shlex.join(loader), "terminal": loading.terminal_command(board.baudrate, port)}

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -34,6 +35,20 @@ def test_the_bitstream_names_its_board_whatever_lies_beside_it(capfd):
     output, said = capfd.readouterr()
     assert said == "--board|colorlight-i5|--write-flash|./-my build/litepqc.bit|"
     assert json.loads(output)["terminal"].endswith("--speed 115200 /dev/ttyACM0")
+
+
+def test_a_ulx3ss_bootloader_is_lost_only_at_the_users_word(capfd):
+    def load(*options):
+        return main(["load", "build", *options]), capfd.readouterr().err
+
+    finished("build", b"litepqc: ulx3s-25f at 115200 baud\0")
+    status, said = load("--flash")
+    assert (status, "--write-flash" in said) == (1, False)
+    keep, erase = (advice.split() for advice in re.findall("`(.*?)`", said))
+    line = "--board|ulx3s|--write-flash|{}|build/litepqc.bit|"
+    assert load("--flash", *keep) == (0, line.format("--offset|0x200000"))
+    assert load("--flash", *erase) == (0, line.format("--unprotect-flash"))
+    assert "only for --flash on a ULX3S" in load(*erase)[1]
 
 
 @pytest.mark.parametrize(("label", "hz"), [(b"engine: 62500000 Hz\0", 62.5e6), (b"", 50e6)])
