@@ -10,7 +10,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import ecp5, engine_clock
+from litepqc.soc.fpga import ecp5, engine_clock, untimed
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.finished import BITSTREAM, add_label
@@ -91,10 +91,11 @@ def build(
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
         options = ["--lpf", CONSTRAINTS, "--ignore-loops"]  # The ring oscillators are loops.
-        routing = ecp5.route(folder, _TOP, board.fpga, seed, options)
-        _check_double_rate(routing, folder)
-        [mhz] = (c.reaches for c in routing.clocks if c.asked == engine_clock.ROUTED_AT / 1e6)
+        routing = ecp5.route(folder, _TOP, board.fpga, seed, [*options, "--sdf", untimed.SDF])
+        routed_at = engine_clock.ROUTED_AT / 1e6
+        [mhz] = (clock.reaches for clock in routing.clocks if clock.asked == routed_at)
         clock_hz = engine_clock.choose(mhz, clock_hz)
+        untimed.check_ecp5(folder / f"{_TOP}.json", CLOCK_HZ / 1e6, {routed_at: clock_hz / 1e6})
         progress("Packing the bitstream")
         engine_clock.set_clock(folder / f"{_TOP}.config", clock_hz)
         add_label(folder / f"{_TOP}.config", board, clock_hz)
@@ -105,15 +106,6 @@ def build(
     return BuildReport(
         **size, mhz=mhz, seconds=seconds, bitstream=path, clock_hz=clock_hz, dsps=routing.dsps
     )
-
-
-def _check_double_rate(routing: ecp5.Routing, folder: Path) -> None:
-    """The SDRAM's PHY takes the system's signals, and gives its own, within a cycle of its own."""
-    mhz = CLOCK_HZ / 1e6
-    for ends, delay in routing.crossings.items():
-        if {clock.asked for clock in ends} == {mhz, 2 * mhz} and delay > 500 / mhz:
-            how = f"a path at the SDRAM takes {delay:.2f} ns of the {500 / mhz:g} at rate 1:2"
-            raise ecp5.missed_timing(how, folder)
 
 
 @contextmanager

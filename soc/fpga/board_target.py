@@ -16,6 +16,7 @@ from migen import ClockDomain, ClockSignal, Signal
 
 from litepqc.soc.fpga import engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
+from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
 from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations
@@ -135,6 +136,7 @@ class BoardTarget(Target):
         lit = Signal()
         family = _ulx3s if board.name.startswith("ulx3s") else _colorlight
         platform, clocks = family(board, lit, engine_hz)
+        use_pad_registers(platform)
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
         sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
         sdram = Sdram(sdram_phy, sdram_chip(chip, board.sdram_rate))

@@ -87,8 +87,6 @@ class Clock:
 class Routing:
     size: Size
     clocks: list[Clock]
-    crossings: dict[tuple[Clock, Clock], float]
-    """The nanoseconds of the slowest path from one clock to another, which nextpnr leaves to us."""
     dsps: int = 0
 
 
@@ -106,22 +104,14 @@ def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) 
     placers.run(f"Placing and routing for the {fpga}", command, folder)
 
     report = json.loads((folder / "report.json").read_text())
-    clocks = {
-        f"posedge {net}": Clock(round(clock["constraint"], 2), clock["achieved"])
-        for net, clock in report["fmax"].items()
-    }
-    for clock in clocks.values():
+    clocks = [Clock(round(c["constraint"], 2), c["achieved"]) for c in report["fmax"].values()]
+    for clock in clocks:
         if clock.reaches < clock.asked:
             raise missed_timing(f"it reaches {clock.reaches:.2f} MHz of {clock.asked:g}", folder)
-    crossings: dict[tuple[Clock, Clock], float] = {
-        (clocks[path["from"]], clocks[path["to"]]): sum(step["delay"] for step in path["path"])
-        for path in report["critical_paths"]
-        if len({path["from"], path["to"]} & clocks.keys()) == 2
-    }
     cells = ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")
     used = Size(*(report["utilization"][cell]["used"] for cell in cells))
     dsps = report["utilization"].get("MULT18X18D", {"used": 0})["used"]
-    return Routing(used, list(clocks.values()), crossings, dsps)
+    return Routing(used, clocks, dsps)
 
 
 def missed_timing(how: str, folder: Path) -> BuildError:

@@ -7,8 +7,9 @@ import shutil
 from dataclasses import dataclass
 
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import ecp5, floorplan, placers
+from litepqc.soc.fpga import ecp5, floorplan, placers, untimed
 from litepqc.soc.fpga.boards import Size
+from litepqc.soc.stock import gowin
 from litepqc.soc.stock.job import Project
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce
@@ -78,25 +79,31 @@ def _steps(project: Project) -> list[list[str]]:
 
 def _route(project: Project, router: str, command: list[str]) -> Routed:
     folder, wanted = project.script.parent, project.clock_hz / 1e6
+    netlist = folder / command[command.index("--json") + 1]
     if for_ecp5 := router == "nextpnr-ecp5":
         report_file, options = "report.json", ["--report", "report.json"]
-        floorplan.place(folder / command[command.index("--json") + 1], project.device)
+        floorplan.place(netlist, project.device)
     else:  # LiteX asks this one for a report, but tells it nothing of the clocks.
         report_file, options = command[command.index("--report") + 1], ["--freq", str(wanted)]
+        gowin.widen_luts(netlist)
     what = f"Placing and routing for the {project.device}"
     try:
-        placers.run(what, [*command, *options], folder, static=for_ecp5)
+        placers.run(what, [*command, *options, "--sdf", untimed.SDF], folder, static=for_ecp5)
     except BuildError:
         _check_use((folder / placers.LOG).read_text(errors="replace"), project.device)
         raise
 
     report = json.loads((folder / report_file).read_text())
     clocks = [(clock["constraint"], clock["achieved"]) for clock in report["fmax"].values()]
+    if not for_ecp5:
+        clocks.append((wanted, gowin.time_design(netlist, wanted)))
     for asked, reaches in clocks:
         if reaches < asked:
             how = f"it reaches {reaches:.2f} MHz of {asked:.4g}"
             advice = "A lower --sys-clk-freq, among the target's options, is the surer way"
             raise BuildError(f"{ecp5.missed_timing(how, folder)}. {advice}")
+    if for_ecp5:
+        untimed.check_ecp5(netlist, wanted)
     used = report["utilization"]
     size = Size(*(sum(used[cell]["used"] for cell in cells) for cells in _CELLS[router]))
     return Routed(size, min(clocks, key=lambda clock: (round(abs(clock[0] - wanted)), clock[1]))[1])

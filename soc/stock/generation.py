@@ -14,12 +14,14 @@ import traceback
 from pathlib import Path
 from typing import Any
 
+from litex.build.dfu import DFUProg
 from litex.build.openfpgaloader import OpenFPGALoader
 from litex.build.yosys_nextpnr_toolchain import YosysNextPNRToolchain
 from litex.soc.integration.soc import SoCError
 
 from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
+from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.peripherals.noise import has_rings
 from litepqc.soc.schemes.peripheral import LOGGER, add_engine, engines_of
 from litepqc.soc.stock import bridges, fitting
@@ -32,6 +34,8 @@ from litepqc.soc.toolchain.failures import lack_of_memory
 _PORTS = {"jtag_uart": "jtag", "usb_acm": "/dev/ttyACM0"}
 _LOADERS = {"gsd_orangecrab": "orangeCrab", "digilent_arty": "arty"}
 """openFPGALoader's names for boards whose targets use other programs."""
+_DFU = "Loading goes through the board's DFU bootloader, and replaces the design in its flash."
+_TO_BOOTLOADER = {"gsd_orangecrab": "hold the button while you plug the board in"}
 
 
 class _Messages(logging.Handler):
@@ -72,6 +76,7 @@ def generate(job: Job) -> Project:
         script,
         bitstream,
         _loader(job, soc.platform, bitstream),
+        _loader_note(soc.platform),
         notes,
     )
 
@@ -84,6 +89,7 @@ def _write(builder: Any, arguments: dict[str, Any], seed: int) -> Path:  # noqa:
     toolchain.build_script = lambda: scripts.append(write_script())
     if isinstance(toolchain, YosysNextPNRToolchain):  # The ring oscillators are loops.
         arguments |= {"nowidelut": True, "ignoreloops": True, "seed": seed}
+    use_pad_registers(platform)
     platform.output_dir = builder.output_dir
     builder.soc.finalize()  # The CPU names its sources only now.
     platform.sources[:] = [(*source[:3], True) for source in platform.sources]
@@ -98,14 +104,25 @@ def _loader(job: Job, platform: Any, bitstream: Path) -> list[str]:  # noqa: ANN
     """openFPGALoader if it knows the board, or else the target's own `--load`."""
     if platform.name in _LOADERS:
         return ["openFPGALoader", "--board", _LOADERS[platform.name], str(bitstream)]
-    try:
-        programmer = platform.create_programmer()
-    except (NotImplementedError, OSError):
+    if (programmer := _programmer(platform)) is None:
         return []
     if isinstance(programmer, OpenFPGALoader):
         return [*programmer.cmd, str(bitstream)]
     own = [*job.options, "--output-dir", str(job.folder), "--load"]
     return [sys.executable, str(script_of(job.target)), *own]
+
+
+def _loader_note(platform: Any) -> str:  # noqa: ANN401
+    if not isinstance(_programmer(platform), DFUProg):
+        return ""
+    return f"{_DFU} First {_TO_BOOTLOADER.get(platform.name, 'start that bootloader')}."
+
+
+def _programmer(platform: Any) -> object:  # noqa: ANN401
+    try:
+        return platform.create_programmer()
+    except (NotImplementedError, OSError, TypeError):  # The last, if it must be told a cable.
+        return None
 
 
 def _outcome(job: Job) -> Project | BuildError | None:

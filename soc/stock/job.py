@@ -40,5 +40,7 @@ class Project:
     bitstream: Path
     loader: list[str]
     """The command that loads the bitstream."""
+    loader_note: str
+    """What to know before running that, if anything."""
     notes: list[str]
     """What the user should know."""

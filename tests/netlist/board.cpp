@@ -1,9 +1,10 @@
 // A board around the netlist: the FPGA's PLLs, the SDRAM, the button, the LED and a host's UART.
-// The only delay is `ROUND_TRIP`.
+// The only delays are `ROUND_TRIP` and `FABRIC`.
 //
-// Usage: board CHIP BANK_LINES BAUD [PERIOD DELAY]...
-// BANK_LINES is a mask of those that reach the chip. Each output of a PLL has a period and a
-// delay, in picoseconds. The program answers each line of input, and bytes are in hex.
+// Usage: board CHIP BANK_LINES BAUD LATE [PERIOD DELAY]...
+// BANK_LINES is a mask of those that reach the chip, and LATE one of `Lines`. Each output of a PLL
+// has a period and a delay, in picoseconds. The program answers each line of input, and bytes are
+// in hex.
 //
 //   button LEVEL         Sets the level of the button's pin.
 //   send BYTES           Queues bytes for the serial line.
@@ -23,6 +24,46 @@
 // From the SDRAM's clock out through its pad, and its data back in through theirs. The stock phase
 // at double rate relies on it: the data are gone 2 to 3 ns before the edge that is to take them.
 constexpr Time ROUND_TRIP = 3500;
+
+// What it adds if a line's register is in the fabric, and not in its pad. This is nextpnr's figure
+// on a full Colorlight i5, for an output enable that one flip-flop sends to every pad.
+constexpr Time FABRIC = 5140;
+enum Lines { COMMANDS = 1, DATA_OUT = 2, ENABLES = 4, DATA_IN = 8 };
+
+// The way between the FPGA's registers and the SDRAM, which takes the `late` lines longer.
+class Wires {
+  public:
+    Wires(Sdram &sdram, int late) : sdram(sdram), late(late) {}
+
+    void drive(Time now, bool next_clk, const Sdram::Pins &next) {
+        for (; !under_way.empty() && under_way.front().first <= now; under_way.pop_front()) {
+            arrived = under_way.front().second;
+            sdram.drive(under_way.front().first, clk, at_the_chip());
+        }
+        if (late) under_way.emplace_back(now + FABRIC, next);
+        clk = next_clk;
+        launched = next;
+        sdram.drive(now, clk, at_the_chip());
+    }
+
+    uint32_t data(Time now) { return sdram.data(now - ROUND_TRIP - (late & DATA_IN ? FABRIC : 0)); }
+
+  private:
+    Sdram &sdram;
+    const int late;
+    bool clk = false;
+    Sdram::Pins launched, arrived;
+    std::deque<std::pair<Time, Sdram::Pins>> under_way;
+
+    const Sdram::Pins &of(Lines lines) const { return late & lines ? arrived : launched; }
+
+    Sdram::Pins at_the_chip() const {
+        Sdram::Pins pins = of(COMMANDS);
+        pins.dq = of(DATA_OUT).dq;
+        pins.driven = of(ENABLES).driven;
+        return pins;
+    }
+};
 
 // Both PLLs. They stand still in reset. Then they run at half their speed, until they lock.
 class Pll {
@@ -112,14 +153,15 @@ struct Board {
     Vfpga fpga;
     Pll pll;
     Sdram sdram;
+    Wires wires;
     const uint32_t bank_lines;
     HostUart uart;
     std::mt19937 jitter;
     Time now = 0;
     std::string led_levels;
 
-    Board(const char *chip, uint32_t bank_lines, double baud)
-        : sdram(chip), bank_lines(bank_lines), uart(baud) {}
+    Board(const char *chip, uint32_t bank_lines, double baud, int late)
+        : sdram(chip), wires(sdram, late), bank_lines(bank_lines), uart(baud) {}
 
     void step() {
         now += pll.step(fpga.pll_reset);
@@ -127,11 +169,11 @@ struct Board {
         fpga.pll_locked = 0b11 * pll.locked();
         fpga.rings = jitter() % 256;
         fpga.rx = uart.send(now);
-        fpga.dq_in = (fpga.dq_out & ~fpga.dq_off) | (sdram.data(now - ROUND_TRIP) & fpga.dq_off);
+        fpga.dq_in = (fpga.dq_out & ~fpga.dq_off) | (wires.data(now) & fpga.dq_off);
         fpga.eval();
 
         const uint32_t driven = sdram.all_lines() & ~fpga.dq_off;
-        sdram.drive(now, fpga.clk,
+        wires.drive(now, fpga.clk,
                     {bool(fpga.cke), bool(fpga.cs_n), bool(fpga.ras_n), bool(fpga.cas_n),
                      bool(fpga.we_n), fpga.ba & bank_lines, fpga.a, fpga.dqm, fpga.dq_out, driven});
         uart.receive(now, fpga.tx);
@@ -158,8 +200,8 @@ std::string read_hex() {
 
 int main(int argc, char **argv) {
     Verilated::defaultContextp()->threads(1);
-    Board board(argv[1], atoi(argv[2]), atof(argv[3]));
-    for (int k = 4; k < argc; k += 2)
+    Board board(argv[1], atoi(argv[2]), atof(argv[3]), atoi(argv[4]));
+    for (int k = 5; k < argc; k += 2)
         board.pll.outputs.push_back({atoll(argv[k]), atoll(argv[k + 1])});
 
     for (std::string word; std::cin >> word; std::cout << std::endl) {

@@ -22,13 +22,13 @@ class Board(Model):
     """A board whose `Fpga` has just been configured. Its time passes only within these methods.
 
     Only the SDRAM's bank lines in the mask `bank_lines` reach the chip, and the others are low.
-    `clocks` replaces the outputs of the PLL.
+    `clocks` replaces the outputs of the PLL, and `late` the `Lines` that go through the fabric.
     """
 
-    def __init__(self, fpga, baudrate, bank_lines=0b11, clocks=None):
+    def __init__(self, fpga, baudrate, bank_lines=0b11, clocks=None, late=None):
         self.wiring = fpga.wiring
         times = [time for clock in clocks or fpga.clocks for time in clock]
-        arguments = [fpga.wiring.chip, bank_lines, baudrate, *times]
+        arguments = [fpga.wiring.chip, bank_lines, baudrate, (late or fpga.late).value, *times]
         super().__init__("board.cpp", arguments, (_verilated(fpga),))
         self.ask("button", 1 - self.wiring.pressed)
 

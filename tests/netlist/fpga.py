@@ -5,6 +5,7 @@ ports for board.cpp to drive. The I/O registers are flip-flops in the netlist, a
 """
 
 import re
+from enum import Flag, auto
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -27,6 +28,15 @@ class Clock(NamedTuple):
     delay_ps: int
 
 
+class Lines(Flag):
+    """The SDRAM's, as board.cpp groups them."""
+
+    COMMANDS = auto()
+    DATA_OUT = auto()
+    ENABLES = auto()
+    DATA_IN = auto()
+
+
 class Fpga:
     """The module `netlist` with the constraints `lpf`, on a board with `wiring`.
 
@@ -36,6 +46,7 @@ class Fpga:
         balls: Each `Ball` that the design uses, by name.
         clocks: The PLLs' outputs that drive something. The engine's is the last.
         rings: The length of each ring oscillator.
+        late: The `Lines` of which any has a path through the fabric, and so takes longer.
         module: What is left to simulate, with the ports that board.cpp expects.
     """
 
@@ -54,6 +65,7 @@ class Fpga:
             self._add_port(name, "output", self._nets(balls, "output"))
         if self._unwired:
             raise ValueError(f"the board has nothing for us on {' '.join(sorted(self._unwired))}")
+        self.late = self._through_the_fabric()
         self.module = {"ports": self._ports, "cells": self._cells}
 
     def _add_port(self, name, direction, nets):
@@ -118,6 +130,24 @@ class Fpga:
         self._add_port("dq_in", "input", [pad["O"][0] for pad in lines])
         self._add_port("dq_out", "output", [pad["I"][0] for pad in lines])
         self._add_port("dq_off", "output", [pad["T"][0] for pad in lines])
+
+    def _through_the_fabric(self):
+        """nextpnr puts a flip-flop with `syn_useioff` in its pad, if it serves that pad alone."""
+        registers = [c for c in self._cells.values() if "syn_useioff" in c.get("attributes", ())]
+        in_pads = {cell["connections"][pin][0] for cell in registers for pin in ("DI", "Q")}
+        ports = {
+            Lines.COMMANDS: self.wiring.sdram.keys() - {"clk"},
+            Lines.DATA_OUT: ["dq_out"],
+            Lines.ENABLES: ["dq_off"],
+            Lines.DATA_IN: ["dq_in"],
+        }
+        late = Lines(0)
+        for lines, names in ports.items():
+            nets = [net for name in names for net in self._ports[name]["bits"]]
+            nets = [net for net in nets if net not in ("0", "1")]
+            if len(in_pads.intersection(nets)) < len(nets):
+                late |= lines
+        return late
 
     def _model_ddr_outputs(self):
         """D0 while the clock is high and D1 while it is low. Constants need no registers."""

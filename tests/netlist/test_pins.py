@@ -18,7 +18,7 @@ from litepqc.sw.host.device import Device
 from tests import toys
 from tests.netlist import wiring
 from tests.netlist.board import Board, Port
-from tests.netlist.fpga import Ball, Clock, Fpga
+from tests.netlist.fpga import Ball, Clock, Fpga, Lines
 from tests.netlist.netlist import synthesize_soc
 from tests.trust.cases import self_test_digest
 
@@ -163,6 +163,17 @@ def test_a_clock_that_comes_before_the_commands_have_settled_is_caught():
 def test_a_clock_that_is_too_late_for_the_read_data_is_caught():
     with power_up(ULX3S, rate="1:1", clocks=clocks(270, rate=1)) as board:
         assert board.read_to_prompt() == f"{greeting(ULX3S)}{SDRAM_FAILED}\n"
+
+
+@each_board
+def test_every_line_of_the_sdram_has_its_register_in_its_pad(name):
+    assert synthesized(name, None, "1:2").late == Lines(0)
+
+
+def test_an_output_enable_that_comes_through_the_fabric_is_caught():
+    with power_up(I5, late=Lines.ENABLES) as board:
+        board.read_to_prompt()
+        assert {"floating data", "hold"} <= set(board.broken_rules())
 
 
 def test_the_sdram_works_at_single_rate_too():

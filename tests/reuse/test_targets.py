@@ -166,10 +166,12 @@ def test_an_unknown_board_points_to_targets(capfd):
     assert "--target" in capfd.readouterr().err
 
 
-def routing(mhz):
+def routing(mhz, enable_ns=0):
     used = {cell: {"used": 7} for cell in ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")}
     clocks = {"sys": {"constraint": 50, "achieved": mhz}, "x": {"constraint": 25, "achieved": 30}}
-    return f"echo {shlex.quote(json.dumps({'fmax': clocks, 'utilization': used}))} > report.json"
+    report = json.dumps({"fmax": clocks, "critical_paths": [], "utilization": used})
+    delays = netlists.sdf(("oe/Q", "sdram_dq$tr_io/T", enable_ns))
+    return f"echo {shlex.quote(report)} > report.json; echo {shlex.quote(delays)} > delays.sdf"
 
 
 @pytest.mark.slow
@@ -186,10 +188,16 @@ def test_only_a_finished_build_replaces_the_earlier_files(build, pretend, tmp_pa
     assert "main_ram is halved to 16 MiB" in made["notes"]
     assert made["terminal"].endswith(f"--speed 115200 --kernel {made['kernel']} /dev/ttyUSB1")
     assert "noise_status" in Path(made["csr_csv"]).read_text()
+    verilog = (folder / "gateware" / "radiona_ulx3s.v").read_text()
+    assert len(re.findall(r"(?m)^OFS1P3BX .*\n.*\n\s*\.D +\(\(~\w+wrdata_en", verilog)) == 16
     files = {name: Path(made[name]).read_bytes() for name in ("bitstream", "kernel", "csr_csv")}
 
     full = "echo 'Info: DP16KD:    60/   56   107%' > nextpnr.log; exit 1"
-    for script, cause in [(routing(49), "49.00 MHz of 50"), (full, "60 DP16KD of its 56")]:
+    for script, cause in [
+        (routing(49), "49.00 MHz of 50"),
+        (routing(55, enable_ns=6.24), "sdram_dq takes 6.24 ns"),
+        (full, "60 DP16KD of its 56"),
+    ]:
         pretend("nextpnr-ecp5", script)
         message = build(target, folder, params="m=6,t=4,n=56pc")
         assert cause in message
@@ -212,6 +220,17 @@ def test_vivado_gets_a_project_and_is_run_if_it_is_there(build, pretend, tmp_pat
     pretend("openFPGALoader", f'echo "$@" > {tmp_path}/loaded')
     made = build("digilent_arty", tmp_path / "soc", "--load", *options)
     assert (tmp_path / "loaded").read_text() == f"--board arty {made['bitstream']}\n"
+
+
+@pytest.mark.slow
+def test_the_user_is_told_that_loading_an_orangecrab_writes_its_flash(build, pretend, tmp_path):
+    pretend("yosys", f"echo '{netlists.WITH_AN_S_BOX}' > gsd_orangecrab.json")
+    pretend("nextpnr-ecp5", routing(55))
+    pretend("ecppack", "touch unfinished.bit")
+    pretend("openFPGALoader", "")
+    made = build("gsd_orangecrab", tmp_path / "soc", "--load")
+    assert re.search("DFU.*flash.*hold the button", made["load_note"])
+    assert made["load_note"] in made["notes"]
 
 
 TARGETS = {

@@ -93,6 +93,8 @@ def _check_loader(project: Project) -> None:
     if not project.loader:
         raise InputError("--load cannot work, since the target names no programmer")
     loading.require_loader("--load", project.loader[0])
+    if project.loader_note:
+        print(f"litepqc: {project.loader_note}", file=sys.stderr)
 
 
 def _report(
@@ -127,6 +129,9 @@ def _report(
         lines += ["", f"{reason}, build the project:", f"  {commands['build'] or gateware}"]
     lines += ["", "To load the bitstream, and then the firmware:"]
     lines += [f"  {commands['load'] or f'(your programmer) {project.bitstream}'}", f"  {terminal}"]
+    if project.loader_note:
+        lines.append(project.loader_note)
+        commands["load_note"] = project.loader_note
 
     names = engines.names(project.builds)
     names |= {"target": job.target, "fpga": project.device, "baud": project.baudrate}

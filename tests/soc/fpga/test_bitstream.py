@@ -49,10 +49,11 @@ def engine_pll_hz(path):
             return vco / words["CLKOP_DIV"]
 
 
-def routing(sys_mhz=60, engine_mhz=70, sdram_ns=5):
+def routing(sys_mhz=60, engine_mhz=70, crossing=("sys2x", 5)):
     """nextpnr's report."""
     reached = {"sys": (50, sys_mhz), "sys2x": (100, 300), "engine": (40, engine_mhz)}
-    path = {"from": "posedge sys", "to": "posedge sys2x", "path": [{"delay": sdram_ns / 2}] * 2}
+    clock, ns = crossing
+    path = {"from": "posedge sys", "to": f"posedge {clock}", "path": [{"delay": ns / 2}] * 2}
     return {
         "fmax": {k: {"constraint": a, "achieved": b} for k, (a, b) in reached.items()},
         "critical_paths": [path],
@@ -84,14 +85,18 @@ def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("report", "cause"),
+    ("report", "wires", "cause"),
     [
-        (routing(sys_mhz=49.9), r"it reaches 49\.90 MHz of 50"),
-        (routing(engine_mhz=61), r"it reaches 61\.00 MHz, and needs 3% more than 60"),
-        (routing(sdram_ns=10.1), r"a path at the SDRAM takes 10\.10 ns of the 10"),
+        (routing(sys_mhz=49.9), [], r"it reaches 49\.90 MHz of 50"),
+        (routing(engine_mhz=61), [], r"it reaches 61\.00 MHz, and needs 3% more than 60"),
+        (routing(crossing=("sys2x", 10.1)), [], r".* sys2x takes 10\.10 ns, and may take 10\."),
+        (routing(crossing=("engine", 17)), [], r".* engine takes 17\.00 ns, and may take 16\.7"),
+        (routing(), [("oe/Q", "sdram_dq$tr_io/T", 5.14)], r".* sdram_dq takes 5\.14 ns, .* 3\."),
+        (routing(), [("rx$tr_io/O", "ff/DI", 31)], r"the path from rx to a register takes 31"),
     ],
 )
-def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, cause):
+def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, wires, cause):
+    (tmp_path / "delays.sdf").write_text(netlists.sdf(*wires))
     pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": {}}}})
     pretend("nextpnr-ecp5", "report.json", report)
     (tmp_path / "litepqc.json").write_text(netlists.WITH_AN_S_BOX)

@@ -1,0 +1,30 @@
+"""Timing for a Gowin, on which nextpnr knows the delays of neither the pads nor most LUTs."""
+
+import json
+from pathlib import Path
+
+from litepqc.soc.fpga import untimed
+from litepqc.soc.fpga.delays import REGISTER, slowest_paths
+
+_PASS_THROUGH_NS = 1.5
+"""nextpnr puts an untimed LUT before a lone flip-flop. This covers it and the flip-flop's setup."""
+
+
+def widen_luts(netlist: Path) -> None:
+    """Makes each LUT in yosys's `netlist` a LUT4, the only kind that nextpnr times."""
+    design = json.loads(netlist.read_bytes())
+    for module in design["modules"].values():
+        for cell in module["cells"].values():
+            if cell["type"] in ("LUT1", "LUT2", "LUT3"):
+                entries = 2 ** int(cell["type"][-1])
+                table = cell["parameters"]["INIT"].zfill(entries)[-entries:]
+                cell["type"], cell["parameters"]["INIT"] = "LUT4", table * (16 // entries)
+    netlist.write_text(json.dumps(design))
+
+
+def time_design(netlist: Path, system_mhz: float) -> float:
+    """Bounds the paths at pins, and returns the highest clock that all the others meet."""
+    paths = slowest_paths(netlist.with_name(untimed.SDF), netlist)
+    # The targets give the SDRAM the inverse of the system's clock.
+    untimed.check(untimed.at_pins(paths, sdram_edge_ns=500 / system_mhz))
+    return 1000 / (paths[REGISTER, REGISTER] + _PASS_THROUGH_NS)
