@@ -21,6 +21,7 @@ _ZIG_LIBRARY = package_folder("ziglang") / "lib"
 _FLAGS = (
     *("-target", "riscv32-freestanding-none", "-mcpu=generic_rv32+relax"),
     *("-Os", "-ffreestanding", "-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"),
+    *("-msave-restore", "-mllvm", "-inline-threshold=5"),  # A small board's ROM is full.
     *("-Wall", "-Wextra"),
 )
 

@@ -1,6 +1,7 @@
 #include "engine.h"
 
 #include "platform/sdram.h"
+#include "public_keys.h"
 
 #define HARVEST_BYTES 512
 
@@ -8,6 +9,7 @@ void enable_interrupts(void (*handler)(void), uint32_t lines);
 void wipe_stack_and_registers(void);
 
 struct key keys[SCHEME_COUNT];
+struct imported imports[SCHEME_COUNT];
 
 static struct {
     bool noise_works;
@@ -138,6 +140,8 @@ struct outcome engine_run(uint32_t command, uint32_t length)
             return (struct outcome){STATUS_NOISE_FAILED, 0, 0};
     }
     struct outcome outcome = execute(command, length);
+    if (makes_key && outcome.status != STATUS_BAD_OPERATION && outcome.status != STATUS_LOCKED)
+        overwrite_public_key();
     if (operation == OP_ZEROIZE) {
         forget();
     } else if (outcome.status == STATUS_NO_KEY) {
@@ -146,12 +150,22 @@ struct outcome engine_run(uint32_t command, uint32_t length)
         if (operation == OP_STIR)
             GENERATOR.stirred |= length >= HASH_BYTES;
         if (makes_key || operation == OP_LOAD_KEY)
-            KEY = (struct key){SESSION_KEY, command & FORM, .has_public_key = makes_key};
+            KEY = (struct key){SESSION_KEY, command % SUPPLIED / FORM,
+                               .has_copy = !makes_key || command & SUPPLIED,
+                               .unchecked = !makes_key, .has_public_key = makes_key};
 #if HAS_SIGNER
         if (makes_key && scheme->signs) /* Without noise, what was stirred in is a seed too. */
             xmss_label_key(command & SUPPLIED || !GENERATOR.noise_works);
 #endif
     }
+    return outcome;
+}
+
+struct outcome engine_run_on(volatile uint32_t *key, uint32_t command, uint32_t length)
+{
+    scheme->driver.point_to_key(4 * (key - PUBLIC_KEY));
+    struct outcome outcome = engine_run(command, length);
+    scheme->driver.point_to_key(0);
     return outcome;
 }
 

@@ -29,23 +29,24 @@ extern struct key {
     enum {
         NO_KEY,
         SESSION_KEY, /* A host's, for one operation. */
-        CONSOLE_KEY, /* It stays until it is wiped, or another takes its place. */
+        CONSOLE_KEY, /* It stays until it is wiped or, if it `has_copy`, replaced. */
         KEPT_KEY,    /* It stays until it is wiped. */
     } kind;
-    bool odd_form;       /* Bit 0 of the form that it was made in. */
-    bool has_public_key; /* PUBLIC_KEY holds one: its other half, unless that was `imported`. */
-    bool imported;
-    uint8_t imported_form;
+    uint8_t form;        /* The one that it was made in. */
+    bool has_copy;       /* It was exported, imported or made from a given seed. */
+    bool unchecked;      /* It was loaded as it came, and may not follow from its seed. */
+    bool has_public_key; /* PUBLIC_KEY holds its other half. */
+    bool published;      /* Someone has that half too. */
 } keys[SCHEME_COUNT];
 
 #define KEY (keys[scheme_index])
 
 static inline bool key_stays(void) { return KEY.kind >= CONSOLE_KEY; }
 
-/* Whether only a wipe may end it. A signer's key cannot be saved first, and so never gives way. */
+/* Whether only a wipe may end it. A signer's index has no copy, so its key never gives way. */
 static inline bool key_holds_its_place(void)
 {
-    return KEY.kind == KEPT_KEY || (scheme->signs && key_stays());
+    return KEY.kind == KEPT_KEY || (key_stays() && (scheme->signs || !KEY.has_copy));
 }
 
 /* Called again and again while a command runs. If it `may_abort` that, it returns whether to. */
@@ -58,6 +59,9 @@ enum fault engine_start(attendant *attend);
 /* Runs a command on the first `length` bytes of INPUT, and waits for it. The attendant
  * may abort a KEYGEN, which leaves a lock in force. A new key is a SESSION_KEY. */
 struct outcome engine_run(uint32_t command, uint32_t length);
+
+/* The same for a command that reads a public key, which lies at `key`. */
+struct outcome engine_run_on(volatile uint32_t *key, uint32_t command, uint32_t length);
 
 /* Wipes the key, the lock and the random generator. */
 void engine_zeroize(void);

@@ -1,14 +1,16 @@
 /* An engine as a host sees it through the link. docs/link.md lists buffers and commands. */
 #include "service.h"
 
-#include "engine.h"
+#include "console/form.h"
+#include "console/text.h"
+#include "public_keys.h"
 #include "schemes/selftest.h"
 
 enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };
 
 /* The commands and statuses that are not the engine's. */
 enum { WIPE = 0, LABEL = OP_FINGERPRINT, KEEP = 14, SELF_TEST = 15 };
-enum { STATUS_KEY_IN_THE_WAY = 16, STATUS_SELF_TEST_FAILED };
+enum { STATUS_SELF_TEST_FAILED = KEY_IN_THE_WAY + 1 };
 
 #define KEY_AND_TREE_BYTES (PUBLIC_KEY_BYTES + scheme->tree_bytes)
 
@@ -17,6 +19,7 @@ static const struct block refused;
 /* Bytes at the start of each buffer that this session has put there. */
 static struct {
     uint32_t public_key, input, output;
+    bool passing_key; /* The host's public key lies there, and not in PUBLIC_KEY. */
 } held;
 
 /* A SoC whose only scheme is number 0 answers every host as version 0.1.0 did, to save ROM. */
@@ -47,22 +50,19 @@ static char *append(char *end, const char *text)
     return end;
 }
 
-static char *append_decimal(char *end, uint32_t value)
+static char *append_number(char *end, const char *label, uint32_t value)
 {
-    if (value >= 10)
-        end = append_decimal(end, value / 10);
-    *end = '0' + value % 10;
-    return end + 1;
+    return write_decimal(append(end, label), value);
 }
 
 /* Hosts need the numbers in decimal, and LiteX may have spelled their macros in hex. */
 static char *append_engine(char *end)
 {
-    end = append_decimal(append(append(end, scheme->names), "\nrows="), scheme->rows);
-    end = append_decimal(append(end, "\nrow_bytes="), scheme->row_bytes);
-    end = append_decimal(append(end, "\nrow_stride="), scheme->row_stride);
-    end = append_decimal(append(end, "\ninput_bytes="), scheme->scratch_bytes);
-    return append_decimal(append(end, "\nclock_khz="), scheme->driver.clock_khz());
+    end = append_number(append(end, scheme->names), "\nrows=", scheme->rows);
+    end = append_number(end, "\nrow_bytes=", scheme->row_bytes);
+    end = append_number(end, "\nrow_stride=", scheme->row_stride);
+    end = append_number(end, "\ninput_bytes=", scheme->scratch_bytes);
+    return append_number(end, "\nclock_khz=", scheme->driver.clock_khz());
 }
 
 struct block service_description(void)
@@ -92,11 +92,13 @@ struct block service_writable(uint8_t buffer, uint32_t offset, uint32_t length)
 {
     struct block block = refused;
     if (buffer == BUFFER_PUBLIC_KEY) {
-        /* A key that stays could never sign again without its trees. */
-        uint32_t size = key_stays() ? PUBLIC_KEY_BYTES : KEY_AND_TREE_BYTES;
-        block = part(PUBLIC_KEY, size, offset, length);
-        if (block.data)
-            KEY.has_public_key = false;
+        /* A key that stays keeps its public half, and a signer's its trees. */
+        if (!key_stays())
+            block = part(PUBLIC_KEY, KEY_AND_TREE_BYTES, offset, length);
+        else if (!public_key_is_in_the_way())
+            block = part(PASSING_KEY, PUBLIC_KEY_BYTES, offset, length);
+        if (block.data && !(held.passing_key = key_stays() && KEYS_LIE_APART))
+            overwrite_public_key();
     } else if (buffer == BUFFER_INPUT) {
         block = part(INPUT, scheme->scratch_bytes, offset, length);
         if (block.data && held.input < offset + length)
@@ -122,6 +124,11 @@ static bool has_failed(struct outcome outcome) { return outcome.status != STATUS
 
 static struct outcome only(uint32_t status) { return (struct outcome){status, 0, 0}; }
 
+static struct outcome run_on_hosts_key(uint32_t command, uint32_t length)
+{
+    return engine_run_on(held.passing_key ? PASSING_KEY : PUBLIC_KEY, command, length);
+}
+
 static struct outcome run_on_signer(uint32_t command, uint32_t length)
 {
 #if HAS_SIGNER
@@ -133,6 +140,8 @@ static struct outcome run_on_signer(uint32_t command, uint32_t length)
 #endif
     if ((command & OPERATION) == OP_EXPORT_KEY && key_stays())
         return only(STATUS_LOCKED); /* A copy would repeat its indices. */
+    if ((command & OPERATION) == OP_VERIFY)
+        return run_on_hosts_key(command, length);
     struct outcome outcome = engine_run(command, length);
     if ((command & OPERATION) == OP_SIGN && outcome.attempts)
         held.public_key = KEY_AND_TREE_BYTES; /* It has built new trees. */
@@ -150,25 +159,32 @@ static struct outcome run(uint32_t command, uint32_t length)
         if (KEY.kind != SESSION_KEY)
             return only(STATUS_NO_KEY);
         KEY.kind = KEPT_KEY;
+        KEY.published = true;
+        PRESENT_FORM = KEY.form & (scheme->forms - 1);
         return only(STATUS_OK);
     case SELF_TEST:
         if (!has_self_test())
             return only(STATUS_BAD_OPERATION);
         if (key_stays())
-            return only(STATUS_KEY_IN_THE_WAY);
+            return only(KEY_IN_THE_WAY);
         held.public_key = 0;
         return only(selftest() ? STATUS_OK : STATUS_SELF_TEST_FAILED);
     case OP_KEYGEN:
     case OP_LOAD_KEY: {
         if (key_holds_its_place())
-            return only(STATUS_KEY_IN_THE_WAY);
+            return only(KEY_IN_THE_WAY);
         struct outcome outcome = engine_run(command, length);
-        if ((command & OPERATION) == OP_KEYGEN)
+        if ((command & OPERATION) == OP_KEYGEN) {
             held.public_key = has_failed(outcome) ? 0 : KEY_AND_TREE_BYTES;
+            held.passing_key = false;
+        }
         return outcome;
     }
+    case OP_ZEROIZE:
+        IMPORT.state = NOT_IMPORTED;
+        return engine_run(command, length);
     default:
-        return scheme->signs ? run_on_signer(command, length) : engine_run(command, length);
+        return scheme->signs ? run_on_signer(command, length) : run_on_hosts_key(command, length);
     }
 }
 
@@ -183,7 +199,9 @@ struct block service_run(uint8_t command, uint32_t length)
 
     wipe(OUTPUT, held.output);
     result.outcome = run(command, length);
-    result.state = key_stays() | engine_is_locked() << 1;
+    result.state = engine_is_locked() << 1;
+    if (key_stays())
+        result.state |= 1 | KEY.has_copy << 2 | KEY.form * FORM;
     wipe(INPUT, held.input);
     held.input = 0;
     held.output = output_bytes(command);
@@ -199,6 +217,7 @@ void service_reset(void)
     wipe(INPUT, held.input);
     wipe(OUTPUT, held.output);
     held.public_key = held.input = held.output = 0;
+    held.passing_key = false;
     if (KEY.kind == SESSION_KEY)
         engine_drop_key();
 }

@@ -12,7 +12,7 @@ from litepqc.cores.engine.contract import ALIGNMENT, GENERAL_STATUSES
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import SCHEMES
 from litepqc.sw.host.schemes.scheme import Scheme
-from litepqc.sw.host.session import KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
+from litepqc.sw.host.session import FORM_FLAGS, KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
 from litepqc.sw.host.wire.bridge import Bridge
 from litepqc.sw.host.wire.link import Advance, ignore
 
@@ -21,6 +21,7 @@ _OPERATION = 0xF
 _OK, _NO_KEY = GENERAL_STATUSES["OK"], GENERAL_STATUSES["NO_KEY"]
 _HARVEST_BYTES = 512
 _MARK = b"borrowed"
+_FORM = b"in form"
 
 
 class BridgedLink:
@@ -76,6 +77,8 @@ class _Engine:
 
     But a signer's key is marked in memory until it is kept. If its session is killed, the next
     drops it, or the engine would go on to use the indices of its file or its seed.
+
+    The engine does not know a key's form either, so that is noted at the end of the input buffer.
     """
 
     def __init__(self, bridge: Bridge, scheme: Scheme[Any, Any]) -> None:
@@ -86,6 +89,8 @@ class _Engine:
         base, size = bridge.region(scheme.hardware.region)
         scratch = self._number("scratch_bytes")
         self._base, self._offsets = base, [0, size - 2 * scratch, size - scratch]
+        self._input_bytes, self._form = scratch - ALIGNMENT, 0
+        self._note = base + self._offsets[Buffer.OUTPUT] - len(_FORM) - 1
         self._held: dict[Buffer, int] = {Buffer.INPUT: 0, Buffer.OUTPUT: 0}
         self._masked = bool(bridge.constants.get(f"{scheme.name}_masked"))
         self._opened = self._session_key = self._generating = False
@@ -99,6 +104,8 @@ class _Engine:
             self._set(buffer.name.lower(), self._offsets[buffer])
         self._session_key |= self._is_marked()
         self.end_session()
+        note = self._bridge.read(self._note, len(_FORM) + 1, ignore)
+        self._form = note[-1] & FORM_FLAGS if note.startswith(_FORM) else 0
         if self._bridge.has(f"{self._prefix}_clock_khz"):
             khz = self._get("clock_khz")
         else:
@@ -109,7 +116,7 @@ class _Engine:
             "rows": str(self._buffers.rows),
             "row_bytes": str(self._buffers.row_bytes),
             "row_stride": str(self._buffers.row_stride),
-            "input_bytes": self._constant("scratch_bytes"),
+            "input_bytes": str(self._input_bytes),
             "clock_khz": str(khz),
         }
 
@@ -131,7 +138,7 @@ class _Engine:
             self._wipe(Buffer.OUTPUT)
         status = self._status()
         kept = bool(status & _HAS_KEY) and not self._session_key
-        return RESULT.pack(*outcome, kept | bool(status & _LOCKED) << 1)
+        return RESULT.pack(*outcome, kept | bool(status & _LOCKED) << 1 | kept * self._form)
 
     def end_session(self) -> None:
         if not self._opened:  # An engine in reset is busy for ever.
@@ -147,6 +154,7 @@ class _Engine:
                 self._drop_session_key()
                 return _OK, 0, 0
             case Command.KEEP:
+                self._bridge.write(self._note, _FORM + bytes([self._form]))
                 was_ours, self._session_key = self._session_key, False
                 self._mark(False)
                 return _OK if was_ours else _NO_KEY, 0, 0
@@ -163,6 +171,7 @@ class _Engine:
             if self._status() & _HAS_KEY and not self._session_key:
                 return KEY_IN_THE_WAY, 0, 0
             self._session_key, self._generating = True, operation == "KEYGEN"
+            self._form = command & FORM_FLAGS
             self._mark(True)
         draws = operation in ("KEYGEN", "ENCAP") and not command & SUPPLIED
         if draws or (self._masked and operation == "DECAP"):

@@ -2,6 +2,8 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
+from functools import cached_property
+from hashlib import sha256
 from typing import Any, BinaryIO, cast
 
 from litepqc.cores.mceliece.interface import Operation
@@ -10,6 +12,7 @@ from litepqc.sw.host.connection import DEFAULT_BAUDRATE as DEFAULT_BAUDRATE
 from litepqc.sw.host.connection import DEFAULT_TIMEOUT as DEFAULT_TIMEOUT
 from litepqc.sw.host.connection import SIMULATOR_TIMEOUT as SIMULATOR_TIMEOUT
 from litepqc.sw.host.connection import Connection, Params
+from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.results import (
     Decapsulation,
@@ -31,6 +34,7 @@ from litepqc.sw.host.schemes import (
     scheme_named,
     scheme_of,
     signers,
+    soundness,
 )
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.mceliece.parameter_sets import check_error, only_mceliece
@@ -48,7 +52,7 @@ class Device(Connection):
 
     Keys, ciphertexts and seeds are the standard's raw bytes. `params` is a `ParameterSet`, or a
     name as for `--params`. Methods raise `InputError` or `DeviceError`, and the device stays usable
-    after either.
+    after either. A damaged secret key or a blank public key is refused, unless it is `unchecked`.
 
     A device may have an engine for each scheme, with its own key, lock and random generator.
     `info` describes the first, which is Classic McEliece's if it has one.
@@ -80,7 +84,12 @@ class Device(Connection):
             return PublicKey(public_key, made.cycles, made.attempts, skipped)
 
     def encap(
-        self, public_key: bytes, params: Params | None = None, random: bytes | None = None
+        self,
+        public_key: bytes,
+        params: Params | None = None,
+        random: bytes | None = None,
+        *,
+        unchecked: bool = False,
     ) -> Encapsulation:
         """A shared secret and its ciphertext. `random` is the bytes to draw.
 
@@ -90,12 +99,19 @@ class Device(Connection):
         public_key = arguments.data(public_key, "public key")
         params = self._set_of_public_key(public_key, params)
         random = arguments.optional(random, FileKind.RANDOM, params)
+        if not unchecked:
+            soundness.check_public_key(public_key, params)
         with self._kem(params) as client:
             client.write_public_key(public_key)
             return client.encapsulate(params, random)
 
     def decap(
-        self, secret_key: bytes, ciphertext: bytes, params: Params | None = None
+        self,
+        secret_key: bytes,
+        ciphertext: bytes,
+        params: Params | None = None,
+        *,
+        unchecked: bool = False,
     ) -> Decapsulation:
         """The shared secret. As the standard requires, a forged ciphertext just gives another."""
         secret_key = arguments.data(secret_key, "secret key")
@@ -103,47 +119,74 @@ class Device(Connection):
         sets = _named(params) or matching.with_told_forms(self._simulated) or self._own_sets()
         sets = matching.match(FileKind.SECRET_KEY, len(secret_key), sets)
         params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
+        seconds = 0.0 if unchecked else self._check_once(secret_key, params)
         with self._kem(params) as client:
             loaded = client.load_key(params, secret_key)
             shared_secret, made = client.decapsulate(params, ciphertext)
-            return Decapsulation(shared_secret, made.cycles, loaded.cycles)
+            return Decapsulation(shared_secret, made.cycles, loaded.cycles, seconds)
 
     def decap_kept(self, ciphertext: bytes, params: Params | None = None) -> Decapsulation:
-        """`decap` with the key that the device keeps, from `keygen_kept` or from its console."""
-        ciphertext = arguments.data(ciphertext, "ciphertext")
-        sets = _named(params) or self._simulated or matching.served_by(self.info.codes)
+        """`decap` with the key that the device keeps, from `keygen_kept` or from its console.
+
+        A ciphertext of a shorter form than the key's may have been cut off, so it needs `params`.
+        """
+        ciphertext, named = arguments.data(ciphertext, "ciphertext"), _named(params)
+        sets = named or self._simulated or matching.served_by(self.info.codes)
         params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
         with self._kem(params) as client:
             shared_secret, made = client.decapsulate(params, ciphertext)
-            return Decapsulation(shared_secret, made.cycles, 0)
+            own = client.kept_form(params)  # A result tells it, so asking first would take longer.
+        if not named and len(ciphertext) < own.ciphertext_bytes:
+            raise InputError(
+                f"the ciphertext has {len(ciphertext)} bytes, but the device's key was made for "
+                f"{own.name}, which has {own.ciphertext_bytes}. If it is not cut short, "
+                f"name the set {params.name}"
+            )
+        return Decapsulation(shared_secret, made.cycles, 0)
 
-    def encrypt(self, public_key: bytes, error: bytes, params: Params | None = None) -> Encryption:
+    def encrypt(
+        self,
+        public_key: bytes,
+        error: bytes,
+        params: Params | None = None,
+        *,
+        unchecked: bool = False,
+    ) -> Encryption:
         """Bare Niederreiter: the syndrome of `error`, whose n bits have t ones."""
         public_key = arguments.data(public_key, "public key")
         error = arguments.data(error, "error vector")
         params = only_mceliece(self._set_of_public_key(public_key, params))
         check_error(error, params)
+        if not unchecked:
+            soundness.check_public_key(public_key, params)
         with self._session(params) as client:
             client.write_public_key(public_key)
             made = client.ok(client.run(Operation.ENCRYPT, params, error), padded="public key")
             return Encryption(client.take_output(params.code.syndrome_bytes), made.cycles)
 
     def decrypt(
-        self, secret_key: bytes | None, ciphertext: bytes, params: Params | None = None
+        self,
+        secret_key: bytes | None,
+        ciphertext: bytes,
+        params: Params | None = None,
+        *,
+        unchecked: bool = False,
     ) -> Decryption:
         """The error vector, or an `InputError` if there is none. None stands for a kept key."""
         own = [each for each in self._simulated if each.code_name == self.info.code]
         params = only_mceliece((_named(params) or own or _named(self.info.code))[0])
-        ciphertext, load_cycles = arguments.data(ciphertext, "ciphertext"), 0
+        ciphertext, load_cycles, seconds = arguments.data(ciphertext, "ciphertext"), 0, 0.0
         matching.check(FileKind.CIPHERTEXT, ciphertext, params.plain)
         if secret_key is not None:
             secret_key = arguments.data(secret_key, "secret key")
             matching.check(FileKind.SECRET_KEY, secret_key, params)
+            seconds = 0.0 if unchecked else self._check_once(secret_key, params)
         with self._session(params) as client:
             if secret_key is not None:
                 load_cycles = client.load_key(params, secret_key).cycles
             made = client.ok(client.run(Operation.DECRYPT, params, ciphertext), padded="ciphertext")
-            return Decryption(client.take_output(params.code.error_bytes), made.cycles, load_cycles)
+            error = client.take_output(params.code.error_bytes)
+            return Decryption(error, made.cycles, load_cycles, seconds)
 
     def sign(
         self,
@@ -186,6 +229,18 @@ class Device(Connection):
         params = signers.with_signature(sets, len(signature))
         with self._signer(params) as client:
             return client.verify(params, public_key, signature, stream)
+
+    @cached_property
+    def _sound_keys(self) -> set[tuple[str, bytes]]:
+        return set()
+
+    def _check_once(self, secret_key: bytes, params: KemSet) -> float:
+        """Returns the seconds that it took."""
+        if (entry := (params.code_name, sha256(secret_key).digest())) in self._sound_keys:
+            return 0.0
+        seconds = soundness.check_secret_key(secret_key, params)
+        self._sound_keys.add(entry)
+        return seconds
 
     def _kem(self, params: KemSet) -> AbstractContextManager[KemClient[Any]]:
         return cast("AbstractContextManager[KemClient[Any]]", self._session(params))

@@ -13,5 +13,9 @@ class DeviceError(Error):
     """The device cannot be reached, or cannot do what was asked."""
 
 
+class RefusedError(DeviceError):
+    """The firmware does not allow a request on the link."""
+
+
 class SettingError(InputError, DeviceError):
     """A wrong argument that keeps a device from being opened or built. Catch it as either kind."""

@@ -31,9 +31,12 @@ class Encapsulation:
 
 @dataclass(frozen=True)
 class Decapsulation:
+    """`check_seconds` is this computer's time for checking a key that the `Device` has not seen."""
+
     shared_secret: bytes = field(repr=False)
     cycles: int
     load_cycles: int
+    check_seconds: float = field(default=0.0, compare=False)
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Decryption:
     error: bytes = field(repr=False)
     cycles: int
     load_cycles: int
+    check_seconds: float = field(default=0.0, compare=False)
 
 
 @dataclass(frozen=True)

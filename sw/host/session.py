@@ -8,13 +8,13 @@ from enum import IntEnum
 from typing import Protocol
 
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
-from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.errors import DeviceError, RefusedError
 from litepqc.sw.host.wire.link import VERSION, Advance
 
 ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
 
-SUPPLIED = 1 << 6
+FORM_FLAGS, SUPPLIED = 3 << 4, 1 << 6
 _CLOCK_STEP_HZ = 50_000
 RESULT = struct.Struct("<IIII")
 KEY_IN_THE_WAY = 16
@@ -59,10 +59,14 @@ class Info:
 
 @dataclass(frozen=True)
 class KeyState:
-    """Whether the device has a key that outlasts the session, and whether `lock` is in force."""
+    """Whether the device has a key that outlasts the session, and whether `lock` is in force.
+
+    That key `has_copy` if it was exported, imported or made from a given seed.
+    """
 
     kept: bool
     locked: bool
+    has_copy: bool = field(default=False, compare=False)
 
 
 class NoEngineError(DeviceError):
@@ -99,7 +103,7 @@ class Session:
     def __init__(self, link: Carrier, progress: ProgressCallback | None, target: int) -> None:
         self._link, self._progress = link, progress
         self._public_key: bytes | None = None  # The one in the device's buffer.
-        self._state = KeyState(kept=False, locked=False)
+        self._state, self._kept_flags = KeyState(kept=False, locked=False), 0
         fields = link.open(target)
         if "fault" in fields:
             raise DeviceError(f"{link.name} cannot work: {fields['fault']}")
@@ -133,7 +137,8 @@ class Session:
         status, attempts, cycles, state = RESULT.unpack(result)
         if status in _REFUSALS:
             raise DeviceError(_REFUSALS[status])
-        self._state = KeyState(bool(state & 1), bool(state & 2))
+        self._state = KeyState(bool(state & 1), bool(state & 2), bool(state & 4))
+        self._kept_flags = state & FORM_FLAGS
         return status, attempts, cycles
 
     def key_state(self) -> KeyState:
@@ -152,7 +157,13 @@ class Session:
         self._public_key = None
         padded = _respace(key, self._row_bytes, self._row_stride)
         advance = self._step("Sending the public key", len(padded))
-        self._link.write(Buffer.PUBLIC_KEY, padded, advance)
+        try:
+            self._link.write(Buffer.PUBLIC_KEY, padded, advance)
+        except RefusedError:
+            raise DeviceError(
+                "two such public keys do not fit the device, and nobody has a copy of its own; "
+                "type `export pk` in its console first, or zeroize it"
+            ) from None
         self._public_key = key
 
     def read_public_key(self) -> bytes:

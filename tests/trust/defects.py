@@ -184,9 +184,11 @@ def edited(source, folder, edits):
 
 def in_firmware(defect):
     """A context in which firmware is built with this one of `FIRMWARE`, if it is among them."""
-    if defect not in FIRMWARE:
-        return nullcontext()
-    source, edit = package_folder("litepqc.sw") / "firmware", FIRMWARE[defect]
+    return in_edited_firmware(FIRMWARE[defect]) if defect in FIRMWARE else nullcontext()
+
+
+def in_edited_firmware(edit):
+    source = package_folder("litepqc.sw") / "firmware"
     key = [edit, *sorted(source.rglob("*.*"))]
     copy = cached("edited", key, lambda folder: edited(source, folder / "firmware", [edit]))
     return patch.object(firmware, "package_folder", lambda _: copy)

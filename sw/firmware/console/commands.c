@@ -1,25 +1,18 @@
 #include "console/commands.h"
 
 #include "console/form.h"
+#include "console/keys.h"
 #include "console/paste.h"
 #include "console/replies.h"
 #include "console/signing.h"
 #include "console/steps.h"
 #include "console/text.h"
 #include "console/words.h"
-#include "engine.h"
+#include "public_keys.h"
 #include "schemes/selftest.h"
 
 #define UNUSED __attribute__((unused))
-#define SECRET_KEY_ROWS(buffer) ((struct rows){buffer, 1, scheme->secret_key_bytes, 0})
 #define CIPHERTEXT_ROWS(buffer) ((struct rows){buffer, 1, scheme->ciphertext_bytes(form_flags()), 0})
-
-/* A pasted public key waits behind the device's own until its checksum has come, if both fit.
- * A signer has its trees there, but its keys are short. */
-#define ROOM_FOR_TWO (2 * (PUBLIC_KEY_BYTES + scheme->scratch_bytes) <= scheme->buffer_bytes)
-#define PASTED_KEY (scheme->signs ? INPUT : PUBLIC_KEY + ROOM_FOR_TWO * PUBLIC_KEY_BYTES / 4)
-
-static const char KEY_IN_THE_WAY[] = "error: that would overwrite the key; zeroize it first\n";
 
 static void decap(const char *ciphertext);
 
@@ -55,7 +48,7 @@ static void params(const char *name)
         use_scheme(k);
         const char *rest = after_set(name, &form);
         if (rest && !*rest) {
-            PRESENT_FORM = form;
+            PRESENT_FORM = IMPORT.form = form;
             info("");
             return;
         }
@@ -80,122 +73,6 @@ static void entropy(const char *hex)
         print_number("bytes mixed in: ", length);
 }
 
-static void keygen(const char *seed)
-{
-    struct outcome outcome;
-    uint32_t length = scheme->seed_bytes(form_flags());
-    if (*seed && !take_hex(seed, "the seed", length, false))
-        return;
-    if (key_holds_its_place()) {
-        print(KEY_IN_THE_WAY);
-    } else if (run(OP_KEYGEN | (*seed ? SUPPLIED : 0), length, &outcome)) {
-        KEY.kind = CONSOLE_KEY;
-        print_number("cycles: ", outcome.cycles);
-        print_number(scheme->signs ? "trees: " : "attempts: ", outcome.attempts);
-        if (scheme->signs && *seed)
-            print("warning: this seed may have signed before; state the next index with index N\n");
-    }
-}
-
-static void export(const char *which)
-{
-    struct outcome outcome;
-    uint32_t own_form = (PRESENT_FORM & ~1u) | KEY.odd_form;
-    if (is_word(which, "pk")) {
-        uint32_t form = KEY.imported ? KEY.imported_form : own_form;
-        if (has_public_key())
-            print_export(form, " PUBLIC KEY", &PUBLIC_KEY_ROWS);
-    } else if (scheme->signs) {
-        print("error: use export pk; a copy of the secret key would repeat its indices\n");
-    } else if (is_word(which, "sk")) {
-        if (has_key() && run(OP_EXPORT_KEY, 0, &outcome))
-            print_export(own_form, " SECRET KEY", &SECRET_KEY_ROWS(OUTPUT));
-        wipe(OUTPUT, scheme->secret_key_bytes);
-    } else {
-        print("error: use export pk or export sk\n");
-    }
-}
-
-static void fingerprint(UNUSED const char *argument)
-{
-    struct outcome outcome;
-    if (has_public_key() && run(OP_FINGERPRINT, 0, &outcome))
-        print_output("fingerprint: ", 0, HASH_BYTES);
-}
-
-/* Reads a paste, and changes to its form. */
-static bool take_export(const char *kind, const struct rows *rows)
-{
-    int index = read_key_export(kind, rows);
-    if (index >= 0)
-        PRESENT_FORM = index;
-    return index >= 0;
-}
-
-static void print_imported(void)
-{
-    print("imported: ");
-    print_set(PRESENT_FORM);
-    print("\n");
-}
-
-static void import_public_key(bool replace)
-{
-    if (!ROOM_FOR_TWO) {
-        if (KEY.has_public_key && !replace) {
-            print("error: two such keys do not fit; import pk replace gives up this one first\n");
-            return;
-        }
-        KEY.has_public_key = false;
-    }
-    struct rows rows = PUBLIC_KEY_ROWS;
-    rows.words = PASTED_KEY;
-    if (!take_export("public", &rows))
-        return;
-    for (uint32_t k = 0; ROOM_FOR_TWO && k < PUBLIC_KEY_BYTES / 4; k++)
-        PUBLIC_KEY[k] = PASTED_KEY[k];
-    KEY.has_public_key = KEY.imported = true;
-    KEY.imported_form = PRESENT_FORM;
-    print_imported();
-    if (!scheme->signs && (scheme->has_keygen || scheme->has_encap))
-        fingerprint("");
-}
-
-/* The paste is read even if it must be refused, or its lines would be echoed. */
-static void import_secret_key(void)
-{
-    struct outcome outcome;
-    uint32_t earlier_form = PRESENT_FORM;
-    if (take_export("secret", &SECRET_KEY_ROWS(INPUT))) {
-        struct key earlier = KEY;
-        if (key_holds_its_place()) {
-            print(KEY_IN_THE_WAY);
-        } else if (run(OP_LOAD_KEY, scheme->secret_key_bytes, &outcome)) {
-            KEY = earlier;
-            KEY.kind = CONSOLE_KEY;
-            KEY.odd_form = PRESENT_FORM & 1;
-            KEY.has_public_key &= KEY.imported; /* Its own would belong to the key that is gone. */
-            earlier_form = PRESENT_FORM;
-            print_imported();
-        }
-    }
-    PRESENT_FORM = earlier_form;
-    wipe(INPUT, scheme->secret_key_bytes);
-}
-
-static void import(const char *which)
-{
-    const char *rest = after_word(which, "pk");
-    if (rest && (!*rest || is_word(rest, "replace")))
-        import_public_key(*rest);
-    else if (scheme->signs)
-        print("error: use import pk; a copy of a secret key would repeat its indices\n");
-    else if (is_word(which, "sk"))
-        import_secret_key();
-    else
-        print("error: use import pk or import sk\n");
-}
-
 /* False if the user has interrupted it. */
 static bool print_ciphertext(void)
 {
@@ -208,12 +85,19 @@ static bool print_ciphertext(void)
 
 static UNUSED void encap(UNUSED const char *argument)
 {
-    struct outcome outcome;
-    if (has_public_key() && run(OP_ENCAP, 0, &outcome) && print_ciphertext()) {
+    volatile uint32_t *key = chosen_public_key();
+    if (!key)
+        return;
+    uint32_t own_form = PRESENT_FORM;
+    if (IMPORT.state == IMPORTED)
+        PRESENT_FORM = IMPORT.form;
+    struct outcome outcome = engine_run_on(key, OP_ENCAP | form_flags(), 0);
+    if (is_ok(outcome.status) && print_ciphertext()) {
         print_output("ss: ", scheme->ciphertext_bytes(form_flags()), scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
         print_number("attempts: ", outcome.attempts);
     }
+    PRESENT_FORM = own_form;
 }
 
 /* Puts it in INPUT. A paste is read even without a key, or its lines would be run as commands. */
@@ -248,6 +132,7 @@ static void lock(UNUSED const char *argument)
 static void zeroize(UNUSED const char *argument)
 {
     struct outcome outcome;
+    IMPORT.state = NOT_IMPORTED;
     if (run(OP_ZEROIZE, 0, &outcome))
         print("the engine is wiped\n");
 }
@@ -256,8 +141,8 @@ static void test(UNUSED const char *argument)
 {
     if (!has_self_test())
         print_status(STATUS_BAD_OPERATION);
-    else if (key_stays() || KEY.has_public_key)
-        print(KEY_IN_THE_WAY);
+    else if (key_stays() || IMPORT.state == IMPORTED)
+        print_status(KEY_IN_THE_WAY);
     else if (selftest())
         print("self-test: passed\n");
     else

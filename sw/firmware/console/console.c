@@ -35,7 +35,7 @@ void console_start(void)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         use_scheme(k);
-        PRESENT_FORM = scheme->driver.strap() % scheme->forms;
+        PRESENT_FORM = scheme->driver.strap() & (scheme->forms - 1);
         print(k ? " and " : "\nlitepqc: ");
         print_set(PRESENT_FORM);
     }

@@ -32,6 +32,10 @@ static int read_export(const char *kind, bool is_key, const struct rows *rows)
     while (read_line(false) <= EDIT_TOO_LONG) {
         const char *words = skip_spaces(line), *rest;
         if ((rest = after(words, "-----begin "))) {
+            if (is_key && (after(rest, "public key") || after(rest, "private key"))) {
+                drop_paste();
+                return fail("that is PEM; paste what litepqc convert --format console makes of it");
+            }
             rest = after_set(rest, &index);
             if (!rest || !after(rest, kind) || (!is_key && index != PRESENT_FORM)) {
                 drop_paste();

@@ -59,6 +59,12 @@ void print_status(uint32_t status)
     case STATUS_LOCKED:
         print("error: the key is locked; only zeroize ends that\n");
         break;
+    case KEY_IN_THE_WAY:
+        print("error: that would overwrite the key; zeroize it first\n");
+        break;
+    case KEY_IS_DAMAGED:
+        print("error: that key is damaged; the engine is wiped\n");
+        break;
     case STATUS_ABORTED:
         print("error: interrupted; the engine is wiped\n");
         break;

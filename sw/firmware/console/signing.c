@@ -5,6 +5,7 @@
 #include "console/steps.h"
 #include "console/text.h"
 #include "console/words.h"
+#include "public_keys.h"
 
 #ifdef XMSS_NAME
 
@@ -23,19 +24,12 @@ static void move(volatile uint32_t *to, const volatile uint32_t *from, uint32_t 
     }
 }
 
-static void print_long(uint64_t value)
-{
-    if (value >= 10)
-        print_long(value / 10);
-    serial_put('0' + value % 10);
-}
-
 static void print_index(const char *label, uint64_t index, uint64_t left)
 {
     print(label);
-    print_long(index);
+    print_decimal(index);
     print("\nleft: ");
-    print_long(left);
+    print_decimal(left);
     print("\n");
 }
 
@@ -74,13 +68,14 @@ void verify(const char *message)
     uint32_t length = take_hex(message, "the message", 1, true);
     if (!length || !read_long_export("signature", &SIGNATURE))
         return;
-    if (!KEY.has_public_key) {
+    volatile uint32_t *key = IMPORT.state == IMPORTED ? IMPORTED_KEY : PUBLIC_KEY;
+    if (IMPORT.state != IMPORTED && !KEY.has_public_key) {
         print("error: there is no public key; use import pk or keygen\n");
         return;
     }
     xmss_put_index(INPUT + (SIGNATURE_START - XMSS_LONG_INDEX_BYTES) / 4, 0);
     move(OUTPUT, INPUT, SIGNATURE_START - XMSS_SIGNATURE_OFFSET);
-    struct outcome outcome = engine_run(XMSS_OP_VERIFY, length);
+    struct outcome outcome = engine_run_on(key, XMSS_OP_VERIFY, length);
     if (outcome.status == STATUS_OK)
         print_number("the signature is valid\ncycles: ", outcome.cycles);
     else if (outcome.status == XMSS_STATUS_BAD_SIGNATURE)

@@ -29,17 +29,15 @@ bool has_key(void)
     return key_stays();
 }
 
-bool has_public_key(void)
+bool is_ok(uint32_t status)
 {
-    if (!KEY.has_public_key && has_key())
-        print("error: the public key is no longer on the device\n");
-    return KEY.has_public_key;
+    if (status != STATUS_OK)
+        print_status(status);
+    return status == STATUS_OK;
 }
 
 bool run(uint32_t command, uint32_t length, struct outcome *outcome)
 {
     *outcome = engine_run(command | form_flags(), length);
-    if (outcome->status != STATUS_OK)
-        print_status(outcome->status);
-    return outcome->status == STATUS_OK;
+    return is_ok(outcome->status);
 }

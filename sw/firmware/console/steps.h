@@ -8,7 +8,8 @@ uint32_t take_hex(const char *text, const char *name, uint32_t least, bool or_mo
 
 bool has_key(void);
 
-bool has_public_key(void);
+/* Whether a status is OK. */
+bool is_ok(uint32_t status);
 
 /* Runs a command in the present form. */
 bool run(uint32_t command, uint32_t length, struct outcome *outcome);

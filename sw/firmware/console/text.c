@@ -1,5 +1,7 @@
 #include "console/text.h"
 
+#define DECIMAL_DIGITS 20
+
 void erase(void *data, uint32_t length)
 {
     for (volatile uint8_t *byte = data; length; length--)
@@ -15,11 +17,31 @@ void print(const char *text)
     }
 }
 
-void print_decimal(uint32_t value)
+/* The CPU cannot divide, so the digits are doubled once for each bit of the value. */
+char *write_decimal(char *text, uint64_t value)
 {
-    if (value >= 10)
-        print_decimal(value / 10);
-    serial_put('0' + value % 10);
+    char digits[DECIMAL_DIGITS], *end = digits + 1; /* The lowest comes first. */
+    digits[0] = 0;
+    for (int bit = 0; bit < 64; bit++, value <<= 1) {
+        uint32_t carry = value >> 63;
+        for (char *digit = digits; digit < end; digit++) {
+            uint32_t sum = 2 * *digit + carry;
+            carry = sum >= 10;
+            *digit = carry ? sum - 10 : sum;
+        }
+        if (carry)
+            *end++ = 1;
+    }
+    while (end > digits)
+        *text++ = '0' + *--end;
+    return text;
+}
+
+void print_decimal(uint64_t value)
+{
+    char text[DECIMAL_DIGITS + 1];
+    *write_decimal(text, value) = 0;
+    print(text);
 }
 
 /* All ones if low <= value <= high, and otherwise zero. */

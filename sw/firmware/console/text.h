@@ -18,9 +18,12 @@ void erase(void *data, uint32_t length);
 
 /* Prints text, with CR LF for each "\n". */
 void print(const char *text);
-void print_decimal(uint32_t value);
+void print_decimal(uint64_t value);
 void print_hex_word(uint32_t value);
 void print_hex(const volatile uint32_t *words, uint32_t offset, uint32_t length);
+
+/* Writes the digits of a public number, and returns their end. */
+char *write_decimal(char *text, uint64_t value);
 
 /* Whether `text` begins with what print_hex_word() prints. It stops at a wrong digit. */
 bool is_hex_word(const char *text, uint32_t value);

@@ -4,13 +4,16 @@
 
 #undef CRYPTO_FRODO /* This file is McEliece's, whichever scheme the program has asked for. */
 #include "api.h"
-#include "mceliece.h"
-#include "secrets.h"
+#include "mceliece_checks.h"
 
 #define FORM MCELIECE_SET_FLAGS
 #define MOST(a, b) ((a) > (b) ? (a) : (b))
 #define SCRATCH_USED \
     MOST(MOST(CRYPTO_SECRETKEYBYTES, MCELIECE_DRAW_BYTES), CRYPTO_CIPHERTEXTBYTES + CRYPTO_BYTES)
+
+#define DRIVER(name) mceliece_##name
+#define ENGINE(name) MCELIECE_##name
+#include "kem_calls.h"
 
 static uint32_t run_on_random(uint32_t operation, uint32_t length)
 {
@@ -22,23 +25,12 @@ static uint32_t run_on_random(uint32_t operation, uint32_t length)
     return mceliece_run(operation | FORM | MCELIECE_SUPPLIED, length);
 }
 
-static uint32_t run_on(uint32_t operation, const uint8_t *bytes, uint32_t length)
+static uint32_t encapsulate(void)
 {
-    mceliece_put(MCELIECE_INPUT, bytes, length);
-    return mceliece_run(operation | FORM, length);
-}
-
-/* Hands over the secret at `offset` in the output, and wipes. A locked key is not ours to wipe. */
-static int finish(uint32_t status, uint8_t *secret, uint32_t offset, uint32_t length)
-{
-    if (status)
-        erase(secret, length);
-    else
-        mceliece_get(secret, MCELIECE_OUTPUT, offset, length);
-    if (!(mceliece_status_read() >> CSR_MCELIECE_STATUS_LOCKED_OFFSET & 1))
-        mceliece_run(MCELIECE_OP_ZEROIZE, 0);
-    mceliece_wipe(MCELIECE_INPUT, SCRATCH_USED);
-    mceliece_wipe(MCELIECE_OUTPUT, SCRATCH_USED);
+    uint32_t status;
+    do
+        status = run_on_random(MCELIECE_OP_ENCAP, MCELIECE_DRAW_BYTES);
+    while (status == MCELIECE_STATUS_RANDOM_EXHAUSTED);
     return status;
 }
 
@@ -49,10 +41,8 @@ static volatile uint32_t *row(uint32_t index)
 
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk)
 {
-    mceliece_start_once();
-    uint32_t status = run_on_random(MCELIECE_OP_KEYGEN, MCELIECE_SEED_BYTES);
-    if (!status)
-        status = mceliece_run(MCELIECE_OP_EXPORT_KEY, 0);
+    uint32_t status = begin(true) ?: run_on_random(MCELIECE_OP_KEYGEN, MCELIECE_SEED_BYTES)
+                   ?: export_key();
     for (uint32_t k = 0; !status && k < MCELIECE_ROWS; k++)
         mceliece_get(pk + k * MCELIECE_ROW_BYTES, row(k), 0, MCELIECE_ROW_BYTES);
     return finish(status, sk, 0, CRYPTO_SECRETKEYBYTES);
@@ -60,13 +50,11 @@ int crypto_kem_keypair(unsigned char *pk, unsigned char *sk)
 
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk)
 {
-    uint32_t status;
-    mceliece_start_once();
+    begin(false);
     for (uint32_t k = 0; k < MCELIECE_ROWS; k++)
         mceliece_put(row(k), pk + k * MCELIECE_ROW_BYTES, MCELIECE_ROW_BYTES);
-    do
-        status = run_on_random(MCELIECE_OP_ENCAP, MCELIECE_DRAW_BYTES);
-    while (status == MCELIECE_STATUS_RANDOM_EXHAUSTED);
+    uint32_t status = check_public_key(MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE)
+                   ?: encapsulate();
     if (status)
         erase(ct, CRYPTO_CIPHERTEXTBYTES);
     else
@@ -76,10 +64,11 @@ int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk
 
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk)
 {
-    mceliece_start_once();
-    uint32_t status = run_on(MCELIECE_OP_LOAD_KEY, sk, CRYPTO_SECRETKEYBYTES);
-    if (!status)
-        status = run_on(MCELIECE_OP_DECAP, ct, CRYPTO_CIPHERTEXTBYTES);
+    uint32_t status = begin(true) ?: load_key(sk);
+    if (!status) {
+        mceliece_put(MCELIECE_INPUT, ct, CRYPTO_CIPHERTEXTBYTES);
+        status = mceliece_run(MCELIECE_OP_DECAP | FORM, CRYPTO_CIPHERTEXTBYTES);
+    }
     return finish(status, ss, 0, CRYPTO_BYTES);
 }
 

@@ -1,15 +1,24 @@
 /* The KEM interface of NIST and PQClean, for the set that the SoC was built for.
  *
- * Each call returns 0, or else a status of the engine and zeros in place of any secret. It
- * ends by wiping the buffers, and the engine unless that is locked. Randomness comes from
- * randombytes(), in the reference implementation's requests, so a program that brings its own for
- * known answers gives those answers.
+ * Each call returns 0, or else a status and zeros in place of any secret. It overwrites the buffers,
+ * and ends by wiping them and the engine. Randomness comes from randombytes(), in the reference
+ * implementation's requests, so a program that brings its own for known answers gives those answers.
+ *
+ * A key that the program has left in the engine, or a lock, is never wiped. While there is such a
+ * key, a call that would replace it returns KEY_IN_THE_WAY.
+ *
+ * A blank public key or an unsound secret key gives KEY_IS_DAMAGED. The engine checks a secret key
+ * unless it is the last one that was made or checked. That takes KEYGEN for Classic McEliece and
+ * ENCAP for FrodoKEM, so a build without it gives BAD_OPERATION. To leave out both checks, compile
+ * the driver with CRYPTO_UNCHECKED defined.
  *
  * In a SoC that has both schemes this is Classic McEliece, unless CRYPTO_FRODO is defined.
  */
 #pragma once
 
 #include <generated/soc.h>
+
+#include "statuses.h"
 
 #if defined MCELIECE_NAME && !defined CRYPTO_FRODO
 

@@ -28,6 +28,13 @@ static inline void buffer_get(uint8_t *bytes, const volatile uint32_t *buffer, u
     }
 }
 
+/* Copies the words that hold the first `length` bytes of one buffer to another. */
+static inline void buffer_copy(volatile uint32_t *to, const volatile uint32_t *from, uint32_t length)
+{
+    for (uint32_t k = 0; 4 * k < length; k++)
+        to[k] = from[k];
+}
+
 /* Zeroes the first `length` bytes of a buffer, and what the engine may write after them. */
 static inline void buffer_wipe(volatile uint32_t *buffer, uint32_t length)
 {

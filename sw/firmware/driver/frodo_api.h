@@ -2,6 +2,7 @@
 #pragma once
 
 #include "frodo.h"
+#include "statuses.h"
 
 #define FRODO_KEM_ALGNAME FRODO_SET
 #define FRODO_KEM_PUBLICKEYBYTES FRODO_PUBLIC_KEY_BYTES

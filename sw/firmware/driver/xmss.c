@@ -39,9 +39,13 @@ void xmss_label_key(bool seeded)
         XMSS_LABEL[k] = XMSS_PUBLIC_KEY[NAME_OFFSET / 4 + k - 1];
 }
 
+static bool has_key(void) { return xmss_status_read() >> CSR_XMSS_STATUS_HAS_KEY_OFFSET & 1; }
+
 uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed)
 {
     xmss_start_once();
+    if (has_key())
+        return KEY_IN_THE_WAY;
     uint32_t status;
     bool has_noise = false;
     if (seed) {
@@ -77,7 +81,7 @@ static uint32_t run_in_parts(uint32_t command, const uint8_t *message, size_t le
 uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length)
 {
     xmss_start_once();
-    if (xmss_awaits_index() && xmss_status_read() >> CSR_XMSS_STATUS_HAS_KEY_OFFSET & 1)
+    if (xmss_awaits_index() && has_key())
         return XMSS_STATUS_BAD_INDEX;
     uint32_t status = run_in_parts(XMSS_OP_SIGN, message, length);
     if (status == XMSS_STATUS_OK)

@@ -9,12 +9,16 @@
 #include <generated/mem.h>
 #include <generated/soc.h>
 
+#include "statuses.h"
+
 /* Each of these starts the engine if need be, and returns an XMSS_STATUS_ constant. The secret key
  * and its index stay in the engine, and are lost at a reset. */
 
 /* Without a `seed` the key is made from the engine's noise. A key from a seed may have signed
  * before, so it signs only once xmss_skip_to() has stated its next index, which may be 0. So does a
- * key that was made without noise, from nothing but what the program has stirred in. */
+ * key that was made without noise, from nothing but what the program has stirred in.
+ *
+ * While the engine has a key, this returns KEY_IN_THE_WAY. XMSS_OP_ZEROIZE ends that key. */
 uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed);
 
 /* It spends the next index, even if it fails. XMSS_STATUS_BAD_INDEX means that none was stated. */

@@ -1,7 +1,7 @@
 /* FrodoKEM, as a `struct scheme`. */
 #pragma once
 
-#include "driver/frodo.h"
+#include "driver/frodo_checks.h"
 #include "schemes/scheme.h"
 
 _Static_assert(FRODO_EPHEMERAL == 1 * FORM && FRODO_SUPPLIED == 1 * SUPPLIED,
@@ -63,6 +63,7 @@ static const struct scheme FRODO = {
     .longest_form = 0,
     .long_ciphertexts = true,
 
+    .load_checked = FRODO_CAN_CHECK ? frodo_load_checked : 0,
     .own_status = FRODO_STATUS_BAD_KEY,
     .own_error = "error: the secret key has an entry that no key generation gives\n",
 

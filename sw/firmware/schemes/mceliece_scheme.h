@@ -1,7 +1,7 @@
 /* Classic McEliece, as a `struct scheme`. */
 #pragma once
 
-#include "driver/mceliece.h"
+#include "driver/mceliece_checks.h"
 #include "schemes/scheme.h"
 
 _Static_assert(MCELIECE_SEMI_SYSTEMATIC == 1 * FORM && MCELIECE_CONFIRM == 2 * FORM
@@ -78,6 +78,7 @@ static const struct scheme MCELIECE = {
     .ciphertext_bytes = mceliece_ciphertext_bytes,
     .longest_form = 2,
 
+    .load_checked = MCELIECE_CAN_CHECK ? mceliece_load_checked : 0,
     .own_output_bytes = mceliece_bare_output_bytes,
     .own_status = MCELIECE_STATUS_BAD_PADDING,
     .own_error = "error: the ciphertext's padding bits are not zero\n",

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "driver/checks.h"
+
 /* Every engine has these numbers, and these bits in its registers. */
 enum {
     OP_KEYGEN = 1, OP_ENCAP, OP_DECAP, OP_LOAD_KEY, OP_EXPORT_KEY,
@@ -35,6 +37,7 @@ struct driver {
     uint32_t (*clock_khz)(void);
     uint32_t (*status)(void), (*attempts)(void), (*cycles)(void), (*strap)(void), (*pending)(void);
     void (*abort)(uint32_t), (*enable)(uint32_t), (*listen)(uint32_t), (*acknowledge)(uint32_t);
+    void (*point_to_key)(uint32_t offset);
 };
 
 /* That of the peripheral called `name`: its functions in driver/, and LiteX's for its registers. */
@@ -43,13 +46,14 @@ struct driver {
     name##_status_read, name##_attempts_read, name##_cycles_read, name##_strap_read, \
     name##_ev_pending_read, \
     name##_abort_write, name##_enable_write, name##_ev_enable_write, name##_ev_pending_write, \
+    name##_public_key_write, \
 }
 
 struct scheme {
     uint32_t number;   /* By which a host asks for it. */
     const char *names; /* Its lines `code` and `profile` of the link's description. */
     const char *profile;
-    uint32_t forms;
+    uint32_t forms; /* A power of two. */
     const char *const *sets; /* The name of each form. A key keeps bit 0 of its number. */
 
     struct driver driver;
@@ -67,6 +71,9 @@ struct scheme {
     uint32_t (*seed_bytes)(uint32_t command), (*ciphertext_bytes)(uint32_t command);
     uint32_t longest_form; /* Its ciphertext is the longest. */
     bool long_ciphertexts; /* They do not fit a line of the console. */
+
+    /* Loads the secret key in the input if it is sound. It is null if the build cannot tell. */
+    uint32_t (*load_checked)(runner *run);
 
     /* If it has operations that other schemes lack, the bytes that each writes. */
     uint32_t (*own_output_bytes)(uint32_t command);

@@ -1,5 +1,6 @@
 #include "schemes/selftest.h"
 
+#include "driver/buffers.h"
 #include "engine.h"
 #include "platform/serial.h"
 
@@ -24,12 +25,6 @@ static void add_output(uint32_t command)
     add_to_digest((struct rows){OUTPUT, 1, output_bytes(command | TEST_FORM), 0});
 }
 
-static void output_to_input(uint32_t length)
-{
-    for (uint32_t k = 0; 4 * k < length; k++)
-        INPUT[k] = OUTPUT[k];
-}
-
 static uint8_t output_byte(uint32_t k) { return OUTPUT[k / 4] >> k % 4 * 8; }
 
 /* The key of a seed of zeros, which then goes out of the engine and in again. */
@@ -40,7 +35,7 @@ static void test_keygen(void)
     add_to_digest(PUBLIC_KEY_ROWS);
     run(OP_EXPORT_KEY, 0);
     add_output(OP_EXPORT_KEY);
-    output_to_input(scheme->secret_key_bytes);
+    buffer_copy(INPUT, OUTPUT, scheme->secret_key_bytes);
     run(OP_LOAD_KEY, scheme->secret_key_bytes);
 }
 
@@ -58,7 +53,7 @@ static void test_decap(void)
     uint8_t sent[HASH_BYTES]; /* No shared secret is longer. */
     for (uint32_t k = 0; k < scheme->shared_secret_bytes; k++)
         sent[k] = output_byte(length + k);
-    output_to_input(length);
+    buffer_copy(INPUT, OUTPUT, length);
     if (scheme->masked) /* The test must pass without noise, and its key needs no hiding. */
         run(OP_STIR, HASH_BYTES);
     run(OP_DECAP, 0);

@@ -10,11 +10,20 @@ from tempfile import TemporaryDirectory
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
-from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
 from litepqc.sw.host.profiles import find_profile, profile_of
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes import AnyProfile, AnySet, find_set, scheme_named, scheme_of
+from litepqc.sw.host.schemes import (
+    AnyProfile,
+    AnySet,
+    KemSet,
+    find_set,
+    scheme_named,
+    scheme_of,
+    soundness,
+)
 from litepqc.sw.host.session import Info
 
 FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
@@ -104,3 +113,17 @@ def named_set(options: Namespace) -> AnySet | None:
 def checked_name(options: Namespace) -> str | None:
     """Checked apart from the files, so that a misspelt name is not blamed on one of them."""
     return params.name if (params := named_set(options)) else None
+
+
+def check_key(options: Namespace, file: File, kind: FileKind, key: bytes, params: AnySet) -> float:
+    """Checks a KEM's key before any hardware starts, and returns the seconds for a secret one."""
+    if options.unchecked or not isinstance(params, KemSet):
+        return 0.0
+    with file.blamed():
+        try:
+            if kind is FileKind.SECRET_KEY:
+                return soundness.check_secret_key(key, params)
+            soundness.check_public_key(key, params)
+        except InputError as error:
+            raise InputError(f"{error}. Only a key made by hand needs --unchecked") from None
+    return 0.0

@@ -6,6 +6,7 @@ from litepqc.sw.host.cli.options import (
     FORCE,
     JSON,
     KEY_FORMATS,
+    UNCHECKED,
     command,
     dialect,
     one_of,
@@ -25,14 +26,21 @@ from litepqc.sw.host.keyfiles.files import File, Outputs
         required=True,
     ),
     writes("--output", "key to write"),
-    option("--format", None, "of the output", choices=["raw", "hex", *KEY_FORMATS], required=True),
+    option(
+        "--format",
+        None,
+        "of the output; console is for pasting after the console's import",
+        choices=["raw", "hex", *KEY_FORMATS, "console"],
+        required=True,
+    ),
     dialect,
     option("--params", "SET", "needed for a raw key, but for a plain set of Classic McEliece"),
+    UNCHECKED,
     FORCE,
     JSON,
 )
 def convert(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import checked_name
+    from litepqc.sw.host.cli.choices import check_key, checked_name
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.keyfiles.file_kinds import FileKind
     from litepqc.sw.host.schemes import matching, scheme_of
@@ -48,12 +56,13 @@ def convert(options: Namespace) -> None:
     note_source(options, found)
     key = found.data
     params = matching.sets_with_key(kind, len(key), name)[0]
+    check_key(options, source, kind, key, params)
     if secret and name is None:
         params = scheme_of(params).form_of(key, params)
     encoder = formats.Encoder(options.format, params, options.dialect)
     outputs.write(encoder.secret_key(key) if secret else encoder.public_key(key))
 
     text = made(params, output)
-    if name is None and options.format in ("pem", "der"):
+    if name is None and options.format not in ("raw", "hex"):
         text += f"; {source.name} does not name its set, so give --params if it is another form"
     report(options, text, params=params.name, inferred=name is None)

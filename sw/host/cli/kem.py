@@ -8,6 +8,7 @@ from litepqc.sw.host.cli.options import (
     PARAMS,
     REWINDING,
     SECRET_KEY,
+    UNCHECKED,
     command,
     dialect,
     hardware,
@@ -18,6 +19,7 @@ from litepqc.sw.host.cli.options import (
     writes,
 )
 from litepqc.sw.host.cli.reporting import counted, made, note_source, report
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.results import PublicKey
 
@@ -67,7 +69,7 @@ def keygen(options: Namespace) -> None:
             print(f"litepqc: {note}", file=sys.stderr)
     text = f"{made(params, *files)} in {keys.cycles:,} cycles, {about}"
     if options.sk is None:
-        text += "; the device keeps the secret key"
+        text += "; the device keeps the secret key, until it is reset or loses power"
     report(options, text, params=params.name, **figures)
 
 
@@ -78,12 +80,13 @@ def keygen(options: Namespace) -> None:
     writes("--ss", "shared secret to write"),
     option("--params", "SET", "needed for a raw key of FrodoKEM, a pc form or your own code"),
     reads("--random", "bytes to draw instead of random ones", required=False),
+    UNCHECKED,
     results(),
     waveform,
     hardware(),
 )
 def encap(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.cli.choices import check_key, checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
 
     name = checked_name(options)
@@ -97,9 +100,10 @@ def encap(options: Namespace) -> None:
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)
     outputs = Outputs([ct, ss], sources, force=options.force)
+    check_key(options, pk, FileKind.PUBLIC_KEY, key.data, params)
 
     with connect(options, params) as device:
-        sent = device.encap(key.data, params.name, random)
+        sent = device.encap(key.data, params.name, random, unchecked=True)
     outputs.write(encoder.plain(sent.ciphertext), encoder.plain(sent.shared_secret))
 
     text = f"{made(params, ct, ss)} in {sent.cycles:,} cycles, {counted(sent.attempts, 'attempt')}"
@@ -112,12 +116,13 @@ def encap(options: Namespace) -> None:
     reads("--ct", "ciphertext to read"),
     writes("--ss", "shared secret to write"),
     option("--params", "SET", "needed for a raw key of FrodoKEM, or a code of your own"),
+    UNCHECKED,
     results(),
     waveform,
     hardware(),
 )
 def decap(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.cli.choices import check_key, checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
 
     if options.sk is None:
@@ -130,14 +135,18 @@ def decap(options: Namespace) -> None:
     ss = File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)
     outputs = Outputs([ss], [sk, ct], force=options.force)
+    seconds = check_key(options, sk, FileKind.SECRET_KEY, secret_key, params)
 
     with connect(options, params) as device:
-        received = device.decap(secret_key, ciphertext, params.name)
+        received = device.decap(secret_key, ciphertext, params.name, unchecked=True)
     outputs.write(encoder.plain(received.shared_secret))
 
     cycles, load_cycles = received.cycles, received.load_cycles
     text = f"{made(params, ss)} in {cycles:,} cycles, after {load_cycles:,} to load the key"
-    report(options, text, params=params.name, cycles=cycles, load_cycles=load_cycles)
+    if not options.unchecked:
+        text += f" and {1000 * seconds:,.0f} ms to check it"
+    times = {"cycles": cycles, "load_cycles": load_cycles, "check_seconds": seconds}
+    report(options, text, params=params.name, **times)
 
 
 def _decap_kept(options: Namespace) -> None:
@@ -153,8 +162,9 @@ def _decap_kept(options: Namespace) -> None:
     with attach(options, named) as device:
         sets = [named] if named else matching.served_by(device.info.codes)
         ciphertext, params = readers.ciphertext_among(ct, sets)
-        received = device.decap_kept(ciphertext, params.name)
+        received = device.decap_kept(ciphertext, named)
     outputs.write(formats.Encoder(options.format, params).plain(received.shared_secret))
 
     text = f"{made(params, ss)} in {received.cycles:,} cycles"
-    report(options, text, params=params.name, cycles=received.cycles, load_cycles=0)
+    times = {"cycles": received.cycles, "load_cycles": 0, "check_seconds": 0.0}
+    report(options, text, params=params.name, **times)

@@ -45,7 +45,7 @@ def make(
         with outputs.reserved(size) as draft, attach(options, params) as device:
             # This fails for a mistaken name, which must not cost the old key.
             state = device.key_state(params)
-            _check_replaceable(state, force=options.force)
+            _check_replaceable(state, options)
             try:
                 if state.kept:
                     change.wipe_old_key(device)
@@ -63,10 +63,14 @@ def make(
     return key
 
 
-def _check_replaceable(state: KeyState, *, force: bool) -> None:
-    if state.kept and state.locked:
-        raise DeviceError("the device keeps a locked secret key; only `litepqc zeroize` ends that")
-    if state.kept and not force:
+def _check_replaceable(state: KeyState, options: Namespace) -> None:
+    if state.kept and (state.locked or not state.has_copy):
+        key = "locked secret key" if state.locked else "secret key that exists nowhere else"
+        raise DeviceError(
+            f"the device keeps a {key}. It stays until you run `litepqc zeroize` with this "
+            "--device and --params, which destroys it for good"
+        )
+    if state.kept and not options.force:
         raise DeviceError("the device keeps a secret key; use --force to overwrite it")
 
 

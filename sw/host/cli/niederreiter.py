@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from litepqc.sw.host.cli.options import (
     PARAMS_IF_OWN,
     SECRET_KEY,
+    UNCHECKED,
     command,
     hardware,
     reads,
@@ -13,6 +14,7 @@ from litepqc.sw.host.cli.options import (
     writes,
 )
 from litepqc.sw.host.cli.reporting import made, note_source, report
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 
 
@@ -22,12 +24,13 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
     reads("--error", "error vector to read"),
     writes("--ct", "ciphertext to write"),
     PARAMS_IF_OWN,
+    UNCHECKED,
     results(),
     hardware(),
 )
 def encrypt(options: Namespace) -> None:
     from litepqc.cores.mceliece.interface import OPTIONAL, Operation
-    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.cli.choices import check_key, checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
@@ -40,12 +43,13 @@ def encrypt(options: Namespace) -> None:
     params = only_mceliece(params)
     vector = readers.error(error, params)
     outputs = Outputs([ct], [pk, error], force=options.force)
+    check_key(options, pk, FileKind.PUBLIC_KEY, key.data, params)
 
     # The simulator is the one that the other commands have cached, unless its port rules that out.
     shared = options.profile is None or find_profile(options.profile).port_writes_keys
     operations = OPTIONAL if shared else (Operation.ENCAP, Operation.ENCRYPT)
     with connect(options, params, operations) as device:
-        sent = device.encrypt(key.data, vector, params)
+        sent = device.encrypt(key.data, vector, params, unchecked=True)
     outputs.write(formats.Encoder(options.format, params).plain(sent.ciphertext))
 
     text = f"{made(params, ct)} in {sent.cycles:,} cycles"
@@ -58,12 +62,13 @@ def encrypt(options: Namespace) -> None:
     reads("--ct", "ciphertext to read"),
     writes("--error", "error vector to write"),
     PARAMS_IF_OWN,
+    UNCHECKED,
     results(),
     hardware(),
 )
 def decrypt(options: Namespace) -> None:
     from litepqc.cores.mceliece.interface import OPTIONAL
-    from litepqc.sw.host.cli.choices import attach, checked_name, connect
+    from litepqc.sw.host.cli.choices import attach, check_key, checked_name, connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.schemes import find_set, matching
     from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
@@ -80,14 +85,16 @@ def decrypt(options: Namespace) -> None:
         if sk:
             device, (secret_key, name) = None, readers.secret_key(sk, name, only_mceliece)
             params = matching.sets_with_secret_key(len(secret_key), name)[0]
+            seconds = check_key(options, sk, FileKind.SECRET_KEY, secret_key, params)
         else:
-            device, secret_key = stack.enter_context(attach(options)), None
+            device, secret_key, seconds = stack.enter_context(attach(options)), None, 0.0
             params = find_set(name or device.info.code)
         params = only_mceliece(params).plain
         ciphertext, _ = readers.ciphertext_among(ct, [params])
         device = device or stack.enter_context(connect(options, params, OPTIONAL))
-        found = device.decrypt(secret_key, ciphertext, params)
+        found = device.decrypt(secret_key, ciphertext, params, unchecked=True)
     outputs.write(formats.Encoder(options.format, params).plain(found.error))
 
     text = f"{made(params, error)} in {found.cycles:,} cycles"
-    report(options, text, params=params.name, cycles=found.cycles, load_cycles=found.load_cycles)
+    times = {"cycles": found.cycles, "load_cycles": found.load_cycles, "check_seconds": seconds}
+    report(options, text, params=params.name, **times)

@@ -211,6 +211,7 @@ def _operation_list(text: str) -> tuple[object, ...]:
 
 
 FORCE = flag("--force", "overwrite files that exist")
+UNCHECKED = flag("--unchecked", "use a key that was made by hand, without checking it")
 JSON = flag("--json", "print the result as one JSON object")
 PARAMS = option("--params", "SET", A_SET, required=True)
 PARAMS_IF_OWN = option(

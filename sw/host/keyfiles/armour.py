@@ -74,7 +74,17 @@ class Block:
 
 
 def pem(kind: FileKind, der: bytes) -> bytes:
-    label, body = _PEM_LABELS[kind], re.sub(b"(.{1,64})", b"\\1\n", base64.b64encode(der))
+    return _armoured(_PEM_LABELS[kind], der)
+
+
+def export(kind: FileKind, key: bytes, params: AnySet) -> bytes:
+    """What the console's `export` prints, and its `import` reads."""
+    trailer = f"bytes: {len(key)}\ncrc32: {zlib.crc32(key):08x}\n"
+    return _armoured(f"{params.name} {kind.upper()}", key) + trailer.encode()
+
+
+def _armoured(label: str, data: bytes) -> bytes:
+    body = re.sub(b"(.{1,64})", b"\\1\n", base64.b64encode(data))
     return f"-----BEGIN {label}-----\n{body.decode()}-----END {label}-----\n".encode()
 
 

@@ -27,7 +27,10 @@ _NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain 
 
 
 class Encoder:
-    """Writes "raw", "hex" or, for keys, "pem" or "der". It refuses a set that these cannot name."""
+    """Writes "raw" or "hex", and keys also as "pem", "der" or the "console" exports them.
+
+    It refuses a set that PEM and DER cannot name.
+    """
 
     def __init__(self, name: str, params: AnySet, dialect: str | None = None) -> None:
         self._name, self._params, self._dialect = name, params, dialect
@@ -46,6 +49,8 @@ class Encoder:
         return f"{data.hex()}\n".encode() if self._name == "hex" else data
 
     def _key(self, kind: FileKind, key: bytes) -> bytes:
+        if self._name == "console":
+            return armour.export(kind, key, self._params)
         if self._name not in ("pem", "der"):
             return self.plain(key)
         der = key_info.encode(kind, key, self._params, self._dialect)

@@ -1,5 +1,6 @@
 """The commands that make up a KEM's operations."""
 
+from abc import abstractmethod
 from typing import Protocol, TypeVar
 
 from litepqc.sw.host.results import Encapsulation, KeyPair
@@ -40,6 +41,10 @@ class KemClient(Client[Set]):
         """Returns the shared secret. It uses the secret key that is loaded."""
         made = self.ok(self._decap(params, ciphertext), padded="ciphertext")
         return self.take_output(params.shared_secret_bytes), made
+
+    @abstractmethod
+    def kept_form(self, params: Set) -> Set:
+        """The form of `params` with the ciphertext that the kept key was made for."""
 
     def _encap(self, params: Set, random: bytes | None) -> Outcome:
         if random is None:

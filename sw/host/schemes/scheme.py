@@ -170,6 +170,14 @@ class Kem(Scheme[Set, Settings]):
     def check_input(self, kind: FileKind, data: bytes, params: Set) -> None:
         """Checks the random input, or an error vector."""
 
+    @abstractmethod
+    def flaw(self, secret_key: bytes, params: Set) -> str | None:
+        """What is wrong with a key of the right size, if key generation cannot have made it."""
+
+    def has_random_bytes(self, params: Set) -> bool:
+        """Whether its public keys have so little padding that their bytes repeat only by chance."""
+        return True
+
     def check_drawable(self, params: Set) -> None:
         """Checks that the engine can encapsulate with its own random generator."""
 

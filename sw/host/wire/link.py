@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
-from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.errors import DeviceError, RefusedError
 from litepqc.sw.host.wire.frames import MAX_PAYLOAD, Frame, FrameKind
 from litepqc.sw.host.wire.line import Line, StalledError
 
@@ -247,7 +247,7 @@ class Link:
         if reply.kind == FrameKind.NO_SESSION:
             raise self._line_error(f"{name} was reset, or another program has used it")
         if reply.kind != FrameKind.DONE:
-            raise DeviceError(f"{name} refused a request")
+            raise RefusedError(f"{name} refused a request")
         expected = request.length if request.kind == FrameKind.READ else 0
         if request.kind not in (FrameKind.OPEN, FrameKind.RUN) and reply.length != expected:
             raise DeviceError(f"{name} replied with {reply.length} bytes; expected {expected}")

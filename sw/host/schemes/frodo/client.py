@@ -1,5 +1,7 @@
 """What the host does differently with an engine for FrodoKEM."""
 
+from dataclasses import replace
+
 from litepqc.cores.frodo.interface import Operation, Status, form_flags
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.sw.host.errors import InputError
@@ -17,6 +19,9 @@ class FrodoClient(KemClient[ParameterSet]):
                 "the secret key is damaged: its matrix S has an entry that is far too large"
             )
         return super().ok(outcome)
+
+    def kept_form(self, params: ParameterSet) -> ParameterSet:
+        return replace(params, ephemeral=bool(self._kept_flags))
 
     def _form_flags(self, params: ParameterSet) -> int:
         return form_flags(params)

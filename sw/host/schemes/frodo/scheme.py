@@ -10,7 +10,7 @@ from litepqc.cores.frodo.profiles import PROFILES, Profile, check_count
 from litepqc.soc.schemes.frodo.scheme import FRODO
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.schemes.frodo import kat
+from litepqc.sw.host.schemes.frodo import kat, soundness
 from litepqc.sw.host.schemes.frodo.client import FrodoClient
 from litepqc.sw.host.schemes.frodo.dialects import DIALECTS
 from litepqc.sw.host.schemes.scheme import Buffers, Kem
@@ -61,6 +61,9 @@ class Frodo(Kem[ParameterSet, Profile]):
             raise InputError(
                 f"the {kind} has {len(data)} bytes; expected {params.random_bytes} ({params.name})"
             )
+
+    def flaw(self, secret_key: bytes, params: ParameterSet) -> str | None:
+        return soundness.flaw(secret_key, params.lattice)
 
     def buffers(self, constant: Callable[[str], int]) -> Buffers:
         key, secret = constant("public_key_bytes"), constant("hash_bytes")

@@ -1,11 +1,12 @@
 """What the host does differently with an engine for Classic McEliece."""
 
-from litepqc.cores.mceliece.interface import Operation, Status, form_flags
+from litepqc.cores.mceliece.interface import COMMAND, Operation, Status, form_flags
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.client import Outcome
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.mceliece.limits import check_drawable
+from litepqc.sw.host.schemes.mceliece.parameter_sets import with_confirmation
 
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
@@ -20,6 +21,10 @@ class McElieceClient(KemClient[ParameterSet]):
         if outcome.status is Status.NOT_DECODED:
             raise InputError("decryption failed: no error vector of weight t has this ciphertext")
         return super().ok(outcome)
+
+    def kept_form(self, params: ParameterSet) -> ParameterSet:
+        confirms = self._kept_flags >> COMMAND["confirm"].offset & 1
+        return with_confirmation(params) if confirms else params.plain
 
     def _form_flags(self, params: ParameterSet) -> int:
         return form_flags(params)

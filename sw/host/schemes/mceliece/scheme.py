@@ -13,7 +13,7 @@ from litepqc.soc.schemes.mceliece.scheme import MCELIECE
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.records import Record
-from litepqc.sw.host.schemes.mceliece import kat, limits, parameter_sets
+from litepqc.sw.host.schemes.mceliece import kat, limits, parameter_sets, soundness
 from litepqc.sw.host.schemes.mceliece.client import McElieceClient
 from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
 from litepqc.sw.host.schemes.scheme import Buffers, Checks, Kem
@@ -67,6 +67,12 @@ class McEliece(Kem[ParameterSet, Profile]):
             parameter_sets.check_error(data, params)
         else:
             parameter_sets.check_random(data, params)
+
+    def flaw(self, secret_key: bytes, params: ParameterSet) -> str | None:
+        return soundness.flaw(secret_key, params.code)
+
+    def has_random_bytes(self, params: ParameterSet) -> bool:
+        return params.code.row_bytes > 1
 
     def check_drawable(self, params: ParameterSet) -> None:
         limits.check_drawable(params)
