@@ -1,25 +1,17 @@
-"""The house's rules: old imports work, shared code knows no scheme, and nothing forms a circle."""
+"""The house's rules: shared code knows no scheme, and nothing forms a circle."""
 
 import ast
 import graphlib
-import pickle
 import re
-import runpy
 import subprocess
 import sys
-from importlib import import_module
 from pathlib import Path
 
 import pytest
 
-from litepqc.cores.mceliece.params import CODES
-from litepqc.cores.old_paths import MODULES
 from litepqc.sw.host.cli.parser import COMMANDS
 
 ROOT = Path(__file__).parents[1]
-RELEASED = [
-    line.split() for line in (ROOT / "tests" / "released_names.txt").read_text().splitlines()[1:]
-]
 SCHEMES = {"mceliece", "frodo", "xmss"}
 SHARED = (
     *("cores/common", "cores/hashes", "cores/engine", "cores/sim", "sage_ref"),
@@ -45,50 +37,7 @@ def imports(path):
             yield from (name.name for name in node.names if name.name.startswith("litepqc"))
         elif isinstance(node, ast.ImportFrom) and node.module.startswith("litepqc"):
             for name in (f"{node.module}.{name.name}" for name in node.names):
-                yield name if source(name) or is_old(name) else node.module
-
-
-def is_old(module):
-    return module.removeprefix("litepqc.") in MODULES
-
-
-def test_every_released_name_can_still_be_imported():
-    lost = [
-        f"{module}.{name}"
-        for module, *names in RELEASED
-        for name in ["__name__", *names]
-        if not hasattr(import_module(module), name)
-    ]
-    assert not lost
-
-
-@pytest.mark.parametrize(
-    "path", ["cores.kem.engine", "sage_ref.sort", "soc.cache", "sw.host.frames", "cores.gf2.strip"]
-)
-def test_an_old_path_is_the_new_module_even_as_a_programs_first_import(path):
-    old, new = f"litepqc.{path}", f"litepqc.{MODULES[path]}"
-    python(f"import {old}, {new}; assert {old} is {new} and {old}.__name__ == '{new}'")
-
-
-def test_a_pickle_with_old_paths_loads():
-    code = CODES["mceliece348864"]
-    old = pickle.dumps(code, 0).replace(b".mceliece.field.", b".").replace(b".mceliece.", b".")
-    assert b"litepqc.cores.params" in old
-    assert pickle.loads(old) == code
-
-
-def test_the_files_for_type_checkers_forward_what_the_finder_gives():
-    files = {old: source(f"litepqc.{old}") for old in MODULES if source(f"litepqc.{old}")}
-    assert len(files) == 7
-    for old, path in files.items():
-        names, module = runpy.run_path(path), import_module(f"litepqc.{old}")
-        assert all(names[name] is getattr(module, name) for name in names["__all__"])
-
-
-def test_the_project_uses_no_old_path():
-    folders = ("cores", "sage_ref", "soc", "sw", "examples", "tests")
-    files = [path for folder in folders for path in (ROOT / folder).rglob("*.py")]
-    assert not [(path, name) for path in files for name in imports(path) if is_old(name)]
+                yield name if source(name) else node.module
 
 
 @pytest.mark.parametrize("folder", SHARED)

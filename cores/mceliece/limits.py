@@ -10,10 +10,6 @@ _STEPS = 256  # Covers the program's own steps, and the latency of pipelines.
 _BLOCK_BYTES = 136  # Of SHAKE256.
 
 
-def longest_limit(memory: MemoryMap) -> int:
-    return max(time_limits(memory).values())
-
-
 def time_limits(memory: MemoryMap) -> dict[Operation, int]:
     """For each operation, a power of two above twice its cycles, or those of one attempt.
 

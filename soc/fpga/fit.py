@@ -9,8 +9,9 @@ from litepqc.cores.mceliece.params import CODES, Code
 from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga import routed
-from litepqc.soc.fpga.boards import BOARDS, DOUBT, Board, Size, find_board
-from litepqc.soc.schemes.mceliece.engine_source import memory_map, refusals
+from litepqc.soc.fpga.boards import DOUBT, Board, Size, find_board
+from litepqc.soc.schemes.elaboration import refusals
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.exploration import explore
 from litepqc.soc.schemes.mceliece.prediction import constants
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
@@ -75,16 +76,3 @@ def _best(board: Board, code: Code, operations: tuple[Operation, ...]) -> Profil
     return Profile(
         **json.loads((cached("best", [*key, versions], build) / "best.json").read_text())
     )
-
-
-def __getattr__(name: str) -> object:
-    """The two tables of version 0.1.0, from what has taken their places."""
-    board = BOARDS["ulx3s-85f"]
-    if name == "ROUTABLE":
-        return round(board.routable_luts / board.luts, 2)
-    if name == "SIZES":
-        return {
-            profile.name: {name: _size(board, code, profile, KEM) for name, code in CODES.items()}
-            for profile in PROFILES.values()
-        }
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

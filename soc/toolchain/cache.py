@@ -117,12 +117,10 @@ def _content(path: Path) -> str:
 
 def _is_whole(folder: Path, thorough: bool) -> bool:
     try:
-        sizes = json.loads((folder / _FINISHED).read_bytes() or b"{}")
+        sizes = json.loads((folder / _FINISHED).read_bytes())
         found = {name: os.lstat(f"{folder}/{name}") for name in sizes}
         if any(found[name].st_size != size for name, size in sizes.items()):
             return False
-        if not (folder / _HASHES).exists():
-            return (folder / _FINISHED).exists()  # Or the folder has just been discarded.
         quick = not thorough and sum(sizes.values()) > _LARGE_BYTES
         checked = (folder / _HASHES).stat().st_mtime_ns if quick else 0
         # No program can set a file's ctime back.
@@ -137,11 +135,6 @@ def _have_their_hashes(folder: Path, names: list[str]) -> bool:
 
 
 def _mark_used(folder: Path) -> None:
-    """Version 0.1.0 kept no hashes, so its builds get theirs when they are next used."""
-    if not (folder / _HASHES).exists():
-        with FileLock(folder.with_suffix(".lock")):
-            if (folder / _FINISHED).exists() and not (folder / _HASHES).exists():
-                _finish(folder)
     for name in (_HASHES, _FINISHED):
         os.utime(folder / name)
 

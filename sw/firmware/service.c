@@ -22,17 +22,12 @@ static struct {
     bool passing_key; /* The host's public key lies there, and not in PUBLIC_KEY. */
 } held;
 
-/* A SoC whose only scheme is number 0 answers every host as version 0.1.0 did, to save ROM. */
-#define OFFERS_CHOICE (SCHEME_COUNT > 1 || scheme->number != 0)
-
 static bool scheme_is_missing; /* The SoC lacks the one that this session has asked for. */
 
-static bool refuses_work(void) { return fault || (OFFERS_CHOICE && scheme_is_missing); }
+static bool refuses_work(void) { return fault || scheme_is_missing; }
 
 void service_choose(uint8_t number)
 {
-    if (!OFFERS_CHOICE)
-        return;
     scheme_is_missing = true;
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         if (SCHEMES[k]->number == number) {
@@ -69,10 +64,8 @@ struct block service_description(void)
 {
     /* With room for the other names, the five numbers and a fault. */
     static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 164];
-    char *end = append(text, "board=" BOARD);
-    if (OFFERS_CHOICE)
-        end = append(append(end, "\ncodes="), &CODES[1]);
-    if (!OFFERS_CHOICE || !scheme_is_missing)
+    char *end = append(append(text, "board=" BOARD "\ncodes="), &CODES[1]);
+    if (!scheme_is_missing)
         end = append_engine(end);
     if (fault == SELF_TEST_FAILED)
         end = append(end, "\nfault=it failed its self-test");

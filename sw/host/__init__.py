@@ -3,7 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from litepqc.cores import old_paths
 from litepqc.sw.host.errors import DeviceError, Error, InputError
 from litepqc.sw.host.results import (
     Decapsulation,
@@ -38,8 +37,6 @@ __all__ = [
 ]
 
 _WITH_AMARANTH = {"Device": "device", "Info": "session", "KeyState": "session"}
-
-old_paths.install()
 
 
 def __getattr__(name: str) -> object:

@@ -212,7 +212,6 @@ class Connection:
         self._service = client
 
     def _client_for(self, params: AnySet) -> Client[Any]:
-        """A firmware that knows one scheme describes that, whichever it is asked for."""
         try:
             client = self._client(scheme_of(params))
         except NoEngineError as error:

@@ -8,9 +8,6 @@ from typing import Any, BinaryIO, cast
 
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.sw.host import arguments
-from litepqc.sw.host.connection import DEFAULT_BAUDRATE as DEFAULT_BAUDRATE
-from litepqc.sw.host.connection import DEFAULT_TIMEOUT as DEFAULT_TIMEOUT
-from litepqc.sw.host.connection import SIMULATOR_TIMEOUT as SIMULATOR_TIMEOUT
 from litepqc.sw.host.connection import Connection, Params
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind

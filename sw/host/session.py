@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
-from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.sw.host.errors import DeviceError, RefusedError
 from litepqc.sw.host.wire.link import VERSION, Advance
 
@@ -192,12 +191,10 @@ def _codes(fields: dict[str, str]) -> tuple[str, ...]:
 
 
 def _clock_hz(fields: dict[str, str]) -> int | None:
-    """The device has measured it, to a few kHz. One that does not tell has only a single clock."""
-    if fields["board"] == "simulator":
+    """The device has measured it, to a few kHz."""
+    if fields["board"] == "simulator" or "clock_khz" not in fields:
         return None
-    if "clock_khz" in fields:
-        return round(int(fields["clock_khz"]) * 1000 / _CLOCK_STEP_HZ) * _CLOCK_STEP_HZ
-    return CLOCK_HZ if fields["board"] in BOARDS else None
+    return round(int(fields["clock_khz"]) * 1000 / _CLOCK_STEP_HZ) * _CLOCK_STEP_HZ
 
 
 def _respace(rows: bytes, old: int, new: int) -> bytes:

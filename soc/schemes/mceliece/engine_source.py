@@ -11,18 +11,8 @@ from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation, check_op
 from litepqc.cores.mceliece.params import CODES, Code
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.elaboration import cached_engine, elaborate, labelled, refusals
+from litepqc.soc.schemes.elaboration import cached_engine
 from litepqc.soc.toolchain.cache import Announce, silent
-
-__all__ = [
-    "MODULE",
-    "elaborate",
-    "engine_verilog",
-    "labelled",
-    "memory_map",
-    "refusals",
-    "scratch_bytes",
-]
 
 MODULE = "mceliece_engine"
 

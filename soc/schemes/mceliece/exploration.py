@@ -11,7 +11,8 @@ from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
 from litepqc.soc.fpga.routed import builds_for, known_clock
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
-from litepqc.soc.schemes.mceliece.engine_source import labelled, memory_map
+from litepqc.soc.schemes.elaboration import labelled
+from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles, predict_cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 

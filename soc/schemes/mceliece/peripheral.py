@@ -8,8 +8,6 @@ from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.schemes.build import Build
 from litepqc.soc.schemes.peripheral import Accelerator, add_engine
 
-__all__ = ["Accelerator", "add_mceliece"]
-
 
 def add_mceliece(
     soc: SoC,

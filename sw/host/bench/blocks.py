@@ -29,18 +29,6 @@ class BlockFigures:
     published_multipliers: int
 
 
-Block = BlockFigures  # Its name in version 0.1.0.
-
-
-def __getattr__(name: str) -> int:
-    """Two constants of version 0.1.0, which now take too long to work out at every import."""
-    if name == "LOCATOR_MULTIPLIERS":
-        return multipliers_in(trials.locator(Random(0), CODE.field, CODE.t, LOCATOR_LANES).core)
-    if name == "FFT_MULTIPLIERS":
-        return multipliers_in(trials.fft(Random(0), CODE.field, CODE.t, FFT_LANES).core)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-
-
 def measure_blocks(progress: Announce = silent) -> list[BlockFigures]:
     field, t, q = CODE.field, CODE.t, CODE.q
 

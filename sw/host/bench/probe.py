@@ -9,7 +9,8 @@ from typing import TextIO, cast
 
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.bench.trace import Trace
-from litepqc.sw.host.device import SIMULATOR_TIMEOUT, Device
+from litepqc.sw.host.connection import SIMULATOR_TIMEOUT
+from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair

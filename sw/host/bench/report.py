@@ -5,15 +5,12 @@ from dataclasses import asdict, astuple, dataclass
 
 from litepqc.soc.fpga.boards import Board, Size
 from litepqc.soc.fpga.engine_alone import FPGA, Routed
-from litepqc.sw.host import tables
 from litepqc.sw.host.bench.baselines import Comparison, our_cycles
 from litepqc.sw.host.bench.blocks import BlockFigures
 from litepqc.sw.host.bench.run import Measurement
 from litepqc.sw.host.bench.trace import Breakdown
 from litepqc.sw.host.schemes import AnyProfile, AnySet
 from litepqc.sw.host.tables import as_note, text_table
-
-cell = tables.cell  # Its place in version 0.1.0.
 
 BLOCK_RAM_KBIT = 18
 

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli.reporting import note_clock
-from litepqc.sw.host.device import DEFAULT_BAUDRATE, Device
+from litepqc.sw.host.connection import DEFAULT_BAUDRATE
+from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
@@ -100,7 +101,7 @@ def _check_build(info: Info, options: Namespace) -> None:
     """A running device cannot change its profile or board, so the options can only confirm them."""
     scheme = scheme_named(info.code)
     profile = None if options.profile is None else profile_of(scheme, options.profile)
-    if profile and info.profile not in (profile.name, scheme.former_name(profile)):
+    if profile and info.profile != profile.name:
         raise DeviceError(f"the profile of {options.device} is {info.profile}, not {profile.name}")
     if options.board not in (None, info.board):
         raise DeviceError(f"the board of {options.device} is {info.board}, not {options.board}")

@@ -85,7 +85,7 @@ def console(options: Namespace) -> None:
 
 def _checked_baudrate(options: Namespace) -> int:
     """Opens the device once, since litex_term would answer any trouble with a traceback."""
-    from litepqc.sw.host.device import DEFAULT_BAUDRATE, DEFAULT_TIMEOUT
+    from litepqc.sw.host.connection import DEFAULT_BAUDRATE, DEFAULT_TIMEOUT
     from litepqc.sw.host.wire.line import Line
 
     usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE

@@ -72,11 +72,6 @@ def for_public_key(size: int, name: str | None = None) -> KemSet:
     return only_kem(match(FileKind.PUBLIC_KEY, size, candidates(name))[0])
 
 
-def for_secret_key(secret_size: int, ciphertext_size: int, name: str | None = None) -> AnySet:
-    """The set called `name`, or else the first, that has these two sizes."""
-    return match(FileKind.CIPHERTEXT, ciphertext_size, sets_with_secret_key(secret_size, name))[0]
-
-
 def sets_with_secret_key(size: int, name: str | None = None) -> list[AnySet]:
     return sets_with_key(FileKind.SECRET_KEY, size, name)
 

@@ -153,10 +153,6 @@ class Scheme(ABC, Generic[Set, Settings]):
     def check_profile(self, profile: Settings, given: Collection[str]) -> None:
         """Checks that the settings go together, in a file that has set those `given`."""
 
-    def former_name(self, profile: Settings) -> str | None:
-        """What a bitstream of an earlier release calls the same profile file."""
-        return None
-
 
 class Kem(Scheme[Set, Settings]):
     published_in_full: Mapping[str, str] = {}

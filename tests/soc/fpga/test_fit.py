@@ -6,7 +6,6 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import BALANCED, FAST, SMALL
 from litepqc.soc.errors import BuildError
-from litepqc.soc.fpga import fit
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.fit import choose_profile, profiles_that_fit
@@ -68,11 +67,6 @@ def test_what_cannot_fit_is_refused_with_the_reason(board, code, profile, cause)
 def test_another_code_is_left_to_synthesis():
     assert choose_profile("ulx3s-25f", toys.CODES["m7"], FAST) is FAST
     assert choose_profile("ulx3s-25f", find_set("m=13,t=9,n=8000").code, None) is SMALL
-
-
-def test_the_first_releases_tables_are_still_there():
-    assert fit.ROUTABLE == 0.8
-    assert fit.SIZES["small"]["mceliece348864"].luts == pytest.approx(20_000, rel=0.1)
 
 
 @pytest.mark.parametrize("build", mceliece_alone(), ids=lambda each: f"{each.board}-{each.params}")

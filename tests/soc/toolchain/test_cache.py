@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import time
@@ -101,15 +100,6 @@ def test_a_build_that_has_lost_something_is_made_again(damage):
     folder = cached("stage", ["key"], two_files)
     assert (folder / "part" / "rom.init").read_text() == "00000013"
     assert (folder / "log").read_text() == ""
-
-
-def test_a_build_with_no_hashes_is_kept_and_from_then_on_checked():
-    folder = cached("stage", ["key"], two_files)
-    (folder / ".finished.hashes").unlink()
-    assert cached("stage", ["key"], pytest.fail) == folder
-    assert json.loads((folder / ".finished").read_text()) == {"part/rom.init": 8, "log": 0}
-    rot(folder / "part" / "rom.init")
-    assert (cached("stage", ["key"], two_files) / "part" / "rom.init").read_text() == "00000013"
 
 
 def test_a_large_build_is_hashed_only_where_it_was_written_to_or_when_asked(monkeypatch):

@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 from contextlib import AbstractContextManager
-from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -326,13 +325,3 @@ def test_a_closed_pipe_ends_it_quietly():
     result = subprocess.run([LITEPQC, "boards"], stdout=writer, stderr=subprocess.PIPE)
     os.close(writer)
     assert (result.returncode, result.stderr) == (128 + signal.SIGPIPE, b"")
-
-
-def test_a_profile_file_still_matches_its_bitstream_of_the_first_release(litepqc, device):
-    device.info = replace(device.info, profile="my-085306")
-    Path("my.toml").write_text("goppa_lanes = 16")
-    litepqc(f"{KEYGEN} --device port --profile my.toml")
-    Path("my.toml").write_text("goppa_lanes = 8")
-    assert (
-        "is my-085306, not" in litepqc(f"{KEYGEN} --force --device port --profile my.toml", 1).err
-    )

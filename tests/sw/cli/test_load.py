@@ -1,7 +1,6 @@
 """`litepqc load`, with a script in place of openFPGALoader."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -10,6 +9,7 @@ import pytest
 from litepqc.sw.host.cli import main
 
 PART = b"\xff\0Part: LFE5U-25F-6CABGA381\0"
+CLOCK = b"engine: 62500000 Hz\0"
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,7 @@ def finished(folder, label=b"litepqc: colorlight-i5 at 115200 baud\0", board="ul
     """A build folder whose sources are those of `board`."""
     Path(folder, "generated").mkdir(parents=True)
     Path(folder, "generated", "soc.h").write_text(f'#define MCELIECE_BOARD "{board}"\n')
-    Path(folder, "litepqc.bit").write_bytes(PART + label + b"\xff\xff\xff\xbd\xb3")
+    Path(folder, "litepqc.bit").write_bytes(PART + label + CLOCK + b"\xff\xff\xff\xbd\xb3")
 
 
 def test_the_bitstream_names_its_board_whatever_lies_beside_it(capfd):
@@ -51,19 +51,15 @@ def test_a_ulx3ss_bootloader_is_lost_only_at_the_users_word(capfd):
     assert "only for --flash on a ULX3S" in load(*erase)[1]
 
 
-@pytest.mark.parametrize(("label", "hz"), [(b"engine: 62500000 Hz\0", 62.5e6), (b"", 50e6)])
-def test_the_bitstream_names_its_engines_clock(capfd, label, hz):
-    finished("build", b"litepqc: ulx3s-25f at 115200 baud\0" + label)
+def test_the_bitstream_names_its_engines_clock(capfd):
+    finished("build")
     assert main(["load", "--json", "build"]) == 0
-    assert json.loads(capfd.readouterr().out)["clock_hz"] == hz
+    assert json.loads(capfd.readouterr().out)["clock_hz"] == 62_500_000
 
 
-def test_a_build_of_the_first_release_loads_until_its_sources_are_replaced(capfd):
-    finished("old", label=b"")
-    assert main(["load", "old"]) == 0
-    assert capfd.readouterr().err == "--board|ulx3s|old/litepqc.bit|"
-    os.utime("old/litepqc.bit", (0, 0))
-    assert main(["load", "old"]) == 1
+def test_a_bitstream_without_a_label_is_not_guessed_at(capfd):
+    finished("other", label=b"")
+    assert main(["load", "other"]) == 1
     assert "nothing tells which board" in capfd.readouterr().err
 
 

@@ -2,8 +2,13 @@ import pytest
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes.matching import for_public_key, for_secret_key
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
+from litepqc.sw.host.schemes.matching import for_public_key, match, sets_with_secret_key
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
+
+
+def for_secret_key(secret_size, ciphertext_size, name=None):
+    return match(FileKind.CIPHERTEXT, ciphertext_size, sets_with_secret_key(secret_size, name))[0]
 
 
 @pytest.mark.parametrize("name", PARAMETER_SETS)

@@ -11,7 +11,7 @@ import pytest
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 
-from litepqc.cores.mceliece.contract import engine_signature
+from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import FAST
@@ -40,7 +40,7 @@ class Counter(wiring.Component):
     """Leaves memory alone, and gives the number of each command as its `attempts`."""
 
     def __init__(self, memory):
-        super().__init__(engine_signature(memory))
+        super().__init__(contract_of(memory).signature)
 
     def elaborate(self, platform):
         m = Module()

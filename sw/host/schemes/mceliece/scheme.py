@@ -1,14 +1,12 @@
 """Classic McEliece, as the host's shared code sees it."""
 
 from collections.abc import Callable, Collection
-from dataclasses import replace
 
 from litepqc.cores.engine.contract import WIDEST_PORT
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation
 from litepqc.cores.mceliece.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
-from litepqc.cores.mceliece.profiles import FAST, PROFILES, Profile
-from litepqc.soc.schemes.elaboration import labelled
+from litepqc.cores.mceliece.profiles import PROFILES, Profile
 from litepqc.soc.schemes.mceliece.scheme import MCELIECE
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
@@ -102,12 +100,6 @@ class McEliece(Kem[ParameterSet, Profile]):
             raise InputError(
                 f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
             )
-
-    def former_name(self, profile: Profile) -> str | None:
-        """In version 0.1.0, `fast` gave a file four Beneš lanes."""
-        if profile.benes_lanes != FAST.benes_lanes:
-            return None
-        return labelled(replace(profile, benes_lanes=4), profile.name.rpartition("-")[0]).name
 
     def draws(self, params: ParameterSet, attempts: int) -> list[int]:
         return [params.code.draw_bytes] * attempts

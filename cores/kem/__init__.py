@@ -1,1 +1,0 @@
-"""The first paths of the engine and its interface, for type checkers."""
