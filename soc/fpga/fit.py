@@ -10,7 +10,7 @@ from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
 from litepqc.soc.errors import BuildError, NoRoomError
 from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import DOUBT, Board, Size, find_board
-from litepqc.soc.schemes.elaboration import refusals
+from litepqc.soc.schemes.elaboration import cores_version, refusals
 from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.exploration import explore
 from litepqc.soc.schemes.mceliece.prediction import constants
@@ -71,7 +71,7 @@ def _best(board: Board, code: Code, operations: tuple[Operation, ...]) -> Profil
         best = explore(board, code, operations=operations).best
         (folder / "best.json").write_text(json.dumps(asdict(best.profile)))
 
-    versions = code_version("litepqc.cores"), code_version("litepqc.soc")
+    versions = cores_version(code), code_version("litepqc.soc")
     key = [replace(board, baudrate=0), code, operations, constants.FILE, routed.FILE]
     return Profile(
         **json.loads((cached("best", [*key, versions], build) / "best.json").read_text())

@@ -13,6 +13,8 @@ from amaranth.lib import wiring
 from litepqc.soc.errors import BuildError
 from litepqc.soc.toolchain.cache import Announce, cached, code_version, digest, package_folder
 
+SHARED_CORES = tuple(f"litepqc.cores.{name}" for name in ("common", "hashes", "engine"))
+
 
 class _Named(Protocol):
     @property
@@ -59,6 +61,11 @@ def refusals(profile: _Named, make: Callable[[], _Made]) -> _Made:
     raise BuildError(f"the cores refuse profile {profile.name}: {cause}")
 
 
+def cores_version(value: object) -> str:
+    """A hash of the shared cores, and of those of the scheme that a set or a memory map is of."""
+    return code_version(*SHARED_CORES, type(value).__module__.rpartition(".")[0])
+
+
 def cached_engine(
     engine: "Callable[[_Memory], wiring.Component[Any]]",
     memory: _Memory,
@@ -72,5 +79,5 @@ def cached_engine(
         (folder / f"{module}.v").write_text(elaborate(engine, memory, module))
 
     bridge = package_folder("litepqc.soc") / "bridge.py"
-    key = [memory, code_version("litepqc.cores"), bridge, module]
+    key = [memory, cores_version(memory), bridge, module]
     return cached("engine", key, build) / f"{module}.v"

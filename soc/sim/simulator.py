@@ -19,6 +19,7 @@ from litepqc.soc.schemes.build import (
     check_schemes,
     engine_verilog,
 )
+from litepqc.soc.schemes.elaboration import cores_version
 from litepqc.soc.sim import verilator, waveforms
 from litepqc.soc.sim.waveforms import Tracing
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
@@ -115,7 +116,7 @@ class Simulator:
                 first.params, first.profile, board, self._baudrate, first.operations, tuple(beside)
             ).write(folder)
 
-        versions = [code_version("litepqc.cores"), code_version("litepqc.soc")]
+        versions = [code_version("litepqc.soc"), *(cores_version(b.params) for b in self._builds)]
         return cached("soc", [first, beside, board, self._baudrate, versions], elaborate)
 
     def build(self) -> tuple[Path, Path]:

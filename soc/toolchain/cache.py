@@ -55,9 +55,9 @@ def _file_digest(path: Path) -> str:
 
 
 @cache
-def code_version(package: str) -> str:
-    """A hash of the Python files of `package`, and of the versions of the libraries they use."""
-    files = sorted(package_folder(package).rglob("*.py"))
+def code_version(*packages: str) -> str:
+    """A hash of the Python files of `packages`, and of the versions of the libraries they use."""
+    files = [path for name in packages for path in sorted(package_folder(name).rglob("*.py"))]
     return digest([*files, *map(metadata.version, _LIBRARIES)])
 
 

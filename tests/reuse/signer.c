@@ -21,7 +21,9 @@ int main(void)
         seed[k] = k;
     for (size_t k = 0; k < sizeof message; k++)
         message[k] = k;
-    bool failed = xmss_keygen(key, 0) || xmss_sign(signature, message, 5) || xmss_keygen(key, seed)
+    bool failed = xmss_keygen(key, 0) || xmss_sign(signature, message, 5)
+               || xmss_keygen(key, seed) != KEY_IN_THE_WAY || xmss_run(XMSS_OP_ZEROIZE, 0)
+               || xmss_keygen(key, seed)
                || xmss_sign(signature, message, 5) != XMSS_STATUS_BAD_INDEX || xmss_skip_to(6)
                || xmss_sign(signature, message, sizeof message) || xmss_next_index(&next)
                || next != 7 || xmss_skip_to(6) != XMSS_STATUS_BAD_INDEX

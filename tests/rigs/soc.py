@@ -13,6 +13,7 @@ from migen import Cat, Mux
 
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.schemes.build import scheme_of
+from litepqc.soc.schemes.elaboration import cores_version
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.soc.schemes.peripheral import engines_of, memory_of
 from litepqc.soc.sim import simulated_target, verilator
@@ -80,7 +81,7 @@ def _elaborate(params, profile, board):
         regions = {name: (r.origin, r.size) for name, r in target.bus.regions.items()}
         (folder / "regions.json").write_text(json.dumps(regions))
 
-    versions = [code_version("litepqc.cores"), code_version("litepqc.soc"), Path(__file__)]
+    versions = [cores_version(params), code_version("litepqc.soc"), Path(__file__)]
     return cached("observed", [params, profile, board, versions], build)
 
 

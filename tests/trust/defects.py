@@ -15,8 +15,9 @@ from pathlib import Path
 from pkgutil import resolve_name
 from unittest.mock import patch
 
+from litepqc.soc.schemes.elaboration import cores_version, elaborate
 from litepqc.soc.toolchain import firmware
-from litepqc.soc.toolchain.cache import cached, code_version, package_folder
+from litepqc.soc.toolchain.cache import cached, package_folder
 
 ENGINE = {
     "a wrong prefix": (
@@ -172,13 +173,22 @@ _REGISTER = (
 )
 
 
+class StaleEditError(Exception):
+    """It is no `AssertionError`, or a test would take it for a defect that was caught."""
+
+
+def with_edit(path, old, new):
+    text = path.read_text()
+    if text.count(old) != 1:
+        raise StaleEditError(f"{path.name} must have {old!r} once")
+    return text.replace(old, new)
+
+
 def edited(source, folder, edits):
     """Fills `folder` with a copy of `source` that has these `edits`."""
     shutil.copytree(source, folder, ignore=shutil.ignore_patterns("__pycache__"))
     for name, old, new in edits:
-        text = (folder / name).read_text()
-        assert text.count(old) == 1, f"{name} must have {old!r} once"
-        (folder / name).write_text(text.replace(old, new))
+        (folder / name).write_text(with_edit(folder / name, old, new))
     return folder
 
 
@@ -218,9 +228,7 @@ def edited_engine(memory, edits):
             check=True,
         )
 
-    return (
-        cached("edited", [memory, edits, code_version("litepqc.cores")], build) / "v"
-    ).read_text()
+    return (cached("edited", [memory, edits, cores_version(memory)], build) / "v").read_text()
 
 
 _CHILD = """
@@ -239,8 +247,6 @@ def engine_of(memory):
 
 def elaborate_in_child():
     from amaranth import Signal
-
-    from litepqc.soc.schemes.elaboration import elaborate
 
     builtins.DEFECTS = Signal(32, name="defects", reset_less=True)
     engine, module = engine_of(memory := pickle.load(sys.stdin.buffer))

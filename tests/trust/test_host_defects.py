@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from litepqc.soc.toolchain.cache import package_folder
-from tests.trust.defects import edited
+from tests.trust.defects import edited, with_edit
 
 DEFECTS = {
     # The package, an edit of it, and the tests that must fail.
@@ -72,8 +72,8 @@ sys.exit(pytest.main(["-x", "-q", "-p", "no:cacheprovider", "--numprocesses=0", 
 
 @pytest.mark.parametrize("defect", DEFECTS)
 def test_a_defect_names_code_and_a_test_that_exist(defect):
-    package, (name, old, _), test = DEFECTS[defect]
-    assert (package_folder(f"litepqc.{package}") / name).read_text().count(old) == 1
+    package, (name, *edit), test = DEFECTS[defect]
+    with_edit(package_folder(f"litepqc.{package}") / name, *edit)
     file, function = test.partition("[")[0].split("::")
     assert f"def {function}(" in (Path(__file__).parents[1] / file).read_text()
 

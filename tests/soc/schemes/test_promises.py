@@ -111,9 +111,17 @@ BROKEN_BY = {
     a_reset_in_key_generation_wipes_everything: ["buffers that survive a reset"],
     the_bus_shows_no_part_of_a_locked_key: ["a line that stays"],
 }
+_WIPE = "    machine.wipe(matrix)\n"
+LEAK = "frodo/keys.py", _WIPE, _WIPE + "    machine.recall(machine.rejection, outlet.bytes)\n"
+STILL_MAKING_A_ROUND_TRIP = {
+    "frodo rejects without s": ("frodo/decapsulation.py", "Mux(accepted,", "Mux(accepted | 1,"),
+    "xmss accepts all": ("xmss/layers.py", "return ~differs & (", "return 1 | ~differs & ("),
+    "xmss has wrong secrets": ("xmss/hashing.py", "SECRET = 4", "SECRET = 5"),
+}
 each_subject = pytest.mark.parametrize("subject", SUBJECTS.values(), ids=SUBJECTS)
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("promise", BROKEN_BY, ids=name)
 @each_subject
 def test_a_toy_board_keeps(subject, promise):
@@ -132,10 +140,8 @@ def test_a_defect_breaks(subject, promise, defect):
 
 
 def test_a_secret_that_is_written_after_the_public_key_shows_on_the_bus():
-    line = "    machine.wipe(matrix)\n"
-    edit = "frodo/keys.py", line, line + "    machine.recall(machine.rejection, outlet.bytes)\n"
     with pytest.raises(AssertionError, match="frodo_buffers"):
-        the_bus_shows_no_part_of_a_locked_key(SUBJECTS["frodo"], edit=edit)
+        the_bus_shows_no_part_of_a_locked_key(SUBJECTS["frodo"], edit=LEAK)
 
 
 @each_subject
@@ -145,17 +151,8 @@ def test_the_self_test_passes_at_boot(subject):
         assert rig.command("selftest") == "self-test: passed\n"
 
 
-@pytest.mark.parametrize(
-    ("scheme", "edit"),
-    [
-        ("frodo", ("frodo/decapsulation.py", "Mux(accepted,", "Mux(accepted | 1,")),
-        ("xmss", ("xmss/layers.py", "return ~differs & (", "return 1 | ~differs & (")),
-        ("xmss", ("xmss/hashing.py", "SECRET = 4", "SECRET = 5")),
-    ],
-    ids=["frodo rejects without s", "xmss accepts all", "xmss has wrong secrets"],
-)
-def test_the_self_test_at_boot_finds_a_broken_engine(scheme, edit):
-    """Each of these engines still makes a round trip."""
-    with SUBJECTS[scheme].start(edit=edit, self_test=True) as rig:
+@pytest.mark.parametrize("edit", STILL_MAKING_A_ROUND_TRIP.values(), ids=STILL_MAKING_A_ROUND_TRIP)
+def test_the_self_test_at_boot_finds_a_broken_engine(edit):
+    with SUBJECTS[edit[0].partition("/")[0]].start(edit=edit, self_test=True) as rig:
         assert "the self-test failed" in rig.banner
         assert "the self-test failed" in rig.command("keygen")

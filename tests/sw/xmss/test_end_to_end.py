@@ -49,6 +49,7 @@ def test_every_key_and_signature_of_the_reference(name, suffix, connect, key):
                 assert device.sign(key, message, skip_to=case["index"]).signature == signature
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("name", [LAYERED])
 def test_kat_gives_the_published_digests_and_the_self_test_passes(name, litepqc):
     assert litepqc(f"kat --params {name}")["shake128"] == kat.PUBLISHED[name].split()

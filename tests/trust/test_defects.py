@@ -1,0 +1,32 @@
+"""Every defect still applies to the source, even one that only a slow test builds."""
+
+import pytest
+
+from litepqc.soc.toolchain.cache import package_folder
+from tests.soc.schemes import test_promises as in_the_soc
+from tests.trust import defects
+from tests.trust.frodo import designs as frodo
+from tests.trust.xmss import designs as xmss
+
+CORES, FIRMWARE = package_folder("litepqc.cores"), package_folder("litepqc.sw") / "firmware"
+TABLES = {
+    "mceliece": (CORES, defects.ENGINE),
+    "frodo": (CORES, frodo.DEFECTS),
+    "xmss": (CORES, xmss.DEFECTS),
+    "self-test": (CORES, in_the_soc.STILL_MAKING_A_ROUND_TRIP),
+    "bus": (CORES, {"a leak": in_the_soc.LEAK}),
+    "firmware": (FIRMWARE, defects.FIRMWARE),
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_each_edit_changes_its_file(table):
+    folder, edits = TABLES[table]
+    for name, old, new in edits.values():
+        assert defects.with_edit(folder / name, old, new) != (folder / name).read_text()
+
+
+def test_a_stale_edit_cannot_pass_for_a_defect_that_was_caught():
+    with pytest.raises(defects.StaleEditError) as raised:
+        defects.in_edited_firmware(("main.c", "no such text", ""))
+    assert not isinstance(raised.value, AssertionError)
