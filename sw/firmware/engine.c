@@ -1,7 +1,6 @@
 #include "engine.h"
 
 #include "platform/sdram.h"
-#include "public_keys.h"
 
 #define HARVEST_BYTES 512
 

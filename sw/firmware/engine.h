@@ -1,17 +1,9 @@
-/* The engine of the `scheme` that is in use, and its buffers. The console and the link share it. */
+/* The engine of the `scheme` that is in use. The console and the link share it. */
 #pragma once
 
+#include "key_state.h"
 #include "platform/fault.h"
 #include "platform/serial.h"
-#include "schemes/schemes.h"
-
-/* INPUT and OUTPUT may hold secrets; PUBLIC_KEY never does. */
-#define PUBLIC_KEY (scheme->public_key)
-#define INPUT (scheme->input)
-#define OUTPUT (scheme->output)
-#define PUBLIC_KEY_BYTES (scheme->rows * scheme->row_stride)
-#define PUBLIC_KEY_ROWS \
-    ((struct rows){PUBLIC_KEY, scheme->rows, scheme->row_bytes, scheme->row_stride})
 
 static inline void wipe(volatile uint32_t *buffer, uint32_t length)
 {
@@ -23,31 +15,6 @@ struct outcome {
     uint32_t attempts;
     uint32_t cycles;
 };
-
-/* The secret key in each engine. A wipe clears all of this. */
-extern struct key {
-    enum {
-        NO_KEY,
-        SESSION_KEY, /* A host's, for one operation. */
-        CONSOLE_KEY, /* It stays until it is wiped or, if it `has_copy`, replaced. */
-        KEPT_KEY,    /* It stays until it is wiped. */
-    } kind;
-    uint8_t form;        /* The one that it was made in. */
-    bool has_copy;       /* It was exported, imported or made from a given seed. */
-    bool unchecked;      /* It was loaded as it came, and may not follow from its seed. */
-    bool has_public_key; /* PUBLIC_KEY holds its other half. */
-    bool published;      /* Someone has that half too. */
-} keys[SCHEME_COUNT];
-
-#define KEY (keys[scheme_index])
-
-static inline bool key_stays(void) { return KEY.kind >= CONSOLE_KEY; }
-
-/* Whether only a wipe may end it. A signer's index has no copy, so its key never gives way. */
-static inline bool key_holds_its_place(void)
-{
-    return KEY.kind == KEPT_KEY || (key_stays() && (scheme->signs || !KEY.has_copy));
-}
 
 /* Called again and again while a command runs. If it `may_abort` that, it returns whether to. */
 typedef bool attendant(bool may_abort);

@@ -3,7 +3,7 @@
 
 #include "console/form.h"
 #include "console/text.h"
-#include "public_keys.h"
+#include "engine.h"
 #include "schemes/selftest.h"
 
 enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };

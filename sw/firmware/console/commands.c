@@ -8,7 +8,7 @@
 #include "console/steps.h"
 #include "console/text.h"
 #include "console/words.h"
-#include "public_keys.h"
+#include "engine.h"
 #include "schemes/selftest.h"
 
 #define UNUSED __attribute__((unused))

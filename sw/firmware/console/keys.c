@@ -7,7 +7,7 @@
 #include "console/text.h"
 #include "console/words.h"
 #include "driver/buffers.h"
-#include "public_keys.h"
+#include "engine.h"
 
 #define SECRET_KEY_ROWS(buffer) ((struct rows){buffer, 1, scheme->secret_key_bytes, 0})
 

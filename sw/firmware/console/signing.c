@@ -5,7 +5,7 @@
 #include "console/steps.h"
 #include "console/text.h"
 #include "console/words.h"
-#include "public_keys.h"
+#include "engine.h"
 
 #ifdef XMSS_NAME
 
