@@ -34,7 +34,7 @@ class Board(AbstractContextManager):
 
     def key_state(self, params):
         self._step()
-        return KeyState(kept=self.key is not None, locked=False)
+        return KeyState(kept=self.key is not None, locked=False, has_copy=True)
 
     def zeroize(self, params):
         self._step()
