@@ -9,7 +9,7 @@ from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.profiles import find_profile
-from litepqc.sw.host.schemes import find_set
+from litepqc.sw.host.schemes import find_set, soundness
 
 
 @pytest.fixture(scope="session")
@@ -51,3 +51,10 @@ def command_line(tmp_path, monkeypatch, capfd):
 
     monkeypatch.chdir(tmp_path)
     return run
+
+
+@pytest.fixture
+def made_up_keys(monkeypatch):
+    """Any bytes pass for a key. schemes/test_soundness.py has the checks that this leaves out."""
+    for check in ("check_public_key", "check_secret_key"):
+        monkeypatch.setattr(soundness, check, lambda key, params: 0.025)

@@ -7,7 +7,7 @@ import pytest
 from litepqc.cores.frodo.interface import Operation
 from litepqc.sw.host import Device, DeviceError, connection
 from litepqc.sw.host.schemes import find_set
-from litepqc.sw.host.session import RESULT
+from litepqc.sw.host.session import FORM_FLAGS, RESULT
 
 FRODO, MCELIECE = "FrodoKEM-976-AES", "mceliece348864"
 
@@ -26,7 +26,8 @@ def connect(monkeypatch, engines):
 
     def run(command, *_):
         link.commands.append((link.target, command))
-        return RESULT.pack(link.statuses.get(link.target, 0), 1, 1, 0)
+        kept_form = link.commands[0][1] & FORM_FLAGS
+        return RESULT.pack(link.statuses.get(link.target, 0), 1, 1, kept_form)
 
     link = Mock(open=describe, run=run, read=lambda _, size: bytes(size), commands=[], statuses={})
     monkeypatch.setattr(connection, "Line", Mock())

@@ -36,6 +36,8 @@ FILES = {
     "hex": b"5a" * 256,
 }
 
+pytestmark = pytest.mark.usefixtures("made_up_keys")
+
 
 @pytest.fixture(autouse=True)
 def _folder(tmp_path, monkeypatch):
@@ -63,11 +65,11 @@ def device(monkeypatch):
             calls.append(("keygen", params, seed))
             return KeyPair(b"public", b"secret", 300_000, 3)
 
-        def encap(self, public_key, params, random):
+        def encap(self, public_key, params, random, unchecked):
             calls.append(("encap", params, random))
             return Encapsulation(b"cipher", b"shared", 5000, 1)
 
-        def decap(self, secret_key, ciphertext, params):
+        def decap(self, secret_key, ciphertext, params, unchecked):
             calls.append(("decap", params))
             return Decapsulation(b"shared", 4000, 90_000)
 
@@ -126,6 +128,7 @@ def test_decap_tells_a_pc_form_by_its_ciphertext(litepqc):
         "params": "mceliece460896pc",
         "cycles": 4000,
         "load_cycles": 90000,
+        "check_seconds": 0.025,
     }
     assert Path("new.ss").read_bytes() == b"shared"
     assert is_private("new.ss")

@@ -16,6 +16,8 @@ KEYGEN = f"keygen --params {NAME} --pk pk --sk sk"
 ENCAP = "encap --pk pk --ct ct --ss sent"
 DECAP = "decap --sk sk --ct ct --ss got"
 
+pytestmark = pytest.mark.usefixtures("made_up_keys")
+
 
 @pytest.fixture(autouse=True)
 def device(tmp_path, monkeypatch):
@@ -43,8 +45,8 @@ def test_keys_are_read_as_they_were_written(litepqc, device, form, name):
     litepqc(f"{KEYGEN} --format {form}")
     litepqc(f"{ENCAP} --format hex")
     litepqc(f"{DECAP} --format hex")
-    device.encap.assert_called_once_with(PK, name, None)
-    device.decap.assert_called_once_with(SK, CT, name)
+    device.encap.assert_called_once_with(PK, name, None, unchecked=True)
+    device.decap.assert_called_once_with(SK, CT, name, unchecked=True)
     assert Path("sk").read_text().startswith({"hex": SK.hex(), "pem": "-----BEGIN PRIVATE"}[form])
     assert Path("sk").stat().st_mode & 0o777 == 0o600
     assert Path("ct").read_text() == f"{CT.hex()}\n"
@@ -57,13 +59,13 @@ def test_seeds_and_random_input_may_be_text(litepqc, device):
     litepqc(f"{KEYGEN} --seed seed")
     litepqc(f"{ENCAP} --random random")
     device.keygen.assert_called_once_with(NAME, SEED)
-    device.encap.assert_called_once_with(PK, "mceliece348864", RANDOM)
+    device.encap.assert_called_once_with(PK, "mceliece348864", RANDOM, unchecked=True)
 
 
 def test_one_log_gives_the_key_and_the_ciphertext(litepqc, device):
     Path("log").write_text(f"{export(SK)}litepqc> encap\nct: {CT.hex()}\n", newline="\r\n")
     litepqc("decap --sk log --ct log --ss got")
-    device.decap.assert_called_once_with(SK, CT, NAME)
+    device.decap.assert_called_once_with(SK, CT, NAME, unchecked=True)
 
 
 def test_params_may_choose_another_form_of_an_export_but_not_another_code(litepqc, device):
@@ -73,7 +75,7 @@ def test_params_may_choose_another_form_of_an_export_but_not_another_code(litepq
     assert "To decapsulate either, name the set mceliece460896pcf" in litepqc(DECAP, 1)
     assert "a key for mceliece460896f, but --params is" in litepqc(f"{DECAP} --params {NAME}", 1)
     litepqc(f"{DECAP} --params mceliece460896pcf")
-    device.decap.assert_called_once_with(key, ciphertext, "mceliece460896pcf")
+    device.decap.assert_called_once_with(key, ciphertext, "mceliece460896pcf", unchecked=True)
 
 
 def test_mistakes_with_pem_are_found_before_any_hardware_starts(litepqc, device):
@@ -100,10 +102,10 @@ def test_the_ciphertext_tells_the_smallest_pc_set_even_from_base64_of_its_size(l
     Path("sk").write_bytes(SK)
     Path("ct").write_bytes(CT + SEED)
     litepqc(DECAP)
-    device.decap.assert_called_with(SK, CT + SEED, "mceliece348864pc")
+    device.decap.assert_called_with(SK, CT + SEED, "mceliece348864pc", unchecked=True)
     Path("ct").write_bytes(base64.b64encode(CT))
     litepqc(f"{DECAP} --force")
-    device.decap.assert_called_with(SK, CT, "mceliece348864")
+    device.decap.assert_called_with(SK, CT, "mceliece348864", unchecked=True)
 
 
 def test_a_seed_of_nists_generator_is_explained(litepqc):

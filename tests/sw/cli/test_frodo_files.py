@@ -26,6 +26,8 @@ ENCAP, DECAP = "encap --ct new.ct --ss new.ss --pk", "decap --ct ct --ss got --s
 CT_LOG = armoured(f"{NAME} CIPHERTEXT", CT)
 ISO, BOTAN, OLDER = "1.0.18033.2.2.7", "1.3.6.1.4.1.25258.1", "1.3.6.1.4.1.22554.5.2"
 
+pytestmark = pytest.mark.usefixtures("made_up_keys")
+
 
 @pytest.fixture(autouse=True)
 def device(tmp_path, monkeypatch):
@@ -84,8 +86,8 @@ def test_a_key_that_names_its_set_needs_no_params(litepqc, device, form):
     litepqc(f"{ENCAP} new.pk --random random")
     litepqc(f"{DECAP} new.sk")
     device.keygen.assert_called_once_with(NAME, SEED)
-    device.encap.assert_called_once_with(PK, NAME, RANDOM)
-    device.decap.assert_called_once_with(SK, CT, NAME)
+    device.encap.assert_called_once_with(PK, NAME, RANDOM, unchecked=True)
+    device.decap.assert_called_once_with(SK, CT, NAME, unchecked=True)
 
 
 def test_a_consoles_log_gives_the_keys_and_the_ciphertext(litepqc, device):
@@ -93,8 +95,8 @@ def test_a_consoles_log_gives_the_keys_and_the_ciphertext(litepqc, device):
     Path("log").write_text(log, newline="\r\n")
     litepqc(f"{ENCAP} log --params e{NAME}")
     litepqc("decap --sk log --ct log --ss got")
-    device.encap.assert_called_once_with(PK, f"e{NAME}", None)
-    device.decap.assert_called_once_with(SK, CT, NAME)
+    device.encap.assert_called_once_with(PK, f"e{NAME}", None, unchecked=True)
+    device.decap.assert_called_once_with(SK, CT, NAME, unchecked=True)
 
 
 def test_a_key_goes_through_every_form_and_back(litepqc):
