@@ -29,6 +29,7 @@ from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.session import KeyState
 from litepqc.sw.host.wire.bridge import Bridge
 from tests.sw.lines import PATIENCE
 
@@ -147,6 +148,16 @@ def test_the_kem_gives_the_models_answers_and_leaves_nothing(device, server):
     )
 
 
+def test_a_kept_pc_key_takes_a_plain_ciphertext_only_by_name(device, server):
+    public_key = device.keygen_kept("m=6,t=4,n=56pc").public_key
+    sent = device.encap(public_key, TOY)
+    device.close()
+    with Device.remote(*server, timeout=PATIENCE) as again:
+        with pytest.raises(InputError, match="made for m=6,t=4,n=56pc"):
+            again.decap_kept(sent.ciphertext)
+        assert again.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
+
+
 def test_a_kept_key_outlasts_the_connection_and_is_not_overwritten(device, server):
     public_key = device.keygen_kept(TOY).public_key
     device.lock()
@@ -154,7 +165,7 @@ def test_a_kept_key_outlasts_the_connection_and_is_not_overwritten(device, serve
     with pytest.raises(DeviceError, match="has been closed"):
         device.key_state()
     with Device.remote(*server, timeout=PATIENCE) as again:
-        assert vars(again.key_state()) == {"kept": True, "locked": True}
+        assert again.key_state() == KeyState(kept=True, locked=True)
         with pytest.raises(DeviceError, match="would overwrite"):
             again.keygen(TOY)
         with pytest.raises(DeviceError, match="self-test is the firmware's"):

@@ -67,7 +67,7 @@ def test_a_line_may_be_written_in_many_ways(terminal):
         f"key\x1b[D\x1bOB\x1b[200~gen {digits}\x1b[201~\r",
         f"keygen {digits}" + 2000 * "0" + 2000 * "\b" + "\r",
     ]:
-        terminal.command("keygen")
+        terminal.command("zeroize")
         assert "error" not in terminal.type(keys)
         assert exported(terminal.command("export  SK ")) == expected, keys
 

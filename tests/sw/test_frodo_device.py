@@ -171,7 +171,8 @@ def test_replacing_a_kept_key_leaves_that_of_the_other_engine(litepqc, port):
         device.keygen_kept(MCELIECE)
     Path("seed").write_bytes(SEED)
     Path("ct").write_bytes(SENT.ciphertext)
-    litepqc(f"keygen --params {NAME} --pk pk --profile small")
+    Path("first").write_bytes(bytes(len(SEED)))
+    litepqc(f"keygen --params {NAME} --pk pk --seed first --profile small")
     assert "use --force" in litepqc(f"keygen --params {NAME} --pk other", 1).err
     litepqc(f"keygen --params {NAME} --pk pk --seed seed --force")
     litepqc(f"decap --params {NAME} --ct ct --ss ss")

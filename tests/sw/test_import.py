@@ -56,7 +56,6 @@ def test_a_peers_key_serves_without_a_secret_key(terminal, form):
     pair = kem.keygen(params, bytes(32))
     text = as_export(pair.public_key, f"{params.name} PUBLIC")
     assert paste(terminal, "pk", text) == f"imported: {params.name}\n{fingerprint(pair.public_key)}"
-    assert terminal.command("export pk") == text
     sent = terminal.fields("encap")
     assert kem.decap(params, pair.secret_key, bytes.fromhex(sent["ct"])).hex() == sent["ss"]
     assert terminal.fields("info")["key"] == "none"
@@ -66,7 +65,7 @@ def test_a_peers_key_serves_without_a_secret_key(terminal, form):
 def test_a_peers_key_leaves_the_secret_key(terminal):
     terminal.command(f"keygen {bytes(32).hex()}")
     paste(terminal, "pk", EXPORTS["pk"])
-    assert keys(terminal) == (PEER.public_key, OWN.secret_key)
+    assert keys(terminal) == OWN[:2]
 
 
 @pytest.mark.parametrize("order", [("pk", "sk"), ("sk", "pk")])
@@ -79,9 +78,9 @@ def test_a_saved_pair_comes_back(terminal, order):
 
 
 def test_a_public_key_goes_with_the_secret_key_that_made_it(terminal):
-    terminal.command("keygen")
+    terminal.command(f"keygen {bytes(32).hex()}")
     paste(terminal, "sk", EXPORTS["sk"])
-    assert "no longer on the device" in terminal.command("export pk")
+    assert keys(terminal) == PEER[:2]
 
 
 COPIES = {
@@ -98,7 +97,7 @@ COPIES = {
 @pytest.mark.parametrize("copy", COPIES)
 def test_an_export_may_be_copied_in_many_ways(terminal, which, copy):
     assert paste(terminal, which, COPIES[copy](EXPORTS[which])).startswith("imported")
-    assert terminal.command(f"export {which}") == EXPORTS[which]
+    assert terminal.command("fingerprint") == fingerprint(PEER.public_key)
 
 
 def without_line(index):

@@ -17,7 +17,8 @@ def test_keygen_and_export_give_a_working_public_key():
         with litex_term(simulator.port) as terminal:
             assert "Type help" in terminal.read_until(PROMPT)
             command = terminal.command
-            assert re.fullmatch(r"keygen\ncycles: \d+\nattempts: \d+\n" + PROMPT, command("keygen"))
+            made = r"keygen\ncycles: \d+\nattempts: \d+\nnote: .*\n" + PROMPT
+            assert re.fullmatch(made, command("keygen"))
             ciphertext, shared_secret = reference.encaps(exported(command("export pk")))
             assert f"ss: {shared_secret.hex()}\n" in command(f"decap {ciphertext.hex()}")
             assert reference.decaps(exported(command("export sk")), ciphertext) == shared_secret

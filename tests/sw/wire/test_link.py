@@ -247,7 +247,7 @@ def test_the_console_needs_no_enter_after_a_host_that_closed(port):
 
 def test_a_host_can_interrupt_an_export(port):
     with Terminal(port) as terminal:
-        terminal.attach().command("keygen")
+        terminal.attach().command(f"keygen {bytes(32).hex()}")
         terminal.port.write(b"export pk\r")
         terminal.read_until("BEGIN")
     with session(port) as link:
@@ -256,7 +256,7 @@ def test_a_host_can_interrupt_an_export(port):
 
 def test_a_person_can_interrupt_an_export(port):
     with Terminal(port) as terminal:
-        terminal.attach().command("keygen")
+        terminal.attach().command(f"keygen {bytes(32).hex()}")
         terminal.port.write(b"export pk\r\n")
         terminal.read_until("BEGIN")
         assert terminal.type("\r\x03").endswith("\nerror: the export was interrupted\n")
