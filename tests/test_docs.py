@@ -11,7 +11,7 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import blocks as models
 from litepqc.soc.schemes.mceliece.catalogue import blocks
-from tests.figures import reference
+from litepqc.sw.figures import reference
 from tests.trust.__main__ import limit_table
 
 ROOT = Path(__file__).parents[1]

@@ -1,6 +1,10 @@
-"""A target's default engine, simulated on LiteDRAM's model of the target's own DDR3 chip."""
+"""A target's default engine, simulated on LiteDRAM's model of the target's own DDR3 chip.
+
+`python -m tests.reuse.ddr3` rewrites the table of those times.
+"""
 
 import os
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -10,17 +14,13 @@ from litepqc.soc.stock.chips import room
 from litepqc.soc.toolchain import bios
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware
+from litepqc.sw.figures import tables, targets
+from litepqc.sw.figures.results import kept, parser
 from litepqc.sw.host import Device
 from litepqc.sw.host.schemes import find_set
 from litepqc.sw.host.schemes.mceliece import kat
 from tests.reuse.stock import StockSimulator, target_and_memory
 from tests.sw.lines import PROMPT, litex_term
-
-WITH_DDR3 = {
-    "ecpix5": ("lambdaconcept_ecpix5", "mceliece348864f", 75e6),
-    "orangecrab": ("gsd_orangecrab", "mceliece348864f", 56e6),
-    "ecpix5-460896": ("lambdaconcept_ecpix5", "mceliece460896f", 75e6),
-}
 
 
 def exchange(target, name, hz):
@@ -55,3 +55,26 @@ def _first_record(device, params):
     record = kat.record(params, keygen, encap)
     made["decap"] = device.decap(record.sk, record.ct, params)
     return record, made
+
+
+def measure(target, name, hz):
+    """The default profile's name, and its cycles for one attempt at the known answer."""
+    profile, record, made = exchange(target, name, hz)
+    assert (record.digest, made["keygen"].attempts) == (kat.PUBLISHED[name], 1)
+    return {"profile": profile.name} | {key: each.cycles for key, each in made.items()}
+
+
+def main():
+    reuse, rows = parser(__doc__).parse_args().reuse, []
+    for name, (target, params, hz) in targets.WITH_DDR3.items():
+        cycles = kept(f"ddr3-{name}", partial(measure, target, params, hz), reuse)
+        assert cycles["profile"] == targets.build(name, reuse=True)["profile"]
+        times = (1e3 * cycles[operation] / hz for operation in tables.OPERATIONS)
+        rows.append([f"`{target}`", params, f"{hz / 1e6:g}", *times])
+    header = ["Target", "Set", "MHz", "Key generation", "Encapsulation", "Decapsulation"]
+    found = {"ddr3": tables.table(header, rows, labels=2)}
+    targets.PAGE.write_text(tables.fill(targets.PAGE.read_text(), found))
+
+
+if __name__ == "__main__":
+    main()

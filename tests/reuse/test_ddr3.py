@@ -1,7 +1,8 @@
 import pytest
 
+from litepqc.sw.figures.targets import WITH_DDR3
 from litepqc.sw.host.schemes.mceliece import kat
-from tests.reuse.ddr3 import WITH_DDR3, exchange
+from tests.reuse.ddr3 import exchange
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from amaranth.lib.wiring import Out
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.field.gf import Field, Multiplier
 from litepqc.cores.sim import Bench, SimulationError
-from tests.figures.waveform import laid_out, samples
+from litepqc.sw.figures.waveform import laid_out, samples
 
 FIELD = Field.of_degree(6)
 

@@ -19,8 +19,8 @@ from litepqc.sage_ref.mceliece.niederreiter import error_vector
 from litepqc.soc.errors import BuildError
 from litepqc.soc.export.package import export_engine
 from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.sw.figures import encryption
 from litepqc.sw.host.cli import main
-from tests.figures import encryption
 from tests.rigs.engine import EngineRig
 from tests.rigs.rig import differences
 from tests.trust import cases, designs

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from litepqc.soc.schemes.frodo.lab import CORES
+from litepqc.sw.figures.masking import decapsulation
 from litepqc.sw.host.cli import main
-from tests.figures.masking import decapsulation
 
 TOY = "FrodoKEM-32-SHAKE"
 

@@ -1,9 +1,8 @@
-import argparse
 import shutil
 
-from tests import figures
-from tests.figures import artix, bitstreams, encryption, plots, tables, waveform
-from tests.figures.results import KEPT, ROOT, result
+from litepqc.sw import figures
+from litepqc.sw.figures import artix, bitstreams, encryption, plots, tables, waveform
+from litepqc.sw.figures.results import KEPT, ROOT, parser, result
 
 RUNS = {
     "fast": "--params mceliece348864 --area --blocks",
@@ -27,10 +26,8 @@ RUNS = {
 LEAKAGE = "leakage decap --params m=6,t=4,n=56 --traces 10000 --output build/bench/decap --force"
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.figures", description=figures.__doc__)
-    parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
-    reuse = parser.parse_args().reuse
+def main() -> None:
+    reuse = parser(figures.__doc__).parse_args().reuse
     runs = {name: result(name, f"bench {options}", reuse) for name, options in RUNS.items()}
     leakage = result("leakage", LEAKAGE, reuse)
     checks = result("predictions", "calibrate --check", reuse)["checks"]

@@ -1,23 +1,31 @@
 """The engine after yosys's `synth_xilinx`, beside the published designs for an Artix-7."""
 
 import json
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
+from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.cores.mceliece.params import CODES
-from litepqc.cores.mceliece.profiles import FAST
+from litepqc.cores.mceliece.profiles import FAST, Profile
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.fit import choose_profile
 from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import Json
 from litepqc.sw.host.bench.baselines import PUBLISHED
-from tests.figures import tables
 
 CODE = CODES["mceliece348864"]
 SYNTHESIS = f"synth_xilinx -flatten -abc9 -noiopad -noclkbuf -top {MODULE}"
-LUTS = {f"LUT{inputs}": 1 for inputs in range(1, 7)} | {"INV": 1, "SRL16E": 1, "SRLC32E": 1}
-LUTS |= {"RAM32M": 4, "RAM64M": 4, "RAM64X1S": 1, "RAM128X1S": 2, "RAM256X1S": 4}
-LUTS |= {"RAM32X1D": 2, "RAM64X1D": 2, "RAM128X1D": 4}
+LUTS = {
+    **{f"LUT{inputs}": 1 for inputs in range(1, 7)},
+    **dict.fromkeys(["INV", "SRL16E", "SRLC32E", "RAM64X1S"], 1),
+    **dict.fromkeys(["RAM128X1S", "RAM32X1D", "RAM64X1D"], 2),
+    **dict.fromkeys(["RAM32M", "RAM64M", "RAM256X1S", "RAM128X1D"], 4),
+}
 KINDS = (
     LUTS,
     dict.fromkeys(["FDRE", "FDSE", "FDCE", "FDPE"], 1),
@@ -30,10 +38,10 @@ THEIRS = {"high speed": (61_881, 6_390), "lightweight": (45_658, 4_986)}
 """Flip-flops, and kbit of block RAM."""
 
 
-def size(memory):
+def size(memory: MemoryMap) -> list[int]:
     engine = engine_verilog(memory)
 
-    def synthesize(folder):
+    def synthesize(folder: Path) -> None:
         (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
         script = f"read_verilog {engine.name}; {SYNTHESIS}; tee -q -o cells.json stat -json"
         tools.run("yosys", [*ecp5.tool_command("yosys"), "-q", "-p", script], folder)
@@ -44,17 +52,18 @@ def size(memory):
     return [sum(each * cells.get(cell, 0) for cell, each in kind.items()) for kind in KINDS]
 
 
-def table(runs):
-    def row(name, figures, cycles):
+def table(runs: Mapping[str, Json]) -> str:
+    def row(name: str, figures: Sequence[Any], cycles: Iterable[int]) -> list[object]:
         return [name, *figures, *(round(each * figures[0] / 1e6) for each in cycles)]
 
-    def ours(name, run, profile, width):
+    def ours(name: str, run: Json, profile: Profile, width: int | None) -> list[object]:
         each = {name: operation["cycles"] for name, operation in run["operations"].items()}
         cycles = run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
         return row(name, size(memory_map(CODE, profile, width)), cycles)
 
-    def theirs(build):
+    def theirs(build: str) -> list[object]:
         [design] = (each for each in PUBLISHED if each.name == f"Chen et al., {build}")
+        assert design.logic
         return row(design.name, [design.logic[0], *THEIRS[build], ""], design.cycles.values())
 
     i5 = BOARDS["colorlight-i5"]

@@ -2,20 +2,24 @@
 
 import io
 import re
+from collections.abc import Iterable
 from itertools import groupby
+from pathlib import Path
+from typing import Any, cast
 
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from vcd.reader import TokenKind, tokenize
 
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.sage_ref.mceliece import blocks
-from tests.figures.plots import OURS, save
+from litepqc.sw.figures.plots import OURS, save
 
 CHANGES = (TokenKind.CHANGE_SCALAR, TokenKind.CHANGE_VECTOR, TokenKind.CHANGE_STRING)
 
 
-def samples(path):
+def samples(path: Path) -> dict[str, list[Any]]:
     """The values that each variable has at the rising edges of `clk`, by its name in GTKWave."""
     scope, codes, now, settled, edges = [], {}, {}, {}, []
     # pyvcd's reader takes no name that begins with a dollar sign, as some of Amaranth's do.
@@ -31,20 +35,20 @@ def samples(path):
             elif token.kind is TokenKind.CHANGE_TIME:
                 settled = dict(now)
             elif token.kind in CHANGES:
-                code, value = token.data
+                code, value = cast("tuple[str, Any]", token.data)
                 now[code] = int(value) if token.kind is TokenKind.CHANGE_SCALAR else value
                 if code == codes["bench.top.clk"] and now[code]:
                     edges.append(settled)
     return {name: [edge[code] for edge in edges] for name, code in codes.items()}
 
 
-def laid_out(path):
+def laid_out(path: Path) -> list[str]:
     """The variables that the GTKWave file beside a waveform shows."""
     lines = path.with_suffix(".gtkw").read_text().splitlines()
     return [line for line in lines if line.startswith("bench.")]
 
 
-def draw(folder, path):
+def draw(folder: Path, path: Path) -> None:
     vcd = folder / "locator.vcd"
     field = Field.of_degree(6)
     sim.berlekamp_massey(field, blocks.syndrome(field, [2, 1], [5, 9]), lanes=2).run(vcd=vcd)
@@ -66,7 +70,7 @@ def draw(folder, path):
     save(figure, path)
 
 
-def _bus(axes, lane, values):
+def _bus(axes: Axes, lane: int, values: Iterable[int | str]) -> None:
     start = 0
     for value, run in groupby(values):
         end = start + len(list(run))

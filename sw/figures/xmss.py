@@ -1,6 +1,5 @@
 """Measures XMSS, and rewrites the tables of docs/xmss.md."""
 
-import argparse
 import json
 import subprocess
 import sys
@@ -13,15 +12,15 @@ from litepqc.cores.xmss.verifier import Verifier
 from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
 from litepqc.soc.sim.switching import Job, Recorder
 from litepqc.soc.toolchain.cache import silent
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import ROOT, Json, kept, parser, result
 from litepqc.sw.host.bench.xmss import TITLES, WANG
-from tests.figures import tables
-from tests.figures.results import KEPT, ROOT, result
 
 PARAMS = PARAMETER_SETS["XMSS-SHA2_10_256"]
 END = 1 << 8
 
 
-def cycles(reuse):
+def cycles(reuse: bool) -> str:
     rows = []
     for name, profile in PROFILES.items():
         run = result(f"xmss-{name}", f"bench --params {PARAMS.name} --profile {name}", reuse)
@@ -30,7 +29,7 @@ def cycles(reuse):
     return tables.table(["", "Lanes", *TITLES.values()], rows, labels=1)
 
 
-def measure_verifier():
+def measure_verifier() -> Json:
     known = one_leaf(PARAMS)
     inputs = {"signature_i": known.signature[-PARAMS.signature_bytes :], "message": [*SEED, END]}
     job = Job(inputs, {"verdict": 1}, reset=True, record=True)
@@ -47,11 +46,8 @@ def measure_verifier():
     }
 
 
-def verifier(reuse):
-    path = ROOT / KEPT / "xmss-verifier.json"
-    if not (reuse and path.exists()):
-        path.write_text(json.dumps(measure_verifier()))
-    found = json.loads(path.read_text())
+def verifier(reuse: bool) -> str:
+    found = kept("xmss-verifier", measure_verifier, reuse)
     used = (found["utilization"][f"ICESTORM_{kind}"] for kind in ("LC", "RAM"))
     [clock] = found["fmax"].values()
     row = [f"{each['used']:,} of {each['available']:,}" for each in used]
@@ -60,10 +56,8 @@ def verifier(reuse):
     return tables.table(header, [row], labels=0)
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.figures.xmss", description=__doc__)
-    parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
-    reuse, page = parser.parse_args().reuse, ROOT / "docs" / "xmss.md"
+def main() -> None:
+    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs" / "xmss.md"
     found = {table.__name__: table(reuse) for table in (cycles, verifier)}
     page.write_text(tables.fill(page.read_text(), found))
 

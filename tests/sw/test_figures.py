@@ -1,6 +1,6 @@
 import pytest
 
-from tests.figures import tables
+from litepqc.sw.figures import tables
 
 PAGE = "Before.\n\n<!-- table: a -->\n| old |\n| --- |\n\nAfter.\n\n| other |\n"
 

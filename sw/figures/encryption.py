@@ -1,22 +1,22 @@
 """Times bare encryption, with a row of the public key in each word of the port."""
 
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.sage_ref.mceliece import niederreiter
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import ROOT, Json
 from litepqc.sw.host import Device
 from litepqc.sw.host.bench.baselines import published_for
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
-from tests.figures import tables
 
-PROFILE = Path(__file__).parents[2] / "profiles" / "row.toml"
+PROFILE = ROOT / "profiles" / "row.toml"
 SETS = ("m=11,t=50,n=2048", "m=12,t=66,n=3307", "mceliece6960119")
 
 
-def measure(name):
+def measure(name: str) -> Json:
     """Our cycles and Wang's. Our port is the narrowest that holds a row.
 
     The key is a random matrix, since an engine without key generation cannot make one.
@@ -41,7 +41,7 @@ def measure(name):
     }
 
 
-def table():
+def table() -> str:
     rows = [measure(name) for name in SETS]
     return tables.table(list(rows[0]), (row.values() for row in rows), labels=1)
 

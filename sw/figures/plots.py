@@ -1,18 +1,24 @@
 """SVG plots, from the JSON of `litepqc bench`."""
 
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
 import matplotlib
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.sw.figures.results import Json
+from litepqc.sw.figures.tables import profile_name, total
 from litepqc.sw.host.bench.baselines import PUBLISHED
-from tests.figures.tables import profile_name, total
 
 LUT4_PER_CELL = 2  # Roughly, for both a LUT6 and an ALM.
 OURS, THEIRS = "#0072b2", "#d55e00"
 
 
-def cycles_against_area(runs, path):
+def cycles_against_area(runs: Iterable[Json], path: Path) -> None:
     """A panel for each code with a published area: whole keys or attempts, as they were given."""
     runs = [run for run in runs if run["area"]]
     designs = [design for design in PUBLISHED if design.logic]
@@ -26,7 +32,7 @@ def cycles_against_area(runs, path):
                 cycles = run["keys"]["mean" if whole_keys else "attempt"]
                 _point(axes, total(run, "luts"), cycles, label, OURS, "o")
         for design in designs:
-            if design.code == code:
+            if design.code == code and design.logic:
                 cells, kind = design.logic
                 label = f"{design.name}\n({cells:,} {kind})"
                 _point(axes, cells * LUT4_PER_CELL, design.cycles["keygen"], label, THEIRS, "s")
@@ -41,13 +47,13 @@ def cycles_against_area(runs, path):
     save(figure, path)
 
 
-def _point(axes, luts, cycles, label, colour, marker):
+def _point(axes: Axes, luts: int, cycles: int, label: str, colour: str, marker: str) -> None:
     axes.plot(luts, cycles, marker, color=colour)
-    offset = {"xytext": (7, 0), "textcoords": "offset points"}
+    offset: dict[str, Any] = {"xytext": (7, 0), "textcoords": "offset points"}
     axes.annotate(label, (luts, cycles), **offset, va="center", color=colour, fontsize=9)
 
 
-def timeline(run, path):
+def timeline(run: Json, path: Path) -> None:
     """A lane for each stage, filled as high as the stage is busy."""
     lanes, cycles = run["timeline"], run["keys"]["attempt"]
     figure = Figure(figsize=(10, 3.8), layout="constrained")
@@ -63,7 +69,7 @@ def timeline(run, path):
     save(figure, path)
 
 
-def save(figure, path):
+def save(figure: Figure, path: Path) -> None:
     """The same figures give the same bytes."""
     with matplotlib.rc_context({"svg.hashsalt": "litepqc", "svg.fonttype": "none"}):
         figure.savefig(path, metadata={"Date": None, "Creator": None})

@@ -1,6 +1,6 @@
 """Where a masked decapsulation of FrodoKEM leaks, and where it does if its masks are all zero."""
 
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -11,24 +11,25 @@ from litepqc.cores.frodo.decapsulation import Decapsulation
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import BALANCED
 from litepqc.soc.schemes.frodo.experiments import experiment
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import Json
 from litepqc.sw.host.lab import traces, welch
 from litepqc.sw.host.progress import Progress
-from tests.figures import tables
 
 TRACES = 20_000
 
 
-def _with_zero_masks():
-    masks = Decapsulation._masks
+def _with_zero_masks() -> AbstractContextManager[object]:
+    masks = Decapsulation._masks  # pyright: ignore[reportPrivateUsage]
 
-    def zeros(self):
+    def zeros(self: Decapsulation) -> object:
         words = masks(self)
         return join(self.machine.m, [words], Const(0, len(words.payload)))
 
     return patch.object(Decapsulation, "_masks", zeros)
 
 
-def decapsulation(*, zero_masks, count=TRACES):
+def decapsulation(*, zero_masks: bool, count: int = TRACES) -> Json:
     """For each stage, its cycles, those that leak, and the highest |t|."""
     params, profile = TOY_SETS["FrodoKEM-32-SHAKE"], replace(BALANCED, masked=True)
     with Progress() as progress, _with_zero_masks() if zero_masks else nullcontext():
@@ -37,7 +38,7 @@ def decapsulation(*, zero_masks, count=TRACES):
     return {stage: found.summary(cycles) for stage, cycles in recorded.stages.items()}
 
 
-def table(masked, unmasked):
+def table(masked: Json, unmasked: Json) -> str:
     header = ["Stage", "Cycles", "Those that leak", r"Highest \|t\|"]
     header += ["With zero masks: those that leak", r"Highest \|t\|"]
     rows = [

@@ -1,9 +1,10 @@
-"""Generates the core reference: `python -m tests.figures.reference > docs/reference.md`."""
+"""Prints the core reference, which is generated from the docstrings."""
 
 import gc
 import inspect
 import re
 import warnings
+from collections.abc import Mapping
 from importlib import import_module
 from typing import get_type_hints
 
@@ -11,10 +12,10 @@ from amaranth import Signal
 from amaranth.hdl import UnusedElaboratable
 
 from litepqc.cores.mceliece.codes import find_set
+from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.soc.schemes.mceliece.catalogue import blocks
-from tests import toys
 
-TOY, PROFILE = find_set("m=6,t=4,n=56"), toys.PROFILES["wide"]
+TOY, PROFILE = find_set("m=6,t=4,n=56"), SMALL
 CORES = {
     "Whole operations": "engine.Engine encapsulator.Encapsulator",
     "Niederreiter": "niederreiter.key_generator.KeyGenerator niederreiter.private_key.PrivateKey "
@@ -32,7 +33,7 @@ CORES = {
 INTRODUCTION = """\
 # Core reference
 
-<!-- Generated from the docstrings by: python -m tests.figures.reference > docs/reference.md -->
+<!-- From the docstrings, by: python -m litepqc.sw.figures.reference > docs/reference.md -->
 
 These are the main components. Their paths begin at `litepqc.cores.mceliece`, but those in `hashes`
 and `common` at `litepqc.cores`. For the ones that [`litepqc verilog`](verilog.md) exports, it lists
@@ -45,13 +46,13 @@ which is described in its class's module.
 """
 
 
-def entry(path, exported):
+def entry(path: str, exported: Mapping[str, type]) -> str:
     module, _, name = path.rpartition(".")
     package = "cores" if module.startswith(("hashes", "common")) else "cores.mceliece"
     core = getattr(import_module(f"litepqc.{package}.{module}"), name)
     parameters = list(inspect.signature(core.__init__).parameters.values())[1:]
     signature = re.sub(r"litepqc[\w.]*\.", "", str(inspect.Signature(parameters)))
-    about, _, ports = inspect.getdoc(core).partition("\nPorts:\n")
+    about, _, ports = (inspect.getdoc(core) or "").partition("\nPorts:\n")
     rows = re.findall(r"^    (\S[^:]*): (.*(?:\n        .*)*)", ports, re.MULTILINE)
     table = "".join(f"| `{port}` | {_kind(core, port)} | {_cell(text)} |\n" for port, text in rows)
     names = ", ".join(f"`--core {name}`" for name, kind in exported.items() if kind is core)
@@ -61,7 +62,7 @@ def entry(path, exported):
     return f"{heading}\n{about}\n| Port | Kind | Carries |\n| --- | --- | --- |\n{table}"
 
 
-def _kind(core, port):
+def _kind(core: type, port: str) -> str:
     kind = get_type_hints(core)[port.partition(",")[0]]
     if kind.__module__.startswith("litepqc"):
         module = kind.__module__.removeprefix("litepqc.cores.").removeprefix("mceliece.")
@@ -69,11 +70,11 @@ def _kind(core, port):
     return "signal" if kind is Signal else "stream"
 
 
-def _cell(text):
+def _cell(text: str) -> str:
     return " ".join(text.split()).replace("|", r"\|")
 
 
-def page():
+def page() -> str:
     with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
         exported = {name: type(make().core) for name, make in blocks(TOY, PROFILE).items()}
         gc.collect()

@@ -1,9 +1,8 @@
 """Builds each row of the bitstream table, and records it in soc/fpga/routed.json.
 
-That file gives each simulated board its clock, so run `python -m tests.figures` afterwards.
+That file gives each simulated board its clock, so run `litepqc.sw.figures` afterwards.
 """
 
-import argparse
 import json
 from dataclasses import asdict, replace
 
@@ -12,9 +11,9 @@ from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.room import Wish, choose_builds
 from litepqc.soc.fpga.routed import RoutedBuild, RoutedEngine
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import KEPT, parser, result
 from litepqc.sw.host.schemes import find_set
-from tests.figures import tables
-from tests.figures.results import KEPT, result
 
 ROWS = {
     "ulx3s": ("ulx3s-85f", ["mceliece348864f"], SEED),
@@ -38,7 +37,7 @@ ROWS = {
 }
 
 
-def build(name, reuse):
+def build(name: str, reuse: bool) -> RoutedBuild:
     board, sets, seed = ROWS[name]
     width, folder = BOARDS[board].port_width, KEPT / f"bitstream-{name}"
     first, *beside = (
@@ -67,18 +66,18 @@ def build(name, reuse):
     )
 
 
-def _names(build):
+def _names(build: RoutedBuild) -> list[str]:
     return [engine.params for engine in build.engines]
 
 
-def record(new):
+def record(new: RoutedBuild) -> None:
     rows = {repr((b.board, _names(b), b.seed)): b for b in (*routed.routed_builds(), new)}
     ordered = [asdict(rows[key]) for key in map(repr, ROWS.values()) if key in rows]
     routed.FILE.write_text(json.dumps(ordered, indent=1) + "\n")
     routed.routed_builds.cache_clear()
 
 
-def table():
+def table() -> str:
     header = ["Board", "Set", "Seed", "LUTs", "Flip-flops", "Block RAMs", "DSPs"]
     header += ["Engine meets, MHz", "Its clock, MHz", "Minutes"]
     rows = [
@@ -92,11 +91,10 @@ def table():
     return tables.table(header, rows, labels=2)
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.figures.bitstreams", description=__doc__)
-    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(ROWS)}")
-    parser.add_argument("--reuse", action="store_true", help="skip the builds in build/bench")
-    options = parser.parse_args()
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(ROWS)}")
+    options = arguments.parse_args()
     for name in options.rows or ROWS:
         record(build(name, options.reuse))
 

@@ -1,12 +1,9 @@
 """Measures FrodoKEM, and rewrites the tables of docs/frodokem.md."""
 
-import argparse
-import json
-
 from litepqc.cores.frodo.profiles import PROFILES
+from litepqc.sw.figures import masking, tables
+from litepqc.sw.figures.results import ROOT, Json, kept, parser, result
 from litepqc.sw.host.tables import cell
-from tests.figures import masking, tables
-from tests.figures.results import KEPT, ROOT, result
 
 SIZES = 640, 976, 1344
 ON_BOARDS = (
@@ -20,7 +17,7 @@ ON_BOARDS = (
 )
 
 
-def cycles(reuse):
+def cycles(reuse: bool) -> str:
     rows = []
     for name in (f"FrodoKEM-{n}-{source}" for source in ("SHAKE", "AES") for n in SIZES):
         lines = {f"{name}-{p}": f"bench --params {name} --profile {p}" for p in PROFILES}
@@ -30,24 +27,22 @@ def cycles(reuse):
     return tables.table(["Set", *(f"`{name}`" for name in PROFILES)], rows, labels=1)
 
 
-def times(reuse):
+def times(reuse: bool) -> str:
     lines = {
         f"{name}-{board}": f"bench --params {name} --board {board}" for board, name in ON_BOARDS
     }
     return tables.times(result(*each, reuse) for each in lines.items())
 
 
-def leakage(reuse):
-    path = ROOT / KEPT / "masking.json"
-    if not (reuse and path.exists()):
-        path.write_text(json.dumps([masking.decapsulation(zero_masks=z) for z in (False, True)]))
-    return masking.table(*json.loads(path.read_text()))
+def leakage(reuse: bool) -> str:
+    def measure() -> list[Json]:
+        return [masking.decapsulation(zero_masks=zero) for zero in (False, True)]
+
+    return masking.table(*kept("masking", measure, reuse))
 
 
-def main():
-    parser = argparse.ArgumentParser(prog="python -m tests.figures.frodo", description=__doc__)
-    parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
-    reuse, page = parser.parse_args().reuse, ROOT / "docs" / "frodokem.md"
+def main() -> None:
+    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs" / "frodokem.md"
     found = {table.__name__: table(reuse) for table in (cycles, times, leakage)}
     page.write_text(tables.fill(page.read_text(), found))
 

@@ -1,11 +1,13 @@
 """Markdown tables, from the JSON of `litepqc bench` and `litepqc leakage`."""
 
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from operator import sub
 
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.markdown import markdown_table
-from litepqc.sw.host.bench.baselines import PUBLISHED
+from litepqc.sw.figures.results import Json
+from litepqc.sw.host.bench.baselines import PUBLISHED, Design
 from litepqc.sw.host.tables import cell
 
 OPERATIONS = ("keygen", "encap", "decap")
@@ -15,7 +17,7 @@ COMPARED = ("fast", "6960119", "wide", *OWN, "ulx3s-plain", "i5-plain", "ulx3s")
 KINDS = ("luts", "flip_flops", "block_rams")
 
 
-def fill(page, tables):
+def fill(page: str, tables: Mapping[str, str]) -> str:
     """Puts each table under the comment that names it, in place of the one that is there."""
     for name, table in tables.items():
         mark = f"<!-- table: {name} -->\n"
@@ -26,7 +28,7 @@ def fill(page, tables):
     return page
 
 
-def all_tables(runs):
+def all_tables(runs: Mapping[str, Json]) -> dict[str, str]:
     return {
         "cycles": cycles(runs.values()),
         "times": times(run for run in runs.values() if run["board"]),
@@ -36,22 +38,23 @@ def all_tables(runs):
     }
 
 
-def headline(runs):
+def headline(runs: Mapping[str, Json]) -> str:
     """The plain set beside the published design for it, and then the `f` form, which has none."""
 
-    def both(cycles, seconds):
+    def both(cycles: int, seconds: float | None) -> str:
         return f"{cell(cycles)} ({cell(1e3 * seconds)} ms)" if seconds else cell(cycles)
 
-    def ours(title, run):
+    def ours(title: str, run: Json) -> list[str]:
         each = {name: operation["cycles"] for name, operation in run["operations"].items()}
         cycles = run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
         seconds = (run["times"] and run["times"][name]["seconds"] for name in OPERATIONS)
         return [title, run["params"], *map(both, cycles, seconds)]
 
-    def on(board, run):
+    def on(board: str, run: Json) -> str:
         return f"litepqc on a {board} (simulated; {run['clock_hz'] / 1e6:g} MHz)"
 
-    def theirs(design):
+    def theirs(design: Design) -> list[str]:
+        assert design.mhz
         figures = (both(cycles, cycles / design.mhz / 1e6) for cycles in design.cycles.values())
         return [f"{design.name} (published; Artix-7, {design.mhz} MHz)", design.code, *figures]
 
@@ -68,20 +71,20 @@ def headline(runs):
     return table(header, rows, labels=2)
 
 
-def profile_name(run):
+def profile_name(run: Json) -> str:
     """A profile from a file goes by that file's name, less the hash of its settings."""
     return run["profile"] if run["profile"] in PROFILES else run["profile"].rpartition("-")[0]
 
 
-def total(run, kind):
+def total(run: Json, kind: str) -> int:
     return sum(core[kind] for core in run["area"].values())
 
 
-def cycles(runs):
+def cycles(runs: Iterable[Json]) -> str:
     header = ["Set", "Profile", "Board", "Successful attempt", "Failed attempt", "Mean per key"]
     header += ["99th percentile", "Encapsulation", "Key loading", "Decapsulation"]
 
-    def row(run):
+    def row(run: Json) -> list[object]:
         keys = run["keys"]
         rest = (run["operations"][name]["cycles"] for name in ("encap", "load", "decap"))
         failure = max(keys["failures"], default="")
@@ -97,14 +100,14 @@ def cycles(runs):
     return table(header, map(row, runs), labels=3)
 
 
-def times(runs):
+def times(runs: Iterable[Json]) -> str:
     header = ["Set", "Board", "MHz", "Key generation", "Encapsulation"]
     header += ["Key loading and decapsulation", "Decapsulation alone"]
 
-    def both(wait):
+    def both(wait: Json) -> str:
         return f"{cell(1e3 * wait['seconds'])} ({cell(1e3 * wait['seconds_with_link'])})"
 
-    def row(run):
+    def row(run: Json) -> list[object]:
         hz, waits = run["clock_hz"], (both(run["times"][name]) for name in OPERATIONS)
         alone = 1e3 * run["operations"]["decap"]["cycles"] / hz
         return [run["params"], f"`{run['board']}`", f"{hz / 1e6:g}", *waits, alone]
@@ -112,7 +115,7 @@ def times(runs):
     return table(header, map(row, runs), labels=2)
 
 
-def ratios(runs):
+def ratios(runs: Iterable[Json]) -> str:
     header = ["Ours", "Theirs", "In", "Key generation", "Encapsulation", "Decapsulation"]
     rows = [
         [", ".join(filter(None, _setting(run))), other["design"].removesuffix(HERE), unit]
@@ -125,7 +128,7 @@ def ratios(runs):
     return table(header, rows, labels=3)
 
 
-def _worth_showing(run, design):
+def _worth_showing(run: Json, design: str) -> bool:
     """Each of ours meets the designs of its own class and form: `bench` prints every pair."""
     if design.startswith("Chen et al."):
         wanted = "lightweight" if run["board"] == "colorlight-i5" else "high speed"
@@ -135,7 +138,7 @@ def _worth_showing(run, design):
     return design.endswith(("time", *OWN))
 
 
-def area(runs):
+def area(runs: Sequence[Json]) -> str:
     header = [
         "Core",
         *(
@@ -146,7 +149,7 @@ def area(runs):
     cores = dict.fromkeys(core for run in reversed(runs) for core in run["area"])
     cores |= dict.fromkeys(core for run in runs for core in run["area"])
 
-    def size(figures):
+    def size(figures: Json | None) -> str:
         return " / ".join(cell(figures[kind]) for kind in KINDS) if figures else ""
 
     rows = [[core, *(size(run["area"].get(core)) for run in runs)] for core in cores]
@@ -154,14 +157,14 @@ def area(runs):
     return table(header, rows, labels=1)
 
 
-def blocks(run):
+def blocks(run: Json) -> str:
     header = ["Block", "Cycles", "Multipliers", "Wang's cycles", "Wang's multipliers"]
     rows = ([figure or "" for figure in block.values()] for block in run["blocks"])
     return table(header, rows, labels=1)
 
 
-def predictions(checks):
-    def both(predicted, real):
+def predictions(checks: Iterable[Json]) -> str:
+    def both(predicted: int, real: int) -> str:
         return f"{predicted:,} ({predicted / real - 1:+.1%})".replace("-", "−")
 
     header = ["Board", "Set", "Cycles of a key", "Of a decapsulation", "LUTs", "Block RAMs"]
@@ -174,7 +177,7 @@ def predictions(checks):
     return table(header, rows, labels=2)
 
 
-def leakage(run):
+def leakage(run: Json) -> str:
     stages = run["stages"] | {"**All**": run}
     rows = [
         [name.replace("_", " ").capitalize() if name.islower() else name]
@@ -187,9 +190,9 @@ def leakage(run):
     return table(header, rows, labels=1)
 
 
-def _setting(run):
+def _setting(run: Json) -> list[str]:
     return [run["params"], f"`{profile_name(run)}`", f"`{run['board']}`" if run["board"] else ""]
 
 
-def table(header, rows, *, labels):
+def table(header: Sequence[str], rows: Iterable[Iterable[object]], *, labels: int) -> str:
     return markdown_table(header, ([*map(cell, row)] for row in rows), labels)

@@ -1,0 +1,47 @@
+"""Builds some targets of litex-boards, and rewrites their table in docs/targets.md."""
+
+from collections.abc import Iterable
+
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import KEPT, ROOT, Json, parser, result
+
+PAGE = ROOT / "docs" / "targets.md"
+WITH_DDR3 = {
+    "ecpix5": ("lambdaconcept_ecpix5", "mceliece348864f", 75e6),
+    "orangecrab": ("gsd_orangecrab", "mceliece348864f", 56e6),
+    "ecpix5-460896": ("lambdaconcept_ecpix5", "mceliece460896f", 75e6),
+}
+BUILDS = {
+    name: f"--target {target} --params {params} -- --device 85F --sys-clk-freq {hz / 1e6:g}e6"
+    for name, (target, params, hz) in WITH_DDR3.items()
+} | {
+    "ecpix5-frodo": "--target lambdaconcept_ecpix5 --params FrodoKEM-640-SHAKE -- --device 85F",
+    "tang-nano": "--target sipeed_tang_nano_20k --params mceliece348864f --operations encap,decap "
+    "-- --cpu-variant minimal",
+}
+
+
+def build(name: str, reuse: bool) -> Json:
+    return result(f"target-{name}", f"build --output {KEPT}/target-{name} {BUILDS[name]}", reuse)
+
+
+def table(names: Iterable[str], reuse: bool) -> str:
+    rows: list[list[object]] = []
+    for name in names:
+        built = build(name, reuse)
+        figures = built["luts"], built["block_rams"], f"{built['mhz']:.1f}"
+        rows.append([f"`{BUILDS[name]}`", *figures, round(built["seconds"] / 60)])
+    header = ["Options of `build`", "LUTs", "Block RAMs", "Meets, MHz", "Minutes"]
+    return tables.table(header, rows, labels=1)
+
+
+def main() -> None:
+    arguments = parser(__doc__)
+    arguments.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(BUILDS)}")
+    options = arguments.parse_args()
+    found = {"targets": table(options.rows or BUILDS, options.reuse)}
+    PAGE.write_text(tables.fill(PAGE.read_text(), found))
+
+
+if __name__ == "__main__":
+    main()
