@@ -1,4 +1,4 @@
-"""Amaranth components in Migen designs."""
+"""Amaranth components as Verilog that any simulator and synthesis tool takes."""
 
 import re
 from collections.abc import Iterator
@@ -7,10 +7,9 @@ from typing import Any
 
 from amaranth import Const, Value
 from amaranth.back import verilog
-from amaranth.lib import data, wiring
-from migen import ClockSignal, Instance, Signal
+from amaranth.lib import wiring
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain.failures import explain
 from litepqc.soc.toolchain.variable_names import name_signals_as_python_3_11
 
@@ -25,7 +24,7 @@ def flatten(signature: wiring.Signature, interface: object) -> Iterator[tuple[st
 
 
 def to_verilog(component: "wiring.Component[Any]", module: str) -> str:
-    """`component` as a Verilog module with the ports that `Ports` expects, and `clk`."""
+    """`component` as a Verilog module with the ports that `flatten` names, `clk` and `rst`."""
     ports = [(name, value, None) for name, _, value in flatten(component.signature, component)]
     try:
         text = verilog.convert(component, name=module, ports=ports, emit_src=False)
@@ -60,33 +59,3 @@ def _woken(module: str) -> str:
         lambda block: f"always @* begin if ({waker}) begin end{block[1]} end",
         module,
     )
-
-
-class Ports:
-    """A Migen signal for each port of a component with `signature`.
-
-    `ports["i.valid"]` is the port `i__valid`, and `ports["i.payload", "a"]` a field of a struct.
-    The component's reset is `ports["rst"]`.
-    """
-
-    def __init__(self, signature: wiring.Signature) -> None:
-        self.inputs = {"rst": Signal(name="rst")}
-        self.outputs: dict[str, Signal] = {}
-        self._shapes = {}
-        for name, member, value in flatten(signature, signature.create()):
-            side = self.inputs if member.flow == wiring.In else self.outputs
-            side[name] = Signal(len(value), name=name)
-            self._shapes[name] = member.shape
-
-    def __getitem__(self, key: str | tuple[str, str]) -> Any:  # noqa: ANN401 - a signal or a slice
-        if isinstance(key, str):
-            return (self.inputs | self.outputs)[key.replace(".", "__")]
-        port, name = key
-        field = data.Layout.cast(self._shapes[port.replace(".", "__")])[name]
-        return self[port][field.offset : field.offset + field.width]
-
-    def instance(self, module: str, domain: str = "sys") -> Instance:
-        """The Verilog module `module` on these signals and the clock of `domain`."""
-        inputs = {f"i_{name}": signal for name, signal in self.inputs.items()}
-        outputs = {f"o_{name}": signal for name, signal in self.outputs.items()}
-        return Instance(module, name=module, i_clk=ClockSignal(domain), **inputs, **outputs)

@@ -8,9 +8,9 @@ from litex.soc.interconnect.csr import CSRStorage
 from litepqc.cores.engine.contract import ALIGNMENT
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.markdown import bit_range, markdown_table
-from litepqc.soc.schemes import SCHEMES
 from litepqc.soc.schemes.frodo import meanings as frodo
 from litepqc.soc.schemes.mceliece import meanings as mceliece
 from litepqc.soc.schemes.xmss import meanings as xmss

@@ -10,14 +10,15 @@ from litex.soc.integration.soc_core import SoCCore
 from litex.soc.interconnect import wishbone
 from migen import If, Module, Signal
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.build import Build, in_order
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyProfile, AnySet, Operations
+from litepqc.soc.engine import add_engine, engines_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board
 from litepqc.soc.peripherals.noise import SAMPLE_CYCLES, TestedNoise, share_noise
 from litepqc.soc.peripherals.sdram import Sdram
 from litepqc.soc.peripherals.serial_port import SerialPort
 from litepqc.soc.peripherals.status_led import StatusLed
-from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations, in_order
-from litepqc.soc.schemes.peripheral import add_engine, engines_of
 
 ROM_BYTES = 32 * 1024
 """The most that firmware may take. A bitstream keeps only what it does take."""

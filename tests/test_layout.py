@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.soc.schemes.elaboration import SHARED_CORES
+from litepqc.soc.engine_verilog import SHARED_CORES
 from litepqc.sw.host.cli.parser import COMMANDS
 
 ROOT = Path(__file__).parents[1]
@@ -58,7 +58,8 @@ def test_shared_code_imports_no_scheme_even_through_other_files(folder):
 def test_an_engine_is_made_only_of_what_its_cache_key_covers(scheme):
     covered = (*SHARED_CORES, f"litepqc.cores.{scheme}")
     folders = [ROOT.joinpath(*package.split(".")[1:]) for package in covered]
-    paths = [path for top in folders for path in top.rglob("*.py") if path.parent.name != "sim"]
+    paths = [path for top in folders for path in top.rglob("*.py")]
+    paths = [path for path in paths if path.parent.name != "sim" and path.stem != "scheme"]
     assert not [(p, name) for p in paths for name in imports(p) if not name.startswith(covered)]
 
 

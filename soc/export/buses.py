@@ -7,12 +7,12 @@ from litex.soc.interconnect import csr_bus, stream, wishbone
 from migen import ClockDomain, Mux, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 
+from litepqc.cores.scheme import AnyMemory, AnySet
+from litepqc.soc.engine import Accelerator
 from litepqc.soc.export import axi4, migen_verilog
 from litepqc.soc.export.ports import Port
 from litepqc.soc.export.recovery import Recovery
 from litepqc.soc.peripherals.memory import MemoryPort
-from litepqc.soc.schemes.build import AnyMemory, AnySet
-from litepqc.soc.schemes.peripheral import Accelerator
 
 _WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
 _LITE = {"aw": "addr", "w": "data strb", "b": "resp", "ar": "addr", "r": "data resp"}

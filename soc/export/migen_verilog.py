@@ -11,8 +11,8 @@ from migen import Module, Record, Signal
 from migen.fhdl.structure import DUID
 from migen.fhdl.tools import list_signals, list_special_ios, list_targets
 
-from litepqc.soc.bridge import Ports
 from litepqc.soc.export.ports import Port
+from litepqc.soc.migen_ports import Ports
 from litepqc.soc.toolchain.firmware import without_comments
 from litepqc.soc.toolchain.litex_versions import simulation_options
 

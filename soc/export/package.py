@@ -6,24 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 
+from litepqc.cores.build import Build
+from litepqc.cores.errors import BuildError, refusals
+from litepqc.cores.scheme import AnyMemory, AnyProfile, AnySet, Operations
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.bridge import to_verilog
-from litepqc.soc.errors import BuildError
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.export import ports, testbenches
 from litepqc.soc.export.buses import BusEngine
-from litepqc.soc.export.schemes import EXPORTS
+from litepqc.soc.export.exportable import exportable_of
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
 from litepqc.soc.registers import code_tables, register_table
-from litepqc.soc.schemes.build import (
-    AnyMemory,
-    AnyProfile,
-    AnySet,
-    Build,
-    Operations,
-    engine_verilog,
-)
-from litepqc.soc.schemes.elaboration import refusals
-from litepqc.soc.schemes.trial import Trial
 
 _WIDEST_BUS = 512
 _ON_A_BUS = """\
@@ -45,7 +39,7 @@ class Package:
 
 def export_block(name: str, params: AnySet, profile: AnyProfile) -> Package:
     build = Build(params, profile)
-    exportable = EXPORTS[build.scheme.name]
+    exportable = exportable_of(build.scheme)
     known = exportable.blocks(params, build.memory().profile)
     if name not in known:
         raise BuildError(f"there is no core {name!r}; there are {', '.join(['engine', *known])}")
@@ -70,7 +64,7 @@ def export_engine(
 ) -> Package:
     build = Build(params, profile, operations)
     scheme, memory = build.scheme, build.memory()
-    exportable = EXPORTS[scheme.name]
+    exportable = exportable_of(scheme)
     if bus and profile.port_width > _WIDEST_BUS:
         raise BuildError(
             f"a bus takes a port_width of at most {_WIDEST_BUS}, not {profile.port_width}; "
@@ -79,7 +73,7 @@ def export_engine(
     module, verilog = scheme.module, engine_verilog(memory).read_text()
     pins, text = (
         ports.ports_of(scheme.contract(memory).signature),
-        inspect.getdoc(exportable.engine),
+        inspect.getdoc(scheme.engine),
     )
     registers: dict[str, int] = {}
     tables = [code_tables(scheme.name)]

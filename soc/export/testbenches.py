@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from amaranth import Value
 
+from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET, AnyMemory, AnySet
+from litepqc.cores.schemes import scheme_of
+from litepqc.cores.sim.trial import Trial
+from litepqc.soc.export.exportable import exportable_of
 from litepqc.soc.export.ports import Port, instance
-from litepqc.soc.export.schemes import EXPORTS
-from litepqc.soc.peripherals.forms import FORM_OFFSET, SUPPLIED_OFFSET
-from litepqc.soc.schemes.build import AnyMemory, AnySet, scheme_of
-from litepqc.soc.schemes.trial import Trial
 from litepqc.soc.toolchain.cache import package_folder
 
 Files = dict[str, str]
@@ -66,7 +66,7 @@ def for_engine(
     registers: Mapping[str, int],
 ) -> Files:
     scheme, window = scheme_of(params), memory.window
-    script, command = EXPORTS[scheme.name].script(params, memory), scheme.contract(memory).command
+    script, command = exportable_of(scheme).script(params, memory), scheme.contract(memory).command
     steps = "".join(f"    {line}\n" for line in script.lines())
     values = {
         **script.values,

@@ -5,57 +5,41 @@ import re
 from dataclasses import astuple
 from pathlib import Path
 
-from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.scheme import AnyMemory
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import Size
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog
+from litepqc.soc.fpga.fit import fit_of
 from litepqc.soc.toolchain.cache import Announce, cached, silent
 
-CORES = {
-    "hasher": "SHAKE256",
-    "key_generator.sorter": "Sorter",
-    "key_generator.irreducible": "Goppa polynomial",
-    "key_generator.matgen.columns": "Column generator",
-    "key_generator.matgen.systemizer": "GF(2) systemizer",
-    "records": "Records",
-    "key_generator.control_bits": "Control bits",
-    "network": "Beneš network",
-    "scratch": "Shared RAMs",
-    "key": "Private key's tables",
-    "key.fft": "FFT",
-    "sampler": "Fixed-weight sampler",
-    "encryptor": "Encryptor",
-    "decryptor.syndrome": "Syndromes",
-    "decryptor.locator": "Berlekamp-Massey",
-    "decryptor.roots": "Root collector",
-    "": "Sequencers, buffers and memory port",
-}
-"""By their paths in the engine. Each figure leaves out the other cores that lie within that one."""
 
-_DECLARATION = re.compile(rf"^module \\({MODULE}\.\S+)", re.MULTILINE)
+def core_sizes(memory: AnyMemory, progress: Announce = silent) -> dict[str, Size]:
+    """Those of its `Fit`, by their titles. Each leaves out the others that lie within it.
 
-
-def core_sizes(memory: MemoryMap, progress: Announce = silent) -> dict[str, Size]:
-    """Nothing is optimized across the cores' borders, so the sum is a little above a build's."""
+    Nothing is optimized across the cores' borders, so the sum is a little above a build's.
+    """
+    scheme = scheme_of(memory)
+    top, cores = scheme.module, fit_of(scheme).cores
     yosys, engine = ecp5.tool_command("yosys"), engine_verilog(memory, progress)
 
     def keep(declaration: re.Match[str]) -> str:
-        if _path(declaration[1]) in CORES:
+        if _path(declaration[1]) in cores:
             return f"(* keep_hierarchy *)\n{declaration[0]}"
         return declaration[0]
 
     def build(folder: Path) -> None:
         progress("Synthesizing each core")
         verilog = ecp5.without_zeroed_rams(engine.read_text())
-        (folder / engine.name).write_text(_DECLARATION.sub(keep, verilog))
-        sizes = ecp5.synthesize(folder, [engine.name], MODULE)
-        (folder / f"{MODULE}.json").unlink()  # The netlist is large, and of no further use.
+        (folder / engine.name).write_text(re.sub(rf"(?m)^module \\({top}\.\S+)", keep, verilog))
+        sizes = ecp5.synthesize(folder, [engine.name], top)
+        (folder / f"{top}.json").unlink()  # The netlist is large, and of no further use.
         figures = {_path(module): astuple(size) for module, size in sizes.items()}
         (folder / "sizes.json").write_text(json.dumps(figures))
 
-    folder = cached("area", [engine, list(CORES), ecp5.SYNTHESIS, yosys], build)
+    folder = cached("area", [engine, list(cores), ecp5.SYNTHESIS, yosys], build)
     figures = json.loads((folder / "sizes.json").read_text())
-    return {title: Size(*figures[path]) for path, title in CORES.items() if path in figures}
+    return {title: Size(*figures[path]) for path, title in cores.items() if path in figures}
 
 
 def size_alone(verilog: str, top: str) -> Size:

@@ -9,21 +9,16 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.build import Build, in_order
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyProfile, AnySet, Operations
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5, engine_clock, untimed
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.finished import BITSTREAM, add_label
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.build import (
-    AnyProfile,
-    AnySet,
-    Build,
-    Operations,
-    engine_verilog,
-    in_order,
-    scheme_of,
-)
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
 

@@ -14,12 +14,13 @@ from litex.soc.cores.uart import RS232PHY
 from litex_boards.platforms import colorlight_i5, radiona_ulx3s
 from migen import ClockDomain, ClockSignal, Signal
 
+from litepqc.cores.build import Build
+from litepqc.cores.scheme import AnyProfile, AnySet, Operations
 from litepqc.soc.fpga import engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
-from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations
 from litepqc.soc.target import ENGINE_DOMAIN, Target
 from litepqc.soc.toolchain.cache import Announce
 from litepqc.soc.toolchain.firmware import build_firmware, write_headers

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 
 CLOCK_HZ = 50_000_000
 """Of the CPU and the SDRAM's controller."""

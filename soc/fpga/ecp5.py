@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import floorplan, placers
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.toolchain import tools

@@ -7,14 +7,14 @@ from amaranth import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal
 from amaranth.lib import wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyMemory
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.bridge import flatten
-from litepqc.soc.errors import BuildError
-from litepqc.soc.export.schemes import EXPORTS
+from litepqc.soc.engine_verilog import elaborate
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, Size
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.schemes.build import AnyMemory, scheme_of
-from litepqc.soc.schemes.elaboration import elaborate
 from litepqc.soc.toolchain.cache import Announce, silent
 
 _TOP = "wrapper"
@@ -39,7 +39,7 @@ class Wrapper(wiring.Component):
     o: Signal
 
     def __init__(self, memory: AnyMemory) -> None:
-        self._engine = EXPORTS[scheme_of(memory).name].engine(memory)
+        self._engine = scheme_of(memory).engine(memory)
         super().__init__({"clock": In(1), "i": In(1), "o": Out(1)})
 
     def elaborate(self, platform: object) -> Module:

@@ -7,7 +7,7 @@ multiple is one divider, which has no bearing on the placement or on any route.
 import re
 from pathlib import Path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.boards import ENGINE_CLOCKS
 
 INPUT_DIVIDER, OUTPUT_DIVIDER = 2, 10

@@ -6,7 +6,7 @@ The sources beside it may be those of a later build that failed, so they cannot 
 import re
 from pathlib import Path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.boards import Board, find_board
 
 BITSTREAM = "litepqc.bit"

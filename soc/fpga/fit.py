@@ -1,78 +1,76 @@
-"""Which codes fit which boards, known without waiting for synthesis."""
+"""Fits an engine to a board, without waiting for synthesis."""
 
-import json
-from dataclasses import asdict, replace
-from pathlib import Path
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from litepqc.cores.mceliece.interface import KEM, Operation
-from litepqc.cores.mceliece.params import CODES, Code
-from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
-from litepqc.soc.errors import BuildError, NoRoomError
-from litepqc.soc.fpga import routed
-from litepqc.soc.fpga.boards import DOUBT, Board, Size, find_board
-from litepqc.soc.schemes.elaboration import cores_version, refusals
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
-from litepqc.soc.schemes.mceliece.exploration import explore
-from litepqc.soc.schemes.mceliece.prediction import constants
-from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
-from litepqc.soc.toolchain.cache import cached, code_version
+from litepqc.cores.errors import BuildError, NoRoomError
+from litepqc.cores.scheme import AnyProfile, AnyScheme, Operations
+from litepqc.soc.fpga.boards import DOUBT, SOC_SIZE, Board, Size
+from litepqc.soc.parts import find_part
 
 
-def _size(board: Board, code: Code, profile: Profile, operations: tuple[Operation, ...]) -> Size:
-    memory = memory_map(code, profile, board.port_width, operations)
-    return refusals(profile, lambda: predict_size(memory))
+@dataclass(frozen=True)
+class Fit:
+    """It tries the scheme's named profiles. A subclass may search among others too.
 
-
-def profiles_that_fit(
-    board_name: str | Board, code: Code, operations: tuple[Operation, ...] = KEM
-) -> list[Profile]:
-    """The named profiles with which `code` fits the board, fastest first."""
-    board = find_board(board_name) if isinstance(board_name, str) else board_name
-    sizes = {profile: _size(board, code, profile, operations) for profile in PROFILES.values()}
-    return [
-        profile
-        for profile, size in sizes.items()
-        if size.luts <= board.routable_luts and not size.lacks(board)
-    ]
-
-
-def choose_profile(
-    board_name: str | Board,
-    code: Code,
-    profile: Profile | None,
-    operations: tuple[Operation, ...] = KEM,
-) -> Profile:
-    """`profile`, or else the best that fits. Raises `BuildError` if it plainly cannot fit.
-
-    A code that is not in the standard is left to synthesis, so that any can be simulated.
+    Attributes:
+        predict_size: From a memory map, that of a board's whole SoC with this engine alone.
+        dsps: From a memory map, the multipliers that the engine takes.
+        cores: The titles of those whose area is reported, by their paths in the engine.
     """
-    board = find_board(board_name) if isinstance(board_name, str) else board_name
-    if profile is None:
-        try:
-            return _best(board, code, operations)
-        except NoRoomError:
-            if code in CODES.values():
-                raise
-            return SMALL
-    size = _size(board, code, profile, operations)
-    plainly = size.luts > DOUBT * board.luts or size.block_rams > DOUBT * board.block_rams
-    if plainly and code in CODES.values():
-        fitting = profiles_that_fit(board, code, operations)
-        advice = f"Profile {fitting[0].name} fits" if fitting else "No named profile fits"
-        raise BuildError(
-            f"this set does not fit {board.name} with profile {profile.name}: it needs about "
-            f"{size.lacks(board)}. {advice}, and without --profile the best one is chosen."
+
+    scheme: AnyScheme
+    predict_size: Callable[[Any], Size] = lambda _: SOC_SIZE
+    dsps: Callable[[Any], int] = lambda _: 0
+    cores: Mapping[str, str] = field(default_factory=dict[str, str])
+
+    def fitting_profiles(self, board: Board) -> dict[str, list[AnyProfile]]:
+        """For each code of the standard that an engine can do all with, the profiles that fit."""
+        scheme, whole = self.scheme, self.scheme.default_operations
+        return {
+            params.code_name: self.that_fit(board, params, whole)
+            for params in scheme.sets.values()
+            if params == params.plain and scheme.usual_operations(params) == whole
+        }
+
+    def that_fit(self, board: Board, params: Any, operations: Operations) -> list[Any]:  # noqa: ANN401
+        """The named profiles with which `params` fits the board, fastest first."""
+
+        def fits(profile: AnyProfile) -> bool:
+            memory = self.scheme.memory_map(params, profile, board.port_width, operations)
+            size = self.predict_size(memory)
+            return (
+                size.luts <= board.shared_luts
+                and size.block_rams <= board.block_rams
+                and self.dsps(memory) <= board.dsps
+            )
+
+        return list(filter(fits, self.scheme.profiles.values()))
+
+    def choose(self, board: Board, params: Any, profile: Any, operations: Operations) -> Any:  # noqa: ANN401
+        """`profile`, or else the largest that fits. One that plainly cannot is a `BuildError`."""
+        fitting = self.that_fit(board, params, operations)
+        refusal = BuildError if profile else NoRoomError
+        profile = profile or (
+            fitting[0] if fitting else self.scheme.least_profile(board.port_width)
         )
-    return profile
+        memory = self.scheme.memory_map(params, profile, board.port_width, operations)
+        size, dsps = self.predict_size(memory), self.dsps(memory)
+        if dsps > board.dsps:
+            lacking = f"{dsps} multipliers of its {board.dsps}"
+        elif size.luts > DOUBT * board.luts or size.block_rams > DOUBT * board.block_rams:
+            lacking = f"about {size.lacks(board)}"
+        else:
+            return profile
+        advice = f"profile {fitting[0].name} fits" if fitting else "no named profile fits"
+        raise refusal(
+            f"{params.code_name} does not fit {board.name} with profile {profile.name}: "
+            f"it needs {lacking}, and {advice}"
+        )
 
 
-def _best(board: Board, code: Code, operations: tuple[Operation, ...]) -> Profile:
-    def build(folder: Path) -> None:
-        best = explore(board, code, operations=operations).best
-        (folder / "best.json").write_text(json.dumps(asdict(best.profile)))
-
-    versions = cores_version(code), code_version("litepqc.soc")
-    key = [replace(board, baudrate=0), code, operations, constants.FILE, routed.FILE]
-    return Profile(
-        **json.loads((cached("best", [*key, versions], build) / "best.json").read_text())
-    )
+def fit_of(scheme: AnyScheme) -> Fit:
+    """A scheme with no prediction is taken to fit, and synthesis has the last word."""
+    part = find_part(scheme, "fit")
+    return part.FIT if part else Fit(scheme)

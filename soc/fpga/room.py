@@ -4,17 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.build import Build, check_schemes
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyProfile, AnySet, Operations
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import SOC_SIZE, Board
-from litepqc.soc.schemes import SCHEMES
-from litepqc.soc.schemes.build import (
-    AnyProfile,
-    AnySet,
-    Build,
-    Operations,
-    check_schemes,
-    scheme_of,
-)
+from litepqc.soc.fpga.fit import fit_of
 
 _FURTHER_LUTS, _FURTHER_BLOCK_RAMS = 1_500, 2
 """What the SoC itself needs for a second engine: registers, a crossing, SDRAM ports, firmware."""
@@ -36,16 +31,16 @@ class Wish(NamedTuple):
 def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
     """A build for each wish. Raises a `BuildError` if they plainly cannot fit together.
 
-    The last of `SCHEMES` chooses first, in what the others leave at their smallest. McEliece comes
-    last, since its profiles can fill whatever room there is.
+    The scheme with the highest number chooses first, in what the others leave at their smallest.
+    So the first scheme, whose profiles can fill any room, has what remains.
     """
     check_schemes(wish.params for wish in wishes)
     builds = [wish.at_least(board.port_width) for wish in wishes]
-    turns = sorted(range(len(builds)), key=lambda k: -list(SCHEMES).index(builds[k].scheme.name))
+    turns = sorted(range(len(builds)), key=lambda k: -builds[k].scheme.number)
     for k in turns:
         build, others = builds[k], builds[:k] + builds[k + 1 :]
         try:
-            profile = build.scheme.choose_profile(
+            profile = fit_of(build.scheme).choose(
                 _beside(board, others), build.params, wishes[k].profile, build.operations
             )
         except BuildError as error:
@@ -61,14 +56,14 @@ def lacking(board: Board, builds: Sequence[Build]) -> str:
     """In words, what `board` has too little of to route them. It is empty if they should fit."""
     first, *others = builds
     left = _beside(board, others)
-    size = first.scheme.predict_size(first.memory(board.port_width))
+    size = fit_of(first.scheme).predict_size(first.memory(board.port_width))
     return size.lacks(replace(left, luts=left.routable_luts))
 
 
 def _beside(board: Board, others: Sequence[Build]) -> Board:
     """`board`, less what those engines take."""
     for other in others:
-        size = other.scheme.predict_size(other.memory(board.port_width))
+        size = fit_of(other.scheme).predict_size(other.memory(board.port_width))
         luts = size.luts - SOC_SIZE.luts + _FURTHER_LUTS
         block_rams = size.block_rams - SOC_SIZE.block_rams + _FURTHER_BLOCK_RAMS
         board = replace(

@@ -6,11 +6,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from litepqc.cores.mceliece.params import Code
+from litepqc.cores.scheme import AnyMemory
+from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.schemes import SCHEMES
-from litepqc.soc.schemes.build import AnyMemory, scheme_of
 
 FILE = Path(__file__).with_name("routed.json")
 
@@ -21,7 +20,7 @@ class RoutedEngine:
 
     params: str
     sizes: list[int]
-    """As `Scheme.sizes` gives them: for McEliece, m, t and n."""
+    """As `Scheme.sizes` gives them."""
     profile: Any
     """The scheme's own, with the board's `port_width`."""
     scheme: str
@@ -43,7 +42,7 @@ class RoutedBuild:
     clock_hz: int
     minutes: int | None
     """None if it was not timed with the tools that `build` installs."""
-    scheme: str = "mceliece"
+    scheme: str
     beside: tuple[RoutedEngine, ...] = ()
     dsps: int = 0
 
@@ -55,7 +54,7 @@ class RoutedBuild:
 @cache
 def routed_builds() -> list[RoutedBuild]:
     def typed(row: dict[str, Any]) -> dict[str, Any]:
-        profile_type = SCHEMES[row.get("scheme", RoutedBuild.scheme)].profile_type
+        profile_type = SCHEMES[row["scheme"]].profile_type
         return row | {"profile": profile_type(**row["profile"])}
 
     def build(row: dict[str, Any]) -> RoutedBuild:
@@ -65,9 +64,10 @@ def routed_builds() -> list[RoutedBuild]:
     return list(map(build, json.loads(FILE.read_bytes())))
 
 
-def builds_for(board: Board, code: Code) -> list[RoutedBuild]:
-    """Those of this code alone, with the default seed and the SDRAM's rate that `board` has."""
-    wanted = [("mceliece", [code.m, code.t, code.n], board.port_width)]
+def builds_for(board: Board, memory: AnyMemory) -> list[RoutedBuild]:
+    """Those of its code alone, with the default seed and the SDRAM's rate that `board` has."""
+    scheme = scheme_of(memory)
+    wanted = [(scheme.name, scheme.sizes(memory), board.port_width)]
     return [
         build
         for build in (() if board.taken_luts else _builds_on(board))

@@ -7,7 +7,7 @@ from math import isclose
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.delays import REGISTER, slowest_paths
 
 SDF = "delays.sdf"

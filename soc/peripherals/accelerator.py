@@ -9,9 +9,9 @@ from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePul
 from migen import If, ResetSignal, Signal
 
 from litepqc.cores.engine.contract import Contract
-from litepqc.soc.bridge import Ports
+from litepqc.cores.scheme import MOST_FLAGS, SUPPLIED_OFFSET, Flag
+from litepqc.soc.migen_ports import Ports
 from litepqc.soc.peripherals.crossing import ClockMeter, Crossing
-from litepqc.soc.peripherals.forms import MOST_FORM_FLAGS, SUPPLIED_OFFSET, FormFlag
 from litepqc.soc.peripherals.memory import MemoryPort
 
 _LINGER = 255  # Cycles in which the crossing has surely settled, and wiped itself.
@@ -29,7 +29,7 @@ class Accelerator(LiteXModule):
     """
 
     def __init__(
-        self, contract: Contract, forms: Sequence[FormFlag], port: MemoryPort, *, enabled: bool
+        self, contract: Contract, forms: Sequence[Flag], port: MemoryPort, *, enabled: bool
     ) -> None:
         self.engine = self._near = Ports(contract.signature)
         self.domain, self._contract = "sys", contract
@@ -60,7 +60,7 @@ class Accelerator(LiteXModule):
             self._crossing_at_work.eq(left != 0),
         ]
 
-    def _add_registers(self, forms: Sequence[FormFlag], enabled: bool) -> None:
+    def _add_registers(self, forms: Sequence[Flag], enabled: bool) -> None:
         self.public_key = CSRStorage(32, description="Offset of the public key in `buffers`.")
         self.input = CSRStorage(32, description="Offset of the command's input in `buffers`.")
         self.output = CSRStorage(32, description="Offset of the command's output in `buffers`.")
@@ -102,7 +102,7 @@ class Accelerator(LiteXModule):
                     if form.in_strap
                 ),
                 CSRField(
-                    "quick_start", offset=MOST_FORM_FLAGS, description="Skip the self-test at boot."
+                    "quick_start", offset=MOST_FLAGS, description="Skip the self-test at boot."
                 ),
                 CSRField("no_noise", description="No noise source has worked since reset."),
             ],

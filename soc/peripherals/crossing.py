@@ -14,7 +14,7 @@ from migen.genlib.cdc import GrayCounter, GrayDecoder, MultiReg
 
 from litepqc.cores.common.memory_port import reads_in_flight
 from litepqc.cores.engine.contract import Contract
-from litepqc.soc.bridge import Ports
+from litepqc.soc.migen_ports import Ports
 
 _REQUESTS, _NOISE_BYTES = 16, 8  # Enough to cover a pointer's way there and back.
 

@@ -18,7 +18,8 @@ from migen.fhdl.specials import READ_FIRST
 from migen.genlib.cdc import MultiReg
 
 from litepqc.cores.common.health import HealthTests
-from litepqc.soc.bridge import Ports, to_verilog
+from litepqc.soc.bridge import to_verilog
+from litepqc.soc.migen_ports import Ports
 from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.toolchain.cache import stored
 

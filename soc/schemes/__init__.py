@@ -1,9 +1,1 @@
-"""What the SoC needs from each scheme."""
-
-from litepqc.soc.schemes.frodo.scheme import FRODO
-from litepqc.soc.schemes.mceliece.scheme import MCELIECE
-from litepqc.soc.schemes.scheme import Scheme
-from litepqc.soc.schemes.xmss.scheme import XMSS
-
-SCHEMES: dict[str, Scheme] = {scheme.name: scheme for scheme in (MCELIECE, FRODO, XMSS)}
-"""In the order in which a SoC has their engines, and in which the link numbers them."""
+"""A folder for each scheme, with the parts that `soc.parts` finds there."""

@@ -15,8 +15,8 @@ from litepqc.cores.common.bits import ceil_div, cut, joined
 from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import forward
 from litepqc.cores.engine.shell import Shell
+from litepqc.cores.errors import BuildError
 from litepqc.cores.sim.commands import Buffers
-from litepqc.soc.errors import BuildError
 from litepqc.soc.sim.experiment import Experiment
 from litepqc.soc.sim.switching import Job, Outcome, Recorder
 from litepqc.soc.toolchain.cache import Announce

@@ -16,11 +16,13 @@ from litex.soc.cores.uart import RS232PHY, RS232PHYModel
 from litex.soc.interconnect import stream
 from migen import Cat, ClockDomain, Signal
 
+from litepqc.cores.build import Build
+from litepqc.cores.scheme import AnyProfile, AnySet, Operations
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.engine import Accelerator, engines_of, memory_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
-from litepqc.soc.schemes.build import AnyProfile, AnySet, Build, Operations, scheme_of
-from litepqc.soc.schemes.peripheral import Accelerator, engines_of, memory_of
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
 from litepqc.soc.target import Target
 from litepqc.soc.toolchain.firmware import without_comments, write_headers

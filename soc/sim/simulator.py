@@ -8,18 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.build import Build, check_schemes
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyProfile, AnySet, Operations
+from litepqc.soc.engine_verilog import cores_version, engine_verilog
 from litepqc.soc.fpga.boards import CLOCK_HZ, check_engine_clock, find_board
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.build import (
-    AnyProfile,
-    AnySet,
-    Build,
-    Operations,
-    check_schemes,
-    engine_verilog,
-)
-from litepqc.soc.schemes.elaboration import cores_version
 from litepqc.soc.sim import verilator, waveforms
 from litepqc.soc.sim.waveforms import Tracing
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
@@ -117,7 +111,8 @@ class Simulator:
             ).write(folder)
 
         versions = [code_version("litepqc.soc"), *(cores_version(b.params) for b in self._builds)]
-        return cached("soc", [first, beside, board, self._baudrate, versions], elaborate)
+        key = [first, beside, board, self._baudrate, package_folder("litepqc.cores") / "scheme.py"]
+        return cached("soc", [*key, versions], elaborate)
 
     def build(self) -> tuple[Path, Path]:
         """The program, and the folder in which it finds its ROM.

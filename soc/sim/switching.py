@@ -11,9 +11,9 @@ from typing import Any
 from amaranth.lib import wiring
 
 from litepqc.cores.common.bits import ceil_div, cut
+from litepqc.cores.errors import BuildError
 from litepqc.cores.sim.feed import MAX_CYCLES, Words
 from litepqc.soc.bridge import flatten, to_verilog
-from litepqc.soc.errors import BuildError
 from litepqc.soc.sim import verilator
 from litepqc.soc.sim.probes import with_probes
 from litepqc.soc.toolchain import tools

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 
 _OBEDIENT = re.compile(r"cpu_bus\d+|\w+_(block2mem|mem2block|sector2mem|mem2sector)|usb_ohci_dma")
 """LiteX's names for the CPU's masters, and for those of an SD card, a SATA disk and a USB host.

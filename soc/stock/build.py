@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.stock.job import DRAFTS, REGISTER_MAPS, Job, Project
 from litepqc.soc.toolchain import bios, tools
 from litepqc.soc.toolchain.cache import Announce

@@ -17,7 +17,7 @@ from litex.build.gowin.platform import GowinPlatform
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc import LiteXSoC
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.stock.job import DRAFTS, REGISTER_MAPS, Job
 from litepqc.soc.stock.targets import script_of
 

@@ -3,10 +3,11 @@
 from itertools import combinations
 from typing import Any
 
-from litepqc.soc.errors import BuildError, NoRoomError
+from litepqc.cores.build import Build
+from litepqc.cores.errors import BuildError, NoRoomError
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import Board
 from litepqc.soc.fpga.room import Wish, choose_builds, lacking
-from litepqc.soc.schemes.build import Build, scheme_of
 from litepqc.soc.stock.chips import room
 from litepqc.soc.stock.job import Job
 

@@ -6,7 +6,7 @@ import shlex
 import shutil
 from dataclasses import dataclass
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import ecp5, floorplan, placers, untimed
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.stock import gowin

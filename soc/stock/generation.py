@@ -19,11 +19,11 @@ from litex.build.openfpgaloader import OpenFPGALoader
 from litex.build.yosys_nextpnr_toolchain import YosysNextPNRToolchain
 from litex.soc.integration.soc import SoCError
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
+from litepqc.soc.engine import LOGGER, add_engine, engines_of
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.peripherals.noise import has_rings
-from litepqc.soc.schemes.peripheral import LOGGER, add_engine, engines_of
 from litepqc.soc.stock import bridges, fitting
 from litepqc.soc.stock.capture import capture
 from litepqc.soc.stock.job import LOG, Job, Project

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from litepqc.cores.build import Build
 from litepqc.soc.fpga.room import Wish
-from litepqc.soc.schemes.build import Build
 
 LOG = "litex.log"
 DRAFTS = Path("software")

@@ -4,7 +4,7 @@ import difflib
 from importlib.util import find_spec
 from pathlib import Path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 
 ADVICE = "install litepqc with its `targets` extra"
 

@@ -15,7 +15,8 @@ from migen import ClockDomainsRenamer, TSTriple
 from migen import ClockSignal as MigenClock
 from migen import ResetSignal as MigenReset
 
-from litepqc.soc.bridge import Ports, to_verilog
+from litepqc.soc.bridge import to_verilog
+from litepqc.soc.migen_ports import Ports
 from litepqc.soc.peripherals.crossing import Handover
 from litepqc.soc.toolchain.cache import stored
 

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain import conda
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 
 Announce = Callable[[str], None]
 """Told the name of each slow step as it begins."""

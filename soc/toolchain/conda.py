@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 
 
 def install(prefix: Path, packages: Sequence[str], need: str, alias: Path | None = None) -> None:

@@ -8,10 +8,11 @@ from typing import Any
 from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import FAST, Profile
+from litepqc.cores.mceliece.scheme import MCELIECE, memory_map
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.fpga.fit import choose_profile
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog, memory_map
+from litepqc.soc.schemes.mceliece.fit import choose_profile
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
 from litepqc.sw.figures import tables
@@ -19,7 +20,7 @@ from litepqc.sw.figures.results import Json
 from litepqc.sw.host.bench.baselines import PUBLISHED
 
 CODE = CODES["mceliece348864"]
-SYNTHESIS = f"synth_xilinx -flatten -abc9 -noiopad -noclkbuf -top {MODULE}"
+SYNTHESIS = f"synth_xilinx -flatten -abc9 -noiopad -noclkbuf -top {MCELIECE.module}"
 LUTS = {
     **{f"LUT{inputs}": 1 for inputs in range(1, 7)},
     **dict.fromkeys(["INV", "SRL16E", "SRLC32E", "RAM64X1S"], 1),

@@ -11,8 +11,8 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, BinaryIO, cast, get_type_hints
 
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.build import Build, check_schemes
+from litepqc.cores.build import Build, check_schemes
+from litepqc.cores.errors import BuildError
 from litepqc.sw.host.errors import InputError, SettingError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from enum import Enum
 from typing import Any, Self
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import arguments
 from litepqc.sw.host.errors import DeviceError, SettingError

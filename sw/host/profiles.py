@@ -8,13 +8,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, cast, get_type_hints, overload
 
-from litepqc.cores.frodo.params import ParameterSet as FrodoSet
-from litepqc.cores.frodo.profiles import Profile as FrodoProfile
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.cores.xmss.params import ParameterSet as XmssSet
-from litepqc.cores.xmss.profiles import Profile as XmssProfile
-from litepqc.soc.schemes.elaboration import labelled
+from litepqc.soc.profile_names import labelled
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes import SCHEMES, AnyProfile, AnySet, scheme_of
 from litepqc.sw.host.schemes.scheme import Scheme
@@ -28,9 +24,7 @@ _MAX_LABEL = 16
 @overload
 def find_profile(source: _Source, params: ParameterSet | None = None) -> Profile: ...
 @overload
-def find_profile(source: _Source, params: FrodoSet) -> FrodoProfile: ...
-@overload
-def find_profile(source: _Source, params: XmssSet) -> XmssProfile: ...
+def find_profile(source: _Source, params: AnySet) -> AnyProfile: ...
 def find_profile(source: _Source, params: AnySet | None = None) -> AnyProfile:
     """The profile called `source`, or else the one in the file at that path.
 

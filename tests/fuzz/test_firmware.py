@@ -11,11 +11,11 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.xmss import params as xmss_params
 from litepqc.cores.xmss import profiles as xmss_profiles
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim import verilator
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.soc.toolchain import firmware, tools

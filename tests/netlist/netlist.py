@@ -6,10 +6,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from litepqc.cores.mceliece.scheme import MCELIECE
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import bitstream, ecp5
 from litepqc.soc.fpga.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
 from litepqc.soc.fpga.engine_clock import ROUTED_AT
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
 from litepqc.soc.toolchain.firmware import without_comments
@@ -40,9 +41,12 @@ _LOW = ["0"]
 def synthesize(memory):
     """The engine as a module of yosys's JSON format."""
     source = without_zeroed_rams(engine_verilog(memory).read_text())
-    script = ["read_verilog -defer engine.v", f"{SYNTHESIS} -top {MODULE} -json netlist.json"]
+    script = [
+        "read_verilog -defer engine.v",
+        f"{SYNTHESIS} -top {MCELIECE.module} -json netlist.json",
+    ]
     folder = _yosys(script, {"engine.v": source})
-    return json.loads((folder / "netlist.json").read_text())["modules"][MODULE]
+    return json.loads((folder / "netlist.json").read_text())["modules"][MCELIECE.module]
 
 
 def synthesize_soc(board, params, profile, sdram=None):
@@ -67,7 +71,7 @@ def synthesize_soc(board, params, profile, sdram=None):
         return netlist, (folder / bitstream.CONSTRAINTS).read_text()
 
 
-def simulation_verilog(netlist, top=MODULE):
+def simulation_verilog(netlist, top=MCELIECE.module):
     """A file with a model in place of each cell. Flip-flops, carries and LUT RAMs use yosys's."""
     models = {"LUT4": _lut, "DP16KD": block_ram}
     cells = {

@@ -8,9 +8,9 @@ import pytest
 
 from litepqc.cores.mceliece.params import CODES, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.fpga.boards import find_board
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.sim import simulator
 from litepqc.sw.host.device import Device
 from tests.netlist.netlist import block_ram, simulation_verilog, synthesize

@@ -13,10 +13,10 @@ from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCCore
 from litex.soc.interconnect import stream
 
+from litepqc.cores.build import Build
+from litepqc.soc.engine import add_engine
 from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.schemes.build import Build
-from litepqc.soc.schemes.peripheral import add_engine
 from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 

@@ -15,6 +15,7 @@ from litex.soc.cores.uart import RS232PHYModel, UARTBone
 from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc_core import SoCMini
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo import profiles as frodo_profiles
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.mceliece.codes import find_set
@@ -22,9 +23,8 @@ from litepqc.cores.mceliece.interface import OPTIONAL
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.frodo import kem as frodo
 from litepqc.sage_ref.mceliece import kem
-from litepqc.soc.schemes.build import Build
+from litepqc.soc.engine import add_engine
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
-from litepqc.soc.schemes.peripheral import add_engine
 from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.device import Device

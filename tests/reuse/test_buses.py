@@ -14,9 +14,9 @@ from find_libpython import find_libpython
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.interface import form_flags
 from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.export.package import export_engine
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests.programs import folder_of, yosys
 
 TOY = find_set("m=5,t=3,n=29f")

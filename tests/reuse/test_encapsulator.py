@@ -14,11 +14,11 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.encapsulator import Encapsulator
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.sim import Feed
+from litepqc.cores.sim.trial import Trial
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.export import ports, testbenches
 from litepqc.soc.schemes.mceliece.samples import Message, sixteen_bit
-from litepqc.soc.schemes.trial import Trial
 from tests.programs import icarus
 
 

@@ -6,12 +6,12 @@ from dataclasses import replace
 import pytest
 from litex.soc.integration.builder import Builder
 
+from litepqc.cores.build import Build
+from litepqc.cores.errors import BuildError
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.mceliece import profiles as mceliece
 from litepqc.sage_ref.frodo import kem
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.schemes.frodo.trials import TRIALS
 from litepqc.sw.host.cli import main
 from tests.programs import icarus

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
-from litepqc.soc.errors import BuildError
 from litepqc.soc.schemes.mceliece.catalogue import blocks
 from litepqc.sw.host.cli import main
 from tests.programs import folder_of, icarus, verilator, yosys

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 from amaranth.sim import Simulator
 
+from litepqc.cores.build import Build
 from litepqc.cores.xmss.params import PARAMETER_SETS, TOY_SETS
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.schemes.xmss.answers import one_leaf
 from litepqc.sw.host import Device
 from litepqc.sw.host.cli import main

@@ -11,11 +11,11 @@ from unittest.mock import patch
 from litex.soc.interconnect import wishbone
 from migen import Cat, Mux
 
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.engine import engines_of, memory_of
+from litepqc.soc.engine_verilog import cores_version
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.schemes.build import scheme_of
-from litepqc.soc.schemes.elaboration import cores_version
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
-from litepqc.soc.schemes.peripheral import engines_of, memory_of
 from litepqc.soc.sim import simulated_target, verilator
 from litepqc.soc.sim.wrappers import PACED, QUICK_START
 from litepqc.soc.toolchain import firmware

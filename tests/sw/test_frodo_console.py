@@ -6,11 +6,11 @@ from hashlib import shake_256
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.sage_ref.frodo import kem
 from litepqc.sage_ref.mceliece import kem as mceliece
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim.simulator import Faults, Simulator
 from litepqc.sw.host import Device, KeyState
 from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind

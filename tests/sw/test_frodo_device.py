@@ -7,11 +7,11 @@ from random import Random
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo.interface import Operation
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.sage_ref.frodo import kem
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim.simulator import Faults, Simulator
 from litepqc.sw.host import Device, DeviceError, Info, InputError, KeyState
 from litepqc.sw.host.cli import main

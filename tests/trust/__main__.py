@@ -7,7 +7,7 @@ from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.limits import time_limits
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import PROFILES
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sw.figures.tables import fill, table
 from tests.trust import coverage, faults, mutants
 from tests.trust.designs import DESIGNS

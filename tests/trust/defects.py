@@ -12,10 +12,10 @@ import subprocess
 import sys
 from contextlib import nullcontext
 from pathlib import Path
-from pkgutil import resolve_name
 from unittest.mock import patch
 
-from litepqc.soc.schemes.elaboration import cores_version, elaborate
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.engine_verilog import cores_version, elaborate
 from litepqc.soc.toolchain import firmware
 from litepqc.soc.toolchain.cache import cached, package_folder
 
@@ -239,16 +239,10 @@ elaborate_in_child()
 """
 
 
-def engine_of(memory):
-    """The class of the engine that a memory map is for, and its name in Verilog."""
-    scheme = type(memory).__module__.split(".")[2]
-    return resolve_name(f"litepqc.cores.{scheme}.engine:Engine"), f"{scheme}_engine"
-
-
 def elaborate_in_child():
     from amaranth import Signal
 
     builtins.DEFECTS = Signal(32, name="defects", reset_less=True)
-    engine, module = engine_of(memory := pickle.load(sys.stdin.buffer))
-    verilog = elaborate(engine, memory, module)
+    scheme = scheme_of(memory := pickle.load(sys.stdin.buffer))
+    verilog = elaborate(scheme.engine, memory, scheme.module)
     Path(sys.argv[1], "v").write_text(verilog)

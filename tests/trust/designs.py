@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from litepqc.cores.mceliece.interface import MemoryMap
-from litepqc.soc.schemes.elaboration import cached_engine
-from litepqc.soc.toolchain.cache import silent
+from litepqc.soc.engine_verilog import engine_verilog
 from tests import toys
 from tests.rigs import engine
 from tests.trust import defects
@@ -22,8 +21,7 @@ DESIGNS = {
 def verilog(memory, edits=()):
     if edits:
         return defects.edited_engine(memory, edits)
-    kind, module = defects.engine_of(memory)
-    return cached_engine(kind, memory, module, silent).read_text()
+    return engine_verilog(memory).read_text()
 
 
 @cache

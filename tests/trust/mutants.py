@@ -3,8 +3,8 @@
 import random
 import re
 
+from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
 from litepqc.soc.toolchain.cache import cached
 from tests.programs import yosys
 from tests.rigs import engine
@@ -13,9 +13,9 @@ from tests.trust.promises import PROMISES
 
 # The profiler's port is left open, and logic that synthesis would remove goes first.
 _PREPARE = (
-    f"read_verilog engine.v; hierarchy -top {MODULE}; proc; flatten; delete -output w:activity; "
-    "opt -keepdc; memory_dff; wreduce; opt -full -keepdc; memory_collect; opt_clean; "
-    "write_rtlil engine.il; mutate -list 1000 -seed 1 -o all.ys"
+    f"read_verilog engine.v; hierarchy -top {MCELIECE.module}; proc; flatten; "
+    "delete -output w:activity; opt -keepdc; memory_dff; wreduce; opt -full -keepdc; "
+    "memory_collect; opt_clean; write_rtlil engine.il; mutate -list 1000 -seed 1 -o all.ys"
 )
 
 

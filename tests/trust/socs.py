@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import PROFILES, Profile
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests import toys
 from tests.rigs.soc import SocRig
 from tests.sw.lines import as_export

@@ -8,8 +8,8 @@ from litepqc.cores.mceliece.codes import find_code
 from litepqc.cores.mceliece.interface import BARE, OPTIONAL, Operation, Status
 from litepqc.cores.mceliece.limits import time_limits
 from litepqc.cores.mceliece.profiles import PROFILES
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sage_ref.mceliece import kem, niederreiter
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from tests.trust import cases
 from tests.trust.test_campaigns import round_trip, start
 

@@ -3,13 +3,12 @@
 from random import Random
 
 from litepqc.cores.common.bits import joined
+from litepqc.cores.errors import BuildError, refusals
 from litepqc.cores.frodo.engine import Engine
 from litepqc.cores.frodo.interface import RANDOM_BYTES, MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import buffers_for
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.elaboration import refusals
 from litepqc.soc.schemes.frodo import answers
 from litepqc.soc.schemes.frodo.trials import TRIALS
 from litepqc.soc.sim.engine_experiment import EngineExperiment

@@ -5,15 +5,14 @@ from functools import partial
 from random import Random
 
 from litepqc.cores.frodo.contract import time_limits
-from litepqc.cores.frodo.engine import Engine
 from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.export.exportable import Exportable
 from litepqc.soc.export.script import Script
 from litepqc.soc.schemes.frodo import answers
 from litepqc.soc.schemes.frodo.trials import TRIALS
-from litepqc.soc.schemes.trial import Trial
 
 _STIR_BYTES = 32
 _SLOWEST_BUS = 16
@@ -92,7 +91,6 @@ def _blocks(params: ParameterSet, profile: Profile) -> dict[str, Callable[[], Tr
 
 
 EXPORT = Exportable(
-    Engine,
     _memory_table,
     _Script,
     _blocks,

@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from litepqc.cores.common.shelf import bank_depths
 from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.params import SECRET_BITS, SIDE
-from litepqc.cores.frodo.profiles import PROFILES
+from litepqc.cores.frodo.scheme import FRODO
 from litepqc.soc.fpga.boards import SOC_SIZE, Size
-from litepqc.soc.fpga.named_profiles import NamedProfiles
+from litepqc.soc.fpga.fit import Fit
 from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
-from litepqc.soc.schemes.frodo.engine_source import memory_map
 
 _LUTS = {
     "fixed": 12_300,
@@ -62,4 +61,4 @@ def _rams(memory: MemoryMap) -> Iterator[RamShape]:
         yield from (RamShape(width, depth) for depth in depths)
 
 
-FIT = NamedProfiles(PROFILES, memory_map, predict_size, dsps)
+FIT = Fit(FRODO, predict_size, dsps)

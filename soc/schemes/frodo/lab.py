@@ -10,10 +10,10 @@ from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import EngineUser
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.schemes.frodo import answers, experiments
 from litepqc.soc.schemes.frodo.trials import TRIALS
-from litepqc.soc.schemes.lab import ENGINE, Entry, Exchanged, Lab
-from litepqc.soc.schemes.trial import Trial
+from litepqc.soc.sim.lab import ENGINE, Entry, Exchanged, Lab
 from litepqc.soc.toolchain.cache import Announce
 
 _TILE = ("multipliers", "keccak_cores")

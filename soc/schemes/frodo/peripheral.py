@@ -1,33 +1,6 @@
-"""Adds the FrodoKEM engine to a LiteX SoC."""
+"""Adds the peripheral `frodo` and the region `frodo_buffers` to a LiteX SoC."""
 
-from litex.soc.integration.soc import SoC
+from litepqc.cores.frodo.scheme import FRODO
+from litepqc.soc.engine import adder
 
-from litepqc.cores.frodo.interface import KEM, Operation
-from litepqc.cores.frodo.params import ParameterSet
-from litepqc.cores.frodo.profiles import Profile
-from litepqc.soc.schemes.build import Build
-from litepqc.soc.schemes.peripheral import Accelerator, add_engine
-
-
-def add_frodo(
-    soc: SoC,
-    params: ParameterSet,
-    profile: Profile,
-    *,
-    operations: tuple[Operation, ...] = KEM,
-    sdram_base: int | None = None,
-    clock_domain: str = "sys",
-    clock_hz: float | None = None,
-    noise: bool = False,
-    instantiate: bool = True,
-) -> Accelerator:
-    """Adds the peripheral `frodo` and the region `frodo_buffers`, as `add_engine` describes."""
-    return add_engine(
-        soc,
-        Build(params, profile, operations),
-        sdram_base=sdram_base,
-        clock_domain=clock_domain,
-        clock_hz=clock_hz,
-        noise=noise,
-        instantiate=instantiate,
-    )
+add_frodo = adder(FRODO)

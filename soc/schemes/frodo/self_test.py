@@ -1,6 +1,6 @@
 """The known answers of the firmware's self-test."""
 
-from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS
+from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS, ParameterSet
 
 _BY_NAME = {
     "FrodoKEM-32-SHAKE": 0x37062AAE,
@@ -15,3 +15,7 @@ _BY_NAME = {
 
 DIGESTS = {(PARAMETER_SETS | TOY_SETS)[name].lattice: total for name, total in _BY_NAME.items()}
 """What selftest.c must sum up for each lattice. The tests derive them from the models."""
+
+
+def constants(params: ParameterSet) -> dict[str, int | str]:
+    return {"SELF_TEST_DIGEST": DIGESTS[params.lattice]} if params.lattice in DIGESTS else {}

@@ -10,8 +10,8 @@ from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim import blocks
 from litepqc.cores.frodo.sim.blocks import as_tiles, as_words
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.schemes.frodo import answers
-from litepqc.soc.schemes.trial import Trial
 
 
 def _model(name: str) -> Any:  # noqa: ANN401

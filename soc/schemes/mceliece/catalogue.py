@@ -6,9 +6,9 @@ from random import Random
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.schemes.lab import ENGINE, Entry
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.schemes.mceliece import trials
-from litepqc.soc.schemes.trial import Trial
+from litepqc.soc.sim.lab import ENGINE, Entry
 
 _DECODING = ("fft_lanes", "syndrome_lanes", "locator_lanes")
 _MAKING_KEYS = (

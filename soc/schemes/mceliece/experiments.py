@@ -2,13 +2,12 @@
 
 from random import Random
 
+from litepqc.cores.errors import BuildError, refusals
 from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import RESULT, MemoryMap, Operation
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.mceliece.sim.engine import Places
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.elaboration import refusals
 from litepqc.soc.schemes.mceliece.catalogue import trial_of
 from litepqc.soc.schemes.mceliece.samples import Expansion, Message
 from litepqc.soc.sim.engine_experiment import EngineExperiment

@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import prod
 
+from litepqc.cores.errors import BuildError, NoRoomError
 from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import SMALL, Profile
-from litepqc.soc.errors import BuildError, NoRoomError
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
 from litepqc.soc.fpga.routed import builds_for, known_clock
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
-from litepqc.soc.schemes.elaboration import labelled
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.soc.profile_names import labelled
 from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles, predict_cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 
@@ -52,7 +52,8 @@ def explore(
     goal = goal or ("keygen" if generates else "decap")
     timed = "keygen" if generates and goal != "decap" else "decap" if decodes else "encap"
     # The routed profiles were chosen for the usual goal, and their clocks would outweigh any other.
-    routed = builds_for(board, code) if goal == "keygen" and set(operations) == set(KEM) else []
+    is_usual = goal == "keygen" and set(operations) == set(KEM)
+    routed = builds_for(board, MemoryMap(code, SMALL)) if is_usual else []
     space = _Space(board, code, operations, knows_clocks=bool(routed))
     keygen, decap, _ = GOALS["keygen" if timed == "keygen" else "decap"]
     choices = _quickest_for_their_size(space.choices(), (keygen, decap))

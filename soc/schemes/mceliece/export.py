@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from random import Random
 
-from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
@@ -101,4 +100,4 @@ def _memory_table(memory: MemoryMap) -> dict[str, int]:
     }
 
 
-EXPORT = Exportable(Engine, _memory_table, _Script, blocks, PLANES)
+EXPORT = Exportable(_memory_table, _Script, blocks, PLANES)

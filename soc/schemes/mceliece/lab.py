@@ -11,11 +11,11 @@ from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.schemes.lab import ENGINE, Exchanged, Lab
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.schemes.mceliece import exchange_check, experiments
 from litepqc.soc.schemes.mceliece.catalogue import CORES, trial_of
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.samples import Message
+from litepqc.soc.sim.lab import ENGINE, Exchanged, Lab
 from litepqc.soc.toolchain.cache import Announce
 
 _ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")

@@ -1,6 +1,6 @@
 """The known answers of the firmware's self-test."""
 
-from litepqc.cores.mceliece.params import CODES
+from litepqc.cores.mceliece.params import CODES, ParameterSet
 
 DIGESTS = {
     CODES["mceliece348864"]: 0xF6319573,
@@ -10,3 +10,7 @@ DIGESTS = {
     CODES["mceliece8192128"]: 0xD0869B89,
 }
 """What selftest.c must sum up for each code. The tests derive them from the models."""
+
+
+def constants(params: ParameterSet) -> dict[str, int | str]:
+    return {"SELF_TEST_DIGEST": DIGESTS[params.code]} if params.code in DIGESTS else {}

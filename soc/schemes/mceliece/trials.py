@@ -20,9 +20,9 @@ from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.cores.mceliece.sim.words import sliced
 from litepqc.cores.sim.feed import Words, pack
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.schemes.mceliece import samples
 from litepqc.soc.schemes.mceliece.samples import Message
-from litepqc.soc.schemes.trial import Trial
 
 
 def models() -> Any:  # noqa: ANN401

@@ -4,16 +4,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from random import Random
 
+from litepqc.cores.sim.trial import Trial
 from litepqc.cores.xmss import interface
 from litepqc.cores.xmss.contract import time_limits
-from litepqc.cores.xmss.engine import Engine
 from litepqc.cores.xmss.interface import MemoryMap, Operation
 from litepqc.cores.xmss.params import NODE_BYTES, PUBLIC_KEY_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
 from litepqc.soc.export.exportable import Exportable
 from litepqc.soc.export.script import Script
-from litepqc.soc.schemes.trial import Trial
 from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
 from litepqc.soc.schemes.xmss.trials import TRIALS
 
@@ -65,4 +64,4 @@ def _blocks(params: ParameterSet, profile: Profile) -> dict[str, Callable[[], Tr
     return {name: partial(trial, Random(0), params, profile) for name, trial in TRIALS.items()}
 
 
-EXPORT = Exportable(Engine, _memory_table, _Script, _blocks, array="{length} words")
+EXPORT = Exportable(_memory_table, _Script, _blocks, array="{length} words")

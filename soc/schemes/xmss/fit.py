@@ -1,10 +1,9 @@
 """The size of a SoC with this engine, known without waiting for synthesis."""
 
 from litepqc.cores.xmss.interface import MemoryMap
-from litepqc.cores.xmss.profiles import PROFILES
+from litepqc.cores.xmss.scheme import XMSS
 from litepqc.soc.fpga.boards import SOC_SIZE, Size
-from litepqc.soc.fpga.named_profiles import NamedProfiles
-from litepqc.soc.schemes.xmss.engine_source import memory_map
+from litepqc.soc.fpga.fit import Fit
 
 _FIXED, _LANE = Size(6_500, 3_500, 7), Size(1_100, 1_170, 0)
 
@@ -19,4 +18,4 @@ def predict_size(memory: MemoryMap) -> Size:
     )
 
 
-FIT = NamedProfiles(PROFILES, memory_map, predict_size)
+FIT = Fit(XMSS, predict_size)

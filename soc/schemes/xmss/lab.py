@@ -4,19 +4,18 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from litepqc.cores.errors import BuildError, refusals
 from litepqc.cores.sim.commands import Buffers, Commander
+from litepqc.cores.sim.trial import Trial
 from litepqc.cores.xmss.engine import Engine
 from litepqc.cores.xmss.interface import MemoryMap, Operation, key_and_tree_bytes
 from litepqc.cores.xmss.params import ParameterSet
 from litepqc.cores.xmss.profiles import Profile
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.elaboration import refusals
-from litepqc.soc.schemes.lab import ENGINE, Entry, Exchanged, Lab
-from litepqc.soc.schemes.trial import Trial
+from litepqc.cores.xmss.scheme import SCRATCH_BYTES, check_trees_fit
 from litepqc.soc.schemes.xmss import answers
-from litepqc.soc.schemes.xmss.engine_source import SCRATCH_BYTES, check_trees_fit
 from litepqc.soc.schemes.xmss.trials import TRIALS
 from litepqc.soc.sim.experiment import Experiment, FeedExperiment
+from litepqc.soc.sim.lab import ENGINE, Entry, Exchanged, Lab
 from litepqc.soc.toolchain.cache import Announce
 
 CORES = {

@@ -1,33 +1,6 @@
-"""Adds the XMSS engine to a LiteX SoC."""
+"""Adds the peripheral `xmss` and the region `xmss_buffers` to a LiteX SoC."""
 
-from litex.soc.integration.soc import SoC
+from litepqc.cores.xmss.scheme import XMSS
+from litepqc.soc.engine import adder
 
-from litepqc.cores.xmss.interface import SIGNATURES, Operation
-from litepqc.cores.xmss.params import ParameterSet
-from litepqc.cores.xmss.profiles import Profile
-from litepqc.soc.schemes.build import Build
-from litepqc.soc.schemes.peripheral import Accelerator, add_engine
-
-
-def add_xmss(
-    soc: SoC,
-    params: ParameterSet,
-    profile: Profile,
-    *,
-    operations: tuple[Operation, ...] = SIGNATURES,
-    sdram_base: int | None = None,
-    clock_domain: str = "sys",
-    clock_hz: float | None = None,
-    noise: bool = False,
-    instantiate: bool = True,
-) -> Accelerator:
-    """Adds the peripheral `xmss` and the region `xmss_buffers`, as `add_engine` describes."""
-    return add_engine(
-        soc,
-        Build(params, profile, operations),
-        sdram_base=sdram_base,
-        clock_domain=clock_domain,
-        clock_hz=clock_hz,
-        noise=noise,
-        instantiate=instantiate,
-    )
+add_xmss = adder(XMSS)

@@ -7,11 +7,11 @@ from random import Random
 
 from litepqc.cores.hashes.sha256 import BLOCK_BYTES
 from litepqc.cores.sim.feed import Feed
+from litepqc.cores.sim.trial import Trial
 from litepqc.cores.xmss.params import CHAINS, NODE_BYTES, STEPS, ParameterSet
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.cores.xmss.sim import blocks
 from litepqc.sage_ref.xmss.trees import Tree
-from litepqc.soc.schemes.trial import Trial
 
 
 def _trial(feed: Feed[bytes], model: Callable[[], bytes]) -> Trial:

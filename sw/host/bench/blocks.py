@@ -7,8 +7,8 @@ from random import Random
 from litepqc.cores.mceliece.field.gf import multipliers_in
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import FAST
+from litepqc.cores.sim.trial import Trial
 from litepqc.soc.schemes.mceliece import trials
-from litepqc.soc.schemes.trial import Trial
 from litepqc.soc.toolchain.cache import Announce, silent
 from litepqc.sw.host.errors import DeviceError
 

@@ -1,9 +1,11 @@
 """The size of an engine alone."""
 
 from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.scheme import AnyMemory
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import area
 from litepqc.soc.fpga.boards import Size
-from litepqc.soc.schemes.build import AnyMemory, engine_verilog, scheme_of
 from litepqc.soc.toolchain.cache import Announce
 
 

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain.failures import lack_of_memory
 from litepqc.sw.host.cli.interruption import interruptible
 from litepqc.sw.host.cli.parser import parse

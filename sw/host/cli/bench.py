@@ -30,8 +30,8 @@ from litepqc.sw.host.cli.reporting import report
     JSON,
 )
 def bench(options: Namespace) -> None:
+    from litepqc.cores.build import Build
     from litepqc.soc.fpga.engine_alone import route_engine
-    from litepqc.soc.schemes.build import Build
     from litepqc.sw.host.bench import synthesis, xmss
     from litepqc.sw.host.bench.baselines import compare, published_for
     from litepqc.sw.host.bench.blocks import measure_blocks

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from litepqc.soc.fpga.boards import find_board
+from litepqc.soc.fpga.fit import fit_of
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.connection import DEFAULT_BAUDRATE
 from litepqc.sw.host.device import Device
@@ -38,7 +39,7 @@ def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
     board, scheme = find_board(options.board).with_sdram_rate(options.sdram_rate), scheme_of(params)
     usual = scheme.usual_operations(params)
     operations = tuple(each for each in scheme.hardware.default_operations if each in usual)
-    return scheme.hardware.choose_profile(board, params, profile, operations)
+    return fit_of(scheme.hardware).choose(board, params, profile, operations)
 
 
 @contextmanager

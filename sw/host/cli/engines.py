@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING
 from litepqc.sw.host.cli.options import A_SET, Option
 
 if TYPE_CHECKING:
+    from litepqc.cores.build import Build
+    from litepqc.cores.scheme import AnySet, Operations
     from litepqc.soc.fpga.boards import Board
     from litepqc.soc.fpga.room import Wish
-    from litepqc.soc.schemes.build import AnySet, Build, Operations
 
 _SETS = f"{A_SET}; give two of different schemes for a SoC with both"
 _PROFILE = (
@@ -50,9 +51,9 @@ def sets_and_profiles(*, required: bool = True) -> Option:
 
 def wishes(options: Namespace) -> list[Wish]:
     """An engine for each `--params`, in the SoC's order."""
+    from litepqc.cores.build import check_schemes
+    from litepqc.cores.schemes import SCHEMES, scheme_of
     from litepqc.soc.fpga.room import Wish
-    from litepqc.soc.schemes import SCHEMES
-    from litepqc.soc.schemes.build import check_schemes, scheme_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes import find_set
 
@@ -71,7 +72,7 @@ def wishes(options: Namespace) -> list[Wish]:
 
 def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Operations:
     """Those of one list for all `sets` that are not meant for another's engine alone."""
-    from litepqc.soc.schemes.build import scheme_of
+    from litepqc.cores.schemes import scheme_of
 
     def known(each: AnySet) -> set[str]:
         return set(scheme_of(each).operation_type.__members__)
@@ -82,8 +83,8 @@ def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Op
 
 def builds_for(wanted: list[Wish], board: Board | None) -> list[Build]:
     """Each has the profile that was named, or else the best for the board, or else `fast`."""
+    from litepqc.cores.build import Build
     from litepqc.soc.fpga.room import choose_builds
-    from litepqc.soc.schemes.build import Build
     from litepqc.sw.host.profiles import find_profile
 
     if board:

@@ -39,10 +39,10 @@ _TITLES = {
 )
 def explore(options: Namespace) -> None:
     _require("explore", "matplotlib")
+    from litepqc.cores.build import operations_of
     from litepqc.cores.mceliece.interface import Operation
-    from litepqc.soc.schemes.build import operations_of
+    from litepqc.cores.mceliece.scheme import MCELIECE
     from litepqc.soc.schemes.mceliece import exploration
-    from litepqc.soc.schemes.mceliece.scheme import MCELIECE
     from litepqc.sw.host.lab import frontier
     from litepqc.sw.host.profiles import as_toml
     from litepqc.sw.host.progress import Progress

@@ -40,8 +40,8 @@ _NEEDS = {
     JSON,
 )
 def verilog(options: Namespace) -> None:
+    from litepqc.cores.build import Build
     from litepqc.soc.export.package import export_block, export_engine
-    from litepqc.soc.schemes.build import Build
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.progress import Progress
     from litepqc.sw.host.schemes import find_set

@@ -25,7 +25,7 @@ from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
 
 if TYPE_CHECKING:
-    from litepqc.soc.schemes.build import Build
+    from litepqc.cores.build import Build
 
 _BOOTLOADER = {"keep": ("--offset", "0x200000"), "erase": ("--unprotect-flash",)}
 """A ULX3S may have one in the first 2 MiB of its flash, which starts the bitstream after those."""
@@ -36,7 +36,8 @@ finds, and another scheme's is the first listed. For other boards, see build --t
 
 @command("list the boards, and the sets and profiles that fit each", JSON)
 def boards(options: Namespace) -> None:
-    from litepqc.soc.schemes import SCHEMES
+    from litepqc.cores.schemes import SCHEMES
+    from litepqc.soc.fpga.fit import fit_of
 
     lines: list[str] = []
     fields: dict[str, object] = {}
@@ -44,7 +45,7 @@ def boards(options: Namespace) -> None:
         fits = {
             f"{name}_sets": {
                 code: [profile.name for profile in profiles]
-                for code, profiles in scheme.fitting_profiles(board).items()
+                for code, profiles in fit_of(scheme).fitting_profiles(board).items()
                 if profiles
             }
             for name, scheme in SCHEMES.items()

@@ -44,9 +44,9 @@ def leakage(options: Namespace) -> None:
         raise InputError(f"leakage needs {missing[0]}: install litepqc with its `leakage` extra")
     import numpy as np
 
+    from litepqc.soc.sim.lab import lab_of
     from litepqc.sw.host.cli.choices import FIRST_BUILD
     from litepqc.sw.host.lab import traces, welch
-    from litepqc.sw.host.lab.labs import lab_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.progress import Progress
     from litepqc.sw.host.schemes import find_outline, find_set

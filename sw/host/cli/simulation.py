@@ -64,8 +64,8 @@ def _incomplete(options: Namespace) -> str | None:
 )
 def core(options: Namespace) -> None:
     from litepqc.soc.fpga import ecp5
+    from litepqc.soc.sim.lab import lab_of
     from litepqc.sw.host.lab import sweep
-    from litepqc.sw.host.lab.labs import lab_of
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.progress import Progress
     from litepqc.sw.host.schemes import find_outline, find_set
@@ -141,7 +141,7 @@ def known_name(name: str, names: Collection[str]) -> str:
 def _list_cores(options: Namespace, params: AnySet | None) -> None:
     import textwrap
 
-    from litepqc.sw.host.lab.labs import lab_of
+    from litepqc.soc.sim.lab import lab_of
     from litepqc.sw.host.profiles import find_profile
 
     lab, profile, indent = lab_of(params), find_profile(options.profile, params), " " * 18
@@ -177,7 +177,7 @@ def _waveforms(name: str | None, runs: int) -> list[File]:
 
 
 def _give_notices(name: str, params: AnySet, idle_keys: set[str]) -> None:
-    from litepqc.sw.host.lab.labs import lab_of
+    from litepqc.soc.sim.lab import lab_of
 
     notices = [f"{key} makes no difference to {name}" for key in sorted(idle_keys)]
     if (lab := lab_of(params)).is_slow(name, params):

@@ -12,11 +12,12 @@ from typing import Any, Self
 from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
+from litepqc.cores.mceliece.scheme import memory_map
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import area, bitstream, ecp5
 from litepqc.soc.fpga.boards import BOARDS, Size
-from litepqc.soc.fpga.fit import choose_profile
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.mceliece.engine_source import engine_verilog, memory_map
+from litepqc.soc.schemes.mceliece.fit import CORES, choose_profile
 from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import SOC
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
@@ -60,7 +61,7 @@ class Specimen:
         """Those of the cores, by their paths, and that of the `SOC` around them."""
         progress(f"Synthesizing {self}")
         titled = area.core_sizes(self.memory)
-        cores = {path: titled[title] for path, title in area.CORES.items() if title in titled}
+        cores = {path: titled[title] for path, title in CORES.items() if title in titled}
         return cores | {SOC: self._synthesized(with_engine=False)}
 
     def whole_size(self, progress: Announce) -> Size:

@@ -9,11 +9,10 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from litepqc.cores.errors import refusals
 from litepqc.cores.sim import SimulationError
-from litepqc.soc.schemes.elaboration import refusals
-from litepqc.soc.schemes.lab import ENGINE
+from litepqc.soc.sim.lab import ENGINE, lab_of
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.lab.labs import lab_of
 from litepqc.sw.host.profiles import setting
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.schemes import AnyProfile, AnySet

@@ -2,10 +2,10 @@
 
 from typing import Any, cast
 
+from litepqc.cores.scheme import AnyProfile as AnyProfile
+from litepqc.cores.scheme import AnySet as AnySet
+from litepqc.cores.scheme import KemSet as KemSet
 from litepqc.cores.xmss import params as xmss_params
-from litepqc.soc.schemes.build import AnyProfile as AnyProfile
-from litepqc.soc.schemes.build import AnySet as AnySet
-from litepqc.soc.schemes.build import KemSet as KemSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.frodo.scheme import Frodo
 from litepqc.sw.host.schemes.mceliece.scheme import McEliece

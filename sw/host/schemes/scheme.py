@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from cryptography.hazmat import asn1
 
-from litepqc.soc.schemes.scheme import Scheme as SocScheme
+from litepqc.cores.scheme import AnyScheme
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.schemes.client import Client
@@ -70,7 +70,7 @@ class Buffers:
 class Scheme(ABC, Generic[Set, Settings]):
     """A method that finds fault with what the user gave raises an `InputError`."""
 
-    hardware: SocScheme
+    hardware: AnyScheme
     sets: Mapping[str, Set]
     """Those of the standard."""
     toys: Mapping[str, Set] = {}

@@ -1,8 +1,10 @@
 import pytest
 
 from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.mceliece.scheme import MCELIECE
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import area, engine_alone
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, engine_verilog
+from litepqc.soc.schemes.mceliece.fit import CORES
 from tests import toys
 
 NARROW = MemoryMap(toys.CODES["m7"], toys.PROFILES["narrow"])
@@ -12,14 +14,16 @@ def test_every_core_in_the_list_exists():
     found = set()
     for profile in toys.PROFILES.values():
         verilog = engine_verilog(MemoryMap(toys.CODES["m7"], profile)).read_text()
-        found |= {area._path(module) for module in (MODULE, *area._DECLARATION.findall(verilog))}
-    assert found >= area.CORES.keys()
+        found |= {
+            area._path(module) for module in (MCELIECE.module, *area._DECLARATION.findall(verilog))
+        }
+    assert found >= CORES.keys()
 
 
 @pytest.mark.slow
 def test_the_wrapper_keeps_all_of_the_cores(tmp_path):
     cores = area.core_sizes(NARROW)
-    assert cores.keys() == set(area.CORES.values())
+    assert cores.keys() == set(CORES.values())
     routed = engine_alone.route_engine(NARROW, tmp_path)
     assert routed.block_rams == sum(size.block_rams for size in cores.values())
     assert routed.flip_flops > 0.95 * sum(size.flip_flops for size in cores.values())

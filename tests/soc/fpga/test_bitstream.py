@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga import bitstream
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.finished import board_of, clock_of

@@ -1,6 +1,6 @@
 import pytest
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import engine_clock
 
 

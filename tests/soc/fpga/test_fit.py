@@ -2,15 +2,15 @@ from dataclasses import replace
 
 import pytest
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import BALANCED, FAST, SMALL
-from litepqc.soc.errors import BuildError
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.fpga.fit import choose_profile, profiles_that_fit
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
+from litepqc.soc.schemes.mceliece.fit import choose_profile, profiles_that_fit
 from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from tests import toys

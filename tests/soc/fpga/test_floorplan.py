@@ -4,13 +4,14 @@ from importlib.resources import files
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.hashes.aes import Aes
 from litepqc.soc.bridge import to_verilog
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5, floorplan
 from litepqc.soc.fpga.floorplan import DIES
-from litepqc.soc.schemes.build import Build, engine_verilog
 from litepqc.soc.toolchain.cache import silent
 from tests.soc.fpga import netlists
 

@@ -5,13 +5,14 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from litepqc.cores.build import Build
+from litepqc.cores.errors import BuildError
 from litepqc.cores.frodo.profiles import FAST, SMALL
-from litepqc.soc.errors import BuildError
 from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.fpga.fit import fit_of
 from litepqc.soc.fpga.room import Wish, choose_builds, lacking
-from litepqc.soc.schemes.build import Build
 from litepqc.sw.host.cli import engines, main
 from litepqc.sw.host.cli.parser import parse
 from litepqc.sw.host.schemes import find_set
@@ -68,7 +69,7 @@ def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch
     pair = [Build(find_set(each.params), each.profile).memory() for each in row.engines]
     assert routed.known_clock(board, *pair) == routed.known_clock(board, *pair[::-1]) == 41_250_000
     assert {routed.known_clock(board, half) for half in pair} == {CLOCK_HZ}
-    assert routed.builds_for(board, pair[0].code) == []
+    assert routed.builds_for(board, Wish(pair[0]).at_least(32).memory()) == []
 
 
 def test_each_routed_build_gives_its_simulated_board_its_clock():
@@ -110,5 +111,5 @@ def test_the_sources_of_a_board_with_both_schemes(tmp_path, capfd):
 def test_the_predicted_size_is_near_that_of_each_routed_build():
     for row in (each for each in routed.routed_builds() if each.scheme == "frodo"):
         build = Build(find_set(row.params), row.profile)
-        size = build.scheme.predict_size(build.memory(row.profile.port_width))
+        size = fit_of(build.scheme).predict_size(build.memory(row.profile.port_width))
         assert (size.luts, size.block_rams) == (pytest.approx(row.luts, rel=0.05), row.block_rams)

@@ -8,7 +8,7 @@ from litex.build.io import SDRTristate
 from litex.build.lattice import LatticeECP5Platform
 from migen import ClockDomain, Instance, Module, Signal
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import ecp5, untimed
 from litepqc.soc.fpga.delays import REGISTER, slowest_paths
 from litepqc.soc.fpga.pad_registers import use_pad_registers

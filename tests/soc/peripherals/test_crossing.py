@@ -6,9 +6,9 @@ import pytest
 from migen import ClockDomain, Module, run_simulation
 
 from litepqc.cores.mceliece.interface import MemoryMap, Status
+from litepqc.soc.engine import Accelerator
 from litepqc.soc.peripherals.crossing import CrossingQueue, Handover
 from litepqc.soc.peripherals.memory import MemoryPort
-from litepqc.soc.schemes.peripheral import Accelerator
 from tests import toys
 
 PERIODS = [(20, 20), (20, 12), (12, 20), (20, 4), (4, 26)]

@@ -7,6 +7,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo import params as frodo
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.xmss import params as xmss
@@ -14,8 +15,8 @@ from litepqc.cores.xmss.interface import key_and_tree_bytes
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.frodo import kem
 from litepqc.sage_ref.xmss import signatures
+from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.schemes.build import Build, engine_verilog
 from tests.rigs.soc import SocRig
 from tests.sw.lines import as_export, exported
 from tests.trust import defects

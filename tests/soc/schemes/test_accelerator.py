@@ -11,11 +11,11 @@ from litex.build.sim import SimPlatform
 from litex.soc.integration.soc_core import SoCCore
 from migen import ClockDomain, Signal
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, SMALL
-from litepqc.soc.errors import BuildError
+from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.soc.fpga.routed import routed_builds
-from litepqc.soc.schemes.mceliece.engine_source import MODULE
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 from tests import toys
 
@@ -40,8 +40,8 @@ def test_the_engine_joins_a_standard_soc():
     soc.finalize()
     fragment = soc.get_fragment()
     soc.platform.finalize(fragment)
-    assert f"\n{MODULE} " in soc.platform.get_verilog(fragment).main_source
-    assert any(path.endswith(f"{MODULE}.v") for path, *_ in soc.platform.sources)
+    assert f"\n{MCELIECE.module} " in soc.platform.get_verilog(fragment).main_source
+    assert any(path.endswith(f"{MCELIECE.module}.v") for path, *_ in soc.platform.sources)
     assert "MCELIECE_INTERRUPT" in soc.constants
 
 
@@ -52,7 +52,7 @@ def test_the_engine_may_have_a_clock_of_its_own():
     soc.finalize()
     fragment = soc.get_fragment()
     soc.platform.finalize(fragment)
-    instance = soc.platform.get_verilog(fragment).main_source.partition(f"\n{MODULE} ")[2]
+    instance = soc.platform.get_verilog(fragment).main_source.partition(f"\n{MCELIECE.module} ")[2]
     assert re.search(r"\.clk\s*\(brisk_clk\)", instance.partition(";")[0])
     assert "clock_khz" in [csr.name for csr in soc.csr_regions["mceliece"].obj]
 

@@ -8,14 +8,14 @@ from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from migen import Signal, run_simulation
 
+from litepqc.cores.build import Build
+from litepqc.cores.errors import BuildError
 from litepqc.cores.frodo.interface import Operation
 from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.mceliece import interface as mceliece
 from litepqc.sage_ref.frodo import kem
-from litepqc.soc.errors import BuildError
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.schemes.frodo import answers
 from litepqc.soc.schemes.frodo.peripheral import add_frodo
 from litepqc.soc.schemes.frodo.self_test import DIGESTS

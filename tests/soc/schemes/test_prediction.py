@@ -14,8 +14,8 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation
 from litepqc.cores.mceliece.profiles import FAST
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.ram_mapping import RamShape
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 from litepqc.soc.schemes.mceliece.prediction.rams import rams

@@ -8,17 +8,17 @@ from random import Random
 
 import pytest
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, MemoryMap, Operation, Status
 from litepqc.cores.mceliece.limits import time_limits
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sage_ref.generator import Generator
 from litepqc.sage_ref.mceliece.niederreiter import error_vector
-from litepqc.soc.errors import BuildError
 from litepqc.soc.export.package import export_engine
-from litepqc.soc.schemes.mceliece.engine_source import memory_map
 from litepqc.sw.figures import encryption
 from litepqc.sw.host.cli import main
 from tests.rigs.engine import EngineRig

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 import serial
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sage_ref.mceliece import kem
-from litepqc.soc.errors import BuildError
 from litepqc.soc.sim.simulator import Faults, Simulator
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError

@@ -4,7 +4,7 @@ import time
 import pytest
 import rattler
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain import cache, conda
 

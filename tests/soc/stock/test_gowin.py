@@ -7,7 +7,7 @@ import pytest
 from migen import ClockDomain, Module
 from migen.fhdl import verilog
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.ecp5 import tool_command
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.stock import gowin

@@ -6,7 +6,7 @@ from threading import Barrier
 
 import pytest
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain import cache
 from litepqc.soc.toolchain.cache import cached
 

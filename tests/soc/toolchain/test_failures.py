@@ -8,7 +8,7 @@ import sys
 import pytest
 from amaranth._toolchain import yosys
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain import tools
@@ -17,7 +17,7 @@ from litepqc.sw.host.cli import main, preflight
 
 RUN = """
 import sys
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain import tools
 try:
     tools.run("The tool", sys.argv[1:])

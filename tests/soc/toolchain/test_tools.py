@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from litepqc.soc.errors import BuildError
+from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain import tools
 
 

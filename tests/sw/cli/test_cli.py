@@ -15,7 +15,7 @@ from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.fpga import bitstream
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.fpga.fit import choose_profile
+from litepqc.soc.schemes.mceliece.fit import choose_profile
 from litepqc.sw.host.cli import choices, main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey

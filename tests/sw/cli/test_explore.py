@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.fpga.fit import choose_profile
+from litepqc.soc.schemes.mceliece.fit import choose_profile
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.schemes.mceliece import own_codes

@@ -15,9 +15,9 @@ from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import FAST
+from litepqc.cores.mceliece.scheme import MCELIECE, memory_map
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
-from litepqc.soc.schemes.mceliece.engine_source import MODULE, memory_map
 from litepqc.soc.sim import simulator
 from litepqc.soc.toolchain.cache import stored
 from litepqc.sw.host import DeviceError
@@ -58,7 +58,7 @@ class Counter(wiring.Component):
 @contextmanager
 def counting_device():
     def verilog(memory, progress):
-        return stored(f"{MODULE}.v", to_verilog(Counter(memory), MODULE))
+        return stored(f"{MCELIECE.module}.v", to_verilog(Counter(memory), MCELIECE.module))
 
     with ExitStack() as stack:
         with patch.object(simulator, "engine_verilog", verilog):
@@ -155,7 +155,9 @@ def shares_of_the_line(size):
     They are in simulated time, so they do not depend on this computer.
     """
     board = BOARDS["ulx3s-85f"]
-    engine = to_verilog(Counter(memory_map(LARGEST.code, PROFILE, board.port_width)), MODULE)
+    engine = to_verilog(
+        Counter(memory_map(LARGEST.code, PROFILE, board.port_width)), MCELIECE.module
+    )
     pace, data = math.ceil(10 * CLOCK_HZ / board.baudrate), random.Random(3).randbytes(size)
     with SocRig(LARGEST, PROFILE, board.name, engine) as rig:
         rig.until_prompt()

@@ -2,9 +2,9 @@
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
-from litepqc.soc.schemes.build import Build
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import Device, DeviceError
 from tests import toys

@@ -15,7 +15,7 @@ SOC = "soc"
 """Stands for all that is not the engine."""
 
 Parts = dict[str, Weights]
-"""For each core, by its path as in `area.CORES`, how much it has of each kind of logic."""
+"""For each core, by its path as in `fit.CORES`, how much it has of each kind of logic."""
 
 
 def predict_size(memory: MemoryMap) -> Size:

@@ -13,7 +13,7 @@ from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga.ram_mapping import RamShape
 
 Rams = dict[str, list[RamShape]]
-"""By their cores' paths, as in `area.CORES`."""
+"""By their cores' paths, as in `fit.CORES`."""
 
 
 def rams(memory: MemoryMap) -> Rams:

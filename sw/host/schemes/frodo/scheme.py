@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.params import PARAMETER_SETS, TOY_SETS, ParameterSet
 from litepqc.cores.frodo.profiles import PROFILES, Profile, check_count
-from litepqc.soc.schemes.frodo.scheme import FRODO
+from litepqc.cores.frodo.scheme import FRODO
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.schemes.frodo import kat, soundness

@@ -5,10 +5,10 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece import codes
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.soc.errors import BuildError
 from litepqc.soc.toolchain.cache import cached, digest
 
 _FILE = "extension.json"

@@ -7,7 +7,7 @@ from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import KEM, OPTIONAL, Operation
 from litepqc.cores.mceliece.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import PROFILES, Profile
-from litepqc.soc.schemes.mceliece.scheme import MCELIECE
+from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.records import Record

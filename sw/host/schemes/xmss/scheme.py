@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import Any
 
+from litepqc.cores.errors import BuildError
 from litepqc.cores.xmss.activity import Activity
 from litepqc.cores.xmss.interface import COUNT_BYTES, INDEX_BYTES, SIGNATURES, Operation
 from litepqc.cores.xmss.params import (
@@ -13,9 +14,7 @@ from litepqc.cores.xmss.params import (
     ParameterSet,
 )
 from litepqc.cores.xmss.profiles import PROFILES, Profile
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes.xmss.engine_source import check_trees_fit, trees_fit
-from litepqc.soc.schemes.xmss.scheme import XMSS
+from litepqc.cores.xmss.scheme import XMSS, check_trees_fit, trees_fit
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.schemes.scheme import Buffers, Dialect, Scheme, in_octet_string
 from litepqc.sw.host.schemes.xmss import kat, label

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from litepqc.soc.schemes.trial import Trial
+from litepqc.cores.scheme import AnySet
+from litepqc.cores.schemes import SCHEMES, scheme_of
+from litepqc.cores.sim.trial import Trial
+from litepqc.soc.parts import needed_part
 from litepqc.soc.sim.experiment import Experiment
 from litepqc.soc.toolchain.cache import Announce
 
@@ -57,3 +60,8 @@ class Lab:
     exchange: Callable[[Any, Any, Path | None, Announce, bool], Exchanged]
     operations: tuple[str, ...]
     experiment: Callable[[str, Any, Any, Announce], Experiment]
+
+
+def lab_of(params: AnySet | None) -> Lab:
+    """Without a set, that of the first scheme."""
+    return needed_part(scheme_of(params) if params else next(iter(SCHEMES.values())), "lab").LAB

@@ -3,28 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
-from pathlib import Path
 from typing import Any
 
-from litepqc.cores.frodo import interface as frodo
-from litepqc.cores.frodo import params as frodo_params
-from litepqc.cores.frodo import profiles as frodo_profiles
-from litepqc.cores.mceliece import interface as mceliece
-from litepqc.cores.mceliece import params as mceliece_params
-from litepqc.cores.mceliece import profiles as mceliece_profiles
-from litepqc.cores.xmss import interface as xmss
-from litepqc.cores.xmss import params as xmss_params
-from litepqc.cores.xmss import profiles as xmss_profiles
-from litepqc.soc.errors import BuildError
-from litepqc.soc.schemes import SCHEMES
-from litepqc.soc.schemes.scheme import Scheme
-from litepqc.soc.toolchain.cache import Announce, silent
-
-KemSet = mceliece_params.ParameterSet | frodo_params.ParameterSet
-AnySet = KemSet | xmss_params.ParameterSet
-AnyProfile = mceliece_profiles.Profile | frodo_profiles.Profile | xmss_profiles.Profile
-AnyMemory = mceliece.MemoryMap | frodo.MemoryMap | xmss.MemoryMap
-Operations = tuple[mceliece.Operation | frodo.Operation | xmss.Operation, ...]
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyMemory, AnyProfile, AnyScheme, AnySet, Operations
+from litepqc.cores.schemes import scheme_of
 
 _MOST_ENGINES = 2
 
@@ -48,7 +31,7 @@ class Build:
         )
 
     @property
-    def scheme(self) -> Scheme:
+    def scheme(self) -> AnyScheme:
         return scheme_of(self.params)
 
     def memory(self, sdram_width: int | None = None) -> AnyMemory:
@@ -56,15 +39,8 @@ class Build:
         return self.scheme.memory_map(self.params, self.profile, sdram_width, self.operations)
 
 
-def scheme_of(part: AnySet | AnyMemory) -> Scheme:
-    for scheme in SCHEMES.values():
-        if isinstance(part, scheme.set_type | scheme.memory_type):
-            return scheme
-    raise BuildError(f"{part!r} is not a parameter set")
-
-
-def operations_of(scheme: Scheme, operations: Iterable[Any] | None) -> Operations:
-    """The scheme's own operations of these names. One list can so serve both engines of a SoC."""
+def operations_of(scheme: AnyScheme, operations: Iterable[Any] | None) -> Operations:
+    """The scheme's own operations of these names. One list can so serve all engines of a SoC."""
 
     def own(operation: Any) -> Any:  # noqa: ANN401 - the memory map refuses what is no operation
         if not isinstance(operation, Enum):
@@ -78,7 +54,7 @@ def operations_of(scheme: Scheme, operations: Iterable[Any] | None) -> Operation
 
 def in_order(builds: Iterable[Build]) -> list[Build]:
     """As a SoC has them, whichever was named first."""
-    ordered = sorted(builds, key=lambda build: list(SCHEMES).index(build.scheme.name))
+    ordered = sorted(builds, key=lambda build: build.scheme.number)
     check_schemes(build.params for build in ordered)
     return ordered
 
@@ -98,8 +74,3 @@ def check_schemes(sets: Iterable[AnySet]) -> None:
         raise BuildError(
             f"a SoC has at most {_MOST_ENGINES} engines, so it cannot have {len(seen)}"
         )
-
-
-def engine_verilog(memory: AnyMemory, progress: Announce = silent) -> Path:
-    """A cached file that holds the scheme's `module`."""
-    return scheme_of(memory).engine_verilog(memory, progress)

@@ -1,0 +1,58 @@
+"""The description of FrodoKEM."""
+
+from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.engine.contract import Contract
+from litepqc.cores.frodo.activity import Activity
+from litepqc.cores.frodo.contract import contract_of
+from litepqc.cores.frodo.engine import Engine
+from litepqc.cores.frodo.interface import MemoryMap, Operation, Status
+from litepqc.cores.frodo.params import PARAMETER_SETS, SIDE, TOY_SETS, ParameterSet
+from litepqc.cores.frodo.profiles import PROFILES, Profile
+from litepqc.cores.scheme import Buffers, Flag, Kem, Operations
+
+_FRAME_BYTES = 2048
+
+
+class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
+    name, title, number = "frodo", "FrodoKEM", 1
+    sets, toys, profiles = PARAMETER_SETS, TOY_SETS, PROFILES
+    engine, memory_type = Engine, MemoryMap
+    operation_type, status_type, activity_type = Operation, Status, Activity
+    flags = (Flag("ephemeral", "Use eFrodoKEM, which has no salt.", "An eFrodoKEM set."),)
+    refusal = "BAD_KEY", "the secret key has an entry that no key generation gives"
+
+    def forms_of(self, params: ParameterSet) -> list[ParameterSet]:
+        return [ParameterSet(params.lattice, ephemeral) for ephemeral in (False, True)]
+
+    def new_memory(
+        self, params: ParameterSet, profile: Profile, operations: Operations
+    ) -> MemoryMap:
+        return MemoryMap(params.lattice, profile, operations=operations)
+
+    def contract(self, memory: MemoryMap) -> Contract:
+        return contract_of(memory)
+
+    def buffers(self, memory: MemoryMap) -> Buffers:
+        """The input and the output each have room for a secret key."""
+        lattice = memory.lattice
+        scratch = ceil_div(lattice.secret_key_bytes, _FRAME_BYTES) * _FRAME_BYTES
+        return Buffers(scratch, lattice.public_key_bytes, lattice.public_key_bytes)
+
+    def random_bytes(self, params: ParameterSet) -> int:
+        return params.random_bytes
+
+    def is_masked(self, memory: MemoryMap) -> bool:
+        return memory.profile.masked
+
+    def sizes(self, memory: MemoryMap) -> list[int]:
+        return [memory.lattice.n, int(memory.lattice.aes)]
+
+    def constants(self, params: ParameterSet, memory: MemoryMap) -> dict[str, int | str]:
+        lattice = memory.lattice
+        return {
+            "PACKED_BYTES": lattice.packed_bytes(lattice.n + SIDE),
+            "HASH_BYTES": lattice.hash_bytes,
+        }
+
+
+FRODO = Frodo()

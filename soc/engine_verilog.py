@@ -1,0 +1,43 @@
+"""Any scheme's engine as Verilog, which is cached."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from litepqc.cores.errors import refusals
+from litepqc.cores.scheme import AnyMemory, AnySet, Memory
+from litepqc.cores.schemes import scheme_of
+from litepqc.soc.bridge import to_verilog
+from litepqc.soc.toolchain.cache import Announce, cached, code_version, package_folder, silent
+
+SHARED_CORES = tuple(f"litepqc.cores.{name}" for name in ("common", "hashes", "engine"))
+
+
+def engine_verilog(memory: AnyMemory, progress: Announce = silent) -> Path:
+    """A cached file that holds the scheme's `module`."""
+    scheme = scheme_of(memory)
+    return cached_engine(scheme.engine, memory, scheme.module, progress)
+
+
+def cached_engine(
+    engine: Callable[[Memory], Any], memory: Memory, module: str, progress: Announce
+) -> Path:
+    """A file in which `engine` is the Verilog module `module`."""
+
+    def build(folder: Path) -> None:
+        progress("Generating the engine's Verilog")
+        (folder / f"{module}.v").write_text(elaborate(engine, memory, module))
+
+    bridge = package_folder("litepqc.soc") / "bridge.py"
+    key = [memory, cores_version(memory), bridge, module]
+    return cached("engine", key, build) / f"{module}.v"
+
+
+def elaborate(design: Callable[[Memory], Any], memory: Memory, top: str) -> str:
+    """The Verilog of a `design` that holds an engine."""
+    return refusals(memory.profile, lambda: to_verilog(design(memory), top))
+
+
+def cores_version(part: AnySet | AnyMemory) -> str:
+    """A hash of the shared cores, and of those of the scheme that a set or a memory map is of."""
+    return code_version(*SHARED_CORES, scheme_of(part).package)

@@ -1,0 +1,28 @@
+"""Finds what a scheme has for the tools, beyond its description.
+
+Each part is a module of the scheme's folder in `soc/schemes`. A scheme from outside the package has
+them beside its description. None is needed to add an engine to a SoC and to use it.
+
+    fit        FIT, a `Fit`: its size on a board
+    self_test  what the firmware checks at boot
+    export     EXPORT, an `Exportable`: for `litepqc verilog`
+    lab        LAB, a `Lab`: for `litepqc core` and `litepqc leakage`
+"""
+
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyScheme
+
+
+def find_part(scheme: AnyScheme, part: str) -> Any:  # noqa: ANN401 - a module, or None
+    name = f"{scheme.package.replace('litepqc.cores.', 'litepqc.soc.schemes.')}.{part}"
+    return import_module(name) if find_spec(name) else None
+
+
+def needed_part(scheme: AnyScheme, part: str) -> Any:  # noqa: ANN401 - a module
+    if found := find_part(scheme, part):
+        return found
+    raise BuildError(f"this needs a module {part}.py for {scheme.title}, and there is none")
