@@ -5,7 +5,7 @@ A scheme subclasses `Kem` or `Signer` in `cores/<name>/scheme.py`, and has a lin
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
@@ -173,6 +173,15 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     def default_operations(self) -> Operations:
         return tuple(self.operation_type[name] for name in self.main_operations)
 
+    @property
+    def optional_operations(self) -> tuple[str, ...]:
+        """All that an engine may be built with or without."""
+        return self.main_operations
+
+    def check_together(self, operations: Collection[str]) -> None:
+        """Raises a `ValueError` if one of its own among these needs another that is missing."""
+        return
+
     def usual_operations(self, params: Set) -> Operations:
         """Those that a simulator is built with, unless others are asked for."""
         return self.default_operations
@@ -190,6 +199,14 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
         """All sets that the engine for `params` serves, in the order of their forms' numbers."""
         known = {**self.sets, **self.toys, params.name: params}.values()
         return sorted((s for s in known if s.code_name == params.code_name), key=self.form_of)
+
+    def counts(self, setting: str) -> Sequence[int]:
+        """The values that a profile's file may give to one of its numbers."""
+        return range(1, 2**16)
+
+    def check_profile(self, profile: Profile, given: Collection[str]) -> None:
+        """Raises a `ValueError` unless its settings go together. A file has set those `given`."""
+        return
 
     def least_profile(self, sdram_width: int) -> Profile:
         """The smallest that has a name, made to suit a memory of that width."""

@@ -17,9 +17,11 @@ from litepqc.cores.errors import BuildError
 from litepqc.cores.scheme import AnyScheme
 
 
-def find_part(scheme: AnyScheme, part: str) -> Any:  # noqa: ANN401 - a module, or None
-    name = f"{scheme.package.replace('litepqc.cores.', 'litepqc.soc.schemes.')}.{part}"
-    return import_module(name) if find_spec(name) else None
+def find_part(scheme: AnyScheme, part: str, layer: str = "litepqc.soc.schemes") -> Any:  # noqa: ANN401
+    """The module, or None. `layer` is the package that has a folder for each of our schemes."""
+    folder = scheme.package.replace("litepqc.cores.", f"{layer}.")
+    name = f"{folder}.{part}"
+    return import_module(name) if find_spec(folder) and find_spec(name) else None
 
 
 def needed_part(scheme: AnyScheme, part: str) -> Any:  # noqa: ANN401 - a module

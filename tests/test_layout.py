@@ -63,13 +63,17 @@ def test_an_engine_is_made_only_of_what_its_cache_key_covers(scheme):
     assert not [(p, name) for p in paths for name in imports(p) if not name.startswith(covered)]
 
 
-@pytest.mark.parametrize(
-    "files", ["keyfiles/*", "known_answers/*", "schemes/[!_]*", "session", "bridged", "arguments"]
-)
-def test_the_hosts_shared_code_reaches_a_scheme_only_through_the_table(files):
-    paths = list((ROOT / "sw" / "host").glob(f"{files}.py"))
-    assert paths
+def test_the_hosts_shared_code_reaches_a_scheme_only_through_the_list():
+    host = ROOT / "sw" / "host"
+    paths = {path for path in host.rglob("*.py") if path.parent.name not in SCHEMES}
+    paths.remove(host / "cli" / "exploration.py")  # Its commands are Classic McEliece's alone.
     assert not [(p, name) for p in paths for name in imports(p) if SCHEMES & set(name.split("."))]
+
+
+def test_the_hosts_imports_form_no_circle_even_if_they_are_lazy():
+    uses = {path: set(map(source, imports(path))) for path in (ROOT / "sw").rglob("*.py")}
+    assert any(uses.values())
+    graphlib.TopologicalSorter(uses).prepare()
 
 
 def test_the_firmwares_files_form_no_circle():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from litepqc.cores.frodo.params import SIDE, Lattice
 
 MOST_LANES = 4
-_COUNTS = {
+COUNTS = {
     "multipliers": (8, 16, 32, 64, 128),
     "keccak_cores": (1, 2, 4),
     "aes_rounds": (1, 2, 5, 10),
@@ -13,10 +13,10 @@ _COUNTS = {
 }
 
 
-def check_count(key: str, count: int) -> None:
+def _check_count(key: str, count: int) -> None:
     """Raises a `ValueError` unless that setting of a profile can have this `count`."""
-    *most, last = _COUNTS[key]
-    if count not in _COUNTS[key]:
+    *most, last = COUNTS[key]
+    if count not in COUNTS[key]:
         raise ValueError(f"{key} must be {', '.join(map(str, most))} or {last}, not {count}")
 
 
@@ -50,8 +50,8 @@ class Profile:
     def tile(self, lattice: Lattice) -> Tile:
         """Raises a `ValueError` for settings that do not go together."""
         cores, multipliers = self.keccak_cores, self.multipliers
-        check_count("keccak_cores", cores)
-        check_count("aes_rounds", self.aes_rounds)
+        _check_count("keccak_cores", cores)
+        _check_count("aes_rounds", self.aes_rounds)
         counts = [SIDE * cores * lanes for lanes in (1, 2, MOST_LANES) if lanes >= cores]
         if multipliers not in counts:
             raise ValueError(

@@ -1,5 +1,7 @@
 """The description of FrodoKEM."""
 
+from collections.abc import Collection, Sequence
+
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.frodo.activity import Activity
@@ -7,7 +9,7 @@ from litepqc.cores.frodo.contract import contract_of
 from litepqc.cores.frodo.engine import Engine
 from litepqc.cores.frodo.interface import MemoryMap, Operation, Status
 from litepqc.cores.frodo.params import PARAMETER_SETS, SIDE, TOY_SETS, ParameterSet
-from litepqc.cores.frodo.profiles import PROFILES, Profile
+from litepqc.cores.frodo.profiles import COUNTS, PROFILES, Profile
 from litepqc.cores.scheme import Buffers, Flag, Kem, Operations
 
 _FRAME_BYTES = 2048
@@ -23,6 +25,13 @@ class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
 
     def forms_of(self, params: ParameterSet) -> list[ParameterSet]:
         return [ParameterSet(params.lattice, ephemeral) for ephemeral in (False, True)]
+
+    def counts(self, setting: str) -> Sequence[int]:
+        return COUNTS[setting]
+
+    def check_profile(self, profile: Profile, given: Collection[str]) -> None:
+        for params in PARAMETER_SETS.values():
+            profile.tile(params.lattice)
 
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations

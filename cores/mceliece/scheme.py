@@ -1,10 +1,11 @@
 """The description of Classic McEliece."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from amaranth.utils import ceil_log2
 
-from litepqc.cores.engine.contract import Contract
+from litepqc.cores.engine.contract import WIDEST_PORT, Contract
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.contract import contract_of
@@ -20,6 +21,8 @@ from litepqc.cores.mceliece.interface import (
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
 from litepqc.cores.scheme import Buffers, Flag, Kem, Operations
+
+_MOST_UNITS = 2**13  # No code is longer, so nothing wider could be kept busy.
 
 
 def scratch_bytes(code: Code) -> int:
@@ -69,6 +72,14 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
     def region(self) -> str:
         return "buffers"
 
+    @property
+    def optional_operations(self) -> tuple[str, ...]:
+        return tuple(operation.name for operation in OPTIONAL)
+
+    def check_together(self, operations: Collection[str]) -> None:
+        if own := tuple(each for each in OPTIONAL if each.name in operations):
+            check_operations(own)
+
     def usual_operations(self, params: ParameterSet) -> Operations:
         return KEM if params.code in CODES.values() else OPTIONAL
 
@@ -78,6 +89,17 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
             ParameterSet(params.code_name + form, params.code, "f" in form, "pc" in form)
             for form in ("", "f", "pc", "pcf")
         ]
+
+    def counts(self, setting: str) -> Sequence[int]:
+        most = WIDEST_PORT if setting == "port_width" else _MOST_UNITS
+        return [2**k for k in range(most.bit_length())]
+
+    def check_profile(self, profile: Profile, given: Collection[str]) -> None:
+        """A wider port rules out key generation, so a file must ask for one and not inherit it."""
+        if "port_width" not in given and not profile.port_fits_strip:
+            raise ValueError(
+                f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
+            )
 
     def least_profile(self, sdram_width: int) -> Profile:
         return replace(SMALL, strip=max(SMALL.strip, sdram_width))

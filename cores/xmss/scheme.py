@@ -1,5 +1,6 @@
 """The description of XMSS and XMSS^MT."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from amaranth.utils import ceil_log2
@@ -18,7 +19,13 @@ from litepqc.cores.xmss.interface import (
     Status,
     key_and_tree_bytes,
 )
-from litepqc.cores.xmss.params import PARAMETER_SETS, PUBLIC_KEY_BYTES, TOY_SETS, ParameterSet
+from litepqc.cores.xmss.params import (
+    CHAINS,
+    PARAMETER_SETS,
+    PUBLIC_KEY_BYTES,
+    TOY_SETS,
+    ParameterSet,
+)
 from litepqc.cores.xmss.profiles import PROFILES, Profile
 
 SCRATCH_BYTES = 2**15
@@ -55,6 +62,9 @@ class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
 
     def usual_operations(self, params: ParameterSet) -> Operations:
         return self.default_operations if trees_fit(params) else (Operation.VERIFY,)
+
+    def counts(self, setting: str) -> Sequence[int]:
+        return range(1, CHAINS + 1) if setting == "lanes" else (16, 32, 64, 128, 256)
 
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations

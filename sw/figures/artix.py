@@ -17,7 +17,7 @@ from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import Json
-from litepqc.sw.host.bench.baselines import PUBLISHED
+from litepqc.sw.host.schemes.mceliece.baselines import PUBLISHED
 
 CODE = CODES["mceliece348864"]
 SYNTHESIS = f"synth_xilinx -flatten -abc9 -noiopad -noclkbuf -top {MCELIECE.module}"

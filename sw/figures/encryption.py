@@ -8,8 +8,8 @@ from litepqc.sage_ref.mceliece import niederreiter
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import ROOT, Json
 from litepqc.sw.host import Device
-from litepqc.sw.host.bench.baselines import published_for
 from litepqc.sw.host.profiles import find_profile
+from litepqc.sw.host.schemes.mceliece.baselines import published_for
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 
 PROFILE = ROOT / "profiles" / "row.toml"

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.figures.results import Json
 from litepqc.sw.figures.tables import profile_name, total
-from litepqc.sw.host.bench.baselines import PUBLISHED
+from litepqc.sw.host.schemes.mceliece.baselines import PUBLISHED
 
 LUT4_PER_CELL = 2  # Roughly, for both a LUT6 and an ALM.
 OURS, THEIRS = "#0072b2", "#d55e00"

@@ -7,7 +7,8 @@ from operator import sub
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.markdown import markdown_table
 from litepqc.sw.figures.results import Json
-from litepqc.sw.host.bench.baselines import PUBLISHED, Design
+from litepqc.sw.host.bench.baselines import Design
+from litepqc.sw.host.schemes.mceliece.baselines import PUBLISHED
 from litepqc.sw.host.tables import cell
 
 OPERATIONS = ("keygen", "encap", "decap")

@@ -14,7 +14,9 @@ from litepqc.soc.sim.switching import Job, Recorder
 from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import ROOT, Json, kept, parser, result
-from litepqc.sw.host.bench.xmss import TITLES, WANG
+from litepqc.sw.host.bench.run import TITLES
+from litepqc.sw.host.bench.signer import STEPS
+from litepqc.sw.host.schemes.xmss.bench import PUBLISHED
 
 PARAMS = PARAMETER_SETS["XMSS-SHA2_10_256"]
 END = 1 << 8
@@ -25,8 +27,9 @@ def cycles(reuse: bool) -> str:
     for name, profile in PROFILES.items():
         run = result(f"xmss-{name}", f"bench --params {PARAMS.name} --profile {name}", reuse)
         rows.append([f"`{name}`", profile.lanes, *run["cycles"].values()])
-    rows.append(["Wang", 1, *(WANG[PARAMS.name].get(name, "") for name in TITLES)])
-    return tables.table(["", "Lanes", *TITLES.values()], rows, labels=1)
+    [wang] = (design for design in PUBLISHED if design.code == PARAMS.name)
+    rows.append([wang.name, 1, *(wang.cycles.get(name, "") for name in STEPS)])
+    return tables.table(["", "Lanes", *(TITLES[name] for name in STEPS)], rows, labels=1)
 
 
 def measure_verifier() -> Json:

@@ -13,21 +13,13 @@ from typing import Any, BinaryIO, cast, get_type_hints
 
 from litepqc.cores.build import Build, check_schemes
 from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyProfile, AnySet, KemSet, SignerSet
+from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.sw.host.errors import InputError, SettingError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File
 from litepqc.sw.host.profiles import profile_of
-from litepqc.sw.host.schemes import (
-    SCHEMES,
-    AnyProfile,
-    AnySet,
-    KemSet,
-    find_outline,
-    find_set,
-    matching,
-    only_kem,
-    scheme_of,
-)
+from litepqc.sw.host.schemes import find_outline, find_set, matching, only_kem, signers
 
 _MAX_BAUDRATE = 2**31 - 1
 _MAX_TIMEOUT = 10**9  # Seconds. The operating system can wait for little more.
@@ -84,11 +76,11 @@ def outline(value: object) -> AnySet:
     """The set, or at least its name and sizes: finding a code can take minutes."""
     if isinstance(value, str):
         return find_outline(value)
-    if not isinstance(value, AnySet):
+    if not any(isinstance(value, scheme.set_type) for scheme in SCHEMES.values()):
         raise InputError(f"params must be a name or a ParameterSet, not {type(value).__name__}")
     kinds = get_type_hints(type(value))
     _check_fields(value, {name: kind for name, kind in kinds.items() if kind is not bool})
-    return value
+    return cast(AnySet, value)
 
 
 def _several(value: object) -> list[Any]:
@@ -118,7 +110,7 @@ def builds(params: object, profile: object, operations: object) -> list[Build]:
 
 
 def _profile(value: Any, params: AnySet) -> AnyProfile:  # noqa: ANN401
-    if not isinstance(value, AnyProfile):
+    if not any(isinstance(value, scheme.profile_type) for scheme in SCHEMES.values()):
         return profile_of(scheme_of(params), value)
     counts = [name for name, kind in get_type_hints(type(value)).items() if kind is int]
     _check_fields(value, {"name": str, **dict.fromkeys(counts, Integral)})
@@ -149,7 +141,7 @@ def waveform(value: object) -> Path:
 
 
 def _operations(value: object) -> tuple[Any, ...]:
-    kinds = tuple(scheme.client.operations for scheme in SCHEMES)
+    kinds = tuple(scheme.operation_type for scheme in SCHEMES.values())
     if not (isinstance(value, Collection) and value and all(isinstance(o, kinds) for o in value)):
         raise SettingError(f"operations must be a tuple of one or more Operation, not {value!r}")
     return tuple(value)
@@ -169,8 +161,11 @@ def message(value: object) -> BinaryIO:
     return io.BytesIO(value)
 
 
-def index(value: object, count: int) -> int | None:
-    """One of a key's `count`, or None."""
+def index(value: object, params: SignerSet) -> int | None:
+    """One that a key of `params` has, or None."""
+    count = signers.indices(params)
+    if value is not None and not count:
+        raise InputError(f"a key of {params.name} has no index to skip to")
     if value is not None and (type(value) is not int or not 0 <= value < count):
         raise InputError(f"the index to skip to must be from 0 to {count - 1}, not {value!r}")
     return value

@@ -6,12 +6,13 @@ It does to the registers what sw/firmware/service.c does, so a `Session` can sta
 import struct
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
 
 from litepqc.cores.engine.contract import ALIGNMENT, GENERAL_STATUSES
+from litepqc.cores.scheme import AnyScheme, AnySet
+from litepqc.cores.schemes import SCHEMES
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.schemes import SCHEMES
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.schemes import conventions_for
+from litepqc.sw.host.schemes.conventions import SignerConventions
 from litepqc.sw.host.session import FORM_FLAGS, KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
 from litepqc.sw.host.wire.bridge import Bridge
 from litepqc.sw.host.wire.link import Advance, ignore
@@ -29,10 +30,10 @@ class BridgedLink:
 
     def __init__(self, bridge: Bridge) -> None:
         self._bridge, self.name = bridge, bridge.name
-        present = (scheme for scheme in SCHEMES if f"{scheme.name}_name" in bridge.constants)
-        self._engines = {scheme.client.target: _Engine(bridge, scheme) for scheme in present}
+        present = (scheme for name, scheme in SCHEMES.items() if f"{name}_name" in bridge.constants)
+        self._engines = {scheme.number: _Engine(bridge, scheme) for scheme in present}
         if not self._engines:
-            calls = " or ".join(f"add_{scheme.name}" for scheme in SCHEMES)
+            calls = " or ".join(f"add_{name}" for name in SCHEMES)
             raise DeviceError(f"the SoC of {bridge.csr_csv} has no engine: call {calls}")
         self._engine = next(iter(self._engines.values()))
 
@@ -81,13 +82,18 @@ class _Engine:
     The engine does not know a key's form either, so that is noted at the end of the input buffer.
     """
 
-    def __init__(self, bridge: Bridge, scheme: Scheme[Any, Any]) -> None:
-        self._bridge, self._prefix, self._operations = bridge, scheme.name, scheme.client.operations
-        self.code, self._buffers = self._constant("name"), scheme.buffers(self._number)
+    def __init__(self, bridge: Bridge, scheme: AnyScheme) -> None:
+        self._bridge, self._prefix, self._operations = bridge, scheme.name, scheme.operation_type
+        own, scratch = conventions_for(scheme), self._number("scratch_bytes")
+        self.code = self._constant("name")
+        # For a set that we cannot look up, any byte of the output may have been written.
+        self._output_bytes = dict.fromkeys(self._operations.__members__, scratch)
         with suppress(InputError):  # LiteX writes every constant in lower case.
-            self.code = scheme.outline(self.code).code_name
-        base, size = bridge.region(scheme.hardware.region)
-        scratch = self._number("scratch_bytes")
+            params = own.outline(self.code)
+            self.code, self._output_bytes = params.code_name, _most_written(scheme, params)
+        is_signer = isinstance(own, SignerConventions)
+        self._label, self._mark_offset = (own.label, own.mark_offset) if is_signer else (None, None)
+        base, size = bridge.region(scheme.region)
         self._base, self._offsets = base, [0, size - 2 * scratch, size - scratch]
         self._input_bytes, self._form = scratch - ALIGNMENT, 0
         self._note = base + self._offsets[Buffer.OUTPUT] - len(_FORM) - 1
@@ -113,9 +119,7 @@ class _Engine:
         return {
             "code": self.code,
             "profile": self._constant("profile"),
-            "rows": str(self._buffers.rows),
-            "row_bytes": str(self._buffers.row_bytes),
-            "row_stride": str(self._buffers.row_stride),
+            **self._layout(),
             "input_bytes": str(self._input_bytes),
             "clock_khz": str(khz),
         }
@@ -158,7 +162,7 @@ class _Engine:
                 was_ours, self._session_key = self._session_key, False
                 self._mark(False)
                 return _OK if was_ours else _NO_KEY, 0, 0
-            case Command.LABEL if label := self._buffers.label:
+            case Command.LABEL if label := self._label:
                 place = self._base + label.start
                 self._bridge.write(place, self.read(Buffer.INPUT, length, ignore))
                 self.write(Buffer.OUTPUT, self._bridge.read(place, len(label), ignore), ignore)
@@ -177,7 +181,7 @@ class _Engine:
         if draws or (self._masked and operation == "DECAP"):
             # It may fail, since the library can stir in bytes of its own.
             self._execute(self._operations["HARVEST"].value, _HARVEST_BYTES, waiting)
-        self._held[Buffer.OUTPUT] = self._buffers.output_bytes.get(operation, 0)
+        self._held[Buffer.OUTPUT] = self._output_bytes.get(operation, 0)
         status, self._generating = self._execute(command, length, waiting), False
         return status, self._get("attempts"), self._get("cycles")
 
@@ -214,15 +218,20 @@ class _Engine:
         self._session_key = self._generating = False
 
     def _mark(self, is_borrowed: bool) -> None:
-        if (offset := self._buffers.mark_offset) is not None:
+        if (offset := self._mark_offset) is not None:
             self._bridge.write(self._base + offset, _MARK if is_borrowed else bytes(len(_MARK)))
 
     def _is_marked(self) -> bool:
-        offset = self._buffers.mark_offset
-        return (
-            offset is not None
-            and self._bridge.read(self._base + offset, len(_MARK), ignore) == _MARK
-        )
+        if (offset := self._mark_offset) is None:
+            return False
+        return self._bridge.read(self._base + offset, len(_MARK), ignore) == _MARK
+
+    def _layout(self) -> dict[str, str]:
+        """Of the public key in memory. It is one row, unless the SoC's constants say otherwise."""
+        if f"{self._prefix}_rows" in self._bridge.constants:
+            return {name: self._constant(name) for name in ("rows", "row_bytes", "row_stride")}
+        size = self._constant("public_key_bytes")
+        return {"rows": "1", "row_bytes": size, "row_stride": size}
 
     def _wipe(self, buffer: Buffer) -> None:
         length = self._held[buffer]
@@ -230,7 +239,11 @@ class _Engine:
         self._held[buffer] = 0
 
     def _check_memory(self) -> None:
-        """Before the engine leaves reset, since that wipes its records only once."""
+        """Writes two patterns to the engine's memory, and the bridge reads each back.
+
+        That must come before the engine leaves reset. It wipes its memory only then, and would
+        leave old secrets in an SDRAM that does not work yet.
+        """
         place = self._base + self._offsets[Buffer.OUTPUT] - ALIGNMENT
         for pattern in (struct.pack("<2I", 0x5AA5C33C, 0xA55A3CC3), bytes(8)):
             self._bridge.write(place, pattern)
@@ -246,3 +259,9 @@ class _Engine:
 
     def _number(self, name: str) -> int:
         return int(self._constant(name))
+
+
+def _most_written(scheme: AnyScheme, params: AnySet) -> dict[str, int]:
+    """By each operation, in any form of the set."""
+    forms = [scheme.output_bytes(form) for form in scheme.forms_of(params)]
+    return {operation: max(sizes[operation] for sizes in forms) for operation in forms[0]}

@@ -7,18 +7,15 @@ from enum import Enum
 from typing import Any, Self
 
 from litepqc.cores.errors import BuildError
+from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet, Kem, Scheme
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import arguments
 from litepqc.sw.host.errors import DeviceError, SettingError
-from litepqc.sw.host.schemes import (
-    DEFAULT,
-    AnyProfile,
-    AnySet,
-    scheme_named,
-    scheme_of,
-)
+from litepqc.sw.host.schemes import first_scheme, host_part, scheme_named
 from litepqc.sw.host.schemes.client import Client
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.schemes.kem_client import KemClient
+from litepqc.sw.host.schemes.signer_client import SignerClient
 from litepqc.sw.host.session import (
     Carrier,
     Command,
@@ -60,9 +57,9 @@ class Connection:
         with ExitStack() as resources:
             resources.callback(self._link.close)
             try:
-                client = DEFAULT.client(link, progress)
+                client = _new_client(link, progress, first_scheme())
             except NoEngineError as error:
-                client = scheme_named(error.codes[0]).client(link, progress)
+                client = _new_client(link, progress, scheme_named(error.codes[0]))
             self._service: Client[Any] | None = client
             self.info: Info = client.info
             self._resources = resources.pop_all()
@@ -184,7 +181,7 @@ class Connection:
         self.close()
 
     def _run_on_each(self, operation: str, params: Params | None) -> None:
-        def run(engine: AnySet | Scheme[Any, Any]) -> None:
+        def run(engine: AnySet | AnyScheme) -> None:
             with self._session(engine) as client:
                 client.ok(client.run(client.operations[operation]))
 
@@ -195,15 +192,15 @@ class Connection:
                 runs.callback(run, scheme_named(code))
 
     @contextmanager
-    def _session(self, engine: AnySet | Scheme[Any, Any] | None = None) -> Generator[Client[Any]]:
+    def _session(self, engine: AnySet | AnyScheme | None = None) -> Generator[Client[Any]]:
         """One with the engine for a set or a scheme, or else with the first.
 
         An exception ends it, so the device wipes its buffers and any key that is not kept.
         """
-        if isinstance(engine, AnySet):
-            client = self._client_for(engine)
-        else:
+        if engine is None or isinstance(engine, Scheme):
             client = self._client(engine or scheme_named(self.info.code))
+        else:
+            client = self._client_for(engine)
         try:
             yield client
         except BaseException:
@@ -222,13 +219,19 @@ class Connection:
                 return client
         raise DeviceError(f"the device was built for {' and '.join(codes)}, not for {params.name}")
 
-    def _client(self, scheme: Scheme[Any, Any]) -> Client[Any]:
+    def _client(self, scheme: AnyScheme) -> Client[Any]:
         client, self._service = self._service, None
-        if not isinstance(client, scheme.client):
-            client = scheme.client(self._link, self._progress)
+        if not client or client.scheme is not scheme:
+            client = _new_client(self._link, self._progress, scheme)
         if scheme is scheme_named(self.info.code):
             self.info = client.info
         return client
+
+
+def _new_client(link: Carrier, progress: ProgressCallback | None, scheme: AnyScheme) -> Client[Any]:
+    part = host_part(scheme, "client")
+    kind: Any = part.CLIENT if part else KemClient if isinstance(scheme, Kem) else SignerClient
+    return kind(link, progress, scheme)
 
 
 def _outline(params: Params | None) -> AnySet | None:

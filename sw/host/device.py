@@ -4,12 +4,13 @@ import os
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from hashlib import sha256
-from typing import Any, BinaryIO, cast
+from typing import BinaryIO, cast
 
-from litepqc.cores.mceliece.interface import Operation
+from litepqc.cores.scheme import AnySet, KemSet, SignerSet
 from litepqc.sw.host import arguments
 from litepqc.sw.host.connection import Connection, Params
 from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles import readers
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.results import (
     Decapsulation,
@@ -22,24 +23,20 @@ from litepqc.sw.host.results import (
     Verification,
 )
 from litepqc.sw.host.schemes import (
-    AnySet,
-    KemSet,
-    SignerSet,
+    conventions_for,
+    conventions_of,
     matching,
+    only_bare,
     only_kem,
     only_signer,
     scheme_named,
-    scheme_of,
     signers,
     soundness,
 )
+from litepqc.sw.host.schemes.held_key import HeldKey
 from litepqc.sw.host.schemes.kem_client import KemClient
-from litepqc.sw.host.schemes.mceliece.parameter_sets import check_error, only_mceliece
-from litepqc.sw.host.schemes.xmss.client import XmssClient
-from litepqc.sw.host.schemes.xmss.key_file import KeyFile, locked
-from litepqc.sw.host.session import (
-    Command,
-)
+from litepqc.sw.host.schemes.signer_client import SignerClient
+from litepqc.sw.host.session import Command
 
 _Message = bytes | BinaryIO
 
@@ -64,7 +61,7 @@ class Device(Connection):
         """
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
-        scheme_of(params).check_makes_keys(params)
+        conventions_of(params).check_makes_keys(params)
         with self._session(params) as client:
             return client.key_pair(params, seed)
 
@@ -72,7 +69,7 @@ class Device(Connection):
         """The same, but the secret key stays in the engine, until `zeroize` or a reset."""
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
-        scheme_of(params).check_makes_keys(params)
+        conventions_of(params).check_makes_keys(params)
         with self._session(params) as client:
             made = client.keygen(params, seed)
             public_key = client.read_public_key()
@@ -152,14 +149,15 @@ class Device(Connection):
         """Bare Niederreiter: the syndrome of `error`, whose n bits have t ones."""
         public_key = arguments.data(public_key, "public key")
         error = arguments.data(error, "error vector")
-        params = only_mceliece(self._set_of_public_key(public_key, params))
-        check_error(error, params)
+        params = only_bare(self._set_of_public_key(public_key, params))
+        matching.check(FileKind.ERROR, error, params)
         if not unchecked:
             soundness.check_public_key(public_key, params)
         with self._session(params) as client:
             client.write_public_key(public_key)
-            made = client.ok(client.run(Operation.ENCRYPT, params, error), padded="public key")
-            return Encryption(client.take_output(params.code.syndrome_bytes), made.cycles)
+            made = client.run(client.operations["ENCRYPT"], params, error)
+            client.ok(made, padded="public key")
+            return Encryption(client.output_of("ENCRYPT", params), made.cycles)
 
     def decrypt(
         self,
@@ -171,7 +169,7 @@ class Device(Connection):
     ) -> Decryption:
         """The error vector, or an `InputError` if there is none. None stands for a kept key."""
         own = [each for each in self._simulated if each.code_name == self.info.code]
-        params = only_mceliece((_named(params) or own or _named(self.info.code))[0])
+        params = only_bare((_named(params) or own or _named(self.info.code))[0])
         ciphertext, load_cycles, seconds = arguments.data(ciphertext, "ciphertext"), 0, 0.0
         matching.check(FileKind.CIPHERTEXT, ciphertext, params.plain)
         if secret_key is not None:
@@ -181,13 +179,14 @@ class Device(Connection):
         with self._session(params) as client:
             if secret_key is not None:
                 load_cycles = client.load_key(params, secret_key).cycles
-            made = client.ok(client.run(Operation.DECRYPT, params, ciphertext), padded="ciphertext")
-            error = client.take_output(params.code.error_bytes)
+            made = client.run(client.operations["DECRYPT"], params, ciphertext)
+            client.ok(made, padded="ciphertext")
+            error = client.output_of("DECRYPT", params)
             return Decryption(error, made.cycles, load_cycles, seconds)
 
     def sign(
         self,
-        key_file: str | os.PathLike[str] | KeyFile,
+        key_file: str | os.PathLike[str] | bytes | HeldKey,
         message: _Message,
         params: Params | None = None,
         *,
@@ -197,22 +196,21 @@ class Device(Connection):
 
         The file and its record in the user's state folder are locked, advanced and synced first,
         so a failure may cost an index. A file that is behind its record skips forward.
+        A key that has no index is only read, so its bytes may be given instead.
         """
         stream, named = arguments.message(message), _signer(params)
-        is_held = isinstance(key_file, KeyFile)
-        with nullcontext(key_file) if is_held else locked(arguments.key_file(key_file)) as file:
-            own = file.key.params
-            index = file.choose_index(named, arguments.index(skip_to, 2**own.height))
-            with self._signer(own) as client:
-                return client.sign_with(file, index, stream)
+        with self._held(key_file, named) as key:
+            index = key.choose_index(named, arguments.index(skip_to, key.params))
+            with self._signer(key.params) as client:
+                return client.sign_with(key, index, stream)
 
     def sign_kept(
         self, message: _Message, params: Params | None = None, *, skip_to: int | None = None
     ) -> Signature:
         """`sign` with the key that the device keeps, which has a record if it is from a seed."""
         stream = arguments.message(message)
-        params = _signer(params) or matching.signer_among(self.info.codes)
-        skip_to = arguments.index(skip_to, 2**params.height)
+        params = _signer(params) or signers.only_one_of(self.info.codes)
+        skip_to = arguments.index(skip_to, params)
         with self._signer(params) as client:
             return client.sign_kept(params, skip_to, stream)
 
@@ -222,7 +220,7 @@ class Device(Connection):
         """The result is true only for a valid signature. One of a wrong size is an `InputError`."""
         public_key, stream = arguments.data(public_key, "public key"), arguments.message(message)
         signature, named = arguments.data(signature, "signature"), _signer(params)
-        sets = signers.candidates(public_key, named and named.name)
+        sets = signers.candidates(public_key, named.name if named else None)
         params = signers.with_signature(sets, len(signature))
         with self._signer(params) as client:
             return client.verify(params, public_key, signature, stream)
@@ -239,15 +237,23 @@ class Device(Connection):
         self._sound_keys.add(entry)
         return seconds
 
-    def _kem(self, params: KemSet) -> AbstractContextManager[KemClient[Any]]:
-        return cast("AbstractContextManager[KemClient[Any]]", self._session(params))
+    def _held(self, key: object, named: SignerSet | None) -> AbstractContextManager[HeldKey]:
+        if isinstance(key, HeldKey):
+            return nullcontext(key)
+        plain = signers.without_index([named] if named else signers.served_by(self.info.codes))
+        if plain and isinstance(key, bytes):
+            return nullcontext(signers.plain_key(key, plain))
+        return readers.signing_key(arguments.key_file(key), named)
 
-    def _signer(self, params: SignerSet) -> AbstractContextManager[XmssClient]:
-        return cast("AbstractContextManager[XmssClient]", self._session(params))
+    def _kem(self, params: KemSet) -> AbstractContextManager[KemClient]:
+        return cast("AbstractContextManager[KemClient]", self._session(params))
+
+    def _signer(self, params: SignerSet) -> AbstractContextManager[SignerClient]:
+        return cast("AbstractContextManager[SignerClient]", self._session(params))
 
     def _own_sets(self) -> list[AnySet]:
         """The set to assume if the device's code is not in a standard, since no size tells it."""
-        return scheme_named(self.info.code).own_sets(self.info.code)
+        return conventions_for(scheme_named(self.info.code)).own_sets(self.info.code)
 
     def _set_of_public_key(self, key: bytes, params: Params | None) -> KemSet:
         sets = _named(params) or self._simulated or self._own_sets()

@@ -3,37 +3,34 @@
 import os
 import re
 import tomllib
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, cast, get_type_hints, overload
+from typing import Any, cast, get_type_hints
 
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.cores.mceliece.profiles import Profile
+from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet
+from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.soc.profile_names import labelled
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes import SCHEMES, AnyProfile, AnySet, scheme_of
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.sw.host.schemes import first_scheme
 
 _Source = str | os.PathLike[str]
 _KINDS = {int: "a whole number", bool: "true or false", str: "a string"}
 _MAX_BYTES = 2**16
 _MAX_LABEL = 16
+_MOST_LISTED = 6
 
 
-@overload
-def find_profile(source: _Source, params: ParameterSet | None = None) -> Profile: ...
-@overload
-def find_profile(source: _Source, params: AnySet) -> AnyProfile: ...
-def find_profile(source: _Source, params: AnySet | None = None) -> AnyProfile:
+def find_profile(source: _Source, params: AnySet | None = None) -> Any:  # noqa: ANN401
     """The profile called `source`, or else the one in the file at that path.
 
     It is one of the scheme that `params` belongs to, and without them of Classic McEliece.
     """
-    return profile_of(scheme_of(params), source)
+    return profile_of(_scheme(params), source)
 
 
-def profile_of(scheme: Scheme[Any, Any], source: _Source) -> AnyProfile:
+def profile_of(scheme: AnyScheme, source: _Source) -> AnyProfile:
     names = ", ".join(scheme.profiles)
     if isinstance(source, str) and source in scheme.profiles:
         return scheme.profiles[source]
@@ -61,8 +58,8 @@ def setting(key: str, text: str, params: AnySet | None = None) -> int | bool:
     value = {"true": True, "false": False}.get(spelled, text)
     if re.fullmatch("[0-9]{1,9}", spelled):
         value = int(spelled)
-    scheme = scheme_of(params)
-    _check(scheme, key, value, _settings(scheme.hardware.profile_type))
+    scheme = _scheme(params)
+    _check(scheme, key, value, _settings(scheme.profile_type))
     return cast(int | bool, value)
 
 
@@ -70,6 +67,10 @@ def as_toml(profile: AnyProfile) -> str:
     """Every setting. A file of them gives `profile` again, but for its name."""
     keys = _settings(type(profile))
     return "".join(f"{key} = {str(getattr(profile, key)).lower()}\n" for key in keys)
+
+
+def _scheme(params: AnySet | None) -> AnyScheme:
+    return scheme_of(params) if params else first_scheme()
 
 
 def _settings(profile_type: type) -> dict[str, type]:
@@ -94,8 +95,8 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError(f"is not TOML: {error}") from None
 
 
-def _profile(scheme: Scheme[Any, Any], settings: dict[str, Any], label: str) -> AnyProfile:
-    keys = {"base": str, "name": str, **_settings(scheme.hardware.profile_type)}
+def _profile(scheme: AnyScheme, settings: dict[str, Any], label: str) -> AnyProfile:
+    keys = {"base": str, "name": str, **_settings(scheme.profile_type)}
     if not settings:
         raise InputError(f"sets nothing; the keys are {', '.join(keys)}")
     for key, value in settings.items():
@@ -104,23 +105,34 @@ def _profile(scheme: Scheme[Any, Any], settings: dict[str, Any], label: str) -> 
     if base not in scheme.profiles:
         raise InputError(f"base must be one of {', '.join(scheme.profiles)}, not {base!r}")
     profile = replace(scheme.profiles[base], name="", **settings)
-    scheme.check_profile(profile, settings)
+    try:
+        scheme.check_profile(profile, settings)
+    except ValueError as error:
+        raise InputError(str(error)) from None
     # The name goes into C source, a folder's name and the link.
     return labelled(profile, "-".join(re.findall("[A-Za-z0-9_]+", label))[:_MAX_LABEL] or "custom")
 
 
-def _check(scheme: Scheme[Any, Any], key: str, value: object, keys: dict[str, type]) -> None:
+def _check(scheme: AnyScheme, key: str, value: object, keys: dict[str, type]) -> None:
     if key not in keys:
         raise InputError(f"unknown key {key!r}{_hint(key, keys)}; the keys are {', '.join(keys)}")
     if type(value) is not keys[key]:
         raise InputError(f"{key} must be {_KINDS[keys[key]]}, not {value!r}")
-    if type(value) is int:
-        scheme.check_count(key, value)
+    if type(value) is int and value not in (counts := scheme.counts(key)):
+        raise InputError(f"{key} must be {_choice(counts)}, not {value}")
+
+
+def _choice(counts: Sequence[int]) -> str:
+    if isinstance(counts, range):
+        return f"from {counts[0]} to {counts[-1]}"
+    if len(counts) > _MOST_LISTED and all(count.bit_count() == 1 for count in counts):
+        return f"a power of two from {counts[0]} to {counts[-1]}"
+    return f"{', '.join(map(str, counts[:-1]))} or {counts[-1]}"
 
 
 def _hint(key: str, keys: dict[str, type]) -> str:
-    for scheme in SCHEMES:
-        if key in _settings(scheme.hardware.profile_type):
+    for scheme in SCHEMES.values():
+        if key in _settings(scheme.profile_type):
             return f" (that is a setting of {scheme.title})"
     guesses = get_close_matches(key.lower(), keys)
     return f" (did you mean {guesses[0]}?)" if guesses else ""

@@ -13,7 +13,7 @@ class KeyPair:
 
 @dataclass(frozen=True)
 class PublicKey:
-    """A key of XMSS has `skipped` the indices that its seed has already spent."""
+    """A key that has indices has `skipped` those that its seed has already spent."""
 
     public_key: bytes = field(repr=False)
     cycles: int
@@ -58,11 +58,12 @@ class Signature:
     """`left` indices follow `index`. `cycles` leave out the engine's own check of the signature.
 
     The key has `skipped` so many to reach `index`: for `skip_to`, or as it was behind its record.
+    Both `index` and `left` are None for a signer whose keys have no index.
     """
 
     signature: bytes = field(repr=False)
-    index: int
-    left: int
+    index: int | None
+    left: int | None
     cycles: int
     check_cycles: int
     load_cycles: int = 0

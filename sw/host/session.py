@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
+from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
 from litepqc.sw.host.errors import DeviceError, RefusedError
 from litepqc.sw.host.wire.link import VERSION, Advance
 
 ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
 
-FORM_FLAGS, SUPPLIED = 3 << 4, 1 << 6
+SUPPLIED = 1 << SUPPLIED_OFFSET
+FORM_FLAGS = SUPPLIED - (1 << FORM_OFFSET)
 _CLOCK_STEP_HZ = 50_000
 RESULT = struct.Struct("<IIII")
 KEY_IN_THE_WAY = 16
@@ -185,9 +187,9 @@ class Session:
 
 
 def _codes(fields: dict[str, str]) -> tuple[str, ...]:
-    """Commas part the names, but a name such as m=11,t=50,n=2048 has some of its own."""
+    """Commas part the names, but a name may go on after one with a further `key=value`."""
     listed = fields.get("codes") or fields.get("code")
-    return tuple(re.split(r",(?![tn]=)", listed)) if listed else ()
+    return tuple(re.split(r",(?!\w+=)", listed)) if listed else ()
 
 
 def _clock_hz(fields: dict[str, str]) -> int | None:

@@ -9,40 +9,44 @@ import pytest
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.soc.fpga.boards import BOARDS, Size
 from litepqc.soc.fpga.engine_alone import Routed
 from litepqc.soc.peripherals.noise import SAMPLE_CYCLES
 from litepqc.soc.schemes.mceliece import trials
-from litepqc.sw.host.bench import blocks, software
-from litepqc.sw.host.bench.baselines import Design, compare
+from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.bench.calls import Overhead
-from litepqc.sw.host.bench.keys import KeyCost, success_probability
-from litepqc.sw.host.bench.measure import Measurement, measure
+from litepqc.sw.host.bench.kem_figures import KemMeasurement
+from litepqc.sw.host.bench.keys import KeyCost
 from litepqc.sw.host.bench.probe import Probe, simulate
-from litepqc.sw.host.bench.report import Report, waits
+from litepqc.sw.host.bench.report import BlockFigures, Report
 from litepqc.sw.host.bench.trace import Breakdown, Share, Trace
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.schemes.mceliece import blocks, software
+from litepqc.sw.host.schemes.mceliece.baselines import FFormDesign, suited
+from litepqc.sw.host.schemes.mceliece.bench import McElieceRun
+from litepqc.sw.host.schemes.mceliece.retries import success_probability
 from tests import toys
 from tests.sw.lines import toy_set
 
 PLAIN, F = PARAMETER_SETS["mceliece348864"], PARAMETER_SETS["mceliece348864f"]
 SORT, REPLAY, BITS = (s.value for s in (Activity.SORT, Activity.REPLAY, Activity.CONTROL_BITS))
-TRACE = Trace.parse(f"1 0:0 2:{SORT} 10:{BITS} 20:{BITS | REPLAY} 30:{SORT} 40")
-MEASURED = Measurement(
+TRACE = Trace.parse(f"1 0:0 2:{SORT} 10:{BITS} 20:{BITS | REPLAY} 30:{SORT} 40", MCELIECE)
+MEASURED = KemMeasurement(
     KeyCost(1000, [300, 500], 0.25),
-    {
-        name: Breakdown(cycles, {"other": Share(cycles, cycles)})
-        for name, cycles in {"keygen": 1000, "encap": 50, "load": 80, "decap": 20}.items()
-    },
     {},
     {
         "keygen": Overhead(300_000, 300, 500),
         "encap": Overhead(3000, 9, 0),
         "decap": Overhead(30, 0, 9),
     },
-    ["something"],
+    operations={
+        name: Breakdown(cycles, {"other": Share(cycles, cycles)})
+        for name, cycles in {"keygen": 1000, "encap": 50, "load": 80, "decap": 20}.items()
+    },
+    checks=["something"],
 )
 
 
@@ -76,25 +80,25 @@ def test_mean_and_percentile_follow_the_geometric_distribution():
 
 def test_a_whole_kem_meets_our_mean_key_and_our_key_loading():
     theirs = Design("x", "", "", {"keygen": 4400, "encap": 25, "decap": 300}, mhz=100)
-    found = compare(theirs, PLAIN, MEASURED, on_board=True)
+    found = MEASURED.compare(theirs, on_board=True)
     assert found.cycles == {"keygen": 2, "encap": 0.5, "decap": 3}
     assert found.time == pytest.approx({"keygen": 1, "encap": 0.25, "decap": 1.5})
-    assert compare(theirs, PLAIN, MEASURED, on_board=False).time == {}
-    raw = compare(replace(theirs, kem=False), PLAIN, MEASURED, on_board=False)
+    assert MEASURED.compare(theirs, on_board=False).time == {}
+    raw = MEASURED.compare(replace(theirs, kem=False), on_board=False)
     assert raw.cycles == {"keygen": 4.4, "encap": 0.5, "decap": 15}
-    only_f = compare(replace(theirs, semi_systematic=True), PLAIN, MEASURED, on_board=False)
+    only_f = MEASURED.compare(suited(FFormDesign(**vars(theirs)), PLAIN), on_board=False)
     assert "keygen" not in only_f.cycles
-    assert "theirs is the plain set" in compare(theirs, F, MEASURED, on_board=False).caveat
+    assert "theirs is the plain set" in MEASURED.compare(suited(theirs, F), on_board=False).caveat
 
 
 def test_a_user_also_waits_for_randomness_and_the_serial_line():
-    wait = waits(MEASURED, BOARDS["ulx3s-85f"])["keygen"]
+    wait = MEASURED.waits(BOARDS["ulx3s-85f"])["keygen"]
     assert (wait.seconds, wait.seconds_with_link) == pytest.approx((50e-6, 1 + 60e-6))
 
 
 def test_the_text_and_the_json_have_every_section():
     area = {"One": Size(1000, 20, 3), "Two": Size(234, 5, 1)}
-    routed, alone = Routed(1200, 30, 4, 61.25), [blocks.Block("A block", 7, 1, 9, 2)]
+    routed, alone = Routed(1200, 30, 4, 61.25), [BlockFigures("A block", 7, 1, 9, 2)]
     board, profile = BOARDS["ulx3s-85f"], toys.PROFILES["wide"]
     report = Report(F, profile, board, MEASURED, [], area, routed, alone)
     lines = [" ".join(line.split()) for line in report.text().splitlines()]
@@ -127,7 +131,7 @@ def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypat
 def test_a_boards_unseeded_calls_are_timed_and_do_not_wait_for_noise():
     params = toy_set("f")
     with simulate(params, toys.PROFILES["narrow"], "ulx3s-25f", Progress()) as probe:
-        overheads = measure(probe, params, with_link=True).overheads
+        overheads = McElieceRun(probe, params).measure(with_link=True).overheads
     for name in ("keygen", "encap"):
         assert 0 < overheads[name].random_cycles < 32 * 8 * SAMPLE_CYCLES  # The time of 32 bytes.
     assert overheads["decap"].random_cycles == 0 < overheads["decap"].closing_cycles

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO, cast
 
+from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.bench.trace import Trace
 from litepqc.sw.host.connection import SIMULATOR_TIMEOUT
@@ -14,7 +15,7 @@ from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
-from litepqc.sw.host.schemes import AnyProfile, AnySet, KemSet, scheme_named
+from litepqc.sw.host.schemes import scheme_named
 from litepqc.sw.host.wire.link import Link
 
 

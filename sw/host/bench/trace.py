@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, Flag
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
-from litepqc.sw.host.schemes import DEFAULT
-from litepqc.sw.host.schemes.scheme import Scheme
+from litepqc.cores.scheme import AnyScheme
+from litepqc.sw.host.schemes import conventions_for
+from litepqc.sw.host.tables import text_table
 
 OTHER = "other"
 
@@ -34,8 +35,17 @@ class Breakdown:
 
     @property
     def replay_busy(self) -> float:
-        """The part of the cycles in which McEliece's replay array updates a row."""
+        """The part of the cycles in which a stage called `replay` is busy."""
         return self.stages.get("replay", Share(0, 0)).busy / self.cycles
+
+    def table(self, title: str) -> str:
+        rows = [
+            (name.replace("_", " "), each.charged, f"{each.charged / self.cycles:.1%}", each.busy)
+            for name, each in self.stages.items()
+        ]
+        notes = [f"The replay array is busy in {self.replay_busy:.1%} of the cycles."]
+        header = (f"{title} by stage", "charged", "share", "busy")
+        return text_table(header, rows, *(notes if self.replay_busy else []))
 
 
 @dataclass(frozen=True)
@@ -48,14 +58,15 @@ class Trace:
     operation: Enum
     changes: list[tuple[int, int]]
     cycles: int
-    stages: Sequence[Flag] = DEFAULT.stages
+    stages: Sequence[Flag]
 
     @classmethod
-    def parse(cls, line: str, scheme: Scheme[Any, Any] = DEFAULT) -> Self:
+    def parse(cls, line: str, scheme: AnyScheme) -> Self:
         """From a line that soc/sim/harness.cpp wrote."""
         operation, *changes, cycles = line.split()
         pairs = [(int(a), int(b)) for a, b in (change.split(":") for change in changes)]
-        return cls(scheme.client.operations(int(operation)), pairs, int(cycles), scheme.stages)
+        stages = dict.fromkeys([*conventions_for(scheme).foreground, *scheme.activity_type])
+        return cls(scheme.operation_type(int(operation)), pairs, int(cycles), [*stages])
 
     def breakdown(self) -> Breakdown:
         durations: Counter[int] = Counter()

@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli.options import (
@@ -31,17 +32,17 @@ from litepqc.sw.host.cli.reporting import report
 )
 def bench(options: Namespace) -> None:
     from litepqc.cores.build import Build
+    from litepqc.cores.scheme import KemSet
+    from litepqc.cores.schemes import scheme_of
     from litepqc.soc.fpga.engine_alone import route_engine
-    from litepqc.sw.host.bench import synthesis, xmss
-    from litepqc.sw.host.bench.baselines import compare, published_for
-    from litepqc.sw.host.bench.blocks import measure_blocks
-    from litepqc.sw.host.bench.measure import measure
+    from litepqc.sw.host.bench import synthesis
+    from litepqc.sw.host.bench.kem import KemRun
     from litepqc.sw.host.bench.probe import simulate
-    from litepqc.sw.host.bench.report import Extras, Report
-    from litepqc.sw.host.bench.software import time_pqcrypto
+    from litepqc.sw.host.bench.report import Report
+    from litepqc.sw.host.bench.signer import SignerRun
     from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes import KemSet, find_set
+    from litepqc.sw.host.schemes import find_set, first_scheme, host_part
 
     params = find_set(options.params)
     profile = profile_for(options, params)
@@ -50,6 +51,11 @@ def bench(options: Namespace) -> None:
     if options.board is not None:
         board = find_board(options.board).with_sdram_rate(options.sdram_rate)
     memory = Build(params, profile).memory(board and board.port_width)
+    own = host_part(scheme_of(params), "bench")
+    kind: Any = own.RUN if own else KemRun if isinstance(params, KemSet) else SignerRun
+    alone = options.blocks and (
+        host_part(scheme_of(params), "blocks") or host_part(first_scheme(), "blocks")
+    )
 
     with Progress() as progress:
         # Before the simulation, which is not cached and would be lost if yosys were missing.
@@ -59,16 +65,9 @@ def bench(options: Namespace) -> None:
         cores = synthesis.sizes(memory, progress) if options.area else None
         progress.preface = FIRST_BUILD
         with simulate(params, profile, options.board, progress, **rates) as probe:
-            if isinstance(params, KemSet):
-                measured = measure(probe, params, with_link=bool(board))
-            else:
-                measured = xmss.measure(probe, params)
-        blocks = measure_blocks(progress) if options.blocks else None
-        if isinstance(measured, xmss.Measurement):
-            found = xmss.Report(params, profile, board, measured, Extras(cores, routed, blocks))
-        else:
-            progress("Timing pqcrypto")
-            designs = filter(None, [*published_for(params), time_pqcrypto(params)])
-            ratios = [compare(each, params, measured, on_board=bool(board)) for each in designs]
-            found = Report(params, profile, board, measured, ratios, cores, routed, blocks)
+            run = kind(probe, params)
+            measured = run.measure(with_link=bool(board))
+        blocks = alone.measure_blocks(progress) if alone else None
+        progress("Comparing with other designs")
+        found = Report(params, profile, board, measured, run.designs(), cores, routed, blocks)
     report(options, found.text(), **found.fields())

@@ -7,6 +7,8 @@ from enum import Enum
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import find_board
 from litepqc.soc.fpga.fit import fit_of
 from litepqc.sw.host.cli.reporting import note_clock
@@ -17,15 +19,7 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
 from litepqc.sw.host.profiles import find_profile, profile_of
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes import (
-    AnyProfile,
-    AnySet,
-    KemSet,
-    find_set,
-    scheme_named,
-    scheme_of,
-    soundness,
-)
+from litepqc.sw.host.schemes import find_set, scheme_named, soundness
 from litepqc.sw.host.session import Info
 
 FIRST_BUILD = "Building the simulator. This can take a few minutes, and the result is cached."
@@ -38,8 +32,8 @@ def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
         return profile or find_profile("fast", params)
     board, scheme = find_board(options.board).with_sdram_rate(options.sdram_rate), scheme_of(params)
     usual = scheme.usual_operations(params)
-    operations = tuple(each for each in scheme.hardware.default_operations if each in usual)
-    return fit_of(scheme.hardware).choose(board, params, profile, operations)
+    operations = tuple(each for each in scheme.default_operations if each in usual)
+    return fit_of(scheme).choose(board, params, profile, operations)
 
 
 @contextmanager

@@ -43,7 +43,7 @@ def convert(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import check_key, checked_name
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.keyfiles.file_kinds import FileKind
-    from litepqc.sw.host.schemes import matching, scheme_of
+    from litepqc.sw.host.schemes import conventions_of, matching
 
     secret = options.sk is not None
     kind = FileKind.SECRET_KEY if secret else FileKind.PUBLIC_KEY
@@ -53,12 +53,12 @@ def convert(options: Namespace) -> None:
     outputs = Outputs([output], [source], force=options.force)
 
     found, name = readers.key(source, kind, name)
-    note_source(options, found)
+    note_source(options, found.form)
     key = found.data
     params = matching.sets_with_key(kind, len(key), name)[0]
     check_key(options, source, kind, key, params)
     if secret and name is None:
-        params = scheme_of(params).form_of(key, params)
+        params = conventions_of(params).form_of(key, params)
     encoder = formats.Encoder(options.format, params, options.dialect)
     outputs.write(encoder.secret_key(key) if secret else encoder.public_key(key))
 

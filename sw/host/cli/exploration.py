@@ -43,13 +43,13 @@ def explore(options: Namespace) -> None:
     from litepqc.cores.mceliece.interface import Operation
     from litepqc.cores.mceliece.scheme import MCELIECE
     from litepqc.soc.schemes.mceliece import exploration
-    from litepqc.sw.host.lab import frontier
     from litepqc.sw.host.profiles import as_toml
     from litepqc.sw.host.progress import Progress
     from litepqc.sw.host.schemes import find_outline
-    from litepqc.sw.host.schemes.mceliece.parameter_sets import only_mceliece
+    from litepqc.sw.host.schemes.mceliece import frontier
 
-    params = only_mceliece(find_outline(options.params), "be explored")
+    if not isinstance(params := find_outline(options.params), MCELIECE.set_type):
+        raise InputError(f"only {MCELIECE.title} can be explored")
     operations = cast("tuple[Operation, ...]", operations_of(MCELIECE, options.operations))
     board = find_board(options.board).with_sdram_rate(options.sdram_rate)
     folder = File("--output", options.output)
@@ -92,8 +92,8 @@ def calibrate(options: Namespace) -> None:
     _require("calibrate", "scipy")
     from litepqc.soc.fpga import ecp5
     from litepqc.soc.schemes.mceliece.prediction import constants
-    from litepqc.sw.host.lab import calibration
     from litepqc.sw.host.progress import Progress
+    from litepqc.sw.host.schemes.mceliece import calibration
 
     ecp5.tool_command("yosys")  # A missing tool must not cost a simulation.
     if options.check:
@@ -108,8 +108,8 @@ def calibrate(options: Namespace) -> None:
 
 
 def _check(options: Namespace) -> None:
-    from litepqc.sw.host.lab import calibration
     from litepqc.sw.host.progress import Progress
+    from litepqc.sw.host.schemes.mceliece import calibration
 
     with Progress() as progress:
         progress.preface = "This takes most of an hour. Each measurement is cached."

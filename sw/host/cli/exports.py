@@ -19,7 +19,6 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
 _NEEDS = {
-    "(MCELIECE|FRODO|XMSS)_NAME": ("soc.h", "the engine: call add_mceliece, add_frodo or add_xmss"),
     "MAIN_RAM_BASE": ("mem.h", "a main_ram"),
     "main_ram": ("regions.ld", "a main_ram"),
     "CSR_UART_BASE": ("csr.h", "a UART"),
@@ -83,12 +82,15 @@ def verilog(options: Namespace) -> None:
     JSON,
 )
 def firmware(options: Namespace) -> None:
+    from litepqc.cores.schemes import SCHEMES
     from litepqc.soc.toolchain.firmware import build_firmware
     from litepqc.sw.host.progress import Progress
 
     soc, image = File("--soc", options.soc), File("--output", options.output)
     outputs, headers = Outputs([image], [], force=options.force), soc.path / "software" / "include"
-    for name, (header, need) in _NEEDS.items():
+    *most, last = (f"add_{name}" for name in SCHEMES)
+    engine = "soc.h", f"the engine: call {', '.join(most)} or {last}"
+    for name, (header, need) in {f"({'|'.join(SCHEMES).upper()})_NAME": engine, **_NEEDS}.items():
         path = headers / "generated" / header
         if not path.is_file():
             raise soc.error(f"is not LiteX's build folder: it lacks {path.relative_to(soc.path)}")

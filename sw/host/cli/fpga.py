@@ -57,7 +57,7 @@ def boards(options: Namespace) -> None:
             "fpga": board.fpga,
             "baud": board.baudrate,
             "sdram": board.sdram_options,
-            "sets": fits.pop("mceliece_sets"),
+            "sets": fits.pop(next(iter(fits))),
             **fits,
         }
     lines.append(_BOARDS_NOTE)

@@ -37,13 +37,14 @@ from litepqc.sw.host.results import PublicKey
     warning=REWINDING,
 )
 def keygen(options: Namespace) -> None:
+    from litepqc.cores.scheme import KemSet
     from litepqc.sw.host.cli import kept_key
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes import KemSet, find_set, scheme_of
+    from litepqc.sw.host.schemes import conventions_of, find_set, only_signer, signers
 
     params = find_set(options.params)
-    scheme_of(params).check_makes_keys(params)
+    conventions_of(params).check_makes_keys(params)
     files = [File("--pk", options.pk)]
     files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
     sources = [] if options.seed is None else [File("--seed", options.seed)]
@@ -59,11 +60,10 @@ def keygen(options: Namespace) -> None:
         outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
 
     figures = {"cycles": keys.cycles, "attempts": keys.attempts}
-    if isinstance(params, KemSet):
-        about = counted(keys.attempts, "attempt")
-    else:
+    about = counted(keys.attempts, "attempt")
+    if not isinstance(params, KemSet) and (indices := signers.indices(only_signer(params))):
         skipped = figures["skipped"] = keys.skipped if isinstance(keys, PublicKey) else 0
-        about = f"for {counted(2**params.height - skipped, 'signature')}"
+        about = f"for {counted(indices - skipped, 'signature')}"
         if seed and skipped:
             note = f"this seed has signed before, so its key skipped to index {skipped}"
             print(f"litepqc: {note}", file=sys.stderr)
@@ -95,7 +95,7 @@ def encap(options: Namespace) -> None:
     sources = [pk, draws] if draws else [pk]
     check_readable(*sources)
     key, params = readers.public_key(pk, name)
-    note_source(options, key)
+    note_source(options, key.form)
     random = readers.random(draws, params) if draws else None
     ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
     encoder = formats.Encoder(options.format, params)

@@ -12,12 +12,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import Enum, auto
 
+from litepqc.cores.scheme import AnySet
 from litepqc.sw.host.cli.choices import attach
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.keyfiles.files import Draft, File, Outputs
 from litepqc.sw.host.results import PublicKey
-from litepqc.sw.host.schemes import AnySet
 from litepqc.sw.host.session import KeyState
 
 

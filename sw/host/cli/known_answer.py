@@ -21,8 +21,8 @@ from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
-    from litepqc.sw.host.schemes import AnySet, KemSet, SignerSet
-    from litepqc.sw.host.schemes.scheme import Checks
+    from litepqc.cores.scheme import AnySet, KemSet, SignerSet
+    from litepqc.sw.host.schemes.conventions import Checks
 
 _VERDICTS = {True: "ok", False: "FAILED", None: "not checked"}
 
@@ -49,8 +49,9 @@ def _needs_file(options: Namespace) -> str | None:
     hardware(),
 )
 def kat(options: Namespace) -> None:
+    from litepqc.cores.scheme import KemSet
     from litepqc.sw.host.cli.known_answer_file import kat_file
-    from litepqc.sw.host.schemes import KemSet, find_set
+    from litepqc.sw.host.schemes import find_set, only_signer
 
     if options.file is not None:
         return kat_file(options)
@@ -58,7 +59,7 @@ def kat(options: Namespace) -> None:
     if isinstance(params, KemSet):
         _check_kem(options, params)
     else:
-        _check_signer(options, params)
+        _check_signer(options, only_signer(params))
 
 
 def _check_kem(options: Namespace, params: KemSet) -> None:
@@ -91,15 +92,15 @@ def _check_kem(options: Namespace, params: KemSet) -> None:
 
 def _check_signer(options: Namespace, params: SignerSet) -> None:
     from litepqc.sw.host.cli.choices import connect
-    from litepqc.sw.host.schemes import scheme_of
-    from litepqc.sw.host.schemes.xmss.known_answer import answer
+    from litepqc.sw.host.known_answers.signatures import answer, known_keys
+    from litepqc.sw.host.schemes import signer_of
 
-    if not (published := scheme_of(params).published.get(params.name)):
+    if not (published := signer_of(params).published.get(params.name)):
         raise _unpublished(params)
     if options.all:
         raise InputError(f"{params.name} has only one known answer, so leave out --all")
     with connect(options, params) as device:
-        found = answer(device, params)
+        found = answer(device, params, known_keys(device, params))
     checks: Checks = {
         "digest": (found.digests == published, "the published digests of the key and signature"),
         "verification": (found.accepted, "the signature is accepted"),

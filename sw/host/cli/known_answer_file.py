@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from litepqc.cores.scheme import KemSet
 from litepqc.sw.host.cli.choices import checked_name, connect
 from litepqc.sw.host.cli.reporting import counted, made, report
 from litepqc.sw.host.errors import DeviceError, InputError
@@ -11,7 +12,7 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, read
 from litepqc.sw.host.known_answers import files, hardware
 from litepqc.sw.host.known_answers.files import ANSWERS, Entry, KnownAnswers
 from litepqc.sw.host.known_answers.records import Record
-from litepqc.sw.host.schemes import KemSet, find_outline, find_set, kem_of, only_kem
+from litepqc.sw.host.schemes import find_outline, find_set, kem_of, only_kem
 
 
 def kat_file(options: Namespace) -> None:

@@ -194,15 +194,16 @@ def positive(text: str) -> int:
 
 
 def _operation_list(text: str) -> tuple[object, ...]:
-    from litepqc.cores.mceliece.interface import OPTIONAL, check_operations
-    from litepqc.cores.xmss.interface import Operation
+    from litepqc.cores.schemes import SCHEMES
 
-    every = (*OPTIONAL, Operation.SIGN, Operation.VERIFY)
-    known = {operation.name.lower(): operation for operation in every}
+    known: dict[str, Any] = {}
+    for scheme in SCHEMES.values():
+        for name in scheme.optional_operations:
+            known.setdefault(name.lower(), scheme.operation_type[name])
     try:
         operations = tuple(known[name.strip().lower()] for name in text.split(","))
-        if of_kems := tuple(each for each in OPTIONAL if each in operations):
-            check_operations(of_kems)
+        for scheme in SCHEMES.values():
+            scheme.check_together({operation.name for operation in operations})
     except KeyError as error:
         raise ArgumentTypeError(f"{error} is not one of {', '.join(known)}") from None
     except ValueError as error:

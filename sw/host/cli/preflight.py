@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryFile
 
+from litepqc.cores.scheme import AnySet
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles import formats, readers
@@ -14,13 +15,12 @@ from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.schemes import (
-    AnySet,
+    conventions_of,
     find_outline,
     find_set,
     kem_of,
     only_kem,
     scheme_named,
-    scheme_of,
 )
 
 _KINDS = {
@@ -46,7 +46,11 @@ def prepare(options: Namespace) -> None:
     force = getattr(options, "force", False)
     if getattr(options, "vcd", None) is not None and options.command != "core":
         Outputs(outputs, inputs, force=force)  # The command itself knows nothing of the waveform.
-    if not params or not scheme_of(params).needs_search(params) or options.command == "explore":
+    if (
+        not params
+        or not conventions_of(params).needs_search(params)
+        or options.command == "explore"
+    ):
         return  # With no search to wait for, the command itself finds the rest soon enough.
     Outputs(outputs, inputs, force=force)
     _check_limits(options, params)

@@ -5,11 +5,11 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from litepqc.sw.host.keyfiles.file_kinds import Contents, Form
+from litepqc.sw.host.keyfiles.file_kinds import Form
 from litepqc.sw.host.keyfiles.files import File
 
 if TYPE_CHECKING:
-    from litepqc.sw.host.schemes import AnySet
+    from litepqc.cores.scheme import AnySet
 
 
 def made(params: "AnySet", *files: File) -> str:
@@ -25,9 +25,9 @@ def note_clock(options: Namespace, clock_hz: int | None) -> None:
     options.board_fields = {} if clock_hz is None else {"clock_hz": clock_hz}
 
 
-def note_source(options: Namespace, key: Contents) -> None:
+def note_source(options: Namespace, form: Form) -> None:
     """Has the command's report say so if its key has come out of a certificate."""
-    options.from_certificate = key.form is Form.CERTIFICATE
+    options.from_certificate = form is Form.CERTIFICATE
 
 
 def report(options: Namespace, text: str, **fields: object) -> None:

@@ -41,11 +41,10 @@ def sign(options: Namespace) -> None:
     from contextlib import ExitStack
 
     from litepqc.sw.host.cli.choices import attach, connect, named_set
-    from litepqc.sw.host.keyfiles import formats
-    from litepqc.sw.host.schemes import matching, only_signer
-    from litepqc.sw.host.schemes.xmss import key_file
+    from litepqc.sw.host.keyfiles import formats, readers
+    from litepqc.sw.host.schemes import only_signer, signers
 
-    named = (found := named_set(options)) and only_signer(found)
+    named = only_signer(found) if (found := named_set(options)) else None
     message, output = File("--message", options.message), File("--signature", options.signature)
     sk = None if options.sk is None else File("--sk", options.sk, secret=True)
     outputs = Outputs([output], [message, sk] if sk else [message], force=options.force)
@@ -53,13 +52,13 @@ def sign(options: Namespace) -> None:
     # The index is spent last, when the key, the disk and the device have all been found in order.
     with ExitStack() as stack:
         stream = stack.enter_context(streamed(message))
-        if key := sk and stack.enter_context(key_file.locked(sk)):
+        if key := sk and stack.enter_context(readers.signing_key(sk, named)):
             key.choose_index(named, options.skip_to)
-            params = key.key.params
+            params = key.params
             device = stack.enter_context(connect(options, params))
         else:
             device = stack.enter_context(attach(options, named))
-            params = named or matching.signer_among(device.info.codes)
+            params = named or signers.only_one_of(device.info.codes)
         encoder = formats.Encoder(options.format, params)
         size = len(encoder.plain(bytes(params.signature_bytes)))
         draft = stack.enter_context(outputs.reserved(size))
@@ -69,16 +68,18 @@ def sign(options: Namespace) -> None:
             signed = device.sign_kept(stream, params, skip_to=options.skip_to)
         draft.write(encoder.plain(signed.signature))
 
-    if signed.skipped and options.skip_to is None:
+    if signed.index and signed.skipped and options.skip_to is None:
         print(
             f"litepqc: the key was behind this user's record of it, so it skipped from index "
             f"{signed.index - signed.skipped} to {signed.index}",
             file=sys.stderr,
         )
-    text = (
-        f"{made(params, output)} with index {signed.index}, in {signed.cycles:,} cycles and "
-        f"{signed.check_cycles:,} to check it; {signed.left:,} left"
-    )
+    index = "" if signed.index is None else f" with index {signed.index},"
+    text = f"{made(params, output)}{index} in {signed.cycles:,} cycles"
+    if signed.check_cycles:
+        text += f" and {signed.check_cycles:,} to check it"
+    if signed.left is not None:
+        text += f"; {signed.left:,} left"
     figures = {name: value for name, value in vars(signed).items() if name != "signature"}
     report(options, text, params=params.name, **figures)
 
@@ -102,7 +103,7 @@ def verify(options: Namespace) -> None:
         with message.blamed():
             start, whole = peeked(stream)  # No signature's file can hold a longer message.
         key, signature, params = readers.key_and_signature(pk, given, name, start)
-        note_source(options, key)
+        note_source(options, key.form)
         with connect(options, params) as device:
             found = device.verify(key.data, whole, signature, params)
 

@@ -27,8 +27,8 @@ from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs, mapped
 
 if TYPE_CHECKING:
+    from litepqc.cores.scheme import AnySet
     from litepqc.sw.host.lab.sweep import Run
-    from litepqc.sw.host.schemes import AnySet
 
 TOY = "m=6,t=4,n=56"
 

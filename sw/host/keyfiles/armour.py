@@ -11,10 +11,13 @@ from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from litepqc.cores.scheme import AnySet
+from litepqc.cores.schemes import scheme_of
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import key_info, text
-from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
-from litepqc.sw.host.schemes import SCHEMES, AnySet, find_set, matching, scheme_named, scheme_of
+from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
+from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
+from litepqc.sw.host.schemes import find_set, is_claimed, matching, scheme_named
 
 KEEP_ONE = "copy the one you mean to a file of its own"
 _EDGE = re.compile(r"-----(BEGIN|END) ((?:-?[ -,.-~]){1,64})-----")
@@ -149,7 +152,7 @@ def opened(block: Block, kind: FileKind) -> Contents:
     try:
         params = find_set(name)
     except InputError:
-        if block.checksum or not any(scheme.claims(name) for scheme in SCHEMES):
+        if block.checksum or not is_claimed(name):
             raise InputError(f"{block} names no known parameter set") from None
         return Contents(key_info.unwrapped(data), Form.BASE64)  # It names only the scheme.
     if not key_bytes(kind, params):
@@ -161,7 +164,7 @@ def opened(block: Block, kind: FileKind) -> Contents:
 def _export(label: str) -> re.Match[str] | None:
     """Its label begins with a set's name. PEM's own labels have no letter in lower case."""
     found = _EXPORT_LABEL.fullmatch(label)
-    named = found and (label != label.upper() or any(each.claims(found[1]) for each in SCHEMES))
+    named = found and (label != label.upper() or is_claimed(found[1]))
     return found if named else None
 
 

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection
 from itertools import groupby, islice
 
+from litepqc.cores.scheme import AnySet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, history, key_info, text
-from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
+from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
+from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.known_answers.records import Drbg
-from litepqc.sw.host.schemes import SCHEMES, AnySet, matching
+from litepqc.sw.host.schemes import matching, signers
 
 _FIELDS = {
     FileKind.PUBLIC_KEY: "pk",
@@ -81,11 +83,11 @@ def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None)
 
 
 def _refuse_key_file(data: bytes) -> None:
-    for scheme in SCHEMES:
-        if scheme.key_file_magic and data.startswith(scheme.key_file_magic):
+    for signer in signers.all_signers():
+        if signer.key_file_magic and data.startswith(signer.key_file_magic):
             raise InputError(
-                f"is an {scheme.title} key file, which only sign reads. It cannot be converted, "
-                "since a copy repeats its indices"
+                f"is an {signer.scheme.title} key file, which only sign reads. It cannot be "
+                "converted, since a copy repeats its indices"
             )
 
 

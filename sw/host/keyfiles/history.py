@@ -10,11 +10,14 @@ from bisect import bisect
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from litepqc.cores.scheme import KemSet
+from litepqc.cores.schemes import scheme_of
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, redaction, text
 from litepqc.sw.host.keyfiles.armour import KEEP_ONE, Block
-from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
-from litepqc.sw.host.schemes import KemSet, scheme_named, scheme_of
+from litepqc.sw.host.keyfiles.contents import Contents
+from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
+from litepqc.sw.host.schemes import conventions_of, scheme_named
 
 _KEYS = _PUBLIC, _SECRET = FileKind.PUBLIC_KEY, FileKind.SECRET_KEY
 # A typed command may have been edited, so most events are told by the device's answer.
@@ -107,7 +110,7 @@ def _has_other_half(
         with suppress(InputError):  # Of a broken export, only its place is known.
             data = armour.opened(other, _SECRET if is_public else _PUBLIC).data
             public_key, secret_key = (key.data, data) if is_public else (data, key.data)
-            if inside := scheme_of(params).public_key_in(secret_key, params):
+            if inside := conventions_of(params).public_key_in(secret_key, params):
                 is_paired = inside == public_key
             elif not is_public:
                 is_paired &= history.is_own(other, public_key)

@@ -2,22 +2,20 @@
 
 import warnings
 from contextlib import suppress
+from typing import Any
 
 from cryptography import x509
 from cryptography.hazmat import asn1
 from cryptography.x509 import ObjectIdentifier
 
+from litepqc.cores.scheme import AnySet, SignerSet
+from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form, key_bytes
-from litepqc.sw.host.schemes import SCHEMES, AnySet, SignerSet, matching, scheme_of, signers
-from litepqc.sw.host.schemes.scheme import Dialect
+from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
+from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
+from litepqc.sw.host.schemes import all_conventions, conventions_of, matching, signers
+from litepqc.sw.host.schemes.conventions import Dialect
 
-_NAMES = dict.fromkeys(  # Dialects may share an identifier.
-    name
-    for scheme in SCHEMES
-    for dialect in scheme.dialects.values()
-    for name in dialect.identifiers.items()
-)
 _LONGEST = 2**21  # Bytes of DER. The largest secret key with its public key has two thirds of it.
 _PUBLIC_KEY_TAG = b"\x81"  # Of a BIT STRING, whose first byte counts its unused bits.
 
@@ -46,7 +44,7 @@ def identifier(params: AnySet, dialect: str | None = None) -> str:
 
 def _dialect(params: AnySet, name: str | None) -> Dialect[AnySet]:
     """Without a choice, a set takes the first that has an identifier for it."""
-    dialects = scheme_of(params).dialects
+    dialects = conventions_of(params).dialects
     if name is not None and name not in dialects:
         raise InputError(f"unknown dialect {name!r}; the dialects are {', '.join(dialects)}")
     able = [each for each, dialect in dialects.items() if params in dialect.identifiers]
@@ -81,8 +79,8 @@ def decode(der: bytes, kind: FileKind) -> Contents | None:
         return None
     if certified and found is not kind:
         raise InputError(f"holds a certificate, not a {kind}")
-    if not (sets := [params for params, name in _NAMES if name == dotted]):
-        ours = " or ".join(scheme.title for scheme in SCHEMES)
+    if not (sets := _sets_named(dotted)):
+        ours = " or ".join(scheme.title for scheme in SCHEMES.values())
         raise InputError(f"holds a key of another algorithm ({dotted}), not {ours}")
     if found is not kind:
         raise InputError(f"holds a {found}, not a {kind}")
@@ -90,8 +88,8 @@ def decode(der: bytes, kind: FileKind) -> Contents | None:
     if not (size := key_bytes(kind, params)):
         raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
     bare = key if len(key) == size else unwrapped(key)
-    if isinstance(params, SignerSet):
-        family = [*sets, *(each for each in signers.UNSUPPORTED if each.like in sets)]
+    if isinstance(params, SignerSet) and kind is FileKind.PUBLIC_KEY:
+        family = [*sets, *(each for each in signers.unsupported_sets() if each.like in sets)]
         params = signers.only_one(signers.candidates(bare, None, family))
     elif kind is FileKind.SECRET_KEY:
         bare = matching.without_public_key(bare, [params])
@@ -111,6 +109,13 @@ def unwrapped(key: bytes) -> bytes:
         parts = _sequence(key)
         return b"".join(part.parse(bytes) for part in parts[1:6] or parts)  # After a version.
     return key
+
+
+def _sets_named(dotted: str) -> list[Any]:
+    """Dialects may share an identifier, and so may sets."""
+    dialects = (dialect for each in all_conventions() for dialect in each.dialects.values())
+    names = dict.fromkeys(name for dialect in dialects for name in dialect.identifiers.items())
+    return [params for params, name in names if name == dotted]
 
 
 def _certified_key(der: bytes) -> bytes | None:

@@ -4,23 +4,28 @@
 """
 
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
+from litepqc.cores.scheme import AnySet, KemSet, SignerSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import formats
-from litepqc.sw.host.keyfiles.file_kinds import Contents, FileKind, Form
+from litepqc.sw.host.keyfiles.contents import Contents
+from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.keyfiles.files import File, read
 from litepqc.sw.host.schemes import (
-    AnySet,
-    KemSet,
-    SignerSet,
     find_set,
     kem_of,
     matching,
     only_kem,
+    only_signer,
+    signer_of,
     signers,
 )
+from litepqc.sw.host.schemes.conventions import SignerConventions
+from litepqc.sw.host.schemes.held_key import HeldKey
 
 _Only = Callable[[AnySet], object]
 """Refuses a set that the command has no use for."""
@@ -80,12 +85,35 @@ def key_and_signature(
             raise InputError(f"{error}. {_ANOTHER_MESSAGE}") from None
 
 
+def signing_key(
+    file: File, named: SignerSet | None, records: Path | None = None
+) -> AbstractContextManager[HeldKey]:
+    """One that has a state is locked. `records` then stands in for the state folder."""
+    if keeper := _keeper(file, named):
+        return keeper.locked(file, records)
+    kind, sets = FileKind.SECRET_KEY, signers.without_index(signers.supported_sets())
+    with _opened(file, kind, [named] if named else [*sets]) as found:
+        name = _agreed_name(found, kind, named.name if named else None)
+        sets = [only_signer(find_set(name))] if name else sets
+        return nullcontext(signers.plain_key(found.data, sets))
+
+
+def _keeper(file: File, named: SignerSet | None) -> SignerConventions[Any] | None:
+    """The signer to read `file` as a key file of its own form, unless it holds a plain key."""
+    asked = [signer_of(named)] if named else signers.all_signers()
+    keepers = {each.key_file_magic: each for each in asked if each.key_file_magic}
+    if len(asked) == len(keepers) == 1:
+        return asked[0]
+    start = read(file) if file.path.is_file() else b""  # A pipe can be read only once.
+    return next((each for magic, each in keepers.items() if start.startswith(magic)), None)
+
+
 def error(file: File, params: AnySet) -> bytes:
     return checked(file, FileKind.ERROR, params)
 
 
 def seed(file: File, params: AnySet | None = None) -> bytes:
-    return checked(file, FileKind.SEED, params or matching.TOLD_BY_SIZES[0])
+    return checked(file, FileKind.SEED, params or matching.told_by_sizes()[0])
 
 
 def random(file: File, params: AnySet) -> bytes:
@@ -114,14 +142,14 @@ def _kem_key(
 def _is_signers(public_key: bytes, name: str | None) -> bool:
     if name:
         return isinstance(find_set(name), SignerSet)
-    return any(matching.is_near(len(public_key), size) for size in signers.KEY_SIZES)
+    return any(matching.is_near(len(public_key), size) for size in signers.key_sizes())
 
 
 @contextmanager
 def _opened(file: File, kind: FileKind, sets: list[AnySet] | None = None) -> Generator[Contents]:
     sizes = matching.expected(kind, sets)
     if kind is FileKind.PUBLIC_KEY and (not sets or isinstance(sets[0], SignerSet)):
-        sizes |= signers.KEY_SIZES
+        sizes |= signers.key_sizes()
     found = _read(file, kind, sizes)
     with _blamed(file, found):
         if kind is FileKind.SECRET_KEY:

@@ -1,1 +1,1 @@
-"""NIST's known-answer procedure for KEMs, and its files."""
+"""The known-answer procedures: NIST's for KEMs, with its files, and one for signers."""

@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from litepqc.cores.scheme import KemSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import text
 from litepqc.sw.host.known_answers.records import ALL_RECORDS, Drbg, Record
-from litepqc.sw.host.schemes import KemSet, kem_of, matching
+from litepqc.sw.host.schemes import kem_of, matching
 
 ANSWERS = ("pk", "sk", "ct", "ss")
 
-_SETS = {params.name.lower(): params.name for params in matching.NAMED}
 _TITLE = re.compile(r"\s*+# *+(?:kem/)?(\S++)")
 _LINE = re.compile(r"^ *+(?:(\w++) *+=(.*+(?:\n *+[0-9a-fA-F]++ *+$)*+)|[^\s#])", re.MULTILINE)
 
@@ -81,7 +81,8 @@ def decode(log: str) -> KnownAnswers:
         raise InputError("has no records; expected a .req or .rsp file of NIST's")
     title = _TITLE.match(log)
     name = title[1].lower() if title else ""
-    return KnownAnswers(name if name.startswith("m=") else _SETS.get(name), entries)
+    names = {params.name.lower(): params.name for params in matching.named_sets()}
+    return KnownAnswers(name if name.startswith("m=") else names.get(name), entries)
 
 
 def encode(params: KemSet, records: Iterable[tuple[int, Record]]) -> bytes:

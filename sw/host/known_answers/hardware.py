@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from litepqc.cores.scheme import KemSet
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.known_answers.records import Keygen, Record, record_of, seeds
-from litepqc.sw.host.schemes import KemSet, kem_of
+from litepqc.sw.host.schemes import kem_of
 
 _FIRST_ATTEMPTS = 16  # At encapsulation. No set's first record takes more than six.
 _ATTEMPTS = 1024  # Enough for any seed: a standard set accepts more than one draw in four.

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from litepqc.cores.errors import refusals
+from litepqc.cores.scheme import AnyProfile, AnySet
 from litepqc.cores.sim import SimulationError
 from litepqc.soc.sim.lab import ENGINE, lab_of
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.profiles import setting
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes import AnyProfile, AnySet
 
 MAX_RUNS = 256
 

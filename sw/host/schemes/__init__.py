@@ -1,53 +1,81 @@
-"""What the host knows of each scheme, and which scheme a name or a set belongs to."""
+"""Which scheme a set's name belongs to, and that scheme's `Conventions`.
 
+A scheme's folder here may have these modules, and one from outside the package has them beside its
+description. A scheme that has none of them works with the defaults.
+
+    conventions  CONVENTIONS: its identifiers, digests and checks of keys
+    client       CLIENT: for a signer whose keys have a state
+    bench        RUN: its baselines, and further steps of `litepqc bench`
+    blocks       measure_blocks: for `litepqc bench --blocks`
+"""
+
+from functools import cache
 from typing import Any, cast
 
-from litepqc.cores.scheme import AnyProfile as AnyProfile
-from litepqc.cores.scheme import AnySet as AnySet
-from litepqc.cores.scheme import KemSet as KemSet
-from litepqc.cores.xmss import params as xmss_params
+from litepqc.cores.scheme import AnyScheme, AnySet, Kem, KemSet, SignerSet
+from litepqc.cores.schemes import SCHEMES, scheme_of
+from litepqc.soc.parts import find_part
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes.frodo.scheme import Frodo
-from litepqc.sw.host.schemes.mceliece.scheme import McEliece
-from litepqc.sw.host.schemes.scheme import Kem, Scheme
-from litepqc.sw.host.schemes.xmss.scheme import Xmss
+from litepqc.sw.host.schemes.conventions import Conventions, KemConventions, SignerConventions
 
-SignerSet = xmss_params.ParameterSet
 
-DEFAULT: Scheme[Any, Any] = McEliece()
-"""The scheme to assume where nothing names one."""
-SCHEMES: tuple[Scheme[Any, Any], ...] = (DEFAULT, Frodo(), Xmss())
+def host_part(scheme: AnyScheme, part: str) -> Any:  # noqa: ANN401 - a module, or None
+    return find_part(scheme, part, __name__)
+
+
+def first_scheme() -> AnyScheme:
+    """The one to assume where nothing names one."""
+    return next(iter(SCHEMES.values()))
+
+
+@cache
+def conventions_for(scheme: AnyScheme) -> Conventions[Any]:
+    if part := host_part(scheme, "conventions"):
+        return part.CONVENTIONS
+    return KemConventions(scheme) if isinstance(scheme, Kem) else SignerConventions(scheme)
+
+
+def all_conventions() -> list[Conventions[Any]]:
+    return [conventions_for(scheme) for scheme in SCHEMES.values()]
+
+
+def conventions_of(params: AnySet) -> Conventions[Any]:
+    return conventions_for(scheme_of(params))
+
+
+def kem_of(params: KemSet) -> KemConventions[Any]:
+    return cast("KemConventions[Any]", conventions_of(params))
+
+
+def signer_of(params: SignerSet) -> SignerConventions[Any]:
+    return cast("SignerConventions[Any]", conventions_of(params))
 
 
 def find_set(name: str) -> AnySet:
     """The set of any scheme that is called `name`."""
     find_outline(name)
-    return scheme_named(name).find_set(name)
+    return conventions_for(scheme_named(name)).find_set(name)
 
 
 def find_outline(name: str) -> AnySet:
     """The same at once, but with only its name and sizes if the rest would take a search."""
     try:
-        return scheme_named(name).outline(name)
+        return conventions_for(scheme_named(name)).outline(name)
     except InputError as error:
-        if any(scheme.claims(name) for scheme in SCHEMES):
+        if is_claimed(name):
             raise
-        others = (f"{each.title} has sets such as {next(iter(each.sets))}" for each in SCHEMES[1:])
-        raise InputError(". ".join([str(error), *others])) from None
+        _, *others = SCHEMES.values()
+        examples = (f"{each.title} has sets such as {next(iter(each.sets))}" for each in others)
+        raise InputError(". ".join([str(error), *examples])) from None
 
 
-def scheme_named(name: str) -> Scheme[Any, Any]:
+def is_claimed(name: str) -> bool:
+    return any(each.claims(name) for each in all_conventions())
+
+
+def scheme_named(name: str) -> AnyScheme:
     """The scheme that a set's name is meant for."""
-    return next((scheme for scheme in SCHEMES if scheme.claims(name)), DEFAULT)
-
-
-def scheme_of(params: AnySet | None) -> Scheme[Any, Any]:
-    owners = (scheme for scheme in SCHEMES if isinstance(params, scheme.hardware.set_type))
-    return next(owners, DEFAULT)
-
-
-def kem_of(params: KemSet) -> Kem[Any, Any]:
-    return cast("Kem[Any, Any]", scheme_of(params))
+    return next((s for s in SCHEMES.values() if conventions_for(s).claims(name)), first_scheme())
 
 
 def only_kem(params: AnySet) -> KemSet:
@@ -57,6 +85,15 @@ def only_kem(params: AnySet) -> KemSet:
 
 
 def only_signer(params: AnySet) -> SignerSet:
-    if isinstance(params, KemSet):
+    if not isinstance(params, SignerSet):
         raise InputError(f"{params.name} makes no signatures: its keys are for encap and decap")
     return params
+
+
+def only_bare(params: AnySet) -> KemSet:
+    """Refuses a set whose engine cannot be used without the KEM around it."""
+    able = [each for each in SCHEMES.values() if "ENCRYPT" in each.optional_operations]
+    if scheme_of(params) not in able:
+        titles = " and ".join(scheme.title for scheme in able)
+        raise InputError(f"only {titles} can encrypt or decrypt an error vector")
+    return only_kem(params)

@@ -1,55 +1,57 @@
 """The commands that make up a KEM's operations."""
 
-from abc import abstractmethod
-from typing import Protocol, TypeVar
+from typing import Any
 
-from litepqc.sw.host.results import Encapsulation, KeyPair
+from litepqc.cores.scheme import FORM_OFFSET, Kem, KemSet
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.results import Encapsulation
+from litepqc.sw.host.schemes import kem_of
 from litepqc.sw.host.schemes.client import Client, Outcome
 
-
-class Sizes(Protocol):
-    @property
-    def secret_key_bytes(self) -> int: ...
-    @property
-    def ciphertext_bytes(self) -> int: ...
-    @property
-    def shared_secret_bytes(self) -> int: ...
+_DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
 
-Set = TypeVar("Set", bound=Sizes)
-
-
-class KemClient(Client[Set]):
-    def key_pair(self, params: Set, seed: bytes | None) -> KeyPair:
-        secret_key, made = self.generate(params, seed)
-        return KeyPair(self.read_public_key(), secret_key, made.cycles, made.attempts)
-
-    def generate(self, params: Set, seed: bytes | None) -> tuple[bytes, Outcome]:
-        """Returns the secret key, and leaves the public key on the device."""
-        made = self.keygen(params, seed)
-        self.ok(self.run(self.operations["EXPORT_KEY"], params))
-        return self.take_output(params.secret_key_bytes), made
-
-    def encapsulate(self, params: Set, random: bytes | None) -> Encapsulation:
+class KemClient(Client[Kem[Any, Any, Any]]):
+    def encapsulate(self, params: KemSet, random: bytes | None) -> Encapsulation:
         """Uses the public key that is on the device."""
-        made = self.ok(self._encap(params, random), padded="public key")
-        size = params.ciphertext_bytes
-        output = self.take_output(size + params.shared_secret_bytes)
+        if random is None:
+            kem_of(params).check_drawable(params)
+            self.stir()
+            made = self.run(self.operations["ENCAP"], params)
+        else:
+            made = self._encap_in_batches(params, random)
+        self.ok(made, padded="public key")
+        output, size = self.output_of("ENCAP", params), params.ciphertext_bytes
         return Encapsulation(output[:size], output[size:], made.cycles, made.attempts)
 
-    def decapsulate(self, params: Set, ciphertext: bytes) -> tuple[bytes, Outcome]:
-        """Returns the shared secret. It uses the secret key that is loaded."""
-        made = self.ok(self._decap(params, ciphertext), padded="ciphertext")
-        return self.take_output(params.shared_secret_bytes), made
+    def decapsulate(self, params: KemSet, ciphertext: bytes) -> tuple[bytes, Outcome]:
+        """Returns the shared secret. It uses the secret key that is loaded.
 
-    @abstractmethod
-    def kept_form(self, params: Set) -> Set:
-        """The form of `params` with the ciphertext that the kept key was made for."""
-
-    def _encap(self, params: Set, random: bytes | None) -> Outcome:
-        if random is None:
+        A masked engine draws its masks, so it needs our bytes if its own noise has failed.
+        """
+        made = self.run(self.operations["DECAP"], params, ciphertext)
+        if made.status.name in ("NOT_SEEDED", "NOISE_FAILED"):
             self.stir()
-        return self.run(self.operations["ENCAP"], params, random or b"", random is not None)
+            made = self.run(self.operations["DECAP"], params, ciphertext)
+        self.ok(made, padded="ciphertext")
+        return self.output_of("DECAP", params), made
 
-    def _decap(self, params: Set, ciphertext: bytes) -> Outcome:
-        return self.run(self.operations["DECAP"], params, ciphertext)
+    def kept_form(self, params: KemSet) -> KemSet:
+        """The form of `params` that the kept key was made for."""
+        forms = {self.scheme.form_of(form): form for form in self.scheme.forms_of(params)}
+        return forms.get(self._kept_flags >> FORM_OFFSET, params)
+
+    def _encap_in_batches(self, params: KemSet, random: bytes) -> Outcome:
+        """A rejected draw leaves no trace, so the draws can go in batches until one is accepted."""
+        size = self.scheme.random_bytes(params)
+        draws, batch, cycles = len(random) // size, min(_DRAWS_AT_ONCE, self.input_bytes // size), 0
+        for first in range(0, draws, batch):
+            part = random[first * size : min(first + batch, draws) * size]
+            made = self.run(self.operations["ENCAP"], params, part, supplied=True)
+            cycles += made.cycles
+            if made.status.name != "RANDOM_EXHAUSTED":
+                return Outcome(made.status, first + made.attempts, cycles)
+        raise InputError(
+            f"the random input ran out: its {len(random)} bytes give {draws} of the draws of "
+            f"{size} bytes, and none is usable; supply more"
+        )

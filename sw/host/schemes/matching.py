@@ -6,38 +6,45 @@
 from collections.abc import Iterable, Sequence
 from itertools import product
 
-from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.keyfiles.file_kinds import FileKind, key_bytes
+from litepqc.cores.scheme import AnySet, KemSet
+from litepqc.cores.schemes import SCHEMES, scheme_of
+from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles.contents import key_bytes
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes import (
-    DEFAULT,
-    SCHEMES,
-    AnySet,
-    KemSet,
-    SignerSet,
+    all_conventions,
+    conventions_of,
     find_set,
+    first_scheme,
     kem_of,
     only_kem,
-    only_signer,
-    scheme_of,
 )
 
-TOLD_BY_SIZES: list[AnySet] = [params for scheme in SCHEMES for params in scheme.told_by_sizes]
-
-_STANDARD: list[AnySet] = [params for scheme in SCHEMES for params in scheme.sets.values()]
-_KEMS: list[AnySet] = [params for params in _STANDARD if isinstance(params, KemSet)]
-NAMED: list[AnySet] = [
-    params for scheme in SCHEMES for params in (*scheme.sets.values(), *scheme.toys.values())
-]
 _KEYS = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY)
 _SIZED = (*_KEYS, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
-
-SIGNERS: list[AnySet] = [params for params in NAMED if isinstance(params, SignerSet)]
 
 GENERATORS_SEED = (
     "for NIST's random generator: to make its keys, "
     "run `litepqc kat --params SET --file FILE` on the .req file"
 )
+
+
+def named_sets() -> list[AnySet]:
+    """Those of the standards, and the toys."""
+    return [params for each in all_conventions() for params in each.named.values()]
+
+
+def told_by_sizes() -> list[AnySet]:
+    return [params for each in all_conventions() for params in each.told_by_sizes]
+
+
+def _standard_sets() -> list[AnySet]:
+    return [params for scheme in SCHEMES.values() for params in scheme.sets.values()]
+
+
+def _standard_kems() -> list[AnySet]:
+    return [params for params in _standard_sets() if isinstance(params, KemSet)]
 
 
 def candidates(name: str | None) -> list[AnySet] | None:
@@ -46,25 +53,15 @@ def candidates(name: str | None) -> list[AnySet] | None:
 
 def served_by(codes: Iterable[str]) -> list[AnySet]:
     """The forms of each code that a device has an engine for."""
-    forms = {code: [params for params in NAMED if params.code_name == code] for code in codes}
+    named = named_sets()
+    forms = {code: [params for params in named if params.code_name == code] for code in codes}
     return [params for code in forms for params in forms[code] or [find_set(code)]]
-
-
-def signer_among(codes: Sequence[str]) -> SignerSet:
-    """The set of a device's engine for signatures."""
-    sets = [params for params in SIGNERS if params.code_name in codes]
-    if not sets:
-        raise DeviceError(f"the device was built for {' and '.join(codes)}, and cannot sign")
-    return only_signer(sets[0])
 
 
 def with_told_forms(sets: Iterable[AnySet]) -> list[AnySet]:
     """`sets`, but sizes are left to tell those that they can."""
-    return [
-        each
-        for params in sets
-        for each in (TOLD_BY_SIZES if params.plain in TOLD_BY_SIZES else [params])
-    ]
+    told = told_by_sizes()
+    return [each for params in sets for each in (told if params.plain in told else [params])]
 
 
 def for_public_key(size: int, name: str | None = None) -> KemSet:
@@ -82,7 +79,7 @@ def sets_with_key(kind: FileKind, size: int, name: str | None = None) -> list[An
 
 def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnySet]:
     """One or more of `sets`, or else of those that sizes tell, with such a key or ciphertext."""
-    if matches := _with_size(kind, size, sets or TOLD_BY_SIZES):
+    if matches := _with_size(kind, size, sets or told_by_sizes()):
         return matches
     if not sets:
         raise InputError(_untold(kind, size))
@@ -93,8 +90,8 @@ def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnyS
 
 def alike(kind: FileKind, size: int) -> list[AnySet]:
     """The KEMs that have a key of this size, whether or not that tells them apart."""
-    toys = [params for params in NAMED if isinstance(params, KemSet)]
-    return _with_size(kind, size, _KEMS) or _with_size(kind, size, toys)
+    toys = [params for params in named_sets() if isinstance(params, KemSet)]
+    return _with_size(kind, size, _standard_kems()) or _with_size(kind, size, toys)
 
 
 def is_near(size: int, right: int) -> bool:
@@ -104,23 +101,23 @@ def is_near(size: int, right: int) -> bool:
 
 def without_public_key(data: bytes, sets: Sequence[AnySet] | None) -> bytes:
     """A secret key alone. oqs-provider puts the public key after it."""
-    for params in sets or _KEMS:
+    for params in sets or _standard_kems():
         size = key_bytes(FileKind.SECRET_KEY, params)
         joined = len(data) == size + params.public_key_bytes
-        if joined and scheme_of(params).public_key_in(data[:size], params):
+        if joined and conventions_of(params).public_key_in(data[:size], params):
             check_halves(data[:size], data[size:], params)
             return data[:size]
     return data
 
 
 def check_halves(secret_key: bytes, public_key: bytes, params: AnySet) -> None:
-    if scheme_of(params).public_key_in(secret_key, params) not in (None, public_key):
+    if conventions_of(params).public_key_in(secret_key, params) not in (None, public_key):
         raise InputError("the public key after its secret key is not the one inside that key")
 
 
 def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
     """The sizes that an input has in `sets`, or else in those that it may be of unnamed."""
-    sets = sets or (NAMED if kind in _KEYS else TOLD_BY_SIZES)
+    sets = sets or (named_sets() if kind in _KEYS else told_by_sizes())
     if kind is FileKind.SEED:
         return {params.seed_bytes for params in sets}
     if kind in _SIZED:
@@ -160,16 +157,19 @@ def _untold(kind: FileKind, size: int) -> str:
     """Why sizes tell no set for this key."""
     if sets := alike(kind, size):
         *most, last = (params.name for params in sets)
-        return (
-            f"the {kind} has {size} bytes, which does not tell whether it is for "
-            f"{', '.join(most)} or {last}; name its set with --params"
+        doubt = (
+            f"whether it is for {', '.join(most)} or {last}" if most else f"that it is for {last}"
         )
-    owners = [params for other in _SIZED for params in _with_size(other, size, _STANDARD)]
-    owners += [each for each in _KEMS if scheme_of(each).explain_size(kind, size, each)]
-    near = [params for params in _KEMS if is_near(size, key_bytes(kind, params))]
-    schemes = {scheme_of(params) for params in owners or near or _KEMS}
-    problem = _wrong_size(kind, size, [each for each in _KEMS if scheme_of(each) in schemes])
-    may_be_own = not owners and DEFAULT in schemes
+        return (
+            f"the {kind} has {size} bytes, which does not tell {doubt}; name its set with --params"
+        )
+    kems = _standard_kems()
+    owners = [params for other in _SIZED for params in _with_size(other, size, _standard_sets())]
+    owners += [each for each in kems if conventions_of(each).explain_size(kind, size, each)]
+    near = [params for params in kems if is_near(size, key_bytes(kind, params))]
+    schemes = {scheme_of(params) for params in owners or near or kems}
+    problem = _wrong_size(kind, size, [each for each in kems if scheme_of(each) in schemes])
+    may_be_own = not owners and first_scheme() in schemes
     return f"{problem}. A code of your own must be named" if may_be_own else problem
 
 
@@ -185,10 +185,10 @@ def _wrong_size(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str:
 def _hint(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str | None:
     """What else has `size` bytes, when it is not of that `kind` in any of `sets`."""
     for params in sets:
-        if reason := scheme_of(params).explain_size(kind, size, params):
+        if reason := conventions_of(params).explain_size(kind, size, params):
             return reason
     owners: dict[tuple[str, FileKind], str] = {}  # Of a code's forms, the first stands for all.
-    for other, scheme in product(_SIZED, SCHEMES):
+    for other, scheme in product(_SIZED, SCHEMES.values()):
         found = _with_size(other, size, scheme.sets.values())
         if len(found) == len(scheme.sets):
             owners[scheme.name, other] = f"a {other} of {scheme.title}"

@@ -3,46 +3,91 @@
 An identifier may stand for several sets, and some or all of them may be unsupported.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
-from litepqc.sw.host.errors import InputError
+from litepqc.cores.scheme import SignerSet
+from litepqc.cores.schemes import scheme_of
+from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.schemes import SCHEMES, SignerSet, find_set, matching, only_signer, scheme_of
-from litepqc.sw.host.schemes.scheme import Unsupported
+from litepqc.sw.host.schemes import all_conventions, find_set, matching, only_signer, signer_of
+from litepqc.sw.host.schemes.conventions import SignerConventions, Unsupported
+from litepqc.sw.host.schemes.held_key import PlainKey
 
 Candidate = SignerSet | Unsupported
 
-UNSUPPORTED: list[Unsupported] = [each for scheme in SCHEMES for each in scheme.unsupported]
-KNOWN: list[Candidate] = [*map(only_signer, matching.SIGNERS), *UNSUPPORTED]
-KEY_SIZES = {each.public_key_bytes for each in KNOWN}
+
+def all_signers() -> list[SignerConventions[Any]]:
+    return [each for each in all_conventions() if isinstance(each, SignerConventions)]
+
+
+def unsupported_sets() -> list[Unsupported]:
+    return [each for signer in all_signers() for each in signer.unsupported]
+
+
+def supported_sets() -> list[SignerSet]:
+    return [params for signer in all_signers() for params in signer.named.values()]
+
+
+def key_sizes() -> set[int]:
+    return {each.public_key_bytes for each in (*supported_sets(), *unsupported_sets())}
+
+
+def indices(params: SignerSet) -> int:
+    """How many signatures a key can make, or 0 if it has no index."""
+    return signer_of(params).scheme.indices(params) or 0
+
+
+def without_index(sets: Iterable[SignerSet]) -> list[SignerSet]:
+    return [params for params in sets if not indices(params)]
+
+
+def served_by(codes: Sequence[str]) -> list[SignerSet]:
+    return [params for params in supported_sets() if params.code_name in codes]
+
+
+def only_one_of(codes: Sequence[str]) -> SignerSet:
+    """The set of a device's engine for signatures."""
+    if not (sets := served_by(codes)):
+        raise DeviceError(f"the device was built for {' and '.join(codes)}, and cannot sign")
+    if len(sets) > 1:
+        raise InputError(f"the device can sign for {_listed(sets)}; name the set with --params")
+    return sets[0]
+
+
+def plain_key(secret: bytes, sets: Sequence[SignerSet]) -> PlainKey:
+    """The key, for the one of `sets` that has its size."""
+    found = [*map(only_signer, matching.match(FileKind.SECRET_KEY, len(secret), sets))]
+    return PlainKey(only_one(found, FileKind.SECRET_KEY), secret)
 
 
 def candidates(
-    public_key: bytes, name: str | None, among: Sequence[Candidate] = KNOWN
+    public_key: bytes, name: str | None, among: Sequence[Candidate] = ()
 ) -> list[Candidate]:
     """The set called `name`, or else the one or more that the key may be of."""
     named = only_signer(find_set(name)) if name else None
-    expected = named or _supported(among)[0]
-    identifier = scheme_of(expected).identifier_in(public_key)
-    shape = identifier, len(public_key)
-    found = [each for each in among if (each.identifier, each.public_key_bytes) == shape]
+    among = among or [*supported_sets(), *unsupported_sets()]
+    sized = [each for each in among if each.public_key_bytes == len(public_key)]
+    found = [each for each in sized if _has_identifier(public_key, each)]
+    expected = named or (_supported(sized) or _supported(among))[0]
     if named and named in found:
         return [named]
     if found and not (named and _supported(found)):
         return found
     matching.match(FileKind.PUBLIC_KEY, len(public_key), [expected])
     whose = named.name if named else f"any such key of {scheme_of(expected).title}"
+    identifier = signer_of(expected).identifier_in(public_key)
     others = f", but of {_listed(found)}" if found else ""
     raise InputError(f"the public key's identifier, {identifier}, is not that of {whose}{others}")
 
 
-def only_one(sets: Sequence[Candidate]) -> SignerSet:
+def only_one(sets: Sequence[Candidate], kind: FileKind = FileKind.PUBLIC_KEY) -> SignerSet:
     """The set of a key that has these candidates, and no signature to choose between them."""
     if not (supported := _supported(sets)):
-        raise InputError(f"the public key is of {_listed(sets)}")
+        raise InputError(f"the {kind} is of {_listed(sets)}")
     if len(sets) > 1:
         raise InputError(
-            f"the public key does not tell whether it is for {_listed(sets)}; "
+            f"the {kind} does not tell whether it is for {_listed(sets)}; "
             "name its set with --params"
         )
     return supported[0]
@@ -59,11 +104,17 @@ def with_signature(sets: Sequence[Candidate], size: int) -> SignerSet:
     """The one of a key's candidates whose signatures have `size` bytes."""
     check_supported(sets, size)
     try:
-        return only_signer(matching.match(FileKind.SIGNATURE, size, _supported(sets))[0])
+        found = matching.match(FileKind.SIGNATURE, size, _supported(sets))
     except InputError as error:
         if others := [each for each in sets if isinstance(each, Unsupported)]:
             raise InputError(f"{error}. The key may also be of {_listed(others)}") from None
         raise
+    return only_one([*map(only_signer, found)])
+
+
+def _has_identifier(public_key: bytes, candidate: Candidate) -> bool:
+    signer = signer_of(candidate.like if isinstance(candidate, Unsupported) else candidate)
+    return signer.identifier_in(public_key) in (None, getattr(candidate, "identifier", None))
 
 
 def _supported(sets: Sequence[Candidate]) -> list[SignerSet]:

@@ -5,8 +5,9 @@ An engine takes any bytes for a key. These checks are plain Python, and are not 
 
 import time
 
+from litepqc.cores.scheme import KemSet
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.schemes import KemSet, kem_of
+from litepqc.sw.host.schemes import kem_of
 
 _WORD = 4
 _BLANK_BYTES = 16  # In a real key, so many repeat one word with a chance of 2^−96 at each place.

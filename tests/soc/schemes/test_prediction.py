@@ -20,9 +20,9 @@ from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 from litepqc.soc.schemes.mceliece.prediction.rams import rams
 from litepqc.soc.toolchain.cache import silent
-from litepqc.sw.host.lab import calibration
-from litepqc.sw.host.lab.specimens import Specimen
+from litepqc.sw.host.schemes.mceliece import calibration
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
+from litepqc.sw.host.schemes.mceliece.specimens import Specimen
 from tests.soc.fpga.routed import mceliece_alone
 
 SOME_OPERATIONS = [KEM, OPTIONAL, KEM[:1], KEM[1:2], KEM[2:], KEM, KEM, KEM]

@@ -10,8 +10,8 @@ from litepqc.soc.schemes.mceliece.prediction.cycles import Timing, predict_cycle
 from litepqc.soc.schemes.mceliece.prediction.logic import parts, size_of
 from litepqc.soc.schemes.mceliece.prediction.rams import rams
 from litepqc.sw.host.cli import main
-from litepqc.sw.host.lab.calibration import FITTED
-from litepqc.sw.host.lab.specimens import Specimen
+from litepqc.sw.host.schemes.mceliece.calibration import FITTED
+from litepqc.sw.host.schemes.mceliece.specimens import Specimen
 
 TIMING = Timing(1.25, 11, 5, 300, 150, 70, 40)
 

@@ -11,8 +11,8 @@ from litepqc.cores.xmss.params import PARAMETER_SETS, TOY_SETS
 from litepqc.sage_ref.xmss import signatures
 from litepqc.sw.host import Device, DeviceError, InputError
 from litepqc.sw.host.cli import main
+from litepqc.sw.host.known_answers.signatures import sign_once
 from litepqc.sw.host.schemes.client import Outcome
-from litepqc.sw.host.schemes.xmss import known_answer
 from litepqc.sw.host.schemes.xmss.client import Operation, Status, XmssClient
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 from tests.sw.lines import PATIENCE, Terminal
@@ -139,8 +139,8 @@ def test_a_kept_keys_record_is_saved_before_the_device_is_asked(device, monkeypa
 
 
 def test_a_random_kept_key_and_the_published_keys_leave_no_record(device, state_folder):
-    first = known_answer.sign_once(device, fresh_key(), 0)
-    assert known_answer.sign_once(device, fresh_key(), 0) == first
+    first = sign_once(device, TOY, fresh_key(), 0)
+    assert sign_once(device, TOY, fresh_key(), 0) == first
     device.selftest()
     device.keygen_kept(TOY)
     assert device.sign_kept(b"").index == 0

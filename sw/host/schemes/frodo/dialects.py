@@ -3,7 +3,7 @@
 from itertools import product
 
 from litepqc.cores.frodo.params import PARAMETER_SETS, ParameterSet
-from litepqc.sw.host.schemes.scheme import Dialect, in_octet_string
+from litepqc.sw.host.schemes.conventions import Dialect, in_octet_string
 
 _SIZES = (640, 976, 1344)
 

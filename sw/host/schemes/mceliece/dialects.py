@@ -5,7 +5,7 @@ from itertools import product
 from cryptography.hazmat import asn1
 
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
-from litepqc.sw.host.schemes.scheme import Dialect, in_octet_string
+from litepqc.sw.host.schemes.conventions import Dialect, in_octet_string
 
 
 @asn1.sequence

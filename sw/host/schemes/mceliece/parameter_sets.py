@@ -40,13 +40,6 @@ def sizes_only(name: str) -> ParameterSet:
     return parameter_set(name)
 
 
-def only_mceliece(params: object, task: str = "encrypt or decrypt an error vector") -> ParameterSet:
-    """`params` itself, if it is a set of this scheme."""
-    if not isinstance(params, ParameterSet):
-        raise InputError(f"only Classic McEliece can {task}")
-    return params
-
-
 def check_error(error: bytes, params: ParameterSet) -> None:
     """Raises an `InputError` unless `error` has n bits, of which t are ones."""
     code, bits = params.code, int.from_bytes(error, "little")
@@ -59,14 +52,6 @@ def check_error(error: bytes, params: ParameterSet) -> None:
     else:
         return
     raise InputError(f"the error vector has {problem} ({params.name})")
-
-
-def check_random(random: bytes, params: ParameterSet) -> None:
-    if len(random) < (draw := params.code.draw_bytes):
-        raise InputError(
-            f"the random input has {len(random)} bytes; expected {draw} for each attempt "
-            f"({params.name})"
-        )
 
 
 def explain_size(kind: FileKind, size: int, params: ParameterSet) -> str | None:

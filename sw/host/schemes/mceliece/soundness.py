@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Iterable
 from hashlib import shake_256
+from typing import Any
 
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.prefixes import Prefix
@@ -56,11 +57,12 @@ def _is_root(beta: list[int], goppa: list[int], code: Code) -> bool:
     """Whether g(β) = 0 in GF(2^m)[y] / F(y). The minimal polynomial is the only such g."""
     import flint  # It is slow to import.
 
-    def bits(number: int) -> list[int]:
+    def bits(number: int) -> Any:  # noqa: ANN401 - FLINT's stubs lack lists of int
         return [number >> k & 1 for k in range(number.bit_length())]
 
     def polynomial(coefficients: Iterable[int]) -> flint.fq_default_poly:
-        return flint.fq_default_poly_ctx(field)([field(bits(each)) for each in coefficients])
+        elements: Any = [field(bits(each)) for each in coefficients]
+        return flint.fq_default_poly_ctx(field)(elements)
 
     modulus = flint.fmpz_mod_poly_ctx(2)(bits(code.field.modulus))
     field = flint.fq_default_ctx(modulus=modulus, fq_type="FQ_NMOD")

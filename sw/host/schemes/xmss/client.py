@@ -1,17 +1,16 @@
-"""The commands that make up XMSS's operations."""
+"""Signs with XMSS so that no index is used twice: by a key file, a kept key or a copy."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from enum import IntFlag
 from typing import BinaryIO, cast
 
 from litepqc.cores.xmss import interface
-from litepqc.cores.xmss.interface import COUNT_BYTES, INDEX_BYTES, Operation, Status
+from litepqc.cores.xmss.interface import INDEX_BYTES, Operation, Status
 from litepqc.cores.xmss.params import ParameterSet
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.results import KeyPair, Signature, Verification
-from litepqc.sw.host.schemes.client import Client, Outcome
+from litepqc.sw.host.results import KeyPair, Signature
+from litepqc.sw.host.schemes.client import Outcome
+from litepqc.sw.host.schemes.signer_client import SignerClient
 from litepqc.sw.host.schemes.xmss import record
 from litepqc.sw.host.schemes.xmss.key_file import KeyFile
 from litepqc.sw.host.schemes.xmss.label import PLACE, Label, Name, Origin
@@ -24,16 +23,8 @@ _STATE_IT = (
 )
 
 
-class _Part(IntFlag):
-    RESUMED = 1 << interface.COMMAND["resumed"].offset
-    MORE = 1 << interface.COMMAND["more"].offset
-
-
-class XmssClient(Client[ParameterSet]):
-    target, operations, statuses = 2, Operation, Status
-
-    @classmethod
-    def ok(cls, outcome: Outcome, padded: str = "input") -> Outcome:
+class XmssClient(SignerClient):
+    def ok(self, outcome: Outcome, padded: str = "input") -> Outcome:
         if outcome.status is Status.USED_UP:
             raise DeviceError(_USED_UP)
         if outcome.status is Status.BAD_INDEX:
@@ -51,16 +42,16 @@ class XmssClient(Client[ParameterSet]):
         key = self._take_key(params)
         return KeyPair(key.public_key, key.encode(), made.cycles, made.attempts)
 
-    def sign_with(self, file: KeyFile, index: int, message: BinaryIO) -> Signature:
+    def sign_with(self, key: KeyFile, index: int, message: BinaryIO) -> Signature:
         """Whatever can fail without costing the index comes first."""
-        params, skipped = file.key.params, index - file.key.next_index
-        loaded = self.load_key(params, file.key.at(index).secret)
-        self._link.scatter(Buffer.PUBLIC_KEY, file.key.paths(index))
-        signature, trees = self._sign(params, message, lambda: file.spend(index))
+        params, skipped = key.stored.params, index - key.stored.next_index
+        loaded = self.load_key(params, key.stored.at(index).secret)
+        self._link.scatter(Buffer.PUBLIC_KEY, key.stored.paths(index))
+        signature, trees = self._sign(params, message, lambda: key.spend(index))
         if trees and self.run(Operation.EXPORT_KEY).status is Status.OK:  # Unless it is locked.
-            renewed = file.key.with_trees_of(self._take_key(params), trees)
+            renewed = key.stored.with_trees_of(self._take_key(params), trees)
             with suppress(InputError):  # The next signature then builds them again.
-                file.save(renewed)
+                key.save(renewed)
         else:
             self.execute(Command.WIPE)
         return replace(signature, load_cycles=loaded.cycles, skipped=skipped)
@@ -93,17 +84,7 @@ class XmssClient(Client[ParameterSet]):
             raise InputError(f"the device cannot tell whether its key is from a seed; {_STATE_IT}")
         else:
             signature, _ = self._sign(params, message, lambda: self._skip_to(skip_to))
-        return replace(signature, skipped=signature.index - own)
-
-    def verify(
-        self, params: ParameterSet, public_key: bytes, signature: bytes, message: BinaryIO
-    ) -> Verification:
-        self.write_public_key(public_key)
-        self._link.write(Buffer.OUTPUT, signature.rjust(interface.signature_bytes(params), b"\0"))
-        made = self._in_parts(Operation.VERIFY, message, lambda: None)
-        if made.status is not Status.BAD_SIGNATURE:
-            self.ok(made)
-        return Verification(made.status is Status.OK, made.cycles)
+        return replace(signature, skipped=cast(int, signature.index) - own)
 
     def _sign_seeded(
         self, params: ParameterSet, label: Label, own: int, skip_to: int | None, message: BinaryIO
@@ -137,49 +118,6 @@ class XmssClient(Client[ParameterSet]):
         if index is not None:
             self.ok(self.run(Operation.SKIP, data=index.to_bytes(INDEX_BYTES)))
 
-    def _sign(
-        self, params: ParameterSet, message: BinaryIO, before: Callable[[], None]
-    ) -> tuple[Signature, int]:
-        """Also returns how many trees it has built."""
-        made = self.ok(self._in_parts(Operation.SIGN, message, before))
-        output = self._link.read(Buffer.OUTPUT, interface.signature_bytes(params) + COUNT_BYTES)
-        index = int.from_bytes(output[:INDEX_BYTES])
-        check = int.from_bytes(output[-COUNT_BYTES:], "little")
-        signature = output[INDEX_BYTES - params.index_bytes : -COUNT_BYTES]
-        left = 2**params.height - 1 - index
-        return Signature(signature, index, left, made.cycles - check, check), made.attempts
-
-    def _in_parts(
-        self, operation: Operation, message: BinaryIO, before: Callable[[], None]
-    ) -> Outcome:
-        """It calls `before` once the message has proved readable, and before its first command."""
-        part, flags, cycles = self._next_part(message), _Part(0), 0
-        advance, done = self._step("Sending the message", None), 0
-        while True:
-            following = self._next_part(message) if len(part) == self.input_bytes else b""
-            if not flags:
-                before()
-            made = self.run(operation, data=part, flags=flags | _Part.MORE * bool(following))
-            cycles += made.cycles
-            if not following or made.status is not Status.OK:
-                return replace(made, cycles=cycles)
-            advance(done := done + len(part))
-            part, flags = following, _Part.RESUMED
-
-    def _next_part(self, message: BinaryIO) -> bytes:
-        part = b""
-        while len(part) < self.input_bytes:
-            try:
-                more = cast("bytes | None", message.read(self.input_bytes - len(part)))
-            except (OSError, ValueError) as error:
-                raise InputError(f"the message cannot be read: {error}") from error
-            if more is None:
-                raise InputError("the message's stream must block until it has bytes, or ends")
-            if not more:
-                break
-            part += more
-        return part
-
     def _take_key(self, params: ParameterSet) -> SigningKey:
         """The one that has just been exported, with whatever trees have been built."""
         secret = self.take_output(interface.secret_key_bytes(params))
@@ -190,3 +128,6 @@ class XmssClient(Client[ParameterSet]):
 
 def _refusal(reason: str) -> InputError:
     return InputError(f"the device's key {reason}")
+
+
+CLIENT = XmssClient

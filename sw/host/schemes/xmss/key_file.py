@@ -4,15 +4,16 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from litepqc.cores.xmss.params import ParameterSet
+from litepqc.cores.scheme import SignerSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
+from litepqc.sw.host.schemes.held_key import HeldKey
 from litepqc.sw.host.schemes.xmss import record
 from litepqc.sw.host.schemes.xmss.label import Name
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 
 
-class KeyFile:
+class KeyFile(HeldKey):
     """A file and its record, which no other litepqc can sign with or write until `locks` end."""
 
     def __init__(self, file: File, locks: ExitStack, records: Path | None) -> None:
@@ -21,21 +22,20 @@ class KeyFile:
         self._path = Path(self._draft.staged[file].target)  # A symbolic link may have moved on.
         with file.blamed():
             self._seen = self._identity()
-            self.key = SigningKey.decode(self._path.read_bytes())
-        name = Name.of(self.key.public_key)
-        self._record = locks.enter_context(record.locked(self.key.params, name, records))
+            self.stored = SigningKey.decode(self._path.read_bytes())
+        self.params, name = self.stored.params, Name.of(self.stored.public_key)
+        self._record = locks.enter_context(record.locked(self.stored.params, name, records))
 
-    def choose_index(self, params: ParameterSet | None, skip_to: int | None) -> int:
-        """The first unspent index, or `skip_to`. It refuses a key that is not of any `params`."""
-        own = self.key.params
-        if params not in (None, own):
-            raise self._file.error(f"holds a key for {own.name}, not for {params.name}")
-        return self._record.choose_index(self.key.next_index, skip_to, self._file.error)
+    def choose_index(self, params: SignerSet | None, skip_to: int | None) -> int:
+        """The first unspent index, or `skip_to`."""
+        if params and params != self.params:
+            raise self._file.error(f"holds a key for {self.params.name}, not for {params.name}")
+        return self._record.choose_index(self.stored.next_index, skip_to, self._file.error)
 
     def spend(self, index: int) -> None:
         """Once this returns, neither the file nor a copy of it hands out `index` again."""
         self._record.save(index + 1)
-        self.save(self.key.at(index + 1))
+        self.save(self.stored.at(index + 1))
 
     def save(self, key: SigningKey) -> None:
         """Once this returns, `key` outlasts a power cut. Until then the file is either, whole."""
@@ -44,7 +44,7 @@ class KeyFile:
                 raise InputError("was moved or changed while it was in use, and is left as it is")
         self._draft.write(key.encode())
         with self._file.blamed():
-            self.key, self._seen = key, self._identity()
+            self.stored, self._seen = key, self._identity()
 
     def _identity(self) -> tuple[int, ...]:
         status = self._path.stat()

@@ -1,7 +1,7 @@
 """The sets of RFC 8391 and SP 800-208 that no engine has: all but those of SHA-256 in full."""
 
 from litepqc.cores.xmss.params import IDENTIFIER_BYTES, PARAMETER_SETS, ParameterSet
-from litepqc.sw.host.schemes.scheme import Unsupported
+from litepqc.sw.host.schemes.conventions import Unsupported
 
 # The identifiers count through a family's shapes once for SHA2 with 256 bits, and then for these.
 _HASHES = (

@@ -10,19 +10,21 @@ from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.schemes.mceliece.samples import hashed
-from litepqc.sw.host.bench.keys import KeyCost, failing_seed, success_probability
+from litepqc.sw.host.bench.baselines import Design
+from litepqc.sw.host.bench.kem import KemRun
+from litepqc.sw.host.bench.keys import KeyCost
 from litepqc.sw.host.bench.probe import Probe
-from litepqc.sw.host.bench.run import Run
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.known_answers.records import Record
 from litepqc.sw.host.results import KeyPair
-from litepqc.sw.host.schemes.mceliece import kat
+from litepqc.sw.host.schemes.mceliece import baselines, kat, software
+from litepqc.sw.host.schemes.mceliece.retries import failing_seed, success_probability
 
 _FAILURES = 4  # Keys of a plain set are made until so many attempts have failed,
 _MAX_KEYS = 8  # or there are so many keys.
 
 
-class McElieceRun(Run[ParameterSet]):
+class McElieceRun(KemRun[ParameterSet]):
     once_an_attempt: ClassVar[Mapping[str, Flag]] = {
         "keygen": Activity.TABLES,
         "encap": Activity.SAMPLE,
@@ -31,6 +33,10 @@ class McElieceRun(Run[ParameterSet]):
     def __init__(self, probe: Probe, params: ParameterSet) -> None:
         super().__init__(probe, params)
         self._failures: list[int] = []
+
+    def designs(self) -> list[Design]:
+        timed = software.time_pqcrypto(self._params)
+        return [*baselines.published_for(self._params), *([timed] if timed else [])]
 
     def _known_answer(self) -> Record:
         own, name = super()._known_answer(), self._params.name
@@ -81,3 +87,6 @@ class McElieceRun(Run[ParameterSet]):
 
     def _draws(self) -> bytes:
         return self._random.randbytes(kat.DRAWS * self._params.code.draw_bytes)
+
+
+RUN = McElieceRun

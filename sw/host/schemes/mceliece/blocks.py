@@ -1,7 +1,6 @@
 """Times cores alone in Amaranth's simulator, and checks each by plain arithmetic."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from random import Random
 
 from litepqc.cores.mceliece.field.gf import multipliers_in
@@ -10,23 +9,13 @@ from litepqc.cores.mceliece.profiles import FAST
 from litepqc.cores.sim.trial import Trial
 from litepqc.soc.schemes.mceliece import trials
 from litepqc.soc.toolchain.cache import Announce, silent
+from litepqc.sw.host.bench.report import BlockFigures
 from litepqc.sw.host.errors import DeviceError
 
 CODE = CODES["mceliece6960119"]
 LOCATOR_LANES, FFT_LANES = 32, 64
 PRODUCT_LANES = 8
 MATRIX = 128, 512
-
-
-@dataclass(frozen=True)
-class BlockFigures:
-    """Our figures for a core, beside those that Wang published for the same work."""
-
-    name: str
-    cycles: int
-    multipliers: int
-    published_cycles: int
-    published_multipliers: int
 
 
 def measure_blocks(progress: Announce = silent) -> list[BlockFigures]:

@@ -14,7 +14,7 @@ from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles, Timing, predi
 from litepqc.soc.schemes.mceliece.prediction.logic import SOC, parts, predict_size, size_of
 from litepqc.soc.schemes.mceliece.prediction.rams import rams
 from litepqc.soc.toolchain.cache import Announce
-from litepqc.sw.host.lab.specimens import Specimen
+from litepqc.sw.host.schemes.mceliece.specimens import Specimen
 
 
 def _lanes(goppa: int, fft: int, syndrome: int, locator: int) -> dict[str, Any]:

@@ -6,9 +6,9 @@ from statistics import fmean, median
 from time import thread_time
 from typing import Any
 
+from litepqc.cores.scheme import AnySet
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.errors import Error
-from litepqc.sw.host.schemes import AnySet
 
 _KEYS = 8
 

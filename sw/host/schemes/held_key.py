@@ -1,0 +1,25 @@
+"""A signer's secret key, while a signature is being made with it."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+from litepqc.cores.scheme import SignerSet
+
+
+class HeldKey(ABC):
+    params: SignerSet
+
+    @abstractmethod
+    def choose_index(self, params: SignerSet | None, skip_to: int | None) -> int | None:
+        """The one to sign with, if it has any. It refuses a key that is not of any `params`."""
+
+
+@dataclass
+class PlainKey(HeldKey):
+    """One without an index, which signing leaves as it is."""
+
+    params: SignerSet
+    secret: bytes = field(repr=False)
+
+    def choose_index(self, params: SignerSet | None, skip_to: int | None) -> None:
+        return None
