@@ -1,4 +1,4 @@
-"""Generates the register reference: `python -m litepqc.soc.registers > docs/registers.md`."""
+"""Generates docs/reference/registers.md."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -19,10 +19,10 @@ from litepqc.soc.sim.simulated_target import SimulatedTarget
 _INTRODUCTION = f"""\
 # Registers
 
-<!-- Generated from the CSRs by: python -m litepqc.soc.registers > docs/registers.md -->
+<!-- From the CSRs, by: python -m litepqc.soc.registers > docs/reference/registers.md -->
 
-This page is for those who write a driver. [Your own SoC](soc.md) has one in C, and tells how to add
-the engine. Software and the engine exchange data in `buffers`, a region of their common memory.
+This page is for those who write a driver. [Ours](soc.md#the-c-driver) is in C. Software and the
+engine exchange data in `buffers`, a region of their common memory.
 
 ## Driving the engine
 
@@ -30,7 +30,8 @@ the engine. Software and the engine exchange data in `buffers`, a region of thei
 2. Seed the random generator with `STIR` or `HARVEST`, unless every command will be `supplied`.
 3. Put the input in `buffers`, and write the offsets and the length that the operation uses.
    Offsets are multiples of {ALIGNMENT}, and the engine may write up to the next such multiple.
-   With a [port of over 512 bits](cores.md#a-port-as-wide-as-a-row), they are multiples of its word.
+   With a [port of over 512 bits](engine.md#a-port-as-wide-as-a-row), they are multiples of
+   its word.
 4. Write `mceliece_command`.
 5. Wait for the interrupt and clear it in `mceliece_ev_pending`, or poll `mceliece_status.busy`.
 6. Check `mceliece_status.code`. The output is in `buffers`.

@@ -1,4 +1,5 @@
 import os
+import pkgutil
 import re
 import subprocess
 import sys
@@ -11,28 +12,34 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import blocks as models
 from litepqc.soc.schemes.mceliece.catalogue import blocks
-from litepqc.sw.figures import reference
+from litepqc.sw.figures import commands, reference
 from tests.trust.__main__ import limit_table
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+INSTALLED = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+"""An environment in which the shell finds `litepqc`."""
 
 
-def test_the_core_reference_is_up_to_date():
-    assert (DOCS / "reference.md").read_text() == reference.page()
+@pytest.mark.parametrize(("name", "source"), [("commands.md", commands), ("cores.md", reference)])
+def test_a_generated_page_is_up_to_date(name, source):
+    assert (DOCS / "reference" / name).read_text() == source.page(), (
+        f"run: python -m {source.__name__} > docs/reference/{name}"
+    )
 
 
 def test_the_time_limits_are_up_to_date():
-    assert limit_table() in (DOCS / "security.md").read_text()
+    assert limit_table() in (DOCS / "reference/security.md").read_text()
 
 
 def test_no_generated_table_is_empty():
-    for page in (ROOT / "README.md", *DOCS.glob("*.md")):
+    for page in PAGES:
         assert not re.findall(r"<!-- table: (\w+) -->\n(?!\|)", page.read_text())
 
 
 def test_every_block_that_can_be_exported_is_listed():
-    page = (DOCS / "verilog.md").read_text()
+    page = (DOCS / "reference/verilog.md").read_text()
     assert not [name for name in blocks(find_set("m=4,t=2,n=9"), SMALL) if f"`{name}`" not in page]
 
 
@@ -42,7 +49,7 @@ def examples(page, language):
     return "\n".join(found)
 
 
-@pytest.mark.parametrize("page", ["simulation.md", "models.md"])
+@pytest.mark.parametrize("page", ["guides/simulate.md", "reference/simulation.md"])
 def test_the_python_examples_run(page, tmp_path):
     (tmp_path / "examples.py").write_text(examples(page, "python"))
     subprocess.run(
@@ -51,25 +58,45 @@ def test_the_python_examples_run(page, tmp_path):
 
 
 def test_the_shell_examples_of_simulation_run(tmp_path):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = examples("simulation.md", "sh")
-    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, check=True)
+    script = examples("guides/simulate.md", "sh")
+    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=INSTALLED, check=True)
     assert {path.name for path in tmp_path.iterdir()} == {"fft.vcd", "fft.gtkw", "lanes.csv"}
 
 
 def test_every_feed_is_listed():
-    listed = re.findall(r"(?m)^\| `(\w+)\(", (DOCS / "simulation.md").read_text())
+    listed = re.findall(r"(?m)^\| `(\w+)\(", (DOCS / "reference/simulation.md").read_text())
     assert {*listed, "EngineUser", "Exchange", "exchange"} == {*sim.__all__, "Memory"}
     assert {*listed} == {*models.__all__, "Memory"}
 
 
-@pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(DOCS.glob("*.md"))], ids=lambda p: p.name
-)
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text()
+    assert not [page for page in DOCS.rglob("*.md") if f"({page.relative_to(ROOT)})" not in readme]
+
+
+def test_every_python_name_in_the_manual_exists():
+    manual = "".join(page.read_text() for page in DOCS.rglob("*.md"))
+    names = re.findall(r"\blitepqc\.(?:cores|sage_ref|soc|sw)[\w.]*\w", manual)
+    for module, members in re.findall(r"(?m)^from (litepqc\S+) import (.*)", manual):
+        names += [f"{module}.{member}" for member in members.split(", ")]
+    assert names
+    for name in names:
+        pkgutil.resolve_name(name)
+
+
+def test_the_source_names_only_pages_that_exist():
+    folders = ("cores", "sage_ref", "soc", "sw", "tests")
+    files = [path for folder in folders for path in (ROOT / folder).rglob("*")]
+    texts = [path.read_text() for path in files if path.suffix in (".c", ".h", ".py")]
+    named = set(re.findall(r"docs/[\w/-]+\.md", "".join(texts)))
+    assert named
+    assert not [name for name in named if not (ROOT / name).exists()]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
         text = (page.parent / name if name else page).read_text(errors="ignore")  # Or a picture.
         headings = re.findall(r"^#+ (.*)", text.lower(), re.MULTILINE)
-        assert not anchor or anchor in [
-            re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings
-        ]
+        anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+        assert not anchor or anchor in anchors, f"{name}#{anchor}"

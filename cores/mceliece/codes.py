@@ -45,7 +45,7 @@ def find_set(name: str, search: Search | None = None) -> ParameterSet:
 
 
 def find_code(m: int, t: int, n: int, search: Search | None = None) -> Code:
-    """The standard's code if there is one, or else the one that docs/codes.md defines.
+    """The standard's code if there is one, or else the one that docs/reference/sets.md defines.
 
     Keys depend on every choice that is made here, so none may change.
     """

@@ -1,1 +1,1 @@
-"""Regenerates the tables and plots of docs/performance.md from `litepqc bench`."""
+"""Regenerates the manual's tables, pictures and generated pages."""

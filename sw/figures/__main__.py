@@ -32,21 +32,21 @@ def main() -> None:
     leakage = result("leakage", LEAKAGE, reuse)
     checks = result("predictions", "calibrate --check", reuse)["checks"]
 
-    docs = ROOT / "docs"
+    reference, pictures = ROOT / "docs/reference", ROOT / "docs/pictures"
     others = {"encryption": encryption.table(), "bitstreams": bitstreams.table()}
     others["artix"] = artix.table(runs)
     pages = {
-        docs / "performance.md": tables.all_tables(runs) | others,
-        docs / "explore.md": {"predictions": tables.predictions(checks)},
+        reference / "performance.md": tables.all_tables(runs) | others,
+        reference / "profiles.md": {"predictions": tables.predictions(checks)},
         ROOT / "README.md": {"headline": tables.headline(runs)},
-        docs / "leakage.md": {"leakage": tables.leakage(leakage)},
+        reference / "leakage.md": {"leakage": tables.leakage(leakage)},
     }
     for page, found in pages.items():
         page.write_text(tables.fill(page.read_text(), found))
-    plots.cycles_against_area(runs.values(), docs / "cycles-area.svg")
-    plots.timeline(runs["fast"], docs / "timeline.svg")
-    waveform.draw(ROOT / KEPT, docs / "waveform.svg")
-    shutil.copy(ROOT / KEPT / "decap" / "t.png", docs / "leakage.png")
+    plots.cycles_against_area(runs.values(), pictures / "cycles-area.svg")
+    plots.timeline(runs["fast"], pictures / "timeline.svg")
+    waveform.draw(ROOT / KEPT, pictures / "waveform.svg")
+    shutil.copy(ROOT / KEPT / "decap" / "t.png", pictures / "leakage.png")
 
 
 if __name__ == "__main__":

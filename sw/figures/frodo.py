@@ -1,4 +1,4 @@
-"""Measures FrodoKEM, and rewrites the tables of docs/frodokem.md."""
+"""Measures FrodoKEM, and rewrites the tables of docs/reference/frodokem.md."""
 
 from litepqc.cores.frodo.profiles import PROFILES
 from litepqc.sw.figures import masking, tables
@@ -42,7 +42,7 @@ def leakage(reuse: bool) -> str:
 
 
 def main() -> None:
-    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs" / "frodokem.md"
+    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs/reference/frodokem.md"
     found = {table.__name__: table(reuse) for table in (cycles, times, leakage)}
     page.write_text(tables.fill(page.read_text(), found))
 

@@ -17,31 +17,29 @@ from litepqc.soc.schemes.mceliece.catalogue import blocks
 
 TOY, PROFILE = find_set("m=6,t=4,n=56"), SMALL
 CORES = {
-    "Whole operations": "engine.Engine encapsulator.Encapsulator",
-    "Niederreiter": "niederreiter.key_generator.KeyGenerator niederreiter.private_key.PrivateKey "
-    "niederreiter.irreducible.Irreducible niederreiter.fixed_weight.FixedWeight "
-    "niederreiter.encryptor.Encryptor niederreiter.decryptor.Decryptor",
+    "Whole operations": "encapsulator.Encapsulator",
+    "Niederreiter": "niederreiter.irreducible.Irreducible niederreiter.fixed_weight.FixedWeight "
+    "niederreiter.encryptor.Encryptor",
     "Decoding": "decoding.syndrome.Syndrome decoding.berlekamp_massey.BerlekampMassey "
-    "decoding.roots.RootCollector decoding.fft.AdditiveFFT",
+    "decoding.fft.AdditiveFFT",
     "Fields": "field.gf.Multiplier field.inverter.Inverter field.poly.Multiplier",
-    "Matrices": "gf2.systemizer.Systemizer gf2.reducer.Reducer field.gfm_systemizer.Systemizer",
+    "Matrices": "gf2.reducer.Reducer field.gfm_systemizer.Systemizer",
     "Permutations": "ordering.sort.Sorter ordering.shuffle.Shuffle "
     "ordering.control_bits.ControlBits ordering.benes.Network",
     "Hashing and noise": "hashes.shake.Shake256 common.health.HealthTests",
 }
 
 INTRODUCTION = """\
-# Core reference
+# Cores
 
-<!-- From the docstrings, by: python -m litepqc.sw.figures.reference > docs/reference.md -->
+<!-- Made by: python -m litepqc.sw.figures.reference > docs/reference/cores.md -->
 
-These are the main components. Their paths begin at `litepqc.cores.mceliece`, but those in `hashes`
-and `common` at `litepqc.cores`. For the ones that [`litepqc verilog`](verilog.md) exports, it lists
-each port's direction and width. A port whose kind is neither a stream nor a signal is an interface,
-which is described in its class's module.
+These are the blocks that you can use alone, in Amaranth or [as Verilog](verilog.md#blocks). The
+[engine](engine.md) has its own page, and its inner parts have docstrings of this same form. Paths
+begin at `litepqc.cores.mceliece`, but those in `hashes` and `common` at `litepqc.cores`.
 
-`Code`, `Field`, `Profile`, `Geometry` and `Scratch` are in `params`, `field.gf`, `profiles`,
-`gf2.geometry` and `common.scratch`. q is 2^m, and lanes are a power of two.
+`Code`, `Field` and `Scratch` are in `params`, `field.gf` and `common.scratch`. q is 2^m, and lanes
+are a power of two.
 [Performance](performance.md) has the measured cycles of whole operations, and each core's area.
 """
 

@@ -1,11 +1,11 @@
-"""Builds some targets of litex-boards, and rewrites their table in docs/targets.md."""
+"""Builds some targets of litex-boards, and rewrites their table in docs/reference/targets.md."""
 
 from collections.abc import Iterable
 
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import KEPT, ROOT, Json, parser, result
 
-PAGE = ROOT / "docs" / "targets.md"
+PAGE = ROOT / "docs/reference/targets.md"
 WITH_DDR3 = {
     "ecpix5": ("lambdaconcept_ecpix5", "mceliece348864f", 75e6),
     "orangecrab": ("gsd_orangecrab", "mceliece348864f", 56e6),

@@ -1,4 +1,4 @@
-"""Draws the waveform in docs/simulation.md, from the VCD and GTKWave files of its example."""
+"""Draws the waveform in docs/guides/simulate.md, from the VCD and GTKWave files of its example."""
 
 import io
 import re

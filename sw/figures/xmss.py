@@ -1,4 +1,4 @@
-"""Measures XMSS, and rewrites the tables of docs/xmss.md."""
+"""Measures XMSS, and rewrites the tables of docs/reference/xmss.md."""
 
 import json
 import subprocess
@@ -60,7 +60,7 @@ def verifier(reuse: bool) -> str:
 
 
 def main() -> None:
-    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs" / "xmss.md"
+    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs/reference/xmss.md"
     found = {table.__name__: table(reuse) for table in (cycles, verifier)}
     page.write_text(tables.fill(page.read_text(), found))
 

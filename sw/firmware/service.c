@@ -1,4 +1,4 @@
-/* An engine as a host sees it through the link. docs/link.md lists buffers and commands. */
+/* An engine as a host sees it through the link. See docs/reference/link.md. */
 #include "service.h"
 
 #include "console/form.h"

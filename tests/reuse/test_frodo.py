@@ -48,7 +48,7 @@ def test_the_testbench_passes_and_fails_on_a_wrong_answer(tmp_path):
 @pytest.mark.parametrize("core", TRIALS)
 def test_each_block_passes_its_testbench_and_is_listed(tmp_path, core):
     assert "PASS" in simulate(export(tmp_path, TOY.name, f"--core {core}"), tmp_path)
-    assert f"`{core}`" in (stock.EXAMPLES.parent / "docs/verilog.md").read_text()
+    assert f"`{core}`" in (stock.EXAMPLES.parent / "docs/reference/verilog.md").read_text()
 
 
 @pytest.mark.slow

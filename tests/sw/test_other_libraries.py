@@ -1,4 +1,4 @@
-"""Our key files in the libraries themselves. The table in docs/files.md comes from here."""
+"""Our key files in the libraries themselves, as the table in docs/reference/files.md has them."""
 
 import subprocess
 from contextlib import suppress

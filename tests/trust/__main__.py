@@ -1,4 +1,4 @@
-"""Runs the campaigns of docs/security.md, and rewrites their tables there: all, or those named."""
+"""Runs all campaigns of docs/reference/security.md, or those named, and rewrites their tables."""
 
 import sys
 from pathlib import Path
@@ -51,6 +51,6 @@ def reach_table():
 TABLES = {"limits": limit_table, "faults": fault_table, "reach": reach_table}
 
 if __name__ == "__main__":
-    page = Path(__file__).parents[2] / "docs" / "security.md"
+    page = Path(__file__).parents[2] / "docs/reference/security.md"
     tables = {name: TABLES[name]() for name in sys.argv[1:] or TABLES}
     page.write_text(fill(page.read_text(), tables))

@@ -1,4 +1,4 @@
-/* The console's commands. docs/console.md describes them. */
+/* The console's commands. docs/reference/console.md describes them. */
 #pragma once
 
 #include "schemes/schemes.h"

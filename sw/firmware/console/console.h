@@ -1,4 +1,4 @@
-/* The text console of docs/console.md. */
+/* The text console of docs/reference/console.md. */
 #pragma once
 
 #include <stdbool.h>

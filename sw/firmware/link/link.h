@@ -1,4 +1,4 @@
-/* The framed protocol of docs/link.md. It knows nothing of what the frames carry. */
+/* The framed protocol of docs/reference/link.md. It knows nothing of what the frames carry. */
 #pragma once
 
 #include <stdbool.h>

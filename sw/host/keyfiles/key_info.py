@@ -1,4 +1,4 @@
-"""Keys in DER: SubjectPublicKeyInfo, X.509 and PKCS#8. docs/files.md lists the identifiers."""
+"""Keys in DER: SubjectPublicKeyInfo, X.509 and PKCS#8. See docs/reference/files.md."""
 
 import warnings
 from contextlib import suppress

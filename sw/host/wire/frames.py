@@ -1,4 +1,4 @@
-"""The link's frames as bytes. docs/link.md gives the format."""
+"""The link's frames as bytes. docs/reference/link.md gives the format."""
 
 import struct
 from dataclasses import dataclass

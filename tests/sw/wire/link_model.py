@@ -1,4 +1,4 @@
-"""The device's end of the link as docs/link.md gives it, behind a serial port in made-up time.
+"""The device's end of docs/reference/link.md, behind a serial port in made-up time.
 
 It lets a test try thousands of losses, and wait out any silence, in a moment.
 """

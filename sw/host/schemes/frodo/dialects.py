@@ -1,4 +1,4 @@
-"""How other libraries keep its keys in PEM and DER. docs/files.md lists the identifiers."""
+"""How other libraries keep its keys in PEM and DER. See docs/reference/files.md."""
 
 from itertools import product
 

@@ -56,7 +56,7 @@ PUBLISHED = (
     _libmceliece("mceliece348864", by_operation(6.8e-3, 8.6e-6, 29.7e-6)),
     _libmceliece("mceliece6960119", by_operation(40.7e-3, 27.6e-6, 65.6e-6)),
 )
-"""docs/performance.md gives the sources. Wang's ALMs are those of the key generator alone."""
+"""docs/reference/performance.md gives the sources. Wang's ALMs are the key generator's alone."""
 
 
 def published_for(params: ParameterSet) -> list[Design]:

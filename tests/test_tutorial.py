@@ -1,0 +1,73 @@
+"""Follows docs/tutorial.md, with the commands as that page gives them."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from litepqc.sw.host.cli.parser import parse
+from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice
+from tests.sw.lines import PROMPT, exported, in_terminal
+from tests.test_docs import DOCS, INSTALLED, PAGES
+
+STEPS = re.split(r"(?m)^## \d\. .*", (DOCS / "tutorial.md").read_text())
+
+
+def script(step):
+    [found] = re.findall(r"(?ms)^```sh\n(.*?)^```", STEPS[step])
+    return found
+
+
+def follow(step, folder):
+    line = ["sh", "-ec", script(step)]
+    return subprocess.check_output(line, cwd=folder, env=INSTALLED, text=True)
+
+
+def test_the_alias_gives_its_arguments_to_the_launcher(tmp_path):
+    """The launcher here only echoes. test_versions.py has the real one install a clone."""
+    (clone := tmp_path / "my clone" / "sw").mkdir(parents=True)
+    (clone / "run.py").write_text("import sys; print(*sys.argv[1:])")
+    assert follow(1, clone.parent) == "litepqc --version\n"
+
+
+def test_a_core_gives_a_waveform(tmp_path):
+    assert re.search(r"(?m)^ +ok ", follow(2, tmp_path))
+    assert {path.name for path in tmp_path.iterdir()} == {"fft.vcd", "fft.gtkw"}
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_the_console_makes_a_key_and_agrees_on_a_secret():
+    keygen, export, encap, decap = re.findall(f"(?m)^{PROMPT}(.*)", STEPS[3])
+    with in_terminal(*shlex.split(script(3)), env=INSTALLED) as (process, screen):
+        screen.read_until(PROMPT)
+        screen.command(keygen)
+        assert exported(screen.command(export))
+        sent = dict(re.findall(r"(?m)^(\w+): (\w+)", screen.command(encap)))
+        assert f"ss: {sent['ss']}" in screen.command(decap.replace("CT", sent["ct"]))
+        assert press_ctrl_c_twice(process) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_the_exchange_in_files_agrees_on_a_secret(tmp_path):
+    follow(4, tmp_path)
+    sent, received = (path.read_bytes() for path in tmp_path.glob("*.ss"))
+    assert sent == received
+
+
+@pytest.mark.slow
+def test_the_build_gives_a_bitstream(tmp_path):
+    assert "litex_term" in follow(5, tmp_path)
+    assert (tmp_path / "build/toy/litepqc.bit").stat().st_size
+
+
+def test_the_parser_takes_every_command_line_of_the_manual():
+    """That includes the tutorial's last step, whose real set would take hours."""
+    manual = "".join(page.read_text() for page in PAGES)
+    scripts = "".join(re.findall(r"(?ms)^ *```sh\n(.*?)^ *```", manual))
+    lines = re.findall(r"(?m)^ *litepqc (\w.*)", scripts)
+    assert lines
+    for line in lines:
+        assert parse(shlex.split(line, comments=True)).command == line.split()[0]
