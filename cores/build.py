@@ -9,8 +9,6 @@ from litepqc.cores.errors import BuildError
 from litepqc.cores.scheme import AnyMemory, AnyProfile, AnyScheme, AnySet, Operations
 from litepqc.cores.schemes import scheme_of
 
-_MOST_ENGINES = 2
-
 
 @dataclass(frozen=True, init=False)
 class Build:
@@ -70,7 +68,3 @@ def check_schemes(sets: Iterable[AnySet]) -> None:
                 f"{seen[scheme.name].name} and {params.name}"
             )
         seen[scheme.name] = params
-    if len(seen) > _MOST_ENGINES:
-        raise BuildError(
-            f"a SoC has at most {_MOST_ENGINES} engines, so it cannot have {len(seen)}"
-        )

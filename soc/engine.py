@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from litex.soc.integration.soc import SoC, SoCRegion
@@ -12,19 +11,17 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Window
 from litepqc.cores.errors import refusals
 from litepqc.cores.scheme import (
-    FORM_OFFSET,
     AnyMemory,
     AnySet,
-    Kem,
     Operations,
     Profile,
     Scheme,
     Set,
 )
 from litepqc.cores.schemes import SCHEMES, scheme_of
+from litepqc.soc.constants import constants_of
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga.routed import highest_mhz
-from litepqc.soc.parts import find_part
 from litepqc.soc.peripherals import accelerator
 from litepqc.soc.peripherals.memory import MemoryPort, Ram, SdramWindow
 from litepqc.soc.peripherals.noise import RingOscillators, TestedNoise, sample_cycles, share_noise
@@ -110,7 +107,7 @@ def add_engine(
     if soc.irq.enabled:
         soc.irq.add(scheme.name, use_loc_if_exists=True)
     allow_commas_in_constants()
-    for name, value in _constants(build, memory).items():
+    for name, value in constants_of(build, memory).items():
         soc.add_constant(f"{scheme.name.upper()}_{name}", value)
     if instantiate:
         soc.platform.add_source(str(engine_verilog(memory)))
@@ -133,27 +130,6 @@ def adder(scheme: Scheme[Set, Profile, Any]) -> Callable[..., Accelerator]:
 
     add.__name__, add.__doc__ = f"add_{scheme.name}", add_engine.__doc__
     return add
-
-
-def _constants(build: Build, memory: AnyMemory) -> dict[str, int | str]:
-    """For a driver in C, and for a host that works the engine through a bridge."""
-    scheme, params = build.scheme, build.params
-    operations, self_test = scheme.operation_type, find_part(scheme, "self_test")
-    return {
-        "NAME": params.code_name,
-        "SET": params.name,
-        "SET_FLAGS": scheme.form_of(params) << FORM_OFFSET,
-        "PROFILE": memory.profile.name,
-        "MASKED": int(isinstance(scheme, Kem) and scheme.is_masked(memory)),
-        **{f"HAS_{op.name}": int(op in memory.operations) for op in scheme.default_operations},
-        "PUBLIC_KEY_BYTES": params.public_key_bytes,
-        "SECRET_KEY_BYTES": scheme.output_bytes(params)["EXPORT_KEY"],
-        **{name.upper(): size for name, size in asdict(scheme.buffers(memory)).items()},
-        **scheme.constants(params, memory),
-        **(self_test.constants(params) if self_test else {}),
-        **{f"OP_{operation.name}": operation.value for operation in operations},
-        **{f"STATUS_{status.name}": status.value for status in scheme.status_type},
-    }
 
 
 def _check_clock(hz: float | None, memory: AnyMemory) -> None:

@@ -4,7 +4,7 @@ Each part is a module of the scheme's folder in `soc/schemes`. A scheme from out
 them beside its description. None is needed to add an engine to a SoC and to use it.
 
     fit        FIT, a `Fit`: its size on a board
-    self_test  what the firmware checks at boot
+    self_test  constants(params): the inputs and the answer of the firmware's test at boot
     export     EXPORT, an `Exportable`: for `litepqc verilog`
     lab        LAB, a `Lab`: for `litepqc core` and `litepqc leakage`
 """

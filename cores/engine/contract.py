@@ -9,6 +9,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.memory_port import memory_port
+from litepqc.cores.engine.operations import Operation, Status
 
 ALIGNMENT = 64
 """Buffers begin at a multiple of this many bytes, and the engine may write up to the next one.
@@ -18,19 +19,13 @@ A port with longer words raises that: see `Window.alignment`.
 WIDEST_PORT = 2**14
 """In bits. The longest code has that length, so any row of a key fits one word."""
 
-GENERAL_OPERATIONS = {"STIR": 6, "HARVEST": 7, "LOCK": 8, "ZEROIZE": 9}
-GENERAL_STATUSES = {
-    "OK": 0,
-    "BAD_OPERATION": 1,
-    "BAD_ADDRESS": 2,
-    "NO_KEY": 3,
-    "NOT_SEEDED": 4,
-    "NOISE_FAILED": 7,
-    "LOCKED": 8,
-    "ABORTED": 9,
-    "TIMED_OUT": 10,
+GENERAL_OPERATIONS = {
+    name: Operation[name].value for name in ("STIR", "HARVEST", "LOCK", "ZEROIZE")
 }
-"""These have the same numbers in every scheme, so that one driver can serve them all."""
+GENERAL_STATUSES = {
+    each.name: each.value for each in Status if each not in (Status.BAD_INDEX, Status.BAD_SIGNATURE)
+}
+"""Every engine has these, since its shell does."""
 
 
 @dataclass(frozen=True)
@@ -74,14 +69,14 @@ class Contract:
     time_limits: Mapping[Any, int]
 
     def __post_init__(self) -> None:
-        for kind, general in (
-            (self.operation, GENERAL_OPERATIONS),
-            (self.status, GENERAL_STATUSES),
+        for kind, shared, general in (
+            (self.operation, Operation, GENERAL_OPERATIONS),
+            (self.status, Status, GENERAL_STATUSES),
         ):
             own = {member.name: member.value for member in kind}
-            for name, number in general.items():
-                if own.get(name) != number:
-                    raise ValueError(f"{kind.__name__}.{name} must be {number} in every scheme")
+            for name, member in shared.__members__.items():
+                if (name in own or name in general) and own.get(name) != member.value:
+                    raise ValueError(f"{kind.__name__}.{name} must be {member} in every scheme")
 
     @property
     def operation(self) -> Any:  # noqa: ANN401 - each scheme has its own members

@@ -99,7 +99,6 @@ class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
             "HEIGHT": params.height,
             "LAYERS": params.layers,
             "SEED_BYTES": params.seed_bytes,
-            "SIGNATURE_BYTES": params.signature_bytes,
             "INDEX_BYTES": params.index_bytes,
             "TREES_OFFSET": TREES_OFFSET,
             "TREE_BYTES": params.tree_bytes if memory.signs else 0,

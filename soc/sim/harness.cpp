@@ -16,16 +16,14 @@
 #include <cstdio>
 #include <cstdlib>
 #include <deque>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "Vaccelerator.h"
 #include "Vsoc.h"
-
-#if __has_include("Vbeside.h")
-#define TWO_ENGINES
-#include "Vbeside.h"
-#endif
 
 namespace {
 
@@ -165,20 +163,20 @@ void pass_half_cycle(bool engine_awake) {
 void pass_half_cycle(bool) {}
 #endif
 
-#ifdef TWO_ENGINES
-std::optional<Vbeside> beside;
+// Each gives one cycle to an engine beyond the first. simulator.py names those in FURTHER_ENGINES.
+std::vector<std::function<void()>> further_engines;
 
-void tick_beside(Vsoc &soc) {
-    beside->clk = 0;
-    beside->eval();
-    beside->i = soc.to_beside;
-    beside->clk = 1;
-    beside->eval();
-    soc.from_beside = beside->o;
+template <typename Model, typename Inputs, typename Outputs>
+void add_engine(VerilatedContext &context, const char *name, Inputs &to, Outputs &from) {
+    further_engines.push_back([engine = std::make_shared<Model>(&context, name), &to, &from] {
+        engine->clk = 0;
+        engine->eval();
+        engine->i = to;
+        engine->clk = 1;
+        engine->eval();
+        from = engine->o;
+    });
 }
-#else
-void tick_beside(Vsoc &) {}
-#endif
 
 // One cycle of each engine that is awake. The SoC's side of their ports has the edge first, because
 // an accelerator samples its inputs from their new state.
@@ -189,7 +187,8 @@ void tick_engine(Vsoc &soc, Vaccelerator &accelerator) {
         soc.engine_clk = 1;
         soc.eval();
     }
-    if (awake & 2) tick_beside(soc);
+    for (size_t k = 0; k < further_engines.size(); k++)
+        if (awake & 2 << k) further_engines[k]();
     if (!(awake & 1)) return pass_half_cycle(false), pass_half_cycle(false);
     accelerator.clk = 0;
     accelerator.eval();
@@ -245,16 +244,15 @@ int main(int argc, char **argv) {
     context.threads(1);
     Vsoc soc(&context, "soc");
     Vaccelerator accelerator(&context, "accelerator");
-#ifdef TWO_ENGINES
-    beside.emplace(&context, "beside");
-#endif
+#define ADD(name) add_engine<V##name>(context, #name, soc.to_##name, soc.from_##name);
+    FURTHER_ENGINES(ADD)
 #ifdef WAVEFORM
     context.traceEverOn(true);
     accelerator.trace(&waveform.emplace(), 99);
     waveform->open(argv[8]);
     if (!waveform->isOpen()) return perror(argv[8]), EXIT_FAILURE;
 #endif
-    soc.strap = atoi(argv[3]);
+    soc.strap = atoll(argv[3]);
     soc.stuck_data = atoll(argv[5]);
     soc.stuck_address = atoi(argv[6]);
     soc.serial_source_ready = soc.line_rx = 1;
@@ -292,8 +290,6 @@ int main(int argc, char **argv) {
     waveform->close();
     waveform.reset();  // It must not outlive the context.
 #endif
-#ifdef TWO_ENGINES
-    beside.reset();  // Nor may this.
-#endif
+    further_engines.clear();  // They must not outlive the context.
     return EXIT_SUCCESS;
 }

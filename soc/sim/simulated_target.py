@@ -23,24 +23,12 @@ from litepqc.soc.engine import Accelerator, engines_of, memory_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
-from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
+from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper
 from litepqc.soc.target import Target
 from litepqc.soc.toolchain.firmware import without_comments, write_headers
 from litepqc.soc.toolchain.litex_versions import simulation_options
 
 _BYTE_PINS = {"valid": 1, "ready": 1, "data": 8}
-_PINS = {
-    "clk": 1,
-    "engine_clk": 1,
-    "serial": {f"{end}_{pin}": n for end in ("source", "sink") for pin, n in _BYTE_PINS.items()},
-    "line": {"rx": 1, "tx": 1},
-    "noise": 8,
-    "strap": 8,
-    "stuck": {"data": 32, "address": 16},
-    "two_clocks": 1,
-    "awake": len(WRAPPERS),
-    "working": 1,
-}
 
 
 def _request(platform: SimPlatform, name: str, widths: int | dict[str, int]) -> Any:  # noqa: ANN401
@@ -52,8 +40,22 @@ def _request(platform: SimPlatform, name: str, widths: int | dict[str, int]) -> 
     return platform.request(name)
 
 
-def harness_pins(platform: SimPlatform) -> dict[str, Any]:
-    return {name: _request(platform, name, widths) for name, widths in _PINS.items()}
+def harness_pins(platform: SimPlatform, engines: int = 2) -> dict[str, Any]:
+    """With room for that many `engines`."""
+    serial = {f"{end}_{pin}": n for end in ("source", "sink") for pin, n in _BYTE_PINS.items()}
+    pins = {
+        "clk": 1,
+        "engine_clk": 1,
+        "serial": serial,
+        "line": {"rx": 1, "tx": 1},
+        "noise": 8,
+        "strap": engines * STRAP_BITS,
+        "stuck": {"data": 32, "address": 16},
+        "two_clocks": 1,
+        "awake": engines,
+        "working": 1,
+    }
+    return {name: _request(platform, name, widths) for name, widths in pins.items()}
 
 
 def expose_engine(soc: Any, pins: dict[str, Any], engines: Sequence[Accelerator] = ()) -> None:  # noqa: ANN401
@@ -68,8 +70,8 @@ def expose_engine(soc: Any, pins: dict[str, Any], engines: Sequence[Accelerator]
         strap = accelerator.strap.fields
         forms = enumerate(accelerator.scheme.forms, k * STRAP_BITS)
         soc.comb += [
-            _request(soc.platform, f"to_{WRAPPERS[k]}", _padded(len(inputs))).eq(inputs),
-            outputs.eq(_request(soc.platform, f"from_{WRAPPERS[k]}", _padded(len(outputs)))),
+            _request(soc.platform, f"to_{wrapper(k)}", _padded(len(inputs))).eq(inputs),
+            outputs.eq(_request(soc.platform, f"from_{wrapper(k)}", _padded(len(outputs)))),
             *(getattr(strap, form.name).eq(pins["strap"][bit]) for bit, form in forms),
             strap.quick_start.eq(pins["strap"][QUICK_START]),
             pins["awake"][k].eq(accelerator.awake),
@@ -89,8 +91,8 @@ def write_verilog(soc: Any, folder: Path, engines: Sequence[Accelerator] = ()) -
     # The CPU marks signals for a debugger, which keeps Verilator from optimising them away.
     text = "\n".join([text, *libraries]).replace("/* verilator public */", "")
     (folder / "soc.v").write_text(text)
-    for name, accelerator in zip(WRAPPERS, engines or engines_of(soc), strict=False):
-        (folder / f"{name}.v").write_text(_wrapper(name, accelerator))
+    for k, accelerator in enumerate(engines or engines_of(soc)):
+        (folder / f"{wrapper(k)}.v").write_text(_wrapped(wrapper(k), accelerator))
 
 
 class SdramModel(LiteXModule):
@@ -126,7 +128,7 @@ class SimulatedTarget(Target):
         beside: tuple[Build, ...] = (),
     ) -> None:
         platform = SimPlatform("simulator", [])
-        pins = harness_pins(platform)
+        pins = harness_pins(platform, max(2, 1 + len(beside)))
         phy = (
             RS232PHY(pins["line"], CLOCK_HZ, baudrate)
             if baudrate
@@ -166,7 +168,7 @@ def _padded(width: int) -> int:
     return max(width, 65)
 
 
-def _wrapper(top: str, accelerator: Accelerator) -> str:
+def _wrapped(top: str, accelerator: Accelerator) -> str:
     """The engine between two vectors. Its inputs are sampled from the SoC just after each edge.
 
     They all come from registers there, so no cycle is added. Verilator then evaluates the engine's

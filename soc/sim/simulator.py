@@ -4,6 +4,7 @@ import fcntl
 import os
 import subprocess
 import tty
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -16,7 +17,7 @@ from litepqc.soc.fpga.boards import CLOCK_HZ, check_engine_clock, find_board
 from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.sim import verilator, waveforms
 from litepqc.soc.sim.waveforms import Tracing
-from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, WRAPPERS
+from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper
 from litepqc.soc.toolchain.cache import (
     Announce,
     cached,
@@ -126,11 +127,10 @@ class Simulator:
         tools = verilator.toolchain(progress)
         soc = self.sources()
         firmware = self._rom(soc)
-        harness, tracing = package_folder("litepqc.soc.sim") / "harness.cpp", Tracing((), "")
+        tracing = Tracing((), "")
         if self._waveform:
             tracing = waveforms.tracing(self._waveform, tools, progress)
             engine = waveforms.only_named_signals(engine)
-            harness = stored(harness.name, tracing.preface + harness.read_text())
         models = [
             tools.model("soc", [soc / "soc.v"], "-O2", progress),
             # Here -O2 would add more to the build than it saves in a run.
@@ -138,8 +138,10 @@ class Simulator:
                 "accelerator", [soc / "accelerator.v", engine], "-O1", progress, tracing.flags
             ),
         ]
-        for name, source in zip(WRAPPERS[1:], beside, strict=False):
+        further = {wrapper(place): source for place, source in enumerate(beside, 1)}
+        for name, source in further.items():
             models.append(tools.model(name, [soc / f"{name}.v", source], "-O1", progress))
+        harness = _harness(further, tracing)
         return tools.program(harness, models, progress, tracing.options), firmware
 
     def _rom(self, sources: Path) -> Path:
@@ -200,6 +202,15 @@ class Simulator:
                             raise BuildError(f"the simulator could not write {self._waveform}")
                 finally:
                     process.kill()
+
+
+def _harness(further: Collection[str], tracing: Tracing) -> Path:
+    """harness.cpp, after the lines that tell it of the `further` wrappers and of any waveform."""
+    source = package_folder("litepqc.soc.sim") / "harness.cpp"
+    includes = "".join(f'#include "V{name}.h"\n' for name in further)
+    calls = "".join(f" EACH({name})" for name in further)
+    preface = f"{tracing.preface}{includes}#define FURTHER_ENGINES(EACH){calls}\n"
+    return stored(source.name, preface + source.read_text())
 
 
 def _open_terminal() -> tuple[int, int]:

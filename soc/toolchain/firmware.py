@@ -12,6 +12,7 @@ from typing import Any
 
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
+from litepqc.soc.toolchain.tables import tables
 
 DRIVER = package_folder("litepqc.sw") / "firmware" / "driver"
 """The C driver's sources, for a program of one's own."""
@@ -42,6 +43,13 @@ def write_headers(soc: Any, folder: Path) -> None:  # noqa: ANN401 - LiteX is sl
         (folder / "generated" / name).write_text(without_comments(text))
 
 
+def write_tables(texts: dict[str, str], folder: Path) -> None:
+    """Puts what `tables` has given where a compiler that searches `folder` finds it."""
+    (folder / "tables").mkdir()
+    for name, text in texts.items():
+        (folder / "tables" / name).write_text(text)
+
+
 def without_comments(text: str) -> str:
     """What LiteX generates, less the comment lines, whose dates would defeat the cache."""
     return re.sub(r"(?m)^//.*\n", "", text)
@@ -57,9 +65,11 @@ def build_firmware(headers: Path, progress: Announce, *, kernel: bool = False) -
     code, variables = ("main_ram", "main_ram") if kernel else ("rom", "sram")
     flags = [*_FLAGS, *(["-DKERNEL"] if kernel else [])]
     files = [path for top in (source, headers / "generated") for path in sorted(top.rglob("*.*"))]
+    texts = tables(headers, source)
 
     def build(folder: Path) -> None:
         progress("Compiling the firmware")
+        write_tables(texts, folder)
         regions = (headers / "generated" / "regions.ld").read_text()
         aliases = f'REGION_ALIAS("CODE", {code})\nREGION_ALIAS("VARIABLES", {variables})\n'
         (folder / "link.ld").write_text(
@@ -74,7 +84,7 @@ def build_firmware(headers: Path, progress: Announce, *, kernel: bool = False) -
         words = struct.iter_unpack("<I", image + bytes(-len(image) % 4))
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for (word,) in words))
 
-    return cached("firmware", [Path(__file__), kernel, *files], build)
+    return cached("firmware", [Path(__file__), kernel, texts, *files], build)
 
 
 def _compile(source: Path, headers: Path, flags: list[str], output: Path, zig_cache: Path) -> None:
@@ -92,7 +102,7 @@ def _compile(source: Path, headers: Path, flags: list[str], output: Path, zig_ca
         "ZIG_LOCAL_CACHE_DIR": "local",
     }
     units = [Path("firmware", path.relative_to(source)) for path in sorted(source.rglob("*.[cS]"))]
-    includes = "-Ifirmware", "-Ifirmware/platform", "-Iheaders"
+    includes = "-Ifirmware", "-Ifirmware/platform", "-Iheaders", "-Ioutput"
     elf = "output/firmware.elf"
     with TemporaryDirectory() as work:
         for name, target in links.items():

@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "driver/buffers.h"
 #include "platform/sdram.h"
 
 #define HARVEST_BYTES 512
@@ -23,7 +24,7 @@ static attendant *attend;
 #ifdef KERNEL /* It polls, since CPUs differ in how they take an interrupt. */
 
 static void listen(void) {}
-static bool take_ending(void) { return !(scheme->driver.status() >> STATUS_BUSY_BIT & 1); }
+static bool take_ending(void) { return !(scheme->registers.status() >> STATUS_BUSY_BIT & 1); }
 
 #else
 
@@ -32,9 +33,9 @@ static volatile bool ended;
 __attribute__((interrupt, aligned(4))) static void on_interrupt(void)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
-        const struct driver *driver = &SCHEMES[k]->driver;
-        driver->acknowledge(1);
-        while (driver->pending()) {} /* The line must be low before the handler returns. */
+        const struct registers *registers = &SCHEMES[k]->registers;
+        registers->acknowledge(1);
+        while (registers->pending()) {} /* The line must be low before the handler returns. */
     }
     ended = true;
 }
@@ -43,7 +44,7 @@ static void listen(void)
 {
     uint32_t lines = 0;
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
-        SCHEMES[k]->driver.listen(1);
+        SCHEMES[k]->registers.listen(1);
         lines |= 1 << SCHEMES[k]->interrupt_line;
     }
     enable_interrupts(on_interrupt, lines);
@@ -71,18 +72,19 @@ static struct outcome execute(uint32_t command, uint32_t length)
     bool locked = engine_is_locked(), aborted = false;
     bool may_abort = (command & (OPERATION | TO_THE_END)) == OP_KEYGEN
                   && !(locked && KEY.kind != NO_KEY);
-    scheme->driver.begin(command & ~TO_THE_END, length);
+    scheme->registers.length(length);
+    scheme->registers.command(command & ~TO_THE_END);
     while (!take_ending()) {
         if (attend(may_abort && !aborted)) {
-            scheme->driver.abort(1);
+            scheme->registers.abort(1);
             aborted = true;
         }
     }
     struct outcome outcome = {
         /* A command that was aborted may have just ended. */
-        .status = aborted ? STATUS_ABORTED : scheme->driver.status() >> STATUS_CODE_SHIFT,
-        .attempts = scheme->driver.attempts(),
-        .cycles = scheme->driver.cycles(),
+        .status = aborted ? STATUS_ABORTED : scheme->registers.status() >> STATUS_CODE_SHIFT,
+        .attempts = scheme->registers.attempts(),
+        .cycles = scheme->registers.cycles(),
     };
     if (outcome.status == STATUS_ABORTED || outcome.status == STATUS_TIMED_OUT) {
         forget();
@@ -119,7 +121,8 @@ enum fault engine_start(attendant *given)
     listen();
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         use_scheme(k);
-        scheme->driver.start();
+        enable_engine();
+        wipe(INPUT, 2 * scheme->scratch_bytes); /* A reset may have cut a command. */
         while (noise_at_hand() < HARVEST_BYTES) {}
         harvest(1); /* It tells whether the source has passed its start-up test. */
     }
@@ -130,7 +133,7 @@ struct outcome engine_run(uint32_t command, uint32_t length)
 {
     uint32_t operation = command & OPERATION;
     bool makes_key = operation == OP_KEYGEN;
-    bool draws = makes_key || (operation == OP_ENCAP && !scheme->signs);
+    bool draws = makes_key || (operation == OP_ENCAP && IS_A(KEM));
     if ((draws && !(command & SUPPLIED)) || (scheme->masked && operation == OP_DECAP)) {
         /* Only a generator that noise has not yet seeded is worth waiting for more. */
         harvest(GENERATOR.harvested ? noise_at_hand() : HARVEST_BYTES);
@@ -152,19 +155,17 @@ struct outcome engine_run(uint32_t command, uint32_t length)
             KEY = (struct key){SESSION_KEY, command % SUPPLIED / FORM,
                                .has_copy = !makes_key || command & SUPPLIED,
                                .unchecked = !makes_key, .has_public_key = makes_key};
-#if HAS_SIGNER
-        if (makes_key && scheme->signs) /* Without noise, what was stirred in is a seed too. */
-            xmss_label_key(command & SUPPLIED || !GENERATOR.noise_works);
-#endif
+        if (makes_key && IS_A(INDEXED_SIGNER)) /* Without noise, what was stirred in is a seed too. */
+            label_key(KEY_LABEL, PUBLIC_KEY, command & SUPPLIED || !GENERATOR.noise_works);
     }
     return outcome;
 }
 
 struct outcome engine_run_on(volatile uint32_t *key, uint32_t command, uint32_t length)
 {
-    scheme->driver.point_to_key(4 * (key - PUBLIC_KEY));
+    scheme->registers.public_key(4 * (key - PUBLIC_KEY));
     struct outcome outcome = engine_run(command, length);
-    scheme->driver.point_to_key(0);
+    scheme->registers.public_key(0);
     return outcome;
 }
 
@@ -178,24 +179,18 @@ void engine_drop_key(void)
         engine_run(OP_LOCK, 0);
 }
 
-bool engine_is_locked(void) { return scheme->driver.status() >> STATUS_LOCKED_BIT & 1; }
+bool engine_is_locked(void) { return scheme->registers.status() >> STATUS_LOCKED_BIT & 1; }
 
 bool engine_noise_works(void) { return GENERATOR.noise_works; }
 
 uint32_t output_bytes(uint32_t command)
 {
-    uint32_t operation = command & OPERATION;
-    if (scheme->signs && (operation == OP_SIGN || operation == OP_VERIFY))
-        return scheme->own_output_bytes(command);
-    switch (operation) {
-    case OP_EXPORT_KEY: return scheme->secret_key_bytes;
-    case OP_ENCAP: return scheme->ciphertext_bytes(command) + scheme->shared_secret_bytes;
-    case OP_DECAP: return scheme->shared_secret_bytes;
-    case OP_RANDOM:
-    case OP_FINGERPRINT: return HASH_BYTES;
-    default: return scheme->own_output_bytes ? scheme->own_output_bytes(command) : 0;
-    }
+    if (IS_A(SIGNERS) && (command & (OPERATION | MORE)) == (OP_SIGN | MORE))
+        return 0;
+    return scheme->output_bytes(command);
 }
+
+void wipe(volatile uint32_t *buffer, uint32_t length) { buffer_wipe(buffer, length); }
 
 void wipe_leftovers(void)
 {

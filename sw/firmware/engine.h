@@ -5,10 +5,8 @@
 #include "platform/fault.h"
 #include "platform/serial.h"
 
-static inline void wipe(volatile uint32_t *buffer, uint32_t length)
-{
-    scheme->driver.wipe(buffer, length);
-}
+/* Zeroes the first `length` bytes of a buffer, and what the engine may write after them. */
+void wipe(volatile uint32_t *buffer, uint32_t length);
 
 struct outcome {
     uint32_t status; /* A STATUS_ constant, or one of the scheme's own. */
@@ -43,7 +41,7 @@ static inline bool engine_has_noise(void)
 #ifdef CSR_NOISE_STATUS_ADDR
     return true;
 #else
-    return !(scheme->driver.strap() >> STRAP_NO_NOISE_BIT & 1);
+    return !(scheme->registers.strap() >> STRAP_NO_NOISE_BIT & 1);
 #endif
 }
 
@@ -52,6 +50,11 @@ bool engine_noise_works(void);
 
 /* Bytes that a command writes to OUTPUT. */
 uint32_t output_bytes(uint32_t command);
+
+static inline uint32_t ciphertext_bytes(uint32_t flags)
+{
+    return output_bytes(OP_ENCAP | flags) - scheme->shared_secret_bytes;
+}
 
 /* Zeroes what functions that have returned may have left: in the stack, in the CPU's registers and
  * in those of the serial port. The caller's own variables must hold no secret. */

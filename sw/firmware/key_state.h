@@ -1,6 +1,7 @@
 /* The keys that each engine has, where they lie in its buffers, and which may give way. */
 #pragma once
 
+#include "driver/index.h"
 #include "platform/serial.h"
 #include "schemes/schemes.h"
 
@@ -11,6 +12,7 @@
 #define PUBLIC_KEY_BYTES (scheme->rows * scheme->row_stride)
 #define PUBLIC_KEY_ROWS \
     ((struct rows){PUBLIC_KEY, scheme->rows, scheme->row_bytes, scheme->row_stride})
+#define KEY_LABEL (PUBLIC_KEY + PUBLIC_KEY_BYTES / 4) /* Of a key with an index. */
 
 /* The secret key in each engine. A wipe clears all of this. */
 extern struct key {
@@ -31,17 +33,17 @@ extern struct key {
 
 static inline bool key_stays(void) { return KEY.kind >= CONSOLE_KEY; }
 
-/* Whether only a wipe may end it. A signer's index has no copy, so its key never gives way. */
+/* Whether only a wipe may end it. An index has no copy, so a key with one never gives way. */
 static inline bool key_holds_its_place(void)
 {
-    return KEY.kind == KEPT_KEY || (key_stays() && (scheme->signs || !KEY.has_copy));
+    return KEY.kind == KEPT_KEY || (key_stays() && (IS_A(INDEXED_SIGNER) || !KEY.has_copy));
 }
 
 /* An imported key, and one that a host or a paste is passing through, each have a place before
  * INPUT. If the keys are too large for that, all three share the place PUBLIC_KEY. */
 #define KEY_ROOM ((PUBLIC_KEY_BYTES + 63) / 64 * 64)
 #define KEYS_LIE_APART \
-    (scheme->signs || 3 * KEY_ROOM + 2 * scheme->scratch_bytes <= scheme->buffer_bytes)
+    (3 * KEY_ROOM + scheme->state_bytes + 2 * scheme->scratch_bytes <= scheme->buffer_bytes)
 #define PASSING_KEY (KEYS_LIE_APART ? INPUT - KEY_ROOM / 4 : PUBLIC_KEY)
 #define IMPORTED_KEY (KEYS_LIE_APART ? INPUT - KEY_ROOM / 2 : PUBLIC_KEY)
 

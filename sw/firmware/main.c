@@ -17,7 +17,7 @@ static void test_engines(void)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT && !fault; k++) {
         use_scheme(k);
-        if (has_self_test() && !(scheme->driver.strap() >> STRAP_QUICK_START_BIT & 1))
+        if (has_self_test() && !(scheme->registers.strap() >> STRAP_QUICK_START_BIT & 1))
             selftest();
     }
 }

@@ -1,18 +1,16 @@
 /* An engine as a host sees it through the link. See docs/reference/link.md. */
 #include "service.h"
 
+#include <tables/link.h>
+
 #include "console/form.h"
 #include "console/text.h"
 #include "engine.h"
 #include "schemes/selftest.h"
 
-enum buffer { BUFFER_PUBLIC_KEY, BUFFER_INPUT, BUFFER_OUTPUT };
+_Static_assert(KEY_IN_THE_WAY == +STATUS_KEY_IN_THE_WAY, "the driver and the link agree");
 
-/* The commands and statuses that are not the engine's. */
-enum { WIPE = 0, LABEL = OP_FINGERPRINT, KEEP = 14, SELF_TEST = 15 };
-enum { STATUS_SELF_TEST_FAILED = KEY_IN_THE_WAY + 1 };
-
-#define KEY_AND_TREE_BYTES (PUBLIC_KEY_BYTES + scheme->tree_bytes)
+#define KEY_AND_STATE_BYTES (PUBLIC_KEY_BYTES + scheme->state_bytes)
 
 static const struct block refused;
 
@@ -57,14 +55,15 @@ static char *append_engine(char *end)
     end = append_number(end, "\nrow_bytes=", scheme->row_bytes);
     end = append_number(end, "\nrow_stride=", scheme->row_stride);
     end = append_number(end, "\ninput_bytes=", scheme->scratch_bytes);
-    return append_number(end, "\nclock_khz=", scheme->driver.clock_khz());
+    uint32_t khz = scheme->clock_khz ? scheme->clock_khz() : CONFIG_CLOCK_FREQUENCY / 1000;
+    return append_number(end, "\nclock_khz=", khz);
 }
 
 struct block service_description(void)
 {
     /* With room for the other names, the five numbers and a fault. */
-    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 164];
-    char *end = append(append(text, "board=" BOARD "\ncodes="), &CODES[1]);
+    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 165];
+    char *end = append(text, "board=" BOARD "\ncodes=" CODES);
     if (!scheme_is_missing)
         end = append_engine(end);
     if (fault == SELF_TEST_FAILED)
@@ -85,9 +84,9 @@ struct block service_writable(uint8_t buffer, uint32_t offset, uint32_t length)
 {
     struct block block = refused;
     if (buffer == BUFFER_PUBLIC_KEY) {
-        /* A key that stays keeps its public half, and a signer's its trees. */
+        /* A key that stays keeps its public half, and a signer's its state. */
         if (!key_stays())
-            block = part(PUBLIC_KEY, KEY_AND_TREE_BYTES, offset, length);
+            block = part(PUBLIC_KEY, KEY_AND_STATE_BYTES, offset, length);
         else if (!public_key_is_in_the_way())
             block = part(PASSING_KEY, PUBLIC_KEY_BYTES, offset, length);
         if (block.data && !(held.passing_key = key_stays() && KEYS_LIE_APART))
@@ -96,7 +95,7 @@ struct block service_writable(uint8_t buffer, uint32_t offset, uint32_t length)
         block = part(INPUT, scheme->scratch_bytes, offset, length);
         if (block.data && held.input < offset + length)
             held.input = offset + length;
-    } else if (buffer == BUFFER_OUTPUT && scheme->signs) { /* A signature to verify. */
+    } else if (buffer == BUFFER_OUTPUT && IS_A(SIGNERS)) { /* A signature to verify. */
         wipe(OUTPUT, held.output);
         held.output = 0;
         block = part(OUTPUT, scheme->scratch_bytes, offset, length);
@@ -122,22 +121,25 @@ static struct outcome run_on_hosts_key(uint32_t command, uint32_t length)
     return engine_run_on(held.passing_key ? PASSING_KEY : PUBLIC_KEY, command, length);
 }
 
+static bool is_label(uint32_t command)
+{
+    return IS_A(INDEXED_SIGNER) && (command & OPERATION) == LABEL;
+}
+
 static struct outcome run_on_signer(uint32_t command, uint32_t length)
 {
-#if HAS_SIGNER
-    if ((command & OPERATION) == LABEL) { /* Any input takes its place first. */
-        for (uint32_t k = 0; k < XMSS_LABEL_BYTES / 4; k++)
-            OUTPUT[k] = XMSS_LABEL[k] = k < length / 4 ? INPUT[k] : XMSS_LABEL[k];
+    if (is_label(command)) { /* Any input takes its place first. */
+        for (uint32_t k = 0; k < LABEL_BYTES / 4; k++)
+            OUTPUT[k] = KEY_LABEL[k] = k < length / 4 ? INPUT[k] : KEY_LABEL[k];
         return only(STATUS_OK);
     }
-#endif
-    if ((command & OPERATION) == OP_EXPORT_KEY && key_stays())
+    if ((command & OPERATION) == OP_EXPORT_KEY && key_stays() && IS_A(INDEXED_SIGNER))
         return only(STATUS_LOCKED); /* A copy would repeat its indices. */
     if ((command & OPERATION) == OP_VERIFY)
         return run_on_hosts_key(command, length);
     struct outcome outcome = engine_run(command, length);
     if ((command & OPERATION) == OP_SIGN && outcome.attempts)
-        held.public_key = KEY_AND_TREE_BYTES; /* It has built new trees. */
+        held.public_key = KEY_AND_STATE_BYTES; /* It has renewed its state. */
     return outcome;
 }
 
@@ -168,7 +170,7 @@ static struct outcome run(uint32_t command, uint32_t length)
             return only(KEY_IN_THE_WAY);
         struct outcome outcome = engine_run(command, length);
         if ((command & OPERATION) == OP_KEYGEN) {
-            held.public_key = has_failed(outcome) ? 0 : KEY_AND_TREE_BYTES;
+            held.public_key = has_failed(outcome) ? 0 : KEY_AND_STATE_BYTES;
             held.passing_key = false;
         }
         return outcome;
@@ -177,7 +179,7 @@ static struct outcome run(uint32_t command, uint32_t length)
         IMPORT.state = NOT_IMPORTED;
         return engine_run(command, length);
     default:
-        return scheme->signs ? run_on_signer(command, length) : run_on_hosts_key(command, length);
+        return IS_A(SIGNERS) ? run_on_signer(command, length) : run_on_hosts_key(command, length);
     }
 }
 
@@ -197,7 +199,7 @@ struct block service_run(uint8_t command, uint32_t length)
         result.state |= 1 | KEY.has_copy << 2 | KEY.form * FORM;
     wipe(INPUT, held.input);
     held.input = 0;
-    held.output = output_bytes(command);
+    held.output = is_label(command) ? LABEL_BYTES : output_bytes(command);
     if (has_failed(result.outcome)) {
         wipe(OUTPUT, held.output);
         held.output = 0;

@@ -103,7 +103,7 @@ bool serial_transfer(const volatile void *data, uint32_t length, uint32_t mode)
             if (next == PAUSE || after_pause)
                 return false;
             /* No guard can lie between INPUT and OUTPUT. Only a signature is written there. */
-            assert(byte != (volatile uint8_t *)OUTPUT || (scheme->signs && byte == data));
+            assert(byte != (volatile uint8_t *)OUTPUT || (IS_A(SIGNERS) && byte == data));
             *byte = next;
             advance();
         }
@@ -123,7 +123,7 @@ void enable_interrupts(void (*given)(void), uint32_t lines)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         use_scheme(k);
-        uint32_t behind = scheme->signs ? scheme->tree_bytes : PUBLIC_KEY_BYTES; /* Or a paste. */
+        uint32_t behind = IS_A(SIGNERS) ? scheme->state_bytes : PUBLIC_KEY_BYTES; /* Or a paste. */
         volatile uint32_t *gap = PUBLIC_KEY + (PUBLIC_KEY_BYTES + behind) / 4;
         ASAN_POISON_MEMORY_REGION(gap, 4 * (INPUT - gap));
     }

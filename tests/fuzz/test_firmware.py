@@ -16,11 +16,13 @@ from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.xmss import params as xmss_params
 from litepqc.cores.xmss import profiles as xmss_profiles
+from litepqc.soc.link import FrameKind
 from litepqc.soc.sim import verilator
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.soc.toolchain import firmware, tools
 from litepqc.soc.toolchain.cache import cached, silent
-from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind
+from litepqc.soc.toolchain.tables import tables
+from litepqc.sw.host.wire.frames import Decoder, Frame
 from tests import toys
 from tests.sw.lines import toy_set
 from tests.trust import defects
@@ -46,8 +48,10 @@ def program(beside):
     soc = Simulator(toy_set(), toys.PROFILES["wide"], beside=beside)
     generated, chain = soc.sources() / "generated", verilator.toolchain(silent)
     units = [path for path in source.rglob("*.c") if not re.search("serial|sdram|api", path.stem)]
+    texts = tables(generated.parent, source)
 
     def build(folder):
+        firmware.write_tables(texts, folder)
         shutil.copytree(generated, folder / "generated")
         regions = folder / "generated" / "mem.h"
         ours = r"extern uint32_t \1_WORDS[];\n#define \1_BASE ((uintptr_t)\1_WORDS)"
@@ -59,7 +63,7 @@ def program(beside):
 
     files = [*sorted(source.rglob("*.[ch]")), *sorted(HERE.rglob("*.[ch]"))]
     files += sorted(generated.glob("*.h"))
-    return cached("fuzz", [chain, _FLAGS, *files], build) / "firmware"
+    return cached("fuzz", [chain, _FLAGS, texts, *files], build) / "firmware"
 
 
 def typing(rng):

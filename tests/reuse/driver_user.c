@@ -28,7 +28,7 @@ int randombytes(uint8_t *bytes, unsigned long long length)
 
 int main(void)
 {
-    scheme->driver.start();
+    enable_engine();
     for (;;) {
         switch (take()) {
         case 'k':
@@ -49,9 +49,10 @@ int main(void)
             SEND(ss);
             break;
         case 'r': /* A command of the layer below. Its answer is the register `status`. */
-            scheme->driver.begin(take(), 0);
-            while (scheme->driver.status() >> STATUS_BUSY_BIT & 1) {}
-            serial_put(scheme->driver.status());
+            scheme->registers.length(0);
+            scheme->registers.command(take());
+            while (scheme->registers.status() >> STATUS_BUSY_BIT & 1) {}
+            serial_put(scheme->registers.status());
             break;
         case 'p':
             serial_put(0);

@@ -11,9 +11,10 @@ from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.sage_ref.frodo import kem
 from litepqc.sage_ref.mceliece import kem as mceliece
+from litepqc.soc.link import FrameKind
 from litepqc.soc.sim.simulator import Faults, Simulator
 from litepqc.sw.host import Device, KeyState
-from litepqc.sw.host.wire.frames import Decoder, Frame, FrameKind
+from litepqc.sw.host.wire.frames import Decoder, Frame
 from tests import toys
 from tests.sw.lines import PATIENCE, PROMPT, Terminal, as_export, exported, toy_set
 

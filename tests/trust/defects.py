@@ -147,11 +147,7 @@ FIRMWARE = {
         "    wipe(INPUT, held.input);\n    held.input = 0;",
         "    held.input = 0;",
     ),
-    "buffers that survive a reset": (
-        "driver/common.h",
-        "DRIVER(wipe)(ENGINE(INPUT), 2 *",
-        "(void)(",
-    ),
+    "buffers that survive a reset": ("engine.c", "wipe(INPUT, 2 *", "(void)("),
     "a deep stack": (
         "console/base64.c",
         "uint8_t bytes[LINE_BYTES + 4];",

@@ -13,4 +13,13 @@ DIGESTS = {
 
 
 def constants(params: ParameterSet) -> dict[str, int | str]:
-    return {"SELF_TEST_DIGEST": DIGESTS[params.code]} if params.code in DIGESTS else {}
+    """It uses the `f` form, and draws errors that are evenly spaced, two to a word."""
+    code = params.code
+    spacing = code.n // code.t
+    return {
+        "SELF_TEST_FORM": 1,
+        "SELF_TEST_COUNTED_BYTES": 2 * code.t,
+        "SELF_TEST_FIRST_WORD": spacing << 16,
+        "SELF_TEST_STEP": 2 * spacing * 0x10001,
+        **({"SELF_TEST_DIGEST": DIGESTS[code]} if code in DIGESTS else {}),
+    }

@@ -11,8 +11,11 @@
 #include "engine.h"
 #include "schemes/selftest.h"
 
+#define ALL (KEM | SIGNERS)
+#define COPYABLE (KEM | PLAIN_SIGNER)
+
 #define UNUSED __attribute__((unused))
-#define CIPHERTEXT_ROWS(buffer) ((struct rows){buffer, 1, scheme->ciphertext_bytes(form_flags()), 0})
+#define CIPHERTEXT_ROWS(buffer) ((struct rows){buffer, 1, ciphertext_bytes(form_flags()), 0})
 
 static void decap(const char *ciphertext);
 
@@ -24,7 +27,7 @@ static void help(UNUSED const char *argument)
         if (!is_offered(command))
             continue;
         print(command->name);
-        print(command->run == decap && scheme->long_ciphertexts ? PASTED_DECAP : command->help);
+        print(command->run == decap && LONG_CIPHERTEXTS ? PASTED_DECAP : command->help);
         print("\n");
     }
 }
@@ -77,7 +80,7 @@ static void entropy(const char *hex)
 static bool print_ciphertext(void)
 {
     struct rows rows = CIPHERTEXT_ROWS(OUTPUT);
-    if (scheme->long_ciphertexts)
+    if (LONG_CIPHERTEXTS)
         return print_export(PRESENT_FORM, " CIPHERTEXT", &rows);
     print_output("ct: ", 0, rows.length);
     return true;
@@ -93,7 +96,7 @@ static UNUSED void encap(UNUSED const char *argument)
         PRESENT_FORM = IMPORT.form;
     struct outcome outcome = engine_run_on(key, OP_ENCAP | form_flags(), 0);
     if (is_ok(outcome.status) && print_ciphertext()) {
-        print_output("ss: ", scheme->ciphertext_bytes(form_flags()), scheme->shared_secret_bytes);
+        print_output("ss: ", ciphertext_bytes(form_flags()), scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
         print_number("attempts: ", outcome.attempts);
     }
@@ -104,7 +107,7 @@ static UNUSED void encap(UNUSED const char *argument)
 static bool take_ciphertext(const char *hex)
 {
     struct rows rows = CIPHERTEXT_ROWS(INPUT);
-    if (!scheme->long_ciphertexts)
+    if (!LONG_CIPHERTEXTS)
         return has_key() && take_hex(hex, "the ciphertext", rows.length, false);
     if (*hex)
         print("error: type decap alone, and then paste the ciphertext that encap has printed\n");
@@ -118,8 +121,8 @@ static void decap(const char *ciphertext)
         print_output("ss: ", 0, scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
     }
-    if (scheme->long_ciphertexts) /* The console wipes only as much as a line can hold. */
-        wipe(INPUT, scheme->ciphertext_bytes(form_flags()));
+    if (LONG_CIPHERTEXTS) /* The console wipes only as much as a line can hold. */
+        wipe(INPUT, ciphertext_bytes(form_flags()));
 }
 
 static void lock(UNUSED const char *argument)
@@ -155,24 +158,33 @@ const struct command COMMANDS[] = {
     {"params", params, PUBLIC_ARGUMENT, ALL, " NAME        choose one of the device's sets"},
     {"entropy", entropy, SECRET_ARGUMENT, ALL, " HEX        mix 32 or more bytes into the random generator"},
     {"keygen", keygen, SECRET_ARGUMENT, ALL, " [SEED_HEX]  make a key pair, from a seed if given"},
-#if HAS_KEM
-    {"export", export, PUBLIC_ARGUMENT, KEMS, " pk|sk       print the public or the secret key in base64"},
-    {"import", import, PUBLIC_ARGUMENT, KEMS, " pk|sk       read a pasted export"},
-    {"fingerprint", fingerprint, NO_ARGUMENT, KEMS, "        hash the public key"},
-    {"encap", encap, NO_ARGUMENT, KEMS, "              make a ciphertext and its shared secret"},
-    {"decap", decap, PUBLIC_ARGUMENT, KEMS, " CT_HEX       recover the shared secret of a ciphertext"},
+#if KINDS & COPYABLE
+    {"export", export, PUBLIC_ARGUMENT, COPYABLE, " pk|sk       print the public or the secret key in base64"},
+    {"import", import, PUBLIC_ARGUMENT, COPYABLE, " pk|sk       read a pasted export"},
 #endif
-#if HAS_SIGNER
-    {"export", export, PUBLIC_ARGUMENT, SIGNERS, " pk          print the public key in base64"},
-    {"import", import, PUBLIC_ARGUMENT, SIGNERS, " pk          read a pasted export"},
-    {"sign", sign, PUBLIC_ARGUMENT, SIGNERS, " HEX           spend an index on a signature of this message"},
+#if KINDS & KEM
+    {"fingerprint", fingerprint, NO_ARGUMENT, KEM, "        hash the public key"},
+    {"encap", encap, NO_ARGUMENT, KEM, "              make a ciphertext and its shared secret"},
+    {"decap", decap, PUBLIC_ARGUMENT, KEM, " CT_HEX       recover the shared secret of a ciphertext"},
+#endif
+#if KINDS & INDEXED_SIGNER
+    {"export", export, PUBLIC_ARGUMENT, INDEXED_SIGNER, " pk          print the public key in base64"},
+    {"import", import, PUBLIC_ARGUMENT, INDEXED_SIGNER, " pk          read a pasted export"},
+    {"sign", sign, PUBLIC_ARGUMENT, INDEXED_SIGNER, " HEX           spend an index on a signature of this message"},
+#endif
+#if KINDS & PLAIN_SIGNER
+    {"sign", sign, PUBLIC_ARGUMENT, PLAIN_SIGNER, " HEX           sign this message"},
+#endif
+#if KINDS & SIGNERS
     {"verify", verify, PUBLIC_ARGUMENT, SIGNERS, " HEX         check a pasted signature of this message"},
-    {"index", next_index, PUBLIC_ARGUMENT, SIGNERS, " [N]          show the key's next index, or skip forward to N"},
+#endif
+#if KINDS & INDEXED_SIGNER
+    {"index", next_index, PUBLIC_ARGUMENT, INDEXED_SIGNER, " [N]          show the key's next index, or skip forward to N"},
 #endif
     {"lock", lock, NO_ARGUMENT, ALL, "               refuse to export or replace the secret key, until zeroize"},
     {"zeroize", zeroize, NO_ARGUMENT, ALL, "            wipe the secret key and the random generator"},
-    {"selftest", test, NO_ARGUMENT, KEMS, "           check all three operations against known answers"},
-#if HAS_SIGNER
+    {"selftest", test, NO_ARGUMENT, KEM, "           check all three operations against known answers"},
+#if KINDS & SIGNERS
     {"selftest", test, NO_ARGUMENT, SIGNERS, "           check signing and verifying against a known answer"},
 #endif
     {0},

@@ -4,12 +4,11 @@
 #include "schemes/schemes.h"
 
 enum { NO_ARGUMENT, PUBLIC_ARGUMENT, SECRET_ARGUMENT };
-enum { KEMS = 1, SIGNERS, ALL };
 
 struct command {
     const char *name;
     void (*run)(const char *argument);
-    uint8_t argument, schemes;
+    uint8_t argument, kinds;
     const char *help; /* What follows its name in the list of commands. */
 };
 
@@ -19,5 +18,5 @@ extern const struct command COMMANDS[];
 /* Whether the scheme in use has it. */
 static inline bool is_offered(const struct command *command)
 {
-    return !HAS_SIGNER || command->schemes & (scheme->signs ? SIGNERS : KEMS);
+    return KINDS == KEM || command->kinds & scheme->kind;
 }

@@ -24,7 +24,7 @@ __attribute__((noinline)) static void execute(const char *words)
                 remember_line();
             command->run(argument);
             wipe(INPUT, LINE_BYTES);
-            wipe(OUTPUT, output_bytes(OP_ENCAP | scheme->longest_form * FORM)); /* Or OP_SIGN. */
+            wipe(OUTPUT, scheme->longest_output);
         }
         return;
     }
@@ -35,7 +35,7 @@ void console_start(void)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         use_scheme(k);
-        PRESENT_FORM = scheme->driver.strap() & (scheme->forms - 1);
+        PRESENT_FORM = scheme->registers.strap() & (scheme->forms - 1);
         print(k ? " and " : "\nlitepqc: ");
         print_set(PRESENT_FORM);
     }

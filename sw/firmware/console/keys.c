@@ -28,10 +28,10 @@ void keygen(const char *seed)
     if (run(OP_KEYGEN | (*seed ? SUPPLIED : 0), length, &outcome)) {
         KEY.kind = CONSOLE_KEY;
         print_number("cycles: ", outcome.cycles);
-        print_number(scheme->signs ? "trees: " : "attempts: ", outcome.attempts);
+        print_number(IS_A(INDEXED_SIGNER) ? "trees: " : "attempts: ", outcome.attempts);
         if (!*seed)
             print("note: only this device has the key, until it is reset or loses power\n");
-        else if (scheme->signs)
+        else if (IS_A(INDEXED_SIGNER))
             print("warning: this seed may have signed before; state the next index with index N\n");
     }
 }
@@ -85,7 +85,7 @@ void export(const char *which)
     if (is_word(which, "pk")) {
         if (has_own_public_key() && print_export(form, " PUBLIC KEY", &PUBLIC_KEY_ROWS))
             KEY.published = true;
-    } else if (scheme->signs) {
+    } else if (IS_A(INDEXED_SIGNER)) {
         print("error: use export pk; a copy of the secret key would repeat its indices\n");
     } else if (is_word(which, "sk")) {
         if (has_key() && run(OP_EXPORT_KEY, 0, &outcome)
@@ -133,7 +133,7 @@ static void import_public_key(bool replace)
     int form = read_key_export("public", &rows);
     if (form < 0)
         return;
-    if (!scheme->signs && is_blank(rows.words, rows.count, rows.length, rows.stride)) {
+    if (IS_A(KEM) && is_blank(rows.words, rows.count, rows.length, rows.stride)) {
         print("error: a part of that key is blank\n");
         return;
     }
@@ -143,7 +143,7 @@ static void import_public_key(bool replace)
     if (!key_stays())
         PRESENT_FORM = form;
     print_imported(form);
-    if (!scheme->signs && (scheme->has_keygen || scheme->has_encap))
+    if (IS_A(KEM) && (scheme->has_keygen || scheme->has_encap))
         print_fingerprint("fingerprint: ", IMPORTED_KEY);
 }
 
@@ -176,7 +176,7 @@ void import(const char *which)
     const char *rest = after_word(which, "pk");
     if (rest && (!*rest || is_word(rest, "replace")))
         import_public_key(*rest);
-    else if (scheme->signs)
+    else if (IS_A(INDEXED_SIGNER))
         print("error: use import pk; a copy of a secret key would repeat its indices\n");
     else if ((rest = after_word(which, "sk")) && (!*rest || is_word(rest, "unchecked")))
         import_secret_key(*rest);

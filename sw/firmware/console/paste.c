@@ -40,7 +40,7 @@ static int read_export(const char *kind, bool is_key, const struct rows *rows)
             if (!rest || !after(rest, kind) || (!is_key && index != PRESENT_FORM)) {
                 drop_paste();
                 return fail(is_key          ? "that is another kind of key, or of another set"
-                            : scheme->signs ? "that is no signature of the set that info names"
+                            : IS_A(SIGNERS) ? "that is no signature of the set that info names"
                                             : "that is no ciphertext of the set that info names");
             }
             whole = read_base64(rows);
@@ -61,5 +61,5 @@ int read_key_export(const char *kind, const struct rows *rows)
 
 bool read_long_export(const char *kind, const struct rows *rows)
 {
-    return (scheme->long_ciphertexts || scheme->signs) && read_export(kind, false, rows) >= 0;
+    return (LONG_CIPHERTEXTS || IS_A(SIGNERS)) && read_export(kind, false, rows) >= 0;
 }

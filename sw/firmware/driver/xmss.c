@@ -2,6 +2,7 @@
 
 #ifdef XMSS_NAME /* So a program may compile the whole folder, whichever engines its SoC has. */
 
+#include "index.h"
 #include "xmss.h"
 
 #define DRIVER(name) xmss_##name
@@ -9,7 +10,7 @@
 #include "common.h"
 
 #define HARVEST_BYTES 512
-#define NAME_OFFSET 24 /* Of the part of a public key that its label repeats. */
+#define LABEL (XMSS_PUBLIC_KEY + XMSS_PUBLIC_KEY_BYTES / 4)
 
 static uint64_t number(const uint8_t *bytes, uint32_t length)
 {
@@ -19,25 +20,9 @@ static uint64_t number(const uint8_t *bytes, uint32_t length)
     return value;
 }
 
-uint64_t xmss_get_index(const volatile uint32_t *buffer)
-{
-    uint8_t bytes[XMSS_LONG_INDEX_BYTES];
-    xmss_get(bytes, buffer, 0, sizeof bytes);
-    return number(bytes, sizeof bytes);
-}
+uint64_t xmss_get_index(const volatile uint32_t *buffer) { return get_index(buffer); }
 
-void xmss_put_index(volatile uint32_t *buffer, uint64_t index)
-{
-    buffer[0] = __builtin_bswap32(index >> 32);
-    buffer[1] = __builtin_bswap32(index);
-}
-
-void xmss_label_key(bool seeded)
-{
-    XMSS_LABEL[0] = seeded ? XMSS_SEEDED : XMSS_RANDOM;
-    for (uint32_t k = 1; k < XMSS_LABEL_BYTES / 4; k++)
-        XMSS_LABEL[k] = XMSS_PUBLIC_KEY[NAME_OFFSET / 4 + k - 1];
-}
+void xmss_put_index(volatile uint32_t *buffer, uint64_t index) { put_index(buffer, index); }
 
 static bool has_key(void) { return xmss_status_read() >> CSR_XMSS_STATUS_HAS_KEY_OFFSET & 1; }
 
@@ -58,7 +43,7 @@ uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed)
         status = xmss_run(XMSS_OP_KEYGEN, 0);
     }
     if (status == XMSS_STATUS_OK) {
-        xmss_label_key(!has_noise);
+        label_key(LABEL, XMSS_PUBLIC_KEY, !has_noise);
         xmss_get(key, XMSS_PUBLIC_KEY, 0, XMSS_PUBLIC_KEY_BYTES);
     }
     return status;
@@ -81,7 +66,7 @@ static uint32_t run_in_parts(uint32_t command, const uint8_t *message, size_t le
 uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length)
 {
     xmss_start_once();
-    if (xmss_awaits_index() && has_key())
+    if (awaits_index(LABEL) && has_key())
         return XMSS_STATUS_BAD_INDEX;
     uint32_t status = run_in_parts(XMSS_OP_SIGN, message, length);
     if (status == XMSS_STATUS_OK)
@@ -116,7 +101,7 @@ uint32_t xmss_skip_to(uint64_t index)
     xmss_put_index(XMSS_INPUT, index);
     uint32_t status = xmss_run(XMSS_OP_SKIP, 0);
     if (status == XMSS_STATUS_OK)
-        xmss_note_index_stated();
+        note_index_stated(LABEL);
     return status;
 }
 

@@ -55,27 +55,6 @@ enum {
 /* The word after a fresh signature has the cycles that the engine's check of it took. */
 #define XMSS_CHECK_CYCLES (XMSS_OUTPUT[XMSS_SIGNATURE_END / 4])
 
-/* The engine tells neither which key it has nor where that came from, so a label behind the public
- * key does. It has the origin, and then the end of the root and the start of PUB_SEED. */
-#define XMSS_LABEL (XMSS_PUBLIC_KEY + XMSS_PUBLIC_KEY_BYTES / 4)
-#define XMSS_LABEL_BYTES 32
-enum {
-    XMSS_RANDOM = 0x646e6172, /* "rand": no other copy of the key can exist. */
-    XMSS_SEEDED = 0x64656573, /* "seed": it may have signed before. */
-    XMSS_STATED = 0x646c6f74, /* "told": the same, but its user has stated the next index. */
-};
-
-/* Call it straight after a KEYGEN. */
-void xmss_label_key(bool seeded);
-
-static inline bool xmss_awaits_index(void) { return XMSS_LABEL[0] == XMSS_SEEDED; }
-
-static inline void xmss_note_index_stated(void)
-{
-    if (xmss_awaits_index())
-        XMSS_LABEL[0] = XMSS_STATED;
-}
-
 static inline uint32_t xmss_clock_khz(void)
 {
 #ifdef CSR_XMSS_CLOCK_KHZ_ADDR

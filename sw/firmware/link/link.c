@@ -2,19 +2,12 @@
 
 #include <stddef.h>
 
+#include <tables/link.h>
+
 #include "platform/serial.h"
 #include "service.h"
 
-#define VERSION 1
-#define MAX_PAYLOAD 2048
-
-/* A frame begins with some SYNC bytes and one START. No UTF-8 text contains SYNC. */
-enum { SYNC = 0xff, START = 0x96, SYNC_BYTES = 3 };
-
-enum kind {
-    OPEN = 0x01, CLOSE, PING, WRITE, READ, RUN,
-    DONE = 0x81, BUSY, NO_SESSION, REFUSED,
-};
+#define SYNC_BYTES 3 /* Before the START of a reply. */
 
 struct header {
     uint8_t kind;
@@ -60,7 +53,7 @@ static void send_checked(const volatile void *data, uint32_t length)
     serial_transfer(&crc, sizeof crc, SERIAL_SEND);
 }
 
-static void reply(const struct header *request, enum kind kind, struct block payload)
+static void reply(const struct header *request, uint8_t kind, struct block payload)
 {
     static const _Alignas(4) uint8_t opening[SYNC_BYTES + 1] = {SYNC, SYNC, SYNC, START};
     struct header header = {kind, VERSION, payload.length, request->session, request->tag, 0};

@@ -97,8 +97,8 @@ enum fault sdram_start(void)
     /* The records lie beyond the CPU's reach, but the engine wipes them as it leaves reset. If the
        address line that sets them apart is broken, it wipes a probe instead. */
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
-        SCHEMES[k]->driver.enable(1);
-        while (SCHEMES[k]->driver.status() >> STATUS_BUSY_BIT & 1) {}
+        SCHEMES[k]->registers.enable(1);
+        while (SCHEMES[k]->registers.status() >> STATUS_BUSY_BIT & 1) {}
     }
     return probes_hold() ? NO_FAULT : ADDRESS_LINES_FAILED;
 }

@@ -41,7 +41,9 @@ static void test_keygen(void)
 
 static void test_encap(void)
 {
-    scheme->self_test.write_random();
+    uint32_t word = scheme->self_test.first_word;
+    for (uint32_t k = 0; 4 * k < scheme->self_test.random_bytes; k++, word += scheme->self_test.step)
+        INPUT[k] = 4 * k < scheme->self_test.counted_bytes ? word : 0;
     run(OP_ENCAP, scheme->self_test.random_bytes);
     add_output(OP_ENCAP);
 }
@@ -49,7 +51,7 @@ static void test_encap(void)
 /* That ciphertext, and then the same with its first bit flipped. */
 static void test_decap(void)
 {
-    uint32_t length = scheme->ciphertext_bytes(TEST_FORM);
+    uint32_t length = ciphertext_bytes(TEST_FORM);
     uint8_t sent[HASH_BYTES]; /* No shared secret is longer. */
     for (uint32_t k = 0; k < scheme->shared_secret_bytes; k++)
         sent[k] = output_byte(length + k);
@@ -64,13 +66,29 @@ static void test_decap(void)
     add_output(OP_DECAP);
 }
 
-static void test_kem(void)
+/* The message is the first word of the input. Its signature must not pass for another's. */
+static void test_signing(void)
+{
+    INPUT[0] = 0;
+    run(OP_SIGN, 4);
+    add_output(OP_SIGN);
+    run(OP_VERIFY, 4);
+    INPUT[0] = 1;
+    failed |= engine_run(OP_VERIFY, 4).status != STATUS_BAD_SIGNATURE;
+    wipe(OUTPUT, scheme->longest_output);
+}
+
+static void test_operations(void)
 {
     failed = false;
     digest = 0;
     test_keygen();
-    test_encap();
-    test_decap();
+    if (IS_A(SIGNERS)) {
+        test_signing();
+    } else {
+        test_encap();
+        test_decap();
+    }
     failed |= scheme->self_test.has_digest && digest != scheme->self_test.digest;
 }
 
@@ -78,10 +96,10 @@ bool selftest(void)
 {
     bool was_locked = engine_is_locked();
     engine_zeroize();
-    if (scheme->signs)
+    if (IS_A(SIGNERS) && scheme->self_test.passes)
         failed = !scheme->self_test.passes();
     else
-        test_kem();
+        test_operations();
     engine_zeroize();
     wipe(INPUT, scheme->secret_key_bytes + scheme->self_test.random_bytes);
     wipe(OUTPUT, scheme->secret_key_bytes);

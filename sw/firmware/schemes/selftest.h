@@ -5,8 +5,9 @@
 
 static inline bool has_self_test(void)
 {
-    if (scheme->signs)
-        return scheme->self_test.passes;
+    if (IS_A(SIGNERS)) /* One of its own brings its own key. */
+        return (scheme->has_keygen || scheme->self_test.passes)
+            && scheme->has_sign && scheme->has_verify;
     return scheme->has_keygen && scheme->has_encap && scheme->has_decap;
 }
 

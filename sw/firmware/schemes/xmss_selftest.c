@@ -5,6 +5,8 @@
 
 #ifdef XMSS_NAME
 
+#include "driver/xmss.h"
+
 #define NODE_WORDS 8
 #define SEED_WORDS (XMSS_SEED_BYTES / 4)
 #define ROOTS (INPUT + SEED_WORDS + 2 * XMSS_LONG_INDEX_BYTES / 4)

@@ -2,28 +2,14 @@
 
 import struct
 from dataclasses import dataclass
-from enum import IntEnum
 from zlib import crc32
 
-MAX_PAYLOAD = 2048
+from litepqc.soc.link import MAX_PAYLOAD, START, SYNC, FrameKind
 
-_SYNC, _START = b"\xff", b"\x96"
+_SYNC, _START = bytes([SYNC]), bytes([START])
 _HEADER = struct.Struct("<BBHIII")
 _CRC_BYTES = 4
 _HEAD_BYTES = len(_SYNC + _START) + _HEADER.size + _CRC_BYTES
-
-
-class FrameKind(IntEnum):
-    OPEN = 0x01
-    CLOSE = 0x02
-    PING = 0x03
-    WRITE = 0x04
-    READ = 0x05
-    RUN = 0x06
-    DONE = 0x81
-    BUSY = 0x82
-    NO_SESSION = 0x83
-    REFUSED = 0x84
 
 
 @dataclass(frozen=True)

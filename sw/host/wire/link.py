@@ -16,11 +16,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from litepqc.soc.link import MAX_PAYLOAD, VERSION, FrameKind
 from litepqc.sw.host.errors import DeviceError, RefusedError
-from litepqc.sw.host.wire.frames import MAX_PAYLOAD, Frame, FrameKind
+from litepqc.sw.host.wire.frames import Frame
 from litepqc.sw.host.wire.line import Line, StalledError
-
-VERSION = 1
 
 _MIN_PAYLOAD = 32
 _PAYLOAD_STEP = 32

@@ -12,6 +12,6 @@ def contract(operations):
 
 
 def test_a_scheme_may_add_operations_but_not_renumber_the_general_ones():
-    assert contract(GENERAL_OPERATIONS | {"SIGN": 1}).operation.SIGN.value == 1
+    assert contract(GENERAL_OPERATIONS | {"PROVE": 1}).operation.PROVE.value == 1
     with pytest.raises(ValueError, match="ZEROIZE must be 9"):
         contract(GENERAL_OPERATIONS | {"ZEROIZE": 1})

@@ -2,8 +2,7 @@
 
 import pytest
 
-from litepqc.cores.mceliece.params import PARAMETER_SETS
-from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware
@@ -11,8 +10,17 @@ from litepqc.soc.toolchain.firmware import build_firmware
 BLOCK_RAMS, BLOCK_RAM_BYTES = 9, 2048
 
 
-@pytest.mark.parametrize("name", ["mceliece348864", "mceliece8192128"])
-def test_the_rom_takes_no_more_block_rams_than_the_fit_allows_for(name):
-    headers = Simulator(PARAMETER_SETS[name], SMALL, "colorlight-i9").sources()
+@pytest.mark.parametrize(
+    ("scheme", "name"),
+    [
+        ("mceliece", "mceliece348864"),
+        ("mceliece", "mceliece8192128"),
+        ("frodo", "FrodoKEM-640-SHAKE"),
+        ("xmss", "XMSS-SHA2_10_256"),
+    ],
+)
+def test_the_rom_takes_no_more_block_rams_than_the_fit_allows_for(scheme, name):
+    params, small = SCHEMES[scheme].sets[name], SCHEMES[scheme].profiles["small"]
+    headers = Simulator(params, small, "colorlight-i9").sources()
     image = build_firmware(headers, silent) / "firmware.bin"
     assert image.stat().st_size <= BLOCK_RAMS * BLOCK_RAM_BYTES

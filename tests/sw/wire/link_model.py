@@ -9,8 +9,8 @@ from contextlib import closing, contextmanager
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from litepqc.soc.link import FrameKind
 from litepqc.sw.host.wire import line
-from litepqc.sw.host.wire.frames import FrameKind
 from litepqc.sw.host.wire.link import Link
 
 PAUSE_SECONDS = 0.042

@@ -5,9 +5,10 @@ from itertools import count
 
 import pytest
 
+from litepqc.soc.link import FrameKind
 from litepqc.sw.host import DeviceError
 from litepqc.sw.host.wire import link
-from litepqc.sw.host.wire.frames import Frame, FrameKind
+from litepqc.sw.host.wire.frames import Frame
 from tests.sw.lines import OVERFLOW, Bursts
 from tests.sw.wire.link_model import Model, modelled
 

@@ -5,7 +5,8 @@ import zlib
 from hypothesis import given
 from hypothesis import strategies as st
 
-from litepqc.sw.host.wire.frames import MAX_PAYLOAD, Decoder, Frame, FrameKind
+from litepqc.soc.link import MAX_PAYLOAD, FrameKind
+from litepqc.sw.host.wire.frames import Decoder, Frame
 
 RNG = random.Random(0)
 FRAMES = [

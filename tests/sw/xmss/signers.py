@@ -13,8 +13,8 @@ from importlib import import_module
 from itertools import count
 from pathlib import Path
 
+from litepqc.soc.link import FrameKind
 from litepqc.sw.host.cli import main
-from litepqc.sw.host.wire.frames import FrameKind
 from litepqc.sw.host.wire.line import Line
 
 SIGN, KEY_BYTES, INDEX = 2, 176, slice(96, 104)

@@ -1,0 +1,46 @@
+"""The numbers of the link between a host and the firmware. docs/link.md gives their meanings.
+
+The host imports them, and `toolchain.tables` writes them into a header for the firmware.
+"""
+
+from enum import IntEnum
+
+VERSION = 1
+MAX_PAYLOAD = 2048
+SYNC, START = 0xFF, 0x96
+"""A frame begins with some of the first and one of the second. No UTF-8 text contains `SYNC`."""
+
+
+class FrameKind(IntEnum):
+    OPEN = 0x01
+    CLOSE = 0x02
+    PING = 0x03
+    WRITE = 0x04
+    READ = 0x05
+    RUN = 0x06
+    DONE = 0x81
+    BUSY = 0x82
+    NO_SESSION = 0x83
+    REFUSED = 0x84
+
+
+class Buffer(IntEnum):
+    PUBLIC_KEY = 0
+    INPUT = 1
+    OUTPUT = 2
+
+
+class Command(IntEnum):
+    """Those that the firmware adds to the engine's operations."""
+
+    WIPE = 0
+    LABEL = 12  # Only for a signer with an index, whose engine has no FINGERPRINT.
+    KEEP = 14
+    SELF_TEST = 15
+
+
+class Refusal(IntEnum):
+    """The statuses that the firmware adds to the engine's."""
+
+    KEY_IN_THE_WAY = 16
+    SELF_TEST_FAILED = 17
