@@ -24,6 +24,7 @@ Operations = tuple[Any, ...]
 """Members of a scheme's `operation_type`."""
 
 
+@runtime_checkable
 class AnySet(Protocol):
     """A frozen dataclass of all that decides a scheme's results. Sizes are the standard's."""
 
@@ -118,7 +119,10 @@ Memory = TypeVar("Memory", bound=AnyMemory)
 
 
 class Scheme(ABC, Generic[Set, Profile, Memory]):
-    """What KEMs and signers have in common. A method that refuses a build raises `BuildError`."""
+    """What KEMs and signers have in common. A method that refuses a build raises `BuildError`.
+
+    A scheme's own docstring is for the page of registers, and says what else a driver must know.
+    """
 
     name: str
     """In lower case. Its peripheral, constants, Verilog modules and folders are called so."""
@@ -136,7 +140,7 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     memory_type: type[Memory]
     operation_type: Any
     status_type: Any
-    """Both are enumerations. Their docstrings say what a member means, unless all share it."""
+    """Both are enumerations. Their members' docstrings add to those in `engine.operations`."""
     activity_type: Any
     """The flags of the stages that a profiler can watch."""
     main_operations: tuple[str, ...]

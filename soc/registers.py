@@ -1,19 +1,13 @@
 """Generates docs/reference/registers.md."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
-
-from litex.soc.interconnect.csr import CSRStorage
+import inspect
 
 from litepqc.cores.engine.contract import ALIGNMENT
-from litepqc.cores.mceliece.params import PARAMETER_SETS
-from litepqc.cores.mceliece.profiles import SMALL
+from litepqc.cores.scheme import FORM_OFFSET, AnyScheme
 from litepqc.cores.schemes import SCHEMES
+from litepqc.soc.export.register_tables import code_tables, register_table
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.markdown import bit_range, markdown_table
-from litepqc.soc.schemes.frodo import meanings as frodo
-from litepqc.soc.schemes.mceliece import meanings as mceliece
-from litepqc.soc.schemes.xmss import meanings as xmss
+from litepqc.soc.markdown import markdown_table
 from litepqc.soc.sim.simulated_target import SimulatedTarget
 
 _INTRODUCTION = f"""\
@@ -48,127 +42,45 @@ word `0x04030201`. The one exception is a public key, whose `MCELIECE_ROWS` rows
 `MCELIECE_ROW_BYTES` lie `MCELIECE_ROW_STRIDE` bytes apart.
 """
 
-_OTHER_SCHEMES = """\
-## FrodoKEM
-
-Its engine has the same registers at the same offsets, as `frodo_*`, and works in `frodo_buffers`.
-Its constants are `FRODO_*`. In `frodo_command`, `ephemeral` is bit 4 and bit 5 is unused, and in
-`frodo_strap`, `ephemeral` is bit 0. It has no `ENCRYPT` or `DECRYPT`, and a public key lies in
-memory as the standard's bytes. Only `STIR` and `HARVEST` use the length. The `DECAP` of a masked
-engine needs the random generator. `LOAD_KEY` has one more status, `BAD_KEY` (13), for a key whose S
-has an entry below -16 or above 15.
-
-## XMSS
-
-Its engine has those registers too, as `xmss_*`, and works in `xmss_buffers`. Its constants are
-`XMSS_*`. A message may come in parts, of which all but the last are multiples of 64 bytes. In
-`xmss_command`, bit 4 is `resumed`, for each part but the first, and bit 5 is `more`, for each but
-the last. An index in memory has 8 bytes, the highest first, even where it begins a signature.
-`xmss_attempts` counts the trees that were built, and `xmss_cycles` wraps at 2^32.
-"""
-
-_OWN_MEANINGS: dict[str, Any] = {"mceliece": mceliece, "frodo": frodo, "xmss": xmss}
-"""Each scheme's `OPERATIONS` and `STATUSES`. The two tables below have those that all share."""
-
-_OPERATIONS = {
-    "LOAD_KEY": ("A secret key at `input`.", "Loads it."),
-    "EXPORT_KEY": ("Nothing.", "Writes the loaded secret key at `output`."),
-    "STIR": ("`length` bytes at `input`.", "Mixes them into the random generator."),
-    "HARVEST": ("`length` bytes of noise.", "Mixes them into the random generator."),
-    "LOCK": (
-        "Nothing.",
-        "Until the next wipe, the loaded key, or else the next, cannot be exported or replaced.",
-    ),
-    "ZEROIZE": ("Nothing.", "Wipes the key, the lock and the generator, as reset does."),
-    "RANDOM": ("Nothing.", "Writes 32 bytes from the random generator at `output`."),
-}
-
-_STATUSES = {
-    "OK": "Done. A ciphertext that is rejected gives this too.",
-    "BAD_OPERATION": "This build has no such operation.",
-    "BAD_ADDRESS": "A buffer is not aligned, or does not lie within `{region}`.",
-    "NO_KEY": "No secret key is loaded.",
-    "NOT_SEEDED": "Since the last wipe, no `STIR` has had 32 bytes, and no `HARVEST` 160.",
-    "NOISE_FAILED": "The noise source has failed a health test, or there is none.",
-    "LOCKED": "The key is locked.",
-    "ABORTED": "`{name}_abort` has ended the command, and all is wiped.",
-    "TIMED_OUT": "The command took too long, or the memory stopped, and all is wiped.",
-}
-
 _PERIPHERALS = {
-    "mceliece": "The engine.",
     "serial": "The serial port of this project's SoC, with DMA for the link.",
     "sdram": "Start-up of the SDRAM, on boards.",
     "noise": "The noise source, on boards.",
     "status_led": "The LED, on boards.",
 }
 
-_EVENTS = {
-    "ev_status": "The level of each event.",
-    "ev_pending": "Events that have occurred. Write 1 to clear one.",
-    "ev_enable": "Events that raise the interrupt while they are pending.",
-}
 
-
-def _register_rows(peripheral: str, registers: Sequence[Any]) -> Iterator[Sequence[object]]:
-    for index, register in enumerate(registers):
-        writable = isinstance(register, CSRStorage) or not register.read_only
-        start = (f"0x{4 * index:02x}", f"`{peripheral}_{register.name}`", "RW" if writable else "R")
-        if register.name in _EVENTS:
-            yield (*start, "0", f"{_EVENTS[register.name]} The only one is the end of a command.")
-            continue
-        fields = register.fields.fields if hasattr(register, "fields") else []
-        yield (*start, "" if fields else bit_range(0, register.size), register.description)
-        for field in fields:
-            yield "", f"`.{field.name}`", "", bit_range(field.offset, field.size), field.description
-
-
-def register_table(peripheral: str, registers: Sequence[Any]) -> str:
-    rows = _register_rows(peripheral, registers)
-    return markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows)
-
-
-def _own_table(name: str) -> str:
-    """The operations and statuses that mean something else in the scheme called `name`."""
-    own = _OWN_MEANINGS[name]
-    rows = [(op.value, f"`{op.name}`", *text) for op, text in own.OPERATIONS.items()]
-    statuses = [(each.value, f"`{each.name}`", text) for each, text in own.STATUSES.items()]
-    operations = markdown_table(("Value", "Operation", "Takes", "Does"), rows)
-    return f"{operations}\n{markdown_table(('Value', 'Status', 'Meaning'), statuses)}"
-
-
-def code_tables(name: str = "mceliece") -> str:
-    """The sections on the operations and statuses of the scheme called `name`."""
-    scheme, own = SCHEMES[name], _OWN_MEANINGS[name]
-    operations = (
-        (op.value, f"`{op.name}`", *(own.OPERATIONS.get(op) or _OPERATIONS[op.name]))
-        for op in scheme.operation_type
-    )
-    shared = {key: text.format(name=name, region=scheme.region) for key, text in _STATUSES.items()}
-    statuses = (
-        (status.value, f"`{status.name}`", own.STATUSES.get(status) or shared[status.name])
-        for status in scheme.status_type
+def _further_engine(scheme: AnyScheme) -> str:
+    name = scheme.name
+    flags = (
+        (place, f"`{flag.name}`", flag.in_command)
+        for place, flag in enumerate(scheme.flags, FORM_OFFSET)
     )
     parts = [
-        "## Operations\n",
-        markdown_table(("Value", "Operation", "Takes", "Does"), operations),
-        "## Statuses\n",
-        markdown_table(("Value", "Status", "Meaning"), statuses),
+        f"## {scheme.title}\n",
+        f"Its engine has the same registers at the same offsets, as `{name}_*`, and works in "
+        f"`{scheme.region}`.\nIts constants are `{name.upper()}_*`.\n",
+        f"{inspect.getdoc(scheme)}\n",
+        markdown_table((f"Bit of `{name}_command`", "Flag", "Meaning"), flags),
+        code_tables(scheme, "###"),
     ]
     return "\n".join(parts)
 
 
 def page() -> str:
-    soc = SimulatedTarget(PARAMETER_SETS["mceliece348864"], SMALL, BOARDS["ulx3s-85f"], None)
+    """The first scheme is the example, and the others tell only how they differ."""
+    first, *others = SCHEMES.values()
+    board, params = BOARDS["ulx3s-85f"], next(iter(first.sets.values()))
+    soc = SimulatedTarget(params, first.least_profile(board.port_width), board, None)
     soc.finalize()
-    parts = [_INTRODUCTION, code_tables()]
-    for name, purpose in _PERIPHERALS.items():
+    parts = [_INTRODUCTION, code_tables(first)]
+    for name, purpose in {first.name: "The engine.", **_PERIPHERALS}.items():
         parts += [
             f"## `{name}`\n",
             f"{purpose} Offsets are from `CSR_{name.upper()}_BASE`.\n",
             register_table(name, soc.csr_regions[name].obj),
         ]
-    return "\n".join([*parts, _OTHER_SCHEMES, _own_table("xmss")])
+    return "\n".join([*parts, *map(_further_engine, others)])
 
 
 if __name__ == "__main__":

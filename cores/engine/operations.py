@@ -15,7 +15,8 @@ class Operation(IntEnum):
     """Reads the key at `public_key`, and writes the ciphertext and then the shared secret at
     `output`. If `supplied`, the random bytes are at `input`."""
     DECAP = 3
-    """Reads a ciphertext at `input`, and writes the shared secret at `output`."""
+    """Reads a ciphertext at `input`, and writes the shared secret at `output`. A ciphertext that is
+    rejected gives the status `OK` too."""
     SIGN = 2  # A signer has these two in place of a KEM's.
     """Reads `length` bytes of a message at `input`, and writes the signature at `output`."""
     VERIFY = 3
@@ -45,7 +46,7 @@ class Operation(IntEnum):
 
 class Status(IntEnum):
     OK = 0
-    """Done. A ciphertext that is rejected gives this too."""
+    """Done."""
     BAD_OPERATION = 1
     """This build has no such operation."""
     BAD_ADDRESS = 2

@@ -16,6 +16,10 @@ _FRAME_BYTES = 2048
 
 
 class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
+    """A public key lies in memory as the standard's bytes. Only `STIR` and `HARVEST` use the
+    length. In `frodo_strap`, `ephemeral` is bit 0.
+    """
+
     name, title, number = "frodo", "FrodoKEM", 1
     sets, toys, profiles = PARAMETER_SETS, TOY_SETS, PROFILES
     engine, memory_type = Engine, MemoryMap

@@ -12,56 +12,44 @@ from litepqc.cores.mceliece.profiles import Profile
 
 
 class Operation(enum.Enum, shape=4):
+    """`engine.operations` says what those mean that other schemes have too."""
+
     KEYGEN = 1
-    """Writes a public key, and keeps the secret key loaded. `input` is the seed, if `supplied`.
-    Rows of a public key lie `MemoryMap.row_stride` apart."""
+    """A seed has 32 bytes. The rows of a public key lie `row_stride` apart."""
     ENCAP = 2
-    """Reads a public key, and writes the ciphertext and then the shared secret to `output`.
-    `input` is `length` random bytes, if `supplied`. Only whole draws are used."""
+    """There are `length` of them, of which only whole draws are used."""
     DECAP = 3
-    """Reads a ciphertext from `input`, and writes the shared secret to `output`."""
     LOAD_KEY = 4
-    """Reads a secret key from `input`."""
     EXPORT_KEY = 5
-    """Writes the loaded secret key to `output`."""
     STIR = 6
-    """Mixes `length` bytes from `input` into the random generator. 32 or more seed it."""
     HARVEST = 7
-    """Mixes `length` bytes from the `noise` port into the generator. 160 or more seed it."""
     LOCK = 8
-    """Until the next wipe, the loaded key, or else the next one, cannot be exported or replaced."""
     ZEROIZE = 9
-    """Wipes the key, the random generator and the lock, as reset does."""
     ENCRYPT = 10
-    """Reads a public key, and an error vector from `input`, and writes its syndrome to `output`."""
+    """Reads the key at `public_key` and an error vector at `input`, and writes its syndrome at
+    `output`. Only in a build that asks for it."""
     DECRYPT = 11
-    """Reads a syndrome from `input`, and writes its error vector to `output`. Never if locked."""
+    """Reads a syndrome at `input`, and writes its error vector at `output`. Only in a build that
+    asks for it, and never for a locked key."""
     FINGERPRINT = 12
-    """Reads a public key, and writes the first 32 bytes of its SHAKE256 to `output`. An engine has
-    it together with KEYGEN or ENCAP."""
+    """Only in a build with `KEYGEN` or `ENCAP`."""
     RANDOM = 13
-    """Draws 32 bytes from the random generator, and writes them to `output`."""
 
 
 class Status(enum.Enum, shape=4):
     OK = 0
     BAD_OPERATION = 1
     BAD_ADDRESS = 2
-    """A buffer is not aligned, or does not lie within `MemoryMap.buffer_bytes`."""
     NO_KEY = 3
     NOT_SEEDED = 4
-    """Nothing was `supplied`, and the random generator has not been seeded since reset."""
     RANDOM_EXHAUSTED = 5
     """The supplied bytes ran out before a draw was accepted."""
     BAD_PADDING = 6
     """A public key or ciphertext has a padding bit set. No shared secret has been written."""
     NOISE_FAILED = 7
-    """The source failed a health test, and the random generator is as it was."""
     LOCKED = 8
     ABORTED = 9
-    """`abort` has ended the command, and wiped all as ZEROIZE does."""
     TIMED_OUT = 10
-    """The command took too long, or the memory stopped, so all was wiped as for `abort`."""
     BAD_WEIGHT = 11
     """The error vector does not have t ones, all below n."""
     NOT_DECODED = 12

@@ -18,58 +18,44 @@ COUNT_BYTES = 4
 
 
 class Operation(enum.Enum, shape=4):
+    """`engine.operations` says what those mean that other schemes have too."""
+
     KEYGEN = 1
-    """Writes a public key and its trees, and keeps the secret key loaded. `input` is the seed, if
-    `supplied`."""
+    """A seed has 96 bytes. The trees are written 128 bytes after the start of the public key."""
     SIGN = 2
-    """Reads `length` bytes of a message from `input`, and writes the signature to `output`. It
-    reads the trees, and replaces those that the index has left. The index is spent at once."""
+    """It reads the trees behind `public_key`, and spends an index with a message's first part.
+    After the last, it replaces any tree that the index has left. The word after the signature has
+    the cycles of its check."""
     VERIFY = 3
-    """Reads a public key, `length` bytes of message from `input`, and a signature from `output`."""
     LOAD_KEY = 4
-    """Reads a secret key from `input`."""
     EXPORT_KEY = 5
-    """Writes the loaded secret key to `output`."""
     STIR = 6
-    """Mixes `length` bytes from `input` into the random generator. 32 or more seed it."""
     HARVEST = 7
-    """Mixes `length` bytes from the `noise` port into the generator. 160 or more seed it."""
     LOCK = 8
-    """Until the next wipe, the loaded key, or else the next one, cannot be exported or replaced."""
     ZEROIZE = 9
-    """Wipes the key, the random generator and the lock, as reset does."""
     SKIP = 10
-    """Reads an index from `input`, which becomes the key's next."""
     NEXT_INDEX = 11
-    """Writes the key's next index to `output`."""
     RANDOM = 13
-    """Draws 32 bytes from the random generator, and writes them to `output`."""
 
 
 class Status(enum.Enum, shape=4):
     OK = 0
     BAD_OPERATION = 1
     BAD_ADDRESS = 2
-    """A buffer is not aligned, or does not lie within `MemoryMap.buffer_bytes`."""
     NO_KEY = 3
     NOT_SEEDED = 4
-    """Nothing was `supplied`, and the random generator has not been seeded since reset."""
     USED_UP = 5
     """The key has no index left."""
     BAD_INDEX = 6
-    """SKIP would go back, or beyond the key's end."""
     NOISE_FAILED = 7
-    """The source failed a health test, and the random generator is as it was."""
     LOCKED = 8
     ABORTED = 9
-    """`abort` has ended the command, and wiped all as ZEROIZE does."""
     TIMED_OUT = 10
-    """The command took too long, or the memory stopped, so all was wiped as for `abort`."""
     BAD_PART = 11
-    """There is no such message to resume, or a part with `more` after it is not whole blocks."""
+    """There is no such message to resume, or a part with `more` is not a multiple of 64 bytes."""
     BAD_SIGNATURE = 12
-    """VERIFY refuses it. From SIGN, the trees are damaged or the engine has suffered a fault, and
-    the part of the signature that failed its check has not been written."""
+    """From `SIGN`, the trees are damaged or the engine has suffered a fault, and the part of the
+    signature that failed its check has not been written."""
 
 
 COMMAND = data.StructLayout(

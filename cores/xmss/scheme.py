@@ -53,6 +53,11 @@ def _key_bytes(memory: MemoryMap) -> int:
 
 
 class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
+    """A message may come in parts, of which all but the last are multiples of 64 bytes. An index in
+    memory has 8 bytes, the highest first, even where it begins a signature. `xmss_attempts` counts
+    the trees that were built, and `xmss_cycles` wraps at 2^32.
+    """
+
     name, title, number = "xmss", "XMSS", 2
     sets, toys, profiles = PARAMETER_SETS, TOY_SETS, PROFILES
     engine, memory_type = Engine, MemoryMap

@@ -15,9 +15,9 @@ from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.export import ports, testbenches
 from litepqc.soc.export.buses import BusEngine
 from litepqc.soc.export.exportable import exportable_of
+from litepqc.soc.export.register_tables import code_tables, register_table
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
-from litepqc.soc.registers import code_tables, register_table
 
 _WIDEST_BUS = 512
 _ON_A_BUS = """\
@@ -76,7 +76,7 @@ def export_engine(
         inspect.getdoc(scheme.engine),
     )
     registers: dict[str, int] = {}
-    tables = [code_tables(scheme.name)]
+    tables = [code_tables(scheme)]
     if bus:
         module, top, text = f"{scheme.name}_{bus}", BusEngine(memory, bus), _ON_A_BUS
         top.set_strap(params)

@@ -1,0 +1,73 @@
+"""Tables of an engine's registers, operations and statuses, for the pages that describe it."""
+
+import ast
+import inspect
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from itertools import pairwise
+from typing import Any
+
+from litex.soc.interconnect.csr import CSRStorage
+
+from litepqc.cores.engine.operations import Operation, Status
+from litepqc.cores.scheme import AnyScheme
+from litepqc.soc.markdown import bit_range, markdown_table
+
+_EVENTS = {
+    "ev_status": "The level of each event.",
+    "ev_pending": "Events that have occurred. Write 1 to clear one.",
+    "ev_enable": "Events that raise the interrupt while they are pending.",
+}
+
+
+def _register_rows(peripheral: str, registers: Sequence[Any]) -> Iterator[Sequence[object]]:
+    for index, register in enumerate(registers):
+        writable = isinstance(register, CSRStorage) or not register.read_only
+        start = (f"0x{4 * index:02x}", f"`{peripheral}_{register.name}`", "RW" if writable else "R")
+        if register.name in _EVENTS:
+            yield (*start, "0", f"{_EVENTS[register.name]} The only one is the end of a command.")
+            continue
+        fields = register.fields.fields if hasattr(register, "fields") else []
+        yield (*start, "" if fields else bit_range(0, register.size), register.description)
+        for field in fields:
+            yield "", f"`.{field.name}`", "", bit_range(field.offset, field.size), field.description
+
+
+def register_table(peripheral: str, registers: Sequence[Any]) -> str:
+    rows = _register_rows(peripheral, registers)
+    return markdown_table(("Offset", "Register", "Access", "Bits", "Meaning"), rows)
+
+
+def docstrings(kind: type[Enum]) -> dict[str, str]:
+    """Those that follow the members of an enumeration in its source, each as one line."""
+    source: Any = ast.parse(inspect.getsource(kind)).body[0]
+    found: dict[str, str] = {}
+    for pair in pairwise(source.body):
+        match pair:
+            case ast.Assign([ast.Name(name)]), ast.Expr(ast.Constant(str(text))):
+                found[name] = " ".join(text.split())
+            case _:
+                pass
+    return found
+
+
+def _meanings(title: str, members: Iterable[Enum], *kinds: type[Enum]) -> str:
+    """A member means what all these `kinds` say of its name."""
+    texts = [docstrings(kind) for kind in kinds]
+    rows = (
+        (each.value, f"`{each.name}`", " ".join(t[each.name] for t in texts if each.name in t))
+        for each in members
+    )
+    return markdown_table(("Value", title, "Meaning"), rows)
+
+
+def code_tables(scheme: AnyScheme, heading: str = "##") -> str:
+    """The sections on a scheme's operations and statuses."""
+    operations, statuses = scheme.operation_type, scheme.status_type
+    parts = [
+        f"{heading} Operations\n",
+        _meanings("Operation", operations, Operation, operations),
+        f"{heading} Statuses\n",
+        _meanings("Status", statuses, Status, statuses),
+    ]
+    return "\n".join(parts)
