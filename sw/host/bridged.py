@@ -10,10 +10,11 @@ from contextlib import suppress
 from litepqc.cores.engine.contract import ALIGNMENT, GENERAL_STATUSES
 from litepqc.cores.scheme import AnyScheme, AnySet
 from litepqc.cores.schemes import SCHEMES
+from litepqc.soc.link import Buffer, Command, Refusal
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import conventions_for
 from litepqc.sw.host.schemes.conventions import SignerConventions
-from litepqc.sw.host.session import FORM_FLAGS, KEY_IN_THE_WAY, RESULT, SUPPLIED, Buffer, Command
+from litepqc.sw.host.session import FORM_FLAGS, RESULT, SUPPLIED
 from litepqc.sw.host.wire.bridge import Bridge
 from litepqc.sw.host.wire.link import Advance, ignore
 
@@ -173,7 +174,7 @@ class _Engine:
                 operation = self._operations(number).name
         if operation in ("KEYGEN", "LOAD_KEY"):
             if self._status() & _HAS_KEY and not self._session_key:
-                return KEY_IN_THE_WAY, 0, 0
+                return Refusal.KEY_IN_THE_WAY, 0, 0
             self._session_key, self._generating = True, operation == "KEYGEN"
             self._form = command & FORM_FLAGS
             self._mark(True)

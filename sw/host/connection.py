@@ -9,6 +9,7 @@ from typing import Any, Self
 from litepqc.cores.errors import BuildError
 from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet, Kem, Scheme
 from litepqc.cores.schemes import scheme_of
+from litepqc.soc.link import Command
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import arguments
 from litepqc.sw.host.errors import DeviceError, SettingError
@@ -16,14 +17,7 @@ from litepqc.sw.host.schemes import first_scheme, host_part, scheme_named
 from litepqc.sw.host.schemes.client import Client
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.signer_client import SignerClient
-from litepqc.sw.host.session import (
-    Carrier,
-    Command,
-    Info,
-    KeyState,
-    NoEngineError,
-    ProgressCallback,
-)
+from litepqc.sw.host.session import Carrier, Info, KeyState, NoEngineError, ProgressCallback
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.link import Link
 

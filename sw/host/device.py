@@ -7,6 +7,7 @@ from hashlib import sha256
 from typing import BinaryIO, cast
 
 from litepqc.cores.scheme import AnySet, KemSet, SignerSet
+from litepqc.soc.link import Command
 from litepqc.sw.host import arguments
 from litepqc.sw.host.connection import Connection, Params
 from litepqc.sw.host.errors import InputError
@@ -36,7 +37,6 @@ from litepqc.sw.host.schemes import (
 from litepqc.sw.host.schemes.held_key import HeldKey
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.signer_client import SignerClient
-from litepqc.sw.host.session import Command
 
 _Message = bytes | BinaryIO
 

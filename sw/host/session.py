@@ -4,12 +4,12 @@ import re
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from enum import IntEnum
 from typing import Protocol
 
 from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
+from litepqc.soc.link import VERSION, Buffer, Command, Refusal
 from litepqc.sw.host.errors import DeviceError, RefusedError
-from litepqc.sw.host.wire.link import VERSION, Advance
+from litepqc.sw.host.wire.link import Advance
 
 ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
@@ -18,28 +18,12 @@ SUPPLIED = 1 << SUPPLIED_OFFSET
 FORM_FLAGS = SUPPLIED - (1 << FORM_OFFSET)
 _CLOCK_STEP_HZ = 50_000
 RESULT = struct.Struct("<IIII")
-KEY_IN_THE_WAY = 16
-
-
-class Command(IntEnum):
-    """Those that the firmware adds to the engine's operations."""
-
-    WIPE = 0
-    LABEL = 12  # Only for a signer, whose engine has no FINGERPRINT.
-    KEEP = 14
-    SELF_TEST = 15
 
 
 _REFUSALS = {
-    KEY_IN_THE_WAY: "that would overwrite the secret key that the device keeps; zeroize it first",
-    17: "the device failed its self-test, and refuses all work until it is reset",
+    Refusal.KEY_IN_THE_WAY: "that would overwrite the secret key that the device keeps; zeroize it first",
+    Refusal.SELF_TEST_FAILED: "the device failed its self-test, and refuses all work until it is reset",
 }
-
-
-class Buffer(IntEnum):
-    PUBLIC_KEY = 0
-    INPUT = 1
-    OUTPUT = 2
 
 
 @dataclass(frozen=True)

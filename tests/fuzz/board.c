@@ -123,9 +123,8 @@ void enable_interrupts(void (*given)(void), uint32_t lines)
 {
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         use_scheme(k);
-        uint32_t behind = IS_A(SIGNERS) ? scheme->state_bytes : PUBLIC_KEY_BYTES; /* Or a paste. */
-        volatile uint32_t *gap = PUBLIC_KEY + (PUBLIC_KEY_BYTES + behind) / 4;
-        ASAN_POISON_MEMORY_REGION(gap, 4 * (INPUT - gap));
+        volatile uint32_t *gap = PUBLIC_KEY + (PUBLIC_KEY_BYTES + scheme->state_bytes) / 4;
+        ASAN_POISON_MEMORY_REGION(gap, 4 * ((KEYS_LIE_APART ? IMPORTED_KEY : INPUT) - gap));
     }
     handler = given;
     (void)lines;

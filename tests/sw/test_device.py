@@ -13,9 +13,9 @@ import pytest
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sage_ref.mceliece import kem
+from litepqc.soc.link import Buffer
 from litepqc.soc.sim.simulator import Faults
 from litepqc.sw.host import Device, DeviceError, Info, InputError, KeyState
-from litepqc.sw.host.session import Buffer
 from tests import toys
 from tests.sw.lines import PATIENCE, Noise, Terminal, proxy, pty, toy_board, toy_set, toy_simulator
 

@@ -6,9 +6,8 @@ from functools import cache
 import pytest
 
 from litepqc.cores.mceliece.interface import Operation, Status
-from litepqc.soc.link import FrameKind
+from litepqc.soc.link import Buffer, FrameKind
 from litepqc.sw.host import DeviceError
-from litepqc.sw.host.session import Buffer
 from litepqc.sw.host.wire.frames import Frame
 from tests.rigs.rig import differences
 from tests.trust import cases

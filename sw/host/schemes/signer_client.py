@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, BinaryIO, cast
 
 from litepqc.cores.scheme import FORM_OFFSET, Signer, SignerSet
+from litepqc.soc.link import Buffer, Command
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.results import Signature, Verification
 from litepqc.sw.host.schemes.client import Client, Outcome
-from litepqc.sw.host.session import Buffer, Command
 
 _RESUMED, _MORE = 1 << FORM_OFFSET, 2 << FORM_OFFSET
 _INDEX_BYTES = 8

@@ -18,11 +18,10 @@ from litepqc.cores.mceliece.profiles import FAST
 from litepqc.cores.mceliece.scheme import MCELIECE, memory_map
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
-from litepqc.soc.link import FrameKind
+from litepqc.soc.link import Buffer, FrameKind
 from litepqc.soc.sim import simulator
 from litepqc.soc.toolchain.cache import stored
 from litepqc.sw.host import DeviceError
-from litepqc.sw.host.session import Buffer
 from litepqc.sw.host.wire.frames import Decoder, Frame
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.link import Link

@@ -7,10 +7,10 @@ from unittest.mock import Mock
 import pytest
 
 from litepqc.sage_ref.xmss import signatures
+from litepqc.soc.link import Buffer
 from litepqc.sw.host import DeviceError, InputError, KeyState
 from litepqc.sw.host.schemes.xmss.client import Operation
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
-from litepqc.sw.host.session import Buffer
 from tests.sw.xmss.conftest import PUBLIC_KEY, SEED, TOY, fresh_key, next_index
 from tests.vectors import flipped
 

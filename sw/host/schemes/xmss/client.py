@@ -7,6 +7,7 @@ from typing import BinaryIO, cast
 from litepqc.cores.xmss import interface
 from litepqc.cores.xmss.interface import INDEX_BYTES, Operation, Status
 from litepqc.cores.xmss.params import ParameterSet
+from litepqc.soc.link import Buffer, Command
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.results import KeyPair, Signature
 from litepqc.sw.host.schemes.client import Outcome
@@ -15,7 +16,6 @@ from litepqc.sw.host.schemes.xmss import record
 from litepqc.sw.host.schemes.xmss.key_file import KeyFile
 from litepqc.sw.host.schemes.xmss.label import PLACE, Label, Name, Origin
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
-from litepqc.sw.host.session import Buffer, Command
 
 _USED_UP = "the device's key is used up: all of its indices are spent"
 _STATE_IT = (
