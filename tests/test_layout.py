@@ -9,15 +9,15 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores import schemes
 from litepqc.soc.engine_verilog import SHARED_CORES
 from litepqc.sw.host.cli.parser import COMMANDS
 
 ROOT = Path(__file__).parents[1]
-SCHEMES = {"mceliece", "frodo", "xmss"}
-SHARED = (
-    *("cores/common", "cores/hashes", "cores/engine", "cores/sim", "sage_ref"),
-    *("soc/peripherals", "soc/toolchain", "sw/host/wire"),
-)
+SCHEMES = set(schemes.SCHEMES)
+LAYERS = ("cores", "sage_ref", "soc", "sw")
+"""Each may import only those before it."""
+SOURCES = [path for layer in LAYERS for path in sorted((ROOT / layer).rglob("*.py"))]
 
 
 def python(script, *arguments):
@@ -41,17 +41,34 @@ def imports(path):
                 yield name if source(name) else node.module
 
 
-@pytest.mark.parametrize("folder", SHARED)
-def test_shared_code_imports_no_scheme_even_through_other_files(folder):
-    waiting = list((ROOT / folder).glob("*.py"))
-    seen = set(waiting)
-    assert seen
-    while waiting:
-        for module in imports(path := waiting.pop()):
-            assert not SCHEMES & set(module.split(".")), f"{path} imports {module}"
-            if source(module) not in seen:
-                seen.add(source(module))
-                waiting.append(source(module))
+def schemes_in(names):
+    return SCHEMES & set(names)
+
+
+def test_only_the_list_imports_a_scheme_from_outside_its_folders():
+    """The figures are of each scheme, and the commands that explore are Classic McEliece's."""
+    importers = {
+        path.relative_to(ROOT).as_posix()
+        for path in SOURCES
+        for module in imports(path)
+        if schemes_in(module.split(".")) - schemes_in(path.relative_to(ROOT).parts)
+    }
+    importers = {name for name in importers if not name.startswith("sw/figures/")}
+    assert importers == {"cores/schemes.py", "sw/host/cli/exploration.py"}
+
+
+def test_no_layer_imports_a_later_one():
+    def layer(path):
+        return LAYERS.index(path.relative_to(ROOT).parts[0])
+
+    pairs = [(path, source(module)) for path in SOURCES for module in imports(path)]
+    assert not [(path, used) for path, used in pairs if layer(used) > layer(path)]
+
+
+def test_imports_form_no_circle_even_if_they_are_lazy():
+    uses = {path: set(map(source, imports(path))) - {path} for path in SOURCES}
+    assert any(uses.values())
+    graphlib.TopologicalSorter(uses).prepare()
 
 
 @pytest.mark.parametrize("scheme", sorted(SCHEMES))
@@ -63,17 +80,12 @@ def test_an_engine_is_made_only_of_what_its_cache_key_covers(scheme):
     assert not [(p, name) for p in paths for name in imports(p) if not name.startswith(covered)]
 
 
-def test_the_hosts_shared_code_reaches_a_scheme_only_through_the_list():
-    host = ROOT / "sw" / "host"
-    paths = {path for path in host.rglob("*.py") if path.parent.name not in SCHEMES}
-    paths.remove(host / "cli" / "exploration.py")  # Its commands are Classic McEliece's alone.
-    assert not [(p, name) for p in paths for name in imports(p) if SCHEMES & set(name.split("."))]
-
-
-def test_the_hosts_imports_form_no_circle_even_if_they_are_lazy():
-    uses = {path: set(map(source, imports(path))) for path in (ROOT / "sw").rglob("*.py")}
-    assert any(uses.values())
-    graphlib.TopologicalSorter(uses).prepare()
+def test_the_firmware_names_a_scheme_only_in_its_public_driver_and_its_own_self_test():
+    firmware = ROOT / "sw" / "firmware"
+    paths = [path for path in firmware.rglob("*.[ch]") if path.parent.name != "driver"]
+    paths = [path for path in paths if not schemes_in(path.stem.split("_"))]
+    assert paths
+    assert not [path for path in paths if re.search("|".join(SCHEMES), path.read_text(), re.I)]
 
 
 def test_the_firmwares_files_form_no_circle():

@@ -21,8 +21,12 @@ RESULT = struct.Struct("<IIII")
 
 
 _REFUSALS = {
-    Refusal.KEY_IN_THE_WAY: "that would overwrite the secret key that the device keeps; zeroize it first",
-    Refusal.SELF_TEST_FAILED: "the device failed its self-test, and refuses all work until it is reset",
+    Refusal.KEY_IN_THE_WAY: (
+        "that would overwrite the secret key that the device keeps; zeroize it first"
+    ),
+    Refusal.SELF_TEST_FAILED: (
+        "the device failed its self-test, and refuses all work until it is reset"
+    ),
 }
 
 
