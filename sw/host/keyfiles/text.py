@@ -5,6 +5,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, islice
 
 from litepqc.sw.host.errors import InputError
 
@@ -21,6 +22,7 @@ _MARGIN = re.compile(r"(?<![^\r\n])(?:\[[-\dT .]*+:[\d:.]++\] |(?:> ?)++)")  # T
 _BLANK = re.compile(r"[^\S \r\n]|[\"'`][,;]?(?!\w)|(?<!\w)[\"'`]")  # Odd spaces, and quotes.
 _HEX_GAPS = " \n:,-"
 _NOT_HEX = re.compile(rf"[^0-9a-fA-F{_HEX_GAPS}](?!(?<=\b0[xX])[0-9a-fA-F]{{2}}\b)")  # Or 0x.
+_HEX_GROUP, _BASE64_GROUP = re.compile(f"(?:0[xX])?([^{_HEX_GAPS}]+)"), re.compile(r"([^ \n]+)")
 _SAMPLE, _PIECE = 4096, 2**17  # Characters.
 
 
@@ -59,21 +61,26 @@ def is_hex(text: str) -> bool:
 
 
 def is_regular(text: str) -> bool:
-    """Whether the digits come in groups of one size, as they would not with a title or offsets.
+    """Whether this is plain hex or base64, with no title or offsets, and in no other notation."""
+    if is_hex(text):
+        return not _is_marked_or_binary(text[:_SAMPLE]) and _has_even_groups(text, _HEX_GROUP)
+    has_both_cases = all(re.search(letters, text) for letters in ("[g-w]", "[G-W]"))
+    return (len(text) < 64 or has_both_cases) and _has_even_groups(text, _BASE64_GROUP)
 
-    Groups of three are decimal or octal. Base64 with letters of one case is some other notation,
-    and so is hex with a mark before it, with two kinds of mark, or with no digit above 1.
-    """
-    sample = text[:_SAMPLE]
-    marks = {gap.strip() for gap in re.findall(r"(?<=\w)[ :,-]+(?=\w)", sample)}
-    if is_hex(text) and (len(marks) > 1 or re.match(r"\s*+:|[0\s]*+1[01\s]{64,}+$", sample)):
-        return False
-    gaps, prefix = (_HEX_GAPS, "(?:0[xX])?+") if is_hex(text) else (" \n", "")
-    gap, digit = f"[{gaps}]", f"[^{gaps}]"
-    width = len(first[1]) if (first := re.search(f"{prefix}({digit}+)", text)) else 0
-    groups = f"{gap}*+(?:{prefix}{digit}{{{width}}}{gap}++)*+{prefix}{digit}{{,{width}}}{gap}*+"
-    cases = is_hex(text) or len(text) < 64 or all(re.search(c, text) for c in ("[g-w]", "[G-W]"))
-    return width != 3 and cases and bool(re.fullmatch(groups, text))
+
+def _is_marked_or_binary(digits: str) -> bool:
+    """Hex has one kind of mark between its groups and none before them, and digits above 1."""
+    marks = {gap.strip() for gap in re.findall(r"(?<=\w)[ :,-]+(?=\w)", digits)}
+    is_binary = re.fullmatch(r"[0\s]*+1[01\s]{64,}+", digits)
+    return len(marks) > 1 or digits.lstrip().startswith(":") or bool(is_binary)
+
+
+def _has_even_groups(text: str, group: re.Pattern[str]) -> bool:
+    """Only the last may be shorter. Groups of three digits are decimal or octal."""
+    sizes = (len(found[1]) for found in group.finditer(text))
+    width = next(sizes, 0)
+    others = list(islice(dropwhile(lambda size: size == width, sizes), 2))
+    return width != 3 and len(others) < 2 and all(size < width for size in others)
 
 
 def from_hex(text: str, first_line: int = 1) -> bytes:
