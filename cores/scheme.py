@@ -135,8 +135,6 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     """Sets with no security, which are quick to simulate."""
     profiles: Mapping[str, Profile]
     """By their names, from the fastest to the smallest."""
-    engine: Callable[[Memory], Any]
-    """Its subclass of `Shell`, whose docstring describes the ports."""
     memory_type: type[Memory]
     operation_type: Any
     status_type: Any
@@ -228,6 +226,14 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
         memory = self.new_memory(params, profile, ordered)
         refusals(profile, lambda: self.contract(memory))
         return memory
+
+    @property
+    @abstractmethod
+    def engine(self) -> Callable[[Memory], Any]:
+        """Its subclass of `Shell`, whose docstring describes the ports.
+
+        Every command loads every description, so ours import their cores only when asked for this.
+        """
 
     @abstractmethod
     def new_memory(self, params: Set, profile: Profile, operations: Operations) -> Memory:

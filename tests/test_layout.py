@@ -111,3 +111,8 @@ assert not {"amaranth", "litex", "migen", "numpy"} & set(sys.modules)
 """
     printed = python(script, *(command.run.__name__ for command in COMMANDS))
     assert printed.count("usage: litepqc") == 1 + len(COMMANDS)
+
+
+def test_a_command_on_a_device_loads_no_engine():
+    loaded = python("import sys, litepqc.sw.host.cli.choices; print(*sys.modules)").split()
+    assert not {f"litepqc.cores.{scheme}.engine" for scheme in SCHEMES} & set(loaded)

@@ -1,12 +1,11 @@
 """The description of FrodoKEM."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.contract import contract_of
-from litepqc.cores.frodo.engine import Engine
 from litepqc.cores.frodo.interface import MemoryMap, Operation, Status
 from litepqc.cores.frodo.params import PARAMETER_SETS, SIDE, TOY_SETS, ParameterSet
 from litepqc.cores.frodo.profiles import COUNTS, PROFILES, Profile
@@ -22,7 +21,7 @@ class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
 
     name, title, number = "frodo", "FrodoKEM", 1
     sets, toys, profiles = PARAMETER_SETS, TOY_SETS, PROFILES
-    engine, memory_type = Engine, MemoryMap
+    memory_type = MemoryMap
     operation_type, status_type, activity_type = Operation, Status, Activity
     flags = (Flag("ephemeral", "Use eFrodoKEM, which has no salt.", "An eFrodoKEM set."),)
     refusal = "BAD_KEY", "the secret key has an entry that no key generation gives"
@@ -36,6 +35,12 @@ class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
     def check_profile(self, profile: Profile, given: Collection[str]) -> None:
         for params in PARAMETER_SETS.values():
             profile.tile(params.lattice)
+
+    @property
+    def engine(self) -> Callable[[MemoryMap], object]:
+        from litepqc.cores.frodo.engine import Engine
+
+        return Engine
 
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations

@@ -1,6 +1,6 @@
 """The description of Classic McEliece."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from amaranth.utils import ceil_log2
@@ -9,7 +9,6 @@ from litepqc.cores.engine.contract import WIDEST_PORT, Contract
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.contract import contract_of
-from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import (
     KEM,
     OPTIONAL,
@@ -60,7 +59,7 @@ def memory_map(
 class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
     name, title, number = "mceliece", "Classic McEliece", 0
     sets, profiles = PARAMETER_SETS, PROFILES
-    engine, memory_type = Engine, MemoryMap
+    memory_type = MemoryMap
     operation_type, status_type, activity_type = Operation, Status, Activity
     flags = (
         Flag("semi_systematic", "Make the key of an `f` set.", "An `f` set."),
@@ -112,6 +111,12 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
         operations: Operations,
     ) -> MemoryMap:
         return memory_map(params.code, profile, sdram_width, operations)
+
+    @property
+    def engine(self) -> Callable[[MemoryMap], object]:
+        from litepqc.cores.mceliece.engine import Engine
+
+        return Engine
 
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations

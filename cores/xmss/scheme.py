@@ -1,6 +1,6 @@
 """The description of XMSS and XMSS^MT."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from amaranth.utils import ceil_log2
@@ -11,7 +11,6 @@ from litepqc.cores.scheme import Buffers, Operations, Signer
 from litepqc.cores.xmss import interface
 from litepqc.cores.xmss.activity import Activity
 from litepqc.cores.xmss.contract import contract_of
-from litepqc.cores.xmss.engine import Engine
 from litepqc.cores.xmss.interface import (
     TREES_OFFSET,
     MemoryMap,
@@ -60,7 +59,7 @@ class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
 
     name, title, number = "xmss", "XMSS", 2
     sets, toys, profiles = PARAMETER_SETS, TOY_SETS, PROFILES
-    engine, memory_type = Engine, MemoryMap
+    memory_type = MemoryMap
     operation_type, status_type, activity_type = Operation, Status, Activity
     refusal = "USED_UP", "the key is used up"
     check_bytes = interface.COUNT_BYTES
@@ -70,6 +69,12 @@ class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
 
     def counts(self, setting: str) -> Sequence[int]:
         return range(1, CHAINS + 1) if setting == "lanes" else (16, 32, 64, 128, 256)
+
+    @property
+    def engine(self) -> Callable[[MemoryMap], object]:
+        from litepqc.cores.xmss.engine import Engine
+
+        return Engine
 
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations

@@ -35,7 +35,7 @@ class Stamp(Signer):
     name, title, number = "stamp", "Stamp", 9
     sets, profiles = {ONE.name: ONE}, PROFILES
     operation_type, status_type, memory_type = Operation, Status, SimpleNamespace
-    new_memory = contract = buffers = None
+    engine = new_memory = contract = buffers = None
 
     def secret_key_bytes(self, params):
         return len(SECRET)
