@@ -49,9 +49,9 @@ class _OnlySet(Action):
     """Stores the `--params` of a command that works with one set, and refuses a second."""
 
     def __call__(self, _: object, options: Namespace, name: object, *__: object) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
-        if options.params is not self.default:
+        if hasattr(options, "params_given"):
             raise ArgumentError(self, f"give one set, and not both {options.params} and {name}")
-        options.params = name
+        options.params, options.params_given = name, True
 
 
 def option(name: str, metavar: str | None, purpose: str, **settings: Any) -> Option:  # noqa: ANN401
