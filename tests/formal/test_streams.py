@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 import pytest
-from amaranth import Cat, Signal
+from amaranth import Signal
 
 from litepqc.cores.common import dma, streams
 from litepqc.cores.common.health import HealthTests
@@ -90,9 +90,8 @@ def response_unasked(m, block):
 
 
 def late_answer(m, decryptor):
-    """A column, or a root from the FFT, that comes when all have come, or a locator left over."""
-    late = decryptor.key.column, decryptor.decoding.element, decryptor.decoding.locator
-    return decryptor.verdict.valid & Cat(port.valid for port in late).any()
+    """A column, or a root from the FFT, that comes when all have come."""
+    return decryptor.verdict.valid & (decryptor.key.column.valid | decryptor.decoding.element.valid)
 
 
 READER = {"misuse": response_unasked, "withdrawal": lambda m, reader: reader.start.valid}

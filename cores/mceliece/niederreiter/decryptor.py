@@ -145,11 +145,12 @@ class Decryptor(wiring.Component):
         """
         verdict, total = self.verdict.payload, len(checks) * self.code.t
         passes, failed = Signal(range(total + 1)), Signal()
-        m.d.sync += [
-            failed.eq(any_of([failed, *alarms, *(made & ~good for made, good in checks)])),
-            passes.eq(passes + sum(made & good for made, good in checks)),
-        ]
-        with m.If(fires(self.verdict)):
+        with m.If(~self.verdict.valid):
+            m.d.sync += [
+                failed.eq(any_of([failed, *alarms, *(made & ~good for made, good in checks)])),
+                passes.eq(passes + sum(made & good for made, good in checks)),
+            ]
+        with m.Elif(self.verdict.ready):
             m.d.sync += [failed.eq(0), passes.eq(0)]
         m.d.comb += [verdict.failed.eq(failed), verdict.passed.eq(passes == total)]
 
