@@ -82,7 +82,8 @@ class Bench:
             return HUNG
         report, secret = rig.report(), rig.read(rig.output, HASH_BYTES)
         if form is BARE:
-            shows_an_error = 0 < int.from_bytes(secret).bit_count() <= CODE.t
+            is_whole = len(report.written) * rig.map.word_bytes >= CODE.error_bytes
+            shows_an_error = is_whole and 0 < int.from_bytes(secret).bit_count() <= CODE.t
             return ACCEPTED if report.status == Status.OK.value or shows_an_error else REFUSED
         right = cases.decap(form, self.pair.secret_key, ciphertext)
         rejection = kem.parse_secret_key(CODE, self.pair.secret_key).rejection
