@@ -65,11 +65,11 @@ def device(monkeypatch):
             calls.append(("keygen", params, seed))
             return KeyPair(b"public", b"secret", 300_000, 3)
 
-        def encap(self, public_key, params, random, unchecked):
+        def encap(self, public_key, params, random, unchecked=False):
             calls.append(("encap", params, random))
             return Encapsulation(b"cipher", b"shared", 5000, 1)
 
-        def decap(self, secret_key, ciphertext, params, unchecked):
+        def decap(self, secret_key, ciphertext, params, unchecked=False):
             calls.append(("decap", params))
             return Decapsulation(b"shared", 4000, 90_000)
 
