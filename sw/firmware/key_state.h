@@ -56,7 +56,7 @@ extern struct imported {
 /* Whether writing PASSING_KEY would destroy the only public half of the key that stays. */
 static inline bool public_key_is_in_the_way(void)
 {
-    return !KEYS_LIE_APART && key_stays() && KEY.has_public_key && !KEY.published;
+    return !KEYS_LIE_APART && key_stays() && KEY.has_public_key && !(KEY.published | KEY.has_copy);
 }
 
 /* Notes that PUBLIC_KEY is written. */

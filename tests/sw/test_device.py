@@ -197,9 +197,7 @@ def test_a_device_for_another_code_is_an_error(device):
     with pytest.raises(DeviceError, match="built for m7, not for mceliece348864f"):
         device.keygen("mceliece348864f")
     with pytest.raises(DeviceError, match="built for m7, not for mceliece460896"):
-        device.encap(
-            bytes(PARAMETER_SETS["mceliece460896"].code.public_key_bytes), "mceliece460896"
-        )
+        device.encap(bytes(PARAMETER_SETS["mceliece460896"].public_key_bytes), unchecked=True)
 
 
 def test_a_port_that_cannot_be_opened_is_an_error(tmp_path):

@@ -163,7 +163,7 @@ static void import_secret_key(bool unchecked)
                   "and use import sk unchecked\n");
         } else if (is_ok(load(unchecked))) {
             KEY = (struct key){CONSOLE_KEY, form, .has_copy = true, .unchecked = unchecked,
-                               .has_public_key = !unchecked, .published = true};
+                               .has_public_key = !unchecked};
             PRESENT_FORM = form;
             print_imported(form);
         }
