@@ -74,7 +74,7 @@ def a_root_is_listed_twice(bench):
     zero, one, *_ = table(bench, "positions")[1]  # The root 1 keeps their word in its register.
     error, listing = [one, *others(T - 3, zero, one)], bench.cycles[BARE][-200:]
     for index, variable in enumerate(bench.rig.variables):
-        if ".roots." in variable.name and variable.width > CODE.m + 1 and variable.words == 1:
+        if re.search(r"\.roots\.\W+signal", variable.name) and variable.width > CODE.m:
             for form in (PLAIN, BARE):
                 yield form, encrypted(bench, form, error, []), listing, (index,)
 
