@@ -56,8 +56,9 @@ static bool receive_checked(const volatile void *data, uint32_t length)
 static void send_checked(const volatile void *data, uint32_t length)
 {
     serial_transfer(data, length, SERIAL_SEND | SERIAL_RESTART_CRC);
-    uint32_t crc = serial_crc();
+    volatile uint32_t crc = serial_crc();
     serial_transfer(&crc, sizeof crc, SERIAL_SEND);
+    crc = 0; /* Nothing wipes the stack after a READ. */
 }
 
 static void reply(const struct header *request, enum kind kind, struct block payload)
