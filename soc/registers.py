@@ -2,6 +2,7 @@
 
 import inspect
 
+from litepqc.cores.build import Build
 from litepqc.cores.engine.contract import ALIGNMENT
 from litepqc.cores.scheme import FORM_OFFSET, AnyScheme
 from litepqc.cores.schemes import SCHEMES
@@ -71,7 +72,7 @@ def page() -> str:
     """The first scheme is the example, and the others tell only how they differ."""
     first, *others = SCHEMES.values()
     board, params = BOARDS["ulx3s-85f"], next(iter(first.sets.values()))
-    soc = SimulatedTarget(params, first.least_profile(board.port_width), board, None)
+    soc = SimulatedTarget([Build(params, first.least_profile(board.port_width))], board, None)
     soc.finalize()
     parts = [_INTRODUCTION, code_tables(first)]
     for name, purpose in {first.name: "The engine.", **_PERIPHERALS}.items():

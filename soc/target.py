@@ -1,6 +1,7 @@
 """The SoC that boards and the simulator share."""
 
 import logging
+from collections.abc import Sequence
 from functools import reduce
 from operator import or_
 from typing import Any
@@ -12,7 +13,6 @@ from migen import If, Module, Signal
 
 from litepqc.cores.build import Build, in_order
 from litepqc.cores.errors import BuildError
-from litepqc.cores.scheme import AnyProfile, AnySet, Operations
 from litepqc.soc.engine import add_engine, engines_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board
 from litepqc.soc.peripherals.noise import SAMPLE_CYCLES, TestedNoise, share_noise
@@ -27,7 +27,7 @@ ENGINE_DOMAIN = "engine"
 
 
 class Target(SoCCore):
-    """A VexRiscv with ROM and SRAM, the serial port, an engine, and any `beside` it.
+    """A VexRiscv with ROM and SRAM, the serial port, and an engine for each of `builds`.
 
     A board gets the smallest CPU. Without one, the CPU has an instruction cache, so that fewer
     cycles need simulating. Neither has a data cache, which DMA would pass by.
@@ -38,15 +38,12 @@ class Target(SoCCore):
     def __init__(
         self,
         platform: GenericPlatform,
-        params: AnySet,
-        profile: AnyProfile,
+        builds: Sequence[Build],
         board: Board | None,
         serial_phy: Module,
         sdram: Sdram | None,
-        operations: Operations | None,
         *,
         simulated: bool = False,
-        beside: tuple[Build, ...] = (),
     ) -> None:
         logging.getLogger().addHandler(logging.NullHandler())  # Or LiteX would log to stderr.
         super().__init__(
@@ -73,7 +70,7 @@ class Target(SoCCore):
             self.add_constant("SDRAM_CAS_LATENCY", sdram.controller.settings.phy.cl)
             self.add_constant("SDRAM_BURST", sdram.controller.settings.phy.nphases)
         domain, place = (ENGINE_DOMAIN, board.name) if board else ("sys", "simulator")
-        for build in in_order([Build(params, profile, operations), *beside]):
+        for build in in_order(builds):
             try:
                 add_engine(self, build, clock_domain=domain, instantiate=not simulated)
             except ValueError as error:

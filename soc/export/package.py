@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError, refusals
-from litepqc.cores.scheme import AnyMemory, AnyProfile, AnySet, Operations
+from litepqc.cores.scheme import AnyMemory, AnyProfile, AnySet
 from litepqc.cores.sim.trial import Trial
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.engine_verilog import engine_verilog
@@ -56,14 +56,8 @@ def export_block(name: str, params: AnySet, profile: AnyProfile) -> Package:
     return _package(module, params, profile, verilog, about, bench)
 
 
-def export_engine(
-    params: AnySet,
-    profile: AnyProfile,
-    operations: Operations | None = None,
-    bus: str | None = None,
-) -> Package:
-    build = Build(params, profile, operations)
-    scheme, memory = build.scheme, build.memory()
+def export_engine(build: Build, bus: str | None = None) -> Package:
+    params, profile, scheme, memory = build.params, build.profile, build.scheme, build.memory()
     exportable = exportable_of(scheme)
     if bus and profile.port_width > _WIDEST_BUS:
         raise BuildError(

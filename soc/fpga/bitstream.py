@@ -1,7 +1,7 @@
 """Bitstreams of the whole SoC."""
 
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
@@ -11,8 +11,6 @@ from filelock import FileLock, Timeout
 
 from litepqc.cores.build import Build, in_order
 from litepqc.cores.errors import BuildError
-from litepqc.cores.scheme import AnyProfile, AnySet, Operations
-from litepqc.cores.schemes import scheme_of
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5, engine_clock, untimed
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
@@ -46,24 +44,21 @@ class BuildReport:
 
 def build(
     board: str | Board,
-    params: AnySet,
-    profile: AnyProfile,
+    builds: Sequence[Build],
     output: Path,
     *,
     sdram: str | None = None,
     baudrate: int | None = None,
     progress: Announce | None = None,
     seed: int = SEED,
-    operations: Operations | None = None,
-    beside: tuple[Build, ...] = (),
     clock_hz: int | None = None,
 ) -> BuildReport:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
     `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's.
-    The engine, with any `beside` it, gets the highest clock that they meet, unless there is a
-    `clock_hz`. A design that does not fit or misses timing is a `BuildError`. Only a finished
-    bitstream replaces an earlier one.
+    The engines get the highest clock that they meet, unless there is a `clock_hz`. A design that
+    does not fit or misses timing is a `BuildError`. Only a finished bitstream
+    replaces an earlier one.
     """
     started, progress = time.monotonic(), progress or silent
     board = (find_board(board) if isinstance(board, str) else board).at(baudrate)
@@ -72,16 +67,7 @@ def build(
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
     ecppack, chip = ecp5.tool_command("ecppack"), board.chip(sdram)
     with workplace(output) as folder:
-        size = synthesize(
-            board,
-            params,
-            profile,
-            folder,
-            sdram=chip,
-            progress=progress,
-            operations=operations,
-            beside=beside,
-        )
+        size = synthesize(board, builds, folder, sdram=chip, progress=progress)
         if lacking := size.lacks(board):
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
@@ -118,14 +104,11 @@ def workplace(output: Path) -> Generator[Path]:
 
 def generate(
     board: Board,
-    params: AnySet,
-    profile: AnyProfile,
+    builds: Sequence[Build],
     folder: Path,
     *,
     sdram: str | None = None,
     progress: Announce = silent,
-    operations: Operations | None = None,
-    beside: tuple[Build, ...] = (),
     clock_hz: int | None = None,
 ) -> list[str]:
     """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names.
@@ -137,13 +120,12 @@ def generate(
     from litepqc.soc.fpga.board_target import BoardTarget
 
     chip = board.chip(sdram)
-    builds = in_order([Build(params, profile, operations), *beside])
-    memories = [build.memory(board.port_width) for build in builds]
+    memories = [build.memory(board.port_width) for build in in_order(builds)]
     clock_hz = known_clock(board, *memories) if clock_hz is None else check_engine_clock(clock_hz)
     folder.mkdir(parents=True, exist_ok=True)
     engines = [engine_verilog(memory, progress) for memory in memories]
     progress("Generating the SoC")
-    target = BoardTarget(params, profile, board, chip, operations, clock_hz, beside)
+    target = BoardTarget(builds, board, chip, clock_hz)
     sources = target.write(folder, _TOP, progress)
     for engine in engines:
         (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
@@ -152,33 +134,22 @@ def generate(
 
 def synthesize(
     board: Board,
-    params: AnySet,
-    profile: AnyProfile,
+    builds: Sequence[Build],
     folder: Path,
     *,
     sdram: str | None = None,
     baudrate: int | None = None,
     progress: Announce = silent,
-    operations: Operations | None = None,
-    beside: tuple[Build, ...] = (),
     with_engine: bool = True,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits."""
     ecp5.tool_command("yosys")
     board = board.at(baudrate)
     sources = generate(
-        board,
-        params,
-        profile,
-        folder,
-        sdram=sdram,
-        progress=progress,
-        operations=operations,
-        beside=beside,
-        clock_hz=engine_clock.ROUTED_AT,
+        board, builds, folder, sdram=sdram, progress=progress, clock_hz=engine_clock.ROUTED_AT
     )
     if not with_engine:
-        module = scheme_of(params).module
+        module = builds[0].scheme.module
         engine, declaration = folder / f"{module}.v", f"module {module}("
         engine.write_text(engine.read_text().replace(declaration, f"(* blackbox *) {declaration}"))
     progress("Synthesizing")

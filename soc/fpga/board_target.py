@@ -2,6 +2,7 @@
 
 import contextlib
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,7 +16,6 @@ from litex_boards.platforms import colorlight_i5, radiona_ulx3s
 from migen import ClockDomain, ClockSignal, Signal
 
 from litepqc.cores.build import Build
-from litepqc.cores.scheme import AnyProfile, AnySet, Operations
 from litepqc.soc.fpga import engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.fpga.pad_registers import use_pad_registers
@@ -126,13 +126,10 @@ class BoardTarget(Target):
 
     def __init__(
         self,
-        params: AnySet,
-        profile: AnyProfile,
+        builds: Sequence[Build],
         board: Board,
         chip: str,
-        operations: Operations | None = None,
         engine_hz: int = CLOCK_HZ,
-        beside: tuple[Build, ...] = (),
     ) -> None:
         lit = Signal()
         family = _ulx3s if board.name.startswith("ulx3s") else _colorlight
@@ -141,9 +138,7 @@ class BoardTarget(Target):
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
         sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
         sdram = Sdram(sdram_phy, sdram_chip(chip, board.sdram_rate))
-        super().__init__(
-            platform, params, profile, board, serial_phy, sdram, operations, beside=beside
-        )
+        super().__init__(platform, builds, board, serial_phy, sdram)
         self.crg, self.sdram_phy = clocks, sdram_phy
         self.rings = RingOscillators()
         self.add_noise(self.rings.bit)

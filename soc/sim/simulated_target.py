@@ -17,8 +17,6 @@ from litex.soc.interconnect import stream
 from migen import Cat, ClockDomain, Signal
 
 from litepqc.cores.build import Build
-from litepqc.cores.scheme import AnyProfile, AnySet, Operations
-from litepqc.cores.schemes import scheme_of
 from litepqc.soc.engine import Accelerator, engines_of, memory_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.peripherals.noise import share_noise
@@ -118,17 +116,9 @@ class SdramModel(LiteXModule):
 class SimulatedTarget(Target):
     """`Target` with models of its memory and its line, and with the engine's ports on pins."""
 
-    def __init__(
-        self,
-        params: AnySet,
-        profile: AnyProfile,
-        board: Board | None,
-        baudrate: int | None,
-        operations: Operations | None = None,
-        beside: tuple[Build, ...] = (),
-    ) -> None:
+    def __init__(self, builds: Sequence[Build], board: Board | None, baudrate: int | None) -> None:
         platform = SimPlatform("simulator", [])
-        pins = harness_pins(platform, max(2, 1 + len(beside)))
+        pins = harness_pins(platform, max(2, len(builds)))
         phy = (
             RS232PHY(pins["line"], CLOCK_HZ, baudrate)
             if baudrate
@@ -136,11 +126,8 @@ class SimulatedTarget(Target):
         )
         model = board and SdramModel(board, pins["stuck"])
         sdram = Sdram(model, model.chip) if model else None
-        super().__init__(
-            platform, params, profile, board, phy, sdram, operations, simulated=True, beside=beside
-        )
-        sets = params, *(build.params for build in beside)
-        self._exposed = [getattr(self, scheme_of(each).name) for each in sets]
+        super().__init__(platform, builds, board, phy, sdram, simulated=True)
+        self._exposed = [getattr(self, build.scheme.name) for build in builds]
         self.crg = CRG(pins["clk"])
         self.comb += self.serial.hurry.eq(~pins["strap"][PACED])
         if board:

@@ -4,14 +4,13 @@ import fcntl
 import os
 import subprocess
 import tty
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
 from litepqc.cores.build import Build, check_schemes
 from litepqc.cores.errors import BuildError
-from litepqc.cores.scheme import AnyProfile, AnySet, Operations
 from litepqc.soc.engine_verilog import cores_version, engine_verilog
 from litepqc.soc.fpga.boards import CLOCK_HZ, check_engine_clock, find_board
 from litepqc.soc.fpga.routed import known_clock
@@ -54,7 +53,7 @@ class Simulator:
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
     activity is written to it, in the form that harness.cpp describes. If there is a file
     `waveform`, the engine's signals are, as FST if its name ends so and otherwise as VCD.
-    The SoC may have another scheme's engine `beside` that one, with the same clock.
+    It has an engine for each of `builds`. They share a clock, and both files are of the first.
 
     Attributes:
         port: The path of its serial port, while it runs. Clients may come and go.
@@ -64,8 +63,7 @@ class Simulator:
 
     def __init__(
         self,
-        params: AnySet,
-        profile: AnyProfile,
+        builds: Sequence[Build],
         board: str | None = None,
         *,
         progress: Announce | None = None,
@@ -73,25 +71,20 @@ class Simulator:
         self_test: bool = False,
         faults: Faults | None = None,
         trace: Path | None = None,
-        operations: Operations | None = None,
         waveform: Path | None = None,
         clock_hz: int | None = None,
         sdram_rate: str | None = None,
-        beside: tuple[Build, ...] = (),
     ) -> None:
-        self.params, self.profile, self.faults = params, profile, faults or Faults()
+        self.builds, self.faults = builds, faults or Faults()
         self.board = None if board is None else find_board(board).with_sdram_rate(sdram_rate)
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
         if not self.board and (clock_hz, sdram_rate) != (None, None):
             raise BuildError("only a board has a clock for its engine, or an SDRAM")
-        self._builds = Build(params, profile, operations), *beside
-        check_schemes(build.params for build in self._builds)
+        check_schemes(build.params for build in self.builds)
         width = self.board and self.board.port_width
-        self.memory, *self._memories_beside = (build.memory(width) for build in self._builds)
-        usual = (
-            known_clock(self.board, self.memory, *self._memories_beside) if self.board else CLOCK_HZ
-        )
+        self.memories = [build.memory(width) for build in builds]
+        usual = known_clock(self.board, *self.memories) if self.board else CLOCK_HZ
         self.clock_hz = usual if clock_hz is None else check_engine_clock(clock_hz)
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
         self._progress, self._trace, self._self_test = progress or silent, trace, self_test
@@ -101,18 +94,16 @@ class Simulator:
     def sources(self) -> Path:
         """A cached folder with the SoC's Verilog, less the engine, and the firmware's headers."""
         board = self.board
-        first, *beside = (replace(build, params=build.params.plain) for build in self._builds)
+        plain = [replace(build, params=build.params.plain) for build in self.builds]
 
         def elaborate(folder: Path) -> None:
             self._progress("Generating the SoC")
             from litepqc.soc.sim.simulated_target import SimulatedTarget
 
-            SimulatedTarget(
-                first.params, first.profile, board, self._baudrate, first.operations, tuple(beside)
-            ).write(folder)
+            SimulatedTarget(plain, board, self._baudrate).write(folder)
 
-        versions = [code_version("litepqc.soc"), *(cores_version(b.params) for b in self._builds)]
-        key = [first, beside, board, self._baudrate, package_folder("litepqc.cores") / "scheme.py"]
+        versions = [code_version("litepqc.soc"), *(cores_version(b.params) for b in self.builds)]
+        key = [plain, board, self._baudrate, package_folder("litepqc.cores") / "scheme.py"]
         return cached("soc", [*key, versions], elaborate)
 
     def build(self) -> tuple[Path, Path]:
@@ -122,8 +113,8 @@ class Simulator:
         and nor does a change to Python that leaves the Verilog as it was.
         """
         progress = self._progress
-        engine = engine_verilog(self.memory, progress)  # First, since it may refuse the profile.
-        beside = [engine_verilog(memory, progress) for memory in self._memories_beside]
+        # First, since the cores may refuse a profile.
+        engine, *others = (engine_verilog(memory, progress) for memory in self.memories)
         tools = verilator.toolchain(progress)
         soc = self.sources()
         firmware = self._rom(soc)
@@ -138,7 +129,7 @@ class Simulator:
                 "accelerator", [soc / "accelerator.v", engine], "-O1", progress, tracing.flags
             ),
         ]
-        further = {wrapper(place): source for place, source in enumerate(beside, 1)}
+        further = {wrapper(place): source for place, source in enumerate(others, 1)}
         for name, source in further.items():
             models.append(tools.model(name, [soc / f"{name}.v", source], "-O1", progress))
         harness = _harness(further, tracing)
@@ -149,7 +140,7 @@ class Simulator:
 
     def _strap(self) -> int:
         strap = (not self._self_test) << QUICK_START | bool(self._baudrate) << PACED
-        for place, build in enumerate(self._builds):
+        for place, build in enumerate(self.builds):
             strap |= build.scheme.form_of(build.params) << place * STRAP_BITS
         return strap
 

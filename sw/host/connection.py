@@ -107,7 +107,7 @@ class Connection:
         arguments.check_progress(progress)
         arguments.check_board(board, clock_hz, sdram_rate)
         waveform = None if vcd is None else arguments.waveform(vcd)
-        first, *beside = builds = arguments.builds(params, profile, operations)
+        builds = arguments.builds(params, profile, operations)
 
         def report(step: str) -> None:
             if progress:
@@ -115,15 +115,12 @@ class Connection:
 
         try:
             simulator = Simulator(
-                first.params,
-                first.profile,
+                builds,
                 board,
                 progress=report,
-                operations=first.operations,
                 waveform=waveform,
                 clock_hz=clock_hz,
                 sdram_rate=sdram_rate,
-                beside=tuple(beside),
             )
         except BuildError as error:
             raise SettingError(str(error)) from error

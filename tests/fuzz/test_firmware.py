@@ -45,7 +45,7 @@ _FLAGS = (
 
 def program(beside):
     source = firmware.package_folder("litepqc.sw") / "firmware"
-    soc = Simulator(toy_set(), toys.PROFILES["wide"], beside=beside)
+    soc = Simulator([Build(toy_set(), toys.PROFILES["wide"]), *beside])
     generated, chain = soc.sources() / "generated", verilator.toolchain(silent)
     units = [path for path in source.rglob("*.c") if not re.search("serial|sdram|api", path.stem)]
     texts = tables(generated.parent, source)

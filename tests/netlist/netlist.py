@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import bitstream, ecp5
@@ -57,7 +58,7 @@ def synthesize_soc(board, params, profile, sdram=None):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         sources = bitstream.generate(
-            board, params, profile, folder, sdram=sdram, clock_hz=ROUTED_AT
+            board, [Build(params, profile)], folder, sdram=sdram, clock_hz=ROUTED_AT
         )
         files = sorted([*(folder / source for source in sources), *folder.glob("*.init")])
         texts = [_HIERARCHY.sub("", without_comments(path.read_text())) for path in files]

@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.params import CODES, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.cores.mceliece.scheme import memory_map
@@ -47,7 +48,7 @@ def device(netlist, monkeypatch):
         assert time.monotonic() < deadline, f"{step} does not end"
 
     monkeypatch.setattr(simulator, "engine_verilog", engine_verilog)
-    with simulator.Simulator(PLAIN, SMALL, BOARD.name) as board:
+    with simulator.Simulator([Build(PLAIN, SMALL)], BOARD.name) as board:
         assert built
         deadline = time.monotonic() + PATIENCE_SECONDS
         with Device(board.port, progress=watchdog, timeout=PATIENCE_SECONDS) as device:

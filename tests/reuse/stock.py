@@ -73,8 +73,8 @@ class StockSimulator(Simulator):
     """`folder` becomes LiteX's build folder."""
 
     def __init__(self, params, profile, folder, beside=(), memory=None):
-        super().__init__(params, profile, beside=beside)
-        self.memory, *self._memories_beside = (build.memory(128) for build in self._builds)
+        super().__init__([Build(params, profile), *beside])
+        self.memories = [build.memory(128) for build in self.builds]
         self._baudrate = None if memory else BAUD * CLOCK_HZ / CLOCK
         self._folder, soc = folder, StockSoc(params, profile, beside, memory)
         Builder(soc, str(folder)).build()

@@ -60,7 +60,7 @@ class BridgedSoc(SoCMini):
 
 class BridgedSimulator(Simulator):
     def __init__(self, folder, beside, design=BridgedSoc):
-        super().__init__(TOY, SMALL, operations=OPTIONAL, beside=beside)
+        super().__init__([Build(TOY, SMALL, OPTIONAL), *beside])
         self._folder, soc = folder, design(beside)
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)

@@ -11,6 +11,7 @@ from cocotb_tools.check_results import get_results
 from cocotb_tools.runner import get_runner
 from find_libpython import find_libpython
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.interface import form_flags
 from litepqc.cores.mceliece.profiles import SMALL
@@ -27,7 +28,7 @@ def folder(tmp_path_factory):
     """The exports, and the case for bus_bench.py."""
     folder, memory = tmp_path_factory.mktemp("buses"), memory_map(TOY.code, SMALL, None)
     for bus in ("wishbone", "axi", "axi4"):
-        for name, text in export_engine(TOY, SMALL, bus=bus).files.items():
+        for name, text in export_engine(Build(TOY, SMALL), bus=bus).files.items():
             (folder / name).write_text(text)
     bench = (folder / "mceliece_axi_tb.v").read_text()
     seed, random = bytes(32), Random(0).randbytes(8 * TOY.code.draw_bytes)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.interface import KEM, Operation
 from litepqc.cores.mceliece.params import PARAMETER_SETS
@@ -89,7 +90,7 @@ def test_a_build_has_only_what_it_asks_for(litepqc):
     keys = kem.keygen(PARAMS, bytes(32))
     for name, contents in {"pk": keys.public_key, "sk": keys.secret_key, "e": ERROR}.items():
         Path(name).write_bytes(contents)
-    with Simulator(PARAMS, SMALL, operations=(Operation.ENCAP,)) as simulator:
+    with Simulator([Build(PARAMS, SMALL, (Operation.ENCAP,))]) as simulator:
         device = f"--params {NAME} --device {simulator.port}"
         litepqc(f"encap {device} --pk pk --ct ct --ss ss")
         for command in (

@@ -11,6 +11,7 @@ from unittest.mock import patch
 from litex.soc.interconnect import wishbone
 from migen import Cat, Mux
 
+from litepqc.cores.build import Build
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.engine import engines_of, memory_of
 from litepqc.soc.engine_verilog import cores_version
@@ -34,7 +35,7 @@ class ObservedTarget(simulated_target.SimulatedTarget):
     """With pins for all that can be seen of it but data, and for one more master."""
 
     def __init__(self, params, profile, board):
-        super().__init__(params, profile, board, None)
+        super().__init__([Build(params, profile)], board, None)
         [accelerator] = engines_of(self)
         port, phy = memory_of(self, accelerator).port, self.serial_phy
         request = port.request

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
@@ -23,7 +24,7 @@ def serve():
         if hardware not in running:
             running.clear()
             stack.close()
-            simulator = Simulator(params, find_profile(profile, params), board)
+            simulator = Simulator([Build(params, find_profile(profile, params))], board)
             running[hardware] = stack.enter_context(simulator)
         return running[hardware].port
 

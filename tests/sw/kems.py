@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from random import Random
 
+from litepqc.cores.build import Build
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.sage_ref.frodo import kem as frodo
@@ -75,7 +76,7 @@ KEMS = {
         _FRODO,
         TOY_SETS["eFrodoKEM-32-SHAKE"],
         dict(list(_FRODO.lattice.secret_key_fields.items())[1:]),
-        lambda: Simulator(_FRODO, SMALL),
+        lambda: Simulator([Build(_FRODO, SMALL)]),
         frodo.keygen,
         frodo.encapsulate,
         frodo.decapsulate,

@@ -18,6 +18,7 @@ from contextlib import contextmanager, suppress
 
 import serial
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.soc.sim.simulator import Simulator
 from tests import toys
@@ -34,12 +35,12 @@ def toy_set(form=""):
 
 
 def toy_simulator(form=""):
-    return Simulator(toy_set(form), toys.PROFILES["wide"])
+    return Simulator([Build(toy_set(form), toys.PROFILES["wide"])])
 
 
 def toy_board(**options):
     return Simulator(
-        toy_set(), toys.PROFILES["narrow"], "ulx3s-25f", bit_level_uart=True, **options
+        [Build(toy_set(), toys.PROFILES["narrow"])], "ulx3s-25f", bit_level_uart=True, **options
     )
 
 

@@ -25,13 +25,15 @@ SEED = bytes(range(PLAIN.seed_bytes))
 
 @pytest.fixture
 def terminal():
-    with Simulator(PLAIN, SMALL) as simulator, Terminal(simulator.port) as terminal:
+    with Simulator([Build(PLAIN, SMALL)]) as simulator, Terminal(simulator.port) as terminal:
         yield terminal.attach()
 
 
 def both(**options):
     beside = (Build(EPHEMERAL, MASKED),)
-    return Simulator(toy_set("f"), toys.PROFILES["narrow"], "ulx3s-25f", beside=beside, **options)
+    return Simulator(
+        [Build(toy_set("f"), toys.PROFILES["narrow"]), *beside], "ulx3s-25f", **options
+    )
 
 
 def paste(terminal, command, text):
@@ -64,7 +66,7 @@ def test_each_form_agrees_with_the_model(terminal, params):
 
 
 def test_two_people_exchange_a_key_by_pasting(terminal):
-    with Simulator(EPHEMERAL, SMALL) as simulator, Terminal(simulator.port) as sender:
+    with Simulator([Build(EPHEMERAL, SMALL)]) as simulator, Terminal(simulator.port) as sender:
         terminal.command("keygen")
         imported = paste(sender.attach(), "import pk", terminal.command("export pk"))
         assert f"imported: {PLAIN.name}\n{terminal.command('fingerprint')}" in imported

@@ -35,7 +35,7 @@ def device():
 
 @pytest.fixture(scope="module")
 def hybrid_port():
-    with Simulator(MCELIECE, WIDE, beside=(Build(TOY, SMALL),)) as simulator:
+    with Simulator([Build(MCELIECE, WIDE), Build(TOY, SMALL)]) as simulator:
         yield simulator.port
 
 
@@ -208,7 +208,7 @@ def test_the_stages_of_a_benchmark_add_up_to_the_engines_counter(capfd):
 @pytest.mark.slow
 def test_the_hosts_entropy_gives_a_masked_engine_its_masks_if_the_noise_fails():
     masked, faults = replace(SMALL, name="masked", masked=True), Faults(stuck_noise=True)
-    with Simulator(TOY, masked, "ulx3s-25f", faults=faults) as board:
+    with Simulator([Build(TOY, masked)], "ulx3s-25f", faults=faults) as board:
         with Device(board.port, timeout=PATIENCE) as device:
             for _ in range(2):
                 received = device.decap(KEYS.secret_key, SENT.ciphertext, TOY)

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import kem as mceliece
@@ -155,7 +156,7 @@ def test_a_build_that_cannot_check_a_key_says_what_to_do(tmp_path):
     convert = f"convert --params {params.name} --sk {key} --output {pasted} --format console"
     assert main(convert.split()) == 0
     with (
-        Simulator(params, SMALL, operations=(Operation.DECAP,)) as simulator,
+        Simulator([Build(params, SMALL, (Operation.DECAP,))]) as simulator,
         Terminal(simulator.port) as terminal,
     ):
         assert "import sk unchecked" in terminal.attach().type(f"import sk\r{pasted.read_text()}")

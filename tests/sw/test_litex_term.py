@@ -6,6 +6,7 @@ from contextlib import ExitStack
 
 from pqcrypto.kem import mceliece_348864f as reference
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import FAST
 from litepqc.soc.sim.simulator import Simulator
@@ -13,7 +14,7 @@ from tests.sw.lines import PROMPT, exported, litex_term, toy_simulator
 
 
 def test_keygen_and_export_give_a_working_public_key():
-    with Simulator(PARAMETER_SETS["mceliece348864f"], FAST) as simulator:
+    with Simulator([Build(PARAMETER_SETS["mceliece348864f"], FAST)]) as simulator:
         with litex_term(simulator.port) as terminal:
             assert "Type help" in terminal.read_until(PROMPT)
             command = terminal.command

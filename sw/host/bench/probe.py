@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO, cast
 
+from litepqc.cores.build import Build
 from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.bench.trace import Trace
@@ -79,8 +80,7 @@ def simulate(
         path = Path(folder, "trace")
         path.touch()
         with Simulator(
-            params,
-            profile,
+            [Build(params, profile)],
             board,
             progress=progress,
             trace=path,

@@ -59,7 +59,7 @@ def verilog(options: Namespace) -> None:
     with Progress() as progress:
         progress("Generating Verilog")
         if options.core == "engine":
-            package = export_engine(params, profile, build.operations, options.bus)
+            package = export_engine(build, options.bus)
         else:
             package = export_block(options.core, params, profile)
     with folder.blamed():

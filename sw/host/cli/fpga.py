@@ -106,20 +106,16 @@ def _build_board(options: Namespace) -> None:
     if options.generate_only:
         return _generate(options, board, builds, output)
 
-    first, *beside = builds
     with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
         progress.preface = f"Building in {output}. Placing and routing can take over an hour."
         built = bitstream.build(
             board,
-            first.params,
-            first.profile,
+            builds,
             output,
             sdram=chip,
             progress=progress,
             seed=options.placer_seed,
             clock_hz=options.clock,
-            operations=first.operations,
-            beside=tuple(beside),
         )
 
     commands = _commands(board, built.bitstream)
@@ -186,20 +182,11 @@ def _generate(options: Namespace, board: Board, builds: list[Build], output: Pat
     from litepqc.soc.fpga.routed import known_clock
     from litepqc.sw.host.progress import Progress
 
-    first, *beside = builds
     memories = (each.memory(board.port_width) for each in builds)
     clock_hz = options.clock or known_clock(board, *memories)
     with Progress() as progress, bitstream.workplace(output) as folder:
         sources = bitstream.generate(
-            board,
-            first.params,
-            first.profile,
-            folder,
-            sdram=options.sdram,
-            progress=progress,
-            operations=first.operations,
-            beside=tuple(beside),
-            clock_hz=clock_hz,
+            board, builds, folder, sdram=options.sdram, progress=progress, clock_hz=clock_hz
         )
     files = [str(output / name) for name in (*sources, bitstream.ROM, bitstream.CONSTRAINTS)]
     title = f"{engines.title(builds, board.name)}, not synthesized:"

@@ -107,16 +107,13 @@ def _simulator(options: Namespace, wishes: list[Wish]) -> Generator[Simulator]:
     from litepqc.sw.host.progress import Progress
 
     board = None if options.board is None else find_board(options.board)
-    first, *beside = engines.builds_for(wishes, board and board.with_sdram_rate(options.sdram_rate))
+    builds = engines.builds_for(wishes, board and board.with_sdram_rate(options.sdram_rate))
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         with Simulator(
-            first.params,
-            first.profile,
+            builds,
             options.board,
             progress=progress,
-            operations=first.operations,
-            beside=tuple(beside),
             clock_hz=options.clock,
             sdram_rate=options.sdram_rate,
         ) as simulator:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.soc.fpga import bitstream
@@ -65,7 +66,7 @@ def routing(sys_mhz=60, engine_mhz=70, crossing=("sys2x", 5)):
 @pytest.mark.ci
 def test_a_toy_code_goes_all_the_way(tmp_path):
     board = BOARDS["ulx3s-12f"]
-    report = bitstream.build(board.name, TOY, NARROW, tmp_path, baudrate=115_200)
+    report = bitstream.build(board.name, [Build(TOY, NARROW)], tmp_path, baudrate=115_200)
     assert board_of(tmp_path) == board.at(115_200)
     assert 0 <= 0.97e6 * report.mhz - report.clock_hz < 1.25e6 or report.clock_hz == 80e6
     assert clock_of(tmp_path) == engine_pll_hz(report.bitstream) == report.clock_hz
@@ -81,7 +82,7 @@ def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path)
     pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": cells}}})
     cause = "needs 25,000 LUTs of its 24,288 and 57 block RAMs of its 56"
     with pytest.raises(BuildError, match=f"does not fit colorlight-i5: it {cause}"):
-        bitstream.build("colorlight-i5", TOY, toys.PROFILES["wide"], tmp_path)
+        bitstream.build("colorlight-i5", [Build(TOY, toys.PROFILES["wide"])], tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -102,14 +103,16 @@ def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, 
     (tmp_path / "litepqc.json").write_text(netlists.WITH_AN_S_BOX)
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     with pytest.raises(BuildError, match=f"misses timing: {cause}"):
-        bitstream.build("ulx3s-85f", TOY, NARROW, tmp_path, sdram="AS4C32M16", clock_hz=60_000_000)
+        bitstream.build(
+            "ulx3s-85f", [Build(TOY, NARROW)], tmp_path, sdram="AS4C32M16", clock_hz=60_000_000
+        )
     assert [path.read_text() for path in tmp_path.glob("*.bit")] == ["from an earlier build"]
     assert netlists.sites(tmp_path / "litepqc.json")
 
 
 def test_two_builds_do_not_share_a_folder(tmp_path):
     with bitstream.workplace(tmp_path), pytest.raises(BuildError, match="another build is at work"):
-        bitstream.build("ulx3s-85f", TOY, NARROW, tmp_path)
+        bitstream.build("ulx3s-85f", [Build(TOY, NARROW)], tmp_path)
 
 
 def generate(folder, *options):
@@ -171,4 +174,4 @@ def test_a_baud_rate_that_cannot_work_is_refused(tmp_path, capfd, rate):
 
 def test_a_chip_that_the_board_cannot_have_is_refused(tmp_path):
     with pytest.raises(BuildError, match="no SDRAM called AS4C32M16: choose from M12L64322A"):
-        bitstream.build("colorlight-i9", TOY, NARROW, tmp_path, sdram="AS4C32M16")
+        bitstream.build("colorlight-i9", [Build(TOY, NARROW)], tmp_path, sdram="AS4C32M16")

@@ -104,9 +104,12 @@ def test_a_build_takes_its_scheme_from_the_set():
         (lambda: Build(TOY, NARROW), "needs a profile of FrodoKEM"),
         (lambda: Build(TOY.name, SMALL), "is not a parameter set"),
         (lambda: Build(TOY, SMALL, mceliece.OPTIONAL), "FrodoKEM has no operation ENCRYPT"),
-        (lambda: Simulator(TOY, SMALL, operations=()), "must be some of KEYGEN"),
-        (lambda: Simulator(TOY, replace(SMALL, keccak_cores=3)), "must be 1, 2 or 4, not 3"),
-        (lambda: Simulator(TOY, SMALL, beside=(Build(TOY.plain, SMALL),)), "one engine for Frodo"),
+        (lambda: Simulator([Build(TOY, SMALL, ())]), "must be some of KEYGEN"),
+        (
+            lambda: Simulator([Build(TOY, replace(SMALL, keccak_cores=3))]),
+            "must be 1, 2 or 4, not 3",
+        ),
+        (lambda: Simulator([Build(TOY, SMALL), Build(TOY.plain, SMALL)]), "one engine for Frodo"),
     ]:
         with pytest.raises(BuildError, match=cause):
             make()

@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.engine import Engine
@@ -180,7 +181,7 @@ def test_an_sdram_may_be_wider_than_the_strip_unless_keys_are_made():
 
 def test_no_bus_takes_it():
     with pytest.raises(BuildError, match="at most 512, not 1024"):
-        export_engine(PARAMS, PROFILE, NO_KEYGEN, "axi4")
+        export_engine(Build(PARAMS, PROFILE, NO_KEYGEN), "axi4")
 
 
 def test_the_command_line_encrypts_with_it_but_makes_no_key(pair, tmp_path, monkeypatch, capsys):

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 import serial
 
+from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sage_ref.mceliece import kem
@@ -26,14 +27,13 @@ PADDED = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
 
 
 def ideal(params=PLAIN):
-    return Simulator(params, toys.PROFILES["wide"])
+    return Simulator([Build(params, toys.PROFILES["wide"])])
 
 
 def ulx3s(clock_hz=None, sdram_rate=None, **faults):
     rates = {"clock_hz": clock_hz, "sdram_rate": sdram_rate}
     return Simulator(
-        PADDED,
-        toys.PROFILES["narrow"],
+        [Build(PADDED, toys.PROFILES["narrow"])],
         "ulx3s-25f",
         bit_level_uart=True,
         faults=Faults(**faults),
@@ -46,7 +46,9 @@ def single_rate():
 
 
 def colorlight():
-    return Simulator(PADDED, replace(toys.PROFILES["wide"], records_on_chip=False), "colorlight-i5")
+    return Simulator(
+        [Build(PADDED, replace(toys.PROFILES["wide"], records_on_chip=False))], "colorlight-i5"
+    )
 
 
 def console(simulator, *commands):
@@ -62,7 +64,9 @@ def in_new_process(script):
         "import sys; from litepqc.cores.mceliece.params import ParameterSet\n"
         "from tests import toys\n"
         "from litepqc.soc.sim.simulator import Simulator\n"
-        "simulator = Simulator(ParameterSet('m6', toys.CODES['m6']), toys.PROFILES['wide'])\n"
+        "from litepqc.cores.build import Build\n"
+        "params = ParameterSet('m6', toys.CODES['m6'])\n"
+        "simulator = Simulator([Build(params, toys.PROFILES['wide'])])\n"
     )
     command, root = [sys.executable, "-c", prelude + script], Path(__file__).parents[3]
     return subprocess.Popen(command, cwd=root, stdin=-1, stdout=-1, text=True)
@@ -76,7 +80,7 @@ def test_the_kem_matches_its_model_for_one_client_after_another(make):
     rng = random.Random(0)
     seed, randomness = rng.randbytes(32), rng.randbytes(512)
     with make() as simulator:
-        params = simulator.params
+        params = simulator.builds[0].params
         keys = kem.keygen(params, seed)
         sent = kem.encap(params, keys.public_key, randomness)
         with Device(simulator.port, timeout=PATIENCE) as device:
@@ -169,7 +173,7 @@ def test_the_simulator_dies_with_its_parent():
 )
 def test_bad_options_are_refused(options, cause):
     with pytest.raises(BuildError, match=cause):
-        Simulator(PLAIN, toys.PROFILES["wide"], **options)
+        Simulator([Build(PLAIN, toys.PROFILES["wide"])], **options)
 
 
 def test_it_serves_a_program_whose_standard_input_is_closed():

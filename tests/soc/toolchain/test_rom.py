@@ -2,6 +2,7 @@
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.soc.toolchain.cache import silent
@@ -21,6 +22,6 @@ BLOCK_RAMS, BLOCK_RAM_BYTES = 9, 2048
 )
 def test_the_rom_takes_no_more_block_rams_than_the_fit_allows_for(scheme, name):
     params, small = SCHEMES[scheme].sets[name], SCHEMES[scheme].profiles["small"]
-    headers = Simulator(params, small, "colorlight-i9").sources()
+    headers = Simulator([Build(params, small)], "colorlight-i9").sources()
     image = build_firmware(headers, silent) / "firmware.bin"
     assert image.stat().st_size <= BLOCK_RAMS * BLOCK_RAM_BYTES

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.fpga import bitstream
@@ -290,8 +291,8 @@ def test_boards(litepqc):
 
 
 def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
-    def build(board, params, profile, output, *, sdram, **others):
-        assert (board.name, params, profile) == ("ulx3s-85f", wanted, PROFILES["small"])
+    def build(board, builds, output, *, sdram, **others):
+        assert (board.name, builds) == ("ulx3s-85f", [Build(wanted, PROFILES["small"])])
         return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, output / f"{sdram}.bit")
 
     wanted = PARAMETER_SETS["mceliece348864f"]

@@ -11,6 +11,7 @@ import pytest
 from amaranth import Module, Mux, Signal
 from amaranth.lib import wiring
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import PARAMETER_SETS
@@ -62,7 +63,7 @@ def counting_device():
 
     with ExitStack() as stack:
         with patch.object(simulator, "engine_verilog", verilog):
-            running = stack.enter_context(simulator.Simulator(LARGEST, PROFILE))
+            running = stack.enter_context(simulator.Simulator([Build(LARGEST, PROFILE)]))
         yield running.port
 
 

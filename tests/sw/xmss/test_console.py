@@ -86,7 +86,7 @@ def test_mistakes_are_named_and_cost_no_index(terminal):
 def test_a_board_has_it_beside_mceliece_and_tests_both_at_boot():
     beside = (Build(TOY, Profile("toy", 3, 32)),)
     board = Simulator(
-        toy_set("f"), toys.PROFILES["narrow"], "ulx3s-25f", beside=beside, self_test=True
+        [Build(toy_set("f"), toys.PROFILES["narrow"]), *beside], "ulx3s-25f", self_test=True
     )
     with board:
         with Terminal(board.port) as terminal:

@@ -9,6 +9,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any, Self
 
+from litepqc.cores.build import Build
 from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
@@ -80,10 +81,8 @@ class Specimen:
             with TemporaryDirectory() as folder:
                 size = bitstream.synthesize(
                     BOARDS[self.board],
-                    self.params,
-                    self.profile,
+                    [Build(self.params, self.profile, self.operations)],
                     Path(folder),
-                    operations=self.operations,
                     with_engine=with_engine,
                 )
             return astuple(size)
