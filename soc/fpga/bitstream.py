@@ -13,9 +13,9 @@ from litepqc.cores.build import Build, in_order
 from litepqc.cores.errors import BuildError
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5, engine_clock, untimed
+from litepqc.soc.fpga.bitstream_header import BITSTREAM, add_label
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.fpga.finished import BITSTREAM, add_label
 from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent

@@ -1,6 +1,6 @@
 """The supported boards, as plain data."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 
 from litepqc.cores.errors import BuildError
 
@@ -15,21 +15,19 @@ BAUDRATES = range(9600, 3_000_000 + 1)
 
 
 @dataclass(frozen=True)
-class Board:
+class Chip:
+    """What an FPGA has for a SoC, and the width of the SDRAM beside it."""
+
     name: str
     fpga: str
     luts: int
     block_rams: int
     """Of 18 kbit each."""
-    sdram_options: tuple[str, ...]
-    """The chips that revisions of the board carry, the usual one first."""
-    sdram_width: int
-    baudrate: int
-    loader: str
-    """The board's name for openFPGALoader."""
-    sdram_rate: str = "1:2"
-    dsps: int = 0
+    dsps: int
     """Multipliers of 18 by 18 bits."""
+    sdram_width: int
+    _: KW_ONLY
+    sdram_rate: str = "1:1"
     taken_luts: int = 0
     """Those of another engine, which `luts` leaves out."""
 
@@ -50,6 +48,19 @@ class Board:
     def port_width(self) -> int:
         """Bits that the SDRAM moves in a cycle of its controller."""
         return self.sdram_width * SDRAM_RATES[self.sdram_rate]
+
+
+@dataclass(frozen=True)
+class Board(Chip):
+    """One that this project's own SoC is built for."""
+
+    sdram_options: tuple[str, ...]
+    """The chips that revisions of the board carry, the usual one first."""
+    baudrate: int
+    loader: str
+    """The board's name for openFPGALoader."""
+    _: KW_ONLY
+    sdram_rate: str = "1:2"
 
     @property
     def sdram(self) -> str:
@@ -93,12 +104,12 @@ class Size:
     flip_flops: int
     block_rams: int
 
-    def lacks(self, board: Board) -> str:
-        """In words, what `board` has too little of. It is empty if the design fits."""
+    def lacks(self, chip: Chip) -> str:
+        """In words, what `chip` has too little of. It is empty if the design fits."""
         needs = {
-            "LUTs": (self.luts, board.luts),
-            "flip-flops": (self.flip_flops, board.luts),
-            "block RAMs": (self.block_rams, board.block_rams),
+            "LUTs": (self.luts, chip.luts),
+            "flip-flops": (self.flip_flops, chip.luts),
+            "block RAMs": (self.block_rams, chip.block_rams),
         }
         lacking = (f"{n:,} {kind} of its {has:,}" for kind, (n, has) in needs.items() if n > has)
         return " and ".join(lacking)
@@ -109,10 +120,10 @@ SOC_SIZE = Size(3_400, 2_000, 13)
 DOUBT = 1.1
 """A profile that was asked for is refused only if it is predicted to need this much of a chip."""
 
-_12F = ("LFE5U-12F", 24_288, 56)  # It has the die of the 25F, and nextpnr uses all of it.
-_25F = ("LFE5U-25F", 24_288, 56)
-_45F = ("LFE5U-45F", 43_848, 108)
-_85F = ("LFE5U-85F", 83_640, 208)
+_12F = ("LFE5U-12F", 24_288, 56, 28)  # It has the die of the 25F, and nextpnr uses all of it.
+_25F = ("LFE5U-25F", 24_288, 56, 28)
+_45F = ("LFE5U-45F", 43_848, 108, 72)
+_85F = ("LFE5U-85F", 83_640, 208, 156)
 _ROUTABLE = {24_288: 0.93, 43_848: 0.85, 83_640: 0.805}  # A large chip lacks wires sooner.
 _ULX3S_CHIPS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
 _I9_CHIPS = ("M12L64322A",)
@@ -121,12 +132,12 @@ _I5_CHIPS = (*_I9_CHIPS, "M12L16161A")  # It has two banks, as does a chip whose
 BOARDS = {
     board.name: board
     for board in (
-        Board("ulx3s-85f", *_85F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=156),
-        Board("ulx3s-45f", *_45F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=72),
-        Board("ulx3s-25f", *_25F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=28),
-        Board("ulx3s-12f", *_12F, _ULX3S_CHIPS, 16, 3_000_000, "ulx3s", dsps=28),
-        Board("colorlight-i9", *_45F, _I9_CHIPS, 32, 1_000_000, "colorlight-i9", dsps=72),
-        Board("colorlight-i5", *_25F, _I5_CHIPS, 32, 1_000_000, "colorlight-i5", dsps=28),
+        Board("ulx3s-85f", *_85F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
+        Board("ulx3s-45f", *_45F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
+        Board("ulx3s-25f", *_25F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
+        Board("ulx3s-12f", *_12F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
+        Board("colorlight-i9", *_45F, 32, _I9_CHIPS, 1_000_000, "colorlight-i9"),
+        Board("colorlight-i5", *_25F, 32, _I5_CHIPS, 1_000_000, "colorlight-i5"),
     )
 }
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from litepqc.cores.scheme import AnyMemory
 from litepqc.cores.schemes import SCHEMES, scheme_of
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board
+from litepqc.soc.fpga.boards import CLOCK_HZ, Chip
 from litepqc.soc.fpga.defaults import SEED
 
 FILE = Path(__file__).with_name("routed.json")
@@ -64,7 +64,7 @@ def routed_builds() -> list[RoutedBuild]:
     return list(map(build, json.loads(FILE.read_bytes())))
 
 
-def builds_for(board: Board, memory: AnyMemory) -> list[RoutedBuild]:
+def builds_for(board: Chip, memory: AnyMemory) -> list[RoutedBuild]:
     """Those of its code alone, with the default seed and the SDRAM's rate that `board` has."""
     scheme = scheme_of(memory)
     wanted = [(scheme.name, scheme.sizes(memory), board.port_width)]
@@ -75,7 +75,7 @@ def builds_for(board: Board, memory: AnyMemory) -> list[RoutedBuild]:
     ]
 
 
-def known_clock(board: Board, *memories: AnyMemory) -> int:
+def known_clock(board: Chip, *memories: AnyMemory) -> int:
     """That of the bitstream with just these engines. One that is not routed gets the system's."""
     wanted: dict[str, object] = {}
     for memory in memories:
@@ -103,5 +103,5 @@ def highest_mhz(memory: AnyMemory) -> float:
     return max(met)[1] if met else CLOCK_HZ / 1e6
 
 
-def _builds_on(board: Board) -> list[RoutedBuild]:
+def _builds_on(board: Chip) -> list[RoutedBuild]:
     return [build for build in routed_builds() if (build.board, build.seed) == (board.name, SEED)]

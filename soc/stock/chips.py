@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from litepqc.soc.fpga.boards import Board
+from litepqc.soc.fpga.boards import Chip
 
 _LUT4_PER_LUT6 = 1.3  # Less than synthesis gives, so that a profile that is offered does fit.
 _GOWIN_SHARE = 0.72  # A design takes more of its LUTs, and routes only in fewer of them.
@@ -31,8 +31,8 @@ _CHIPS = {
 """LUTs of four inputs, block RAMs of 18 kbit and DSPs, or their like, in each kind's least chip."""
 
 
-def room(soc: Any, name: str) -> Board | None:  # noqa: ANN401 - a SoC has what its target gave it
-    """A board that has as much room as `soc` leaves, or None if its chip is not known."""
+def chip_left_by(soc: Any, name: str) -> Chip | None:  # noqa: ANN401 - a SoC has what its target gave it
+    """What `soc` leaves of its FPGA, or None if that is not known."""
     device = soc.platform.device
     sizes = [size for kind, size in _CHIPS.items() if re.match(kind, device, re.IGNORECASE)]
     if not sizes:
@@ -40,7 +40,7 @@ def room(soc: Any, name: str) -> Board | None:  # noqa: ANN401 - a SoC has what 
     [(luts, block_rams, dsps)], width = sizes, soc.sdram.crossbar.controller.data_width
     luts, block_rams = int(luts) - _extra_luts(soc), block_rams - _block_rams(soc) + _OUR_BLOCK_RAMS
     dsps = max(dsps - _CPU_DSPS, 0) if _has_caches(soc) else dsps
-    return Board(name, device, luts, max(block_rams, 0), (), width, 0, "", "1:1", dsps)
+    return Chip(name, device, luts, max(block_rams, 0), dsps, sdram_width=width)
 
 
 def _has_caches(soc: Any) -> bool:  # noqa: ANN401

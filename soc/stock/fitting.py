@@ -6,9 +6,9 @@ from typing import Any
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError, NoRoomError
 from litepqc.cores.schemes import scheme_of
-from litepqc.soc.fpga.boards import Board
-from litepqc.soc.fpga.room import Wish, choose_builds, lacking
-from litepqc.soc.stock.chips import room
+from litepqc.soc.fpga.boards import Chip
+from litepqc.soc.fpga.sharing import EngineRequest, choose_builds, lacking
+from litepqc.soc.stock.chips import chip_left_by
 from litepqc.soc.stock.job import Job
 
 NO_SERIAL_PORT = "it has no serial port: choose one with its --uart-name, such as jtag_uart"
@@ -35,27 +35,32 @@ def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what 
 
 def choose(soc: Any, job: Job, notes: list[str]) -> list[Build]:  # noqa: ANN401
     """Each engine with the job's profile, or else the best for the room that `soc` leaves."""
-    board = room(soc, f"the {soc.platform.device}")
-    if board is None:
+    chip = chip_left_by(soc, f"the {soc.platform.device}")
+    if chip is None:
         notes.append(f"The size of the {soc.platform.device} is not known, so nor is the fit.")
-        return [wish.at_least(soc.sdram.crossbar.controller.data_width) for wish in job.wishes]
+        width = soc.sdram.crossbar.controller.data_width
+        return [request.at_least(width) for request in job.requests]
     try:
-        builds = choose_builds(board, job.wishes)
-        if not any(wish.profile for wish in job.wishes) and (short := lacking(board, builds)):
-            raise NoRoomError(f"no profile of this set fits {board.name}: it needs about {short}")
+        builds = choose_builds(chip, job.requests)
+        has_choice = not any(request.profile for request in job.requests)
+        if has_choice and (short := lacking(chip, builds)):
+            raise NoRoomError(f"no profile of this set fits {chip.name}: it needs about {short}")
     except NoRoomError as error:
-        advice = _advice(board, job.wishes)
+        advice = _advice(chip, job.requests)
         raise BuildError(f"it has no room: {error} beside the SoC{advice}") from None
     return builds
 
 
-def _advice(board: Board, wishes: list[Wish]) -> str:
+def _advice(chip: Chip, requests: list[EngineRequest]) -> str:
     """Names the most operations that do fit."""
-    usual, *others = (scheme_of(wish.params).default_operations for wish in wishes)
+    usual, *others = (scheme_of(request.params).default_operations for request in requests)
     if any([o.name for o in other] != [o.name for o in usual] for other in others):
         return ""  # A KEM and a signer share too few names for one list.
     for some in (*combinations(usual, 2), *combinations(usual, 1)):
-        builds = [Wish(wish.params, None, some).at_least(board.port_width) for wish in wishes]
-        if not lacking(board, builds):
+        builds = [
+            EngineRequest(request.params, None, some).at_least(chip.port_width)
+            for request in requests
+        ]
+        if not lacking(chip, builds):
             return f". It has room for --operations {','.join(each.name.lower() for each in some)}"
     return ""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from litepqc.cores.build import Build
-from litepqc.soc.fpga.room import Wish
+from litepqc.soc.fpga.sharing import EngineRequest
 
 LOG = "litex.log"
 DRAFTS = Path("software")
@@ -19,7 +19,7 @@ class Job:
     """A module of `litex_boards.targets`, or the path of a script."""
     options: tuple[str, ...]
     """The target's own."""
-    wishes: list[Wish]
+    requests: list[EngineRequest]
     folder: Path
     seed: int
     allow_bridge: bool

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from pathlib import Path
+from typing import Any
 
 from litepqc.cores.engine.operations import Operation, Status
 from litepqc.cores.errors import BuildError
@@ -179,7 +180,7 @@ class _Row:
             "self_test.digest": digest or 0,
         }
 
-    def _signer(self, scheme: Signer) -> Fields:  # pyright: ignore[reportMissingTypeArgument]
+    def _signer(self, scheme: Signer[Any, Any, Any]) -> Fields:
         size = int(self.get("SIGNATURE_BYTES"), 0)
         return {
             "signature_bytes": size,

@@ -9,8 +9,8 @@ from dataclasses import asdict, replace
 from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.fpga.room import Wish, choose_builds
 from litepqc.soc.fpga.routed import RoutedBuild, RoutedEngine
+from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import KEPT, parser, result
 from litepqc.sw.host.schemes import find_set
@@ -47,7 +47,7 @@ def build(name: str, reuse: bool) -> RoutedBuild:
             replace(each.profile, port_width=width),
             each.scheme.name,
         )
-        for each in choose_builds(BOARDS[board], [Wish(find_set(each)) for each in sets])
+        for each in choose_builds(BOARDS[board], [EngineRequest(find_set(each)) for each in sets])
     )
     options = " ".join(f"--params {each}" for each in sets)
     line = f"build --board {board} {options} --placer-seed {seed} --output {folder}"

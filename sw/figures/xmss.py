@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from litepqc.cores.xmss.params import PARAMETER_SETS
 from litepqc.cores.xmss.profiles import PROFILES
 from litepqc.cores.xmss.verifier import Verifier
-from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
+from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
 from litepqc.soc.sim.switching import Job, Recorder
 from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.figures import tables

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from litepqc.soc.fpga.room import Wish, choose_builds
-from litepqc.soc.stock.chips import room
+from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
+from litepqc.soc.stock.chips import chip_left_by
 from litepqc.soc.toolchain import bios
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware
@@ -26,7 +26,7 @@ from tests.sw.lines import PROMPT, litex_term
 def exchange(target, name, hz):
     """The default profile, the first record of the known answers, and each operation's result."""
     params, (soc, memory) = find_set(name), target_and_memory(target, device="85F", sys_clk_freq=hz)
-    [build] = choose_builds(room(soc, target), [Wish(params)])
+    [build] = choose_builds(chip_left_by(soc, target), [EngineRequest(params)])
     compiler = bios.environment(silent) | {"LITEX_ENV_CC_TRIPLE": bios.TRIPLE}
     with TemporaryDirectory() as folder, patch.dict(os.environ, compiler):
         simulator = StockSimulator(params, build.profile, Path(folder), memory=memory)

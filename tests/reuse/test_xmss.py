@@ -14,7 +14,7 @@ from litepqc.cores.build import Build
 from litepqc.cores.xmss.params import PARAMETER_SETS, TOY_SETS
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
-from litepqc.soc.schemes.xmss.answers import one_leaf
+from litepqc.soc.schemes.xmss.one_leaf_key import one_leaf
 from litepqc.sw.host import Device
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey

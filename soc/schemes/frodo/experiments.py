@@ -9,7 +9,7 @@ from litepqc.cores.frodo.interface import RANDOM_BYTES, MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import buffers_for
-from litepqc.soc.schemes.frodo import answers
+from litepqc.soc.schemes.frodo import plain_model
 from litepqc.soc.schemes.frodo.trials import TRIALS
 from litepqc.soc.sim.engine_experiment import EngineExperiment
 from litepqc.soc.sim.experiment import Experiment, FeedExperiment, Secret
@@ -74,7 +74,7 @@ class _Decapsulation(_OnEngine):
     def __init__(self, params: ParameterSet, profile: Profile, progress: Announce) -> None:
         super().__init__(params, profile, progress)
         draws = map(Random("fixed").randbytes, (params.seed_bytes, params.random_bytes))
-        self._known = answers.exchange(params, *draws)
+        self._known = plain_model.exchange(params, *draws)
         self._place = params.lattice.secret_key_fields["secret"]
         [(*_, received)] = self.run([self.fixed()])
         if self._output(received, params.shared_secret_bytes) != self._known.shared_secret:
@@ -85,7 +85,7 @@ class _Decapsulation(_OnEngine):
 
     def draw(self, random: Random, count: int) -> list[Secret]:
         lattice, size = self._params.lattice, len(self._place)
-        entries = (answers.sampled(lattice, random.randbytes(size)) for _ in range(count))
+        entries = (plain_model.sampled(lattice, random.randbytes(size)) for _ in range(count))
         return [self._secret(joined((entry % 2**16 for entry in each), 2)) for each in entries]
 
     def _secret(self, secret: bytes) -> Secret:

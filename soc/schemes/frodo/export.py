@@ -11,7 +11,7 @@ from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.sim.trial import Trial
 from litepqc.soc.export.exportable import Exportable
 from litepqc.soc.export.script import Script
-from litepqc.soc.schemes.frodo import answers
+from litepqc.soc.schemes.frodo import plain_model
 from litepqc.soc.schemes.frodo.trials import TRIALS
 
 _STIR_BYTES = 32
@@ -27,7 +27,7 @@ class _Script(Script):
         self.values = {"PATIENCE": min(_SLOWEST_BUS * max(time_limits(memory).values()), 2**30)}
         self._memory, random = memory, Random(0)
         self._seed, self._random = map(random.randbytes, (params.seed_bytes, params.random_bytes))
-        self._known = answers.exchange(params, self._seed, self._random)
+        self._known = plain_model.exchange(params, self._seed, self._random)
         self._output = self._buffer(params.secret_key_bytes)
 
     def lines(self) -> Iterator[str]:
@@ -52,7 +52,7 @@ class _Script(Script):
             yield f"run(STIR, 0, {self._input(bytes(_STIR_BYTES))}, 0, {_STIR_BYTES});"
         yield f"run(LOAD_KEY, 0, {self._input(known.secret_key)}, 0, 0);"
         forged = bytes([known.ciphertext[0] ^ 1]) + known.ciphertext[1:]
-        rejected = answers.rejection(self._memory.lattice, known.secret_key, forged)
+        rejected = plain_model.rejection(self._memory.lattice, known.secret_key, forged)
         for ciphertext, secret in ((known.ciphertext, known.shared_secret), (forged, rejected)):
             yield f"run(DECAP, 0, {self._input(ciphertext)}, {self._output}, 0);"
             yield self._expect(self._output, secret, "wrong decapsulation")

@@ -11,7 +11,7 @@ from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import EngineUser
 from litepqc.cores.sim.trial import Trial
-from litepqc.soc.schemes.frodo import answers, experiments
+from litepqc.soc.schemes.frodo import experiments, plain_model
 from litepqc.soc.schemes.frodo.trials import TRIALS
 from litepqc.soc.sim.lab import ENGINE, Entry, Exchanged, Lab
 from litepqc.soc.toolchain.cache import Announce
@@ -71,7 +71,7 @@ def _exchange(
 def _fault(
     made: list[bytes], params: ParameterSet, seed: bytes, random: bytes, with_model: bool
 ) -> str | None:
-    known = answers.exchange(params, seed, random)
+    known = plain_model.exchange(params, seed, random)
     parts = "public key", "secret key", "ciphertext", "sender's secret", "receiver's secret"
     for part, found, right in zip(parts, made, (*known, known.shared_secret), strict=True):
         if found != right:

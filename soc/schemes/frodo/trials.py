@@ -11,7 +11,7 @@ from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim import blocks
 from litepqc.cores.frodo.sim.blocks import as_tiles, as_words
 from litepqc.cores.sim.trial import Trial
-from litepqc.soc.schemes.frodo import answers
+from litepqc.soc.schemes.frodo import plain_model
 
 
 def _model(name: str) -> Any:  # noqa: ANN401
@@ -23,7 +23,7 @@ def sampler(random: Random, lattice: Lattice, profile: Profile) -> Trial:
     octets, lanes = random.randbytes(2 * SIDE * lattice.n), profile.tile(lattice).lanes
     return Trial(
         blocks.sampler(lattice, octets, lanes),
-        lambda: {"o": as_words(answers.sampled(lattice, octets), lanes)},
+        lambda: {"o": as_words(plain_model.sampled(lattice, octets), lanes)},
         lambda: _model("sampler").sample(lattice, octets),
     )
 
@@ -36,14 +36,14 @@ def packer(random: Random, lattice: Lattice, profile: Profile) -> Trial:
     entries, lanes = _entries(random, lattice, SIDE), profile.tile(lattice).lanes
     return Trial(
         blocks.packer(lattice, entries, lanes),
-        lambda: {"o": cut(answers.packed(lattice, entries), 2 * lanes)},
+        lambda: {"o": cut(plain_model.packed(lattice, entries), 2 * lanes)},
         lambda: _model("packing").pack(lattice, entries),
     )
 
 
 def unpacker(random: Random, lattice: Lattice, profile: Profile) -> Trial:
     entries, lanes = _entries(random, lattice, SIDE), profile.tile(lattice).lanes
-    octets = answers.packed(lattice, entries)
+    octets = plain_model.packed(lattice, entries)
     return Trial(
         blocks.unpacker(lattice, octets, lanes),
         lambda: {"o": as_words(entries, lanes)},
@@ -55,7 +55,7 @@ def expander(random: Random, lattice: Lattice, profile: Profile) -> Trial:
     seed, tile = random.randbytes(SEED_A_BYTES), profile.tile(lattice)
 
     def tiles() -> list[int]:
-        entries = [entry for row in answers.matrix_a(lattice, seed) for entry in row]
+        entries = [entry for row in plain_model.matrix_a(lattice, seed) for entry in row]
         return as_tiles(entries, lattice.n, tile)
 
     return Trial(
@@ -67,10 +67,12 @@ def expander(random: Random, lattice: Lattice, profile: Profile) -> Trial:
 
 def matrix(random: Random, lattice: Lattice, profile: Profile) -> Trial:
     n, a = lattice.n, _entries(random, lattice, lattice.n)
-    secret, error = (answers.sampled(lattice, random.randbytes(2 * SIDE * n)) for _ in range(2))
+    secret, error = (plain_model.sampled(lattice, random.randbytes(2 * SIDE * n)) for _ in range(2))
 
     def words() -> list[int]:
-        entries = answers.product(answers.rows_of(a, n), answers.rows_of(secret, n), error)
+        entries = plain_model.product(
+            plain_model.rows_of(a, n), plain_model.rows_of(secret, n), error
+        )
         return as_words(entries, profile.tile(lattice).lanes)
 
     return Trial(

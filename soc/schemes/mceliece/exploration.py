@@ -9,7 +9,7 @@ from litepqc.cores.mceliece.interface import KEM, MemoryMap, Operation
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import SMALL, Profile
 from litepqc.cores.mceliece.scheme import memory_map
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.fpga.boards import CLOCK_HZ, Chip, Size
 from litepqc.soc.fpga.routed import builds_for, known_clock
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
 from litepqc.soc.profile_names import labelled
@@ -43,7 +43,7 @@ class Exploration:
 
 
 def explore(
-    board: Board, code: Code, goal: str | None = None, operations: tuple[Operation, ...] = KEM
+    board: Chip, code: Code, goal: str | None = None, operations: tuple[Operation, ...] = KEM
 ) -> Exploration:
     """The usual `goal` is key generation, if the engine has that."""
     generates, decodes = Operation.KEYGEN in operations, Operation.DECAP in operations
@@ -67,7 +67,7 @@ def explore(
 class _Space:
     """Every profile of one engine."""
 
-    board: Board
+    board: Chip
     code: Code
     operations: tuple[Operation, ...]
     knows_clocks: bool

@@ -1,7 +1,7 @@
 """Which codes fit which boards, known without waiting for synthesis."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from litepqc.cores.errors import BuildError, NoRoomError, refusals
@@ -12,7 +12,7 @@ from litepqc.cores.mceliece.scheme import MCELIECE, memory_map
 from litepqc.cores.scheme import Operations
 from litepqc.soc.engine_verilog import SHARED_CORES
 from litepqc.soc.fpga import routed
-from litepqc.soc.fpga.boards import DOUBT, Board, Size, find_board
+from litepqc.soc.fpga.boards import DOUBT, Chip, Size, find_board
 from litepqc.soc.fpga.fit import Fit
 from litepqc.soc.schemes.mceliece.exploration import explore
 from litepqc.soc.schemes.mceliece.prediction import constants
@@ -40,13 +40,13 @@ CORES = {
 }
 
 
-def _size(board: Board, code: Code, profile: Profile, operations: tuple[Operation, ...]) -> Size:
+def _size(board: Chip, code: Code, profile: Profile, operations: tuple[Operation, ...]) -> Size:
     memory = memory_map(code, profile, board.port_width, operations)
     return refusals(profile, lambda: predict_size(memory))
 
 
 def profiles_that_fit(
-    board_name: str | Board, code: Code, operations: tuple[Operation, ...] = KEM
+    board_name: str | Chip, code: Code, operations: tuple[Operation, ...] = KEM
 ) -> list[Profile]:
     """The named profiles with which `code` fits the board, fastest first."""
     board = find_board(board_name) if isinstance(board_name, str) else board_name
@@ -59,7 +59,7 @@ def profiles_that_fit(
 
 
 def choose_profile(
-    board_name: str | Board,
+    board_name: str | Chip,
     code: Code,
     profile: Profile | None,
     operations: tuple[Operation, ...] = KEM,
@@ -88,26 +88,27 @@ def choose_profile(
     return profile
 
 
-def _best(board: Board, code: Code, operations: tuple[Operation, ...]) -> Profile:
+def _best(board: Chip, code: Code, operations: tuple[Operation, ...]) -> Profile:
     def build(folder: Path) -> None:
         best = explore(board, code, operations=operations).best
         (folder / "best.json").write_text(json.dumps(asdict(best.profile)))
 
     versions = code_version(*SHARED_CORES, MCELIECE.package), code_version("litepqc.soc")
-    key = [replace(board, baudrate=0), code, operations, constants.FILE, routed.FILE]
+    room = board.name, board.luts, board.taken_luts, board.block_rams, board.port_width
+    key = [room, code, operations, constants.FILE, routed.FILE]
     return Profile(
         **json.loads((cached("best", [*key, versions], build) / "best.json").read_text())
     )
 
 
 class _SearchingFit(Fit):
-    def that_fit(self, board: Board, params: ParameterSet, operations: Operations) -> list[Profile]:
-        return profiles_that_fit(board, params.code, operations)
+    def that_fit(self, chip: Chip, params: ParameterSet, operations: Operations) -> list[Profile]:
+        return profiles_that_fit(chip, params.code, operations)
 
     def choose(
-        self, board: Board, params: ParameterSet, profile: Profile | None, operations: Operations
+        self, chip: Chip, params: ParameterSet, profile: Profile | None, operations: Operations
     ) -> Profile:
-        return choose_profile(board, params.code, profile, operations)
+        return choose_profile(chip, params.code, profile, operations)
 
 
 FIT = _SearchingFit(MCELIECE, predict_size, cores=CORES)

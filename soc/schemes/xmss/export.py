@@ -13,7 +13,7 @@ from litepqc.cores.xmss.profiles import Profile
 from litepqc.sage_ref.xmss import signatures
 from litepqc.soc.export.exportable import Exportable
 from litepqc.soc.export.script import Script
-from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
+from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
 from litepqc.soc.schemes.xmss.trials import TRIALS
 
 _TOY_HEIGHT = 2

@@ -12,7 +12,7 @@ from litepqc.cores.xmss.interface import MemoryMap, Operation, key_and_tree_byte
 from litepqc.cores.xmss.params import ParameterSet
 from litepqc.cores.xmss.profiles import Profile
 from litepqc.cores.xmss.scheme import SCRATCH_BYTES, check_trees_fit
-from litepqc.soc.schemes.xmss import answers
+from litepqc.soc.schemes.xmss import one_leaf_key
 from litepqc.soc.schemes.xmss.trials import TRIALS
 from litepqc.soc.sim.experiment import Experiment, FeedExperiment
 from litepqc.soc.sim.lab import ENGINE, Entry, Exchanged, Lab
@@ -45,14 +45,14 @@ def _core(name: str, params: ParameterSet, profile: Profile) -> Any:  # noqa: AN
 def _exchange(
     params: ParameterSet, profile: Profile, vcd: Path | None, announce: Announce, _with_model: bool
 ) -> Exchanged:
-    known = answers.one_leaf(params)
+    known = one_leaf_key.one_leaf(params)
     user = Commander(_core(ENGINE, params, profile), _places(params), stall=0)
     user.memory.write(user.places.public_key, known.public_key)
 
     async def script() -> None:
         for name, operation in _STEPS.items():
             announce(name)
-            await user.command(operation, known.secret_key if name == "load" else answers.SEED)
+            await user.command(operation, known.secret_key if name == "load" else one_leaf_key.SEED)
 
     user.run(script, vcd=vcd)
     right = user.memory.read(user.places.output, len(known.signature)) == known.signature

@@ -3,7 +3,7 @@
 import zlib
 
 from litepqc.cores.xmss.params import ParameterSet
-from litepqc.soc.schemes.xmss.answers import one_leaf
+from litepqc.soc.schemes.xmss.one_leaf_key import one_leaf
 
 
 def constants(params: ParameterSet) -> dict[str, int | str]:

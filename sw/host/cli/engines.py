@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from litepqc.cores.build import Build
     from litepqc.cores.scheme import AnySet, Operations
     from litepqc.soc.fpga.boards import Board
-    from litepqc.soc.fpga.room import Wish
+    from litepqc.soc.fpga.sharing import EngineRequest
 
 _SETS = f"{A_SET}; give two of different schemes for a SoC with both"
 _PROFILE = (
@@ -49,11 +49,11 @@ def sets_and_profiles(*, required: bool = True) -> Option:
     return add
 
 
-def wishes(options: Namespace) -> list[Wish]:
+def requests(options: Namespace) -> list[EngineRequest]:
     """An engine for each `--params`, in the SoC's order."""
     from litepqc.cores.build import check_schemes
     from litepqc.cores.schemes import SCHEMES, scheme_of
-    from litepqc.soc.fpga.room import Wish
+    from litepqc.soc.fpga.sharing import EngineRequest
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes import find_set
 
@@ -62,12 +62,12 @@ def wishes(options: Namespace) -> list[Wish]:
     sets = [params for params, _ in named]
     check_schemes(sets)
 
-    def wish(params: AnySet, source: str | None) -> Wish:
+    def request(params: AnySet, source: str | None) -> EngineRequest:
         profile = None if source is None else find_profile(source, params)
         operations = options.operations and _share(options.operations, params, sets)
-        return Wish(params, profile, operations)
+        return EngineRequest(params, profile, operations)
 
-    return [wish(params, source) for params, source in named]
+    return [request(params, source) for params, source in named]
 
 
 def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Operations:
@@ -81,10 +81,10 @@ def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Op
     return tuple(operation for operation in operations if operation.name not in others)
 
 
-def builds_for(wanted: list[Wish], board: Board | None) -> list[Build]:
+def builds_for(wanted: list[EngineRequest], board: Board | None) -> list[Build]:
     """Each has the profile that was named, or else the best for the board, or else `fast`."""
     from litepqc.cores.build import Build
-    from litepqc.soc.fpga.room import choose_builds
+    from litepqc.soc.fpga.sharing import choose_builds
     from litepqc.sw.host.profiles import find_profile
 
     if board:

@@ -7,8 +7,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from litepqc.soc.fpga.bitstream_header import BITSTREAM, board_of, clock_of
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
-from litepqc.soc.fpga.finished import BITSTREAM, board_of, clock_of
 from litepqc.sw.host.cli import engines, loading, stock
 from litepqc.sw.host.cli.options import (
     JSON,
@@ -96,9 +96,9 @@ def _build_board(options: Namespace) -> None:
     from litepqc.soc.fpga import bitstream
     from litepqc.sw.host.progress import Progress
 
-    wishes = engines.wishes(options)
+    requests = engines.requests(options)
     board = find_board(options.board).at(options.baud).with_sdram_rate(options.sdram_rate)
-    chip, builds = board.chip(options.sdram), engines.builds_for(wishes, board)
+    chip, builds = board.chip(options.sdram), engines.builds_for(requests, board)
     if options.load:
         loading.require_loader("--load")
     usual = "+".join(f"{each.params.name}-{each.profile.name}" for each in builds).replace("/", "-")

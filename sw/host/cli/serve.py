@@ -25,7 +25,7 @@ from litepqc.sw.host.cli.options import (
 from litepqc.sw.host.errors import DeviceError, InputError
 
 if TYPE_CHECKING:
-    from litepqc.soc.fpga.room import Wish
+    from litepqc.soc.fpga.sharing import EngineRequest
     from litepqc.soc.sim.simulator import Simulator
     from litepqc.sw.host.cli.terminal import Terminal
 
@@ -39,7 +39,7 @@ _STOPPED = "the simulator stopped by itself"
     *_OPTIONS,
 )
 def sim(options: Namespace) -> None:
-    with _simulator(options, engines.wishes(options)) as simulator, suppress(KeyboardInterrupt):
+    with _simulator(options, engines.requests(options)) as simulator, suppress(KeyboardInterrupt):
         print(simulator.port, flush=True)
         if sys.stderr.isatty():
             print("Give this port to litex_term or to --device. Ctrl-C stops.", file=sys.stderr)
@@ -71,13 +71,13 @@ def _misuse(options: Namespace) -> str | None:
 def console(options: Namespace) -> None:
     from litepqc.sw.host.cli.terminal import Terminal, new_log
 
-    wishes = engines.wishes(options) if options.sets else []
+    requests = engines.requests(options) if options.sets else []
     if not sys.stdin.isatty():
         raise InputError("litex_term needs a terminal on standard input; a script can use `sim`")
     with new_log(options.log, secrets=options.log_secrets) as log:
         if options.device is not None:
             return Terminal(options.device, _checked_baudrate(options), log).run()
-        with _simulator(options, wishes) as simulator:
+        with _simulator(options, requests) as simulator:
             terminal = Terminal(simulator.port, None, log)
             threading.Thread(target=_watch, args=(simulator, terminal), daemon=True).start()
             terminal.run()
@@ -101,13 +101,13 @@ def _watch(simulator: Simulator, terminal: Terminal) -> None:
 
 
 @contextmanager
-def _simulator(options: Namespace, wishes: list[Wish]) -> Generator[Simulator]:
+def _simulator(options: Namespace, requests: list[EngineRequest]) -> Generator[Simulator]:
     from litepqc.soc.sim.simulator import Simulator
     from litepqc.sw.host.cli.choices import FIRST_BUILD
     from litepqc.sw.host.progress import Progress
 
     board = None if options.board is None else find_board(options.board)
-    builds = engines.builds_for(wishes, board and board.with_sdram_rate(options.sdram_rate))
+    builds = engines.builds_for(requests, board and board.with_sdram_rate(options.sdram_rate))
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         with Simulator(

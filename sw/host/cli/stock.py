@@ -80,13 +80,13 @@ def _job(options: Namespace) -> Job:
     from litepqc.soc.stock.job import Job
     from litepqc.soc.stock.targets import script_of
 
-    script, wishes = script_of(options.target), engines.wishes(options)
-    sets = "-".join(wish.params.name for wish in wishes)
+    script, requests = script_of(options.target), engines.requests(options)
+    sets = "-".join(request.params.name for request in requests)
     usual = re.sub(r"[^\w-]+", "-", f"{script.stem}-{sets}".replace("=", ""))
     output = Path(options.output or f"build/{usual}")
     check_folder(output)
     own, seed = tuple(options.target_options), options.placer_seed
-    return Job(options.target, own, wishes, output.resolve(), seed, options.allow_bridge)
+    return Job(options.target, own, requests, output.resolve(), seed, options.allow_bridge)
 
 
 def _check_loader(project: Project) -> None:

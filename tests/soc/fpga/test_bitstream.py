@@ -11,8 +11,8 @@ from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.soc.fpga import bitstream
+from litepqc.soc.fpga.bitstream_header import board_of, clock_of
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.fpga.finished import board_of, clock_of
 from litepqc.sw.host.cli import main
 from tests import toys
 from tests.soc.fpga import netlists

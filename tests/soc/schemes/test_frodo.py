@@ -16,7 +16,7 @@ from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.mceliece import interface as mceliece
 from litepqc.sage_ref.frodo import kem
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.schemes.frodo import answers
+from litepqc.soc.schemes.frodo import plain_model
 from litepqc.soc.schemes.frodo.peripheral import add_frodo
 from litepqc.soc.schemes.frodo.self_test import DIGESTS
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
@@ -124,8 +124,8 @@ def test_the_self_tests_known_answers_are_the_models(params):
 def test_the_testbenches_answers_are_the_models(params):
     seed, random = map(Random(1).randbytes, (params.seed_bytes, params.random_bytes))
     keys = kem.keygen(params, seed)
-    known = answers.exchange(params, seed, random)
+    known = plain_model.exchange(params, seed, random)
     assert known == (*keys, *kem.encapsulate(params, keys.public_key, random))
     forged = bytes(params.ciphertext_bytes)
     rejected = kem.decapsulate(params, keys.secret_key, forged)
-    assert answers.rejection(params.lattice, keys.secret_key, forged) == rejected
+    assert plain_model.rejection(params.lattice, keys.secret_key, forged) == rejected

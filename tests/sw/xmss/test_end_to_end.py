@@ -7,7 +7,7 @@ import pytest
 
 from litepqc.cores.xmss.params import PARAMETER_SETS
 from litepqc.sage_ref.xmss import signatures
-from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
+from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.schemes.xmss import kat
 from tests import vectors

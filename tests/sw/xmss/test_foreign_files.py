@@ -11,7 +11,7 @@ import pytest
 
 from litepqc.cores.xmss.params import PARAMETER_SETS, TOY_SETS
 from litepqc.sage_ref.xmss import signatures
-from litepqc.soc.schemes.xmss.answers import SEED, one_leaf
+from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
 from litepqc.sw.host.cli import choices
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import files

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from litepqc.cores.frodo.params import ParameterSet
-from litepqc.soc.schemes.frodo.answers import rejection
+from litepqc.soc.schemes.frodo.plain_model import rejection
 from litepqc.sw.host.bench.baselines import Design, by_operation
 from litepqc.sw.host.bench.kem import KemRun
 

@@ -8,14 +8,14 @@ from litepqc.cores.build import Build, check_schemes
 from litepqc.cores.errors import BuildError
 from litepqc.cores.scheme import AnyProfile, AnySet, Operations
 from litepqc.cores.schemes import scheme_of
-from litepqc.soc.fpga.boards import SOC_SIZE, Board
+from litepqc.soc.fpga.boards import SOC_SIZE, Chip
 from litepqc.soc.fpga.fit import fit_of
 
 _FURTHER_LUTS, _FURTHER_BLOCK_RAMS = 1_500, 2
-"""What the SoC itself needs for a second engine: registers, a crossing, SDRAM ports, firmware."""
+"""What the SoC needs for each further engine: registers, a crossing, SDRAM ports, firmware."""
 
 
-class Wish(NamedTuple):
+class EngineRequest(NamedTuple):
     """An engine whose `profile` may be left to the board."""
 
     params: AnySet
@@ -28,20 +28,20 @@ class Wish(NamedTuple):
         return Build(self.params, profile, self.operations)
 
 
-def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
-    """A build for each wish. Raises a `BuildError` if they plainly cannot fit together.
+def choose_builds(chip: Chip, requests: Sequence[EngineRequest]) -> list[Build]:
+    """A build for each request. Raises a `BuildError` if they plainly cannot fit together.
 
     The scheme with the highest number chooses first, in what the others leave at their smallest.
     So the first scheme, whose profiles can fill any room, has what remains.
     """
-    check_schemes(wish.params for wish in wishes)
-    builds = [wish.at_least(board.port_width) for wish in wishes]
+    check_schemes(request.params for request in requests)
+    builds = [request.at_least(chip.port_width) for request in requests]
     turns = sorted(range(len(builds)), key=lambda k: -builds[k].scheme.number)
     for k in turns:
         build, others = builds[k], builds[:k] + builds[k + 1 :]
         try:
             profile = fit_of(build.scheme).choose(
-                _beside(board, others), build.params, wishes[k].profile, build.operations
+                _beside(chip, others), build.params, requests[k].profile, build.operations
             )
         except BuildError as error:
             if not others:
@@ -52,24 +52,26 @@ def choose_builds(board: Board, wishes: Sequence[Wish]) -> list[Build]:
     return builds
 
 
-def lacking(board: Board, builds: Sequence[Build]) -> str:
-    """In words, what `board` has too little of to route them. It is empty if they should fit."""
+def lacking(chip: Chip, builds: Sequence[Build]) -> str:
+    """In words, what `chip` has too little of to route them. It is empty if they should fit."""
     first, *others = builds
-    left = _beside(board, others)
-    size = fit_of(first.scheme).predict_size(first.memory(board.port_width))
+    left = _beside(chip, others)
+    size = fit_of(first.scheme).predict_size(first.memory(chip.port_width))
     return size.lacks(replace(left, luts=left.routable_luts))
 
 
-def _beside(board: Board, others: Sequence[Build]) -> Board:
-    """`board`, less what those engines take."""
+def _beside(chip: Chip, others: Sequence[Build]) -> Chip:
+    """`chip`, less what those engines take."""
     for other in others:
-        size = fit_of(other.scheme).predict_size(other.memory(board.port_width))
+        fit, memory = fit_of(other.scheme), other.memory(chip.port_width)
+        size = fit.predict_size(memory)
         luts = size.luts - SOC_SIZE.luts + _FURTHER_LUTS
         block_rams = size.block_rams - SOC_SIZE.block_rams + _FURTHER_BLOCK_RAMS
-        board = replace(
-            board,
-            luts=max(board.luts - luts, 0),
-            taken_luts=board.taken_luts + min(luts, board.luts),
-            block_rams=max(board.block_rams - block_rams, 0),
+        chip = replace(
+            chip,
+            luts=max(chip.luts - luts, 0),
+            taken_luts=chip.taken_luts + min(luts, chip.luts),
+            block_rams=max(chip.block_rams - block_rams, 0),
+            dsps=max(chip.dsps - fit.dsps(memory), 0),
         )
-    return board
+    return chip

@@ -12,7 +12,7 @@ from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.fit import fit_of
-from litepqc.soc.fpga.room import Wish, choose_builds, lacking
+from litepqc.soc.fpga.sharing import EngineRequest, choose_builds, lacking
 from litepqc.sw.host.cli import engines, main
 from litepqc.sw.host.cli.parser import parse
 from litepqc.sw.host.schemes import find_set
@@ -26,13 +26,13 @@ MCELIECE, FRODO = find_set("mceliece348864f"), find_set("FrodoKEM-976-SHAKE")
     [("ulx3s-85f", "fast"), ("colorlight-i9", "balanced"), ("colorlight-i5", "small")],
 )
 def test_the_default_is_the_largest_profile_that_fits(board, profile):
-    [build] = choose_builds(BOARDS[board], [Wish(FRODO)])
+    [build] = choose_builds(BOARDS[board], [EngineRequest(FRODO)])
     assert build.profile.name == profile
 
 
 def test_mceliece_gets_the_room_that_is_left():
     board = BOARDS["ulx3s-85f"]
-    builds = choose_builds(board, [Wish(MCELIECE), Wish(FRODO)])
+    builds = choose_builds(board, [EngineRequest(MCELIECE), EngineRequest(FRODO)])
     assert not lacking(board, builds)
     assert builds[1].profile.name == "balanced"
     [alone] = (
@@ -44,15 +44,23 @@ def test_mceliece_gets_the_room_that_is_left():
 
 
 @pytest.mark.parametrize(
-    ("board", "wishes", "cause"),
+    ("board", "requests", "cause"),
     [
-        ("colorlight-i9", [Wish(FRODO, FAST)], "128 multipliers of its 72, and profile balanced"),
-        ("colorlight-i5", [Wish(MCELIECE), Wish(FRODO)], "beside mceliece348864f, FrodoKEM-976"),
+        (
+            "colorlight-i9",
+            [EngineRequest(FRODO, FAST)],
+            "128 multipliers of its 72, and profile balanced",
+        ),
+        (
+            "colorlight-i5",
+            [EngineRequest(MCELIECE), EngineRequest(FRODO)],
+            "beside mceliece348864f, FrodoKEM-976",
+        ),
     ],
 )
-def test_what_cannot_fit_is_refused(board, wishes, cause):
+def test_what_cannot_fit_is_refused(board, requests, cause):
     with pytest.raises(BuildError, match=cause):
-        choose_builds(BOARDS[board], wishes)
+        choose_builds(BOARDS[board], requests)
 
 
 def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch):
@@ -69,7 +77,7 @@ def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch
     pair = [Build(find_set(each.params), each.profile).memory() for each in row.engines]
     assert routed.known_clock(board, *pair) == routed.known_clock(board, *pair[::-1]) == 41_250_000
     assert {routed.known_clock(board, half) for half in pair} == {CLOCK_HZ}
-    assert routed.builds_for(board, Wish(pair[0]).at_least(32).memory()) == []
+    assert routed.builds_for(board, EngineRequest(pair[0]).at_least(32).memory()) == []
 
 
 def test_each_routed_build_gives_its_simulated_board_its_clock():
@@ -92,7 +100,7 @@ def test_a_profile_belongs_to_the_set_before_it(options, expected):
     def spelt(text):
         return text.replace("M", MCELIECE.name).replace("F", FRODO.name).split()
 
-    builds = engines.builds_for(engines.wishes(parse(["sim", *spelt(options)])), None)
+    builds = engines.builds_for(engines.requests(parse(["sim", *spelt(options)])), None)
     assert [f"{each.params.name}:{each.profile.name}" for each in builds] == spelt(expected)
 
 
