@@ -16,7 +16,7 @@ from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.mceliece import interface as mceliece
 from litepqc.sage_ref.frodo import kem
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.schemes.frodo import answers
+from litepqc.soc.schemes.frodo import plain_model
 from litepqc.soc.schemes.frodo.peripheral import add_frodo
 from litepqc.soc.schemes.frodo.self_test import DIGESTS
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
@@ -104,9 +104,12 @@ def test_a_build_takes_its_scheme_from_the_set():
         (lambda: Build(TOY, NARROW), "needs a profile of FrodoKEM"),
         (lambda: Build(TOY.name, SMALL), "is not a parameter set"),
         (lambda: Build(TOY, SMALL, mceliece.OPTIONAL), "FrodoKEM has no operation ENCRYPT"),
-        (lambda: Simulator(TOY, SMALL, operations=()), "must be some of KEYGEN"),
-        (lambda: Simulator(TOY, replace(SMALL, keccak_cores=3)), "must be 1, 2 or 4, not 3"),
-        (lambda: Simulator(TOY, SMALL, beside=(Build(TOY.plain, SMALL),)), "one engine for Frodo"),
+        (lambda: Simulator([Build(TOY, SMALL, ())]), "must be some of KEYGEN"),
+        (
+            lambda: Simulator([Build(TOY, replace(SMALL, keccak_cores=3))]),
+            "must be 1, 2 or 4, not 3",
+        ),
+        (lambda: Simulator([Build(TOY, SMALL), Build(TOY.plain, SMALL)]), "one engine for Frodo"),
     ]:
         with pytest.raises(BuildError, match=cause):
             make()
@@ -121,8 +124,8 @@ def test_the_self_tests_known_answers_are_the_models(params):
 def test_the_testbenches_answers_are_the_models(params):
     seed, random = map(Random(1).randbytes, (params.seed_bytes, params.random_bytes))
     keys = kem.keygen(params, seed)
-    known = answers.exchange(params, seed, random)
+    known = plain_model.exchange(params, seed, random)
     assert known == (*keys, *kem.encapsulate(params, keys.public_key, random))
     forged = bytes(params.ciphertext_bytes)
     rejected = kem.decapsulate(params, keys.secret_key, forged)
-    assert answers.rejection(params.lattice, keys.secret_key, forged) == rejected
+    assert plain_model.rejection(params.lattice, keys.secret_key, forged) == rejected
