@@ -189,7 +189,7 @@ def test_an_interruption_wipes_the_sessions_key(device, server):
 @pytest.mark.slow
 def test_a_masked_engine_for_frodokem_serves_beside_the_other(tmp_path):
     params, masked = TOY_SETS["FrodoKEM-32-SHAKE"], replace(frodo_profiles.SMALL, masked=True)
-    seed = bytes(params.seed_bytes)
+    seed = bytes(range(params.seed_bytes))
     with served(tmp_path, Build(params, masked)) as server:
         with Device.remote(*server, timeout=PATIENCE) as device:
             assert device.info.codes == (TOY.code_name, params.name)
