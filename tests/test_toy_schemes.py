@@ -1,0 +1,128 @@
+"""Schemes from outside the package, each known by its description alone, in one simulated SoC."""
+
+from unittest.mock import patch
+
+import pytest
+
+from litepqc.cores.build import Build
+from litepqc.cores.schemes import SCHEMES, add_scheme
+from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host import Device, DeviceError
+from litepqc.sw.host.cli import main
+from tests import toys
+from tests.sw.lines import PATIENCE, Terminal, as_export, exported, toy_set
+from tests.toy_schemes.hashed_keys import PROFILES, hashed
+from tests.toy_schemes.kem import TOY_KEM
+from tests.toy_schemes.signer import TOY_SIGNER
+
+[KEM], [SIGNER] = TOY_KEM.sets.values(), TOY_SIGNER.sets.values()
+SEED = bytes(range(32))
+PUBLIC_KEY = hashed(SEED)
+
+
+@pytest.fixture(scope="module")
+def port():
+    """That of a SoC with three engines, each of which has passed its self-test at boot."""
+    with patch.dict(SCHEMES):
+        add_scheme(TOY_KEM)
+        add_scheme(TOY_SIGNER)
+        builds = [Build(toy_set(), toys.PROFILES["wide"])]
+        builds += [Build(params, PROFILES["fast"]) for params in (KEM, SIGNER)]
+        with Simulator(builds, self_test=True) as simulator:
+            yield simulator.port
+
+
+@pytest.fixture
+def device(port):
+    with Device(port, timeout=PATIENCE) as device:
+        yield device
+        for params in (KEM, SIGNER):
+            device.zeroize(params)
+
+
+@pytest.fixture
+def terminal(port):
+    with Terminal(port) as terminal:
+        yield terminal.attach()
+        terminal.command("zeroize")
+
+
+def test_the_device_has_all_three_engines(device):
+    assert device.info.codes == ("m7", KEM.name, SIGNER.name)
+    assert len(device.keygen(toy_set()).public_key) == toy_set().public_key_bytes
+
+
+def test_the_library_exchanges_a_secret(device):
+    keys, random = device.keygen(KEM.name, SEED), bytes(range(32, 64))
+    assert (keys.public_key, keys.secret_key) == (PUBLIC_KEY, SEED + PUBLIC_KEY)
+    sent = device.encap(keys.public_key, KEM, random)
+    assert (sent.ciphertext, sent.shared_secret) == (random, hashed(PUBLIC_KEY, random))
+    assert device.decap(keys.secret_key, random, KEM).shared_secret == sent.shared_secret
+
+
+def test_the_library_signs_without_an_index(device):
+    keys = device.keygen(SIGNER.name, SEED)
+    for _ in range(2):
+        signature = device.sign(keys.secret_key, b"text", SIGNER).signature
+        assert signature == hashed(PUBLIC_KEY, b"text")
+    assert device.verify(PUBLIC_KEY, b"text", signature, SIGNER)
+    assert not device.verify(PUBLIC_KEY, b"next", signature, SIGNER)
+
+
+def test_a_kept_key_signs_and_keeps_its_place(device):
+    public_key = device.keygen_kept(SIGNER).public_key
+    assert device.sign_kept(b"text", SIGNER).signature == hashed(public_key, b"text")
+    with pytest.raises(DeviceError, match="would overwrite"):
+        device.keygen(SIGNER)
+
+
+@pytest.fixture
+def run(port, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lambda line, params: main([*line.split(), "--params", params.name, "--device", port])
+
+
+def test_the_commands_exchange_a_secret(run, tmp_path):
+    assert run("keygen --pk pk --sk sk", KEM) == 0
+    assert run("encap --pk pk --ct ct --ss sent", KEM) == 0
+    assert run("decap --sk sk --ct ct --ss received", KEM) == 0
+    pk, ct, sent, received = ((tmp_path / n).read_bytes() for n in ("pk", "ct", "sent", "received"))
+    assert sent == received == hashed(pk, ct)
+
+
+def test_the_commands_sign_and_verify(run, tmp_path):
+    (tmp_path / "text").write_bytes(b"text")
+    (tmp_path / "other").write_bytes(b"next")
+    assert run("keygen --pk pk --sk sk", SIGNER) == 0
+    assert run("sign --sk sk --message text --signature sig", SIGNER) == 0
+    assert (tmp_path / "sig").read_bytes() == hashed((tmp_path / "pk").read_bytes(), b"text")
+    assert run("verify --pk pk --message text --signature sig", SIGNER) == 0
+    assert run("verify --pk pk --message other --signature sig", SIGNER) != 0
+
+
+def test_the_console_exchanges_a_secret(terminal):
+    terminal.command(f"params {KEM.name}")
+    assert terminal.command("selftest") == "self-test: passed\n"
+    terminal.command(f"keygen {SEED.hex()}")
+    assert exported(terminal.command("export pk")) == PUBLIC_KEY
+    sent = terminal.fields("encap")
+    assert sent["ss"] == hashed(PUBLIC_KEY, bytes.fromhex(sent["ct"])).hex()
+    assert terminal.fields(f"decap {sent['ct']}")["ss"] == sent["ss"]
+
+
+def test_the_console_signs_with_a_key_that_may_be_copied(terminal):
+    terminal.command(f"params {SIGNER.name}")
+    assert "index" not in terminal.command("help")
+    assert terminal.command("selftest") == "self-test: passed\n"
+    assert "warning" not in terminal.fields(f"keygen {SEED.hex()}")
+    assert exported(terminal.command("export sk")) == SEED + PUBLIC_KEY
+    signature = exported(terminal.command("sign 61"))
+    assert signature == hashed(PUBLIC_KEY, b"a")
+    pasted = as_export(signature, SIGNER.name, " SIGNATURE")
+    assert "is valid" in terminal.type(f"verify 61\r{pasted}")
+    assert "does not match" in terminal.type(f"verify 62\r{pasted}")
+
+
+def test_a_name_or_a_number_cannot_be_taken_twice():
+    with pytest.raises(ValueError, match="needs another name and number"):
+        add_scheme(SCHEMES["frodo"])
