@@ -31,8 +31,7 @@ static inline uint32_t frodo_load_checked(runner *run)
     if (status)
         return status;
     buffer_copy(FRODO_PUBLIC_KEY, FRODO_INPUT + FRODO_HASH_BYTES / 4, FRODO_PUBLIC_KEY_BYTES);
-    bool s_is_blank = !difference(FRODO_INPUT, FRODO_INPUT + 1, FRODO_HASH_BYTES - 4);
-    status = s_is_blank ? KEY_IS_DAMAGED : frodo_round_trip(run) ?: frodo_round_trip(run);
+    status = frodo_round_trip(run) ?: frodo_round_trip(run);
     if (status)
         run(FRODO_OP_ZEROIZE, 0);
     if (locked)

@@ -78,9 +78,12 @@ def test_every_row_of_frodokems_public_key_is_checked_even_under_a_new_hash():
             check_secret_key(changed, FRODO.params)
 
 
-def test_a_blank_rejection_secret_is_found():
-    with pytest.raises(InputError, match="blank"):
-        check_secret_key(erased(FRODO.own.secret_key, 0, 0, 16), FRODO.params)
+@pytest.mark.parametrize("name", KEMS)
+def test_the_key_of_a_seed_of_zeros_is_sound(name):
+    params = KEMS[name].params
+    keys = KEMS[name].keygen(params, bytes(params.seed_bytes))
+    check_public_key(keys.public_key, params)
+    assert check_secret_key(keys.secret_key, params) > 0
 
 
 @pytest.mark.parametrize("filling", [0, 0xFF, 0x20])

@@ -14,16 +14,14 @@ from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice
 def flaw(key: bytes, lattice: Lattice) -> str | None:
     """What is wrong with `key`, if key generation cannot have made it.
 
-    Nothing follows from the string s, so damage to that cannot be seen. It changes only the
-    secrets of ciphertexts that are rejected.
+    The string s may be any bytes that a seed begins with, so damage to it cannot be seen. It
+    changes only the secrets of ciphertexts that are rejected.
     """
     part = {name: key[span.start : span.stop] for name, span in lattice.secret_key_fields.items()}
     public_key, hasher = part["public_key"], shake_128 if lattice.shake128 else shake_256
     secret = struct.unpack(f"<{SIDE * lattice.n}h", part["secret"])
     if hasher(public_key).digest(lattice.hash_bytes) != part["hash"]:
         return "its public key does not have the hash that it holds"
-    if len(set(part["rejection"])) == 1:
-        return "its string s is blank"
     if max(map(abs, secret)) > len(lattice.table):
         return "its matrix S has an entry that is too large"
     if _is_pair(public_key, secret, lattice):
