@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from amaranth.lib import data, enum
 
 from litepqc.cores.engine.contract import Window
-from litepqc.cores.frodo.params import Lattice, ParameterSet
+from litepqc.cores.frodo.params import Lattice
 from litepqc.cores.frodo.profiles import Profile
 
 
@@ -61,11 +61,6 @@ KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
 """Those that an engine may be built with or without. Only DECAP brings LOAD_KEY."""
 
 FINGERPRINT_BYTES = RANDOM_BYTES = 32
-
-
-def form_flags(params: ParameterSet) -> int:
-    """The bits of a `COMMAND` that ask for the form of `params`."""
-    return COMMAND.const({"ephemeral": params.ephemeral}).as_bits()
 
 
 def check_operations(operations: tuple[Operation, ...]) -> None:

@@ -7,7 +7,7 @@ from amaranth.lib import data, enum
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Window
 from litepqc.cores.mceliece.gf2.records import record_words
-from litepqc.cores.mceliece.params import Code, ParameterSet
+from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
 
 
@@ -80,12 +80,6 @@ DECRYPT tells whether decoding failed, which implicit rejection exists to hide.
 """
 OPTIONAL = (*KEM, *BARE)
 """Those that an engine may be built with or without."""
-
-
-def form_flags(params: ParameterSet) -> int:
-    """The bits of a `COMMAND` that ask for the form of `params`."""
-    form = COMMAND.const({"semi_systematic": params.semi_systematic, "confirm": params.confirm})
-    return form.as_bits()
 
 
 def check_operations(operations: tuple[Operation, ...]) -> None:

@@ -148,7 +148,6 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
             "ERRORS": code.t,
             "SYNDROME_BYTES": code.syndrome_bytes,
             "DRAW_BYTES": code.draw_bytes,
-            "HAS_CONFIRM": 1,
         }
 
 

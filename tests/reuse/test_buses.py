@@ -13,9 +13,9 @@ from find_libpython import find_libpython
 
 from litepqc.cores.build import Build
 from litepqc.cores.mceliece.codes import find_set
-from litepqc.cores.mceliece.interface import form_flags
 from litepqc.cores.mceliece.profiles import SMALL
-from litepqc.cores.mceliece.scheme import memory_map
+from litepqc.cores.mceliece.scheme import MCELIECE, memory_map
+from litepqc.cores.scheme import FORM_OFFSET
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.export.package import export_engine
 from tests.programs import folder_of, yosys
@@ -47,7 +47,7 @@ def folder(tmp_path_factory):
     case = {
         "data": {name: octets.hex() for name, octets in data.items()},
         "registers": {k.lower(): int(at) for k, at in re.findall(r"CSR_(\w+) = (\d+)", bench)},
-        "form": form_flags(TOY),
+        "form": MCELIECE.form_of(TOY) << FORM_OFFSET,
         **{name: getattr(memory, name) for name in ("buffer_bytes", "record_bytes", "word_bytes")},
     }
     (folder / "case.json").write_text(json.dumps(case))

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from litepqc.soc.fpga.boards import Board
     from litepqc.soc.fpga.sharing import EngineRequest
 
-_SETS = f"{A_SET}; give two of different schemes for a SoC with both"
+_SETS = f"{A_SET}; give one for each scheme that the SoC is to have"
 _PROFILE = (
     "fast, balanced, small or a TOML file, for the --params before it, or else for all "
     "(default: fast, or a board's best)"

@@ -76,17 +76,16 @@ def test_only_the_buffers_are_mapped():
 
 
 @pytest.mark.parametrize(
-    ("name", "code", "has_confirm", "strap"),
+    ("name", "code", "strap"),
     [
-        ("mceliece348864f", "mceliece348864", 1, (1, 0)),
-        ("mceliece460896pc", "mceliece460896", 1, (0, 1)),
+        ("mceliece348864f", "mceliece348864", (1, 0)),
+        ("mceliece460896pc", "mceliece460896", (0, 1)),
     ],
 )
-def test_constants_tell_the_code_and_the_strap_its_form(name, code, has_confirm, strap):
+def test_constants_tell_the_code_and_the_strap_its_form(name, code, strap):
     soc = own_soc()
     fields = add_mceliece(soc, PARAMETER_SETS[name], FAST, instantiate=False).strap.fields
     assert soc.constants["MCELIECE_NAME"] == code
-    assert soc.constants["MCELIECE_HAS_CONFIRM"] == has_confirm
     assert (fields.semi_systematic.reset.value, fields.confirm.reset.value) == strap
 
 
