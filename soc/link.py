@@ -1,4 +1,4 @@
-"""The numbers of the link between a host and the firmware. docs/link.md gives their meanings.
+"""The numbers of the link between a host and the firmware. docs/reference/link.md explains them.
 
 The host imports them, and `toolchain.tables` writes them into a header for the firmware.
 """
