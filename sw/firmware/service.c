@@ -176,7 +176,8 @@ static struct outcome run(uint32_t command, uint32_t length)
         return outcome;
     }
     case OP_ZEROIZE:
-        IMPORT.state = NOT_IMPORTED;
+        if (!(command & SUPPLIED)) /* With that flag, a host only makes room for its next key. */
+            IMPORT.state = NOT_IMPORTED;
         return engine_run(command, length);
     default:
         return IS_A(SIGNERS) ? run_on_signer(command, length) : run_on_hosts_key(command, length);

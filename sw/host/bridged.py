@@ -29,6 +29,8 @@ _FORM = b"in form"
 class BridgedLink:
     """It passes each request to the engine that the session was opened with."""
 
+    is_exclusive = False
+
     def __init__(self, bridge: Bridge) -> None:
         self._bridge, self.name = bridge, bridge.name
         present = (scheme for name, scheme in SCHEMES.items() if f"{name}_name" in bridge.constants)

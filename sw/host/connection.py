@@ -1,7 +1,7 @@
 """The way to a board or to the simulator, and the sessions with its engines."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from enum import Enum
 from typing import Any, Self
@@ -153,11 +153,14 @@ class Connection:
 
     def lock(self, params: Params | None = None) -> None:
         """Has each engine, or that for `params`, refuse to export or replace its (next) key."""
-        self._run_on_each("LOCK", params)
+        self._on_each(params, lambda client: client.lock())
 
-    def zeroize(self, params: Params | None = None) -> None:
-        """Wipes the key, the lock and the random generator of each engine, or that for `params`."""
-        self._run_on_each("ZEROIZE", params)
+    def zeroize(self, params: Params | None = None, *, forget_imported: bool = True) -> None:
+        """Wipes the key, the lock and the random generator of each engine, or that for `params`.
+
+        With `forget_imported`, the console also forgets a public key that it has imported.
+        """
+        self._on_each(params, lambda client: client.zeroize(forget_imported=forget_imported))
 
     def close(self) -> None:
         try:
@@ -171,10 +174,10 @@ class Connection:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _run_on_each(self, operation: str, params: Params | None) -> None:
+    def _on_each(self, params: Params | None, act: Callable[[Client[Any]], None]) -> None:
         def run(engine: AnySet | AnyScheme) -> None:
             with self._session(engine) as client:
-                client.ok(client.run(client.operations[operation]))
+                act(client)
 
         if params is not None:
             return run(arguments.outline(params))

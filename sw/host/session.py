@@ -20,9 +20,12 @@ _CLOCK_STEP_HZ = 50_000
 RESULT = struct.Struct("<IIII")
 
 
+_ZEROIZE = "`litepqc zeroize --params {code}` with this --device"
+"""Without its set, that command would also wipe the keys of other engines."""
 _REFUSALS = {
     Refusal.KEY_IN_THE_WAY: (
-        "that would overwrite the secret key that the device keeps; zeroize it first"
+        "that would overwrite the secret key that the device keeps; zeroize it first, "
+        f"as by {_ZEROIZE}"
     ),
     Refusal.SELF_TEST_FAILED: (
         "the device failed its self-test, and refuses all work until it is reset"
@@ -69,6 +72,9 @@ class NoEngineError(DeviceError):
 class Carrier(Protocol):
     """A `Link`, or what does the same by another way."""
 
+    is_exclusive: bool
+    """Whether a session ends as soon as anyone else uses the device."""
+
     @property
     def name(self) -> str: ...
     def open(self, target: int = ...) -> dict[str, str]: ...
@@ -82,8 +88,6 @@ class Carrier(Protocol):
 
 class Session:
     """One session on `link`, with the engine of the scheme whose number is `target`.
-
-    While it lasts, nobody else can have changed that engine's buffers.
 
     Attributes:
         input_bytes: The most that a command can be given.
@@ -125,7 +129,7 @@ class Session:
             raise self._unknown_result()
         status, attempts, cycles, state = RESULT.unpack(result)
         if status in _REFUSALS:
-            raise DeviceError(_REFUSALS[status])
+            raise DeviceError(_REFUSALS[status].format(code=self.info.code))
         self._state = KeyState(bool(state & 1), bool(state & 2), bool(state & 4))
         self._kept_flags = state & FORM_FLAGS
         return status, attempts, cycles
@@ -141,7 +145,7 @@ class Session:
         return output
 
     def write_public_key(self, key: bytes) -> None:
-        if key == self._public_key:
+        if key == self._public_key and self._link.is_exclusive:
             return
         self._public_key = None
         padded = _respace(key, self._row_bytes, self._row_stride)
@@ -151,7 +155,7 @@ class Session:
         except RefusedError:
             raise DeviceError(
                 "two such public keys do not fit the device, and nobody has a copy of its own; "
-                "type `export pk` in its console first, or zeroize it"
+                "type `export pk` in its console first"
             ) from None
         self._public_key = key
 

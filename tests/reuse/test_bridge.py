@@ -158,6 +158,15 @@ def test_a_kept_pc_key_takes_a_plain_ciphertext_only_by_name(device, server):
         assert again.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
 
 
+def test_another_program_cannot_change_whom_a_secret_is_for(device, server):
+    ours, theirs = (kem.keygen(TOY, bytes([k] * 32)) for k in range(2))
+    device.encap(ours.public_key)
+    with Device.remote(*server, timeout=PATIENCE) as other:
+        other.encap(theirs.public_key)
+    sent = device.encap(ours.public_key)
+    assert kem.decap(TOY, ours.secret_key, sent.ciphertext) == sent.shared_secret
+
+
 def test_a_kept_key_outlasts_the_connection_and_is_not_overwritten(device, server):
     public_key = device.keygen_kept(TOY).public_key
     device.lock()

@@ -106,8 +106,10 @@ def test_a_key_that_the_program_keeps_in_the_engine_stays(kem, program):
     assert program.run(KEYGEN_FROM_INPUT) == HAS_KEY
     assert program.keypair()[0] == KEY_IN_THE_WAY
     assert program.dec(kem.own.secret_key, kem.sent.ciphertext)[0] == KEY_IN_THE_WAY
-    assert program.enc(kem.own.public_key)[0] == 0
-    assert program.run(NOTHING) == HAS_KEY
+    own = program.start_of_public_key()
+    status, ciphertext, secret = program.enc(kem.peer.public_key)
+    assert (status, kem.decap(kem.params, kem.peer.secret_key, ciphertext)) == (0, secret)
+    assert (program.run(NOTHING), program.start_of_public_key()) == (HAS_KEY, own)
     assert program.run(ZEROIZE) == 0
     assert program.keypair()[0] == 0
 

@@ -289,6 +289,17 @@ def test_a_hosts_encap_leaves_both_of_the_consoles_public_keys(kem, bench):
     assert bench.encapsulates_to(kem.peer)
 
 
+def test_replacing_the_key_from_a_host_leaves_the_imported_one(tmp_path):
+    kem = KEMS["frodo"]
+    with kem.simulator() as simulator, wiped(kem, simulator.port) as bench:
+        bench.make_own_key()
+        bench.paste("pk", kem.peer.public_key)
+        bench.leave()
+        device = f"--params {kem.params.name} --device {simulator.port}"
+        assert main(f"keygen {device} --pk {tmp_path / 'pk'} --force".split()) == 0
+        assert bench.encapsulates_to(kem.peer)
+
+
 def test_with_room_for_one_key_its_only_public_half_stays(crowded):
     kem = crowded.kem
     crowded.command("keygen")

@@ -51,9 +51,7 @@ int crypto_kem_keypair(unsigned char *pk, unsigned char *sk)
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk)
 {
     begin(false);
-    for (uint32_t k = 0; k < MCELIECE_ROWS; k++)
-        mceliece_put(row(k), pk + k * MCELIECE_ROW_BYTES, MCELIECE_ROW_BYTES);
-    uint32_t status = check_public_key(MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE)
+    uint32_t status = put_public_key(pk, MCELIECE_ROWS, MCELIECE_ROW_BYTES, MCELIECE_ROW_STRIDE)
                    ?: encapsulate();
     if (status)
         erase(ct, CRYPTO_CIPHERTEXTBYTES);

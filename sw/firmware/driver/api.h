@@ -5,7 +5,8 @@
  * implementation's requests, so a program that brings its own for known answers gives those answers.
  *
  * A key that the program has left in the engine, or a lock, is never wiped. While there is such a
- * key, a call that would replace it returns KEY_IN_THE_WAY.
+ * key, a call that would replace it returns KEY_IN_THE_WAY. Its public half stays in the buffer too,
+ * unless two such keys do not fit, as from mceliece6688128 up.
  *
  * A blank public key or an unsound secret key gives KEY_IS_DAMAGED. The engine checks a secret key
  * unless it is the last one that was made or checked. That takes KEYGEN for Classic McEliece and

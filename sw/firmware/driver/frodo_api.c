@@ -50,8 +50,7 @@ int frodo_kem_keypair(unsigned char *pk, unsigned char *sk)
 int frodo_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk)
 {
     begin(false);
-    frodo_put(FRODO_PUBLIC_KEY, pk, FRODO_KEM_PUBLICKEYBYTES);
-    uint32_t status = check_public_key(1, FRODO_KEM_PUBLICKEYBYTES, 0)
+    uint32_t status = put_public_key(pk, 1, FRODO_KEM_PUBLICKEYBYTES, FRODO_KEM_PUBLICKEYBYTES)
                    ?: run_on_random(FRODO_OP_ENCAP, FRODO_RANDOM_BYTES(FORM));
     if (status)
         erase(ct, FRODO_KEM_CIPHERTEXTBYTES);

@@ -41,9 +41,16 @@ static uint32_t load_key(const uint8_t *key)
     return status;
 }
 
-static uint32_t check_public_key(uint32_t rows, uint32_t length, uint32_t stride)
+/* It goes just before the input if both fit, so that a kept key's own public half stays. */
+static uint32_t put_public_key(const uint8_t *key, uint32_t rows, uint32_t length, uint32_t stride)
 {
-    bool blank = CHECKS_KEYS && is_blank(ENGINE(PUBLIC_KEY), rows, length, stride);
+    uint32_t words = (rows * stride + 63) / 64 * 16, room = ENGINE(INPUT) - ENGINE(PUBLIC_KEY);
+    uint32_t start = key_is_kept && 2 * words <= room ? room - words : 0;
+    volatile uint32_t *place = ENGINE(PUBLIC_KEY) + start;
+    DRIVER(public_key_write)(4 * start);
+    for (uint32_t k = 0; k < rows; k++)
+        DRIVER(put)(place + k * (stride / 4), key + k * length, length);
+    bool blank = CHECKS_KEYS && is_blank(place, rows, length, stride);
     return blank ? KEY_IS_DAMAGED : ENGINE(STATUS_OK);
 }
 
@@ -56,6 +63,7 @@ static int finish(uint32_t status, uint8_t *secret, uint32_t offset, uint32_t le
         DRIVER(get)(secret, ENGINE(OUTPUT), offset, length);
     if (!key_is_kept && !(DRIVER(status_read)() >> LOCKED_BIT & 1))
         DRIVER(run)(ENGINE(OP_ZEROIZE), 0);
+    DRIVER(public_key_write)(0);
     DRIVER(wipe)(ENGINE(INPUT), SCRATCH_USED);
     DRIVER(wipe)(ENGINE(OUTPUT), SCRATCH_USED);
     return status;

@@ -79,11 +79,15 @@ uint32_t xmss_verify(const uint8_t key[XMSS_PUBLIC_KEY_BYTES],
                      size_t length)
 {
     xmss_start_once();
-    xmss_put(XMSS_PUBLIC_KEY, key, XMSS_PUBLIC_KEY_BYTES);
+    volatile uint32_t *place = XMSS_INPUT - 2 * BUFFER_ALIGNMENT / 4; /* Apart from its own key. */
+    xmss_put(place, key, XMSS_PUBLIC_KEY_BYTES);
     xmss_put_index(XMSS_OUTPUT, number(signature, XMSS_INDEX_BYTES));
     xmss_put(XMSS_OUTPUT + XMSS_LONG_INDEX_BYTES / 4, signature + XMSS_INDEX_BYTES,
              XMSS_SIGNATURE_BYTES - XMSS_INDEX_BYTES);
-    return run_in_parts(XMSS_OP_VERIFY, message, length);
+    xmss_public_key_write(4 * (place - XMSS_PUBLIC_KEY));
+    uint32_t status = run_in_parts(XMSS_OP_VERIFY, message, length);
+    xmss_public_key_write(0);
+    return status;
 }
 
 uint32_t xmss_next_index(uint64_t *index)

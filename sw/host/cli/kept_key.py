@@ -86,7 +86,7 @@ class _Change:
         with self._file.blamed(), suppress(FileNotFoundError):
             self._path.rename(self._aside)
         self.old = _Key.UNKNOWN
-        device.zeroize(self._params)
+        device.zeroize(self._params, forget_imported=False)
         self.old = _Key.WIPED
 
     def finish(self) -> None:
@@ -99,7 +99,7 @@ class _Change:
             if draft.is_written:
                 self.finish()
             elif self.new is _Key.UNKNOWN:
-                device.zeroize(self._params)
+                device.zeroize(self._params, forget_imported=False)
                 self.new = _Key.WIPED
                 if state.locked:
                     device.lock(self._params)
@@ -118,7 +118,8 @@ class _Change:
         if self.new is _Key.SAVED:
             lines.append(f"the device keeps the new key, whose public half is {self._file.name}")
         elif self.new is _Key.UNKNOWN:
-            lines.append("no new public key was written; `litepqc zeroize` wipes any key left over")
+            wipe = f"`litepqc zeroize --params {self._params.name}`"
+            lines.append(f"no new public key was written; {wipe} wipes any key left over")
         elif self.old is _Key.WIPED:
             lines.append("the device now keeps no key, and no new public key was written")
         if self._aside.exists():

@@ -105,6 +105,12 @@ class Client(Session, Generic[_Scheme]):
     def load_key(self, params: AnySet, secret_key: bytes) -> Outcome:
         return self.ok(self.run(self.operations["LOAD_KEY"], params, secret_key))
 
+    def lock(self) -> None:
+        self.ok(self.run(self.operations["LOCK"]))
+
+    def zeroize(self, *, forget_imported: bool) -> None:
+        self.ok(self.run(self.operations["ZEROIZE"], supplied=not forget_imported))
+
     def stir(self) -> None:
         """What is drawn next is unpredictable if this computer's or the device's source is."""
         self.ok(self.run(self.operations["STIR"], data=os.urandom(_STIR_BYTES)))

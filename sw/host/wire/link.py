@@ -53,6 +53,8 @@ class Link:
         carried: Bytes in the frames of the answered requests and their replies, without pings.
     """
 
+    is_exclusive = True
+
     def __init__(self, line: Line, timeout: float) -> None:
         self.line, self.timeout = line, timeout
         self.resends = self.carried = 0

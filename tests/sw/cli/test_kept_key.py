@@ -36,7 +36,7 @@ class Board(AbstractContextManager):
         self._step()
         return KeyState(kept=self.key is not None, locked=False, has_copy=True)
 
-    def zeroize(self, params):
+    def zeroize(self, params, forget_imported):
         self._step()
         self.key = None
         self._step()

@@ -51,6 +51,26 @@ def test_a_restored_file_skips_forward_and_says_so(said, key):
     assert (result["index"], result["skipped"], "skipped" in error) == (3, 0, False)
 
 
+def test_a_hosts_wipe_first_records_what_the_console_has_signed(said, port):
+    Path("seed").write_bytes(SEED)
+    keygen = f"keygen --params {TOY.name} --pk kept.pk --seed seed --force"
+    said(keygen)
+    with Terminal(port) as terminal:
+        for line in ("index 0", "sign aa", "sign bb"):
+            assert "error" not in terminal.attach().command(line)
+    assert said(keygen)[0]["skipped"] == 2
+    said("zeroize")
+
+
+def test_a_key_to_verify_with_is_sent_again_after_signing(device, key):
+    signed = device.sign(key, b"a").signature
+    device.keygen_kept(TOY)
+    assert device.verify(PUBLIC_KEY, b"a", signed, TOY)
+    device.zeroize()
+    device.sign(key, b"b")
+    assert device.verify(PUBLIC_KEY, b"a", signed, TOY)
+
+
 def test_a_copy_skips_into_another_tree_and_cannot_be_sent_back(device, key):
     copy = Path(shutil.copy(key, "copy"))
     device.sign(key, b"", skip_to=5)

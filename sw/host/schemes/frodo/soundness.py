@@ -27,7 +27,10 @@ def flaw(key: bytes, lattice: Lattice) -> str | None:
     if _is_pair(public_key, secret, lattice):
         return None
     if _is_pair(public_key, secret, other := replace(lattice, aes=not lattice.aes)):
-        return f"it is a sound key of {other.name} or e{other.name}, so name its set"
+        return (
+            f"it is a sound key of {other.name} or e{other.name}, so name its set. If its file "
+            "names the wrong one, first convert it with --format raw --unchecked"
+        )
     return "its matrix S does not belong to its public key"
 
 

@@ -10,6 +10,7 @@ from litepqc.cores.xmss.params import ParameterSet
 from litepqc.soc.link import Buffer, Command
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.results import KeyPair, Signature
+from litepqc.sw.host.schemes import conventions_for
 from litepqc.sw.host.schemes.client import Outcome
 from litepqc.sw.host.schemes.signer_client import SignerClient
 from litepqc.sw.host.schemes.xmss import record
@@ -46,6 +47,7 @@ class XmssClient(SignerClient):
         """Whatever can fail without costing the index comes first."""
         params, skipped = key.stored.params, index - key.stored.next_index
         loaded = self.load_key(params, key.stored.at(index).secret)
+        self._public_key = None  # The engine now looks for it beside these nodes.
         self._link.scatter(Buffer.PUBLIC_KEY, key.stored.paths(index))
         signature, trees = self._sign(params, message, lambda: key.spend(index))
         if trees and self.run(Operation.EXPORT_KEY).status is Status.OK:  # Unless it is locked.
@@ -73,6 +75,15 @@ class XmssClient(SignerClient):
             index = 0
         self._skip_to(index)
         return index
+
+    def zeroize(self, *, forget_imported: bool) -> None:
+        """First the record gets what the console has signed, unless that fails: a wipe must not."""
+        with suppress(InputError):
+            if self.key_state().kept and (label := self._label()) and label.origin is Origin.STATED:
+                params = conventions_for(self.scheme).find_set(self.info.code)
+                with record.locked(params, label.name) as spent:
+                    spent.choose_index(self._next_index(), None, _refusal)
+        super().zeroize(forget_imported=forget_imported)
 
     def sign_kept(self, params: ParameterSet, skip_to: int | None, message: BinaryIO) -> Signature:
         own, label = self._next_index(), self._label()
