@@ -13,7 +13,11 @@ from litepqc.soc.fpga.boards import CLOCK_HZ, Chip, Size
 from litepqc.soc.fpga.routed import builds_for, known_clock
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
 from litepqc.soc.profile_names import labelled
-from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles, predict_cycles
+from litepqc.soc.schemes.mceliece.prediction.cycles import (
+    Cycles,
+    predict_cycles,
+    predict_decap_paths,
+)
 from litepqc.soc.schemes.mceliece.prediction.logic import predict_size
 
 GOALS = {"keygen": (1, 0.5, 0.1), "decap": (0.5, 1, 0.1), "area": (0.01, 0.01, 1)}
@@ -74,9 +78,9 @@ class _Space:
 
     def choices(self) -> list[Choice]:
         board, unlimited = self.board, float("inf")
-        limits = unlimited, unlimited, board.routable_luts, board.block_rams
-        if choices := list(search(self._groups(), self._cost, limits)):
-            return choices
+        limits = unlimited, board.routable_luts, board.block_rams, unlimited, unlimited
+        if found := list(search(self._groups(), self._cost, limits)):
+            return [each._replace(cost=_with_longer_path(*each.cost)) for each in found]
         size = predict_size(self._memory(self.profile({})))
         lacking = size.lacks(replace(board, luts=board.routable_luts))
         raise NoRoomError(
@@ -101,9 +105,13 @@ class _Space:
         return memory_map(self.code, profile, self.board.port_width, self.operations)
 
     def _cost(self, settings: Settings) -> Cost:
+        """The groups' costs add along each of decapsulation's two paths, but not in the longer."""
         memory = self._memory(self.profile(settings))
-        size = predict_size(memory)
-        return *self._times(predict_cycles(memory)), size.luts, size.block_rams
+        size, cycles = predict_size(memory), predict_cycles(memory)
+        paths = (
+            self._times(cycles._replace(decap=path))[1] for path in predict_decap_paths(memory)
+        )
+        return self._times(cycles)[0], size.luts, size.block_rams, *paths
 
     def _times(self, cycles: Cycles) -> tuple[float, float]:
         decap = cycles.decap + cycles.load / CIPHERTEXTS_PER_LOAD
@@ -136,6 +144,10 @@ class _Space:
             "locator_lanes": _doubling(1, code.t),
         }
         return [matrix, tables, decoding]
+
+
+def _with_longer_path(keygen: float, luts: float, block_rams: float, *paths: float) -> Cost:
+    return keygen, max(paths), luts, block_rams
 
 
 def _doubling(least: int, enough: int) -> list[int]:

@@ -48,7 +48,12 @@ def predict_cycles(
 ) -> Cycles:
     """With the engine at `clock_hz`. Each figure is as if the engine had that operation."""
     model = _Model(memory, timing or Timing(**constants()["cycles"]), clock_hz / CLOCK_HZ)
-    return Cycles(model.keygen(), model.encap(), model.load(), model.decap())
+    return Cycles(model.keygen(), model.encap(), model.load(), max(model.decap_paths()))
+
+
+def predict_decap_paths(memory: MemoryMap) -> tuple[float, float]:
+    """Decapsulation does two things side by side, and takes as long as the slower."""
+    return _Model(memory, Timing(**constants()["cycles"]), 1).decap_paths()
 
 
 @dataclass(frozen=True)
@@ -84,7 +89,8 @@ class _Model:
         header = code.secret_key_fields["control"].start
         return header + max(ordering, self._tables()) + wipe + self.timing.load_steps
 
-    def decap(self) -> float:
+    def decap_paths(self) -> tuple[float, float]:
+        """By way of the locator and the roots, and by way of the second reading."""
         code, profile = self.memory.code, self.memory.profile
         t, lanes = code.t, syndrome_lanes(code, profile)
         batch, check_batch = max(2 * t, lanes + 1), max(t, lanes + 1)
@@ -95,8 +101,8 @@ class _Model:
         beside = 4 * t + code.mt // lanes * check_batch
         check = min(lanes, t) + ceil_div(code.mt % lanes + t, lanes) * check_batch
         hashing = self._hashing(code.error_bytes + code.syndrome_bytes + HASH_BYTES)
-        decoding = syndromes + max(locator + roots, beside) + check
-        return decoding + hashing + self.timing.decap_steps
+        both = syndromes + check + hashing + self.timing.decap_steps
+        return both + locator + roots, both + beside
 
     @property
     def _word(self) -> float:
