@@ -196,8 +196,9 @@ def test_a_wrong_argument_of_a_method_is_an_input_error(device, keys):
 def test_a_device_for_another_code_is_an_error(device):
     with pytest.raises(DeviceError, match="built for m7, not for mceliece348864f"):
         device.keygen("mceliece348864f")
+    other = PARAMETER_SETS["mceliece460896"]
     with pytest.raises(DeviceError, match="built for m7, not for mceliece460896"):
-        device.encap(bytes(PARAMETER_SETS["mceliece460896"].public_key_bytes), unchecked=True)
+        device.encap(bytes(other.public_key_bytes), other, unchecked=True)
 
 
 def test_a_port_that_cannot_be_opened_is_an_error(tmp_path):

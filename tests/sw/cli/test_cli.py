@@ -239,7 +239,7 @@ def test_a_key_is_not_kept_without_its_public_half(litepqc, device, locked):
         return PublicKey(b"public", 1, 1)
 
     device.keygen_kept, device.key_state = keygen_kept, lambda *_: KeyState(False, locked)
-    device.zeroize = lambda *_: device.calls.append("zeroize")
+    device.zeroize = lambda *_, **__: device.calls.append("zeroize")
     device.lock = lambda *_: device.calls.append("lock")
     assert "is a folder" in litepqc(KEYGEN.replace("--sk new.sk", "--device port"), 1).err
     assert device.calls[1:] == ["zeroize", *["lock"] * locked, "close"]
