@@ -114,7 +114,7 @@ class XmssClient(SignerClient):
             return self._sign(params, message, spend)[0]
 
     def _label(self, new: Label | None = None) -> Label | None:
-        """That of the device's key, once any `new` one is written. Firmware 0.1.0 has none."""
+        """That of the device's key, once any `new` one is written, if its firmware has labels."""
         made = self.run(Command.LABEL, data=new.encode() if new else b"")
         if made.status is Status.BAD_OPERATION:
             return None
