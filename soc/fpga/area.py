@@ -31,7 +31,7 @@ def core_sizes(memory: AnyMemory, progress: Announce = silent) -> dict[str, Size
     def build(folder: Path) -> None:
         progress("Synthesizing each core")
         verilog = ecp5.without_zeroed_rams(engine.read_text())
-        (folder / engine.name).write_text(re.sub(rf"(?m)^module \\({top}\.\S+)", keep, verilog))
+        (folder / engine.name).write_text(_declarations(top).sub(keep, verilog))
         sizes = ecp5.synthesize(folder, [engine.name], top)
         (folder / f"{top}.json").unlink()  # The netlist is large, and of no further use.
         figures = {_path(module): astuple(size) for module, size in sizes.items()}
@@ -53,6 +53,11 @@ def size_alone(verilog: str, top: str) -> Size:
 
     folder = cached("area", [verilog, top, ecp5.SYNTHESIS, ecp5.tool_command("yosys")], build)
     return Size(*json.loads((folder / "size.json").read_text()))
+
+
+def _declarations(top: str) -> re.Pattern[str]:
+    """Finds the names of the modules within `top`."""
+    return re.compile(rf"(?m)^module \\({top}\.\S+)")
 
 
 def _path(module: str) -> str:

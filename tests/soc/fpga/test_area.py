@@ -14,9 +14,8 @@ def test_every_core_in_the_list_exists():
     found = set()
     for profile in toys.PROFILES.values():
         verilog = engine_verilog(MemoryMap(toys.CODES["m7"], profile)).read_text()
-        found |= {
-            area._path(module) for module in (MCELIECE.module, *area._DECLARATION.findall(verilog))
-        }
+        inner = area._declarations(MCELIECE.module).findall(verilog)
+        found |= {area._path(module) for module in (MCELIECE.module, *inner)}
     assert found >= CORES.keys()
 
 
