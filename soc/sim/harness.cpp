@@ -23,14 +23,12 @@
 #include <vector>
 
 #include "Vaccelerator.h"
-#include "Vsoc.h"
+#include "clocks.h"
 
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr uint64_t SOC_HZ = 50'000'000;
-constexpr int RESET_CYCLES = 8;         // The line is not joined until the SoC has left reset.
 constexpr int BATCH = 1024;             // Cycles between looks at the pty.
 constexpr int QUIET_CYCLES = 1 << 19;   // After so many with nothing to do, the SoC dozes:
 constexpr int DOZE_MS = 20;             // it gets one batch in this time.
@@ -155,12 +153,11 @@ uint64_t engine_hz;
 std::optional<WAVEFORM> waveform;
 uint64_t half_cycles;
 
-void pass_half_cycle(bool engine_awake) {
-    if (engine_awake) waveform->dump(half_cycles * (500'000'000'000 / engine_hz));
-    half_cycles++;
-}
+void record_edge() { waveform->dump(half_cycles++ * (500'000'000'000 / engine_hz)); }
+void skip_cycle() { half_cycles += 2; }
 #else
-void pass_half_cycle(bool) {}
+void record_edge() {}
+void skip_cycle() {}
 #endif
 
 // Each gives one cycle to an engine beyond the first. simulator.py names those in FURTHER_ENGINES.
@@ -169,48 +166,19 @@ std::vector<std::function<void()>> further_engines;
 template <typename Model, typename Inputs, typename Outputs>
 void add_engine(VerilatedContext &context, const char *name, Inputs &to, Outputs &from) {
     further_engines.push_back([engine = std::make_shared<Model>(&context, name), &to, &from] {
-        engine->clk = 0;
-        engine->eval();
-        engine->i = to;
-        engine->clk = 1;
-        engine->eval();
-        from = engine->o;
+        tick_engine(*engine, to, from);
     });
 }
 
-// One cycle of each engine that is awake. The SoC's side of their ports has the edge first, because
-// an accelerator samples its inputs from their new state.
-void tick_engine(Vsoc &soc, Vaccelerator &accelerator) {
-    const int awake = soc.awake;  // A bit for each engine.
-    if (awake && soc.two_clocks) {
-        if (soc.engine_clk) soc.engine_clk = 0, soc.eval();
-        soc.engine_clk = 1;
-        soc.eval();
-    }
-    for (size_t k = 0; k < further_engines.size(); k++)
-        if (awake & 2 << k) further_engines[k]();
-    if (!(awake & 1)) return pass_half_cycle(false), pass_half_cycle(false);
-    accelerator.clk = 0;
-    accelerator.eval();
-    pass_half_cycle(true);
-    accelerator.i = soc.to_accelerator;
-    accelerator.clk = 1;
-    accelerator.eval();
-    pass_half_cycle(true);
-    soc.from_accelerator = accelerator.o;
-    if (tracer) tracer->sample(accelerator);
-}
-
-// One cycle of the SoC, in which `before_edge` may read its outputs, and those of the engine that
-// begin within it.
+// One cycle of the SoC, in which `before_edge` may read its outputs, and those of the engines.
 template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
-    static uint64_t phase;
-    soc.clk = soc.engine_clk = 0;
-    soc.eval();
-    before_edge();
-    soc.clk = 1;
-    soc.eval();
-    for (phase += engine_hz; phase >= SOC_HZ; phase -= SOC_HZ) tick_engine(soc, accelerator);
+    tick_soc(soc, engine_hz, before_edge, [&](int awake) {
+        for (size_t k = 0; k < further_engines.size(); k++)
+            if (awake & 2 << k) further_engines[k]();
+        if (!(awake & 1)) return skip_cycle();
+        tick_engine(accelerator, soc.to_accelerator, soc.from_accelerator, record_edge);
+        if (tracer) tracer->sample(accelerator);
+    });
 }
 
 void fill_with_noise(uint8_t *bytes, size_t count) {
@@ -256,7 +224,8 @@ int main(int argc, char **argv) {
     soc.stuck_data = atoll(argv[5]);
     soc.stuck_address = atoi(argv[6]);
     soc.serial_source_ready = soc.line_rx = 1;
-    for (int cycle = 0; cycle < RESET_CYCLES; cycle++) tick(soc, accelerator, [] {});
+    // The line is not joined until the SoC has left reset.
+    for (int cycle = 0; cycle < RESET_CYCLES; cycle++) tick(soc, accelerator, nothing);
 
     if (*argv[7]) tracer.emplace(argv[7]);
 

@@ -28,6 +28,8 @@ from litepqc.soc.toolchain.cache import (
 from litepqc.soc.toolchain.failures import explain
 from litepqc.soc.toolchain.firmware import build_firmware
 
+CLOCKS = package_folder("litepqc.soc.sim") / "clocks.h"
+
 
 @dataclass(frozen=True)
 class Faults:
@@ -133,7 +135,7 @@ class Simulator:
         for name, source in further.items():
             models.append(tools.model(name, [soc / f"{name}.v", source], "-O1", progress))
         harness = _harness(further, tracing)
-        return tools.program(harness, models, progress, tracing.options), firmware
+        return tools.program(harness, models, progress, tracing.options, [CLOCKS]), firmware
 
     def _rom(self, sources: Path) -> Path:
         return build_firmware(sources, self._progress)
@@ -197,7 +199,7 @@ class Simulator:
 
 def _harness(further: Collection[str], tracing: Tracing) -> Path:
     """harness.cpp, after the lines that tell it of the `further` wrappers and of any waveform."""
-    source = package_folder("litepqc.soc.sim") / "harness.cpp"
+    source = CLOCKS.with_name("harness.cpp")
     includes = "".join(f'#include "V{name}.h"\n' for name in further)
     calls = "".join(f" EACH({name})" for name in further)
     preface = f"{tracing.preface}{includes}#define FURTHER_ENGINES(EACH){calls}\n"

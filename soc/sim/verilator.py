@@ -73,13 +73,20 @@ class Toolchain:
         return cached("model", [self, _VERILATE, _COMPILE, level, *flags, top, *sources], build)
 
     def program(
-        self, main: Path, models: Sequence[Path], progress: Announce, options: Sequence[str] = ()
+        self,
+        main: Path,
+        models: Sequence[Path],
+        progress: Announce,
+        options: Sequence[str] = (),
+        headers: Sequence[Path] = (),
     ) -> Path:
         """The executable of the C++ file `main`, linked with folders from `model`.
 
-        `options` name any more folders of headers, as `-I` and a path, and libraries.
+        `headers` are those of our own that it includes. `options` name any other folders of
+        headers, as `-I` and a path, and libraries.
         """
         includes = [Path(option[2:]) for option in options if option.startswith("-I")]
+        includes += [header.parent for header in headers]
 
         def build_runtime(folder: Path) -> None:
             self._compile(folder, [("-O1", [Path(name) for name in _RUNTIME])])
@@ -95,10 +102,8 @@ class Toolchain:
                 command += _LINK_WITHOUT_PREFIX
             tools.run("The linker", command, folder, self.environment)
 
-        return (
-            cached("program", [main, *(model.name for model in models), *options], build)
-            / main.stem
-        )
+        key = [main, *headers, *(model.name for model in models), *options]
+        return cached("program", key, build) / main.stem
 
     def has_header(self, name: str) -> bool:
         """Whether Verilator's runtime has this file or folder."""

@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from litepqc.soc.sim import verilator
-from litepqc.soc.toolchain.cache import silent, stored
+from litepqc.soc.toolchain.cache import silent
 from tests.pipes import Piped
 
 _HERE = Path(__file__).parent
@@ -12,9 +12,8 @@ _HERE = Path(__file__).parent
 
 @cache
 def _program(main, verilated):
-    header = (_HERE / "sdram.h").read_text()  # Pasted in, so that it is in the build cache's key.
-    source = stored(main, (_HERE / main).read_text().replace('#include "sdram.h"', header))
-    return verilator.toolchain(silent).program(source, verilated, silent)
+    chain = verilator.toolchain(silent)
+    return chain.program(_HERE / main, verilated, silent, headers=[_HERE / "sdram.h"])
 
 
 class Model(Piped):

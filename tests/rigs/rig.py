@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from litepqc.soc.sim import verilator
+from litepqc.soc.sim.simulator import CLOCKS
 from litepqc.soc.toolchain.cache import silent, stored
 from tests.pipes import Piped
 
@@ -49,8 +50,8 @@ def mark_state(verilog):
 
 def compile_rig(main, models, preface=""):
     """The program of the C++ file `main` in this folder, with `models` from `Toolchain.model`."""
-    source = (HERE / main).read_text().replace('#include "rig.h"', (HERE / "rig.h").read_text())
-    return verilator.toolchain(silent).program(stored(main, preface + source), models, silent)
+    source, headers = stored(main, preface + (HERE / main).read_text()), [HERE / "rig.h", CLOCKS]
+    return verilator.toolchain(silent).program(source, models, silent, headers=headers)
 
 
 class Rig(Piped):

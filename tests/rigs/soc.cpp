@@ -4,7 +4,7 @@
 #include <random>
 
 #include "Vaccelerator.h"
-#include "Vsoc.h"
+#include "clocks.h"
 #include "rig.h"
 
 namespace {
@@ -18,8 +18,7 @@ VerilatedContext context;
 Vsoc soc(&context, "soc");
 Vaccelerator accelerator(&context, "accelerator");
 std::minstd_rand noise;
-constexpr uint64_t SOC_HZ = 50'000'000;
-uint64_t now, working, engine_hz, phase;
+uint64_t now, working, engine_hz;
 bool frozen, stuck_noise;
 
 // The line. With a `pace` of cycles for each byte, it does not wait for the SoC to be ready.
@@ -36,21 +35,18 @@ void observe() {
     if (const auto sp = registers->word(2); sp && sp % 16 == 0) lowest_sp = std::min(lowest_sp, sp);
 }
 
-// One cycle of the engine. As in harness.cpp, the SoC's side of its ports has the edge first.
-void tick_engine() {
-    if (!soc.awake) return;
-    if (soc.two_clocks) {
-        soc.engine_clk = 0, soc.eval();
-        soc.engine_clk = 1, soc.eval();
+void move_bytes() {
+    if (soc.serial_sink_valid && (soc.serial_sink_ready || pace)) input.pop_front();
+    if (soc.serial_source_valid && soc.serial_source_ready) {
+        output_free = now + pace;
+        output.push_back({output_free + latency, char(soc.serial_source_data)});
     }
-    if (frozen) return;
+}
+
+void tick_unless_frozen(int awake) {
+    if (!awake || frozen) return;
     working++;
-    accelerator.clk = 0;
-    accelerator.eval();
-    accelerator.i = soc.to_accelerator;
-    accelerator.clk = 1;
-    accelerator.eval();
-    soc.from_accelerator = accelerator.o;
+    tick_engine(accelerator, soc.to_accelerator, soc.from_accelerator);
 }
 
 void tick() {
@@ -58,19 +54,8 @@ void tick() {
     soc.serial_sink_valid = !input.empty() && input.front().due <= now;
     soc.serial_sink_data = soc.serial_sink_valid ? input.front().byte : 0;
     soc.serial_source_ready = now >= output_free;
-    soc.clk = 0;
-    soc.eval();
-    observe();
-    if (soc.serial_sink_valid && (soc.serial_sink_ready || pace)) input.pop_front();
-    if (soc.serial_source_valid && soc.serial_source_ready) {
-        output_free = now + pace;
-        output.push_back({output_free + latency, char(soc.serial_source_data)});
-    }
-    soc.clk = 1;
-    soc.eval();
+    tick_soc(soc, engine_hz, [] { observe(), move_bytes(); }, tick_unless_frozen);
     now++;
-    for (phase += soc.two_clocks ? engine_hz : SOC_HZ; phase >= SOC_HZ; phase -= SOC_HZ)
-        tick_engine();
 }
 
 // Moves a word as a bus master of its own. An address that nothing answers gives dashes.
@@ -99,7 +84,7 @@ int main() {
             retiring = &variables.at(take(in));
             registers = &variables.at(take(in));
             soc.line_rx = 1;
-            for (int cycle = 0; cycle < 8; cycle++) tick();
+            for (int cycle = 0; cycle < RESET_CYCLES; cycle++) tick();
             output.clear();
         } else if (request == "line") {
             pace = take(in);
