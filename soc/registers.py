@@ -9,7 +9,7 @@ from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.export.register_tables import code_tables, register_table
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.markdown import markdown_table
-from litepqc.soc.sim.simulated_target import SimulatedTarget
+from litepqc.soc.sim.simulated_soc import SimulatedTarget
 
 _INTRODUCTION = f"""\
 # Registers

@@ -117,7 +117,7 @@ def generate(
     """
     if not find_spec("litex_boards"):
         raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
-    from litepqc.soc.fpga.board_target import BoardTarget
+    from litepqc.soc.fpga.board_soc import BoardTarget
 
     chip = board.chip(sdram)
     memories = [build.memory(board.port_width) for build in in_order(builds)]

@@ -5,12 +5,11 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga import floorplan, placers
+from litepqc.soc.fpga import nextpnr
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.toolchain import tools
 
@@ -75,50 +74,16 @@ def _size(cells: dict[str, int]) -> Size:
     )
 
 
-@dataclass(frozen=True)
-class Clock:
-    """One of a routed design. It was `asked` for, and `reaches`, so many MHz."""
-
-    asked: float
-    reaches: float
-
-
-@dataclass(frozen=True)
-class Routing:
-    size: Size
-    clocks: list[Clock]
-    dsps: int = 0
-
-
-def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) -> Routing:
-    """Makes `top`.config from `top`.json. A clock that it does not reach is a `BuildError`."""
+def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) -> nextpnr.Routing:
+    """Makes `top`.config from `top`.json, for the package and the speed of our boards' chips."""
     size = fpga.removeprefix("LFE5U-").replace("F", "k")
-    arguments = [
+    command = [
+        *tool_command(nextpnr.ECP5),
         *(f"--{size}", "--package", "CABGA381", "--speed", "6", "--seed", str(seed)),
         *("--json", f"{top}.json", "--textcfg", f"{top}.config", *options),
-        *("--report", "report.json"),
-        "--timing-allow-fail",  # It is checked below, for a better message.
+        "--timing-allow-fail",  # `nextpnr.route` has a better message.
     ]
-    command = [*tool_command("nextpnr-ecp5"), *arguments]
-    floorplan.place(folder / f"{top}.json", fpga)
-    placers.run(f"Placing and routing for the {fpga}", command, folder)
-
-    report = json.loads((folder / "report.json").read_text())
-    clocks = [Clock(round(c["constraint"], 2), c["achieved"]) for c in report["fmax"].values()]
-    for clock in clocks:
-        if clock.reaches < clock.asked:
-            raise missed_timing(f"it reaches {clock.reaches:.2f} MHz of {clock.asked:g}", folder)
-    cells = ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")
-    used = Size(*(report["utilization"][cell]["used"] for cell in cells))
-    dsps = report["utilization"].get("MULT18X18D", {"used": 0})["used"]
-    return Routing(used, clocks, dsps)
-
-
-def missed_timing(how: str, folder: Path) -> BuildError:
-    return BuildError(
-        f"the design misses timing: {how}. Another --placer-seed may meet it. "
-        f"The slowest paths are in {folder / placers.LOG}"
-    )
+    return nextpnr.route(nextpnr.ECP5, command, folder, fpga)
 
 
 def place_and_route(

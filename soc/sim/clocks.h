@@ -1,4 +1,4 @@
-// The clocks of the modules that simulated_target.py writes.
+// The clocks of the modules that simulated_soc.py writes.
 #pragma once
 
 #include <cstdint>

@@ -1,4 +1,4 @@
-// Clocks the modules that simulated_target.py writes, and joins their serial line to a pty.
+// Clocks the modules that simulated_soc.py writes, and joins their serial line to a pty.
 //
 // Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS TRACE WAVEFORM
 //                ENGINE_HZ

@@ -100,7 +100,7 @@ class Simulator:
 
         def elaborate(folder: Path) -> None:
             self._progress("Generating the SoC")
-            from litepqc.soc.sim.simulated_target import SimulatedTarget
+            from litepqc.soc.sim.simulated_soc import SimulatedTarget
 
             SimulatedTarget(plain, board, self._baudrate).write(folder)
 

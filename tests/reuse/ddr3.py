@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
-from litepqc.soc.stock.chips import chip_left_by
+from litepqc.soc.targets.chips import chip_left_by
 from litepqc.soc.toolchain import bios
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware

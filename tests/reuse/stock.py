@@ -17,7 +17,7 @@ from litepqc.cores.build import Build
 from litepqc.soc.engine import add_engine
 from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
+from litepqc.soc.sim.simulated_soc import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 
 CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are few cycles.

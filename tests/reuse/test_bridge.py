@@ -25,7 +25,7 @@ from litepqc.sage_ref.frodo import kem as frodo
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.engine import add_engine
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
-from litepqc.soc.sim.simulated_target import expose_engine, harness_pins, write_verilog
+from litepqc.soc.sim.simulated_soc import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError

@@ -17,7 +17,7 @@ from litepqc.soc.engine import engines_of, memory_of
 from litepqc.soc.engine_verilog import cores_version
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
-from litepqc.soc.sim import simulated_target, verilator
+from litepqc.soc.sim import simulated_soc, verilator
 from litepqc.soc.sim.wrappers import PACED, QUICK_START
 from litepqc.soc.toolchain import firmware
 from litepqc.soc.toolchain.cache import cached, code_version, silent, stored
@@ -31,7 +31,7 @@ PATIENCE = 100_000_000
 PROMPT = b"litepqc> "
 
 
-class ObservedTarget(simulated_target.SimulatedTarget):
+class ObservedTarget(simulated_soc.SimulatedTarget):
     """With pins for all that can be seen of it but data, and for one more master."""
 
     def __init__(self, params, profile, board):
@@ -49,7 +49,7 @@ class ObservedTarget(simulated_target.SimulatedTarget):
             seen += [command, Mux(command != 7, Cat(pins.bank, pins.address), 0)]
 
         def pins(name, widths):
-            return simulated_target._request(self.platform, name, widths)
+            return simulated_soc._request(self.platform, name, widths)
 
         probe = pins("probe", {"adr": 30, "cyc": 1, "we": 1, "ack": 1, "dat_r": 32, "dat_w": 32})
         bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, board_of, clock_of
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
-from litepqc.sw.host.cli import engines, loading, stock
+from litepqc.sw.host.cli import engines, loading, targets
 from litepqc.sw.host.cli.options import (
     JSON,
     OPERATIONS,
@@ -83,13 +83,13 @@ def boards(options: Namespace) -> None:
         flag("--generate-only", "write the sources, and stop before synthesis"),
     ),
     JSON,
-    stock.target_options,
+    targets.target_options,
 )
 def build(options: Namespace) -> None:
     if options.target is None:
         _build_board(options)
     else:
-        stock.build_target(options)
+        targets.build_target(options)
 
 
 def _build_board(options: Namespace) -> None:

@@ -27,7 +27,7 @@ from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.schemes.mceliece import kat, parameter_sets
 
 _AROUND_THE_ENGINE = {
-    "litepqc.soc": ("peripherals/*.py", "target.py", "fpga/board_target.py"),
+    "litepqc.soc": ("peripherals/*.py", "own_soc.py", "fpga/board_soc.py"),
     "litepqc.sw": ("firmware/**/*.[chS]",),
 }
 

@@ -19,9 +19,9 @@ from litepqc.cores.build import Build
 from litepqc.soc.fpga import engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.fpga.pad_registers import use_pad_registers
+from litepqc.soc.own_soc import ENGINE_DOMAIN, OwnSoc
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
-from litepqc.soc.target import ENGINE_DOMAIN, Target
 from litepqc.soc.toolchain.cache import Announce
 from litepqc.soc.toolchain.firmware import build_firmware, write_headers
 
@@ -69,7 +69,7 @@ class _EnginePll(ECP5PLL):
 class Clocks(LiteXModule):
     """The system's clock, the engine's, and the SDRAM's.
 
-    The last has the rate and the phase of the board's stock target. At single rate it is
+    The last has the rate and the phase of the board's target in litex-boards. At single rate it is
     `sdram_phase` degrees behind the system's.
     """
 
@@ -121,8 +121,11 @@ def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatf
     return platform, clocks
 
 
-class BoardTarget(Target):
-    """`Target` on the pins of `board`, whose SDRAM is the chip called `chip`."""
+class BoardTarget(OwnSoc):
+    """`OwnSoc` on the pins of `board`, whose SDRAM is the chip called `chip`.
+
+    Migen puts this class's name into those of the signals, on which the placement depends.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""The SoC that boards and the simulator share."""
+"""This project's own SoC, which its boards and its simulator share."""
 
 import logging
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ SRAM_BYTES = 4 * 1024
 ENGINE_DOMAIN = "engine"
 
 
-class Target(SoCCore):
+class OwnSoc(SoCCore):
     """A VexRiscv with ROM and SRAM, the serial port, and an engine for each of `builds`.
 
     A board gets the smallest CPU. Without one, the CPU has an instruction cache, so that fewer

@@ -8,9 +8,9 @@ from migen import ClockDomain, Module
 from migen.fhdl import verilog
 
 from litepqc.cores.errors import BuildError
+from litepqc.soc.fpga import gowin
 from litepqc.soc.fpga.ecp5 import tool_command
 from litepqc.soc.peripherals.noise import RingOscillators
-from litepqc.soc.stock import gowin
 from litepqc.soc.toolchain import tools
 
 pytestmark = pytest.mark.slow

@@ -24,10 +24,10 @@ from litepqc.soc.engine import LOGGER, add_engine, engines_of
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.peripherals.noise import has_rings
-from litepqc.soc.stock import bridges, fitting
-from litepqc.soc.stock.capture import capture
-from litepqc.soc.stock.job import LOG, Job, Project
-from litepqc.soc.stock.targets import ADVICE, script_of
+from litepqc.soc.targets import bridges, fitting
+from litepqc.soc.targets.capture import capture
+from litepqc.soc.targets.job import LOG, Job, Project
+from litepqc.soc.targets.scripts import ADVICE, script_of
 from litepqc.soc.toolchain import bios
 from litepqc.soc.toolchain.failures import lack_of_memory
 

@@ -10,8 +10,8 @@ from amaranth.sim import Simulator
 from litex.gen import LiteXModule
 from litex.soc.interconnect.stream import Endpoint
 
-from litepqc.soc.stock import usb_serial
-from litepqc.soc.stock.usb_serial import UsbSerial, usb_verilog
+from litepqc.soc.targets import usb_serial
+from litepqc.soc.targets.usb_serial import UsbSerial, usb_verilog
 
 J, K, SE0 = 0b01, 0b10, 0b00  # D+ is the lower bit.
 OUT, IN, DATA0, ACK, NAK = 0x1, 0x9, 0x3, 0x2, 0xA

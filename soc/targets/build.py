@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.stock.job import DRAFTS, REGISTER_MAPS, Job, Project
+from litepqc.soc.targets.job import DRAFTS, REGISTER_MAPS, Job, Project
 from litepqc.soc.toolchain import bios, tools
 from litepqc.soc.toolchain.cache import Announce
 from litepqc.soc.toolchain.firmware import build_firmware
@@ -32,7 +32,7 @@ def generate(job: Job, progress: Announce) -> Project | None:
     with TemporaryDirectory() as private:
         exchange = Path(private, "job")
         exchange.write_bytes(pickle.dumps(job))
-        command = [sys.executable, "-P", "-m", "litepqc.soc.stock.generation", exchange]
+        command = [sys.executable, "-P", "-m", "litepqc.soc.targets.generation", exchange]
         tools.run(job.target, command, environment=environment)
         outcome = pickle.loads(exchange.read_bytes())
     if isinstance(outcome, BuildError):

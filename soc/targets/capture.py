@@ -18,8 +18,8 @@ from litex.soc.integration.builder import Builder
 from litex.soc.integration.soc import LiteXSoC
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.stock.job import DRAFTS, REGISTER_MAPS, Job
-from litepqc.soc.stock.targets import script_of
+from litepqc.soc.targets.job import DRAFTS, REGISTER_MAPS, Job
+from litepqc.soc.targets.scripts import script_of
 
 _SUBFOLDERS = ("gateware_dir", "software_dir", "include_dir", "generated_dir")
 
@@ -89,7 +89,7 @@ def _watch_uart(captured: Captured) -> None:
         if name == "uart":
             captured.uart, captured.baudrate = kind, int(call.arguments["baudrate"])
         if kind == "usb_acm" and lacks_usb:
-            from litepqc.soc.stock.usb_serial import add_usb_serial
+            from litepqc.soc.targets.usb_serial import add_usb_serial
 
             add_usb_serial(soc, name, call.arguments["fifo_depth"])
         else:

@@ -8,8 +8,8 @@ from litepqc.cores.errors import BuildError, NoRoomError
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import Chip
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds, lacking
-from litepqc.soc.stock.chips import chip_left_by
-from litepqc.soc.stock.job import Job
+from litepqc.soc.targets.chips import chip_left_by
+from litepqc.soc.targets.job import Job
 
 NO_SERIAL_PORT = "it has no serial port: choose one with its --uart-name, such as jtag_uart"
 _NO_LINE = (None, "stub", "stream", "sim", "crossover", "crossover+uartbone", "uartbone")

@@ -17,8 +17,8 @@ from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
 
 if TYPE_CHECKING:
-    from litepqc.soc.stock.fpga_tools import Routed
-    from litepqc.soc.stock.job import Job, Project
+    from litepqc.soc.fpga.nextpnr import Routing
+    from litepqc.soc.targets.job import Job, Project
 
 _OURS = re.compile(r"--(load|flash|csr-(csv|json)|no-compile.*|\w+-dir)(=.*)?")
 """Options of a target that would have no effect."""
@@ -45,8 +45,8 @@ def _misuse(options: Namespace) -> str | None:
 
 def build_target(options: Namespace) -> None:
     from litepqc.soc.fpga.bitstream import workplace
-    from litepqc.soc.stock import build, fpga_tools
-    from litepqc.soc.stock.job import LOG
+    from litepqc.soc.targets import build, fpga_tools
+    from litepqc.soc.targets.job import LOG
     from litepqc.sw.host.progress import Progress
 
     started, job = time.monotonic(), _job(options)
@@ -76,9 +76,9 @@ def build_target(options: Namespace) -> None:
 
 
 def _job(options: Namespace) -> Job:
-    from litepqc.soc.stock.build import check_folder
-    from litepqc.soc.stock.job import Job
-    from litepqc.soc.stock.targets import script_of
+    from litepqc.soc.targets.build import check_folder
+    from litepqc.soc.targets.job import Job
+    from litepqc.soc.targets.scripts import script_of
 
     script, requests = script_of(options.target), engines.requests(options)
     sets = "-".join(request.params.name for request in requests)
@@ -101,13 +101,13 @@ def _report(
     options: Namespace,
     job: Job,
     project: Project,
-    routed: Routed | None,
+    routed: Routing | None,
     built: bool,
     missing: str | None,
     seconds: float,
 ) -> None:
-    from litepqc.soc.stock.build import KERNEL
-    from litepqc.soc.stock.fpga_tools import by_hand
+    from litepqc.soc.targets.build import KERNEL
+    from litepqc.soc.targets.fpga_tools import by_hand
 
     kernel, gateware = job.folder / KERNEL, project.script.parent
     terminal = loading.terminal_command(project.baudrate, project.port, "--kernel", str(kernel))
@@ -117,9 +117,10 @@ def _report(
     lines.append(f"  clock       {project.clock_hz / 1e6:g} MHz")
     figures: dict[str, object] = {"bitstream": str(project.bitstream) if built else None}
     if routed:
-        lines[-1] += f"; it meets timing up to {routed.mhz:.1f} MHz"
+        mhz = routed.reaches(project.clock_hz / 1e6)
+        lines[-1] += f"; it meets timing up to {mhz:.1f} MHz"
         lines += [f"  LUTs        {routed.size.luts:,}", f"  block RAMs  {routed.size.block_rams}"]
-        figures |= asdict(routed.size) | {"mhz": routed.mhz}
+        figures |= asdict(routed.size) | {"mhz": mhz}
     elif built:
         lines.append(f"  The tools' reports in {gateware} say whether it meets timing.")
     else:

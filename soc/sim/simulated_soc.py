@@ -19,10 +19,10 @@ from migen import Cat, ClockDomain, Signal
 from litepqc.cores.build import Build
 from litepqc.soc.engine import Accelerator, engines_of, memory_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
+from litepqc.soc.own_soc import OwnSoc
 from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper
-from litepqc.soc.target import Target
 from litepqc.soc.toolchain.firmware import without_comments, write_headers
 from litepqc.soc.toolchain.litex_versions import simulation_options
 
@@ -113,8 +113,8 @@ class SdramModel(LiteXModule):
             ]
 
 
-class SimulatedTarget(Target):
-    """`Target` with models of its memory and its line, and with the engine's ports on pins."""
+class SimulatedTarget(OwnSoc):
+    """`OwnSoc` with models of its memory and its line, and with the engine's ports on pins."""
 
     def __init__(self, builds: Sequence[Build], board: Board | None, baudrate: int | None) -> None:
         platform = SimPlatform("simulator", [])
