@@ -7,9 +7,11 @@ A scheme subclasses `Kem` or `Signer` in `cores/<name>/scheme.py`, and has a lin
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
-from litepqc.cores.engine.contract import Contract, Window
+from litepqc.cores.engine.contract import Contract, Window, check_operations
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES, RANDOM_BYTES
 from litepqc.cores.errors import BuildError, refusals
 
 MOST_FLAGS = 2
@@ -17,8 +19,6 @@ MOST_FLAGS = 2
 FORM_OFFSET = 4
 SUPPLIED_OFFSET = FORM_OFFSET + MOST_FLAGS
 """Both are places in the register `command`."""
-HASH_BYTES = 32
-"""Of a fingerprint, and of what RANDOM writes."""
 
 Operations = tuple[Any, ...]
 """Members of a scheme's `operation_type`."""
@@ -98,7 +98,7 @@ class Flag:
 
 
 @dataclass(frozen=True)
-class Buffers:
+class BufferLayout:
     """How a driver lays out an engine's memory. A SoC has each field as a constant.
 
     The public key comes first, as `rows` of `row_bytes` that lie `row_stride` apart. A signer may
@@ -218,9 +218,10 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
         self, params: Set, profile: Profile, sdram_width: int | None, operations: Operations
     ) -> Memory:
         """The engine's view of memory. Its port is as wide as the SDRAM, if there is one."""
-        if not operations or not set(operations) <= set(self.default_operations):
-            *most, last = self.main_operations
-            raise BuildError(f"operations must be some of {', '.join(most)} and {last}")
+        try:
+            check_operations(operations, self.default_operations)
+        except ValueError as error:
+            raise BuildError(str(error)) from None
         profile = replace(profile, port_width=sdram_width or profile.port_width)
         ordered = tuple(each for each in self.operation_type if each in operations)
         memory = self.new_memory(params, profile, ordered)
@@ -228,12 +229,12 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
         return memory
 
     @property
-    @abstractmethod
     def engine(self) -> Callable[[Memory], Any]:
-        """Its subclass of `Shell`, whose docstring describes the ports.
+        """Its subclass of `Shell`, whose docstring describes the ports: by default `engine.Engine`.
 
-        Every command loads every description, so ours import their cores only when asked for this.
+        Every command loads every description, so the cores are imported only when this is needed.
         """
+        return import_module(f"{self.package}.engine").Engine
 
     @abstractmethod
     def new_memory(self, params: Set, profile: Profile, operations: Operations) -> Memory:
@@ -244,7 +245,7 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
         """Raises a `ValueError` if no engine can be built for `memory`."""
 
     @abstractmethod
-    def buffers(self, memory: Memory) -> Buffers: ...
+    def buffers(self, memory: Memory) -> BufferLayout: ...
 
     @abstractmethod
     def output_bytes(self, params: Set) -> dict[str, int]:
@@ -264,7 +265,7 @@ _SignerSet = TypeVar("_SignerSet", bound=SignerSet)
 
 
 class Kem(Scheme[_KemSet, Profile, Memory]):
-    """ENCAP writes the ciphertext and then the shared secret, of at most `HASH_BYTES`."""
+    """ENCAP writes the ciphertext and then the shared secret, of at most 32 bytes."""
 
     main_operations = "KEYGEN", "ENCAP", "DECAP"
 
@@ -281,8 +282,8 @@ class Kem(Scheme[_KemSet, Profile, Memory]):
             "EXPORT_KEY": params.secret_key_bytes,
             "ENCAP": params.ciphertext_bytes + params.shared_secret_bytes,
             "DECAP": params.shared_secret_bytes,
-            "FINGERPRINT": HASH_BYTES,
-            "RANDOM": HASH_BYTES,
+            "FINGERPRINT": FINGERPRINT_BYTES,
+            "RANDOM": RANDOM_BYTES,
         }
 
 
@@ -322,7 +323,7 @@ class Signer(Scheme[_SignerSet, Profile, Memory]):
             "EXPORT_KEY": self.secret_key_bytes(params),
             "SIGN": self.signature_offset(params) + params.signature_bytes + self.check_bytes,
             **({"NEXT_INDEX": 8} if self.indices(params) else {}),
-            "RANDOM": HASH_BYTES,
+            "RANDOM": RANDOM_BYTES,
         }
 
 

@@ -1,8 +1,9 @@
 """All that the supervisor, the registers and the export know of an engine."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import Enum
+from typing import Any, TypeVar
 
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -20,12 +21,46 @@ WIDEST_PORT = 2**14
 """In bits. The longest code has that length, so any row of a key fits one word."""
 
 GENERAL_OPERATIONS = {
-    name: Operation[name].value for name in ("STIR", "HARVEST", "LOCK", "ZEROIZE")
+    name: Operation[name].value for name in ("STIR", "HARVEST", "LOCK", "ZEROIZE", "RANDOM")
 }
 GENERAL_STATUSES = {
     each.name: each.value for each in Status if each not in (Status.BAD_INDEX, Status.BAD_SIGNATURE)
 }
-"""Every engine has these, since its shell does."""
+"""Every scheme has these, since the shell and the firmware use them."""
+
+_Operation = TypeVar("_Operation", bound=Enum)
+
+
+def command_layout(operation: type[Enum], *flags: str) -> data.StructLayout:
+    """`public_key`, `input` and `output` are byte addresses on the memory port."""
+    bits = dict.fromkeys([*flags, "supplied"], 1)
+    addresses = dict.fromkeys(["public_key", "input", "output"], 32)
+    return data.StructLayout({"operation": operation, **bits, **addresses, "length": 16})
+
+
+def result_layout(status: type[Enum]) -> data.StructLayout:
+    return data.StructLayout({"status": status, "attempts": 16, "cycles": 32})
+
+
+def limits_above(cycles: Mapping[_Operation, int], margin: int) -> dict[_Operation, int]:
+    """For each operation, a power of two above twice the sum of its `cycles` and the `margin`."""
+    return {name: 1 << (2 * (bound + margin)).bit_length() for name, bound in cycles.items()}
+
+
+def check_operations(operations: Collection[Enum], optional: Sequence[Enum]) -> None:
+    """Raises a `ValueError` unless `operations` are one or more of the `optional` ones."""
+    if not operations or not set(operations) <= set(optional):
+        *most, last = (each.name for each in optional)
+        raise ValueError(f"operations must be some of {', '.join(most)} and {last}")
+
+
+def check_port(width: int, widest: int, buffer_bytes: int) -> None:
+    """Raises a `ValueError` unless an engine can have this port, and these buffers behind it."""
+    if not 16 <= width <= widest or width.bit_count() != 1:
+        raise ValueError(f"port_width={width} must be a power of two from 16 to {widest}")
+    alignment = Window(width, buffer_bytes, buffer_bytes).alignment
+    if buffer_bytes <= 0 or buffer_bytes % alignment:
+        raise ValueError(f"buffer_bytes={buffer_bytes} must be a positive multiple of {alignment}")
 
 
 @dataclass(frozen=True)
@@ -56,10 +91,10 @@ class Contract:
     """An engine, as seen from outside.
 
     Attributes:
-        command: An `operation`, the addresses `input` and `output`, a `length`, and any more.
-        result: A `status`, `attempts` and `cycles`.
+        command, result: From `command_layout` and `result_layout`.
         activity: The flags of the stages that a profiler can watch.
         time_limits: For each operation, the cycles that one attempt may take: a power of two.
+            Those in which it only waits for the memory or for noise are not counted.
     """
 
     command: data.StructLayout

@@ -14,6 +14,7 @@ from amaranth.lib import stream
 
 from litepqc.cores.common.health import HARVEST_BYTES
 from litepqc.cores.engine.machine import STATE_BYTES, Machine
+from litepqc.cores.engine.operations import RANDOM_BYTES
 
 MIX, DRAW = 0x80, 0x81
 
@@ -26,11 +27,11 @@ def draw(machine: Machine[Any]) -> None:
     machine.save(machine.hasher.bytes, machine.random_state)
 
 
-def give(machine: Machine[Any], count: int) -> None:
-    """Writes `count` random bytes to the command's `output`."""
+def give(machine: Machine[Any]) -> None:
+    """The whole of RANDOM."""
     draw(machine)
     machine.open_output()
-    machine.copy(machine.hasher.bytes, machine.writer.i, count=count)
+    machine.copy(machine.hasher.bytes, machine.writer.i, count=RANDOM_BYTES)
 
 
 def stir(machine: Machine[Any]) -> None:

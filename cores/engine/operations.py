@@ -6,6 +6,9 @@ docstring where there is more to say.
 
 from enum import IntEnum
 
+FINGERPRINT_BYTES = RANDOM_BYTES = 32
+"""What the operations of these names write."""
+
 
 class Operation(IntEnum):
     KEYGEN = 1

@@ -1,7 +1,6 @@
 """An engine, less its scheme: it checks each command, runs its routine, and wipes afterwards."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
 from amaranth import Cat, Module, Signal
@@ -14,21 +13,13 @@ from litepqc.cores.engine import generator
 from litepqc.cores.engine.buffers import Extent, Extents, bad_address
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.engine.machine import Machine
+from litepqc.cores.engine.operations import RANDOM_BYTES
 from litepqc.cores.engine.supervisor import STALL_LIMIT, Job, Supervisor
 
 _Machine = TypeVar("_Machine", bound=Machine)
 
-
-@dataclass(frozen=True)
-class Routine:
-    """`steps` adds one operation to the program. It runs only if its `buffers` are in bounds."""
-
-    steps: Callable[[], None]
-    buffers: Extents = field(default_factory=dict[str, Extent])
-
-
-Routines = dict[Any, Routine]
-"""By their operations."""
+Routines = dict[Any, Callable[[], None]]
+"""For each operation, what adds its steps to the program."""
 
 
 class Shell(wiring.Component, Generic[_Machine]):
@@ -55,6 +46,10 @@ class Shell(wiring.Component, Generic[_Machine]):
 
     def routines(self, machine: _Machine) -> Routines:
         """Adds the scheme's units to `machine`, drives `activity`, and returns what they can do."""
+        raise NotImplementedError
+
+    def extents(self, machine: _Machine) -> dict[Any, Extents]:
+        """The buffers of each operation but STIR and RANDOM. It runs only if they are in bounds."""
         raise NotImplementedError
 
     def elaborate(self, platform: object) -> Module:
@@ -87,23 +82,24 @@ class Shell(wiring.Component, Generic[_Machine]):
         return m
 
     def _write_program(self, machine: _Machine) -> None:
-        routines = self._general_routines(machine) | self.routines(machine)
-        operation, status = machine.command.operation, self.contract.status
-        uses = {name: routine.buffers for name, routine in routines.items()}
-        misplaced = bad_address(machine.m, self.contract.window, machine.command, uses)
+        command, operations, status = machine.command, self.contract.operation, self.contract.status
+        routines = {
+            operations.STIR: lambda: generator.stir(machine),
+            operations.HARVEST: lambda: generator.harvest(machine, self.noise, self.noise_failed),
+            operations.ZEROIZE: lambda: None,  # The supervisor has wiped all before it.
+            **self.routines(machine),
+        }
+        extents = self.extents(machine) | {
+            operations.STIR: {"input": Extent(command.length)},
+            operations.RANDOM: {"output": Extent(RANDOM_BYTES)},
+        }
+        uses = {name: extents.get(name, {}) for name in routines}
+        misplaced = bad_address(machine.m, self.contract.window, command, uses)
         with machine.operation():
-            machine.refuse(status.BAD_OPERATION, when=~operation.as_value().matches(*routines))
+            is_built = command.operation.as_value().matches(*routines)
+            machine.refuse(status.BAD_OPERATION, when=~is_built)
             machine.refuse(status.BAD_ADDRESS, when=misplaced)
             for name, routine in routines.items():
-                with machine.when(operation == name):
-                    routine.steps()
+                with machine.when(command.operation == name):
+                    routine()
         machine.finish()
-
-    def _general_routines(self, machine: Machine[Any]) -> Routines:
-        operation, stirred = self.contract.operation, {"input": Extent(machine.command.length)}
-        source = self.noise, self.noise_failed
-        return {
-            operation.STIR: Routine(lambda: generator.stir(machine), stirred),
-            operation.HARVEST: Routine(lambda: generator.harvest(machine, *source)),
-            operation.ZEROIZE: Routine(lambda: None),  # The supervisor has wiped all before it.
-        }

@@ -1,8 +1,8 @@
 """FrodoKEM's side of the contract that every engine keeps."""
 
-from litepqc.cores.engine.contract import Contract
+from litepqc.cores.engine.contract import Contract, check_operations, check_port, limits_above
 from litepqc.cores.frodo.activity import Activity
-from litepqc.cores.frodo.interface import COMMAND, RESULT, MemoryMap, Operation, check_operations
+from litepqc.cores.frodo.interface import COMMAND, KEM, RESULT, MemoryMap, Operation
 from litepqc.cores.frodo.params import SIDE
 
 _STEPS = 2048  # Covers the program's own steps, the short hashes and the wipe.
@@ -10,20 +10,12 @@ _STEPS = 2048  # Covers the program's own steps, the short hashes and the wipe.
 
 def contract_of(memory: MemoryMap) -> Contract:
     """Raises a `ValueError` if no engine can be built for `memory`."""
-    check_operations(memory.operations)
-    width, size, alignment = memory.window.width, memory.buffer_bytes, memory.window.alignment
-    if not 16 <= width <= 512 or width.bit_count() != 1:
-        raise ValueError(f"port_width={width} must be a power of two from 16 to 512")
-    if size <= 0 or size % alignment:
-        raise ValueError(f"buffer_bytes={size} must be a positive multiple of {alignment}")
+    check_operations(memory.operations, KEM)
+    check_port(memory.profile.port_width, 512, memory.buffer_bytes)
     return Contract(COMMAND, RESULT, Activity, memory.window, time_limits(memory))
 
 
 def time_limits(memory: MemoryMap) -> dict[Operation, int]:
-    """For each operation, a power of two above twice its cycles.
-
-    The cycles in which it only waits for the memory or for noise are not counted.
-    """
     lattice, profile = memory.lattice, memory.profile
     n, tile = lattice.n, profile.tile(lattice)
     # One matrix, as it is hashed or sampled, or moved to or from memory.
@@ -44,4 +36,4 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
         Operation.FINGERPRINT: 2 * matrix,
         Operation.RANDOM: 0,
     }
-    return {name: 1 << (2 * (bound + _STEPS)).bit_length() for name, bound in cycles.items()}
+    return limits_above(cycles, _STEPS)

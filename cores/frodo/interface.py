@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from amaranth.lib import data, enum
+from amaranth.lib import enum
 
-from litepqc.cores.engine.contract import Window
+from litepqc.cores.engine.contract import Window, command_layout, result_layout
 from litepqc.cores.frodo.params import Lattice
 from litepqc.cores.frodo.profiles import Profile
 
@@ -40,33 +40,14 @@ class Status(enum.Enum, shape=4):
     """An entry of the secret key's S is below -16 or above 15. Any earlier key is still loaded."""
 
 
-COMMAND = data.StructLayout(
-    {
-        "operation": Operation,
-        "ephemeral": 1,
-        "supplied": 1,
-        "public_key": 32,
-        "input": 32,
-        "output": 32,
-        "length": 16,
-    }
-)
-"""`public_key`, `input` and `output` are byte addresses on the memory port. Keys and ciphertexts
-lie there as the standard's bytes. Only STIR and HARVEST use the `length`."""
+COMMAND = command_layout(Operation, "ephemeral")
+"""Keys and ciphertexts are the standard's bytes. Only STIR and HARVEST use `length`."""
 
-RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
+RESULT = result_layout(Status)
 """Nothing is ever retried, so KEYGEN and ENCAP make one attempt."""
 
 KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
 """Those that an engine may be built with or without. Only DECAP brings LOAD_KEY."""
-
-FINGERPRINT_BYTES = RANDOM_BYTES = 32
-
-
-def check_operations(operations: tuple[Operation, ...]) -> None:
-    """Raises a `ValueError` unless an engine can be built with just these."""
-    if not operations or not set(operations) <= set(KEM):
-        raise ValueError("operations must be some of KEYGEN, ENCAP and DECAP")
 
 
 @dataclass(frozen=True)

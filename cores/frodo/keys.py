@@ -3,8 +3,9 @@
 from amaranth import Signal
 from amaranth.lib import stream
 
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.frodo.activity import Activity
-from litepqc.cores.frodo.interface import FINGERPRINT_BYTES, Status
+from litepqc.cores.frodo.interface import Status
 from litepqc.cores.frodo.machine import FrodoMachine
 from litepqc.cores.frodo.matrix import Action, Place
 from litepqc.cores.frodo.sampler import narrowed, widened

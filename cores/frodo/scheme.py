@@ -1,6 +1,6 @@
 """The description of FrodoKEM."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Contract
@@ -9,7 +9,7 @@ from litepqc.cores.frodo.contract import contract_of
 from litepqc.cores.frodo.interface import MemoryMap, Operation, Status
 from litepqc.cores.frodo.params import PARAMETER_SETS, SIDE, TOY_SETS, ParameterSet
 from litepqc.cores.frodo.profiles import COUNTS, PROFILES, Profile
-from litepqc.cores.scheme import Buffers, Flag, Kem, Operations
+from litepqc.cores.scheme import BufferLayout, Flag, Kem, Operations
 
 _FRAME_BYTES = 2048
 
@@ -36,12 +36,6 @@ class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
         for params in PARAMETER_SETS.values():
             profile.tile(params.lattice)
 
-    @property
-    def engine(self) -> Callable[[MemoryMap], object]:
-        from litepqc.cores.frodo.engine import Engine
-
-        return Engine
-
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations
     ) -> MemoryMap:
@@ -50,11 +44,11 @@ class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
     def contract(self, memory: MemoryMap) -> Contract:
         return contract_of(memory)
 
-    def buffers(self, memory: MemoryMap) -> Buffers:
+    def buffers(self, memory: MemoryMap) -> BufferLayout:
         """The input and the output each have room for a secret key."""
         lattice = memory.lattice
         scratch = ceil_div(lattice.secret_key_bytes, _FRAME_BYTES) * _FRAME_BYTES
-        return Buffers(scratch, lattice.public_key_bytes, lattice.public_key_bytes)
+        return BufferLayout(scratch, lattice.public_key_bytes, lattice.public_key_bytes)
 
     def random_bytes(self, params: ParameterSet) -> int:
         return params.random_bytes

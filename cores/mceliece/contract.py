@@ -1,10 +1,19 @@
 """McEliece's side of the contract that every engine keeps."""
 
-from litepqc.cores.engine.contract import Contract
+from litepqc.cores.engine.contract import WIDEST_PORT, Contract, check_port
 from litepqc.cores.mceliece.activity import Activity
-from litepqc.cores.mceliece.interface import COMMAND, RESULT, MemoryMap
+from litepqc.cores.mceliece.interface import COMMAND, RESULT, MemoryMap, Operation, check_buildable
 from litepqc.cores.mceliece.limits import time_limits
 
 
 def contract_of(memory: MemoryMap) -> Contract:
+    """Raises a `ValueError` if no engine can be built for `memory`."""
+    width, strip = memory.profile.port_width, memory.profile.strip
+    check_buildable(memory.operations)
+    check_port(width, WIDEST_PORT, memory.buffer_bytes)
+    if Operation.KEYGEN in memory.operations and not memory.profile.port_writes_keys:
+        raise ValueError(
+            f"port_width={width} is too wide for key generation, which takes at most 512 bits "
+            f"and at most strip={strip}; narrow it, or leave keygen out of the operations"
+        )
     return Contract(COMMAND, RESULT, Activity, memory.window, time_limits(memory))

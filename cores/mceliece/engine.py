@@ -1,6 +1,5 @@
 """The whole KEM behind one stream of commands."""
 
-from collections.abc import Callable
 from functools import partial
 
 from amaranth import Mux
@@ -8,16 +7,16 @@ from amaranth import Mux
 from litepqc.cores.common.profiling import Port, show
 from litepqc.cores.common.streams import share
 from litepqc.cores.engine import generator
-from litepqc.cores.engine.buffers import Extent
-from litepqc.cores.engine.contract import WIDEST_PORT
-from litepqc.cores.engine.shell import Routine, Routines, Shell
+from litepqc.cores.engine.buffers import Extent, Extents
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES
+from litepqc.cores.engine.shell import Routines, Shell
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.decapsulation import Decapsulation
 from litepqc.cores.mceliece.encapsulation import Encapsulation
 from litepqc.cores.mceliece.fingerprint import fingerprint
-from litepqc.cores.mceliece.interface import MemoryMap, Operation, check_operations
+from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.key_generation import KeyGeneration
 from litepqc.cores.mceliece.key_loading import KeyLoading, export
 from litepqc.cores.mceliece.machine import KemMachine
@@ -43,8 +42,6 @@ class Engine(Shell[KemMachine]):
     """
 
     def __init__(self, memory: MemoryMap) -> None:
-        check_operations(memory.operations)
-        _check_memory(memory)
         self.memory_map = memory
         super().__init__(contract_of(memory))
 
@@ -52,8 +49,8 @@ class Engine(Shell[KemMachine]):
         return KemMachine(self.contract, job, self.memory_map)
 
     def routines(self, machine: KemMachine) -> Routines:
-        built, buffers = self.memory_map.operations, _buffers(machine)
-        steps: dict[Operation, Callable[[], None]] = {}
+        built = self.memory_map.operations
+        steps: Routines = {}
         key_users: dict[Operation, KeyPort] = {}
         activities: list[Port] = []
         if Operation.KEYGEN in built:
@@ -78,53 +75,38 @@ class Engine(Shell[KemMachine]):
                 key_users[Operation.DECRYPT] = decapsulation.unit.key
         if self.memory_map.has_fingerprint:
             steps[Operation.FINGERPRINT] = partial(fingerprint, machine)
-        steps[Operation.RANDOM] = partial(generator.give, machine, SEED_BYTES)
+        steps[Operation.RANDOM] = partial(generator.give, machine)
         if key_users:
             steps[Operation.EXPORT_KEY] = partial(export, machine)
             steps[Operation.LOCK] = partial(machine.remember, "locked")
             share(machine.m, machine.key.port, key_users, machine.command.operation)
             activities.append(machine.key.activity)
         show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, *activities)
-        return {name: Routine(each, buffers.get(name, {})) for name, each in steps.items()}
+        return steps
 
+    def extents(self, machine: KemMachine) -> dict[Operation, Extents]:
+        code, command = machine.code, machine.command
+        public_key = Extent(machine.memory.public_key_bytes)
+        seed, secret_key = Extent(SEED_BYTES, command.supplied), Extent(code.secret_key_bytes)
+        syndrome, error = Extent(code.syndrome_bytes), Extent(code.error_bytes)
 
-def _check_memory(memory: MemoryMap) -> None:
-    width, strip = memory.profile.port_width, memory.profile.strip
-    if not 16 <= width <= WIDEST_PORT or width.bit_count() != 1:
-        raise ValueError(f"port_width={width} must be a power of two from 16 to {WIDEST_PORT}")
-    if Operation.KEYGEN in memory.operations and not memory.profile.port_writes_keys:
-        raise ValueError(
-            f"port_width={width} is too wide for key generation, which takes at most 512 bits "
-            f"and at most strip={strip}; narrow it, or leave keygen out of the operations"
-        )
-    size, alignment = memory.buffer_bytes, memory.window.alignment
-    if size <= 0 or size % alignment:
-        raise ValueError(f"buffer_bytes={size} must be a positive multiple of {alignment}")
+        def with_confirmation(size: int) -> Extent:
+            return Extent(Mux(command.confirm, size + HASH_BYTES, size))
 
-
-def _buffers(machine: KemMachine) -> dict[Operation, dict[str, Extent]]:
-    code, command = machine.code, machine.command
-    public_key, secret_key = Extent(machine.memory.public_key_bytes), Extent(code.secret_key_bytes)
-    syndrome, error = Extent(code.syndrome_bytes), Extent(code.error_bytes)
-
-    def with_confirmation(size: int) -> Extent:
-        return Extent(Mux(command.confirm, size + HASH_BYTES, size))
-
-    return {
-        Operation.KEYGEN: {"public_key": public_key, "input": Extent(SEED_BYTES, command.supplied)},
-        Operation.ENCAP: {
-            "public_key": public_key,
-            "input": Extent(command.length, command.supplied),
-            "output": with_confirmation(code.syndrome_bytes + HASH_BYTES),
-        },
-        Operation.DECAP: {
-            "input": with_confirmation(code.syndrome_bytes),
-            "output": Extent(HASH_BYTES),
-        },
-        Operation.LOAD_KEY: {"input": secret_key},
-        Operation.EXPORT_KEY: {"output": secret_key},
-        Operation.ENCRYPT: {"public_key": public_key, "input": error, "output": syndrome},
-        Operation.DECRYPT: {"input": syndrome, "output": error},
-        Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(HASH_BYTES)},
-        Operation.RANDOM: {"output": Extent(SEED_BYTES)},
-    }
+        return {
+            Operation.KEYGEN: {"public_key": public_key, "input": seed},
+            Operation.ENCAP: {
+                "public_key": public_key,
+                "input": Extent(command.length, command.supplied),
+                "output": with_confirmation(code.syndrome_bytes + HASH_BYTES),
+            },
+            Operation.DECAP: {
+                "input": with_confirmation(code.syndrome_bytes),
+                "output": Extent(HASH_BYTES),
+            },
+            Operation.LOAD_KEY: {"input": secret_key},
+            Operation.EXPORT_KEY: {"output": secret_key},
+            Operation.ENCRYPT: {"public_key": public_key, "input": error, "output": syndrome},
+            Operation.DECRYPT: {"input": syndrome, "output": error},
+            Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(FINGERPRINT_BYTES)},
+        }

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from amaranth.lib import data, enum
+from amaranth.lib import enum
 
 from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.engine.contract import Window
+from litepqc.cores.engine.contract import Window, check_operations, command_layout, result_layout
 from litepqc.cores.mceliece.gf2.records import record_words
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
@@ -17,7 +17,7 @@ class Operation(enum.Enum, shape=4):
     KEYGEN = 1
     """A seed has 32 bytes. The rows of a public key lie `row_stride` apart."""
     ENCAP = 2
-    """There are `length` of them, of which only whole draws are used."""
+    """It takes only whole draws from the `length` bytes that are supplied."""
     DECAP = 3
     LOAD_KEY = 4
     EXPORT_KEY = 5
@@ -56,21 +56,8 @@ class Status(enum.Enum, shape=4):
     """No error vector of weight t has that syndrome."""
 
 
-COMMAND = data.StructLayout(
-    {
-        "operation": Operation,
-        "semi_systematic": 1,
-        "confirm": 1,
-        "supplied": 1,
-        "public_key": 32,
-        "input": 32,
-        "output": 32,
-        "length": 16,
-    }
-)
-"""`public_key`, `input` and `output` are byte addresses on the memory port."""
-
-RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
+COMMAND = command_layout(Operation, "semi_systematic", "confirm")
+RESULT = result_layout(Status)
 
 KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
 BARE = {Operation.ENCRYPT: Operation.ENCAP, Operation.DECRYPT: Operation.DECAP}
@@ -82,10 +69,9 @@ OPTIONAL = (*KEM, *BARE)
 """Those that an engine may be built with or without."""
 
 
-def check_operations(operations: tuple[Operation, ...]) -> None:
+def check_buildable(operations: tuple[Operation, ...]) -> None:
     """Raises a `ValueError` unless an engine can be built with just these."""
-    if not operations or not set(operations) <= set(OPTIONAL):
-        raise ValueError("operations must be some of KEYGEN, ENCAP, DECAP, ENCRYPT and DECRYPT")
+    check_operations(operations, OPTIONAL)
     for operation, needed in BARE.items():
         if operation in operations and needed not in operations:
             raise ValueError(f"{operation.name} needs {needed.name}, whose units it uses")

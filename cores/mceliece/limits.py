@@ -1,6 +1,7 @@
 """How long each operation may take before the supervisor ends it."""
 
 from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.engine.contract import limits_above
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
@@ -11,10 +12,6 @@ _BLOCK_BYTES = 136  # Of SHAKE256.
 
 
 def time_limits(memory: MemoryMap) -> dict[Operation, int]:
-    """For each operation, a power of two above twice its cycles, or those of one attempt.
-
-    The cycles in which it only waits for the memory or for noise are not counted.
-    """
     bounds = _Bounds(memory)
     cycles = {
         Operation.KEYGEN: bounds.key_attempt() if Operation.KEYGEN in memory.operations else 0,
@@ -31,7 +28,7 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
         Operation.FINGERPRINT: bounds.fingerprint(),
         Operation.RANDOM: bounds.hashing(3 * SEED_BYTES),
     }
-    return {name: 1 << (2 * (bound + _STEPS)).bit_length() for name, bound in cycles.items()}
+    return limits_above(cycles, _STEPS)
 
 
 class _Bounds:

@@ -1,6 +1,6 @@
 """The description of Classic McEliece."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from amaranth.utils import ceil_log2
@@ -15,11 +15,11 @@ from litepqc.cores.mceliece.interface import (
     MemoryMap,
     Operation,
     Status,
-    check_operations,
+    check_buildable,
 )
 from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, Code, ParameterSet
 from litepqc.cores.mceliece.profiles import PROFILES, SMALL, Profile
-from litepqc.cores.scheme import Buffers, Flag, Kem, Operations
+from litepqc.cores.scheme import BufferLayout, Flag, Kem, Operations
 
 _MOST_UNITS = 2**13  # No code is longer, so nothing wider could be kept busy.
 
@@ -47,7 +47,7 @@ def memory_map(
                 f"not {sdram_width}"
             )
     try:
-        check_operations(operations)
+        check_buildable(operations)
     except ValueError as error:
         raise BuildError(str(error)) from None
     ordered = tuple(operation for operation in Operation if operation in operations)
@@ -77,7 +77,7 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
 
     def check_together(self, operations: Collection[str]) -> None:
         if own := tuple(each for each in OPTIONAL if each.name in operations):
-            check_operations(own)
+            check_buildable(own)
 
     def usual_operations(self, params: ParameterSet) -> Operations:
         return KEM if params.code in CODES.values() else OPTIONAL
@@ -112,12 +112,6 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
     ) -> MemoryMap:
         return memory_map(params.code, profile, sdram_width, operations)
 
-    @property
-    def engine(self) -> Callable[[MemoryMap], object]:
-        from litepqc.cores.mceliece.engine import Engine
-
-        return Engine
-
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations
     ) -> MemoryMap:
@@ -126,9 +120,9 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
     def contract(self, memory: MemoryMap) -> Contract:
         return contract_of(memory)
 
-    def buffers(self, memory: MemoryMap) -> Buffers:
+    def buffers(self, memory: MemoryMap) -> BufferLayout:
         code = memory.code
-        return Buffers(scratch_bytes(code), code.row_bytes, memory.row_stride, rows=code.mt)
+        return BufferLayout(scratch_bytes(code), code.row_bytes, memory.row_stride, rows=code.mt)
 
     def random_bytes(self, params: ParameterSet) -> int:
         return params.code.draw_bytes

@@ -1,7 +1,7 @@
 """XMSS's side of the contract that every engine keeps."""
 
 from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.engine.contract import Contract
+from litepqc.cores.engine.contract import Contract, check_operations, check_port, limits_above
 from litepqc.cores.xmss.activity import Activity
 from litepqc.cores.xmss.interface import (
     COMMAND,
@@ -19,15 +19,11 @@ _COMPRESSION = 80  # With its share of the moving.
 
 def contract_of(memory: MemoryMap) -> Contract:
     """Raises a `ValueError` if no engine can be built for `memory`."""
-    params, width, size = memory.params, memory.window.width, memory.buffer_bytes
-    if not memory.operations or not set(memory.operations) <= set(SIGNATURES):
-        raise ValueError("operations must be some of KEYGEN, SIGN and VERIFY")
+    params, size = memory.params, memory.buffer_bytes
+    check_operations(memory.operations, SIGNATURES)
+    check_port(memory.profile.port_width, 256, size)
     if not 1 <= memory.profile.lanes <= CHAINS:
         raise ValueError(f"lanes must be from 1 to {CHAINS}, not {memory.profile.lanes}")
-    if not 16 <= width <= 256 or width.bit_count() != 1:
-        raise ValueError(f"port_width={width} must be a power of two from 16 to 256")
-    if size <= 0 or size % memory.window.alignment:
-        raise ValueError(f"buffer_bytes={size} must be a multiple of {memory.window.alignment}")
     if memory.signs and key_and_tree_bytes(params) > size:
         raise ValueError(
             f"the trees of {params.name} take {key_and_tree_bytes(params):,} bytes, and the memory "
@@ -37,7 +33,7 @@ def contract_of(memory: MemoryMap) -> Contract:
 
 
 def time_limits(memory: MemoryMap) -> dict[Operation, int]:
-    """For each operation, a power of two above twice its cycles. Each tree begins them anew."""
+    """Each tree counts as an attempt, and so has the whole limit to itself."""
     params, lanes = memory.params, memory.profile.lanes
     waves, joins = ceil_div(CHAINS, lanes), ceil_div(CHAINS, lanes) + 7 + params.tree_height
     leaf = _COMPRESSION * (waves * (2 + 4 * STEPS) + 6 * joins) + 32 * CHAINS
@@ -49,4 +45,4 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
         Operation.STIR: message,
         Operation.HARVEST: message,
     }
-    return {name: 1 << (2 * (bound + _STEPS)).bit_length() for name, bound in cycles.items()}
+    return limits_above(cycles, _STEPS)

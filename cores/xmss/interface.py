@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from amaranth.lib import data, enum
+from amaranth.lib import enum
 
-from litepqc.cores.engine.contract import Window
+from litepqc.cores.engine.contract import Window, command_layout, result_layout
 from litepqc.cores.xmss.params import NODE_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.xmss.profiles import Profile
 
@@ -12,7 +12,6 @@ INDEX_BYTES = 8
 """Of an index in the engine and its buffers, whatever the set. The highest byte is first."""
 TREES_OFFSET = 128
 """A signer's public key is followed, this far from its start, by a tree for each layer."""
-RANDOM_BYTES = 32
 COUNT_BYTES = 4
 """A fresh signature is followed by the cycles that its check took, with the lowest byte first."""
 
@@ -58,22 +57,11 @@ class Status(enum.Enum, shape=4):
     signature that failed its check has not been written."""
 
 
-COMMAND = data.StructLayout(
-    {
-        "operation": Operation,
-        "resumed": 1,
-        "more": 1,
-        "supplied": 1,
-        "public_key": 32,
-        "input": 32,
-        "output": 32,
-        "length": 16,
-    }
-)
+COMMAND = command_layout(Operation, "resumed", "more")
 """A long message comes in parts. All but the first are `resumed`. All but the last have `more`
 after them, and are a multiple of 64 bytes."""
 
-RESULT = data.StructLayout({"status": Status, "attempts": 16, "cycles": 32})
+RESULT = result_layout(Status)
 """The `attempts` are the trees that were built."""
 
 SIGNATURES = (Operation.KEYGEN, Operation.SIGN, Operation.VERIFY)

@@ -1,13 +1,13 @@
 """The description of XMSS and XMSS^MT."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from amaranth.utils import ceil_log2
 
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.errors import BuildError
-from litepqc.cores.scheme import Buffers, Operations, Signer
+from litepqc.cores.scheme import BufferLayout, Operations, Signer
 from litepqc.cores.xmss import interface
 from litepqc.cores.xmss.activity import Activity
 from litepqc.cores.xmss.contract import contract_of
@@ -70,12 +70,6 @@ class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
     def counts(self, setting: str) -> Sequence[int]:
         return range(1, CHAINS + 1) if setting == "lanes" else (16, 32, 64, 128, 256)
 
-    @property
-    def engine(self) -> Callable[[MemoryMap], object]:
-        from litepqc.cores.xmss.engine import Engine
-
-        return Engine
-
     def new_memory(
         self, params: ParameterSet, profile: Profile, operations: Operations
     ) -> MemoryMap:
@@ -87,9 +81,9 @@ class Xmss(Signer[ParameterSet, Profile, MemoryMap]):
     def contract(self, memory: MemoryMap) -> Contract:
         return contract_of(memory)
 
-    def buffers(self, memory: MemoryMap) -> Buffers:
+    def buffers(self, memory: MemoryMap) -> BufferLayout:
         key = PUBLIC_KEY_BYTES
-        return Buffers(SCRATCH_BYTES, key, key, state_bytes=_key_bytes(memory) - key)
+        return BufferLayout(SCRATCH_BYTES, key, key, state_bytes=_key_bytes(memory) - key)
 
     def secret_key_bytes(self, params: ParameterSet) -> int:
         return interface.secret_key_bytes(params)

@@ -6,9 +6,9 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any
 
-from litepqc.cores.engine.operations import Operation, Status
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES, Operation, Status
 from litepqc.cores.errors import BuildError
-from litepqc.cores.scheme import FORM_OFFSET, HASH_BYTES, SUPPLIED_OFFSET, AnyScheme, Signer
+from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET, AnyScheme, Signer
 from litepqc.cores.schemes import SCHEMES
 from litepqc.soc import link
 
@@ -37,7 +37,7 @@ def _operations() -> str:
     flags = {"FORM": FORM_OFFSET, "SUPPLIED": SUPPLIED_OFFSET}
     flags |= {flag.name.upper(): place for place, flag in enumerate(Signer.flags, FORM_OFFSET)}
     numbers = {name: 1 << place for name, place in flags.items()}
-    numbers |= {"OPERATION": (1 << FORM_OFFSET) - 1, "HASH_BYTES": HASH_BYTES}
+    numbers |= {"OPERATION": (1 << FORM_OFFSET) - 1, "HASH_BYTES": FINGERPRINT_BYTES}
     return _members("OP_", Operation) + _members("STATUS_", Status) + _enum(numbers)
 
 

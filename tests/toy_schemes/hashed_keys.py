@@ -3,22 +3,22 @@
 from dataclasses import dataclass
 from hashlib import shake_256
 
-from amaranth.lib import data, enum
+from amaranth.lib import enum
 
 from litepqc.cores.engine import generator
 from litepqc.cores.engine.buffers import Extent
-from litepqc.cores.engine.contract import Contract, Window
+from litepqc.cores.engine.contract import Contract, Window, command_layout, result_layout
 from litepqc.cores.engine.hasher import Hasher
 from litepqc.cores.engine.machine import Machine
-from litepqc.cores.engine.shell import Routine, Shell
-from litepqc.cores.scheme import Buffers
+from litepqc.cores.engine.shell import Shell
+from litepqc.cores.scheme import BufferLayout
 
 BYTES = 32
 """Of a seed, of a public key, and of every other value."""
 SEED, PUBLIC_KEY = range(BYTES), range(BYTES, 2 * BYTES)
 """Their places in the engine's store."""
 ONE_VALUE = Extent(BYTES)
-BUFFERS = Buffers(scratch_bytes=2048, row_bytes=BYTES, row_stride=BYTES)
+BUFFERS = BufferLayout(scratch_bytes=2048, row_bytes=BYTES, row_stride=BYTES)
 
 
 def hashed(*parts):
@@ -63,11 +63,7 @@ class MemoryMap:
 
 
 def contract_of(memory, operation, status, flags=()):
-    fields = {"operation": operation, **dict.fromkeys([*flags, "supplied"], 1)}
-    command = data.StructLayout(
-        fields | {"public_key": 32, "input": 32, "output": 32, "length": 16}
-    )
-    result = data.StructLayout({"status": status, "attempts": 16, "cycles": 32})
+    command, result = command_layout(operation, *flags), result_layout(status)
     return Contract(command, result, Activity, memory.window, dict.fromkeys(operation, 2**20))
 
 
@@ -79,19 +75,22 @@ class HashedKeys(Shell):
         return Machine(self.contract, job, hasher, key_bytes=2 * BYTES, spare_bytes=BYTES, ports=0)
 
     def routines(self, machine):
-        operation, secret_key = self.contract.operation, Extent(2 * BYTES)
+        operation = self.contract.operation
         machine.m.d.comb += self.activity.eq(machine.hasher.busy)
-        seed = Extent(BYTES, machine.command.supplied)
         return {
-            operation.KEYGEN: Routine(
-                lambda: _generate(machine), {"public_key": ONE_VALUE, "input": seed}
-            ),
-            operation.LOAD_KEY: Routine(lambda: _load(machine), {"input": secret_key}),
-            operation.EXPORT_KEY: Routine(machine.export_key, {"output": secret_key}),
-            operation.LOCK: Routine(lambda: machine.remember("locked")),
-            operation.RANDOM: Routine(
-                lambda: generator.give(machine, BYTES), {"output": ONE_VALUE}
-            ),
+            operation.KEYGEN: lambda: _generate(machine),
+            operation.LOAD_KEY: lambda: _load(machine),
+            operation.EXPORT_KEY: machine.export_key,
+            operation.LOCK: lambda: machine.remember("locked"),
+            operation.RANDOM: lambda: generator.give(machine),
+        }
+
+    def extents(self, machine):
+        operation, seed = self.contract.operation, Extent(BYTES, machine.command.supplied)
+        return {
+            operation.KEYGEN: {"public_key": ONE_VALUE, "input": seed},
+            operation.LOAD_KEY: {"input": Extent(2 * BYTES)},
+            operation.EXPORT_KEY: {"output": Extent(2 * BYTES)},
         }
 
 

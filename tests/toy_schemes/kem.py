@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from amaranth.lib import enum
 
 from litepqc.cores.engine.buffers import Extent
-from litepqc.cores.engine.shell import Routine
 from litepqc.cores.scheme import Kem
 from tests.toy_schemes import hashed_keys
 from tests.toy_schemes.hashed_keys import BYTES, ONE_VALUE, PUBLIC_KEY, read, write_hash
@@ -61,11 +60,18 @@ class Engine(hashed_keys.HashedKeys):
                 read(machine, command.public_key, message)
             write_hash(machine)
 
-        key, random = {"public_key": ONE_VALUE}, {"input": Extent(BYTES, command.supplied)}
         return super().routines(machine) | {
-            Operation.ENCAP: Routine(encapsulate, key | random | {"output": Extent(2 * BYTES)}),
-            Operation.DECAP: Routine(decapsulate, {"input": ONE_VALUE, "output": ONE_VALUE}),
-            Operation.FINGERPRINT: Routine(fingerprint, key | {"output": ONE_VALUE}),
+            Operation.ENCAP: encapsulate,
+            Operation.DECAP: decapsulate,
+            Operation.FINGERPRINT: fingerprint,
+        }
+
+    def extents(self, machine):
+        key, random = {"public_key": ONE_VALUE}, {"input": Extent(BYTES, machine.command.supplied)}
+        return super().extents(machine) | {
+            Operation.ENCAP: key | random | {"output": Extent(2 * BYTES)},
+            Operation.DECAP: {"input": ONE_VALUE, "output": ONE_VALUE},
+            Operation.FINGERPRINT: key | {"output": ONE_VALUE},
         }
 
 

@@ -6,7 +6,6 @@ from amaranth import Cat, Signal
 from amaranth.lib import enum, stream
 
 from litepqc.cores.engine.buffers import Extent
-from litepqc.cores.engine.shell import Routine
 from litepqc.cores.scheme import Signer
 from tests.toy_schemes import hashed_keys
 from tests.toy_schemes.hashed_keys import BYTES, ONE_VALUE, PUBLIC_KEY, read, write_hash
@@ -61,10 +60,13 @@ class Engine(hashed_keys.HashedKeys):
             read(machine, command.output, summed)
             machine.refuse(Status.BAD_SIGNATURE, when=difference.any())
 
-        buffers = {"input": Extent(command.length), "output": ONE_VALUE}
-        return super().routines(machine) | {
-            Operation.SIGN: Routine(sign, buffers),
-            Operation.VERIFY: Routine(verify, buffers | {"public_key": ONE_VALUE}),
+        return super().routines(machine) | {Operation.SIGN: sign, Operation.VERIFY: verify}
+
+    def extents(self, machine):
+        buffers = {"input": Extent(machine.command.length), "output": ONE_VALUE}
+        return super().extents(machine) | {
+            Operation.SIGN: buffers,
+            Operation.VERIFY: buffers | {"public_key": ONE_VALUE},
         }
 
 

@@ -3,9 +3,10 @@
 from random import Random
 
 from litepqc.cores.common.bits import joined
+from litepqc.cores.engine.machine import STATE_BYTES
 from litepqc.cores.errors import BuildError, refusals
 from litepqc.cores.frodo.engine import Engine
-from litepqc.cores.frodo.interface import RANDOM_BYTES, MemoryMap, Operation
+from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import buffers_for
@@ -37,7 +38,7 @@ class _OnEngine(EngineExperiment):
 
     def prelude(self, random: Random) -> list[Job]:
         """It seeds the generator, so every trace has its own masks, even with the fixed secret."""
-        seed = random.randbytes(RANDOM_BYTES)
+        seed = random.randbytes(STATE_BYTES)
         stir = self._command(Operation.STIR, length=len(seed))
         return [*super().prelude(random), self._input(seed), stir]
 
