@@ -9,39 +9,17 @@ from litex.soc.integration.soc import SoC, SoCRegion
 from litepqc.cores.build import Build
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Window
-from litepqc.cores.errors import refusals
-from litepqc.cores.scheme import (
-    AnyMemory,
-    AnySet,
-    Operations,
-    Profile,
-    Scheme,
-    Set,
-)
-from litepqc.cores.schemes import SCHEMES, scheme_of
+from litepqc.cores.scheme import AnyMemory, Operations, Profile, Scheme, Set
+from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.constants import constants_of
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga.routed import highest_mhz
-from litepqc.soc.peripherals import accelerator
-from litepqc.soc.peripherals.memory import MemoryPort, Ram, SdramWindow
+from litepqc.soc.peripherals.accelerator import Accelerator
+from litepqc.soc.peripherals.memory import Ram, SdramWindow
 from litepqc.soc.peripherals.noise import RingOscillators, TestedNoise, sample_cycles, share_noise
 from litepqc.soc.toolchain.litex_versions import allow_commas_in_constants
 
 LOGGER = logging.getLogger("litepqc")
-
-
-class Accelerator(accelerator.Accelerator):
-    """The registers of an engine with this `memory`."""
-
-    def __init__(self, memory: AnyMemory, port: MemoryPort, *, enabled: bool) -> None:
-        self.memory_map, self.scheme = memory, scheme_of(memory)
-        self.takes_rings = False
-        contract = refusals(memory.profile, lambda: self.scheme.contract(memory))
-        super().__init__(contract, self.scheme.flags, port, enabled=enabled)
-
-    def set_strap(self, params: AnySet) -> None:
-        for form in self.scheme.forms:
-            getattr(self.strap.fields, form.name).reset = getattr(params, form.name)
 
 
 def engines_of(soc: object) -> list[Accelerator]:
@@ -65,9 +43,11 @@ def add_engine(
     """Adds the scheme's peripheral, its interrupt, its constants and its region of buffers.
 
     If the SoC has LiteDRAM as `sdram`, the engine's memory begins at byte `sdram_base` of it. By
-    default it follows any other engine's, or else `main_ram`, which is halved if it leaves no room.
-    Without SDRAM it is a RAM, which suits simulation. With `noise` it gets tested ring oscillators,
-    which engines share. For another source, drive `noise` and `noise_failed` of the result.
+    default it follows any other engine's, or else `main_ram`, which is halved if it fills the
+    SDRAM. Without SDRAM the memory is a RAM, which suits simulation.
+
+    With `noise` the engine gets tested ring oscillators, which all engines share. For another
+    source, drive `noise` and `noise_failed` of the result.
 
     The engine runs in the SoC's `clock_domain`, which need not be related to `sys`. If it is
     another, its `clock_hz` serves only for a warning.

@@ -16,21 +16,14 @@ SHARED_CORES = tuple(f"litepqc.cores.{name}" for name in ("common", "hashes", "e
 def engine_verilog(memory: AnyMemory, progress: Announce = silent) -> Path:
     """A cached file that holds the scheme's `module`."""
     scheme = scheme_of(memory)
-    return cached_engine(scheme.engine, memory, scheme.module, progress)
-
-
-def cached_engine(
-    engine: Callable[[Memory], Any], memory: Memory, module: str, progress: Announce
-) -> Path:
-    """A file in which `engine` is the Verilog module `module`."""
+    name = f"{scheme.module}.v"
 
     def build(folder: Path) -> None:
         progress("Generating the engine's Verilog")
-        (folder / f"{module}.v").write_text(elaborate(engine, memory, module))
+        (folder / name).write_text(elaborate(scheme.engine, memory, scheme.module))
 
-    bridge = package_folder("litepqc.soc") / "bridge.py"
-    key = [memory, cores_version(memory), bridge, module]
-    return cached("engine", key, build) / f"{module}.v"
+    converter = package_folder("litepqc.soc") / "bridge.py"
+    return cached("engine", [memory, cores_version(memory), converter, scheme.module], build) / name
 
 
 def elaborate(design: Callable[[Memory], Any], memory: Memory, top: str) -> str:

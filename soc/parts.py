@@ -5,7 +5,7 @@ them beside its description. None is needed to add an engine to a SoC and to use
 
     fit        FIT, a `Fit`: its size on a board
     self_test  constants(params): the inputs and the answer of the firmware's test at boot
-    export     EXPORT, an `Exportable`: for `litepqc verilog`
+    export     SCRIPT, a subclass of `Script`: for `litepqc verilog`, whose blocks need `lab` too
     lab        LAB, a `Lab`: for `litepqc core` and `litepqc leakage`
 """
 

@@ -7,11 +7,11 @@ from litex.soc.interconnect import csr_bus, stream, wishbone
 from migen import ClockDomain, Mux, Replicate, Signal
 from migen.fhdl.bitcontainer import log2_int
 
-from litepqc.cores.scheme import AnyMemory, AnySet
-from litepqc.soc.engine import Accelerator
+from litepqc.cores.build import Build
 from litepqc.soc.export import axi4, migen_verilog
 from litepqc.soc.export.ports import Port
 from litepqc.soc.export.recovery import Recovery
+from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.peripherals.memory import MemoryPort
 
 _WISHBONE = ("cyc", "stb", "we", "adr", "sel", "dat_w", "dat_r", "ack")
@@ -33,13 +33,13 @@ class BusEngine(LiteXModule):
         registers, offsets: The registers in order, and the byte address of each by its name.
     """
 
-    def __init__(self, memory: AnyMemory, bus: str) -> None:
+    def __init__(self, build: Build, bus: str) -> None:
         self.cd_sys = ClockDomain()
+        memory = build.memory()
         self._width, self._base = memory.profile.port_width, Signal(32)
         port = MemoryPort(memory.window.total_bytes, self._width)
         engine = Accelerator(memory, port, enabled=True)
-        self._name = engine.scheme.name
-        setattr(self, self._name, engine)
+        setattr(self, engine.scheme.name, engine)
         self.registers = registers = engine.get_csrs(sort=True)
         self.offsets = {register.name: 4 * k for k, register in enumerate(registers)}
         self.bank = csr_bus.CSRBank(registers, bus=csr_bus.Interface(data_width=32))
@@ -59,6 +59,7 @@ class BusEngine(LiteXModule):
         engine.engine.inputs["abort"] = engine.engine["abort"] | recovery.abort
         (self._add_wishbone if bus == "wishbone" else self._add_axi)(recovery.memory)
         self.specials += engine.engine.instance(engine.scheme.module)
+        engine.set_strap(build.params)
 
     def _add_wishbone(self, port: MemoryPort) -> None:
         self.requests = stream.Buffer(port.request.description)
@@ -96,9 +97,6 @@ class BusEngine(LiteXModule):
         for channel, names in channels.items():
             for name in ("valid", "ready", *names.split()):
                 self._pins[f"{prefix}_{channel}{name}"] = getattr(getattr(bus, channel), name)
-
-    def set_strap(self, params: AnySet) -> None:
-        getattr(self, self._name).set_strap(params)
 
     def convert(self, module: str) -> tuple[str, list[Port]]:
         """Its Verilog, less the engine's own, and its ports."""

@@ -8,16 +8,17 @@ from importlib.metadata import version
 
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError, refusals
-from litepqc.cores.scheme import AnyMemory, AnyProfile, AnySet
+from litepqc.cores.scheme import AnyMemory
 from litepqc.cores.sim.trial import Trial
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.export import ports, testbenches
 from litepqc.soc.export.buses import BusEngine
-from litepqc.soc.export.exportable import exportable_of
 from litepqc.soc.export.register_tables import code_tables, register_table
 from litepqc.soc.export.testbenches import Files
 from litepqc.soc.markdown import markdown_table
+from litepqc.soc.parts import needed_part
+from litepqc.soc.sim.lab import lab_of
 
 _WIDEST_BUS = 512
 _ON_A_BUS = """\
@@ -37,53 +38,42 @@ class Package:
     files: Files
 
 
-def export_block(name: str, params: AnySet, profile: AnyProfile) -> Package:
-    build = Build(params, profile)
-    exportable = exportable_of(build.scheme)
-    known = exportable.blocks(params, build.memory().profile)
-    if name not in known:
-        raise BuildError(f"there is no core {name!r}; there are {', '.join(['engine', *known])}")
+def export_block(name: str, build: Build) -> Package:
+    script = needed_part(build.scheme, "export").SCRIPT
+    if name not in script.blocks:
+        known = ", ".join(["engine", *script.blocks])
+        raise BuildError(f"there is no core {name!r}; there are {known}")
     module = f"{build.scheme.name}_{name}"
 
     def convert() -> tuple[Trial, str]:
-        trial = known[name]()
+        trial = lab_of(build.params).trial(name, build.params, build.memory().profile)
         return trial, to_verilog(trial.core, module)
 
-    trial, verilog = refusals(profile, convert)
-    pins = ports.ports_of(trial.core.signature, exportable.array)
+    trial, verilog = refusals(build.profile, convert)
+    pins = ports.ports_of(trial.core.signature, script.array)
     about = _describe(inspect.getdoc(trial.core), pins)
-    bench = testbenches.for_block(module, pins, trial)
-    return _package(module, params, profile, verilog, about, bench)
+    return _package(module, build, verilog, about, testbenches.for_block(module, pins, trial))
 
 
 def export_engine(build: Build, bus: str | None = None) -> Package:
-    params, profile, scheme, memory = build.params, build.profile, build.scheme, build.memory()
-    exportable = exportable_of(scheme)
-    if bus and profile.port_width > _WIDEST_BUS:
+    scheme, memory = build.scheme, build.memory()
+    if bus and (width := build.profile.port_width) > _WIDEST_BUS:
         raise BuildError(
-            f"a bus takes a port_width of at most {_WIDEST_BUS}, not {profile.port_width}; "
+            f"a bus takes a port_width of at most {_WIDEST_BUS}, not {width}; "
             "narrow it, or export the engine without a bus"
         )
     module, verilog = scheme.module, engine_verilog(memory).read_text()
-    pins, text = (
-        ports.ports_of(scheme.contract(memory).signature),
-        inspect.getdoc(scheme.engine),
-    )
-    registers: dict[str, int] = {}
-    tables = [code_tables(scheme)]
+    script = needed_part(scheme, "export").SCRIPT(build.params, memory)
+    pins = ports.ports_of(scheme.contract(memory).signature, script.array)
+    text, tables, registers = inspect.getdoc(scheme.engine), [code_tables(scheme)], dict[str, int]()
     if bus:
-        module, top, text = f"{scheme.name}_{bus}", BusEngine(memory, bus), _ON_A_BUS
-        top.set_strap(params)
+        module, top, text = f"{scheme.name}_{bus}", BusEngine(build, bus), _ON_A_BUS
         wrapper, pins = top.convert(module)
         verilog, registers = wrapper + verilog, top.offsets
         tables.append(f"## Registers\n\n{register_table(scheme.name, top.registers)}")
-    about = [
-        _describe(text, pins),
-        _describe_memory(memory, exportable.memory_table(memory)),
-        *tables,
-    ]
-    bench = testbenches.for_engine(module, pins, params, memory, bus, registers)
-    return _package(module, params, profile, verilog, "\n".join(about), bench)
+    about = "\n".join([_describe(text, pins), _describe_memory(memory, script.sizes()), *tables])
+    bench = testbenches.for_engine(module, pins, script, bus, registers)
+    return _package(module, build, verilog, about, bench)
 
 
 def _describe(text: str | None, pins: Sequence[ports.Port]) -> str:
@@ -91,15 +81,17 @@ def _describe(text: str | None, pins: Sequence[ports.Port]) -> str:
 
 
 def _describe_memory(memory: AnyMemory, sizes: dict[str, int]) -> str:
-    operations = ", ".join(f"`{each.name}`" for each in memory.operations)
-    return f"It was built for {operations}.\n\n{markdown_table(('Memory', 'Bytes'), sizes.items())}"
+    window, operations = memory.window, ", ".join(f"`{each.name}`" for each in memory.operations)
+    rows = {"All that the engine addresses": window.total_bytes}
+    if window.buffer_bytes < window.total_bytes:
+        rows["Its start, for buffers. Let nothing else reach the rest."] = window.buffer_bytes
+    rows |= {"What each buffer begins at a multiple of": window.alignment, **sizes}
+    return f"It was built for {operations}.\n\n{markdown_table(('Memory', 'Bytes'), rows.items())}"
 
 
-def _package(
-    module: str, params: AnySet, profile: AnyProfile, verilog: str, about: str, bench: Files
-) -> Package:
-    release = version("litepqc")
-    title = f"{params.name}, profile {profile.name}, from litepqc {release}"
+def _package(module: str, build: Build, verilog: str, about: str, bench: Files) -> Package:
+    params, release = build.params, version("litepqc")
+    title = f"{params.name}, profile {build.profile.name}, from litepqc {release}"
     header = f"// {module}: {title}\n// SPDX-License-Identifier: BSD-2-Clause\n"
     page = f"""\
 # {module}

@@ -8,8 +8,6 @@ from amaranth.lib import data, wiring
 from litepqc.soc.bridge import flatten
 from litepqc.soc.markdown import bit_range, markdown_table
 
-PLANES = "{length} planes: bit j of plane k is bit k of element j"
-
 
 @dataclass(frozen=True)
 class Port:
@@ -19,7 +17,7 @@ class Port:
     fields: str = ""
 
 
-def ports_of(signature: wiring.Signature, array: str = PLANES) -> list[Port]:
+def ports_of(signature: wiring.Signature, array: str) -> list[Port]:
     """Those that `to_verilog` gives a component with `signature`. `array` describes an array."""
     return [Port("clk", 1, False), Port("rst", 1, False)] + [
         Port(name, len(value), member.flow == wiring.Out, _fields(member.shape, array))

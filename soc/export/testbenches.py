@@ -1,14 +1,15 @@
 """Self-checking testbenches, in Verilog-2005 but for `$fatal`. Each prints PASS or FAIL."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 from amaranth import Value
 
-from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET, AnyMemory, AnySet
+from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
 from litepqc.cores.schemes import scheme_of
 from litepqc.cores.sim.trial import Trial
-from litepqc.soc.export.exportable import exportable_of
 from litepqc.soc.export.ports import Port, instance
+from litepqc.soc.export.script import Script
 from litepqc.soc.toolchain.cache import package_folder
 
 Files = dict[str, str]
@@ -60,15 +61,15 @@ def for_block(module: str, ports: Sequence[Port], trial: Trial) -> Files:
 def for_engine(
     module: str,
     ports: Sequence[Port],
-    params: AnySet,
-    memory: AnyMemory,
+    script: Script[Any, Any],
     bus: str | None,
     registers: Mapping[str, int],
 ) -> Files:
-    scheme, window = scheme_of(params), memory.window
-    script, command = exportable_of(scheme).script(params, memory), scheme.contract(memory).command
+    scheme, window = scheme_of(script.params), script.memory.window
+    command = scheme.contract(script.memory).command
     steps = "".join(f"    {line}\n" for line in script.lines())
     values = {
+        "PATIENCE": min(script.patience(), 2**30),
         **script.values,
         "STEADY": 0,
         "WORD_BYTES": window.word_bytes,
@@ -76,7 +77,7 @@ def for_engine(
         "ADDRESS_BITS": window.address_width,
         "BASE": 0x4000_0000 if bus else 0,
         "COMMAND_BITS": command["public_key"].offset,
-        "FORM": scheme.form_of(params) << FORM_OFFSET,
+        "FORM": scheme.form_of(script.params) << FORM_OFFSET,
         "SUPPLIED": 1 << (SUPPLIED_OFFSET if bus else command["supplied"].offset),
         **{operation.name: operation.value for operation in scheme.operation_type},
         **{f"CSR_{name.upper()}": offset for name, offset in registers.items()},

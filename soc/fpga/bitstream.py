@@ -9,14 +9,13 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from litepqc.cores.build import Build, in_order
+from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5, engine_clock, untimed
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, add_label
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size, check_engine_clock, find_board
+from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
 
@@ -43,31 +42,25 @@ class BuildReport:
 
 
 def build(
-    board: str | Board,
+    board: Board,
     builds: Sequence[Build],
     output: Path,
+    progress: Announce = silent,
     *,
-    sdram: str | None = None,
-    baudrate: int | None = None,
-    progress: Announce | None = None,
     seed: int = SEED,
     clock_hz: int | None = None,
 ) -> BuildReport:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
-    `sdram` and `baudrate` replace the board's usual chip and rate, and `seed` is the placer's.
-    The engines get the highest clock that they meet, unless there is a `clock_hz`. A design that
-    does not fit or misses timing is a `BuildError`. Only a finished bitstream
-    replaces an earlier one.
+    `seed` is the placer's. The engines get the highest clock that they meet, unless `clock_hz` is
+    one of `ENGINE_CLOCKS`. A design that does not fit or misses timing is a `BuildError`, and
+    leaves any earlier bitstream in place.
     """
-    started, progress = time.monotonic(), progress or silent
-    board = (find_board(board) if isinstance(board, str) else board).at(baudrate)
-    if clock_hz is not None:
-        check_engine_clock(clock_hz)
+    started = time.monotonic()
     ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
-    ecppack, chip = ecp5.tool_command("ecppack"), board.chip(sdram)
+    ecppack = ecp5.tool_command("ecppack")
     with workplace(output) as folder:
-        size = synthesize(board, builds, folder, sdram=chip, progress=progress)
+        size = synthesize(board, builds, folder, progress=progress)
         if lacking := size.lacks(board):
             raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
         progress("Placing and routing")
@@ -103,29 +96,17 @@ def workplace(output: Path) -> Generator[Path]:
 
 
 def generate(
-    board: Board,
-    builds: Sequence[Build],
-    folder: Path,
-    *,
-    sdram: str | None = None,
-    progress: Announce = silent,
-    clock_hz: int | None = None,
+    board: Board, builds: Sequence[Build], folder: Path, clock_hz: int, progress: Announce = silent
 ) -> list[str]:
-    """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names.
-
-    The engine has the clock `clock_hz`, or else that of the simulated board.
-    """
+    """Writes the SoC's Verilog, ROM and constraints in `folder`. Returns the Verilog's names."""
     if not find_spec("litex_boards"):
         raise BuildError(f"litex-boards is missing: {ecp5.ADVICE}")
     from litepqc.soc.fpga.board_soc import BoardTarget
 
-    chip = board.chip(sdram)
-    memories = [build.memory(board.port_width) for build in in_order(builds)]
-    clock_hz = known_clock(board, *memories) if clock_hz is None else check_engine_clock(clock_hz)
-    folder.mkdir(parents=True, exist_ok=True)
-    engines = [engine_verilog(memory, progress) for memory in memories]
+    engines = [engine_verilog(each.memory(board.port_width), progress) for each in builds]
     progress("Generating the SoC")
-    target = BoardTarget(builds, board, chip, clock_hz)
+    # Migen names the signals after this variable and its class, and the placement depends on that.
+    target = BoardTarget(builds, board, clock_hz)
     sources = target.write(folder, _TOP, progress)
     for engine in engines:
         (folder / engine.name).write_text(ecp5.without_zeroed_rams(engine.read_text()))
@@ -137,17 +118,12 @@ def synthesize(
     builds: Sequence[Build],
     folder: Path,
     *,
-    sdram: str | None = None,
-    baudrate: int | None = None,
     progress: Announce = silent,
     with_engine: bool = True,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits."""
     ecp5.tool_command("yosys")
-    board = board.at(baudrate)
-    sources = generate(
-        board, builds, folder, sdram=sdram, progress=progress, clock_hz=engine_clock.ROUTED_AT
-    )
+    sources = generate(board, builds, folder, engine_clock.ROUTED_AT, progress)
     if not with_engine:
         module = builds[0].scheme.module
         engine, declaration = folder / f"{module}.v", f"module {module}("

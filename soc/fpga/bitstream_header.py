@@ -12,8 +12,7 @@ from litepqc.soc.fpga.boards import Board, find_board
 BITSTREAM = "litepqc.bit"
 
 _HEADER_BYTES = 256
-_LABEL = re.compile(rb"litepqc: ([\w-]+) at (\d+) baud\0")
-_CLOCK = re.compile(rb"engine: (\d+) Hz\0")
+_LABEL = re.compile(rb"litepqc: ([\w-]+) at (\d+) baud\0engine: (\d+) Hz\0")
 
 
 def add_label(config: Path, board: Board, clock_hz: int) -> None:
@@ -23,20 +22,10 @@ def add_label(config: Path, board: Board, clock_hz: int) -> None:
         lines.write(f".comment engine: {clock_hz} Hz\n")
 
 
-def clock_of(folder: Path) -> int:
-    """That of the engine in the bitstream in `folder`."""
-    return int(_label(folder, _CLOCK)[1])
-
-
-def board_of(folder: Path) -> Board:
-    """The board that the bitstream in `folder` was built for, at the baud rate that it uses."""
-    label = _label(folder, _LABEL)
-    return find_board(label[1].decode()).at(int(label[2]))
-
-
-def _label(folder: Path, pattern: re.Pattern[bytes]) -> re.Match[bytes]:
-    if label := pattern.search(_header(folder)):
-        return label
+def read_label(folder: Path) -> tuple[Board, int]:
+    """The board of the bitstream in `folder`, at the baud rate in use, and its engine's clock."""
+    if label := _LABEL.search(_header(folder)):
+        return find_board(label[1].decode()).at(int(label[2])), int(label[3])
     raise BuildError(f"nothing tells which board {folder / BITSTREAM} is for; use openFPGALoader")
 
 

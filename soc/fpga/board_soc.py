@@ -74,11 +74,7 @@ class Clocks(LiteXModule):
     """
 
     def __init__(
-        self,
-        platform: GenericPlatform,
-        sdram_phase: int,
-        sdram_rate: str = "1:1",
-        engine_hz: int = CLOCK_HZ,
+        self, platform: GenericPlatform, sdram_phase: int, sdram_rate: str, engine_hz: int
     ) -> None:
         self.cd_sys, self.cd_sdram = ClockDomain("sys"), ClockDomain("sdram")
         oscillator: Any = platform.request("clk25")
@@ -122,25 +118,16 @@ def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatf
 
 
 class BoardTarget(OwnSoc):
-    """`OwnSoc` on the pins of `board`, whose SDRAM is the chip called `chip`.
+    """`OwnSoc` on the pins of `board`."""
 
-    Migen puts this class's name into those of the signals, on which the placement depends.
-    """
-
-    def __init__(
-        self,
-        builds: Sequence[Build],
-        board: Board,
-        chip: str,
-        engine_hz: int = CLOCK_HZ,
-    ) -> None:
+    def __init__(self, builds: Sequence[Build], board: Board, engine_hz: int) -> None:
         lit = Signal()
         family = _ulx3s if board.name.startswith("ulx3s") else _colorlight
         platform, clocks = family(board, lit, engine_hz)
         use_pad_registers(platform)
         serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
         sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
-        sdram = Sdram(sdram_phy, sdram_chip(chip, board.sdram_rate))
+        sdram = Sdram(sdram_phy, sdram_chip(board.sdram, board.sdram_rate))
         super().__init__(platform, builds, board, serial_phy, sdram)
         self.crg, self.sdram_phy = clocks, sdram_phy
         self.rings = RingOscillators()

@@ -40,7 +40,7 @@ class Chip:
 
     @property
     def shared_luts(self) -> int:
-        """`routable_luts`, but beside another engine at most half of the chip's, for its wires."""
+        """`routable_luts`, but at most half of the chip's if another engine needs wires too."""
         most = self.routable_luts
         return min(most, (most + self.taken_luts) // 2) if self.taken_luts else most
 
@@ -66,12 +66,12 @@ class Board(Chip):
     def sdram(self) -> str:
         return self.sdram_options[0]
 
-    def chip(self, sdram: str | None) -> str:
-        """`sdram` if the board may carry it, or the usual chip for None."""
-        if sdram is not None and sdram not in self.sdram_options:
+    def with_sdram(self, name: str | None) -> "Board":
+        """The revision that carries the SDRAM of this name, or the board as it is for None."""
+        if name is not None and name not in self.sdram_options:
             options = ", ".join(self.sdram_options)
-            raise BuildError(f"{self.name} has no SDRAM called {sdram}: choose from {options}")
-        return sdram or self.sdram
+            raise BuildError(f"{self.name} has no SDRAM called {name}: choose from {options}")
+        return replace(self, sdram_options=(name,)) if name else self
 
     def at(self, baudrate: int | None) -> "Board":
         """The board with its serial port at this rate, or as it is for None."""
@@ -104,6 +104,13 @@ class Size:
     flip_flops: int
     block_rams: int
 
+    def __add__(self, other: "Size") -> "Size":
+        return Size(
+            self.luts + other.luts,
+            self.flip_flops + other.flip_flops,
+            self.block_rams + other.block_rams,
+        )
+
     def lacks(self, chip: Chip) -> str:
         """In words, what `chip` has too little of. It is empty if the design fits."""
         needs = {
@@ -117,27 +124,23 @@ class Size:
 
 SOC_SIZE = Size(3_400, 2_000, 13)
 """About what a board's SoC takes without its engine."""
-DOUBT = 1.1
-"""A profile that was asked for is refused only if it is predicted to need this much of a chip."""
 
-_12F = ("LFE5U-12F", 24_288, 56, 28)  # It has the die of the 25F, and nextpnr uses all of it.
-_25F = ("LFE5U-25F", 24_288, 56, 28)
-_45F = ("LFE5U-45F", 43_848, 108, 72)
-_85F = ("LFE5U-85F", 83_640, 208, 156)
+ECP5_25F, ECP5_45F, ECP5_85F = (24_288, 56, 28), (43_848, 108, 72), (83_640, 208, 156)
+"""LUTs, block RAMs and DSPs. A 12F has the die of the 25F, and nextpnr uses all of it."""
 _ROUTABLE = {24_288: 0.93, 43_848: 0.85, 83_640: 0.805}  # A large chip lacks wires sooner.
-_ULX3S_CHIPS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
-_I9_CHIPS = ("M12L64322A",)
-_I5_CHIPS = (*_I9_CHIPS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.
+_ULX3S_RAMS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
+_I9_RAMS = ("M12L64322A",)
+_I5_RAMS = (*_I9_RAMS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.
 
 BOARDS = {
     board.name: board
     for board in (
-        Board("ulx3s-85f", *_85F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
-        Board("ulx3s-45f", *_45F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
-        Board("ulx3s-25f", *_25F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
-        Board("ulx3s-12f", *_12F, 16, _ULX3S_CHIPS, 3_000_000, "ulx3s"),
-        Board("colorlight-i9", *_45F, 32, _I9_CHIPS, 1_000_000, "colorlight-i9"),
-        Board("colorlight-i5", *_25F, 32, _I5_CHIPS, 1_000_000, "colorlight-i5"),
+        Board("ulx3s-85f", "LFE5U-85F", *ECP5_85F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
+        Board("ulx3s-45f", "LFE5U-45F", *ECP5_45F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
+        Board("ulx3s-25f", "LFE5U-25F", *ECP5_25F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
+        Board("ulx3s-12f", "LFE5U-12F", *ECP5_25F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
+        Board("colorlight-i9", "LFE5U-45F", *ECP5_45F, 32, _I9_RAMS, 1_000_000, "colorlight-i9"),
+        Board("colorlight-i5", "LFE5U-25F", *ECP5_25F, 32, _I5_RAMS, 1_000_000, "colorlight-i5"),
     )
 }
 

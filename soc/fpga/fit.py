@@ -1,18 +1,22 @@
 """Fits an engine to a chip, without waiting for synthesis."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from litepqc.cores.errors import BuildError, NoRoomError
-from litepqc.cores.scheme import AnyProfile, AnyScheme, Operations
-from litepqc.soc.fpga.boards import DOUBT, SOC_SIZE, Chip, Size
+from litepqc.cores.build import Build
+from litepqc.cores.errors import BuildError, NoRoomError, refusals
+from litepqc.cores.scheme import AnyProfile, AnyScheme
+from litepqc.soc.fpga.boards import SOC_SIZE, Chip, Size
 from litepqc.soc.parts import find_part
+
+_DOUBT = 1.1
+"""A design is refused before synthesis only if it is predicted to need this much of a chip."""
 
 
 @dataclass(frozen=True)
 class Fit:
-    """It tries the scheme's named profiles. A subclass may search among others too.
+    """Predicts what an engine takes, and chooses among its scheme's named profiles.
 
     Attributes:
         predict_size: From a memory map, that of a board's whole SoC with this engine alone.
@@ -26,44 +30,53 @@ class Fit:
     cores: Mapping[str, str] = field(default_factory=dict[str, str])
 
     def fitting_profiles(self, chip: Chip) -> dict[str, list[AnyProfile]]:
-        """For each code of the standard that an engine can do all with, the profiles that fit."""
-        scheme, whole = self.scheme, self.scheme.default_operations
+        """The profiles that fit, for each standard code whose engine can have every operation."""
+        scheme, least = self.scheme, self.scheme.least_profile(chip.port_width)
         return {
-            params.code_name: self.that_fit(chip, params, whole)
+            params.code_name: self.that_fit(chip, Build(params, least))
             for params in scheme.sets.values()
-            if params == params.plain and scheme.usual_operations(params) == whole
+            if params == params.plain
+            and scheme.usual_operations(params) == scheme.default_operations
         }
 
-    def that_fit(self, chip: Chip, params: Any, operations: Operations) -> list[Any]:  # noqa: ANN401
-        """The named profiles with which `params` fits the chip, fastest first."""
+    def takes(self, chip: Chip, build: Build) -> tuple[Size, int]:
+        """The size of a board's SoC with `build` alone, and its DSPs."""
+        memory = build.memory(chip.port_width)
+        return refusals(build.profile, lambda: self.predict_size(memory)), self.dsps(memory)
+
+    def that_fit(self, chip: Chip, build: Build) -> list[AnyProfile]:
+        """The named profiles with which `build` would fit the chip, fastest first."""
 
         def fits(profile: AnyProfile) -> bool:
-            memory = self.scheme.memory_map(params, profile, chip.port_width, operations)
-            size = self.predict_size(memory)
-            return (
-                size.luts <= chip.shared_luts
-                and size.block_rams <= chip.block_rams
-                and self.dsps(memory) <= chip.dsps
-            )
+            try:
+                size, dsps = self.takes(chip, replace(build, profile=profile))
+            except BuildError:  # It does not suit the SDRAM's width.
+                return False
+            return not size.lacks(replace(chip, luts=chip.shared_luts)) and dsps <= chip.dsps
 
         return list(filter(fits, self.scheme.profiles.values()))
 
-    def choose(self, chip: Chip, params: Any, profile: Any, operations: Operations) -> Any:  # noqa: ANN401
-        """`profile`, or else the largest that fits. One that plainly cannot is a `BuildError`."""
-        fitting = self.that_fit(chip, params, operations)
-        refusal = BuildError if profile else NoRoomError
-        profile = profile or (fitting[0] if fitting else self.scheme.least_profile(chip.port_width))
-        memory = self.scheme.memory_map(params, profile, chip.port_width, operations)
-        size, dsps = self.predict_size(memory), self.dsps(memory)
+    def best(self, chip: Chip, least: Build) -> AnyProfile:
+        """The fastest profile that fits, or else that of `least` unless it plainly cannot."""
+        if fitting := self.that_fit(chip, least):
+            return fitting[0]
+        if reason := self.refusal(chip, least):
+            raise NoRoomError(reason)
+        return least.profile
+
+    def refusal(self, chip: Chip, build: Build) -> str:
+        """Why `build` plainly cannot fit. It is empty if synthesis is worth a try."""
+        size, dsps = self.takes(chip, build)
         if dsps > chip.dsps:
             lacking = f"{dsps} multipliers of its {chip.dsps}"
-        elif size.luts > DOUBT * chip.luts or size.block_rams > DOUBT * chip.block_rams:
+        elif size.luts > _DOUBT * chip.luts or size.block_rams > _DOUBT * chip.block_rams:
             lacking = f"about {size.lacks(chip)}"
         else:
-            return profile
+            return ""
+        fitting = self.that_fit(chip, build)
         advice = f"profile {fitting[0].name} fits" if fitting else "no named profile fits"
-        raise refusal(
-            f"{params.code_name} does not fit {chip.name} with profile {profile.name}: "
+        return (
+            f"{build.params.code_name} does not fit {chip.name} with profile {build.profile.name}: "
             f"it needs {lacking}, and {advice}"
         )
 

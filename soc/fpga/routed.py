@@ -18,58 +18,47 @@ FILE = Path(__file__).with_name("routed.json")
 class RoutedEngine:
     """One with its default operations, for the set called `params`."""
 
+    scheme: str
     params: str
     sizes: list[int]
     """As `Scheme.sizes` gives them."""
     profile: Any
     """The scheme's own, with the board's `port_width`."""
-    scheme: str
 
 
 @dataclass(frozen=True)
 class RoutedBuild:
-    """A whole SoC. It has the fields of its first `RoutedEngine`, and any other is `beside`."""
+    """A whole SoC."""
 
     board: str
-    params: str
-    sizes: list[int]
-    profile: Any
     seed: int
+    engines: tuple[RoutedEngine, ...]
     luts: int
     flip_flops: int
     block_rams: int
+    dsps: int
     mhz: float
     clock_hz: int
     minutes: int | None
     """None if it was not timed with the tools that `build` installs."""
-    scheme: str
-    beside: tuple[RoutedEngine, ...] = ()
-    dsps: int = 0
-
-    @property
-    def engines(self) -> tuple[RoutedEngine, ...]:
-        return RoutedEngine(self.params, self.sizes, self.profile, self.scheme), *self.beside
 
 
 @cache
 def routed_builds() -> list[RoutedBuild]:
-    def typed(row: dict[str, Any]) -> dict[str, Any]:
-        profile_type = SCHEMES[row["scheme"]].profile_type
-        return row | {"profile": profile_type(**row["profile"])}
+    def engine(row: dict[str, Any]) -> RoutedEngine:
+        profile = SCHEMES[row["scheme"]].profile_type(**row["profile"])
+        return RoutedEngine(**row | {"profile": profile})
 
-    def build(row: dict[str, Any]) -> RoutedBuild:
-        beside = tuple(RoutedEngine(**typed(other)) for other in row.pop("beside", ()))
-        return RoutedBuild(**typed(row), beside=beside)
-
-    return list(map(build, json.loads(FILE.read_bytes())))
+    rows: list[Any] = json.loads(FILE.read_bytes())
+    return [RoutedBuild(**row | {"engines": tuple(map(engine, row["engines"]))}) for row in rows]
 
 
-def builds_for(board: Chip, memory: AnyMemory) -> list[RoutedBuild]:
-    """Those of its code alone, with the default seed and the SDRAM's rate that `board` has."""
+def routed_profiles(board: Chip, memory: AnyMemory) -> list[Any]:
+    """Those with which its code has been routed alone, at the SDRAM's rate that `board` has."""
     scheme = scheme_of(memory)
     wanted = [(scheme.name, scheme.sizes(memory), board.port_width)]
     return [
-        build
+        build.engines[0].profile
         for build in (() if board.taken_luts else _builds_on(board))
         if [(each.scheme, each.sizes, each.profile.port_width) for each in build.engines] == wanted
     ]

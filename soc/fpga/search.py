@@ -35,9 +35,9 @@ def search(
     floors = [tuple(map(min, zip(*(c.cost for c in front), strict=True))) for front in fronts]
 
     def extend(so_far: Choice, k: int) -> Iterator[Choice]:
-        room = tuple(map(sub, limits, map(sum, zip(so_far.cost, *floors[k + 1 :], strict=True))))
+        spare = tuple(map(sub, limits, map(sum, zip(so_far.cost, *floors[k + 1 :], strict=True))))
         for choice in fronts[k]:
-            if all(map(le, choice.cost, room)):
+            if all(map(le, choice.cost, spare)):
                 total = Choice(
                     tuple(map(add, so_far.cost, choice.cost)), so_far.parts + choice.parts
                 )

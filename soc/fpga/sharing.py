@@ -32,39 +32,39 @@ def choose_builds(chip: Chip, requests: Sequence[EngineRequest]) -> list[Build]:
     """A build for each request. Raises a `BuildError` if they plainly cannot fit together.
 
     The scheme with the highest number chooses first, in what the others leave at their smallest.
-    So the first scheme, whose profiles can fill any room, has what remains.
+    So the first scheme, whose profiles can fill any chip, has what remains.
     """
     check_schemes(request.params for request in requests)
     builds = [request.at_least(chip.port_width) for request in requests]
     turns = sorted(range(len(builds)), key=lambda k: -builds[k].scheme.number)
     for k in turns:
         build, others = builds[k], builds[:k] + builds[k + 1 :]
+        fit, left = fit_of(build.scheme), _left_by(others, chip)
         try:
-            profile = fit_of(build.scheme).choose(
-                _beside(chip, others), build.params, requests[k].profile, build.operations
-            )
+            if not requests[k].profile:
+                builds[k] = replace(build, profile=fit.best(left, build))
+            elif reason := fit.refusal(left, build):
+                raise BuildError(reason)
         except BuildError as error:
             if not others:
                 raise
             names = " and ".join(other.params.name for other in others)
             raise type(error)(f"beside {names}, {error}") from None
-        builds[k] = replace(build, profile=profile)
     return builds
 
 
 def lacking(chip: Chip, builds: Sequence[Build]) -> str:
     """In words, what `chip` has too little of to route them. It is empty if they should fit."""
     first, *others = builds
-    left = _beside(chip, others)
-    size = fit_of(first.scheme).predict_size(first.memory(chip.port_width))
+    left = _left_by(others, chip)
+    size, _ = fit_of(first.scheme).takes(chip, first)
     return size.lacks(replace(left, luts=left.routable_luts))
 
 
-def _beside(chip: Chip, others: Sequence[Build]) -> Chip:
+def _left_by(others: Sequence[Build], chip: Chip) -> Chip:
     """`chip`, less what those engines take."""
     for other in others:
-        fit, memory = fit_of(other.scheme), other.memory(chip.port_width)
-        size = fit.predict_size(memory)
+        size, dsps = fit_of(other.scheme).takes(chip, other)
         luts = size.luts - SOC_SIZE.luts + _FURTHER_LUTS
         block_rams = size.block_rams - SOC_SIZE.block_rams + _FURTHER_BLOCK_RAMS
         chip = replace(
@@ -72,6 +72,6 @@ def _beside(chip: Chip, others: Sequence[Build]) -> Chip:
             luts=max(chip.luts - luts, 0),
             taken_luts=chip.taken_luts + min(luts, chip.luts),
             block_rams=max(chip.block_rams - block_rams, 0),
-            dsps=max(chip.dsps - fit.dsps(memory), 0),
+            dsps=max(chip.dsps - dsps, 0),
         )
     return chip

@@ -8,8 +8,9 @@ from litex.soc.interconnect.csr import CSRField, CSRStatus, CSRStorage
 from litex.soc.interconnect.csr_eventmanager import EventManager, EventSourcePulse
 from migen import If, ResetSignal, Signal
 
-from litepqc.cores.engine.contract import Contract
-from litepqc.cores.scheme import MOST_FLAGS, SUPPLIED_OFFSET, Flag
+from litepqc.cores.errors import refusals
+from litepqc.cores.scheme import MOST_FLAGS, SUPPLIED_OFFSET, AnyMemory, AnySet, Flag
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.migen_ports import Ports
 from litepqc.soc.peripherals.crossing import ClockMeter, Crossing
 from litepqc.soc.peripherals.memory import MemoryPort
@@ -24,22 +25,27 @@ class Accelerator(LiteXModule):
         engine: The engine's ports. Its Verilog is still to be put on them.
         domain: The clock domain of those ports. All else is in `sys`.
         noise: Random bytes for `Operation.HARVEST`.
+        takes_rings: Whether those come from the SoC's ring oscillators.
         noise_failed: High if there are none, as it is unless driven.
         awake: Low in cycles in which the engine could do without its clock.
     """
 
-    def __init__(
-        self, contract: Contract, forms: Sequence[Flag], port: MemoryPort, *, enabled: bool
-    ) -> None:
+    def __init__(self, memory: AnyMemory, port: MemoryPort, *, enabled: bool) -> None:
+        self.scheme, self.takes_rings = scheme_of(memory), False
+        contract = refusals(memory.profile, lambda: self.scheme.contract(memory))
         self.engine = self._near = Ports(contract.signature)
         self.domain, self._contract = "sys", contract
         self.noise = stream.Endpoint([("data", 8)])
         self.noise_failed = Signal(reset=1)
         self.awake, self._at_work, self._crossing_at_work = Signal(), Signal(), Signal()
 
-        self._add_registers(forms, enabled)
+        self._add_registers(self.scheme.flags, enabled)
         self._connect_commands()
         self._connect_data(port)
+
+    def set_strap(self, params: AnySet) -> None:
+        for form in self.scheme.forms:
+            getattr(self.strap.fields, form.name).reset = getattr(params, form.name)
 
     def move_engine(self, domain: str, sys_hz: int) -> None:
         """Makes `engine` new ports in the clock domain `domain`, behind a `Crossing`."""

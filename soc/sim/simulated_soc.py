@@ -17,9 +17,10 @@ from litex.soc.interconnect import stream
 from migen import Cat, ClockDomain, Signal
 
 from litepqc.cores.build import Build
-from litepqc.soc.engine import Accelerator, engines_of, memory_of
+from litepqc.soc.engine import engines_of, memory_of
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.own_soc import OwnSoc
+from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from litepqc.soc.fpga.boards import Chip
+from litepqc.soc.fpga.boards import ECP5_25F, ECP5_45F, ECP5_85F, Chip
 
 _LUT4_PER_LUT6 = 1.3  # Less than synthesis gives, so that a profile that is offered does fit.
 _GOWIN_SHARE = 0.72  # A design takes more of its LUTs, and routes only in fewer of them.
@@ -14,9 +14,9 @@ _OUR_BLOCK_RAMS = 14
 """The predictions include our own SoC, so only what a target has beyond that counts."""
 
 _CHIPS = {
-    r"LFE5U\w*-(12|25)F": (24_288, 56, 28),
-    r"LFE5U\w*-45F": (43_848, 108, 72),
-    r"LFE5U\w*-85F": (83_640, 208, 156),
+    r"LFE5U\w*-(12|25)F": ECP5_25F,
+    r"LFE5U\w*-45F": ECP5_45F,
+    r"LFE5U\w*-85F": ECP5_85F,
     r"GW1NR?-\w*9": (8_640 * _GOWIN_SHARE, 26, 20),
     r"GW2AR?-\w*18": (20_736 * _GOWIN_SHARE, 46, 48),
     r"iCE40": (7_680, 7, 0),

@@ -12,7 +12,7 @@ from litepqc.cores.mceliece.scheme import MCELIECE, memory_map
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.schemes.mceliece.fit import choose_profile
+from litepqc.soc.schemes.mceliece.fit import best_profile
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
 from litepqc.sw.figures import tables
@@ -68,7 +68,7 @@ def table(runs: Mapping[str, Json]) -> str:
         return row(design.name, [design.logic[0], *THEIRS[build], ""], design.cycles.values())
 
     i5 = BOARDS["colorlight-i5"]
-    small = choose_profile(i5, CODE, None)
+    small = best_profile(i5, CODE)
     rows = [
         ours("litepqc `fast`, memory without wait states", runs["fast"], FAST, None),
         theirs("high speed"),

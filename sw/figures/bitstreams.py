@@ -40,12 +40,12 @@ ROWS = {
 def build(name: str, reuse: bool) -> RoutedBuild:
     board, sets, seed = ROWS[name]
     width, folder = BOARDS[board].port_width, KEPT / f"bitstream-{name}"
-    first, *beside = (
+    engines = tuple(
         RoutedEngine(
+            each.scheme.name,
             each.params.name,
             each.scheme.sizes(each.memory(width)),
             replace(each.profile, port_width=width),
-            each.scheme.name,
         )
         for each in choose_builds(BOARDS[board], [EngineRequest(find_set(each)) for each in sets])
     )
@@ -53,14 +53,12 @@ def build(name: str, reuse: bool) -> RoutedBuild:
     line = f"build --board {board} {options} --placer-seed {seed} --output {folder}"
     built = result(folder.name, line, reuse)
     profiles = [each["profile"] for each in (built, *built.get("beside", ()))]
-    assert profiles == [each.profile.name for each in (first, *beside)], "the default has changed"
+    assert profiles == [each.profile.name for each in engines], "the default has changed"
     return RoutedBuild(
         board=board,
         seed=seed,
-        **vars(first),
-        beside=tuple(beside),
-        **{key: built[key] for key in ("luts", "flip_flops", "block_rams", "clock_hz")},
-        dsps=built.get("dsps", 0),
+        engines=engines,
+        **{key: built[key] for key in ("luts", "flip_flops", "block_rams", "dsps", "clock_hz")},
         mhz=round(built["mhz"], 1),
         minutes=round(built["seconds"] / 60),
     )

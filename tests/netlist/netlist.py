@@ -50,16 +50,14 @@ def synthesize(memory):
     return json.loads((folder / "netlist.json").read_text())["modules"][MCELIECE.module]
 
 
-def synthesize_soc(board, params, profile, sdram=None):
+def synthesize_soc(board, params, profile):
     """The whole SoC as such a module, and the text of its constraints.
 
     These are the two steps of `bitstream.synthesize`, but yosys runs only for new sources.
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sources = bitstream.generate(
-            board, [Build(params, profile)], folder, sdram=sdram, clock_hz=ROUTED_AT
-        )
+        sources = bitstream.generate(board, [Build(params, profile)], folder, ROUTED_AT)
         files = sorted([*(folder / source for source in sources), *folder.glob("*.init")])
         texts = [_HIERARCHY.sub("", without_comments(path.read_text())) for path in files]
 

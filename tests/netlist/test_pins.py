@@ -38,10 +38,10 @@ each_board = pytest.mark.parametrize("name", WIRINGS)
 @cache
 def synthesized(name, sdram, rate):
     """With known answers for its self-test, which otherwise only the standard's codes have."""
-    board = BOARDS[name].with_sdram_rate(rate)
+    board = BOARDS[name].with_sdram(sdram).with_sdram_rate(rate)
     profile = replace(toys.PROFILES["narrow"], strip=board.port_width)
     with mock.patch.dict(DIGESTS, {TOY.code: self_test_digest(TOY.code)}):
-        return Fpga(*synthesize_soc(board, TOY, profile, sdram), WIRINGS[name])
+        return Fpga(*synthesize_soc(board, TOY, profile), WIRINGS[name])
 
 
 def power_up(name, sdram=None, rate="1:2", **faults):

@@ -43,9 +43,7 @@ def predict_size(memory: MemoryMap) -> Size:
     block_rams = _FIXED_BLOCK_RAMS + sum(ram_size(shape).block_rams for shape in _rams(memory))
     if lattice.aes:
         block_rams += _AES_KEY_BLOCK_RAMS + rounds * _AES_ROUND_BLOCK_RAMS
-    return Size(
-        SOC_SIZE.luts + luts, SOC_SIZE.flip_flops + 2 * luts // 3, SOC_SIZE.block_rams + block_rams
-    )
+    return SOC_SIZE + Size(luts, 2 * luts // 3, block_rams)
 
 
 def _rams(memory: MemoryMap) -> Iterator[RamShape]:

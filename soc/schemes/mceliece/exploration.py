@@ -10,7 +10,7 @@ from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import SMALL, Profile
 from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.boards import CLOCK_HZ, Chip, Size
-from litepqc.soc.fpga.routed import builds_for, known_clock
+from litepqc.soc.fpga.routed import known_clock, routed_profiles
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
 from litepqc.soc.profile_names import labelled
 from litepqc.soc.schemes.mceliece.prediction.cycles import (
@@ -57,12 +57,12 @@ def explore(
     timed = "keygen" if generates and goal != "decap" else "decap" if decodes else "encap"
     # The routed profiles were chosen for the usual goal, and their clocks would outweigh any other.
     is_usual = goal == "keygen" and set(operations) == set(KEM)
-    routed = builds_for(board, MemoryMap(code, SMALL)) if is_usual else []
+    routed = routed_profiles(board, MemoryMap(code, SMALL)) if is_usual else []
     space = _Space(board, code, operations, knows_clocks=bool(routed))
     keygen, decap, _ = GOALS["keygen" if timed == "keygen" else "decap"]
     choices = _quickest_for_their_size(space.choices(), (keygen, decap))
     candidates = [space.candidate(space.profile(choice.settings)) for choice in choices]
-    contenders = [*candidates, *(space.candidate(build.profile) for build in routed)]
+    contenders = [*candidates, *map(space.candidate, routed)]
     best = min(contenders, key=lambda each: space.score(each, GOALS[goal]))
     return Exploration(best, _frontier(candidates, best, timed), timed)
 

@@ -3,53 +3,46 @@
 from collections.abc import Iterator
 from random import Random
 
-from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.interface import KEM, MemoryMap
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
-from litepqc.soc.export.exportable import Exportable
-from litepqc.soc.export.ports import PLANES
-from litepqc.soc.export.script import Script
-from litepqc.soc.schemes.mceliece.catalogue import blocks
+from litepqc.soc.export.script import KemScript
+from litepqc.soc.schemes.mceliece.catalogue import BLOCKS
 from litepqc.soc.schemes.mceliece.samples import Expansion, Message, extension, hashed, sixteen_bit
 
 _SEEDS = 256
 """Attempts at a key whose seeds the engine's testbench knows."""
 
 
-class _Script(Script):
+class _Script(KemScript[ParameterSet, MemoryMap]):
+    blocks = tuple(BLOCKS)
+    array = "{length} planes: bit j of plane k is bit k of element j"
     parts = ("key",)
 
     def __init__(self, params: ParameterSet, memory: MemoryMap) -> None:
-        super().__init__(memory.window)
-        self._params, self._memory = params, memory
+        super().__init__(params, memory)
         self._code = code = params.code
-        slowest = 8 * code.m * code.q + 4 * code.t**3 + (8 + code.mt) * memory.public_key_bytes
-        self.values = {
-            "PATIENCE": min(64 * slowest, 2**30),
-            **{"M": code.m, "T": code.t, "N": code.n, "MODULUS": code.field.modulus},
-            "STRIDE": memory.row_stride,
-        }
+        self.values = {"M": code.m, "T": code.t, "N": code.n, "MODULUS": code.field.modulus}
+        self.values["STRIDE"] = memory.row_stride
         self._key = self._buffer(memory.public_key_bytes)
         self._sent, self._output = (self._buffer(code.secret_key_bytes + 64) for _ in "ab")
         self._message = Message.made_up(params)
         self._draw = self._input(self._message.draw)
 
+    def patience(self) -> int:
+        code, key_bytes = self._code, self.memory.public_key_bytes
+        return 64 * (8 * code.m * code.q + 4 * code.t**3 + (8 + code.mt) * key_bytes)
+
     def lines(self) -> Iterator[str]:
-        has = self._memory.operations
-        if Operation.ENCAP in has:
-            yield from self._encapsulate()
-        if Operation.DECAP in has:
-            yield from self._decapsulate()
-        if Operation.KEYGEN in has:
-            yield from self._generate()
-        if {Operation.KEYGEN, Operation.ENCAP, Operation.DECAP} <= set(has):
+        yield from super().lines()
+        if set(KEM) <= set(self.memory.operations):
             yield self._run_encap()
             yield f"run(DECAP, 0, {self._sent}, {self._output}, 0);"
-            sent = self._sent + self._params.ciphertext_bytes
+            sent = self._sent + self.params.ciphertext_bytes
             yield f'same({self._output}, {sent}, {HASH_BYTES}, "the new key does not work");'
 
     def _encapsulate(self) -> Iterator[str]:
-        message, stride = self._message, self._memory.row_stride
+        message, stride = self._message, self.memory.row_stride
         self._store(self._key, b"".join(row.ljust(stride, b"\0") for row in message.rows))
         yield self._run_encap()
         yield self._expect(self._sent, message.ciphertext + message.secret, "wrong encapsulation")
@@ -63,13 +56,11 @@ class _Script(Script):
         code, fields = self._code, self._code.secret_key_fields
         key = bytearray(Random(0).randbytes(code.secret_key_bytes))
         key[fields["goppa"].start : fields["goppa"].stop] = sixteen_bit(extension(code))
-        yield f"run(LOAD_KEY, 0, {self._input(bytes(key))}, 0, 0);"
-        message = Message.made_up(self._params, among=code.mt)
-        zeros = bytes(self._params.ciphertext_bytes)
+        message = Message.made_up(self.params, among=code.mt)
+        zeros = bytes(self.params.ciphertext_bytes)
         rejected = hashed(Prefix.REJECTED, bytes(key[fields["rejection"].start :]) + zeros)
-        for ciphertext, secret in ((message.ciphertext, message.secret), (zeros, rejected)):
-            yield f"run(DECAP, 0, {self._input(ciphertext)}, {self._output}, 0);"
-            yield self._expect(self._output, secret, "wrong decapsulation")
+        secrets = {message.ciphertext: message.secret, zeros: rejected}
+        yield from self._expect_secrets(bytes(key), secrets, self._output)
 
     def _generate(self) -> Iterator[str]:
         """A secret key holds the seed of the attempt that succeeded, and the s that it gives."""
@@ -85,19 +76,15 @@ class _Script(Script):
         yield f'same({at["rejection"]}, entry + {SEED_BYTES}, 1, "wrong s in the secret key");'
         yield f"check_pair({self._key}, {at['goppa']}, {at['control']});"
 
-
-def _memory_table(memory: MemoryMap) -> dict[str, int]:
-    code = memory.code
-    return {
-        "All that the engine addresses": memory.total_bytes,
-        "Its start, for buffers. Let nothing else reach the rest.": memory.buffer_bytes,
-        "What each buffer begins at a multiple of": memory.window.alignment,
-        "A public key": memory.public_key_bytes,
-        "From one of its rows to the next": memory.row_stride,
-        "A row": code.row_bytes,
-        "A secret key": code.secret_key_bytes,
-        "A draw of random bytes": code.draw_bytes,
-    }
+    def sizes(self) -> dict[str, int]:
+        code, memory = self._code, self.memory
+        return {
+            "A public key": memory.public_key_bytes,
+            "From one of its rows to the next": memory.row_stride,
+            "A row": code.row_bytes,
+            "A secret key": code.secret_key_bytes,
+            "A draw of random bytes": code.draw_bytes,
+        }
 
 
-EXPORT = Exportable(_memory_table, _Script, blocks, PLANES)
+SCRIPT = _Script

@@ -10,12 +10,7 @@ _FIXED, _LANE = Size(6_500, 3_500, 7), Size(1_100, 1_170, 0)
 
 def predict_size(memory: MemoryMap) -> Size:
     """That of a board's whole SoC. It is a rough figure, and synthesis has the last word."""
-    lanes = memory.profile.lanes
-    return Size(
-        SOC_SIZE.luts + _FIXED.luts + lanes * _LANE.luts,
-        SOC_SIZE.flip_flops + _FIXED.flip_flops + lanes * _LANE.flip_flops,
-        SOC_SIZE.block_rams + _FIXED.block_rams,
-    )
+    return sum([_LANE] * memory.profile.lanes, SOC_SIZE + _FIXED)
 
 
 FIT = Fit(XMSS, predict_size)

@@ -61,7 +61,7 @@ def verilog(options: Namespace) -> None:
         if options.core == "engine":
             package = export_engine(build, options.bus)
         else:
-            package = export_block(options.core, params, profile)
+            package = export_block(options.core, build)
     with folder.blamed():
         folder.path.mkdir(parents=True, exist_ok=True)
     files = [File("--output", str(Path(options.output, name))) for name in package.files]

@@ -7,7 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from litepqc.soc.fpga.bitstream_header import BITSTREAM, board_of, clock_of
+from litepqc.soc.fpga.bitstream_header import BITSTREAM, read_label
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
 from litepqc.sw.host.cli import engines, loading, targets
 from litepqc.sw.host.cli.options import (
@@ -97,8 +97,9 @@ def _build_board(options: Namespace) -> None:
     from litepqc.sw.host.progress import Progress
 
     requests = engines.requests(options)
-    board = find_board(options.board).at(options.baud).with_sdram_rate(options.sdram_rate)
-    chip, builds = board.chip(options.sdram), engines.builds_for(requests, board)
+    board = find_board(options.board).at(options.baud).with_sdram(options.sdram)
+    board = board.with_sdram_rate(options.sdram_rate)
+    builds = engines.builds_for(requests, board)
     if options.load:
         loading.require_loader("--load")
     usual = "+".join(f"{each.params.name}-{each.profile.name}" for each in builds).replace("/", "-")
@@ -108,15 +109,8 @@ def _build_board(options: Namespace) -> None:
 
     with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
         progress.preface = f"Building in {output}. Placing and routing can take over an hour."
-        built = bitstream.build(
-            board,
-            builds,
-            output,
-            sdram=chip,
-            progress=progress,
-            seed=options.placer_seed,
-            clock_hz=options.clock,
-        )
+        seed, clock_hz = options.placer_seed, options.clock
+        built = bitstream.build(board, builds, output, progress, seed=seed, clock_hz=clock_hz)
 
     commands = _commands(board, built.bitstream)
     if options.load:
@@ -153,14 +147,14 @@ def load(options: Namespace) -> None:
     folder = Path(options.folder)
     if folder.name == BITSTREAM and folder.is_file():
         folder = folder.parent
-    board = board_of(folder)
+    board, clock_hz = read_label(folder)
     commands = _commands(board, folder / BITSTREAM, *_destination(options, board))
     loading.require_loader("load")
     loading.run_loader(commands["load"], "this failed")
     place = "flash" if options.flash else "FPGA, until the power goes"
     text = f"{folder / BITSTREAM} is in the {board.name}'s {place}. To open its console:"
     fields = {"board": board.name, "baud": board.baudrate, "bitstream": str(folder / BITSTREAM)}
-    fields |= {"clock_hz": clock_of(folder), "flash": options.flash}
+    fields |= {"clock_hz": clock_hz, "flash": options.flash}
     report(options, f"{text}\n  {commands['terminal']}", **fields, **commands)
 
 
@@ -185,9 +179,7 @@ def _generate(options: Namespace, board: Board, builds: list[Build], output: Pat
     memories = (each.memory(board.port_width) for each in builds)
     clock_hz = options.clock or known_clock(board, *memories)
     with Progress() as progress, bitstream.workplace(output) as folder:
-        sources = bitstream.generate(
-            board, builds, folder, sdram=options.sdram, progress=progress, clock_hz=clock_hz
-        )
+        sources = bitstream.generate(board, builds, folder, clock_hz, progress)
     files = [str(output / name) for name in (*sources, bitstream.ROM, bitstream.CONSTRAINTS)]
     title = f"{engines.title(builds, board.name)}, not synthesized:"
     fields = _names(board, builds) | {"clock_hz": clock_hz, "files": files}

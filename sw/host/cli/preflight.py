@@ -113,7 +113,7 @@ def _check_hardware(options: Namespace, params: AnySet) -> None:
     if (profile := getattr(options, "profile", None)) is not None:
         find_profile(profile, params)
     if (board := getattr(options, "board", None)) is not None:
-        find_board(board).chip(getattr(options, "sdram", None))
+        find_board(board).with_sdram(getattr(options, "sdram", None))
         if options.command == "build":
             find_board(board).at(options.baud)
     port = getattr(options, "device", None)

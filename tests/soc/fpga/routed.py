@@ -1,7 +1,17 @@
-"""The routed builds whose sizes and profiles McEliece's predictions must match."""
+"""The routed builds whose sizes and profiles the predictions must match."""
+
+import pytest
 
 from litepqc.soc.fpga.routed import routed_builds
 
 
-def mceliece_alone():
-    return [each for each in routed_builds() if each.scheme == "mceliece" and not each.beside]
+def with_only(scheme):
+    """Each build whose one engine is of that scheme, and the engine."""
+    builds = (b for b in routed_builds() if [each.scheme for each in b.engines] == [scheme])
+    return [(build, *build.engines) for build in builds]
+
+
+def for_each_with_only(scheme):
+    rows = with_only(scheme)
+    names = [f"{build.board}-{engine.params}" for build, engine in rows]
+    return pytest.mark.parametrize(("build", "engine"), rows, ids=names)

@@ -11,7 +11,7 @@ from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.soc.fpga import bitstream
-from litepqc.soc.fpga.bitstream_header import board_of, clock_of
+from litepqc.soc.fpga.bitstream_header import read_label
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.sw.host.cli import main
 from tests import toys
@@ -65,11 +65,11 @@ def routing(sys_mhz=60, engine_mhz=70, crossing=("sys2x", 5)):
 @pytest.mark.slow
 @pytest.mark.ci
 def test_a_toy_code_goes_all_the_way(tmp_path):
-    board = BOARDS["ulx3s-12f"]
-    report = bitstream.build(board.name, [Build(TOY, NARROW)], tmp_path, baudrate=115_200)
-    assert board_of(tmp_path) == board.at(115_200)
+    board = BOARDS["ulx3s-12f"].at(115_200)
+    report = bitstream.build(board, [Build(TOY, NARROW)], tmp_path)
+    assert read_label(tmp_path) == (board, report.clock_hz)
     assert 0 <= 0.97e6 * report.mhz - report.clock_hz < 1.25e6 or report.clock_hz == 80e6
-    assert clock_of(tmp_path) == engine_pll_hz(report.bitstream) == report.clock_hz
+    assert engine_pll_hz(report.bitstream) == report.clock_hz
     assert "PULLMODE UP" in (tmp_path / "litepqc.config").read_text()  # Only L2 asks for it.
     assert board.fpga.encode() in report.bitstream.read_bytes()[:100]
     netlist = json.loads((tmp_path / "litepqc.json").read_text())["modules"]["litepqc"]["cells"]
@@ -82,7 +82,7 @@ def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path)
     pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": cells}}})
     cause = "needs 25,000 LUTs of its 24,288 and 57 block RAMs of its 56"
     with pytest.raises(BuildError, match=f"does not fit colorlight-i5: it {cause}"):
-        bitstream.build("colorlight-i5", [Build(TOY, toys.PROFILES["wide"])], tmp_path)
+        bitstream.build(BOARDS["colorlight-i5"], [Build(TOY, toys.PROFILES["wide"])], tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -102,17 +102,16 @@ def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, 
     pretend("nextpnr-ecp5", "report.json", report)
     (tmp_path / "litepqc.json").write_text(netlists.WITH_AN_S_BOX)
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
+    board = BOARDS["ulx3s-85f"].with_sdram("AS4C32M16")
     with pytest.raises(BuildError, match=f"misses timing: {cause}"):
-        bitstream.build(
-            "ulx3s-85f", [Build(TOY, NARROW)], tmp_path, sdram="AS4C32M16", clock_hz=60_000_000
-        )
+        bitstream.build(board, [Build(TOY, NARROW)], tmp_path, clock_hz=60_000_000)
     assert [path.read_text() for path in tmp_path.glob("*.bit")] == ["from an earlier build"]
     assert netlists.sites(tmp_path / "litepqc.json")
 
 
 def test_two_builds_do_not_share_a_folder(tmp_path):
     with bitstream.workplace(tmp_path), pytest.raises(BuildError, match="another build is at work"):
-        bitstream.build("ulx3s-85f", [Build(TOY, NARROW)], tmp_path)
+        bitstream.build(BOARDS["ulx3s-85f"], [Build(TOY, NARROW)], tmp_path)
 
 
 def generate(folder, *options):
@@ -172,6 +171,6 @@ def test_a_baud_rate_that_cannot_work_is_refused(tmp_path, capfd, rate):
     assert not (tmp_path / "out").exists()
 
 
-def test_a_chip_that_the_board_cannot_have_is_refused(tmp_path):
-    with pytest.raises(BuildError, match="no SDRAM called AS4C32M16: choose from M12L64322A"):
-        bitstream.build("colorlight-i9", [Build(TOY, NARROW)], tmp_path, sdram="AS4C32M16")
+def test_a_chip_that_the_board_cannot_have_is_refused(tmp_path, capfd):
+    assert generate(tmp_path, "--board", "colorlight-i9", "--sdram", "AS4C32M16") == 1
+    assert "no SDRAM called AS4C32M16: choose from M12L64322A" in capfd.readouterr().err

@@ -2,21 +2,32 @@ from dataclasses import replace
 
 import pytest
 
+from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.codes import find_set
-from litepqc.cores.mceliece.params import CODES
+from litepqc.cores.mceliece.params import CODES, ParameterSet
 from litepqc.cores.mceliece.profiles import BALANCED, FAST, SMALL
 from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.mceliece.fit import choose_profile, profiles_that_fit
+from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
+from litepqc.soc.schemes.mceliece.fit import FIT
 from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from tests import toys
-from tests.soc.fpga.routed import mceliece_alone
+from tests.soc.fpga.routed import for_each_with_only
 
 SMALLEST = CODES["mceliece348864"]
+
+
+def profiles_that_fit(board, code):
+    return FIT.that_fit(BOARDS[board], Build(ParameterSet("set", code), SMALL))
+
+
+def choose_profile(board, code, profile):
+    [build] = choose_builds(BOARDS[board], [EngineRequest(ParameterSet("set", code), profile)])
+    return build.profile
 
 
 def test_every_board_fits_a_code_and_every_code_a_board():
@@ -55,8 +66,8 @@ def test_a_crowded_design_is_tried_only_on_request():
     ("board", "code", "profile", "cause"),
     [
         ("ulx3s-25f", "mceliece460896", None, "no profile .* block RAMs of its 56"),
-        ("ulx3s-25f", "mceliece348864", BALANCED, "LUTs of its 24,288 and .* Profile small fits"),
-        ("ulx3s-85f", "mceliece460896", FAST, "block RAMs of its 208. Profile balanced fits"),
+        ("ulx3s-25f", "mceliece348864", BALANCED, "LUTs of its 24,288 and .* profile small fits"),
+        ("ulx3s-85f", "mceliece460896", FAST, "block RAMs of its 208, and profile balanced fits"),
     ],
 )
 def test_what_cannot_fit_is_refused_with_the_reason(board, code, profile, cause):
@@ -64,16 +75,22 @@ def test_what_cannot_fit_is_refused_with_the_reason(board, code, profile, cause)
         choose_profile(board, CODES[code], profile)
 
 
+def test_a_profile_too_narrow_for_the_sdram_does_not_hide_why_another_is_refused():
+    wide = replace(BOARDS["ulx3s-45f"], sdram_width=2 * SMALL.strip, sdram_rate="1:1")
+    with pytest.raises(BuildError, match=r"does not fit ulx3s-45f with profile fast"):
+        choose_builds(wide, [EngineRequest(ParameterSet("set", SMALLEST), FAST)])
+
+
 def test_another_code_is_left_to_synthesis():
     assert choose_profile("ulx3s-25f", toys.CODES["m7"], FAST) is FAST
     assert choose_profile("ulx3s-25f", find_set("m=13,t=9,n=8000").code, None) is SMALL
 
 
-@pytest.mark.parametrize("build", mceliece_alone(), ids=lambda each: f"{each.board}-{each.params}")
-def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build):
-    board, code = BOARDS[build.board], parameter_set(build.params).code
-    assert choose_profile(board, code, None) == build.profile
-    memory = memory_map(code, build.profile, board.port_width)
+@for_each_with_only("mceliece")
+def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build, engine):
+    board, code = BOARDS[build.board], parameter_set(engine.params).code
+    assert choose_profile(board.name, code, None) == engine.profile
+    memory = memory_map(code, engine.profile, board.port_width)
     assert build.seed != SEED or known_clock(board, memory) == build.clock_hz
-    other = replace(build.profile, key_buffer=not build.profile.key_buffer)
+    other = replace(engine.profile, key_buffer=not engine.profile.key_buffer)
     assert known_clock(board, replace(memory, profile=other)) == CLOCK_HZ

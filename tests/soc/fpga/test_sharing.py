@@ -16,7 +16,7 @@ from litepqc.soc.fpga.sharing import EngineRequest, choose_builds, lacking
 from litepqc.sw.host.cli import engines, main
 from litepqc.sw.host.cli.parser import parse
 from litepqc.sw.host.schemes import find_set
-from tests.soc.fpga.routed import mceliece_alone
+from tests.soc.fpga.routed import for_each_with_only, with_only
 
 MCELIECE, FRODO = find_set("mceliece348864f"), find_set("FrodoKEM-976-SHAKE")
 
@@ -30,15 +30,15 @@ def test_the_default_is_the_largest_profile_that_fits(board, profile):
     assert build.profile.name == profile
 
 
-def test_mceliece_gets_the_room_that_is_left():
+def test_mceliece_gets_what_is_left_of_the_chip():
     board = BOARDS["ulx3s-85f"]
     builds = choose_builds(board, [EngineRequest(MCELIECE), EngineRequest(FRODO)])
     assert not lacking(board, builds)
     assert builds[1].profile.name == "balanced"
     [alone] = (
-        each
-        for each in mceliece_alone()
-        if (each.params, each.board, each.seed) == (MCELIECE.name, board.name, SEED)
+        engine
+        for each, engine in with_only("mceliece")
+        if (engine.params, each.board, each.seed) == (MCELIECE.name, board.name, SEED)
     )
     assert "LUTs" in lacking(board, [Build(MCELIECE, alone.profile), builds[1]])
 
@@ -64,12 +64,12 @@ def test_what_cannot_fit_is_refused(board, requests, cause):
 
 
 def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch):
-    row = mceliece_alone()[0]
+    row, first = with_only("mceliece")[0]
     board = BOARDS[row.board]
     other = routed.RoutedEngine(
-        FRODO.name, [976, 0], replace(SMALL, port_width=board.port_width), "frodo"
+        "frodo", FRODO.name, [976, 0], replace(SMALL, port_width=board.port_width)
     )
-    row = replace(row, beside=(other,), clock_hz=41_250_000)
+    row = replace(row, engines=(first, other), clock_hz=41_250_000)
     (file := tmp_path / "routed.json").write_text(json.dumps([asdict(row)]))
     monkeypatch.setattr(routed, "FILE", file)
     monkeypatch.setattr(routed, "routed_builds", routed.routed_builds.__wrapped__)
@@ -77,7 +77,7 @@ def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch
     pair = [Build(find_set(each.params), each.profile).memory() for each in row.engines]
     assert routed.known_clock(board, *pair) == routed.known_clock(board, *pair[::-1]) == 41_250_000
     assert {routed.known_clock(board, half) for half in pair} == {CLOCK_HZ}
-    assert routed.builds_for(board, EngineRequest(pair[0]).at_least(32).memory()) == []
+    assert routed.routed_profiles(board, pair[0]) == []
 
 
 def test_each_routed_build_gives_its_simulated_board_its_clock():
@@ -116,8 +116,8 @@ def test_the_sources_of_a_board_with_both_schemes(tmp_path, capfd):
         assert f"\n{module} " in (tmp_path / "litepqc.v").read_text()
 
 
-def test_the_predicted_size_is_near_that_of_each_routed_build():
-    for row in (each for each in routed.routed_builds() if each.scheme == "frodo"):
-        build = Build(find_set(row.params), row.profile)
-        size = fit_of(build.scheme).predict_size(build.memory(row.profile.port_width))
-        assert (size.luts, size.block_rams) == (pytest.approx(row.luts, rel=0.05), row.block_rams)
+@for_each_with_only("frodo")
+def test_the_predicted_size_is_near_that_of_each_routed_build(build, engine):
+    wanted = Build(find_set(engine.params), engine.profile)
+    size, _ = fit_of(wanted.scheme).takes(BOARDS[build.board], wanted)
+    assert (size.luts, size.block_rams) == (pytest.approx(build.luts, rel=0.05), build.block_rams)

@@ -6,7 +6,7 @@ import pytest
 from migen import ClockDomain, Module, run_simulation
 
 from litepqc.cores.mceliece.interface import MemoryMap, Status
-from litepqc.soc.engine import Accelerator
+from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.peripherals.crossing import CrossingQueue, Handover
 from litepqc.soc.peripherals.memory import MemoryPort
 from tests import toys

@@ -122,7 +122,7 @@ def test_it_logs_what_it_does_to_main_ram_and_warns_of_a_high_clock(caplog):
 
 @pytest.mark.parametrize(("code", "nearest"), [("460896", "460896"), ("6960119", "8192128")])
 def test_the_toys_clock_does_not_vouch_for_a_standard_set(caplog, code, nearest):
-    met = {build.params: build.mhz for build in routed_builds()}
+    met = {build.engines[0].params: build.mhz for build in routed_builds()}
     params, mhz = PARAMETER_SETS[f"mceliece{code}"], met[f"mceliece{nearest}f"]
     assert met["m=6,t=4,n=56f"] > mhz + 1
     options = {"clock_domain": "brisk", "clock_hz": 1e6 * (mhz + 1)}

@@ -23,7 +23,7 @@ from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.host.schemes.mceliece import calibration
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from litepqc.sw.host.schemes.mceliece.specimens import Specimen
-from tests.soc.fpga.routed import mceliece_alone
+from tests.soc.fpga.routed import for_each_with_only
 
 SOME_OPERATIONS = [KEM, OPTIONAL, KEM[:1], KEM[1:2], KEM[2:], KEM, KEM, KEM]
 
@@ -71,9 +71,9 @@ def test_the_cycles_of_a_code_that_was_not_fitted():
     assert predicted == pytest.approx(real, rel=0.1)
 
 
-@pytest.mark.parametrize("build", mceliece_alone(), ids=lambda each: f"{each.board}-{each.params}")
-def test_the_size_of_each_routed_bitstream(build):
-    code, profile = parameter_set(build.params).code, build.profile
+@for_each_with_only("mceliece")
+def test_the_size_of_each_routed_bitstream(build, engine):
+    code, profile = parameter_set(engine.params).code, engine.profile
     size = predict_size(memory_map(code, profile, profile.port_width))
     assert size.luts == pytest.approx(build.luts, rel=0.1)
     assert size.block_rams >= build.block_rams

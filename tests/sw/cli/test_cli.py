@@ -16,7 +16,7 @@ from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.fpga import bitstream
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.schemes.mceliece.fit import choose_profile
+from litepqc.soc.schemes.mceliece.fit import best_profile
 from litepqc.sw.host.cli import choices, main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey
@@ -164,7 +164,7 @@ def test_options_choose_the_hardware(litepqc, device, options, opened):
 
 def test_a_board_gets_its_best_profile(litepqc, device):
     litepqc(f"{KEYGEN} --board colorlight-i9")
-    best = choose_profile("colorlight-i9", CODES["mceliece348864"], None)
+    best = best_profile(BOARDS["colorlight-i9"], CODES["mceliece348864"])
     assert device.calls[0][1] == ("mceliece348864f", best.name, "colorlight-i9")
 
 
@@ -291,9 +291,9 @@ def test_boards(litepqc):
 
 
 def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
-    def build(board, builds, output, *, sdram, **others):
+    def build(board, builds, output, progress, **others):
         assert (board.name, builds) == ("ulx3s-85f", [Build(wanted, PROFILES["small"])])
-        return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, output / f"{sdram}.bit")
+        return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, output / f"{board.sdram}.bit")
 
     wanted = PARAMETER_SETS["mceliece348864f"]
     monkeypatch.setattr(bitstream, "build", build)

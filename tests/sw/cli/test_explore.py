@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.schemes.mceliece.fit import choose_profile
+from litepqc.soc.schemes.mceliece.fit import best_profile
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.schemes.mceliece import own_codes
@@ -32,7 +32,7 @@ def test_the_best_profile_fits_and_is_the_default(explore):
     assert 0.5 * board.luts < found["luts"] <= board.routable_luts
     assert found["block_rams"] <= board.block_rams
     profile = find_profile("a/b/best.toml")
-    assert profile == choose_profile(board.name, parameter_set(found["params"]).code, None)
+    assert profile == best_profile(board, parameter_set(found["params"]).code)
     assert found["profile"] == profile.name
     assert Path("a/b/frontier.png").read_bytes().startswith(b"\x89PNG")
 

@@ -22,7 +22,7 @@ def loader(tmp_path, monkeypatch):
     return script
 
 
-def finished(folder, label=b"litepqc: colorlight-i5 at 115200 baud\0", board="ulx3s-25f"):
+def make_build(folder, label=b"litepqc: colorlight-i5 at 115200 baud\0", board="ulx3s-25f"):
     """A build folder whose sources are those of `board`."""
     Path(folder, "generated").mkdir(parents=True)
     Path(folder, "generated", "soc.h").write_text(f'#define MCELIECE_BOARD "{board}"\n')
@@ -30,7 +30,7 @@ def finished(folder, label=b"litepqc: colorlight-i5 at 115200 baud\0", board="ul
 
 
 def test_the_bitstream_names_its_board_whatever_lies_beside_it(capfd):
-    finished("-my build")
+    make_build("-my build")
     assert main(["load", "--flash", "--json", "./-my build"]) == 0
     output, said = capfd.readouterr()
     assert said == "--board|colorlight-i5|--write-flash|./-my build/litepqc.bit|"
@@ -41,7 +41,7 @@ def test_a_ulx3ss_bootloader_is_lost_only_at_the_users_word(capfd):
     def load(*options):
         return main(["load", "build", *options]), capfd.readouterr().err
 
-    finished("build", b"litepqc: ulx3s-25f at 115200 baud\0")
+    make_build("build", b"litepqc: ulx3s-25f at 115200 baud\0")
     status, said = load("--flash")
     assert (status, "--write-flash" in said) == (1, False)
     keep, erase = (advice.split() for advice in re.findall("`(.*?)`", said))
@@ -52,15 +52,23 @@ def test_a_ulx3ss_bootloader_is_lost_only_at_the_users_word(capfd):
 
 
 def test_the_bitstream_names_its_engines_clock(capfd):
-    finished("build")
+    make_build("build")
     assert main(["load", "--json", "build"]) == 0
     assert json.loads(capfd.readouterr().out)["clock_hz"] == 62_500_000
 
 
 def test_a_bitstream_without_a_label_is_not_guessed_at(capfd):
-    finished("other", label=b"")
+    make_build("other", label=b"")
     assert main(["load", "other"]) == 1
     assert "nothing tells which board" in capfd.readouterr().err
+
+
+def test_a_bitstream_is_not_loaded_and_then_refused_for_half_a_label(capfd):
+    make_build("build")
+    path = Path("build/litepqc.bit")
+    path.write_bytes(path.read_bytes().replace(CLOCK, b""))
+    assert main(["load", "build"]) == 1
+    assert "--board|" not in capfd.readouterr().err
 
 
 def test_what_cannot_be_loaded_says_why(capfd, loader):
@@ -68,7 +76,7 @@ def test_what_cannot_be_loaded_says_why(capfd, loader):
         assert main(["load", folder]) == 1
         return capfd.readouterr().err
 
-    finished("good")
+    make_build("good")
     assert "missing is not a finished build" in refusal("missing")
     assert "is not a finished build" in refusal("good/generated/soc.h")
     assert main(["load", "good/litepqc.bit"]) == 0

@@ -26,20 +26,12 @@ def predict_size(memory: MemoryMap) -> Size:
         return round(sum(terms))
 
     stored = size_of([shape for shapes in rams(memory).values() for shape in shapes])
-    return Size(
-        stored.luts + weighed(fitted["luts"]),
-        stored.flip_flops + weighed(fitted["flip_flops"]),
-        stored.block_rams + fitted["soc_block_rams"] + _unasked_block_rams(memory),
-    )
+    block_rams = fitted["soc_block_rams"] + _unasked_block_rams(memory)
+    return stored + Size(weighed(fitted["luts"]), weighed(fitted["flip_flops"]), block_rams)
 
 
 def size_of(shapes: list[RamShape]) -> Size:
-    sizes = [ram_size(shape) for shape in shapes]
-    return Size(
-        sum(size.luts for size in sizes),
-        sum(size.flip_flops for size in sizes),
-        sum(size.block_rams for size in sizes),
-    )
+    return sum(map(ram_size, shapes), Size(0, 0, 0))
 
 
 def parts(memory: MemoryMap) -> Parts:

@@ -18,7 +18,7 @@ from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import area, bitstream, ecp5
 from litepqc.soc.fpga.boards import BOARDS, Size
 from litepqc.soc.fpga.routed import known_clock
-from litepqc.soc.schemes.mceliece.fit import CORES, choose_profile
+from litepqc.soc.schemes.mceliece.fit import CORES, best_profile
 from litepqc.soc.schemes.mceliece.prediction.cycles import Cycles
 from litepqc.soc.schemes.mceliece.prediction.logic import SOC
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
@@ -42,7 +42,7 @@ class Specimen:
     @classmethod
     def best(cls, board: str, name: str) -> Self:
         return cls(
-            board, name, choose_profile(board, parameter_sets.parameter_set(name).code, None)
+            board, name, best_profile(BOARDS[board], parameter_sets.parameter_set(name).code)
         )
 
     @property
