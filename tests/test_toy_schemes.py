@@ -7,6 +7,8 @@ import pytest
 from litepqc.cores.build import Build
 from litepqc.cores.schemes import SCHEMES, add_scheme
 from litepqc.soc.sim.simulator import Simulator
+from litepqc.soc.toolchain.cache import silent
+from litepqc.soc.toolchain.firmware import build_firmware
 from litepqc.sw.host import Device, DeviceError
 from litepqc.sw.host.cli import main
 from tests import toys
@@ -121,6 +123,12 @@ def test_the_console_signs_with_a_key_that_may_be_copied(terminal):
     pasted = as_export(signature, SIGNER.name, " SIGNATURE")
     assert "is valid" in terminal.type(f"verify 61\r{pasted}")
     assert "does not match" in terminal.type(f"verify 62\r{pasted}")
+
+
+def test_the_firmware_needs_none_of_our_own_schemes():
+    with patch.dict(SCHEMES, {TOY_KEM.name: TOY_KEM}):
+        headers = Simulator([Build(KEM, PROFILES["fast"])]).sources()
+        assert KEM.name.encode() in (build_firmware(headers, silent) / "firmware.bin").read_bytes()
 
 
 def test_a_name_or_a_number_cannot_be_taken_twice():

@@ -1,9 +1,6 @@
 #include "engine.h"
 
-#include "driver/buffers.h"
 #include "platform/sdram.h"
-
-#define HARVEST_BYTES 512
 
 void enable_interrupts(void (*handler)(void), uint32_t lines);
 void wipe_stack_and_registers(void);
@@ -24,7 +21,7 @@ static attendant *attend;
 #ifdef KERNEL /* It polls, since CPUs differ in how they take an interrupt. */
 
 static void listen(void) {}
-static bool take_ending(void) { return !(scheme->registers.status() >> STATUS_BUSY_BIT & 1); }
+static bool take_ending(void) { return !shows_busy(scheme->registers.status()); }
 
 #else
 
@@ -82,7 +79,7 @@ static struct outcome execute(uint32_t command, uint32_t length)
     }
     struct outcome outcome = {
         /* A command that was aborted may have just ended. */
-        .status = aborted ? STATUS_ABORTED : scheme->registers.status() >> STATUS_CODE_SHIFT,
+        .status = aborted ? STATUS_ABORTED : result_in(scheme->registers.status()),
         .attempts = scheme->registers.attempts(),
         .cycles = scheme->registers.cycles(),
     };
@@ -179,7 +176,7 @@ void engine_drop_key(void)
         engine_run(OP_LOCK, 0);
 }
 
-bool engine_is_locked(void) { return scheme->registers.status() >> STATUS_LOCKED_BIT & 1; }
+bool engine_is_locked(void) { return shows_lock(scheme->registers.status()); }
 
 bool engine_noise_works(void) { return GENERATOR.noise_works; }
 

@@ -1,6 +1,7 @@
 /* The keys that each engine has, where they lie in its buffers, and which may give way. */
 #pragma once
 
+#include "driver/buffers.h"
 #include "driver/index.h"
 #include "platform/serial.h"
 #include "schemes/schemes.h"
@@ -41,11 +42,11 @@ static inline bool key_holds_its_place(void)
 
 /* An imported key, and one that a host or a paste is passing through, each have a place before
  * INPUT. If the keys are too large for that, all three share the place PUBLIC_KEY. */
-#define KEY_ROOM ((PUBLIC_KEY_BYTES + 63) / 64 * 64)
 #define KEYS_LIE_APART \
-    (3 * KEY_ROOM + scheme->state_bytes + 2 * scheme->scratch_bytes <= scheme->buffer_bytes)
-#define PASSING_KEY (KEYS_LIE_APART ? INPUT - KEY_ROOM / 4 : PUBLIC_KEY)
-#define IMPORTED_KEY (KEYS_LIE_APART ? INPUT - KEY_ROOM / 2 : PUBLIC_KEY)
+    (3 * ROOM_FOR(PUBLIC_KEY_BYTES) + scheme->state_bytes + 2 * scheme->scratch_bytes \
+     <= scheme->buffer_bytes)
+#define PASSING_KEY (KEYS_LIE_APART ? JUST_BEFORE(INPUT, PUBLIC_KEY_BYTES) : PUBLIC_KEY)
+#define IMPORTED_KEY (KEYS_LIE_APART ? JUST_BEFORE(PASSING_KEY, PUBLIC_KEY_BYTES) : PUBLIC_KEY)
 
 /* The console's imported key, for each engine. Only another one or a user's zeroize ends it. */
 extern struct imported {

@@ -133,9 +133,12 @@ def traffic(rng, cases):
 
 
 def fuzz(cases, seed, beside=()):
+    return answer(traffic(random.Random(seed), cases), beside)
+
+
+def answer(tokens, beside=()):
     """What the firmware sent. It must stay in its buffers, and at the end serve a host."""
-    tokens = [*traffic(random.Random(seed), cases), PAUSE, PAUSE]
-    tokens += [*Frame(FrameKind.OPEN, session=7, tag=99).encode(), PAUSE]
+    tokens = [*tokens, PAUSE, PAUSE, *Frame(FrameKind.OPEN, session=7, tag=99).encode(), PAUSE]
     run = subprocess.run(
         [program(beside)], input=array("H", tokens).tobytes(), capture_output=True, timeout=600
     )
@@ -174,6 +177,10 @@ def test_nor_to_that_with_a_signer(cases):
         assert sign.encode() in sent
     for sign in ("the signature is valid", f"\ncode={XMSS.name}"):
         assert sign.encode() in sent
+
+
+def test_a_paste_is_not_read_beyond_the_end_of_a_full_line():
+    assert b"cancelled" in answer(b"import pk\r" + b"-----BEGIN".rjust(767) + b"\r\3")
 
 
 @pytest.mark.parametrize("defect", ["a line without a limit", "a block without a limit"])

@@ -51,7 +51,7 @@ int main(void)
         case 'r': /* A command of the layer below. Its answer is the register `status`. */
             scheme->registers.length(0);
             scheme->registers.command(take());
-            while (scheme->registers.status() >> STATUS_BUSY_BIT & 1) {}
+            while (shows_busy(scheme->registers.status())) {}
             serial_put(scheme->registers.status());
             break;
         case 'p':

@@ -100,7 +100,7 @@ def bench(served):
 @pytest.fixture
 def crowded():
     """A device with room for one public key, as the largest sets have."""
-    with defects.in_edited_firmware(("key_state.h", "3 * KEY_ROOM", "9999 * KEY_ROOM")):
+    with defects.in_edited_firmware(("key_state.h", "3 * ROOM_FOR", "9999 * ROOM_FOR")):
         kem = KEMS["mceliece"]
         with kem.simulator() as simulator, wiped(kem, simulator.port) as bench:
             yield bench

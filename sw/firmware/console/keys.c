@@ -6,7 +6,6 @@
 #include "console/steps.h"
 #include "console/text.h"
 #include "console/words.h"
-#include "driver/buffers.h"
 #include "engine.h"
 
 #define SECRET_KEY_ROWS(buffer) ((struct rows){buffer, 1, scheme->secret_key_bytes, 0})
@@ -71,7 +70,7 @@ volatile uint32_t *chosen_public_key(void)
 {
     if (IMPORT.state == IMPORTED)
         return IMPORTED_KEY;
-    if (IMPORT.state == OVERWRITTEN)
+    if (!KEYS_LIE_APART && IMPORT.state == OVERWRITTEN)
         print("error: the imported key had to give way; import it again\n");
     else if (has_own_public_key())
         return PUBLIC_KEY;

@@ -9,6 +9,6 @@ void export(const char *which);
 void import(const char *which);
 void fingerprint(const char *argument);
 
-/* The public key for `encap`: the imported one, or else the device's own. If there is none, it
- * prints an error and returns null. */
+/* The public key for `encap` or `verify`: the imported one, or else the device's own. If there is
+ * none, it prints an error and returns null. */
 volatile uint32_t *chosen_public_key(void);

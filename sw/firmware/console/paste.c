@@ -26,7 +26,7 @@ static void drop_paste(void)
 
 static int read_export(const char *kind, bool is_key, const struct rows *rows)
 {
-    uint32_t index = 0;
+    uint32_t form = 0;
     bool whole = false;
     print("Paste the export, down to its crc32 line.\n");
     while (read_line(false) <= EDIT_TOO_LONG) {
@@ -36,8 +36,8 @@ static int read_export(const char *kind, bool is_key, const struct rows *rows)
                 drop_paste();
                 return fail("that is PEM; paste what litepqc convert --format console makes of it");
             }
-            rest = after_set(rest, &index);
-            if (!rest || !after(rest, kind) || (!is_key && index != PRESENT_FORM)) {
+            rest = after_set(rest, &form);
+            if (!rest || !after(rest, kind) || (!is_key && form != PRESENT_FORM)) {
                 drop_paste();
                 return fail(is_key          ? "that is another kind of key, or of another set"
                             : IS_A(SIGNERS) ? "that is no signature of the set that info names"
@@ -48,7 +48,7 @@ static int read_export(const char *kind, bool is_key, const struct rows *rows)
             if (!whole || !is_hex_word(rest, crc32(rows)))
                 return fail("the paste is damaged or incomplete");
             print("\n");
-            return index;
+            return form;
         }
     }
     return fail("cancelled");

@@ -9,7 +9,7 @@
 #define CIPHERTEXT_DIGITS (2 * (scheme->longest_output - scheme->shared_secret_bytes))
 #define LONG_CIPHERTEXTS (IS_A(KEM) && sizeof "decap" + CIPHERTEXT_DIGITS > LINE_CHARACTERS)
 
-/* Fills `rows` with the key, whose `kind` is "public" or "secret". Returns the index of its form,
+/* Fills `rows` with the key, whose `kind` is "public" or "secret". Returns the number of its form,
  * or -1 after printing an error. It overwrites the editor's `line`. */
 int read_key_export(const char *kind, const struct rows *rows);
 

@@ -20,23 +20,23 @@ void print_output(const char *label, uint32_t offset, uint32_t length)
     print("\n");
 }
 
-static void print_armour(const char *edge, uint32_t index, const char *kind)
+static void print_armour(const char *edge, uint32_t form, const char *kind)
 {
     print("-----");
     print(edge);
-    print_set(index);
+    print_set(form);
     print(kind);
     print("-----\n");
 }
 
-bool print_export(uint32_t index, const char *kind, const struct rows *rows)
+bool print_export(uint32_t form, const char *kind, const struct rows *rows)
 {
-    print_armour("BEGIN ", index, kind);
+    print_armour("BEGIN ", form, kind);
     if (!print_base64(rows, interrupted)) {
         print("error: the export was interrupted\n");
         return false;
     }
-    print_armour("END ", index, kind);
+    print_armour("END ", form, kind);
     print_number("bytes: ", rows->count * rows->length);
     print("crc32: ");
     print_hex_word(crc32(rows));

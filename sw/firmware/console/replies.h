@@ -10,9 +10,9 @@ void print_number(const char *label, uint32_t value);
 /* Prints `length` bytes of OUTPUT in hex, from `offset` on. */
 void print_output(const char *label, uint32_t offset, uint32_t length);
 
-/* Prints an export of the form `index`, whose `kind` is such as " PUBLIC KEY".
+/* Prints an export of this `form`, whose `kind` is such as " PUBLIC KEY".
  * False if it was interrupted. */
-bool print_export(uint32_t index, const char *kind, const struct rows *rows);
+bool print_export(uint32_t form, const char *kind, const struct rows *rows);
 
 /* Explains a status of the engine other than OK. */
 void print_status(uint32_t status);

@@ -1,5 +1,6 @@
 #include "console/signing.h"
 
+#include "console/keys.h"
 #include "console/paste.h"
 #include "console/replies.h"
 #include "console/steps.h"
@@ -47,9 +48,7 @@ void sign(const char *message)
     struct outcome outcome = engine_run(OP_SIGN, length);
     if (outcome.status == STATUS_BAD_SIGNATURE) {
         print("error: the signature failed the engine's own check, and is withheld\n");
-    } else if (outcome.status != STATUS_OK) {
-        print_status(outcome.status);
-    } else {
+    } else if (is_ok(outcome.status)) {
         uint64_t index = get_index(OUTPUT);
         uint32_t check_cycles = scheme->counts_check ? OUTPUT[SIGNATURE_END / 4] : 0;
         move(INPUT + SIGNATURE_START / 4, OUTPUT, scheme->signature_offset);
@@ -69,20 +68,20 @@ void verify(const char *message)
     uint32_t length = take_hex(message, "the message", 1, true);
     if (!length || !read_long_export("signature", &SIGNATURE))
         return;
-    volatile uint32_t *key = IMPORT.state == IMPORTED ? IMPORTED_KEY : PUBLIC_KEY;
-    if (IMPORT.state != IMPORTED && !KEY.has_public_key) {
+    if (IMPORT.state == NOT_IMPORTED && !KEY.has_public_key) {
         print("error: there is no public key; use import pk or keygen\n");
         return;
     }
+    volatile uint32_t *key = chosen_public_key();
+    if (!key)
+        return;
     put_index(INPUT + (SIGNATURE_START - INDEX_BYTES) / 4, 0);
     move(OUTPUT, INPUT, SIGNATURE_START - scheme->signature_offset);
     struct outcome outcome = engine_run_on(key, OP_VERIFY, length);
-    if (outcome.status == STATUS_OK)
-        print_number("the signature is valid\ncycles: ", outcome.cycles);
-    else if (outcome.status == STATUS_BAD_SIGNATURE)
+    if (outcome.status == STATUS_BAD_SIGNATURE)
         print("error: the signature does not match the message and the key\n");
-    else
-        print_status(outcome.status);
+    else if (is_ok(outcome.status))
+        print_number("the signature is valid\ncycles: ", outcome.cycles);
 }
 
 static bool skip_to(const char *text)

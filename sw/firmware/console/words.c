@@ -12,7 +12,7 @@ const char *skip_spaces(const char *text)
 const char *after(const char *text, const char *prefix)
 {
     for (; *prefix; text++, prefix++)
-        if ((*text | 0x20) != (*prefix | 0x20))
+        if (!*text || (*text | 0x20) != (*prefix | 0x20))
             return NULL;
     return text;
 }

@@ -5,6 +5,10 @@
 
 #define BUFFER_ALIGNMENT 64
 
+/* The bytes that a buffer of `length` takes, and its place if it ends where `next` begins. */
+#define ROOM_FOR(length) (((length) + BUFFER_ALIGNMENT - 1) / BUFFER_ALIGNMENT * BUFFER_ALIGNMENT)
+#define JUST_BEFORE(next, length) ((next) - ROOM_FOR(length) / 4)
+
 /* Copies bytes into a buffer, with zeros up to a whole word. */
 static inline void buffer_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length)
 {

@@ -1,9 +1,10 @@
-/* What the checks of both KEMs' keys share. No branch here depends on a secret. */
+/* What the checks of the KEMs' keys share. No branch here depends on a secret. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "every_engine.h"
 #include "statuses.h"
 
 /* Runs a command on an engine's input, and returns its status. */
@@ -34,17 +35,4 @@ static inline uint32_t difference(const volatile uint32_t *a, const volatile uin
     for (; length > 4; length -= 4)
         found |= *a++ ^ *b++;
     return found | (*a ^ *b) << 8 * (4 - length);
-}
-
-/* It tells a key that has passed its check from any other, or from a damaged copy. Never zero. */
-static inline uint64_t checksum(const volatile uint32_t *words, uint32_t length)
-{
-    uint32_t sum = 1;
-    for (uint32_t k = 0; 4 * k < length; k++) { /* Marsaglia's xorshift, which needs no product. */
-        sum ^= words[k];
-        sum ^= sum << 13;
-        sum ^= sum >> 17;
-        sum ^= sum << 5;
-    }
-    return 1ull << 32 | sum;
 }

@@ -6,6 +6,6 @@
 
 #define DRIVER(name) frodo_##name
 #define ENGINE(name) FRODO_##name
-#include "common.h"
+#include "definitions.h"
 
 #endif

@@ -26,7 +26,7 @@ static inline uint32_t frodo_round_trip(runner *run)
  * of 2^16, so there are two. */
 static inline uint32_t frodo_load_checked(runner *run)
 {
-    bool locked = frodo_status_read() >> CSR_FRODO_STATUS_LOCKED_OFFSET & 1;
+    bool locked = shows_lock(frodo_status_read());
     uint32_t status = run(FRODO_OP_LOAD_KEY, FRODO_SECRET_KEY_BYTES);
     if (status)
         return status;

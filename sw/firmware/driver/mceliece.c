@@ -6,6 +6,6 @@
 
 #define DRIVER(name) mceliece_##name
 #define ENGINE(name) MCELIECE_##name
-#include "common.h"
+#include "definitions.h"
 
 #endif

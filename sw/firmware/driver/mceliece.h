@@ -24,36 +24,7 @@ enum {
     MCELIECE_SUPPLIED = 1 << CSR_MCELIECE_COMMAND_SUPPLIED_OFFSET,
 };
 
-/* Readies the engine and wipes its input and output. Call it first, once any SDRAM works. */
-void mceliece_start(void);
-
-/* The same, but only at its first call. */
-void mceliece_start_once(void);
-
-/* The clock whose cycles the engine counts. One of its own is known 200 microseconds after that. */
-static inline uint32_t mceliece_clock_khz(void)
-{
-#ifdef CSR_MCELIECE_CLOCK_KHZ_ADDR
-    return mceliece_clock_khz_read();
-#else
-    return CONFIG_CLOCK_FREQUENCY / 1000;
-#endif
-}
-
-/* Begins a command on the first `length` bytes of MCELIECE_INPUT. */
-void mceliece_begin(uint32_t command, uint32_t length);
-
-bool mceliece_busy(void);
-
-/* The MCELIECE_STATUS_ constant of the last command that ended. */
-uint32_t mceliece_result(void);
-
-/* Begins a command, waits for it, and returns its result. */
-uint32_t mceliece_run(uint32_t command, uint32_t length);
-
-/* Copy bytes into a buffer, with zeros up to a whole word, and out of one from any `offset`. */
-void mceliece_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length);
-void mceliece_get(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset, uint32_t length);
-
-/* Zeroes the first `length` bytes of a buffer, and what the engine may write after them. */
-void mceliece_wipe(volatile uint32_t *buffer, uint32_t length);
+/* mceliece_start(), mceliece_run() and the other functions. */
+#define LITEPQC_NAME(name) mceliece_##name
+#define LITEPQC_CLOCK_REGISTERS CSR_MCELIECE_CLOCK_KHZ_SIZE
+#include "declarations.h"

@@ -13,7 +13,7 @@ static inline uint32_t mceliece_load_checked(runner *run)
 {
     /* Where a plain set's attempt succeeds, the f form makes the same key. */
     const uint32_t remake = MCELIECE_OP_KEYGEN | MCELIECE_SEMI_SYSTEMATIC | MCELIECE_SUPPLIED;
-    bool locked = mceliece_status_read() >> CSR_MCELIECE_STATUS_LOCKED_OFFSET & 1;
+    bool locked = shows_lock(mceliece_status_read());
     if (locked)
         run(MCELIECE_OP_ZEROIZE, 0);
     uint32_t status = run(remake, MCELIECE_SEED_BYTES) ?: run(MCELIECE_OP_EXPORT_KEY, 0);

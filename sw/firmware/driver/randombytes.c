@@ -2,6 +2,8 @@
 
 #include <generated/soc.h>
 
+#include "every_engine.h"
+
 /* Any engine's generator will do, so this takes the SoC's first. */
 #ifdef MCELIECE_NAME
 #include "mceliece.h"
@@ -11,13 +13,14 @@
 #include "frodo.h"
 #define DRIVER(name) frodo_##name
 #define ENGINE(name) FRODO_##name
-#else
+#elif defined XMSS_NAME
 #include "xmss.h"
 #define DRIVER(name) xmss_##name
 #define ENGINE(name) XMSS_##name
 #endif
 
-#define HARVEST_BYTES 512
+#ifdef DRIVER /* A SoC may have only engines for which there is no driver here. */
+
 #define DRAWN_BYTES 32
 
 static uint32_t draw(void)
@@ -43,3 +46,5 @@ __attribute__((weak)) int randombytes(uint8_t *bytes, size_t length)
         ((volatile uint8_t *)bytes)[k] = 0;
     return status;
 }
+
+#endif

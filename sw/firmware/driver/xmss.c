@@ -7,9 +7,8 @@
 
 #define DRIVER(name) xmss_##name
 #define ENGINE(name) XMSS_##name
-#include "common.h"
+#include "definitions.h"
 
-#define HARVEST_BYTES 512
 #define LABEL (XMSS_PUBLIC_KEY + XMSS_PUBLIC_KEY_BYTES / 4)
 
 static uint64_t number(const uint8_t *bytes, uint32_t length)
@@ -24,7 +23,7 @@ uint64_t xmss_get_index(const volatile uint32_t *buffer) { return get_index(buff
 
 void xmss_put_index(volatile uint32_t *buffer, uint64_t index) { put_index(buffer, index); }
 
-static bool has_key(void) { return xmss_status_read() >> CSR_XMSS_STATUS_HAS_KEY_OFFSET & 1; }
+static bool has_key(void) { return shows_key(xmss_status_read()); }
 
 uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed)
 {
@@ -79,7 +78,7 @@ uint32_t xmss_verify(const uint8_t key[XMSS_PUBLIC_KEY_BYTES],
                      size_t length)
 {
     xmss_start_once();
-    volatile uint32_t *place = XMSS_INPUT - 2 * BUFFER_ALIGNMENT / 4; /* Apart from its own key. */
+    volatile uint32_t *place = JUST_BEFORE(XMSS_INPUT, XMSS_PUBLIC_KEY_BYTES);
     xmss_put(place, key, XMSS_PUBLIC_KEY_BYTES);
     xmss_put_index(XMSS_OUTPUT, number(signature, XMSS_INDEX_BYTES));
     xmss_put(XMSS_OUTPUT + XMSS_LONG_INDEX_BYTES / 4, signature + XMSS_INDEX_BYTES,

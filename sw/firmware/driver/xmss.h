@@ -55,24 +55,10 @@ enum {
 /* The word after a fresh signature has the cycles that the engine's check of it took. */
 #define XMSS_CHECK_CYCLES (XMSS_OUTPUT[XMSS_SIGNATURE_END / 4])
 
-static inline uint32_t xmss_clock_khz(void)
-{
-#ifdef CSR_XMSS_CLOCK_KHZ_ADDR
-    return xmss_clock_khz_read();
-#else
-    return CONFIG_CLOCK_FREQUENCY / 1000;
-#endif
-}
-
-void xmss_start(void);
-void xmss_start_once(void);
-void xmss_begin(uint32_t command, uint32_t length);
-bool xmss_busy(void);
-uint32_t xmss_result(void);
-uint32_t xmss_run(uint32_t command, uint32_t length);
-void xmss_put(volatile uint32_t *buffer, const uint8_t *bytes, uint32_t length);
-void xmss_get(uint8_t *bytes, const volatile uint32_t *buffer, uint32_t offset, uint32_t length);
-void xmss_wipe(volatile uint32_t *buffer, uint32_t length);
+/* xmss_start(), xmss_run() and the other functions. */
+#define LITEPQC_NAME(name) xmss_##name
+#define LITEPQC_CLOCK_REGISTERS CSR_XMSS_CLOCK_KHZ_SIZE
+#include "declarations.h"
 
 /* The index that begins a buffer. */
 uint64_t xmss_get_index(const volatile uint32_t *buffer);

@@ -98,7 +98,7 @@ enum fault sdram_start(void)
        address line that sets them apart is broken, it wipes a probe instead. */
     for (uint32_t k = 0; k < SCHEME_COUNT; k++) {
         SCHEMES[k]->registers.enable(1);
-        while (SCHEMES[k]->registers.status() >> STATUS_BUSY_BIT & 1) {}
+        while (shows_busy(SCHEMES[k]->registers.status())) {}
     }
     return probes_hold() ? NO_FAULT : ADDRESS_LINES_FAILED;
 }

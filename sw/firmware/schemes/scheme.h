@@ -12,8 +12,7 @@
 
 #include "driver/checks.h"
 
-/* Every engine has these bits in its registers. */
-enum { STATUS_BUSY_BIT = 0, STATUS_LOCKED_BIT = 2, STATUS_CODE_SHIFT = 4 };
+/* Every engine has these bits in its register `strap`. */
 enum { STRAP_QUICK_START_BIT = 2, STRAP_NO_NOISE_BIT = 3 };
 
 /* A command is an OPERATION, the number of a form times FORM, and any of the other flags. This one

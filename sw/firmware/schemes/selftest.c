@@ -1,6 +1,5 @@
 #include "schemes/selftest.h"
 
-#include "driver/buffers.h"
 #include "engine.h"
 #include "platform/serial.h"
 

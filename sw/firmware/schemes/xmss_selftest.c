@@ -1,5 +1,5 @@
 /* A whole tree could keep the boot waiting for minutes. So this key has only its first leaf, and a
- * path of zeros. So a leaf and the joining of nodes are checked, but not a tree's building. */
+ * path of zeros. That checks a leaf and the joining of nodes, but not a tree's building. */
 #include "console/text.h"
 #include "engine.h"
 

@@ -1,6 +1,6 @@
 """What is noted beside a key that stays in a device, since its engine tells only the next index.
 
-sw/firmware/driver/xmss.h has the same layout.
+sw/firmware/driver/index.h has the same layout.
 """
 
 import struct

@@ -1,8 +1,7 @@
-/* The functions that every engine's driver has. A driver's source includes this once, after it has
- * defined DRIVER(name) and ENGINE(name) to give its own functions and constants. */
+/* The functions of declarations.h. A driver's source includes this once, after it has defined
+ * DRIVER(name) and ENGINE(name) to give its own functions and constants. */
 #include "buffers.h"
-
-enum { BUSY_BIT = 0, CODE_SHIFT = 4 };
+#include "every_engine.h"
 
 #define OFFSET(buffer) ((uintptr_t)ENGINE(buffer) - (uintptr_t)ENGINE(PUBLIC_KEY))
 
@@ -29,9 +28,9 @@ void DRIVER(begin)(uint32_t command, uint32_t length)
     DRIVER(command_write)(command);
 }
 
-bool DRIVER(busy)(void) { return DRIVER(status_read)() >> BUSY_BIT & 1; }
+bool DRIVER(busy)(void) { return shows_busy(DRIVER(status_read)()); }
 
-uint32_t DRIVER(result)(void) { return DRIVER(status_read)() >> CODE_SHIFT; }
+uint32_t DRIVER(result)(void) { return result_in(DRIVER(status_read)()); }
 
 uint32_t DRIVER(run)(uint32_t command, uint32_t length)
 {
