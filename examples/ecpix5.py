@@ -1,4 +1,4 @@
-"""The engine in the stock ECPIX-5 target, whose memory is DDR3: `python examples/ecpix5.py`."""
+"""The engine in LiteX's ECPIX-5 target, whose memory is DDR3: `python examples/ecpix5.py`."""
 
 import sys
 

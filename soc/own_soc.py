@@ -91,7 +91,7 @@ class OwnSoc(SoCCore):
         return led.lit
 
     def _register_fetches(self) -> None:
-        """On a full chip the ROM lies far from the CPU, which decodes a word as it comes."""
+        """Puts a register between the ROM and the CPU, which lie far apart on a full chip."""
         cpu: Any = self.cpu.ibus
         [name] = (name for name, master in self.bus.masters.items() if master is cpu)
         self.bus.masters[name] = bus = wishbone.Interface.like(cpu)

@@ -37,8 +37,8 @@ class BuildReport:
     mhz: float
     seconds: float
     bitstream: Path
-    clock_hz: int = CLOCK_HZ
-    dsps: int = 0
+    clock_hz: int
+    dsps: int
 
 
 def build(

@@ -13,7 +13,7 @@ from typing import Any
 from litepqc.cores.hashes.aes import S_BOX_NAME
 
 MULTIPLIERS = ".core.multipliers"
-"""How the path ends of the module that holds an engine's DSPs."""
+"""The end of the path of the module that holds an engine's DSPs."""
 _Cells = dict[str, dict[str, Any]]
 
 

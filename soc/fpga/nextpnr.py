@@ -90,9 +90,9 @@ def route(
 
 
 def _run(what: str, command: Sequence[str], folder: Path, *, static: bool) -> None:
-    """The `static` placer spreads the cells more evenly than the usual one.
+    """Tries the `static` placer first, which spreads the cells more evenly than the usual one.
 
-    But it has no limit on its steps, and never ends if some block RAMs stay on top of one another.
+    It has no limit on its steps, and never ends if some block RAMs stay on top of one another.
     The usual one then takes over.
     """
     command = [*command, "--quiet", "--log", LOG]

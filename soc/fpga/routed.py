@@ -54,7 +54,7 @@ def routed_builds() -> list[RoutedBuild]:
 
 
 def routed_profiles(board: Chip, memory: AnyMemory) -> list[Any]:
-    """Those with which its code has been routed alone, at the SDRAM's rate that `board` has."""
+    """The profiles with which its code has been routed alone on `board`, at that SDRAM rate."""
     scheme = scheme_of(memory)
     wanted = [(scheme.name, scheme.sizes(memory), board.port_width)]
     return [
@@ -65,7 +65,7 @@ def routed_profiles(board: Chip, memory: AnyMemory) -> list[Any]:
 
 
 def known_clock(board: Chip, *memories: AnyMemory) -> int:
-    """That of the bitstream with just these engines. One that is not routed gets the system's."""
+    """The engines' clock in the routed bitstream with just these, or else the system's clock."""
     wanted: dict[str, object] = {}
     for memory in memories:
         scheme = scheme_of(memory)
@@ -80,7 +80,7 @@ def known_clock(board: Chip, *memories: AnyMemory) -> int:
 
 
 def highest_mhz(memory: AnyMemory) -> float:
-    """That which its scheme's engine has met for the routed code that is nearest in size."""
+    """The highest clock that its scheme's engine has met, for the routed code nearest in size."""
     scheme = scheme_of(memory)
     size = sum(scheme.sizes(memory))
     met = [

@@ -17,7 +17,7 @@ KERNEL = "litepqc.bin"
 
 
 def check_folder(output: Path) -> None:
-    """LiteX writes the path, unquoted, into makefiles and scripts."""
+    """Refuses a path that LiteX's makefiles and scripts would misread, as they do not quote it."""
     if odd := re.search(r"[^\w/.+@-]", str(output.resolve())):
         raise BuildError(
             f"LiteX cannot build in {output.resolve()}, whose path has {odd[0]!r}: "
@@ -44,6 +44,6 @@ def generate(job: Job, progress: Announce) -> Project | None:
 
 
 def publish(folder: Path) -> None:
-    """Until now, the firmware and the register maps have been those of any earlier bitstream."""
+    """Puts the new firmware and register maps in place of those of any earlier bitstream."""
     for name in (KERNEL, *REGISTER_MAPS.values()):
         (folder / DRAFTS / name).replace(folder / name)

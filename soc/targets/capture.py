@@ -20,6 +20,7 @@ from litex.soc.integration.soc import LiteXSoC
 from litepqc.cores.errors import BuildError
 from litepqc.soc.targets.job import DRAFTS, REGISTER_MAPS, Job
 from litepqc.soc.targets.scripts import script_of
+from litepqc.soc.targets.usb_serial import add_usb_serial
 
 _SUBFOLDERS = ("gateware_dir", "software_dir", "include_dir", "generated_dir")
 
@@ -89,8 +90,6 @@ def _watch_uart(captured: Captured) -> None:
         if name == "uart":
             captured.uart, captured.baudrate = kind, int(call.arguments["baudrate"])
         if kind == "usb_acm" and lacks_usb:
-            from litepqc.soc.targets.usb_serial import add_usb_serial
-
             add_usb_serial(soc, name, call.arguments["fifo_depth"])
         else:
             original(*call.args, **call.kwargs)
@@ -99,7 +98,7 @@ def _watch_uart(captured: Captured) -> None:
 
 
 def _choose_gowin_tools(options: tuple[str, ...]) -> None:
-    """Some targets name Gowin's own tools whatever their `--toolchain` says."""
+    """Has a Gowin use the open tools by default, though some targets always name Gowin's own."""
     parser = argparse.ArgumentParser(add_help=False)
     parser.add_argument("--toolchain", default="gowin" if shutil.which("gw_sh") else None)
     chosen, original = parser.parse_known_args(options)[0].toolchain, GowinPlatform.__init__

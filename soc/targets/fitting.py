@@ -34,7 +34,7 @@ def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what 
 
 
 def choose(soc: Any, job: Job, notes: list[str]) -> list[Build]:  # noqa: ANN401
-    """Each engine with the job's profile, or else the best for the room that `soc` leaves."""
+    """Each engine with the job's profile, or else the best for what `soc` leaves free."""
     chip = chip_left_by(soc, f"the {soc.platform.device}")
     if chip is None:
         notes.append(f"The size of the {soc.platform.device} is not known, so nor is the fit.")

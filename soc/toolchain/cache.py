@@ -29,7 +29,7 @@ _LIBRARIES = ("amaranth", "litedram", "litex", "migen", "pythondata-cpu-vexriscv
 
 
 def silent(step: str) -> None:
-    """The `Progress` that shows nothing."""
+    """The `Announce` that shows nothing."""
 
 
 def root() -> Path:

@@ -8,7 +8,7 @@ from litepqc.soc.schemes.mceliece.samples import Expansion, Message
 
 
 def fault(made: Exchange, seed: bytes, sent: Message, *, with_model: bool) -> str | None:
-    """The first part that is wrong, if the error of `sent` was to be drawn.
+    """Names the first wrong result of an engine that was given `seed` and the draw of `sent`.
 
     Plain arithmetic takes the engine's word for which attempt succeeded, for the pivots, and that
     the control bits are the standard's among all those for their permutation. The model does not.

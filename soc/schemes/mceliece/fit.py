@@ -42,7 +42,7 @@ CORES = {
 
 
 def best_profile(chip: Chip, code: Code, operations: tuple[Operation, ...] = KEM) -> Profile:
-    """That which `explore` finds. Raises a `NoRoomError` if none fits a code of the standard."""
+    """The profile that `explore` finds. If none fits a standard code, that is a `NoRoomError`."""
 
     def build(folder: Path) -> None:
         best = explore(chip, code, operations=operations).best

@@ -13,7 +13,7 @@ DIGESTS = {
 
 
 def constants(params: ParameterSet) -> dict[str, int | str]:
-    """It uses the `f` form, and draws errors that are evenly spaced, two to a word."""
+    """The test uses the `f` form, and errors at evenly spaced positions, two to a word."""
     code = params.code
     spacing = code.n // code.t
     return {

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 import shlex
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, read_label
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
-from litepqc.sw.host.cli import engines, loading, targets
+from litepqc.sw.host.cli import engines, loading
 from litepqc.sw.host.cli.options import (
     JSON,
     OPERATIONS,
@@ -20,6 +21,7 @@ from litepqc.sw.host.cli.options import (
     option,
     positive,
     timing,
+    unless,
 )
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 _BOOTLOADER = {"keep": ("--offset", "0x200000"), "erase": ("--unprotect-flash",)}
 """A ULX3S may have one in the first 2 MiB of its flash, which starts the bitstream after those."""
+_OVERRIDDEN = re.compile(r"--(load|flash|csr-(csv|json)|no-compile.*|\w+-dir)(=.*)?")
+"""Options of a target that would have no effect."""
 _BOARDS_NOTE = """
 A set's other forms fit with it. McEliece's default profile is the best that `litepqc explore`
 finds, and another scheme's is the first listed. For other boards, see build --target."""
@@ -64,6 +68,25 @@ def boards(options: Namespace) -> None:
     report(options, "\n".join(lines), boards=fields)
 
 
+def _target_options(parser: ArgumentParser) -> None:
+    flag("--allow-bridge", "build a --target even if its bridge can read the keys")(parser)
+    purpose = "after --, the target's own options, which `-- --help` lists"
+    parser.add_argument("target_options", metavar="OPTION", nargs="*", help=purpose)
+    unless(_misuse)(parser)
+
+
+def _misuse(options: Namespace) -> str | None:
+    if options.target is None and options.allow_bridge:
+        return "--allow-bridge needs a --target"
+    if options.target is None:
+        return "only a --target takes options after --" if options.target_options else None
+    if options.sdram or options.baud:
+        return "--sdram and --baud need a --board; a target's own options go after --"
+    if ours := next(filter(_OVERRIDDEN.fullmatch, options.target_options), None):
+        return f"the target cannot be given {ours}: see --output, --generate-only and --load"
+    return None
+
+
 @command(
     "build a bitstream for a board",
     one_of(
@@ -83,13 +106,14 @@ def boards(options: Namespace) -> None:
         flag("--generate-only", "write the sources, and stop before synthesis"),
     ),
     JSON,
-    targets.target_options,
+    _target_options,
 )
 def build(options: Namespace) -> None:
     if options.target is None:
-        _build_board(options)
-    else:
-        targets.build_target(options)
+        return _build_board(options)
+    from litepqc.sw.host.cli.targets import build_target
+
+    build_target(options)
 
 
 def _build_board(options: Namespace) -> None:

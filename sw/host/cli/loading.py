@@ -16,7 +16,7 @@ LOADER = "openFPGALoader"
 
 @contextmanager
 def earlier_bitstream_noted(bitstream: Path) -> Generator[None]:
-    """Or the bitstream in the folder could be taken for that of the build that failed."""
+    """Says so if a build fails and leaves an earlier bitstream, which could pass for a new one."""
     try:
         yield
     except BuildError as error:

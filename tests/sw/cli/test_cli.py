@@ -293,7 +293,8 @@ def test_boards(litepqc):
 def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
     def build(board, builds, output, progress, **others):
         assert (board.name, builds) == ("ulx3s-85f", [Build(wanted, PROFILES["small"])])
-        return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, output / f"{board.sdram}.bit")
+        path = output / f"{board.sdram}.bit"
+        return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, path, 52_500_000, 0)
 
     wanted = PARAMETER_SETS["mceliece348864f"]
     monkeypatch.setattr(bitstream, "build", build)
