@@ -4,6 +4,7 @@ import re
 import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import IntEnum
 from typing import Protocol
 
 from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
@@ -18,7 +19,7 @@ SUPPLIED = 1 << SUPPLIED_OFFSET
 FORM_FLAGS = SUPPLIED - (1 << FORM_OFFSET)
 _CLOCK_STEP_HZ = 50_000
 RESULT = struct.Struct("<IIII")
-
+LABEL_BYTES = 32
 
 _ZEROIZE = "`litepqc zeroize --params {code}` with this --device"
 """Without its set, that command would also wipe the keys of other engines."""
@@ -31,6 +32,12 @@ _REFUSALS = {
         "the device failed its self-test, and refuses all work until it is reset"
     ),
 }
+
+
+class State(IntEnum):
+    """The bits of a result's last word, which also has the `FORM_FLAGS` of a kept key."""
+
+    KEPT, LOCKED, HAS_COPY = 1, 2, 4
 
 
 @dataclass(frozen=True)
@@ -130,7 +137,7 @@ class Session:
         status, attempts, cycles, state = RESULT.unpack(result)
         if status in _REFUSALS:
             raise DeviceError(_REFUSALS[status].format(code=self.info.code))
-        self._state = KeyState(bool(state & 1), bool(state & 2), bool(state & 4))
+        self._state = KeyState(*(bool(state & bit) for bit in State))
         self._kept_flags = state & FORM_FLAGS
         return status, attempts, cycles
 

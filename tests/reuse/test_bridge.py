@@ -6,7 +6,8 @@ import sys
 import threading
 import time
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
+from functools import partial
 
 import pytest
 from litex.build.io import CRG
@@ -27,6 +28,7 @@ from litepqc.soc.engine import add_engine
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 from litepqc.soc.sim.simulated_soc import expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host.bridged import BridgedLink
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.session import KeyState
@@ -148,16 +150,6 @@ def test_the_kem_gives_the_models_answers_and_leaves_nothing(device, server):
     )
 
 
-def test_a_kept_pc_key_takes_a_plain_ciphertext_only_by_name(device, server):
-    public_key = device.keygen_kept("m=6,t=4,n=56pc").public_key
-    sent = device.encap(public_key, TOY)
-    device.close()
-    with Device.remote(*server, timeout=PATIENCE) as again:
-        with pytest.raises(InputError, match="made for m=6,t=4,n=56pc"):
-            again.decap_kept(sent.ciphertext)
-        assert again.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
-
-
 def test_another_program_cannot_change_whom_a_secret_is_for(device, server):
     ours, theirs = (kem.keygen(TOY, bytes([k] * 32)) for k in range(2))
     device.encap(ours.public_key)
@@ -167,20 +159,83 @@ def test_another_program_cannot_change_whom_a_secret_is_for(device, server):
     assert kem.decap(TOY, ours.secret_key, sent.ciphertext) == sent.shared_secret
 
 
-def test_a_kept_key_outlasts_the_connection_and_is_not_overwritten(device, server):
-    public_key = device.keygen_kept(TOY).public_key
-    device.lock()
-    device.close()
-    with pytest.raises(DeviceError, match="has been closed"):
-        device.key_state()
+@pytest.fixture(scope="module", params=["firmware", "bridge"])
+def connect(request, server):
+    """Opens the same engine again and again, behind the firmware or behind a bridge."""
+    if request.param == "bridge":
+        yield partial(Device.remote, *server, timeout=PATIENCE)
+        return
+    with Simulator([Build(TOY, SMALL, OPTIONAL)]) as simulator:
+        yield partial(Device, simulator.port, timeout=PATIENCE)
+
+
+class TestKeyPolicy:
+    """The library keeps a key behind a bridge by the same rules as the firmware does."""
+
+    @pytest.fixture(autouse=True)
+    def _wiped(self, connect):
+        with connect() as device:
+            device.zeroize()
+
+    @pytest.mark.parametrize("seed", [None, bytes(32)], ids=["random", "seeded"])
+    def test_a_kept_key_outlasts_the_connection_and_stays_until_zeroize(self, connect, seed):
+        other = kem.keygen(TOY, bytes(range(32)))
+        with connect() as device:
+            public_key = device.keygen_kept(TOY, seed).public_key
+        with pytest.raises(DeviceError, match="has been closed"):
+            device.key_state()
+        with connect() as device:
+            assert astuple(device.key_state()) == (True, False, seed is not None)
+            for replacing in (device.keygen, device.keygen_kept):
+                with pytest.raises(DeviceError, match="would overwrite"):
+                    replacing(TOY)
+            with pytest.raises(DeviceError, match="would overwrite"):
+                device.decap(other.secret_key, bytes(3), TOY)
+            sent = device.encap(public_key)
+            assert device.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
+            device.zeroize()
+            assert astuple(device.key_state()) == (False, False, False)
+
+    def test_a_key_that_is_not_kept_is_gone_after_its_call(self, connect):
+        with connect() as device:
+            device.keygen(TOY, bytes(32))
+            with pytest.raises(DeviceError, match="keeps no secret key"):
+                device.decap_kept(bytes(3), TOY)
+
+    def test_a_lock_outlasts_a_key_that_it_has_kept_from_leaving(self, connect):
+        with connect() as device:
+            device.lock()
+            with pytest.raises(DeviceError, match="is locked"):
+                device.keygen(TOY)
+            assert device.key_state() == KeyState(kept=False, locked=True)
+            device.keygen_kept(TOY)
+        with connect() as device:
+            assert device.key_state() == KeyState(kept=True, locked=True)
+
+    def test_a_kept_pc_key_takes_a_plain_ciphertext_only_by_name(self, connect):
+        with connect() as device:
+            sent = device.encap(device.keygen_kept("m=6,t=4,n=56pc").public_key, TOY)
+        with connect() as device:
+            with pytest.raises(InputError, match="made for m=6,t=4,n=56pc"):
+                device.decap_kept(sent.ciphertext)
+            assert device.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
+
+
+@pytest.mark.parametrize("has_index", [False, True])
+def test_a_killed_hosts_key_is_dropped_only_if_it_has_an_index(
+    device, server, monkeypatch, has_index
+):
+    monkeypatch.setattr(BridgedLink, "_has_index", has_index)
+    with device._session(TOY) as client:
+        client.keygen(TOY, bytes(32))
+    device._link._bridge.close()
     with Device.remote(*server, timeout=PATIENCE) as again:
-        assert again.key_state() == KeyState(kept=True, locked=True)
-        with pytest.raises(DeviceError, match="would overwrite"):
-            again.keygen(TOY)
-        with pytest.raises(DeviceError, match="self-test is the firmware's"):
-            again.selftest()
-        sent = again.encap(public_key)
-        assert again.decap_kept(sent.ciphertext, TOY).shared_secret == sent.shared_secret
+        assert again.key_state().kept is not has_index
+
+
+def test_there_is_no_self_test(device):
+    with pytest.raises(DeviceError, match="self-test is the firmware's"):
+        device.selftest()
 
 
 def test_an_interruption_wipes_the_sessions_key(device, server):
@@ -264,6 +319,7 @@ def test_a_wrong_file_or_argument_is_named(server, tmp_path):
         ("<html>", "is not the csr.csv"),
         (csr_csv.replace("mceliece", "other"), "has no engine"),
         (csr_csv.replace("mceliece_enable", "other"), "lacks the register mceliece_enable"),
+        (csr_csv.replace("mceliece_scratch", "other"), "lacks the constant mceliece_scratch_bytes"),
     ]:
         other.write_text(text)
         with pytest.raises(DeviceError, match=cause):

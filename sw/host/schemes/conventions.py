@@ -174,10 +174,6 @@ class SignerConventions(Conventions[_SignerSet]):
     unsupported: Sequence[Unsupported] = ()
     key_file_magic: bytes | None = None
     """What a secret key's file begins with, if it has a state and so a form of its own."""
-    mark_offset: int | None = None
-    """Of 8 spare bytes of the engine's memory, if a key from a file must never pass for kept."""
-    label: range | None = None
-    """The spare bytes that tell which key the engine keeps."""
 
     def identifier_in(self, public_key: bytes) -> int | None:
         """The number by which a raw public key names its set, if it has one."""

@@ -50,7 +50,6 @@ class Bridge:
             raise SettingError(f"cannot read {csr_csv}: {error.strerror}") from error
         except (KeyError, ValueError, IndexError) as error:
             raise SettingError(f"{csr_csv} is not the csr.csv of a LiteX build") from error
-        self.constants: dict[str, int | str] = self._client.constants.d
         self._hint = f"has the BIOS started its SDRAM, and is {csr_csv} this SoC's?"
         self._closed = False
 
@@ -74,19 +73,23 @@ class Bridge:
 
     def region(self, name: str) -> tuple[int, int]:
         """Its address and its size."""
-        region = self._client.mems.d[name]
+        region = self._entry("region", self._client.mems, name)
         return region.base, region.size
 
-    def has(self, register: str) -> bool:
-        return register in self._client.regs.d
+    def has(self, name: str) -> bool:
+        """Whether the SoC has a register or a constant of that name."""
+        return name in self._client.regs.d or name in self._client.constants.d
+
+    def constant(self, name: str) -> str:
+        return str(self._entry("constant", self._client.constants, name))
 
     def get(self, register: str) -> int:
         with self._using():
-            return self._register(register).read()
+            return self._entry("register", self._client.regs, register).read()
 
     def set(self, register: str, value: int, *, checked: bool = True) -> None:
         with self._using():
-            self._register(register).write(value)
+            self._entry("register", self._client.regs, register).write(value)
         if checked and self.get(register) != value:
             raise DeviceError(f"{register} does not keep its value: is {self.csr_csv} this SoC's?")
 
@@ -134,10 +137,10 @@ class Bridge:
     def _timeouts(self) -> int:
         return self.get(_TIMEOUTS) if self.has(_TIMEOUTS) else 0
 
-    def _register(self, name: str) -> Any:  # noqa: ANN401
-        if not self.has(name):
-            raise DeviceError(f"{self.csr_csv} lacks the register {name}")
-        return self._client.regs.d[name]
+    def _entry(self, kind: str, table: Any, name: str) -> Any:  # noqa: ANN401
+        if name not in table.d:
+            raise DeviceError(f"{self.csr_csv} lacks the {kind} {name}; build the SoC again")
+        return table.d[name]
 
     @contextmanager
     def _using(self) -> Generator[None]:

@@ -213,7 +213,7 @@ def test_the_console_waits_with_a_hosts_key_only_if_that_is_from_a_seed(turns, k
     assert "SIGNATURE" in console("sign 00")
 
 
-def test_firmware_without_labels_keeps_no_seed_and_starts_no_unknown_key(turns, monkeypatch):
+def test_firmware_without_labels_gets_no_new_key_but_signs_with_its_own(turns, monkeypatch):
     def released(client, operation, *arguments, **options):
         if operation.name == "LABEL":
             return Outcome(Status.BAD_OPERATION, 0, 0)
@@ -221,11 +221,11 @@ def test_firmware_without_labels_keeps_no_seed_and_starts_no_unknown_key(turns, 
 
     run, (console, host) = XmssClient.run, turns
     monkeypatch.setattr(XmssClient, "run", released)
-    with pytest.raises(DeviceError, match="cannot tell which key it keeps"):
-        host(Device.keygen_kept, TOY, SEED)
-    assert host(Device.keygen_kept, TOY).skipped == 1
-    assert host(Device.sign_kept, b"").index == 1
-    console("zeroize", f"keygen {SEED.hex()}")
+    for seed in (SEED, None):
+        with pytest.raises(DeviceError, match=r"cannot tell which key it keeps.*build it again"):
+            host(Device.keygen_kept, TOY, seed)
+    assert not host(Device.key_state).kept
+    console(f"keygen {SEED.hex()}")
     with pytest.raises(InputError, match="cannot tell whether its key is from a seed"):
         host(Device.sign_kept, b"")
     assert host(Device.sign_kept, b"", skip_to=0).index == 0

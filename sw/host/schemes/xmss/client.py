@@ -15,8 +15,9 @@ from litepqc.sw.host.schemes.client import Outcome
 from litepqc.sw.host.schemes.signer_client import SignerClient
 from litepqc.sw.host.schemes.xmss import record
 from litepqc.sw.host.schemes.xmss.key_file import KeyFile
-from litepqc.sw.host.schemes.xmss.label import PLACE, Label, Name, Origin
+from litepqc.sw.host.schemes.xmss.label import Label, Name, Origin
 from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
+from litepqc.sw.host.session import LABEL_BYTES
 
 _USED_UP = "the device's key is used up: all of its indices are spent"
 _STATE_IT = (
@@ -60,24 +61,20 @@ class XmssClient(SignerClient):
 
     def prepare_to_keep(self, params: ParameterSet, public_key: bytes, *, seeded: bool) -> int:
         """Labels the key, and brings one from a seed up to its record."""
-        name = Name.of(public_key)
+        name, index = Name.of(public_key), 0
         if not self._label(Label(Origin.SEEDED if seeded else Origin.RANDOM, name)):
-            if seeded:
-                raise DeviceError(
-                    "this bitstream cannot tell which key it keeps, so a key from a seed could "
-                    "repeat its indices there; build it again, or keep the key in a file with --sk"
-                )
-            index = 1  # At 0, it would look like a seed's key that has begun again.
-        elif seeded:
+            raise DeviceError(
+                "this bitstream cannot tell which key it keeps, so a key could repeat its indices "
+                "there; build it again, or keep the key in a file with --sk"
+            )
+        if seeded:
             with record.locked(params, name) as spent:
                 spent.save(index := spent.choose_index(0, None, _refusal))
-        else:
-            index = 0
-        self._skip_to(index)
+            self._skip_to(index)
         return index
 
     def zeroize(self, *, forget_imported: bool) -> None:
-        """First the record gets what the console has signed, unless that fails: a wipe must not."""
+        """It first records what the console has signed, but wipes even if the record fails."""
         with suppress(InputError):
             if self.key_state().kept and (label := self._label()) and label.origin is Origin.STATED:
                 params = conventions_for(self.scheme).find_set(self.info.code)
@@ -114,12 +111,15 @@ class XmssClient(SignerClient):
             return self._sign(params, message, spend)[0]
 
     def _label(self, new: Label | None = None) -> Label | None:
-        """That of the device's key, once any `new` one is written, if its firmware has labels."""
+        """That of the device's key, once any `new` one is written.
+
+        A key has none if a program of the user's own has made it, or the firmware of version 0.1.0.
+        """
         made = self.run(Command.LABEL, data=new.encode() if new else b"")
         if made.status is Status.BAD_OPERATION:
             return None
         self.ok(made)
-        return Label.decode(self._link.read(Buffer.OUTPUT, len(PLACE)))
+        return Label.decode(self._link.read(Buffer.OUTPUT, LABEL_BYTES))
 
     def _next_index(self) -> int:
         self.ok(self.run(Operation.NEXT_INDEX))

@@ -4,21 +4,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 
 from litepqc.cores.errors import BuildError
-from litepqc.cores.xmss.interface import (
-    TREES_OFFSET,
-)
-from litepqc.cores.xmss.params import (
-    IDENTIFIER_BYTES,
-    PARAMETER_SETS,
-    TOY_SETS,
-    ParameterSet,
-)
+from litepqc.cores.xmss.params import IDENTIFIER_BYTES, PARAMETER_SETS, TOY_SETS, ParameterSet
 from litepqc.cores.xmss.scheme import XMSS, check_trees_fit
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File
 from litepqc.sw.host.schemes.conventions import Dialect, SignerConventions, in_octet_string
 from litepqc.sw.host.schemes.xmss import kat, key_file
-from litepqc.sw.host.schemes.xmss.label import PLACE
 from litepqc.sw.host.schemes.xmss.signing_key import MAGIC
 from litepqc.sw.host.schemes.xmss.unsupported import UNSUPPORTED
 
@@ -36,7 +27,6 @@ class Xmss(SignerConventions[ParameterSet]):
     """A public key names its set but for the family, which a PEM or a signature's size tells."""
 
     unsupported, key_file_magic = UNSUPPORTED, MAGIC
-    mark_offset, label = TREES_OFFSET - 8, PLACE
     dialects = {  # noqa: RUF012 - nothing changes it
         "rfc9802": Dialect(_by_family("1.3.6.1.5.5.7.6.34", "1.3.6.1.5.5.7.6.35")),
         "botan": _OLDER,

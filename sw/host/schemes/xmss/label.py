@@ -1,6 +1,6 @@
 """What is noted beside a key that stays in a device, since its engine tells only the next index.
 
-sw/firmware/driver/index.h has the same layout.
+It lies between the public key and the trees. sw/firmware/driver/index.h has the same layout.
 """
 
 import struct
@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Self
 
-from litepqc.cores.xmss.params import NODE_BYTES, PUBLIC_KEY_BYTES
+from litepqc.cores.xmss.params import NODE_BYTES
 
 _LAYOUT = struct.Struct("4s12s16s")
-PLACE = range(PUBLIC_KEY_BYTES, PUBLIC_KEY_BYTES + _LAYOUT.size)
-"""In the engine's memory, between the public key and the trees."""
 
 
 class Origin(Enum):
