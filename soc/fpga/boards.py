@@ -11,7 +11,7 @@ ENGINE_CLOCKS = range(40_000_000, 80_000_000 + 1, 1_250_000)
 SDRAM_RATES = {"1:1": 1, "1:2": 2}
 """The SDRAM's cycles in one of its controller, by LiteX's name for that."""
 BAUDRATES = range(9600, 3_000_000 + 1)
-"""Below them a host would time out on a single frame, and neither board's bridge goes higher."""
+"""Below them a host would time out on a single frame, and no board's serial chip goes higher."""
 
 
 @dataclass(frozen=True)

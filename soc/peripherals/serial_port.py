@@ -19,7 +19,7 @@ RECEIVE_DEPTH = 2048
 SEND_DEPTH = 16
 CONSOLE_RATE = 25_000
 """Bytes a second, at most, for a terminal. On a busy computer, `litex_term` takes 30,000, and a USB
-bridge drops what does not fit its buffer."""
+serial chip drops what does not fit its buffer."""
 
 
 def crc32_step(crc: Signal, byte: Signal) -> Any:  # noqa: ANN401

@@ -2,7 +2,7 @@ import shutil
 
 from litepqc.sw import figures
 from litepqc.sw.figures import artix, bitstreams, encryption, plots, tables, waveform
-from litepqc.sw.figures.results import KEPT, ROOT, parser, result
+from litepqc.sw.figures.results import KEPT, ROOT, options_of, result
 
 RUNS = {
     "fast": "--params mceliece348864 --area --blocks",
@@ -27,7 +27,7 @@ LEAKAGE = "leakage decap --params m=6,t=4,n=56 --traces 10000 --output build/ben
 
 
 def main() -> None:
-    reuse = parser(figures.__doc__).parse_args().reuse
+    reuse = options_of(figures.__doc__).reuse
     runs = {name: result(name, f"bench {options}", reuse) for name, options in RUNS.items()}
     leakage = result("leakage", LEAKAGE, reuse)
     checks = result("predictions", "calibrate --check", reuse)["checks"]
@@ -35,14 +35,10 @@ def main() -> None:
     reference, pictures = ROOT / "docs/reference", ROOT / "docs/pictures"
     others = {"encryption": encryption.table(), "bitstreams": bitstreams.table()}
     others["artix"] = artix.table(runs)
-    pages = {
-        reference / "performance.md": tables.all_tables(runs) | others,
-        reference / "profiles.md": {"predictions": tables.predictions(checks)},
-        ROOT / "README.md": {"headline": tables.headline(runs)},
-        reference / "leakage.md": {"leakage": tables.leakage(leakage)},
-    }
-    for page, found in pages.items():
-        page.write_text(tables.fill(page.read_text(), found))
+    tables.rewrite(reference / "performance.md", tables.all_tables(runs) | others)
+    tables.rewrite(reference / "profiles.md", {"predictions": tables.predictions(checks)})
+    tables.rewrite(reference / "leakage.md", {"leakage": tables.leakage(leakage)})
+    tables.rewrite(ROOT / "README.md", {"headline": tables.headline(runs)})
     plots.cycles_against_area(runs.values(), pictures / "cycles-area.svg")
     plots.timeline(runs["fast"], pictures / "timeline.svg")
     waveform.draw(ROOT / KEPT, pictures / "waveform.svg")

@@ -58,9 +58,7 @@ def table(runs: Mapping[str, Json]) -> str:
         return [name, *figures, *(round(each * figures[0] / 1e6) for each in cycles)]
 
     def ours(name: str, run: Json, profile: Profile, width: int | None) -> list[object]:
-        each = {name: operation["cycles"] for name, operation in run["operations"].items()}
-        cycles = run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
-        return row(name, size(memory_map(CODE, profile, width)), cycles)
+        return row(name, size(memory_map(CODE, profile, width)), tables.calls(run))
 
     def theirs(build: str) -> list[object]:
         [design] = (each for each in PUBLISHED if each.name == f"Chen et al., {build}")

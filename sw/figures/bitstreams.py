@@ -12,7 +12,7 @@ from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.routed import RoutedBuild, RoutedEngine
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.sw.figures import tables
-from litepqc.sw.figures.results import KEPT, parser, result
+from litepqc.sw.figures.results import KEPT, options_of, result
 from litepqc.sw.host.schemes import find_set
 
 ROWS = {
@@ -89,13 +89,7 @@ def table() -> str:
     return tables.table(header, rows, labels=2)
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(ROWS)}")
-    options = arguments.parse_args()
-    for name in options.rows or ROWS:
-        record(build(name, options.reuse))
-
-
 if __name__ == "__main__":
-    main()
+    options = options_of(__doc__, ROWS)
+    for row in options.rows:
+        record(build(row, options.reuse))

@@ -44,7 +44,3 @@ def measure(name: str) -> Json:
 def table() -> str:
     rows = [measure(name) for name in SETS]
     return tables.table(list(rows[0]), (row.values() for row in rows), labels=1)
-
-
-if __name__ == "__main__":
-    print(table(), end="")

@@ -2,9 +2,10 @@
 
 from litepqc.cores.frodo.profiles import PROFILES
 from litepqc.sw.figures import masking, tables
-from litepqc.sw.figures.results import ROOT, Json, kept, parser, result
+from litepqc.sw.figures.results import ROOT, Json, kept, options_of, result
 from litepqc.sw.host.tables import cell
 
+PAGE = ROOT / "docs/reference/frodokem.md"
 SIZES = 640, 976, 1344
 ON_BOARDS = (
     ("ulx3s-85f", "FrodoKEM-640-SHAKE"),
@@ -41,11 +42,6 @@ def leakage(reuse: bool) -> str:
     return masking.table(*kept("masking", measure, reuse))
 
 
-def main() -> None:
-    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs/reference/frodokem.md"
-    found = {table.__name__: table(reuse) for table in (cycles, times, leakage)}
-    page.write_text(tables.fill(page.read_text(), found))
-
-
 if __name__ == "__main__":
-    main()
+    reused = options_of(__doc__).reuse
+    tables.rewrite(PAGE, {table.__name__: table(reused) for table in (cycles, times, leakage)})

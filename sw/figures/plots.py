@@ -25,7 +25,7 @@ def cycles_against_area(runs: Iterable[Json], path: Path) -> None:
     codes = list(dict.fromkeys(design.code for design in designs))
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     for axes, code in zip(figure.subplots(1, len(codes), sharey=True), codes, strict=True):
-        whole_keys = next(design.kem for design in designs if design.code == code)
+        whole_keys = next(design.whole for design in designs if design.code == code)
         for run in runs:
             if PARAMETER_SETS[run["params"]].code_name == code:
                 label = ", ".join(filter(None, [profile_name(run), run["board"]]))

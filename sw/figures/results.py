@@ -4,7 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +15,14 @@ KEPT = Path("build", "bench")
 Json = dict[str, Any]
 
 
-def parser(description: str | None) -> argparse.ArgumentParser:
-    made = argparse.ArgumentParser(description=description)
-    made.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
-    return made
+def options_of(description: str | None, rows: Collection[str] = ()) -> argparse.Namespace:
+    """Those of a program here. If it has `rows`, the command line may choose among them."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
+    if rows:
+        about = f"default: {', '.join(rows)}"
+        parser.add_argument("rows", nargs="*", metavar="ROW", default=[*rows], help=about)
+    return parser.parse_args()
 
 
 def kept(name: str, measure: Callable[[], Any], reuse: bool) -> Any:  # noqa: ANN401

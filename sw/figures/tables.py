@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from operator import sub
+from pathlib import Path
 
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.markdown import markdown_table
@@ -29,6 +30,16 @@ def fill(page: str, tables: Mapping[str, str]) -> str:
     return page
 
 
+def rewrite(page: Path, tables: Mapping[str, str]) -> None:
+    page.write_text(fill(page.read_text(), tables))
+
+
+def calls(run: Json) -> tuple[int, int, int]:
+    """The cycles of a mean key, an encapsulation, and a decapsulation that loads its key."""
+    each = {name: operation["cycles"] for name, operation in run["operations"].items()}
+    return run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
+
+
 def all_tables(runs: Mapping[str, Json]) -> dict[str, str]:
     return {
         "cycles": cycles(runs.values()),
@@ -46,10 +57,8 @@ def headline(runs: Mapping[str, Json]) -> str:
         return f"{cell(cycles)} ({cell(1e3 * seconds)} ms)" if seconds else cell(cycles)
 
     def ours(title: str, run: Json) -> list[str]:
-        each = {name: operation["cycles"] for name, operation in run["operations"].items()}
-        cycles = run["keys"]["mean"], each["encap"], each["load"] + each["decap"]
         seconds = (run["times"] and run["times"][name]["seconds"] for name in OPERATIONS)
-        return [title, run["params"], *map(both, cycles, seconds)]
+        return [title, run["params"], *map(both, calls(run), seconds)]
 
     def on(board: str, run: Json) -> str:
         return f"litepqc on a {board} (simulated; {run['clock_hz'] / 1e6:g} MHz)"
@@ -89,14 +98,8 @@ def cycles(runs: Iterable[Json]) -> str:
         keys = run["keys"]
         rest = (run["operations"][name]["cycles"] for name in ("encap", "load", "decap"))
         failure = max(keys["failures"], default="")
-        return [
-            *_setting(run),
-            keys["attempt"],
-            failure,
-            keys["mean"],
-            keys["percentile_99"],
-            *rest,
-        ]
+        per_key = keys["mean"], keys["percentile_99"]
+        return [*_setting(run), keys["attempt"], failure, *per_key, *rest]
 
     return table(header, map(row, runs), labels=3)
 
@@ -140,13 +143,7 @@ def _worth_showing(run: Json, design: str) -> bool:
 
 
 def area(runs: Sequence[Json]) -> str:
-    header = [
-        "Core",
-        *(
-            f"{run['params'].removesuffix('f')} `{run['board'] or profile_name(run)}`"
-            for run in runs
-        ),
-    ]
+    names = (f"{r['params'].removesuffix('f')} `{r['board'] or profile_name(r)}`" for r in runs)
     cores = dict.fromkeys(core for run in reversed(runs) for core in run["area"])
     cores |= dict.fromkeys(core for run in runs for core in run["area"])
 
@@ -155,7 +152,7 @@ def area(runs: Sequence[Json]) -> str:
 
     rows = [[core, *(size(run["area"].get(core)) for run in runs)] for core in cores]
     rows.append(["**Total**", *(size({kind: total(run, kind) for kind in KINDS}) for run in runs)])
-    return table(header, rows, labels=1)
+    return table(["Core", *names], rows, labels=1)
 
 
 def blocks(run: Json) -> str:

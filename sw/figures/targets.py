@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from litepqc.sw.figures import tables
-from litepqc.sw.figures.results import KEPT, ROOT, Json, parser, result
+from litepqc.sw.figures.results import KEPT, ROOT, Json, options_of, result
 
 PAGE = ROOT / "docs/reference/targets.md"
 WITH_DDR3 = {
@@ -35,13 +35,6 @@ def table(names: Iterable[str], reuse: bool) -> str:
     return tables.table(header, rows, labels=1)
 
 
-def main() -> None:
-    arguments = parser(__doc__)
-    arguments.add_argument("rows", nargs="*", metavar="ROW", help=f"default: {', '.join(BUILDS)}")
-    options = arguments.parse_args()
-    found = {"targets": table(options.rows or BUILDS, options.reuse)}
-    PAGE.write_text(tables.fill(PAGE.read_text(), found))
-
-
 if __name__ == "__main__":
-    main()
+    options = options_of(__doc__, BUILDS)
+    tables.rewrite(PAGE, {"targets": table(options.rows, options.reuse)})

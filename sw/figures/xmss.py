@@ -13,11 +13,12 @@ from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
 from litepqc.soc.sim.switching import Job, Recorder
 from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.figures import tables
-from litepqc.sw.figures.results import ROOT, Json, kept, parser, result
-from litepqc.sw.host.bench.run import TITLES
+from litepqc.sw.figures.results import ROOT, Json, kept, options_of, result
+from litepqc.sw.host.bench.report import TITLES
 from litepqc.sw.host.bench.signer import STEPS
 from litepqc.sw.host.schemes.xmss.bench import PUBLISHED
 
+PAGE = ROOT / "docs/reference/xmss.md"
 PARAMS = PARAMETER_SETS["XMSS-SHA2_10_256"]
 END = 1 << 8
 
@@ -59,11 +60,6 @@ def verifier(reuse: bool) -> str:
     return tables.table(header, [row], labels=0)
 
 
-def main() -> None:
-    reuse, page = parser(__doc__).parse_args().reuse, ROOT / "docs/reference/xmss.md"
-    found = {table.__name__: table(reuse) for table in (cycles, verifier)}
-    page.write_text(tables.fill(page.read_text(), found))
-
-
 if __name__ == "__main__":
-    main()
+    reused = options_of(__doc__).reuse
+    tables.rewrite(PAGE, {table.__name__: table(reused) for table in (cycles, verifier)})

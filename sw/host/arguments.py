@@ -17,7 +17,7 @@ from litepqc.cores.scheme import AnyProfile, AnySet, KemSet, SignerSet
 from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.sw.host.errors import InputError, SettingError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.keyfiles.files import File
+from litepqc.sw.host.keyfiles.files import File, name_of_path
 from litepqc.sw.host.profiles import profile_of
 from litepqc.sw.host.schemes import find_outline, find_set, matching, only_kem, signers
 
@@ -132,8 +132,7 @@ def check_board(value: object, clock_hz: object = None, sdram_rate: object = Non
 
 
 def waveform(value: object) -> Path:
-    name = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if not isinstance(name, str) or "\0" in name:
+    if (name := name_of_path(value)) is None:
         raise SettingError(f"vcd must be the path of a file, not {value!r}")
     if Path(name).is_dir() or not os.access(Path(name).parent, os.W_OK):
         raise SettingError(f"cannot write a waveform to {name!r}")
@@ -172,8 +171,7 @@ def index(value: object, params: SignerSet) -> int | None:
 
 
 def key_file(value: object) -> File:
-    name = os.fspath(value) if isinstance(value, os.PathLike) else value
-    if not isinstance(name, str) or "\0" in name:
+    if (name := name_of_path(value)) is None:
         raise InputError(
             f"the key must be the path of its file, not {type(value).__name__}: the next index "
             "has to be saved before a signature is made"

@@ -26,7 +26,7 @@ DEFAULT_TIMEOUT = 8.0
 SIMULATOR_TIMEOUT = 300.0  # It may be starved of CPU time, and its death shows at once anyway.
 
 Params = str | AnySet
-_Profile = str | os.PathLike[str] | AnyProfile
+_Profile = str | os.PathLike[str] | AnyProfile | None
 
 
 class Connection:
@@ -86,7 +86,7 @@ class Connection:
     def simulate(
         cls,
         params: Params | Sequence[Params],
-        profile: _Profile | Sequence[_Profile] = "fast",
+        profile: _Profile | Sequence[_Profile] = None,
         board: str | None = None,
         progress: ProgressCallback | None = None,
         *,
@@ -97,9 +97,9 @@ class Connection:
     ) -> Self:
         """A device with a simulator of its own, which is built on first use.
 
-        `profile` may be a name, or the path of a TOML file. Unless `operations` are given, it has
-        those of the KEM, and for a code that is not in the standard also the bare ones. With
-        `vcd` it writes the engine's waveform to that file, which is whole once it is closed.
+        `profile` may be a name or the path of a TOML file, and is otherwise the scheme's fastest.
+        Unless `operations` are given, it has the scheme's usual ones. With `vcd` it writes the
+        engine's waveform to that file, which is whole once it is closed.
         `clock_hz` and `sdram_rate` are a board's, as for `--clock` and `--sdram-rate`.
 
         A list of sets gives an engine for each, and `profile` may then be a list too.
@@ -137,7 +137,7 @@ class Connection:
         return device
 
     def describe(self, params: Params) -> Info:
-        """What `info` is for the first engine, for that of `params`."""
+        """Like `info`, but of the engine for `params`."""
         with self._session(arguments.outline(params)) as client:
             return client.info
 
@@ -152,7 +152,10 @@ class Connection:
             client.ok(client.run(Command.SELF_TEST))
 
     def lock(self, params: Params | None = None) -> None:
-        """Has each engine, or that for `params`, refuse to export or replace its (next) key."""
+        """Has each engine, or that for `params`, refuse to export or replace its key.
+
+        An engine that has no key locks its next one.
+        """
         self._on_each(params, lambda client: client.lock())
 
     def zeroize(self, params: Params | None = None, *, forget_imported: bool = True) -> None:
@@ -187,7 +190,7 @@ class Connection:
 
     @contextmanager
     def _session(self, engine: AnySet | AnyScheme | None = None) -> Generator[Client[Any]]:
-        """One with the engine for a set or a scheme, or else with the first.
+        """A session with the engine for a set or a scheme, or else with the first.
 
         An exception ends it, so the device wipes its buffers and any key that is not kept.
         """

@@ -49,7 +49,7 @@ class Device(Connection):
     after either. A damaged secret key or a blank public key is refused, unless it is `unchecked`.
 
     A device may have an engine for each scheme, with its own key, lock and random generator.
-    `info` describes the first, which is Classic McEliece's if it has one.
+    `info` describes the first, in the order of the schemes' numbers.
 
     An operation may take any time, but the device may be silent for only `timeout` seconds.
     """
@@ -57,7 +57,7 @@ class Device(Connection):
     def keygen(self, params: Params, seed: bytes | None = None) -> KeyPair:
         """A new key pair. Whoever knows `seed`, the bytes that it draws, knows the key.
 
-        For XMSS the secret key is the contents of a key file, which `sign` needs.
+        A secret key that has an index is the contents of a key file, which `sign` needs.
         """
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
@@ -88,7 +88,7 @@ class Device(Connection):
         """A shared secret and its ciphertext. `random` is the bytes to draw.
 
         Without `params`, the set is the one given to `simulate`, or else the plain set that the
-        key's size tells. No size tells a set of FrodoKEM.
+        key's size tells. Not every scheme's sets can be told so.
         """
         public_key = arguments.data(public_key, "public key")
         params = self._set_of_public_key(public_key, params)
@@ -220,7 +220,7 @@ class Device(Connection):
         """The result is true only for a valid signature. One of a wrong size is an `InputError`."""
         public_key, stream = arguments.data(public_key, "public key"), arguments.message(message)
         signature, named = arguments.data(signature, "signature"), _signer(params)
-        sets = signers.candidates(public_key, named.name if named else None)
+        sets = signers.candidates(public_key, named)
         params = signers.with_signature(sets, len(signature))
         with self._signer(params) as client:
             return client.verify(params, public_key, signature, stream)
@@ -230,7 +230,7 @@ class Device(Connection):
         return set()
 
     def _check_once(self, secret_key: bytes, params: KemSet) -> float:
-        """Returns the seconds that it took."""
+        """Checks a key unless it has passed before, and returns the seconds that this took."""
         if (entry := (params.code_name, sha256(secret_key).digest())) in self._sound_keys:
             return 0.0
         seconds = soundness.check_secret_key(secret_key, params)

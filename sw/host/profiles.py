@@ -13,9 +13,10 @@ from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet
 from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.soc.profile_names import labelled
 from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles.files import name_of_path
 from litepqc.sw.host.schemes import first_scheme
 
-_Source = str | os.PathLike[str]
+_Source = str | os.PathLike[str] | None
 _KINDS = {int: "a whole number", bool: "true or false", str: "a string"}
 _MAX_BYTES = 2**16
 _MAX_LABEL = 16
@@ -23,18 +24,18 @@ _MOST_LISTED = 6
 
 
 def find_profile(source: _Source, params: AnySet | None = None) -> Any:  # noqa: ANN401
-    """The profile called `source`, or else the one in the file at that path.
+    """The profile called `source`, or the one in the file at that path, or for None the fastest.
 
-    It is one of the scheme that `params` belongs to, and without them of Classic McEliece.
+    It is one of the scheme that `params` belongs to, and without them of the first scheme.
     """
     return profile_of(_scheme(params), source)
 
 
 def profile_of(scheme: AnyScheme, source: _Source) -> AnyProfile:
     names = ", ".join(scheme.profiles)
-    if isinstance(source, str) and source in scheme.profiles:
-        return scheme.profiles[source]
-    if not _is_path(source):
+    if source is None or (isinstance(source, str) and source in scheme.profiles):
+        return scheme.profiles[source or _fastest(scheme)]
+    if name_of_path(source) is None:
         raise InputError(f"the profile must be a name or the path of a TOML file, not {source!r}")
     if not source:
         raise InputError(f"the profile is empty; give {names} or a TOML file")
@@ -77,9 +78,8 @@ def _settings(profile_type: type) -> dict[str, type]:
     return {key: kind for key, kind in get_type_hints(profile_type).items() if kind is not str}
 
 
-def _is_path(source: object) -> bool:
-    name = os.fspath(source) if isinstance(source, os.PathLike) else source
-    return isinstance(name, str) and "\0" not in name
+def _fastest(scheme: AnyScheme) -> str:
+    return next(iter(scheme.profiles))
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -101,7 +101,7 @@ def _profile(scheme: AnyScheme, settings: dict[str, Any], label: str) -> AnyProf
         raise InputError(f"sets nothing; the keys are {', '.join(keys)}")
     for key, value in settings.items():
         _check(scheme, key, value, keys)
-    base, label = settings.pop("base", "fast"), settings.pop("name", label)
+    base, label = settings.pop("base", _fastest(scheme)), settings.pop("name", label)
     if base not in scheme.profiles:
         raise InputError(f"base must be one of {', '.join(scheme.profiles)}, not {base!r}")
     profile = replace(scheme.profiles[base], name="", **settings)

@@ -15,8 +15,9 @@ from litepqc.soc.toolchain import bios
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware
 from litepqc.sw.figures import tables, targets
-from litepqc.sw.figures.results import kept, parser
+from litepqc.sw.figures.results import kept, options_of
 from litepqc.sw.host import Device
+from litepqc.sw.host.known_answers.kems import case_of
 from litepqc.sw.host.schemes import find_set
 from litepqc.sw.host.schemes.mceliece import kat
 from tests.reuse.stock import StockSimulator, target_and_memory
@@ -52,7 +53,7 @@ def _first_record(device, params):
         made["encap"] = sent = device.encap(key, params, random[rejected * size :][:size])
         return sent.ciphertext, sent.shared_secret
 
-    record = kat.record(params, keygen, encap)
+    record = case_of(params, keygen, encap)
     made["decap"] = device.decap(record.sk, record.ct, params)
     return record, made
 
@@ -65,15 +66,14 @@ def measure(target, name, hz):
 
 
 def main():
-    reuse, rows = parser(__doc__).parse_args().reuse, []
+    reuse, rows = options_of(__doc__).reuse, []
     for name, (target, params, hz) in targets.WITH_DDR3.items():
         cycles = kept(f"ddr3-{name}", partial(measure, target, params, hz), reuse)
         assert cycles["profile"] == targets.build(name, reuse=True)["profile"]
         times = (1e3 * cycles[operation] / hz for operation in tables.OPERATIONS)
         rows.append([f"`{target}`", params, f"{hz / 1e6:g}", *times])
     header = ["Target", "Set", "MHz", "Key generation", "Encapsulation", "Decapsulation"]
-    found = {"ddr3": tables.table(header, rows, labels=2)}
-    targets.PAGE.write_text(tables.fill(targets.PAGE.read_text(), found))
+    tables.rewrite(targets.PAGE, {"ddr3": tables.table(header, rows, labels=2)})
 
 
 if __name__ == "__main__":

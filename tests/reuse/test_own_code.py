@@ -16,6 +16,7 @@ from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import Device, DeviceError
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.keyfiles import readers
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File
 
 NAME = "m=6,t=5,n=53"
@@ -72,7 +73,7 @@ def test_an_error_vector_is_read_in_any_form_though_it_is_mostly_zeros(tmp_path,
     params = PARAMETER_SETS["mceliece460896"]
     error = sum(0xA << 40 * k for k in range(48)).to_bytes(params.code.error_bytes, "little")
     (tmp_path / "e").write_bytes(encode(error))
-    assert readers.error(File("--error", str(tmp_path / "e")), params) == error
+    assert readers.checked(File("--error", str(tmp_path / "e")), FileKind.ERROR, params) == error
 
 
 def test_a_locked_key_decapsulates_but_does_not_decrypt():

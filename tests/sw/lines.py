@@ -134,7 +134,7 @@ class Noise:
 class Bursts:
     """Passes and loses bytes by turns, as each pair in `runs` says, with `mark` for each loss.
 
-    If `ends_in_a_lull`, so does a loss, as when a bridge's reader has caught up.
+    If `ends_in_a_lull`, so does a loss, as when a serial chip's reader has caught up.
     """
 
     def __init__(self, runs, mark=b"", ends_in_a_lull=False):

@@ -15,36 +15,35 @@ from litepqc.soc.fpga.engine_alone import Routed
 from litepqc.soc.peripherals.noise import SAMPLE_CYCLES
 from litepqc.soc.schemes.mceliece import trials
 from litepqc.sw.host.bench.baselines import Design
-from litepqc.sw.host.bench.calls import Overhead
-from litepqc.sw.host.bench.kem_figures import KemMeasurement
-from litepqc.sw.host.bench.keys import KeyCost
+from litepqc.sw.host.bench.measurement import KeyCost, Measurement, Overhead
 from litepqc.sw.host.bench.probe import Probe, simulate
 from litepqc.sw.host.bench.report import BlockFigures, Report
 from litepqc.sw.host.bench.trace import Breakdown, Share, Trace
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
+from litepqc.sw.host.schemes import find_set
 from litepqc.sw.host.schemes.mceliece import blocks, software
 from litepqc.sw.host.schemes.mceliece.baselines import FFormDesign, suited
 from litepqc.sw.host.schemes.mceliece.bench import McElieceRun
 from litepqc.sw.host.schemes.mceliece.retries import success_probability
+from litepqc.sw.host.schemes.xmss.bench import PUBLISHED
 from tests import toys
 from tests.sw.lines import toy_set
 
 PLAIN, F = PARAMETER_SETS["mceliece348864"], PARAMETER_SETS["mceliece348864f"]
 SORT, REPLAY, BITS = (s.value for s in (Activity.SORT, Activity.REPLAY, Activity.CONTROL_BITS))
 TRACE = Trace.parse(f"1 0:0 2:{SORT} 10:{BITS} 20:{BITS | REPLAY} 30:{SORT} 40", MCELIECE)
-MEASURED = KemMeasurement(
+CYCLES = {"keygen": 1000, "encap": 50, "load": 80, "decap": 20}
+MEASURED = Measurement(
+    CYCLES,
+    {name: Breakdown(cycles, {"other": Share(cycles, cycles)}) for name, cycles in CYCLES.items()},
     KeyCost(1000, [300, 500], 0.25),
     {},
     {
         "keygen": Overhead(300_000, 300, 500),
         "encap": Overhead(3000, 9, 0),
         "decap": Overhead(30, 0, 9),
-    },
-    operations={
-        name: Breakdown(cycles, {"other": Share(cycles, cycles)})
-        for name, cycles in {"keygen": 1000, "encap": 50, "load": 80, "decap": 20}.items()
     },
     checks=["something"],
 )
@@ -59,7 +58,6 @@ def test_each_cycle_is_charged_to_one_stage():
         "control_bits": Share(10, 20),
         "other": Share(2, 2),
     }
-    assert found.replay_busy == 0.25
 
 
 def test_a_timeline_gives_the_busy_part_of_each_slice():
@@ -84,7 +82,7 @@ def test_a_whole_kem_meets_our_mean_key_and_our_key_loading():
     assert found.cycles == {"keygen": 2, "encap": 0.5, "decap": 3}
     assert found.time == pytest.approx({"keygen": 1, "encap": 0.25, "decap": 1.5})
     assert MEASURED.compare(theirs, on_board=False).time == {}
-    raw = MEASURED.compare(replace(theirs, kem=False), on_board=False)
+    raw = MEASURED.compare(replace(theirs, whole=False), on_board=False)
     assert raw.cycles == {"keygen": 4.4, "encap": 0.5, "decap": 15}
     only_f = MEASURED.compare(suited(FFormDesign(**vars(theirs)), PLAIN), on_board=False)
     assert "keygen" not in only_f.cycles
@@ -106,6 +104,27 @@ def test_the_text_and_the_json_have_every_section():
     assert "The engine in its wrapper 1,200 30 4 61.2" in lines
     fields = json.loads(json.dumps(report.fields()))
     assert (fields["area"]["Two"]["luts"], fields["routed"]["mhz"]) == (234, 61.25)
+
+
+def test_a_signer_is_compared_by_its_steps_but_waits_for_loading_and_the_check():
+    cycles = {"keygen": 1000, "load": 10, "sign": 100, "check": 390, "verify": 50}
+    overheads = dict.fromkeys(["keygen", "sign", "verify"], Overhead(300_000, 0, 0))
+    measured = Measurement(cycles, {}, KeyCost(1000, [], 1), {}, overheads, [])
+    params, board = find_set("XMSS-SHA2_10_256"), BOARDS["ulx3s-85f"]
+    report = Report(params, toys.PROFILES["wide"], board, measured, PUBLISHED[:1], None, None, None)
+    fields = report.fields()
+    assert fields["ratios"]["sign"] == pytest.approx({"cycles": 9260, "time": 9260 * 50 / 93.1})
+    assert fields["times"]["sign"]["seconds_with_link"] == pytest.approx(1 + 10e-6)
+    assert "Wang: cycles 320,000 9,260 10,820" in " ".join(report.text().split())
+
+
+def test_a_signers_steps_are_timed_and_checked(capfd):
+    assert main(["bench", "--params", "XMSSMT-SHA2_4/2_256", "--profile", "small", "--json"]) == 0
+    found = json.loads(capfd.readouterr().out)
+    cycles, operations = found["cycles"], found["operations"]
+    assert operations["sign"]["cycles"] == cycles["sign"] + cycles["check"]
+    assert found["checks"] == ["a round trip", "the refusal of another message"]
+    assert found["link_bytes"]["verify"] > 4449  # The signature has so many bytes.
 
 
 def test_a_block_is_checked_as_it_is_timed():

@@ -161,7 +161,7 @@ def test_numbers_may_be_of_any_type():
     ("name", "values", "was_a_device_error"),
     [
         ("params", [None, "", *WRONG, TOY.code, replace(TOY, code="m7")], False),
-        ("profile", [None, "", "a\0b", *WRONG], False),
+        ("profile", ["", "a\0b", *WRONG], False),
         ("profile", [replace(WIDE, strip=value) for value in ("32", None, 0, 3)], True),
         ("profile", [replace(WIDE, name=value) for value in (None, 'a"b', "a\nb")], True),
         ("board", ["", "arty", *WRONG], True),

@@ -12,7 +12,7 @@ from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import Error
-from litepqc.sw.host.known_answers.records import Drbg
+from litepqc.sw.host.known_answers.cases import Drbg
 from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors
 
@@ -199,7 +199,7 @@ def test_time_does_not_depend_on_the_key(target, device, keys):
 @on([SMALLEST[1]], [*ALL_TEN[1::2], *CONFIRMING[1::2], *OTHER_PROFILES[1::3]])
 def test_rejection_is_implicit_and_takes_the_same_time(target, device, keys):
     params = PARAMETER_SETS[target.name]
-    draws = random.Random(0).randbytes(kat.DRAWS * params.code.draw_bytes)
+    draws = random.Random(0).randbytes(16 * params.code.draw_bytes)
     sent = device.encap(keys.public_key, target.name, draws)
     accepted = device.decap(keys.secret_key, sent.ciphertext)
     assert accepted.shared_secret == sent.shared_secret

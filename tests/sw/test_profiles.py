@@ -5,6 +5,7 @@ import pytest
 
 from litepqc.cores.frodo import profiles as frodo
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, SMALL
+from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.profiles import as_toml, find_profile, setting
@@ -91,6 +92,12 @@ def test_settings_that_the_cores_refuse_give_one_line(line, tmp_path, capfd):
     assert main(["kat", "--params", "mceliece348864", "--profile", str(tmp_path / "bad.toml")]) == 1
     (error,) = capfd.readouterr().err.splitlines()
     assert "the cores refuse profile bad-" in error
+
+
+def test_a_scheme_needs_no_profile_called_fast(load, monkeypatch):
+    monkeypatch.setattr(MCELIECE, "profiles", {"only": SMALL})
+    assert find_profile(None) is SMALL
+    assert load("sort_stages = 2").strip == SMALL.strip != FAST.strip
 
 
 def test_a_profile_is_one_of_the_sets_scheme(load):

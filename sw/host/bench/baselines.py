@@ -16,9 +16,8 @@ class Design:
     mhz: float | None = None
     logic: tuple[int, str] | None = None
     """How many cells of logic it takes, and their kind."""
-    kem: bool = True
-    """If so, `keygen` is a whole key and `decap` loads the key. If not, they are one attempt and
-    decryption with the key in place."""
+    whole: bool = True
+    """If so, its figures are of whole calls, with all attempts at a key and with loading one."""
 
 
 _Figure = TypeVar("_Figure", int, float)

@@ -4,6 +4,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from typing import TextIO, cast
 
@@ -16,7 +17,7 @@ from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
-from litepqc.sw.host.schemes import scheme_named
+from litepqc.sw.host.schemes import kem_of, scheme_named
 from litepqc.sw.host.wire.link import Link
 
 
@@ -54,6 +55,7 @@ class Probe(Device):
     def new_session(self) -> None:
         """Has the device forget its keys, as it does between two users."""
         self._service = None
+        self.key_state()  # That opens the next session.
 
     def keygen_in_place(self, params: KemSet, seed: bytes) -> KeyPair:
         """A key pair whose `public_key` is empty."""
@@ -61,9 +63,13 @@ class Probe(Device):
             secret_key, made = client.generate(params, seed)
         return KeyPair(b"", secret_key, made.cycles, made.attempts)
 
-    def encap_in_place(self, params: KemSet, random: bytes) -> Encapsulation:
+    def encap_in_place(self, params: KemSet, random: Random) -> Encapsulation:
+        """One that takes a single attempt: the first draw to be accepted is given again alone."""
         with self._kem(params) as client:
-            return client.encapsulate(params, random)
+            size = client.scheme.random_bytes(params)
+            draws = random.randbytes(size * kem_of(params).most_attempts(params))
+            rejected = client.encapsulate(params, draws).attempts - 1 if draws[size:] else 0
+            return client.encapsulate(params, draws[rejected * size :][:size])
 
 
 @contextmanager

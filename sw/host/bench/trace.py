@@ -33,19 +33,12 @@ class Breakdown:
     cycles: int
     stages: dict[str, Share]
 
-    @property
-    def replay_busy(self) -> float:
-        """The part of the cycles in which a stage called `replay` is busy."""
-        return self.stages.get("replay", Share(0, 0)).busy / self.cycles
-
     def table(self, title: str) -> str:
         rows = [
             (name.replace("_", " "), each.charged, f"{each.charged / self.cycles:.1%}", each.busy)
             for name, each in self.stages.items()
         ]
-        notes = [f"The replay array is busy in {self.replay_busy:.1%} of the cycles."]
-        header = (f"{title} by stage", "charged", "share", "busy")
-        return text_table(header, rows, *(notes if self.replay_busy else []))
+        return text_table((f"{title} by stage", "charged", "share", "busy"), rows)
 
 
 @dataclass(frozen=True)

@@ -51,8 +51,8 @@ def bench(options: Namespace) -> None:
     if options.board is not None:
         board = find_board(options.board).with_sdram_rate(options.sdram_rate)
     memory = Build(params, profile).memory(board and board.port_width)
-    own = host_part(scheme_of(params), "bench")
-    kind: Any = own.RUN if own else KemRun if isinstance(params, KemSet) else SignerRun
+    usual = KemRun if isinstance(params, KemSet) else SignerRun
+    kind: Any = getattr(host_part(scheme_of(params), "bench"), "RUN", usual)
     alone = options.blocks and (
         host_part(scheme_of(params), "blocks") or host_part(first_scheme(), "blocks")
     )

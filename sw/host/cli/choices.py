@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import find_board
-from litepqc.soc.fpga.fit import fit_of
+from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.sw.host.cli.reporting import note_clock
 from litepqc.sw.host.connection import DEFAULT_BAUDRATE
 from litepqc.sw.host.device import Device
@@ -27,13 +27,14 @@ FIRST_BUILD = "Building the simulator. This can take a few minutes, and the resu
 
 def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
     """The profile to build: the one named, or else the best for the board."""
-    profile = None if options.profile is None else find_profile(options.profile, params)
+    profile = find_profile(options.profile, params)
     if options.board is None:
-        return profile or find_profile("fast", params)
+        return profile
     board, scheme = find_board(options.board).with_sdram_rate(options.sdram_rate), scheme_of(params)
     usual = scheme.usual_operations(params)
     operations = tuple(each for each in scheme.default_operations if each in usual)
-    return fit_of(scheme).choose(board, params, profile, operations)
+    request = EngineRequest(params, profile if options.profile else None, operations)
+    return choose_builds(board, [request])[0].profile
 
 
 @contextmanager
@@ -66,10 +67,9 @@ def connect(
 @contextmanager
 def _waveform(options: Namespace) -> Generator[Path | None]:
     """Where the simulator is to write the file of `--vcd`, which gets its name once whole."""
-    if getattr(options, "vcd", None) is None:
+    if not (file := options.writes.get("--vcd")):
         yield None
         return
-    file = File("--vcd", options.vcd, secret=True)
     outputs = Outputs([file], [], force=options.force)
     with TemporaryDirectory(prefix=".litepqc-", dir=file.path.parent) as folder:
         yield (draft := Path(folder, f"engine{Path(file.name).suffix}"))
@@ -80,16 +80,21 @@ def _waveform(options: Namespace) -> Generator[Path | None]:
 @contextmanager
 def attach(options: Namespace, params: AnySet | None = None) -> Generator[Device]:
     """The device that the options name. `--profile` is that of its engine for `params`."""
-    usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+    baudrate = baudrate_of(options)
     with Progress() as progress:
         progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
-        with Device(options.device, baudrate=options.baud or usual, progress=progress) as device:
+        with Device(options.device, baudrate=baudrate, progress=progress) as device:
             info = device.info
             if params and options.profile is not None and params.code_name != info.code:
                 info = device.describe(params)
             _check_build(info, options)
             note_clock(options, info.clock_hz)
             yield device
+
+
+def baudrate_of(options: Namespace) -> int:
+    usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
+    return options.baud or usual
 
 
 def _check_build(info: Info, options: Namespace) -> None:
@@ -104,11 +109,6 @@ def _check_build(info: Info, options: Namespace) -> None:
 
 def named_set(options: Namespace) -> AnySet | None:
     return None if options.params is None else find_set(options.params)
-
-
-def checked_name(options: Namespace) -> str | None:
-    """Checked apart from the files, so that a misspelt name is not blamed on one of them."""
-    return params.name if (params := named_set(options)) else None
 
 
 def check_key(options: Namespace, file: File, kind: FileKind, key: bytes, params: AnySet) -> float:

@@ -34,35 +34,31 @@ from litepqc.sw.host.keyfiles.files import File, Outputs
         required=True,
     ),
     dialect,
-    option("--params", "SET", "needed for a raw key, but for a plain set of Classic McEliece"),
+    option("--params", "SET", "needed for a raw key, unless its size tells a plain set"),
     UNCHECKED,
     FORCE,
     JSON,
 )
 def convert(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import check_key, checked_name
+    from litepqc.sw.host.cli.choices import check_key, named_set
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.keyfiles.file_kinds import FileKind
-    from litepqc.sw.host.schemes import conventions_of, matching
+    from litepqc.sw.host.schemes import conventions_of
 
-    secret = options.sk is not None
+    [source], secret = options.reads.values(), options.sk is not None
     kind = FileKind.SECRET_KEY if secret else FileKind.PUBLIC_KEY
-    source = File("--sk", options.sk) if secret else File("--pk", options.pk)
-    output = File("--output", options.output, secret=secret)
-    name = checked_name(options)
-    outputs = Outputs([output], [source], force=options.force)
+    outputs = Outputs([File("--output", options.output, secret)], [source], force=options.force)
 
-    found, name = readers.key(source, kind, name)
+    found, params = readers.key(source, kind, named_set(options))
     note_source(options, found.form)
-    key = found.data
-    params = matching.sets_with_key(kind, len(key), name)[0]
+    key, inferred = found.data, found.params is None
     check_key(options, source, kind, key, params)
-    if secret and name is None:
+    if secret and inferred:
         params = conventions_of(params).form_of(key, params)
     encoder = formats.Encoder(options.format, params, options.dialect)
     outputs.write(encoder.secret_key(key) if secret else encoder.public_key(key))
 
-    text = made(params, output)
-    if name is None and options.format not in ("raw", "hex"):
+    text = made(params, outputs)
+    if inferred and options.format not in ("raw", "hex"):
         text += f"; {source.name} does not name its set, so give --params if it is another form"
-    report(options, text, params=params.name, inferred=name is None)
+    report(options, text, params=params.name, inferred=inferred)

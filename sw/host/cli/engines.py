@@ -6,7 +6,7 @@ from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from litepqc.sw.host.cli.options import A_SET, Option
+from litepqc.sw.host.cli.options import A_PROFILE, A_SET, Option
 
 if TYPE_CHECKING:
     from litepqc.cores.build import Build
@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 _SETS = f"{A_SET}; give one for each scheme that the SoC is to have"
 _PROFILE = (
-    "fast, balanced, small or a TOML file, for the --params before it, or else for all "
-    "(default: fast, or a board's best)"
+    f"{A_PROFILE}, for the --params before it, or else for all "
+    "(default: the fastest, or a board's best)"
 )
 
 
@@ -52,13 +52,13 @@ def sets_and_profiles(*, required: bool = True) -> Option:
 def requests(options: Namespace) -> list[EngineRequest]:
     """An engine for each `--params`, in the SoC's order."""
     from litepqc.cores.build import check_schemes
-    from litepqc.cores.schemes import SCHEMES, scheme_of
+    from litepqc.cores.schemes import scheme_of
     from litepqc.soc.fpga.sharing import EngineRequest
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes import find_set
 
     named = [(find_set(name), profile) for name, profile in options.sets]
-    named.sort(key=lambda pair: list(SCHEMES).index(scheme_of(pair[0]).name))
+    named.sort(key=lambda pair: scheme_of(pair[0]).number)
     sets = [params for params, _ in named]
     check_schemes(sets)
 
@@ -71,7 +71,7 @@ def requests(options: Namespace) -> list[EngineRequest]:
 
 
 def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Operations:
-    """Those of one list for all `sets` that are not meant for another's engine alone."""
+    """`operations` without those that only another of `sets` has."""
     from litepqc.cores.schemes import scheme_of
 
     def known(each: AnySet) -> set[str]:
@@ -82,7 +82,7 @@ def _share(operations: Operations, params: AnySet, sets: Iterable[AnySet]) -> Op
 
 
 def builds_for(wanted: list[EngineRequest], board: Board | None) -> list[Build]:
-    """Each has the profile that was named, or else the best for the board, or else `fast`."""
+    """Each has the profile that was named, or else the best for the board, or else the fastest."""
     from litepqc.cores.build import Build
     from litepqc.soc.fpga.sharing import choose_builds
     from litepqc.sw.host.profiles import find_profile
@@ -90,7 +90,7 @@ def builds_for(wanted: list[EngineRequest], board: Board | None) -> list[Build]:
     if board:
         return choose_builds(board, wanted)
     return [
-        Build(params, profile or find_profile("fast", params), operations)
+        Build(params, profile or find_profile(None, params), operations)
         for params, profile, operations in wanted
     ]
 

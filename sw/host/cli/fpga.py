@@ -219,6 +219,6 @@ def _commands(board: Board, path: Path, *destination: str) -> dict[str, str]:
     """The lines that load the bitstream at `path`, and open the board's console."""
     file = f"./{path}" if str(path).startswith("-") else str(path)  # It must not be an option.
     loader = [loading.LOADER, "--board", board.loader, *destination, file]
-    # The ULX3S has an FTDI bridge, and the Colorlights' carrier a USB CDC one.
+    # The ULX3S has an FTDI serial chip, and the Colorlights' carrier a USB CDC one.
     port = "/dev/ttyUSB0" if board.loader == "ulx3s" else "/dev/ttyACM0"
     return {"load": shlex.join(loader), "terminal": loading.terminal_command(board.baudrate, port)}

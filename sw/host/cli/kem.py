@@ -6,6 +6,7 @@ from argparse import Namespace
 from litepqc.sw.host.cli.options import (
     KEY_FORMATS,
     PARAMS,
+    PARAMS_IF_UNTOLD,
     REWINDING,
     SECRET_KEY,
     UNCHECKED,
@@ -13,6 +14,7 @@ from litepqc.sw.host.cli.options import (
     dialect,
     hardware,
     option,
+    outputs_of,
     reads,
     results,
     waveform,
@@ -20,7 +22,6 @@ from litepqc.sw.host.cli.options import (
 )
 from litepqc.sw.host.cli.reporting import counted, made, note_source, report
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 from litepqc.sw.host.results import PublicKey
 
 
@@ -28,7 +29,7 @@ from litepqc.sw.host.results import PublicKey
     "make a key pair",
     PARAMS,
     writes("--pk", "public key to write"),
-    writes("--sk", "secret key to write; else --device keeps it", required=False),
+    writes("--sk", "secret key to write; else --device keeps it", required=False, secret=True),
     reads("--seed", "bytes to draw instead of a random seed", required=False),
     results(*KEY_FORMATS),
     dialect,
@@ -45,15 +46,12 @@ def keygen(options: Namespace) -> None:
 
     params = find_set(options.params)
     conventions_of(params).check_makes_keys(params)
-    files = [File("--pk", options.pk)]
-    files += [] if options.sk is None else [File("--sk", options.sk, secret=True)]
-    sources = [] if options.seed is None else [File("--seed", options.seed)]
-    seed = readers.seed(sources[0], params) if sources else None
-    encoder = formats.Encoder(options.format, params, options.dialect)
-    outputs = Outputs(files, sources, force=options.force)
+    source = options.reads.get("--seed")
+    seed = source and readers.checked(source, FileKind.SEED, params)
+    encoder, outputs = formats.Encoder(options.format, params, options.dialect), outputs_of(options)
 
     if options.sk is None:
-        keys = kept_key.make(options, params, seed, files[0], outputs, encoder.public_key)
+        keys = kept_key.make(options, params, seed, outputs, encoder.public_key)
     else:
         with connect(options, params) as device:
             keys = device.keygen(params.name, seed)
@@ -67,7 +65,7 @@ def keygen(options: Namespace) -> None:
         if seed and skipped:
             note = f"this seed has signed before, so its key skipped to index {skipped}"
             print(f"litepqc: {note}", file=sys.stderr)
-    text = f"{made(params, *files)} in {keys.cycles:,} cycles, {about}"
+    text = f"{made(params, outputs)} in {keys.cycles:,} cycles, {about}"
     if options.sk is None:
         text += "; the device keeps the secret key, until it is reset or loses power"
     report(options, text, params=params.name, **figures)
@@ -77,8 +75,8 @@ def keygen(options: Namespace) -> None:
     "make a ciphertext and its shared secret from a public key",
     reads("--pk", "public key to read"),
     writes("--ct", "ciphertext to write"),
-    writes("--ss", "shared secret to write"),
-    option("--params", "SET", "needed for a raw key of FrodoKEM, a pc form or your own code"),
+    writes("--ss", "shared secret to write", secret=True),
+    option("--params", "SET", "needed for a pc form, and unless the key or its size tells the set"),
     reads("--random", "bytes to draw instead of random ones", required=False),
     UNCHECKED,
     results(),
@@ -86,27 +84,21 @@ def keygen(options: Namespace) -> None:
     hardware(),
 )
 def encap(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import check_key, checked_name, connect
+    from litepqc.sw.host.cli.choices import check_key, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
 
-    name = checked_name(options)
-    pk = File("--pk", options.pk)
-    draws = None if options.random is None else File("--random", options.random)
-    sources = [pk, draws] if draws else [pk]
-    check_readable(*sources)
-    key, params = readers.public_key(pk, name)
+    pk, draws = options.reads["--pk"], options.reads.get("--random")
+    key, (params, *_) = readers.kem_key(pk, FileKind.PUBLIC_KEY, named_set(options))
     note_source(options, key.form)
-    random = readers.random(draws, params) if draws else None
-    ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
-    encoder = formats.Encoder(options.format, params)
-    outputs = Outputs([ct, ss], sources, force=options.force)
+    random = draws and readers.checked(draws, FileKind.RANDOM, params)
+    outputs = outputs_of(options)
     check_key(options, pk, FileKind.PUBLIC_KEY, key.data, params)
 
     with connect(options, params) as device:
         sent = device.encap(key.data, params.name, random, unchecked=True)
-    outputs.write(encoder.plain(sent.ciphertext), encoder.plain(sent.shared_secret))
+    outputs.write(*formats.plain(options.format, sent.ciphertext, sent.shared_secret))
 
-    text = f"{made(params, ct, ss)} in {sent.cycles:,} cycles, {counted(sent.attempts, 'attempt')}"
+    text = f"{made(params, outputs)} in {sent.cycles:,} cycles, {counted(sent.attempts, 'attempt')}"
     report(options, text, params=params.name, cycles=sent.cycles, attempts=sent.attempts)
 
 
@@ -114,57 +106,38 @@ def encap(options: Namespace) -> None:
     "recover a ciphertext's shared secret with a secret key",
     SECRET_KEY,
     reads("--ct", "ciphertext to read"),
-    writes("--ss", "shared secret to write"),
-    option("--params", "SET", "needed for a raw key of FrodoKEM, or a code of your own"),
+    writes("--ss", "shared secret to write", secret=True),
+    PARAMS_IF_UNTOLD,
     UNCHECKED,
     results(),
     waveform,
     hardware(),
 )
 def decap(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import check_key, checked_name, connect
-    from litepqc.sw.host.keyfiles import formats, readers
-
-    if options.sk is None:
-        return _decap_kept(options)
-    name = checked_name(options)
-    sk, ct = File("--sk", options.sk), File("--ct", options.ct)
-    check_readable(sk, ct)
-    secret_key, name = readers.secret_key(sk, name)
-    ciphertext, params = readers.ciphertext(ct, len(secret_key), name)
-    ss = File("--ss", options.ss, secret=True)
-    encoder = formats.Encoder(options.format, params)
-    outputs = Outputs([ss], [sk, ct], force=options.force)
-    seconds = check_key(options, sk, FileKind.SECRET_KEY, secret_key, params)
-
-    with connect(options, params) as device:
-        received = device.decap(secret_key, ciphertext, params.name, unchecked=True)
-    outputs.write(encoder.plain(received.shared_secret))
-
-    cycles, load_cycles = received.cycles, received.load_cycles
-    text = f"{made(params, ss)} in {cycles:,} cycles, after {load_cycles:,} to load the key"
-    if not options.unchecked:
-        text += f" and {1000 * seconds:,.0f} ms to check it"
-    times = {"cycles": cycles, "load_cycles": load_cycles, "check_seconds": seconds}
-    report(options, text, params=params.name, **times)
-
-
-def _decap_kept(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import attach, named_set
+    from litepqc.sw.host.cli.choices import attach, check_key, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.schemes import matching
 
-    named = named_set(options)
-    ct, ss = File("--ct", options.ct), File("--ss", options.ss, secret=True)
-    check_readable(ct)
-    outputs = Outputs([ss], [ct], force=options.force)
+    named, ct = named_set(options), options.reads["--ct"]
+    if sk := options.reads.get("--sk"):
+        key, sets = readers.kem_key(sk, FileKind.SECRET_KEY, named)
+        ciphertext, params = readers.ciphertext(ct, sets)
+        outputs = outputs_of(options)
+        seconds = check_key(options, sk, FileKind.SECRET_KEY, key.data, params)
+        with connect(options, params) as device:
+            received = device.decap(key.data, ciphertext, params.name, unchecked=True)
+    else:
+        outputs, seconds = outputs_of(options), 0.0
+        with attach(options, named) as device:
+            sets = [named] if named else matching.served_by(device.info.codes)
+            ciphertext, params = readers.ciphertext(ct, sets)
+            received = device.decap_kept(ciphertext, named)
+    outputs.write(*formats.plain(options.format, received.shared_secret))
 
-    with attach(options, named) as device:
-        sets = [named] if named else matching.served_by(device.info.codes)
-        ciphertext, params = readers.ciphertext_among(ct, sets)
-        received = device.decap_kept(ciphertext, named)
-    outputs.write(formats.Encoder(options.format, params).plain(received.shared_secret))
-
-    text = f"{made(params, ss)} in {received.cycles:,} cycles"
-    times = {"cycles": received.cycles, "load_cycles": 0, "check_seconds": 0.0}
-    report(options, text, params=params.name, **times)
+    text = f"{made(params, outputs)} in {received.cycles:,} cycles"
+    if sk:
+        text += f", after {received.load_cycles:,} to load the key"
+    if sk and not options.unchecked:
+        text += f" and {1000 * seconds:,.0f} ms to check it"
+    times = {"cycles": received.cycles, "load_cycles": received.load_cycles}
+    report(options, text, params=params.name, **times, check_seconds=seconds)

@@ -34,12 +34,11 @@ def make(
     options: Namespace,
     params: AnySet,
     seed: bytes | None,
-    file: File,
     outputs: Outputs,
     encode: Callable[[bytes], bytes],
 ) -> PublicKey:
     """However it fails, standard error says what has become of the keys and the file."""
-    change = _Change(file, params)
+    change = _Change(outputs.files[0], params)
     size = len(encode(bytes(params.public_key_bytes)))
     try:
         with outputs.reserved(size) as draft, attach(options, params) as device:

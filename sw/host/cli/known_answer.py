@@ -40,7 +40,7 @@ def _needs_file(options: Namespace) -> str | None:
 @command(
     "check the hardware against known answers, or write them",
     option("--params", "SET", f"{A_SET}; a .rsp file may name it"),
-    flag("--all", "check all 100 records of a FrodoKEM set, and not just the first"),
+    flag("--all", "check all 100 records, if their digest is known, and not just the first"),
     reads("--file", "NIST's .rsp to check, or .req to answer", required=False),
     writes("--output", "answers to write; default: the .req's name with .rsp", required=False),
     FORCE,
@@ -64,7 +64,7 @@ def kat(options: Namespace) -> None:
 
 def _check_kem(options: Namespace, params: KemSet) -> None:
     from litepqc.sw.host.cli.choices import connect
-    from litepqc.sw.host.known_answers import hardware, records
+    from litepqc.sw.host.known_answers import cases, kems
     from litepqc.sw.host.schemes import kem_of
 
     scheme = kem_of(params)
@@ -76,12 +76,12 @@ def _check_kem(options: Namespace, params: KemSet) -> None:
         raise InputError(f"litepqc knows the digest of only the first record of {params.name}")
 
     with connect(options, params) as device:
-        own, twins = hardware.first_records(device, params)
-        seeds = records.seeds(records.ALL_RECORDS)[1:] if options.all else []
-        further = [hardware.make_record(device, params, seed) for seed in seeds]
-        agrees = all(hardware.decapsulates(device, params, each) for each in [own, *further])
+        own, twins = kems.first_cases(device, params)
+        seeds = cases.seeds(cases.ALL_CASES)[1:] if options.all else []
+        further = [kems.run_case(device, params, seed) for seed in seeds]
+        agrees = all(kems.decapsulates(device, params, each) for each in [own, *further])
 
-    digest = records.digest_of([twins, *further])
+    digest = cases.digest_of([twins, *further])
     checks = {
         "digest": (digest == published, f"the published SHA-256 of {twin}"),
         "decapsulation": (agrees, "decapsulation gives the same secret"),

@@ -6,18 +6,18 @@ from enum import Enum
 from typing import TYPE_CHECKING
 
 from litepqc.sw.host.cli.options import (
-    PARAMS_IF_OWN,
+    PARAMS_IF_UNTOLD,
     SECRET_KEY,
     UNCHECKED,
     command,
     hardware,
+    outputs_of,
     reads,
     results,
     writes,
 )
 from litepqc.sw.host.cli.reporting import made, note_source, report
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.keyfiles.files import File, Outputs, check_readable
 
 if TYPE_CHECKING:
     from litepqc.cores.scheme import AnySet
@@ -28,34 +28,32 @@ if TYPE_CHECKING:
     reads("--pk", "public key to read"),
     reads("--error", "error vector to read"),
     writes("--ct", "ciphertext to write"),
-    PARAMS_IF_OWN,
+    PARAMS_IF_UNTOLD,
     UNCHECKED,
     results(),
     hardware(),
 )
 def encrypt(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import check_key, checked_name, connect
+    from litepqc.sw.host.cli.choices import check_key, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.profiles import find_profile
     from litepqc.sw.host.schemes import only_bare
 
-    pk, error = File("--pk", options.pk), File("--error", options.error)
-    ct = File("--ct", options.ct)
-    check_readable(pk, error)
-    key, params = readers.public_key(pk, checked_name(options), only_bare)
+    pk = options.reads["--pk"]
+    key, (params, *_) = readers.kem_key(pk, FileKind.PUBLIC_KEY, named_set(options), only_bare)
     note_source(options, key.form)
-    vector = readers.error(error, params)
-    outputs = Outputs([ct], [pk, error], force=options.force)
+    vector = readers.checked(options.reads["--error"], FileKind.ERROR, params)
+    outputs = outputs_of(options)
     check_key(options, pk, FileKind.PUBLIC_KEY, key.data, params)
 
     # The simulator is the one that the other commands have cached, unless its port rules that out.
-    shared = options.profile is None or find_profile(options.profile).port_writes_keys
+    shared = find_profile(options.profile, params).port_writes_keys
     operations = _operations(params) if shared else _operations(params, "ENCAP", "ENCRYPT")
     with connect(options, params, operations) as device:
         sent = device.encrypt(key.data, vector, params, unchecked=True)
-    outputs.write(formats.Encoder(options.format, params).plain(sent.ciphertext))
+    outputs.write(*formats.plain(options.format, sent.ciphertext))
 
-    text = f"{made(params, ct)} in {sent.cycles:,} cycles"
+    text = f"{made(params, outputs)} in {sent.cycles:,} cycles"
     report(options, text, params=params.name, cycles=sent.cycles)
 
 
@@ -63,40 +61,35 @@ def encrypt(options: Namespace) -> None:
     "find the error vector of a syndrome, or tell that none exists",
     SECRET_KEY,
     reads("--ct", "ciphertext to read"),
-    writes("--error", "error vector to write"),
-    PARAMS_IF_OWN,
+    writes("--error", "error vector to write", secret=True),
+    PARAMS_IF_UNTOLD,
     UNCHECKED,
     results(),
     hardware(),
 )
 def decrypt(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import attach, check_key, checked_name, connect
+    from litepqc.sw.host.cli.choices import attach, check_key, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes import find_set, matching, only_bare
+    from litepqc.sw.host.schemes import find_set, only_bare
 
-    name = checked_name(options)
-    ct, error = File("--ct", options.ct), File("--error", options.error, secret=True)
-    sk = None if options.sk is None else File("--sk", options.sk)
-    sources = [sk, ct] if sk else [ct]
-    check_readable(*sources)
-    outputs = Outputs([error], sources, force=options.force)
+    named, outputs = named_set(options), outputs_of(options)
 
     # A bare ciphertext has no confirmation, so the set is the plain one whatever the key's form.
     with ExitStack() as stack:
-        if sk:
-            device, (secret_key, name) = None, readers.secret_key(sk, name, only_bare)
-            params = matching.sets_with_secret_key(len(secret_key), name)[0]
+        if sk := options.reads.get("--sk"):
+            key, (params, *_) = readers.kem_key(sk, FileKind.SECRET_KEY, named, only_bare)
+            device, secret_key = None, key.data
             seconds = check_key(options, sk, FileKind.SECRET_KEY, secret_key, params)
         else:
             device, secret_key, seconds = stack.enter_context(attach(options)), None, 0.0
-            params = find_set(name or device.info.code)
+            params = named or find_set(device.info.code)
         params = only_bare(params).plain
-        ciphertext, _ = readers.ciphertext_among(ct, [params])
+        ciphertext, _ = readers.ciphertext(options.reads["--ct"], [params])
         device = device or stack.enter_context(connect(options, params, _operations(params)))
         found = device.decrypt(secret_key, ciphertext, params, unchecked=True)
-    outputs.write(formats.Encoder(options.format, params).plain(found.error))
+    outputs.write(*formats.plain(options.format, found.error))
 
-    text = f"{made(params, error)} in {found.cycles:,} cycles"
+    text = f"{made(params, outputs)} in {found.cycles:,} cycles"
     times = {"cycles": found.cycles, "load_cycles": found.load_cycles, "check_seconds": seconds}
     report(options, text, params=params.name, **times)
 

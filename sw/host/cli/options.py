@@ -8,6 +8,7 @@ from typing import Any
 from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.boards import SDRAM_RATES, check_engine_clock
 from litepqc.soc.fpga.defaults import SEED
+from litepqc.sw.host.keyfiles.files import File, Outputs
 
 Option = Callable[[ArgumentParser], object]
 """Adds one or more arguments to a command's parser."""
@@ -23,9 +24,10 @@ REWINDING = (
     "SP 800-208."
 )
 A_SET = "parameter set, such as mceliece348864f"
+A_PROFILE = "a profile's name, such as fast, balanced or small, or a TOML file"
 
 _BOARD = "simulate this board's SoC, with its SDRAM; `litepqc boards` lists them"
-_PROFILE = "fast, balanced, small or a TOML file (default: fast, or a board's best)"
+_PROFILE = f"{A_PROFILE} (default: the fastest, or a board's best)"
 
 
 @dataclass(frozen=True)
@@ -79,19 +81,25 @@ def unless(misuse: Misuse) -> Option:
 
 
 def reads(name: str, purpose: str, *, required: bool = True) -> Option:
-    return _file("reads", name, purpose, required)
+    return _file("reads", File(name, "", secret=True), purpose, required)
 
 
-def writes(name: str, purpose: str, *, required: bool = True) -> Option:
-    return _file("writes", name, purpose, required)
+def writes(name: str, purpose: str, *, required: bool = True, secret: bool = False) -> Option:
+    return _file("writes", File(name, "", secret), purpose, required)
 
 
-def _file(role: str, name: str, purpose: str, required: bool) -> Option:
+def _file(role: str, unnamed: File, purpose: str, required: bool) -> Option:
     def add(parser: ArgumentParser) -> None:
-        parser.add_argument(name, metavar="FILE", required=required, help=purpose)
-        _note(parser, role, name.removeprefix("--"))
+        parser.add_argument(unnamed.option, metavar="FILE", required=required, help=purpose)
+        _note(parser, role, unnamed)
 
     return add
+
+
+def outputs_of(options: Namespace) -> Outputs:
+    """The files for a command's results, in the order in which it declares them."""
+    files = [file for name, file in options.writes.items() if name != "--vcd"]
+    return Outputs(files, [*options.reads.values()], force=options.force)
 
 
 def _note(parser: ArgumentParser, name: str, item: object) -> None:
@@ -120,7 +128,7 @@ def hardware(*, simulated: bool = True) -> Option:
         group: Any = parser.add_argument_group("hardware", about)
         for each in (
             option("--device", "PORT", "serial port or pyserial URL", required=not simulated),
-            option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive),
+            BAUD,
             option("--profile", "PROFILE", _PROFILE if simulated else confirms),
             option("--board", "NAME", _BOARD if simulated else confirms),
             unless(_needs_device),
@@ -170,11 +178,18 @@ def dialect(parser: ArgumentParser) -> None:
         in_vain = options.dialect and options.format not in KEY_FORMATS
         return "--dialect needs --format pem or der" if in_vain else None
 
-    purpose = "of PEM or DER: iso or rfc9802 for Bouncy Castle 1.87, bouncycastle for 1.80 and 1.84"
-    parser.add_argument(
-        "--dialect", choices=["iso", "rfc9802", "botan", "bouncycastle"], help=purpose
-    )
+    purpose = "of PEM or DER, for the library that is to read it; `litepqc --help` lists them"
+    option("--dialect", "NAME", purpose, type=_dialect_name)(parser)
     unless(misuse)(parser)
+
+
+def _dialect_name(text: str) -> str:
+    from litepqc.sw.host.schemes import all_conventions
+
+    known = dict.fromkeys(name for each in all_conventions() for name in each.dialects)
+    if text not in known:
+        raise ArgumentTypeError(f"{text!r} is not one of {', '.join(known)}")
+    return text
 
 
 def waveform(parser: ArgumentParser) -> None:
@@ -183,7 +198,7 @@ def waveform(parser: ArgumentParser) -> None:
         return "--vcd needs the private simulator, so leave out --device" if in_vain else None
 
     purpose = "the engine's waveform to write, with its secrets; FST if it ends in .fst"
-    writes("--vcd", purpose, required=False)(parser)
+    writes("--vcd", purpose, required=False, secret=True)(parser)
     unless(misuse)(parser)
 
 
@@ -215,19 +230,16 @@ FORCE = flag("--force", "overwrite files that exist")
 UNCHECKED = flag("--unchecked", "use a key that was made by hand, without checking it")
 JSON = flag("--json", "print the result as one JSON object")
 PARAMS = option("--params", "SET", A_SET, required=True)
-PARAMS_IF_OWN = option(
-    "--params", "SET", "needed for a code of your own; otherwise the files' sizes tell it"
-)
+PARAMS_IF_UNTOLD = option("--params", "SET", "needed unless the files or their sizes tell the set")
 PROFILE = option("--profile", "PROFILE", _PROFILE)
-PROFILE_OR_FAST = option(
-    "--profile", "PROFILE", "fast (default), balanced, small or a file", default="fast"
-)
+PROFILE_OR_FAST = option("--profile", "PROFILE", f"{A_PROFILE} (default: the fastest)")
 BOARD = option("--board", "NAME", _BOARD)
+BAUD = option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive)
 SECRET_KEY = reads("--sk", "secret key to read; else that in --device", required=False)
 PLACER_SEED = option("--placer-seed", "N", "another may meet timing", type=positive, default=SEED)
 OPERATIONS = option(
     "--operations",
     "LIST",
-    "default: keygen,encap,decap, or for XMSS keygen,sign,verify; McEliece may add encrypt,decrypt",
+    "default: keygen,encap,decap, or keygen,sign,verify; a set may also have encrypt,decrypt",
     type=_operation_list,
 )

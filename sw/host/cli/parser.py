@@ -2,7 +2,9 @@
 
 from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
+from pathlib import Path
 
 from litepqc.sw.host.cli import (
     bench,
@@ -19,14 +21,9 @@ from litepqc.sw.host.cli import (
     signatures,
     simulation,
 )
+from litepqc.sw.host.keyfiles.files import File
 
 _EPILOG = """\
-SET is mceliece348864, mceliece460896, mceliece6688128, mceliece6960119 or
-mceliece8192128. The suffix f makes keys faster. The suffixes pc and pcf add
-plaintext confirmation. A code of your own is written m=11,t=50,n=2048.
-SET may also be FrodoKEM-640-SHAKE, with 976 or 1344 for its size, AES for
-SHAKE, and the prefix e for the ephemeral form. For signatures it is
-XMSS-SHA2_10_256, XMSSMT-SHA2_20/4_256 or another of their heights.
 Files may be raw bytes, hex, base64, PEM, DER or a log of the console.
 
 example:
@@ -47,11 +44,13 @@ COMMANDS = (
 
 
 def parse(arguments: Sequence[str] | None) -> Namespace:
-    """The options, with the command as `run`, and its files' options in `reads` and `writes`."""
+    """The options, with the command as `run`, and its files by option in `reads` and `writes`."""
+    # These are text, since importing a scheme would load Amaranth and make `--help` slow.
+    sets = (path.read_text() for path in Path(__file__).parents[1].glob("schemes/*/help.txt"))
     parser = ArgumentParser(
         prog="litepqc",
-        description="Classic McEliece, FrodoKEM and XMSS in hardware, on a board or simulated.",
-        epilog=_EPILOG,
+        description="Post-quantum cryptography in hardware, on a board or simulated.",
+        epilog="\n".join([*sorted(sets), _EPILOG]),
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
@@ -71,4 +70,10 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
     for misuse in options.misuses:
         if problem := misuse(options):
             parsers.choices[options.command].error(problem)
+    options.reads, options.writes = _given(options, options.reads), _given(options, options.writes)
     return options
+
+
+def _given(options: Namespace, declared: list[File]) -> dict[str, File]:
+    names = {file: getattr(options, file.option.removeprefix("--")) for file in declared}
+    return {f.option: replace(f, name=name) for f, name in names.items() if name is not None}

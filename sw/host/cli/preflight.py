@@ -39,12 +39,12 @@ def prepare(options: Namespace) -> None:
     params = None if name is None else find_outline(name)
     if params and options.command in ("encap", "decap"):
         only_kem(params)
-    inputs, outputs = _files(options, options.reads), _files(options, options.writes)
+    inputs, outputs = [*options.reads.values()], [*options.writes.values()]
     for file in inputs:
         check_readable(file)
     _check_folders(options)
     force = getattr(options, "force", False)
-    if getattr(options, "vcd", None) is not None and options.command != "core":
+    if "--vcd" in options.writes and options.command != "core":
         Outputs(outputs, inputs, force=force)  # The command itself knows nothing of the waveform.
     if (
         not params
@@ -61,11 +61,6 @@ def prepare(options: Namespace) -> None:
     with Progress() as progress:
         progress("Searching for the code's polynomials")
         find_set(params.name)  # Later uses then find the code at once.
-
-
-def _files(options: Namespace, names: list[str]) -> list[File]:
-    given = {f"--{name}": getattr(options, name) for name in names}
-    return [File(option, value) for option, value in given.items() if value is not None]
 
 
 def _check_folders(options: Namespace) -> None:

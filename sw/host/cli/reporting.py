@@ -6,14 +6,14 @@ from argparse import Namespace
 from typing import TYPE_CHECKING
 
 from litepqc.sw.host.keyfiles.file_kinds import Form
-from litepqc.sw.host.keyfiles.files import File
+from litepqc.sw.host.keyfiles.files import Outputs
 
 if TYPE_CHECKING:
     from litepqc.cores.scheme import AnySet
 
 
-def made(params: "AnySet", *files: File) -> str:
-    return f"{params.name}: made {' and '.join(file.name for file in files)}"
+def made(params: "AnySet", outputs: Outputs) -> str:
+    return f"{params.name}: made {' and '.join(file.name for file in outputs.files)}"
 
 
 def counted(count: int, noun: str) -> str:

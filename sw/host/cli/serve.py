@@ -13,12 +13,12 @@ from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli import engines
 from litepqc.sw.host.cli.options import (
+    BAUD,
     BOARD,
     OPERATIONS,
     command,
     flag,
     option,
-    positive,
     timing,
     unless,
 )
@@ -63,7 +63,7 @@ def _misuse(options: Namespace) -> str | None:
     engines.sets_and_profiles(required=False),
     *_OPTIONS,
     option("--device", "PORT", "serial port or pyserial URL"),
-    option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive),
+    BAUD,
     option("--log", "FILE", "a new file in which to record the session, without its secrets"),
     flag("--log-secrets", "also record secret keys, seeds and shared secrets"),
     unless(_misuse),
@@ -85,12 +85,12 @@ def console(options: Namespace) -> None:
 
 def _checked_baudrate(options: Namespace) -> int:
     """Opens the device once, since litex_term would answer any trouble with a traceback."""
-    from litepqc.sw.host.connection import DEFAULT_BAUDRATE, DEFAULT_TIMEOUT
+    from litepqc.sw.host.cli.choices import baudrate_of
+    from litepqc.sw.host.connection import DEFAULT_TIMEOUT
     from litepqc.sw.host.wire.line import Line
 
-    usual = find_board(options.board).baudrate if options.board else DEFAULT_BAUDRATE
-    Line(options.device, options.baud or usual, DEFAULT_TIMEOUT).close()
-    return options.baud or usual
+    Line(options.device, baudrate := baudrate_of(options), DEFAULT_TIMEOUT).close()
+    return baudrate
 
 
 def _watch(simulator: Simulator, terminal: Terminal) -> None:

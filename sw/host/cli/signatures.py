@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentTypeError, Namespace
+from contextlib import ExitStack
 
 from litepqc.sw.host.cli.options import (
     JSON,
@@ -27,7 +28,7 @@ def _index(text: str) -> int:
 
 
 @command(
-    "sign a message with XMSS, and spend one of the key's indices",
+    "sign a message, and spend one of the key's indices",
     reads("--sk", "key file, which is rewritten; else the key in --device", required=False),
     _MESSAGE,
     writes("--signature", "signature to write"),
@@ -38,15 +39,13 @@ def _index(text: str) -> int:
     warning=REWINDING,
 )
 def sign(options: Namespace) -> None:
-    from contextlib import ExitStack
-
     from litepqc.sw.host.cli.choices import attach, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.schemes import only_signer, signers
 
     named = only_signer(found) if (found := named_set(options)) else None
-    message, output = File("--message", options.message), File("--signature", options.signature)
-    sk = None if options.sk is None else File("--sk", options.sk, secret=True)
+    message, output = File("--message", options.message), options.writes["--signature"]
+    sk = options.reads.get("--sk")
     outputs = Outputs([output], [message, sk] if sk else [message], force=options.force)
 
     # The index is spent last, when the key, the disk and the device have all been found in order.
@@ -59,14 +58,13 @@ def sign(options: Namespace) -> None:
         else:
             device = stack.enter_context(attach(options, named))
             params = named or signers.only_one_of(device.info.codes)
-        encoder = formats.Encoder(options.format, params)
-        size = len(encoder.plain(bytes(params.signature_bytes)))
-        draft = stack.enter_context(outputs.reserved(size))
+        [blank] = formats.plain(options.format, bytes(params.signature_bytes))
+        draft = stack.enter_context(outputs.reserved(len(blank)))
         if key:
             signed = device.sign(key, stream, params, skip_to=options.skip_to)
         else:
             signed = device.sign_kept(stream, params, skip_to=options.skip_to)
-        draft.write(encoder.plain(signed.signature))
+        draft.write(*formats.plain(options.format, signed.signature))
 
     if signed.index and signed.skipped and options.skip_to is None:
         print(
@@ -75,7 +73,7 @@ def sign(options: Namespace) -> None:
             file=sys.stderr,
         )
     index = "" if signed.index is None else f" with index {signed.index},"
-    text = f"{made(params, output)}{index} in {signed.cycles:,} cycles"
+    text = f"{made(params, outputs)}{index} in {signed.cycles:,} cycles"
     if signed.check_cycles:
         text += f" and {signed.check_cycles:,} to check it"
     if signed.left is not None:
@@ -85,7 +83,7 @@ def sign(options: Namespace) -> None:
 
 
 @command(
-    "check an XMSS signature; the status is 1 if it is bad",
+    "check a signature; the status is 1 if it is bad",
     reads("--pk", "public key to read"),
     _MESSAGE,
     reads("--signature", "signature to read"),
@@ -94,15 +92,14 @@ def sign(options: Namespace) -> None:
     hardware(),
 )
 def verify(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import checked_name, connect
+    from litepqc.sw.host.cli.choices import connect, named_set
     from litepqc.sw.host.keyfiles import readers
 
-    pk, given = File("--pk", options.pk), File("--signature", options.signature)
+    pk, given = options.reads["--pk"], options.reads["--signature"]
     with streamed(message := File("--message", options.message)) as stream:
-        name = checked_name(options)
         with message.blamed():
             start, whole = peeked(stream)  # No signature's file can hold a longer message.
-        key, signature, params = readers.key_and_signature(pk, given, name, start)
+        key, signature, params = readers.key_and_signature(pk, given, named_set(options), start)
         note_source(options, key.form)
         with connect(options, params) as device:
             found = device.verify(key.data, whole, signature, params)

@@ -79,7 +79,9 @@ def core(options: Namespace) -> None:
     waveforms = _waveforms(options.vcd, len(changes))
     layouts = [File("--vcd", str(Path(file.name).with_suffix(".gtkw"))) for file in waveforms]
     tables = [] if options.csv is None else [File("--csv", options.csv)]
-    sources = [] if profile.name == options.profile else [File("--profile", options.profile)]
+    sources = (
+        [] if options.profile in (None, profile.name) else [File("--profile", options.profile)]
+    )
     outputs = Outputs([*waveforms, *layouts, *tables], sources, force=options.force)
     if options.area:
         ecp5.tool_command("yosys")  # A missing tool must not cost a simulation.

@@ -17,6 +17,7 @@ class Form(StrEnum):
     RAW = "raw bytes"
     HEX = "hex"
     BASE64 = "base64"
+    KNOWN_ANSWER = "a field of a known answer"
     EXPORT = "the console's export"
     KEY_INFO = "PEM or DER"
     CERTIFICATE = "a certificate"

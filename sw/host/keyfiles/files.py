@@ -55,17 +55,22 @@ class File:
             raise self.error(str(error)) from None
 
 
-def check_readable(*files: File, any_size: bool = False) -> None:
+def name_of_path(value: object) -> str | None:
+    """What a string or a path holds, or None if `value` can be the name of no file."""
+    name = os.fspath(value) if isinstance(value, os.PathLike) else value
+    return name if isinstance(name, str) and "\0" not in name else None
+
+
+def check_readable(file: File, *, any_size: bool = False) -> None:
     """Finds what it can of the reasons why `read` would fail, and takes nothing from a pipe."""
-    for file in files:
-        with file.blamed():
-            status = os.stat(file.name)  # noqa: PTH116 (a Path takes "" for ".")
-            if not stat.S_ISREG(status.st_mode) and not stat.S_ISFIFO(status.st_mode):
-                raise InputError(f"is {_kind(status)}, not a file")
-            if status.st_size > READ_LIMIT and not any_size:
-                raise InputError(f"is too large: it has {status.st_size} bytes, and {_limit()}")
-            if not os.access(file.name, os.R_OK):
-                raise InputError(os.strerror(errno.EACCES))
+    with file.blamed():
+        status = os.stat(file.name)  # noqa: PTH116 (a Path takes "" for ".")
+        if not stat.S_ISREG(status.st_mode) and not stat.S_ISFIFO(status.st_mode):
+            raise InputError(f"is {_kind(status)}, not a file")
+        if status.st_size > READ_LIMIT and not any_size:
+            raise InputError(f"is too large: it has {status.st_size} bytes, and {_limit()}")
+        if not os.access(file.name, os.R_OK):
+            raise InputError(os.strerror(errno.EACCES))
 
 
 def read(file: File) -> bytes:
@@ -92,7 +97,7 @@ def streamed(file: File) -> Generator[BinaryIO]:
 
 
 def peeked(stream: BinaryIO) -> tuple[bytes, BinaryIO]:
-    """All of a stream, or else more than any input can hold, and a stream that still has it all."""
+    """The start of `stream`, up to one byte over `READ_LIMIT`, and a stream that has it all."""
     start = stream.read(READ_LIMIT + 1)
     if len(start) <= READ_LIMIT:
         return start, io.BytesIO(start)
@@ -127,7 +132,7 @@ class Outputs:
     """Files to write later. Making this checks them, so that no long work is done in vain."""
 
     def __init__(self, files: Sequence[File], inputs: Sequence[File], *, force: bool) -> None:
-        self._files = files
+        self.files = files
         self._force = force
         for file in files:
             for other in inputs:
@@ -166,7 +171,7 @@ class Outputs:
 
     @contextmanager
     def _begun(self, *, strict: bool = False) -> Generator["Draft"]:
-        staged = {file: self._stage(file, strict) for file in self._files}
+        staged = {file: self._stage(file, strict) for file in self.files}
         with ExitStack() as stack:
             for file in sorted(staged, key=lambda file: file.path):  # One order, so no deadlock.
                 with file.blamed():

@@ -9,7 +9,6 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, history, key_info, text
 from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
-from litepqc.sw.host.known_answers.records import Drbg
 from litepqc.sw.host.schemes import matching, signers
 
 _FIELDS = {
@@ -20,10 +19,16 @@ _FIELDS = {
     FileKind.SEED: "seed",
 }
 _FOLDED = str.maketrans("ABCDEF", "abcdef", " \n")
-_ARRAY = re.compile(r"(?i)(?:[^{[]++|\[(?!\s*0x))*+.((?:\s*+0x\w\w\b\s*+,?)++)\s*+[]}][^{[]*+")
+_ARRAY = re.compile(
+    r"""
+    (?: [^{[]++ | \[ (?! \s*0x ) )*+ .      # A declaration, up to the bracket before the bytes.
+    ( (?: \s*+ 0x\w\w\b \s*+ ,? )++ )
+    \s*+ []}] [^{[]*+                       # The closing bracket, and no second array.
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 _DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that begin with offsets.
-_RECORD = re.compile(r"(?im)^ *+count *+=")
-_SIGNERS_RECORD = re.compile(r"(?im)^ *+mlen *+=")
+_COUNT = re.compile(r"(?im)^ *+count *+=")  # It begins each of NIST's known answers.
 _SHORT = 32  # Fewer digits of base64 may all be hex digits by chance.
 _NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
 
@@ -43,20 +48,22 @@ class Encoder:
         return self._key(FileKind.PUBLIC_KEY, key)
 
     def secret_key(self, key: bytes) -> bytes:
-        """One that has no standard bytes is a file of its own form already."""
+        """A key that has an index is a key file already, and is left as it is."""
         is_standard = key_bytes(FileKind.SECRET_KEY, self._params)
         return self._key(FileKind.SECRET_KEY, key) if is_standard else key
-
-    def plain(self, data: bytes) -> bytes:
-        return f"{data.hex()}\n".encode() if self._name == "hex" else data
 
     def _key(self, kind: FileKind, key: bytes) -> bytes:
         if self._name == "console":
             return armour.export(kind, key, self._params)
         if self._name not in ("pem", "der"):
-            return self.plain(key)
+            return plain(self._name, key)[0]
         der = key_info.encode(kind, key, self._params, self._dialect)
         return armour.pem(kind, der) if self._name == "pem" else der
+
+
+def plain(name: str, *contents: bytes) -> list[bytes]:
+    """Each as a file of the format `name`, which is "raw" or "hex"."""
+    return [f"{data.hex()}\n".encode() if name == "hex" else data for data in contents]
 
 
 def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None) -> Contents:
@@ -116,11 +123,8 @@ def _field(log: str, kind: FileKind) -> Contents | None:
         raise InputError(f"holds 2 different {kind}s, {places}; {armour.KEEP_ONE}")
     if not found:
         return None
-    data = text.from_hex(found[0][1], lines[0])
-    is_generators = kind is FileKind.SEED and len(data) == Drbg.SEED_BYTES and _RECORD.search(log)
-    if is_generators and not _SIGNERS_RECORD.search(log):  # `kat --file` is only for KEMs.
-        raise InputError(f"holds a seed {matching.GENERATORS_SEED}")  # A set's may be as long.
-    return Contents(data, Form.HEX)
+    form = Form.KNOWN_ANSWER if _COUNT.search(log) else Form.HEX
+    return Contents(text.from_hex(found[0][1], lines[0]), form)
 
 
 def _digits(log: str, kind: FileKind, expected: Collection[int]) -> Contents:

@@ -50,7 +50,7 @@ class _History:
         return bisect(self.changes, line)
 
     def is_own(self, block: Block, public_key: bytes) -> bool:
-        """Some firmware exports an imported public key as though it were the device's."""
+        """Whether it was not imported first. Version 0.1.0 exported those as the device's own."""
         return block.line < self.imported.get(_fingerprint(public_key), block.line + 1)
 
 

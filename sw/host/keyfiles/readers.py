@@ -1,9 +1,9 @@
 """Each input of the commands: read in any form, and checked against its parameter set.
 
-`name` is the set that the user asked for, if any.
+`named` is the set that the user asked for, if any.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -16,7 +16,6 @@ from litepqc.sw.host.keyfiles.contents import Contents
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.keyfiles.files import File, read
 from litepqc.sw.host.schemes import (
-    find_set,
     kem_of,
     matching,
     only_kem,
@@ -32,31 +31,27 @@ _Only = Callable[[AnySet], object]
 _ANOTHER_MESSAGE = "If a message follows the signature, it is not the one that --message gives"
 
 
-def key(file: File, kind: FileKind, name: str | None) -> tuple[Contents, str | None]:
-    """A key of any scheme, and its set's name if the user or the file gives that."""
-    with _opened(file, kind, matching.candidates(name)) as found:
-        name = _agreed_name(found, kind, name)
-        if kind is FileKind.PUBLIC_KEY and _is_signers(found.data, name):
-            return found, signers.only_one(signers.candidates(found.data, name)).name
-        matching.sets_with_key(kind, len(found.data), name)
-        return found, name
+def key(file: File, kind: FileKind, named: AnySet | None) -> tuple[Contents, AnySet]:
+    """A key of any scheme, and its set. Its `params` are None if only its size tells that."""
+    with _opened_key(file, kind, named) as found:
+        if kind is FileKind.PUBLIC_KEY and _is_signers(found):
+            params = signers.only_one(signers.candidates(found.data, found.params))
+            return replace(found, params=params), params
+        return found, matching.match(kind, len(found.data), _listed(found.params))[0]
 
 
-def public_key(file: File, name: str | None, only: _Only = only_kem) -> tuple[Contents, KemSet]:
-    found, name = _kem_key(file, FileKind.PUBLIC_KEY, name, only)
-    return found, matching.for_public_key(len(found.data), name)
+def kem_key(
+    file: File, kind: FileKind, named: AnySet | None, only: _Only = only_kem
+) -> tuple[Contents, list[KemSet]]:
+    """A key, and the sets that it may be of, with the plain one first."""
+    with _opened_key(file, kind, named) as found:
+        sets, size = _listed(found.params), len(found.data)
+        for params in sets or matching.alike(kind, size):
+            only(params)  # Nobody is asked to name a set that the command would then refuse.
+        return found, [*map(only_kem, matching.match(kind, size, sets))]
 
 
-def secret_key(file: File, name: str | None, only: _Only = only_kem) -> tuple[bytes, str | None]:
-    found, name = _kem_key(file, FileKind.SECRET_KEY, name, only)
-    return found.data, name
-
-
-def ciphertext(file: File, secret_size: int, name: str | None) -> tuple[bytes, AnySet]:
-    return ciphertext_among(file, matching.sets_with_secret_key(secret_size, name))
-
-
-def ciphertext_among(file: File, sets: list[AnySet]) -> tuple[bytes, AnySet]:
+def ciphertext(file: File, sets: Sequence[AnySet]) -> tuple[bytes, AnySet]:
     """The ciphertext, and the first of `sets` that has its size."""
     with _opened(file, FileKind.CIPHERTEXT, sets) as found:
         if found.params and found.params.plain not in (each.plain for each in sets):
@@ -65,11 +60,11 @@ def ciphertext_among(file: File, sets: list[AnySet]) -> tuple[bytes, AnySet]:
 
 
 def key_and_signature(
-    pk: File, file: File, name: str | None, message: bytes
+    pk: File, file: File, named: AnySet | None, message: bytes
 ) -> tuple[Contents, bytes, SignerSet]:
     """A public key, a signature without any copy of `message` after it, and the set of both."""
-    with _opened(pk, FileKind.PUBLIC_KEY, matching.candidates(name)) as key:
-        sets = signers.candidates(key.data, _agreed_name(key, FileKind.PUBLIC_KEY, name))
+    with _opened_key(pk, FileKind.PUBLIC_KEY, named) as key:
+        sets = signers.candidates(key.data, key.params)
     alone = {each.signature_bytes for each in sets}
     joined = {size + len(message) for size in alone}
     found = _read(file, FileKind.SIGNATURE, alone | joined)
@@ -86,67 +81,54 @@ def key_and_signature(
 
 
 def signing_key(
-    file: File, named: SignerSet | None, records: Path | None = None
+    file: File, named: SignerSet | None, state_folder: Path | None = None
 ) -> AbstractContextManager[HeldKey]:
-    """One that has a state is locked. `records` then stands in for the state folder."""
-    if keeper := _keeper(file, named):
-        return keeper.locked(file, records)
+    """One that has an index is locked, and has its record in `state_folder` or else the user's."""
+    if signer := _signer_of_key_file(file, named):
+        return signer.locked(file, state_folder)
     kind, sets = FileKind.SECRET_KEY, signers.without_index(signers.supported_sets())
-    with _opened(file, kind, [named] if named else [*sets]) as found:
-        name = _agreed_name(found, kind, named.name if named else None)
-        sets = [only_signer(find_set(name))] if name else sets
+    with _opened(file, kind, _listed(named) or sets) as found:
+        if params := _agreed_set(found, kind, named):
+            sets = [only_signer(params)]
         return nullcontext(signers.plain_key(found.data, sets))
-
-
-def _keeper(file: File, named: SignerSet | None) -> SignerConventions[Any] | None:
-    """The signer to read `file` as a key file of its own form, unless it holds a plain key."""
-    asked = [signer_of(named)] if named else signers.all_signers()
-    keepers = {each.key_file_magic: each for each in asked if each.key_file_magic}
-    if len(asked) == len(keepers) == 1:
-        return asked[0]
-    start = read(file) if file.path.is_file() else b""  # A pipe can be read only once.
-    return next((each for magic, each in keepers.items() if start.startswith(magic)), None)
-
-
-def error(file: File, params: AnySet) -> bytes:
-    return checked(file, FileKind.ERROR, params)
-
-
-def seed(file: File, params: AnySet | None = None) -> bytes:
-    return checked(file, FileKind.SEED, params or matching.told_by_sizes()[0])
-
-
-def random(file: File, params: AnySet) -> bytes:
-    return checked(file, FileKind.RANDOM, params)
 
 
 def checked(file: File, kind: FileKind, params: AnySet) -> bytes:
     """Any input of a known set. It needs only the set's sizes."""
     with _opened(file, kind, [params]) as found:
-        matching.check(kind, found.data, params)
+        matching.check(kind, found.data, params, found.form)
         return found.data
 
 
-def _kem_key(
-    file: File, kind: FileKind, name: str | None, only: _Only
-) -> tuple[Contents, str | None]:
-    with _opened(file, kind, matching.candidates(name)) as found:
-        name = _agreed_name(found, kind, name)
-        # Nobody is asked to name a set that the command would then refuse.
-        for params in matching.candidates(name) or matching.alike(kind, len(found.data)):
-            only(params)
-        matching.sets_with_key(kind, len(found.data), name)
-        return found, name
+def _signer_of_key_file(file: File, named: SignerSet | None) -> SignerConventions[Any] | None:
+    """The signer that has a form of file for its keys' indices, if `file` is to be read so."""
+    asked = [signer_of(named)] if named else signers.all_signers()
+    by_magic = {each.key_file_magic: each for each in asked if each.key_file_magic}
+    if len(asked) == len(by_magic) == 1:
+        return asked[0]
+    start = read(file) if file.path.is_file() else b""  # A pipe can be read only once.
+    return next((each for magic, each in by_magic.items() if start.startswith(magic)), None)
 
 
-def _is_signers(public_key: bytes, name: str | None) -> bool:
-    if name:
-        return isinstance(find_set(name), SignerSet)
-    return any(matching.is_near(len(public_key), size) for size in signers.key_sizes())
+def _is_signers(key: Contents) -> bool:
+    if key.params:
+        return isinstance(key.params, SignerSet)
+    return any(matching.is_near(len(key.data), size) for size in signers.key_sizes())
+
+
+def _listed(params: AnySet | None) -> list[AnySet]:
+    return [params] if params else []
 
 
 @contextmanager
-def _opened(file: File, kind: FileKind, sets: list[AnySet] | None = None) -> Generator[Contents]:
+def _opened_key(file: File, kind: FileKind, named: AnySet | None) -> Generator[Contents]:
+    """Its `params` are those that the user or the file names, if either does."""
+    with _opened(file, kind, _listed(named)) as found:
+        yield replace(found, params=_agreed_set(found, kind, named))
+
+
+@contextmanager
+def _opened(file: File, kind: FileKind, sets: Sequence[AnySet]) -> Generator[Contents]:
     sizes = matching.expected(kind, sets)
     if kind is FileKind.PUBLIC_KEY and (not sets or isinstance(sets[0], SignerSet)):
         sizes |= signers.key_sizes()
@@ -175,12 +157,10 @@ def _blamed(file: File, contents: Contents) -> Generator[None]:
             raise
 
 
-def _agreed_name(key: Contents, kind: FileKind, name: str | None) -> str | None:
-    if key.params is None or name is None:
-        return key.params.name if key.params else name
-    if _may_be_named(key.params, find_set(name), key.form, kind):
-        return name
-    raise InputError(f"holds a key for {key.params.name}, but --params is {name}")
+def _agreed_set(key: Contents, kind: FileKind, named: AnySet | None) -> AnySet | None:
+    if key.params and named and not _may_be_named(key.params, named, key.form, kind):
+        raise InputError(f"holds a key for {key.params.name}, but --params is {named.name}")
+    return named or key.params
 
 
 def _may_be_named(own: AnySet, wanted: AnySet, form: Form, kind: FileKind) -> bool:

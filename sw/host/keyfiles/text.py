@@ -21,7 +21,8 @@ _NOISE = re.compile(
 _MARGIN = re.compile(r"(?<![^\r\n])(?:\[[-\dT .]*+:[\d:.]++\] |(?:> ?)++)")  # Times and quoting.
 _BLANK = re.compile(r"[^\S \r\n]|[\"'`][,;]?(?!\w)|(?<!\w)[\"'`]")  # Odd spaces, and quotes.
 _HEX_GAPS = " \n:,-"
-_NOT_HEX = re.compile(rf"[^0-9a-fA-F{_HEX_GAPS}](?!(?<=\b0[xX])[0-9a-fA-F]{{2}}\b)")  # Or 0x.
+_X_OF_A_BYTE = r"(?<=\b0[xX])[0-9a-fA-F]{2}\b"  # It matches just after the x of 0x5a.
+_NOT_HEX = re.compile(f"[^0-9a-fA-F{_HEX_GAPS}](?!{_X_OF_A_BYTE})")
 _HEX_GROUP, _BASE64_GROUP = re.compile(f"(?:0[xX])?([^{_HEX_GAPS}]+)"), re.compile(r"([^ \n]+)")
 _SAMPLE, _PIECE = 4096, 2**17  # Characters.
 

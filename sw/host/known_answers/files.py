@@ -1,4 +1,4 @@
-"""NIST's known-answer files. A .req has the seed of each record, and a .rsp its answers too."""
+"""NIST's known-answer files. A .req has the seed of each case, and a .rsp its answers too."""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from litepqc.cores.scheme import KemSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import text
-from litepqc.sw.host.known_answers.records import ALL_RECORDS, Drbg, Record
+from litepqc.sw.host.known_answers.cases import ALL_CASES, Case, Drbg
 from litepqc.sw.host.schemes import kem_of, matching
 
 ANSWERS = ("pk", "sk", "ct", "ss")
@@ -18,7 +18,7 @@ _LINE = re.compile(r"^ *+(?:(\w++) *+=(.*+(?:\n *+[0-9a-fA-F]++ *+$)*+)|[^\s#])"
 
 @dataclass(frozen=True)
 class Entry:
-    """A record as its file has it. `values` lacks the fields that are blank."""
+    """A case as its file has it. `values` lacks the fields that are blank."""
 
     count: int
     line: int
@@ -45,7 +45,7 @@ class KnownAnswers:
         return len(self.entries[0].values.get("ct", b"")) == size
 
     def check(self, params: KemSet) -> None:
-        """Raises an `InputError` unless each record has every field that it needs, in full."""
+        """Raises an `InputError` unless each case has every field that it needs, in full."""
         sizes = {"seed": Drbg.SEED_BYTES}
         if not self.is_request:
             sizes |= {"pk": params.public_key_bytes, "sk": params.secret_key_bytes}
@@ -66,8 +66,8 @@ def decode(log: str) -> KnownAnswers:
     for line, found in text.numbered(_LINE, log):
         name = (found[1] or "").lower()
         if name == "count":
-            if len(entries) == ALL_RECORDS:
-                raise InputError(f"has more than {ALL_RECORDS} records")
+            if len(entries) == ALL_CASES:
+                raise InputError(f"has more than {ALL_CASES} records")
             if not re.fullmatch(r" *+\d{1,9} *+", found[2]):
                 raise InputError(f"the count at line {line} is not a number")
             entries.append(Entry(int(found[2]), line))
@@ -85,9 +85,9 @@ def decode(log: str) -> KnownAnswers:
     return KnownAnswers(name if name.startswith("m=") else names.get(name), entries)
 
 
-def encode(params: KemSet, records: Iterable[tuple[int, Record]]) -> bytes:
-    """The .rsp file of these counts and their records."""
-    texts = (f"{record.text(count)}\n".encode() for count, record in records)
+def encode(params: KemSet, cases: Iterable[tuple[int, Case]]) -> bytes:
+    """The .rsp file of these counts and their cases."""
+    texts = (f"{case.text(count)}\n".encode() for count, case in cases)
     return b"".join([f"# kem/{params.name}\n\n".encode(), *texts])
 
 

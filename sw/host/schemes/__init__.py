@@ -5,8 +5,10 @@ description. A scheme that has none of them works with the defaults.
 
     conventions  CONVENTIONS: its identifiers, digests and checks of keys
     client       CLIENT: for a signer whose keys have a state
-    bench        RUN: its baselines, and further steps of `litepqc bench`
+    bench        PUBLISHED: the designs to compare with; RUN: further steps of `litepqc bench`
     blocks       measure_blocks: for `litepqc bench --blocks`
+
+A `help.txt` in its folder here goes into `litepqc --help`.
 """
 
 from functools import cache

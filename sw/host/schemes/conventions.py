@@ -14,7 +14,7 @@ from litepqc.cores.scheme import AnySet, Kem, KemSet, Scheme, Signer, SignerSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File
-from litepqc.sw.host.known_answers.records import Record
+from litepqc.sw.host.known_answers.cases import Case
 from litepqc.sw.host.schemes.held_key import HeldKey
 
 Set = TypeVar("Set", bound=AnySet)
@@ -152,9 +152,9 @@ class KemConventions(Conventions[_KemSet]):
 
     # Known answers
 
-    def draws(self, params: _KemSet, attempts: int) -> list[int]:
-        """The bytes in each of encapsulation's requests, if it makes at most so many attempts."""
-        return [self.scheme.random_bytes(params)] * (attempts if self.rejects_draws else 1)
+    def most_attempts(self, params: _KemSet) -> int:
+        """So many draws are enough for encapsulation, whatever the seed that they come from."""
+        return 1024 if self.rejects_draws else 1
 
     def of_round_3(self, params: _KemSet) -> _KemSet:
         """The form that gives what this set's name stood for in round 3 of NIST's contest."""
@@ -164,8 +164,8 @@ class KemConventions(Conventions[_KemSet]):
         """The set with the same keys whose digest stands for that of `params`."""
         return params
 
-    def further_checks(self, params: _KemSet, own: Record, twins: Record) -> Checks:
-        """What else is known of the first record, where only that of the twin has a digest."""
+    def further_checks(self, params: _KemSet, own: Case, twins: Case) -> Checks:
+        """What else is known of the first case, where only that of the twin has a digest."""
         return {}
 
 
@@ -183,6 +183,6 @@ class SignerConventions(Conventions[_SignerSet]):
         """The part of it that a known answer's digest is of."""
         return public_key
 
-    def locked(self, file: File, records: Path | None) -> AbstractContextManager[HeldKey]:
-        """The key in a file with `key_file_magic`. `records` stands in for the state folder."""
+    def locked(self, file: File, state_folder: Path | None) -> AbstractContextManager[HeldKey]:
+        """The key in a file with `key_file_magic`. `state_folder` stands in for the user's."""
         raise NotImplementedError

@@ -11,7 +11,7 @@ class HeldKey(ABC):
 
     @abstractmethod
     def choose_index(self, params: SignerSet | None, skip_to: int | None) -> int | None:
-        """The one to sign with, if it has any. It refuses a key that is not of any `params`."""
+        """The index to sign with, if it has any. If `params` are given, they must be its own."""
 
 
 @dataclass

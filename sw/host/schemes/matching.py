@@ -1,7 +1,4 @@
-"""Tells the parameter set from the sizes of keys and ciphertexts, and checks inputs against one.
-
-`name` is the set that the user or a file has named, if either has.
-"""
+"""Tells the parameter set from the sizes of keys and ciphertexts, and checks inputs against one."""
 
 from collections.abc import Iterable, Sequence
 from itertools import product
@@ -10,8 +7,8 @@ from litepqc.cores.scheme import AnySet, KemSet
 from litepqc.cores.schemes import SCHEMES, scheme_of
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.contents import key_bytes
-from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.known_answers.records import Drbg
+from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
+from litepqc.sw.host.known_answers.cases import Drbg
 from litepqc.sw.host.schemes import (
     all_conventions,
     conventions_of,
@@ -23,8 +20,7 @@ from litepqc.sw.host.schemes import (
 
 _KEYS = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY)
 _SIZED = (*_KEYS, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
-
-GENERATORS_SEED = (
+_FOR_NIST = (
     "for NIST's random generator: to make its keys, "
     "run `litepqc kat --params SET --file FILE` on the .req file"
 )
@@ -47,10 +43,6 @@ def _standard_kems() -> list[AnySet]:
     return [params for params in _standard_sets() if isinstance(params, KemSet)]
 
 
-def candidates(name: str | None) -> list[AnySet] | None:
-    return None if name is None else [find_set(name)]
-
-
 def served_by(codes: Iterable[str]) -> list[AnySet]:
     """The forms of each code that a device has an engine for."""
     named = named_sets()
@@ -59,22 +51,9 @@ def served_by(codes: Iterable[str]) -> list[AnySet]:
 
 
 def with_told_forms(sets: Iterable[AnySet]) -> list[AnySet]:
-    """`sets`, but sizes are left to tell those that they can."""
+    """`sets`, with all that sizes can tell apart in the place of any that is among those."""
     told = told_by_sizes()
     return [each for params in sets for each in (told if params.plain in told else [params])]
-
-
-def for_public_key(size: int, name: str | None = None) -> KemSet:
-    """The set called `name`, or else the plain set, whose public keys have `size` bytes."""
-    return only_kem(match(FileKind.PUBLIC_KEY, size, candidates(name))[0])
-
-
-def sets_with_secret_key(size: int, name: str | None = None) -> list[AnySet]:
-    return sets_with_key(FileKind.SECRET_KEY, size, name)
-
-
-def sets_with_key(kind: FileKind, size: int, name: str | None = None) -> list[AnySet]:
-    return match(kind, size, candidates(name))
 
 
 def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnySet]:
@@ -89,7 +68,7 @@ def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnyS
 
 
 def alike(kind: FileKind, size: int) -> list[AnySet]:
-    """The KEMs that have a key of this size, whether or not that tells them apart."""
+    """The standard KEMs, or failing those the toys, that have a key of this size."""
     toys = [params for params in named_sets() if isinstance(params, KemSet)]
     return _with_size(kind, size, _standard_kems()) or _with_size(kind, size, toys)
 
@@ -116,7 +95,7 @@ def check_halves(secret_key: bytes, public_key: bytes, params: AnySet) -> None:
 
 
 def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
-    """The sizes that an input has in `sets`, or else in those that it may be of unnamed."""
+    """The sizes that an input has in `sets`, or else in any set that it may turn out to be of."""
     sets = sets or (named_sets() if kind in _KEYS else told_by_sizes())
     if kind is FileKind.SEED:
         return {params.seed_bytes for params in sets}
@@ -125,22 +104,23 @@ def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
     return {size for params in sets for size in kem_of(only_kem(params)).input_sizes(kind, params)}
 
 
-def check(kind: FileKind, data: bytes, params: AnySet) -> None:
+def check(kind: FileKind, data: bytes, params: AnySet, form: Form = Form.RAW) -> None:
     if kind is FileKind.SEED:
-        _check_seed(len(data), params)
+        _check_seed(len(data), params, form)
     elif kind in _SIZED:
         match(kind, len(data), [params])
     else:
         kem_of(only_kem(params)).check_input(kind, data, params)
 
 
-def _check_seed(size: int, params: AnySet) -> None:
-    if size == params.seed_bytes:
-        return
-    problem = f"the seed has {size} bytes; expected {params.seed_bytes} ({params.name})"
-    if size == Drbg.SEED_BYTES and isinstance(params, KemSet):
-        problem += f". A seed of {size} bytes may be {GENERATORS_SEED}"
-    raise InputError(problem)
+def _check_seed(size: int, params: AnySet, form: Form) -> None:
+    may_be_nists = size == Drbg.SEED_BYTES and isinstance(params, KemSet)
+    if may_be_nists and form is Form.KNOWN_ANSWER:  # The set's own seed may be as long.
+        raise InputError(f"holds a seed {_FOR_NIST}")
+    if size != params.seed_bytes:
+        problem = f"the seed has {size} bytes; expected {params.seed_bytes} ({params.name})"
+        hint = f". A seed of {size} bytes may be {_FOR_NIST}" if may_be_nists else ""
+        raise InputError(problem + hint)
 
 
 def _lack(kind: FileKind, params: AnySet) -> str:

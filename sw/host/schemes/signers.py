@@ -6,11 +6,11 @@ An identifier may stand for several sets, and some or all of them may be unsuppo
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from litepqc.cores.scheme import SignerSet
+from litepqc.cores.scheme import AnySet, SignerSet
 from litepqc.cores.schemes import scheme_of
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.schemes import all_conventions, find_set, matching, only_signer, signer_of
+from litepqc.sw.host.schemes import all_conventions, matching, only_signer, signer_of
 from litepqc.sw.host.schemes.conventions import SignerConventions, Unsupported
 from litepqc.sw.host.schemes.held_key import PlainKey
 
@@ -62,10 +62,10 @@ def plain_key(secret: bytes, sets: Sequence[SignerSet]) -> PlainKey:
 
 
 def candidates(
-    public_key: bytes, name: str | None, among: Sequence[Candidate] = ()
+    public_key: bytes, params: AnySet | None, among: Sequence[Candidate] = ()
 ) -> list[Candidate]:
-    """The set called `name`, or else the one or more that the key may be of."""
-    named = only_signer(find_set(name)) if name else None
+    """`params` if that is given, or else the one or more that the key may be of."""
+    named = only_signer(params) if params else None
     among = among or [*supported_sets(), *unsupported_sets()]
     sized = [each for each in among if each.public_key_bytes == len(public_key)]
     found = [each for each in sized if _has_identifier(public_key, each)]

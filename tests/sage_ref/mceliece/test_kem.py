@@ -8,6 +8,7 @@ import pytest
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.sage_ref.mceliece import kem
 from litepqc.sage_ref.mceliece.niederreiter import decode, encode
+from litepqc.sw.host.known_answers.kems import case_of
 from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors
 from tests.toys import CODES
@@ -21,7 +22,7 @@ def slow_unless_smallest(names):
 
 def first_record(name):
     params = PARAMETER_SETS[name]
-    return kat.record(
+    return case_of(
         params,
         lambda seed: keygen(params, seed)[:2],
         lambda public_key, drawn: kem.encap(params, public_key, drawn)[:2],

@@ -19,6 +19,7 @@ from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.schemes.mceliece.fit import best_profile
 from litepqc.sw.host.cli import choices, main
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.known_answers.kems import case_of
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.schemes.mceliece import kat
 from litepqc.sw.host.session import Info, KeyState
@@ -276,7 +277,9 @@ def test_kat_says_what_it_cannot_check_and_needs_decapsulation_to_agree(
     litepqc, device, monkeypatch
 ):
     name = "mceliece460896"
-    record = kat.record(name, lambda _: (b"public", b"secret"), lambda *_: (b"cipher", b"shared"))
+    record = case_of(
+        PARAMETER_SETS[name], lambda _: (b"public", b"secret"), lambda *_: (b"cipher", b"shared")
+    )
     monkeypatch.setitem(kat.PUBLISHED, name, record.digest)
     assert "not checked: the shared secret" in litepqc(f"kat --params {name}pc").out
     device.decap = lambda *arguments: Decapsulation(b"other", 1, 1)

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 
 from litepqc.sw.host.cli import known_answer_file, main
-from litepqc.sw.host.known_answers.records import Drbg
+from litepqc.sw.host.known_answers.cases import Drbg
 from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair
 from litepqc.sw.host.schemes.mceliece import kat
 from tests import vectors

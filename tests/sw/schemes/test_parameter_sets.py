@@ -3,12 +3,17 @@ import pytest
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.schemes.matching import for_public_key, match, sets_with_secret_key
+from litepqc.sw.host.schemes.matching import match
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 
 
+def for_public_key(size, name=None):
+    return match(FileKind.PUBLIC_KEY, size, name and [parameter_set(name)])[0]
+
+
 def for_secret_key(secret_size, ciphertext_size, name=None):
-    return match(FileKind.CIPHERTEXT, ciphertext_size, sets_with_secret_key(secret_size, name))[0]
+    sets = match(FileKind.SECRET_KEY, secret_size, name and [parameter_set(name)])
+    return match(FileKind.CIPHERTEXT, ciphertext_size, sets)[0]
 
 
 @pytest.mark.parametrize("name", PARAMETER_SETS)
@@ -41,7 +46,7 @@ def test_sizes_tell_the_set(name):
         (for_public_key, [13948], "the size of a secret key of mceliece6960119$"),
         (parameter_set, ["348864F"], r"did you mean mceliece348864f\?"),
         (parameter_set, ["kyber"], "'kyber'; the sets are mceliece348864"),
-        (for_public_key, [261120, ""], "unknown parameter set ''"),
+        (parameter_set, [""], "unknown parameter set ''"),
     ],
 )
 def test_errors_say_what_was_found_and_expected(function, arguments, message):

@@ -61,8 +61,6 @@ PUBLISHED = (
 
 
 class FrodoRun(KemRun[ParameterSet]):
-    published = PUBLISHED
-
     def _rejection_secret(self, secret_key: bytes, forged: bytes) -> bytes:
         return rejection(self._params.lattice, secret_key, forged)
 

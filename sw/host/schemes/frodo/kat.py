@@ -14,7 +14,7 @@ FIRST = {
     "eFrodoKEM-1344-SHAKE": "6e54e319cc590c3f136af81990a04cd0009ef78dec92825d2eb834adfec661dc",
     "eFrodoKEM-1344-AES": "2f4f1c352c1b343cce386c54234ca39fe29b48e45c66300f7311f5d3060d82b3",
 }
-"""Of the first record."""
+"""Of the first case."""
 
 ALL = {
     "FrodoKEM-640-SHAKE": "fa106539a52e6471e53fcebf4d1405dc57c37abd55673d9de169cb7af56ba993",
@@ -30,4 +30,4 @@ ALL = {
     "eFrodoKEM-1344-SHAKE": "c591a6703793843fd900b5395e658ce2bfa22cae1c8333f3281a0bf06af59c94",
     "eFrodoKEM-1344-AES": "f9e9bcea7328c0bd66f60e152373809f5284538d8223c48ed37bf4c34d6c3e8d",
 }
-"""Of all 100 records."""
+"""Of all 100 cases."""

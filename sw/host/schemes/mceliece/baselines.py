@@ -28,7 +28,7 @@ def _wang(
         "loaded"
     )
     logic = (alms, "ALM") if alms else None
-    return Design(f"Wang, {setting}", code, caveat, cycles, mhz=mhz, logic=logic, kem=False)
+    return Design(f"Wang, {setting}", code, caveat, cycles, mhz=mhz, logic=logic, whole=False)
 
 
 def _cortex(code: str, cycles: dict[str, int]) -> Design:
@@ -68,7 +68,7 @@ def suited(design: Design, params: ParameterSet) -> Design:
     caveat, only_f = design.caveat, isinstance(design, FFormDesign)
     if params.confirm:
         caveat += "; it has no plaintext confirmation"
-    if design.kem and design.cycles and params.semi_systematic and not only_f:
+    if design.whole and design.cycles and params.semi_systematic and not only_f:
         caveat += "; theirs is the plain set, whose retries our f form avoids"
     left_out = "keygen" if only_f and not params.semi_systematic else None
     return replace(

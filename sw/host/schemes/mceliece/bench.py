@@ -12,10 +12,8 @@ from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.schemes.mceliece.samples import hashed
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.bench.kem import KemRun
-from litepqc.sw.host.bench.keys import KeyCost
-from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.known_answers.records import Record
+from litepqc.sw.host.known_answers.cases import Case
 from litepqc.sw.host.results import KeyPair
 from litepqc.sw.host.schemes.mceliece import baselines, kat, software
 from litepqc.sw.host.schemes.mceliece.retries import failing_seed, success_probability
@@ -30,24 +28,20 @@ class McElieceRun(KemRun[ParameterSet]):
         "encap": Activity.SAMPLE,
     }
 
-    def __init__(self, probe: Probe, params: ParameterSet) -> None:
-        super().__init__(probe, params)
-        self._failures: list[int] = []
-
     def designs(self) -> list[Design]:
         timed = software.time_pqcrypto(self._params)
         return [*baselines.published_for(self._params), *([timed] if timed else [])]
 
-    def _known_answer(self) -> Record:
+    def _known_answer(self) -> Case:
         own, name = super()._known_answer(), self._params.name
         if secret := kat.PUBLISHED_SECRETS.get(name):
             self._check(f"the published shared secret of {name}", own.ss.hex(), secret)
         return own
 
-    def _key_cost(self, first: Record) -> KeyCost:
+    def _try_further_keys(self, first: Case) -> None:
         params = self._params
         for _ in range(1, _MAX_KEYS):
-            if not params.semi_systematic and len(self._failures) < _FAILURES:
+            if not params.semi_systematic and len(self._failed_attempts) < _FAILURES:
                 self._another_key(self._random.randbytes(SEED_BYTES))
         if params.semi_systematic and (seed := failing_seed(params.code, self._random)):
             self._another_key(seed)
@@ -56,14 +50,14 @@ class McElieceRun(KemRun[ParameterSet]):
             self._check(
                 "a key from its own seed", (again.secret_key, again.attempts), (first.sk, 1)
             )
-        return KeyCost(self._traces["keygen"].cycles, self._failures, success_probability(params))
+
+    def _success_probability(self) -> float:
+        return success_probability(self._params)
 
     def _another_key(self, seed: bytes) -> KeyPair:
         keys = self._probe.keygen_in_place(self._params, seed)
         self._time_keygen(keys)
-        sent = self._probe.encap_in_place(self._params, self._draws())
-        received = self._probe.decap(keys.secret_key, sent.ciphertext, self._params)
-        self._check("round trips", received.shared_secret, sent.shared_secret)
+        self._round_trip(keys.secret_key)
         return keys
 
     def _time_keygen(self, keys: KeyPair) -> None:
@@ -72,21 +66,13 @@ class McElieceRun(KemRun[ParameterSet]):
         starts = trace.starts(Activity.TABLES)
         if len(starts) != keys.attempts:
             raise DeviceError(f"the trace shows {len(starts)} attempts, and not {keys.attempts}")
-        self._failures += [later - earlier for earlier, later in pairwise(starts)]
+        self._failed_attempts += [later - earlier for earlier, later in pairwise(starts)]
         if keys.attempts == 1:
             self._traces["keygen"] = trace
-
-    def _accepted_draw(self, public_key: bytes) -> bytes:
-        size, draws = self._params.code.draw_bytes, self._draws()
-        rejected = self._probe.encap(public_key, self._params, draws).attempts - 1
-        return draws[rejected * size :][:size]
 
     def _rejection_secret(self, secret_key: bytes, forged: bytes) -> bytes:
         s = secret_key[self._params.code.secret_key_fields["rejection"].start :]
         return hashed(Prefix.REJECTED, s + forged)
-
-    def _draws(self) -> bytes:
-        return self._random.randbytes(kat.DRAWS * self._params.code.draw_bytes)
 
 
 RUN = McElieceRun

@@ -1,18 +1,20 @@
 """Classic McEliece's names, identifiers, digests and checks of keys."""
 
 import math
+from dataclasses import replace
 
 from litepqc.cores.mceliece.activity import Activity
-from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS, ParameterSet
+from litepqc.cores.mceliece.params import CODES, HASH_BYTES, PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
-from litepqc.sw.host.known_answers.records import Record
+from litepqc.sw.host.known_answers.cases import Case
 from litepqc.sw.host.schemes.conventions import Checks, KemConventions
 from litepqc.sw.host.schemes.mceliece import kat, parameter_sets, soundness
 from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
 
 _MOST_DRAWS = 4096  # On average. The engine cannot be stopped while it draws.
+_ROUND_2_LACKS = 40  # Bytes of a secret key: the seed and the pivots.
 
 
 class McEliece(KemConventions[ParameterSet]):
@@ -20,14 +22,14 @@ class McEliece(KemConventions[ParameterSet]):
     told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)
     dialects, published = DIALECTS, kat.PUBLISHED
     foreground = (
+        *(Activity.REPLAY, Activity.PIVOTS, Activity.COLUMNS, Activity.RECORDS),
         *(
-            Activity.REPLAY,
-            Activity.PIVOTS,
-            Activity.COLUMNS,
-            Activity.RECORDS,
             Activity.PUBLIC_KEY,
+            Activity.CHECK,
+            Activity.ROOTS,
+            Activity.LOCATOR,
+            Activity.SYNDROMES,
         ),
-        *(Activity.CHECK, Activity.ROOTS, Activity.LOCATOR, Activity.SYNDROMES),
         *(Activity.SORT, Activity.GOPPA, Activity.CONTROL_BITS, Activity.TABLES, Activity.SAMPLE),
     )
     input_faults = {  # noqa: RUF012 - nothing changes it
@@ -57,16 +59,43 @@ class McEliece(KemConventions[ParameterSet]):
         return params if pivots == 2**params.code.mu - 1 else self.find_set(f"{params.name}f")
 
     def explain_size(self, kind: FileKind, size: int, params: ParameterSet) -> str | None:
-        return parameter_sets.explain_size(kind, size, params)
+        code = params.code
+        if kind is FileKind.CIPHERTEXT and size == code.syndrome_bytes + HASH_BYTES:
+            confirming = self.of_round_3(params).name
+            return (
+                f"It is {HASH_BYTES} bytes too long: it may be from {confirming}, or from round "
+                f"3 of the standard. To decapsulate either, name the set {confirming}"
+            )
+        round_2 = code in CODES.values() and size == code.secret_key_bytes - _ROUND_2_LACKS
+        if kind is FileKind.SECRET_KEY and round_2:
+            return (
+                f"It is {_ROUND_2_LACKS} bytes too short for {params.name}: it may be from "
+                "round 2 of the standard, whose keys are not supported"
+            )
+        if kind is FileKind.SECRET_KEY and size == code.secret_key_bytes + code.public_key_bytes:
+            return (
+                "It may be followed by a public key, of which it holds no copy to compare: give "
+                f"only the key's first {code.secret_key_bytes} bytes"
+            )
+        return None
 
     def input_sizes(self, kind: FileKind, params: ParameterSet) -> set[int]:
         return {params.code.error_bytes} if kind is FileKind.ERROR else set()
 
     def check_input(self, kind: FileKind, data: bytes, params: ParameterSet) -> None:
-        if kind is FileKind.ERROR:
-            parameter_sets.check_error(data, params)
+        """An error vector must have n bits, of which t are ones."""
+        if kind is not FileKind.ERROR:
+            return super().check_input(kind, data, params)
+        code, bits = params.code, int.from_bytes(data, "little")
+        if len(data) != code.error_bytes:
+            problem = f"{len(data)} bytes; expected {code.error_bytes}"
+        elif bits >> code.n:
+            problem = f"a one in its padding, after bit {code.n - 1}"
+        elif bits.bit_count() != code.t:
+            problem = f"weight {bits.bit_count()}; expected {code.t}"
         else:
-            super().check_input(kind, data, params)
+            return None
+        raise InputError(f"the error vector has {problem} ({params.name})")
 
     def flaw(self, secret_key: bytes, params: ParameterSet) -> str | None:
         return soundness.flaw(secret_key, params.code)
@@ -75,20 +104,23 @@ class McEliece(KemConventions[ParameterSet]):
         return params.code.row_bytes > 1
 
     def check_drawable(self, params: ParameterSet) -> None:
-        code = params.code
-        if math.prod(1 - k / code.n for k in range(code.t)) < 1 / _MOST_DRAWS:
+        if _chance_of_distinct_positions(params) < 1 / _MOST_DRAWS:
             raise InputError(
-                f"{params.name} cannot encapsulate: {code.t} random positions almost never all "
-                "differ. `encrypt` takes an error vector of your own"
+                f"{params.name} cannot encapsulate: {params.code.t} random positions almost never "
+                "all differ. `encrypt` takes an error vector of your own"
             )
 
+    def most_attempts(self, params: ParameterSet) -> int:
+        return 128 + round(16 / max(_chance_of_distinct_positions(params), 1 / _MOST_DRAWS))
+
     def of_round_3(self, params: ParameterSet) -> ParameterSet:
-        return parameter_sets.with_confirmation(params)
+        form = "pcf" if params.semi_systematic else "pc"
+        return replace(params, name=params.code_name + form, confirm=True)
 
     def published_twin(self, params: ParameterSet) -> ParameterSet:
-        return kat.without_confirmation(params)
+        return replace(params, name=params.name.replace("pc", ""), confirm=False)
 
-    def further_checks(self, params: ParameterSet, own: Record, twins: Record) -> Checks:
+    def further_checks(self, params: ParameterSet, own: Case, twins: Case) -> Checks:
         if not params.confirm:
             return {}
         twin, secret = self.published_twin(params).name, kat.PUBLISHED_SECRETS.get(params.name)
@@ -100,6 +132,10 @@ class McEliece(KemConventions[ParameterSet]):
                 else (None, f"the shared secret: litepqc knows no published one for {params.name}")
             ),
         }
+
+
+def _chance_of_distinct_positions(params: ParameterSet) -> float:
+    return math.prod(1 - k / params.code.n for k in range(params.code.t))
 
 
 CONVENTIONS = McEliece(MCELIECE)

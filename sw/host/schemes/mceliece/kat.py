@@ -1,10 +1,4 @@
-"""The published answers for the first record of NIST's known-answer procedure."""
-
-from dataclasses import replace
-
-from litepqc.cores.mceliece.params import ParameterSet
-from litepqc.sw.host.known_answers.records import Encap, Keygen, Record, record_of, seeds
-from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
+"""The published answers for the first case of NIST's known-answer procedure."""
 
 PUBLISHED = {
     "mceliece348864": "6f0f50626df15ce403c0c1d5f91648245282afebcac90e5db3595ce9b20b1817",
@@ -18,7 +12,7 @@ PUBLISHED = {
     "mceliece8192128": "cbe9b802465df7a7b3a59a08d3bd3ea603b6277532c15f89418b8d0d6508ee24",
     "mceliece8192128f": "f497b217022465568f0ed6c7987c462b74ba2d3e39f963ac357436c727ed9bdb",
 }
-"""`Record.digest` of the round-4 submission's known answers, as PQClean lists them."""
+"""`Case.digest` of the round-4 submission's known answers, as PQClean lists them."""
 
 PUBLISHED_SECRETS = {
     "mceliece6688128pc": "18a3e9906e03926aa87e0e910c570f5874549b0b1de9e60d50c4031b5eb0b0f6",
@@ -26,19 +20,3 @@ PUBLISHED_SECRETS = {
     "mceliece8192128pc": "870b2d45fa3ccea8186f3929de0b68798f65a34d01353b2ebfd6b1fbc2707897",
 }
 """The `pc` forms have no published digest. These shared secrets are Botan's known answers."""
-
-DRAWS = 16
-"""FixedWeight draws offered to encapsulation. No set's first record takes more than six."""
-
-
-def record(params: ParameterSet | str, keygen: Keygen, encap: Encap) -> Record:
-    """Makes the first record with the given implementation."""
-    params = parameter_set(params) if isinstance(params, str) else params
-    return record_of(
-        seeds(1)[0], params.seed_bytes, [params.code.draw_bytes] * DRAWS, keygen, encap
-    )
-
-
-def without_confirmation(params: ParameterSet) -> ParameterSet:
-    """The set whose keys a `pc` set shares, and which has a published digest."""
-    return replace(params, name=params.name.replace("pc", ""), confirm=False)

@@ -24,7 +24,7 @@ from litepqc.soc.schemes.mceliece.prediction.logic import SOC
 from litepqc.soc.toolchain.cache import Announce, cached, package_folder
 from litepqc.sw.host.bench.probe import simulate
 from litepqc.sw.host.progress import Progress
-from litepqc.sw.host.schemes.mceliece import kat, parameter_sets
+from litepqc.sw.host.schemes.mceliece import parameter_sets
 
 _AROUND_THE_ENGINE = {
     "litepqc.soc": ("peripherals/*.py", "own_soc.py", "fpga/board_soc.py"),
@@ -96,12 +96,7 @@ class Specimen:
         ) as probe:
             pairs = (probe.keygen_in_place(params, random.randbytes(SEED_BYTES)) for _ in count())
             keys = next(pair for pair in pairs if pair.attempts == 1)
-            size, draws = (
-                params.code.draw_bytes,
-                random.randbytes(kat.DRAWS * params.code.draw_bytes),
-            )
-            rejected = probe.encap_in_place(params, draws).attempts - 1
-            sent = probe.encap_in_place(params, draws[rejected * size :][:size])
+            sent = probe.encap_in_place(params, random)
             received = probe.decap(keys.secret_key, sent.ciphertext, params)
         return Cycles(keys.cycles, sent.cycles, received.load_cycles, received.cycles)
 

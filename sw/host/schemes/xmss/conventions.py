@@ -58,8 +58,10 @@ class Xmss(SignerConventions[ParameterSet]):
     def digested(self, public_key: bytes) -> bytes:
         return public_key[IDENTIFIER_BYTES:]
 
-    def locked(self, file: File, records: Path | None) -> AbstractContextManager[key_file.KeyFile]:
-        return key_file.locked(file, records)
+    def locked(
+        self, file: File, state_folder: Path | None
+    ) -> AbstractContextManager[key_file.KeyFile]:
+        return key_file.locked(file, state_folder)
 
 
 CONVENTIONS = Xmss(XMSS)

@@ -16,7 +16,7 @@ from litepqc.sw.host.schemes.xmss.signing_key import SigningKey
 class KeyFile(HeldKey):
     """A file and its record, which no other litepqc can sign with or write until `locks` end."""
 
-    def __init__(self, file: File, locks: ExitStack, records: Path | None) -> None:
+    def __init__(self, file: File, locks: ExitStack, state_folder: Path | None) -> None:
         self._file = file
         self._draft = locks.enter_context(Outputs([file], [], force=True).rewritten())
         self._path = Path(self._draft.staged[file].target)  # A symbolic link may have moved on.
@@ -24,7 +24,7 @@ class KeyFile(HeldKey):
             self._seen = self._identity()
             self.stored = SigningKey.decode(self._path.read_bytes())
         self.params, name = self.stored.params, Name.of(self.stored.public_key)
-        self._record = locks.enter_context(record.locked(self.stored.params, name, records))
+        self._record = locks.enter_context(record.locked(self.stored.params, name, state_folder))
 
     def choose_index(self, params: SignerSet | None, skip_to: int | None) -> int:
         """The first unspent index, or `skip_to`."""
@@ -54,10 +54,10 @@ class KeyFile(HeldKey):
 
 
 @contextmanager
-def locked(file: File, records: Path | None = None) -> Generator[KeyFile]:
-    """Waits until no other command has the key. `records` stands in for the state folder."""
+def locked(file: File, state_folder: Path | None = None) -> Generator[KeyFile]:
+    """Waits until no other command has the key. `state_folder` stands in for the user's."""
     check_readable(file)
     if not file.path.is_file():
         raise file.error("is a pipe, in which the next index cannot be saved")
     with ExitStack() as locks:
-        yield KeyFile(file, locks, records)
+        yield KeyFile(file, locks, state_folder)

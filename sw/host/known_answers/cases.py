@@ -1,18 +1,13 @@
-"""How a record of known answers is made from its seed, and what is hashed of it."""
+"""The cases of NIST's known answers: their random generator, their seeds and their digests."""
 
 import hashlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
-ALL_RECORDS = 100
+ALL_CASES = 100
 """As many as NIST's generator writes."""
-
-Keygen = Callable[[bytes], tuple[bytes, bytes]]
-"""From a seed to the public and the secret key."""
-Encap = Callable[[bytes, bytes], tuple[bytes, bytes]]
-"""From a public key and random bytes to the ciphertext and the shared secret."""
 
 
 class Drbg:
@@ -33,12 +28,9 @@ class Drbg:
         return output
 
     def _stream(self, length: int) -> bytes:
-        aes = Cipher(algorithms.AES(self._key), modes.ECB()).encryptor()
-        output = b""
-        while len(output) < length:
-            self._counter = (self._counter + 1) % 2**128
-            output += aes.update(self._counter.to_bytes(16, "big"))
-        return output[:length]
+        first = ((self._counter + 1) % 2**128).to_bytes(16)
+        self._counter += -(-length // 16)
+        return Cipher(algorithms.AES(self._key), modes.CTR(first)).encryptor().update(bytes(length))
 
     def _update(self, data: bytes) -> None:
         state = bytes(a ^ b for a, b in zip(self._stream(self.SEED_BYTES), data, strict=True))
@@ -46,8 +38,8 @@ class Drbg:
 
 
 @dataclass(frozen=True)
-class Record:
-    """A record of a known-answer file."""
+class Case:
+    """One of the up to 100 in a known-answer file."""
 
     seed: bytes
     pk: bytes
@@ -57,7 +49,7 @@ class Record:
 
     @property
     def digest(self) -> str:
-        """The SHA-256 of the record's text, as the first of its file."""
+        """The SHA-256 of the case's text, as the first of its file."""
         return digest_of([self])
 
     def text(self, count: int) -> str:
@@ -65,23 +57,13 @@ class Record:
         return f"count = {count}\n{lines}"
 
 
-def digest_of(records: Iterable[Record]) -> str:
-    """The SHA-256 of the first records of a file, with an empty line between them."""
-    text = "\n".join(record.text(count) for count, record in enumerate(records))
+def digest_of(cases: Iterable[Case]) -> str:
+    """The SHA-256 of the first cases of a file, with an empty line between them."""
+    text = "\n".join(case.text(count) for count, case in enumerate(cases))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
 def seeds(count: int) -> list[bytes]:
-    """Those of the first records of every file."""
+    """Those of the first cases of every file."""
     drbg = Drbg(bytes(range(Drbg.SEED_BYTES)))
     return [drbg.request(Drbg.SEED_BYTES) for _ in range(count)]
-
-
-def record_of(
-    seed: bytes, key_draw: int, draws: Iterable[int], keygen: Keygen, encap: Encap
-) -> Record:
-    """Key generation asks the generator for `key_draw` bytes, and encapsulation for `draws`."""
-    drbg = Drbg(seed)
-    pk, sk = keygen(drbg.request(key_draw))
-    ct, ss = encap(pk, b"".join(map(drbg.request, draws)))
-    return Record(seed, pk, sk, ct, ss)
