@@ -47,7 +47,7 @@ class McEliece(KemConventions[ParameterSet]):
         return params.name not in PARAMETER_SETS
 
     def outline(self, name: str) -> ParameterSet:
-        return parameter_sets.sizes_only(name)
+        return parameter_sets.parameter_set(name, search=False)
 
     def own_sets(self, code_name: str) -> list[ParameterSet]:
         return [] if code_name in CODES else [self.find_set(code_name)]

@@ -14,14 +14,9 @@ from litepqc.soc.toolchain.cache import cached, digest
 _FILE = "extension.json"
 
 
-def find_set(name: str) -> ParameterSet:
-    """The same set as `litepqc.cores.mceliece.codes.find_set` gives."""
-    return codes.find_set(name, _extension)
-
-
-def outline(name: str) -> ParameterSet:
-    """The set with its sizes but without F(y). It takes no search, and serves only for checks."""
-    return codes.find_set(name, lambda field, t: ())
+def find_set(name: str, *, search: bool = True) -> ParameterSet:
+    """The same set as `litepqc.cores.mceliece.codes.find_set` gives, if it is to `search`."""
+    return codes.find_set(name, _extension if search else lambda field, t: ())
 
 
 @cache
