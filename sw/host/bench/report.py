@@ -148,10 +148,9 @@ class Report:
             if ratios
         ]
         caveats = {f"{each.design.partition(',')[0]}: {each.caveat}.": None for each in shown}
-        key = (
-            f"Above 1, ours is the smaller. Our time is our cycles at {self._clock}, without the "
-            "link. It is our best case: any random bytes are supplied, and no draw is rejected."
-        )
+        key = f"Above 1, ours is the smaller. Our time is at {self._clock}, without the link."
+        if "encap" in names:
+            key += " Our encapsulation is its best case: one draw of supplied random bytes."
         return text_table(("Theirs over ours", *names), rows, key, *caveats)
 
 

@@ -25,10 +25,10 @@ def test_the_digest_is_of_six_lines_in_upper_case():
 
 
 def test_a_code_that_rejects_most_draws_is_offered_one_that_it_takes():
-    params = find_outline("m=12,t=220,n=4096")  # One draw in 400 has no position twice.
+    params = find_outline("m=12,t=230,n=4096")  # One draw in 700 has no position twice.
     offered = case_of(params, lambda seed: (b"", b""), lambda pk, random: (random, b"")).ct
-    draws = struct.iter_unpack("<220H", offered)
-    assert any(len({word % 4096 for word in draw}) == 220 for draw in draws)
+    draws = struct.iter_unpack("<230H", offered)
+    assert any(len({word % 4096 for word in draw}) == 230 for draw in draws)
 
 
 def test_a_short_seed_is_refused():
