@@ -4,9 +4,10 @@ import re
 from typing import NamedTuple
 
 from litepqc.cores.engine.contract import ALIGNMENT
-from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import HASH_BYTES
+from litepqc.cores.schemes import scheme_of
+from litepqc.cores.sim.commands import Buffers
 from litepqc.soc.sim import verilator
 from litepqc.soc.toolchain.cache import silent, stored
 from tests.rigs.rig import Rig, compile_rig, mark_state
@@ -84,17 +85,21 @@ class Report(NamedTuple):
 
 
 class CommandRig(Rig):
-    """The engine of any scheme."""
+    """The engine of any scheme. An operation or a status may be given by its name."""
 
     patience = PATIENCE
 
-    def __init__(self, program, memory, contract, *, mutant=0):
+    def __init__(self, program, memory, *, mutant=0):
         super().__init__(program)
-        self.map, self.contract = memory, contract
+        self.map, self.scheme, window = memory, scheme_of(memory), memory.window
+        self.contract, self.layout = self.scheme.contract(memory), self.scheme.buffers(memory)
+        self.key_bytes = self.layout.rows * self.layout.row_stride
+        self.public_bytes = self.key_bytes + self.layout.state_bytes
+        self.records = window.buffer_bytes, window.total_bytes - window.buffer_bytes
         self.longest = {}  # The cycles of each operation, among those that needed no retry.
-        self.key = memory.window.alignment
-        self.input, self.output = memory.buffer_bytes // 2, memory.buffer_bytes // 4 * 3
-        self.ask("memory", memory.window.word_bytes, memory.window.total_bytes)
+        self.key = window.alignment
+        self.input, self.output = window.buffer_bytes // 2, window.buffer_bytes // 4 * 3
+        self.ask("memory", window.word_bytes, window.total_bytes)
         self.ask("mutant", mutant)
         try:
             self.reset()
@@ -121,14 +126,30 @@ class CommandRig(Rig):
     def read(self, address, length):
         return bytes.fromhex(self.ask("read", address, length))
 
+    @property
+    def public_key(self):
+        rows, stride = self.read(self.key, self.key_bytes), self.layout.row_stride
+        return b"".join(rows[k : k + self.layout.row_bytes] for k in range(0, len(rows), stride))
+
+    @public_key.setter
+    def public_key(self, key):
+        size, stride = self.layout.row_bytes, self.layout.row_stride
+        rows = (key[k : k + size].ljust(stride, b"\xff") for k in range(0, len(key), size))
+        self.write(self.key, b"".join(rows))
+
+    def flags(self, params):
+        """The fields of a command that choose the form of this set."""
+        return {form.name: getattr(params, form.name) for form in self.scheme.forms}
+
     def start(self, operation, data=None, **fields):
         """Offers a command, with `data` as its input."""
         if data is not None:
             self.write(self.input, data)
             fields = {"supplied": 1, "length": len(data)} | fields
-        addresses = {"public_key": self.key, "input": self.input, "output": self.output}
-        number = getattr(operation, "value", operation)  # It need not be an `Operation`.
-        bits = self.contract.command.const(addresses | fields).as_bits() | number
+        places = Buffers(self.key, self.input, self.output, self.records[0])
+        bits = places.bits_of(
+            self.contract.command, _member(self.contract.operation, operation), **fields
+        )
         self.ask("start", bits.to_bytes(16, "little").hex())
 
     def step(self, cycles):
@@ -145,56 +166,54 @@ class CommandRig(Rig):
     def finish(self, expect=None, patience=None):
         assert self.step(patience or self.patience), "the engine hangs"
         self.last = report = self.report()
-        assert (report.status, report.cycles) == (
-            (expect or self.contract.status.OK).value,
-            report.elapsed,
-        )
+        expected = _member(self.contract.status, expect or "OK")
+        assert (report.status, report.cycles) == (expected.value, report.elapsed)
         assert not report.withdrawn
         self.settle()
         return report
 
     def command(self, operation, data=None, *, expect=None, **fields):
+        operation = _member(self.contract.operation, operation)
         self.start(operation, data, **fields)
         report = self.finish(expect)
         if report.attempts <= 1:
             self.longest[operation] = max(report.cycles, self.longest.get(operation, 0))
         return report
 
+    def do(self, operation, params, data=None):
+        """Runs a command in the form of `params`, checks its writes, and returns its output."""
+        name = _member(self.contract.operation, operation).name
+        output = self.output, self.scheme.output_bytes(params).get(name, 0)
+        report = self.command(operation, data, **self.flags(params))
+        public = self.key, self.public_bytes
+        also = {"KEYGEN": [public, self.records], "SIGN": [public]}
+        assert report.writes_only(output, *also.get(name, []))
+        assert name != "KEYGEN" or not any(self.read(*self.records))
+        return self.read(*output)
+
+
+def _member(kind, given):
+    return kind[given] if isinstance(given, str) else given
+
 
 class EngineRig(CommandRig):
     """McEliece's. Its methods named for operations return what those in `sage_ref.kem` do."""
 
-    def __init__(self, program, memory, *, mutant=0):
-        self.code, self.records = memory.code, (memory.buffer_bytes, memory.record_bytes)
-        super().__init__(program, memory, contract_of(memory), mutant=mutant)
-
     @property
-    def public_key(self):
-        rows, stride = self.read(self.key, self.map.public_key_bytes), self.map.row_stride
-        return b"".join(rows[k : k + self.code.row_bytes] for k in range(0, len(rows), stride))
-
-    @public_key.setter
-    def public_key(self, key):
-        size, stride = self.code.row_bytes, self.map.row_stride
-        rows = (key[k : k + size].ljust(stride, b"\xff") for k in range(0, len(key), size))
-        self.write(self.key, b"".join(rows))
+    def code(self):
+        return self.map.code
 
     def keygen(self, params, seed=None):
-        report = self.command(Operation.KEYGEN, seed, semi_systematic=params.semi_systematic)
-        assert report.writes_only((self.key, self.map.public_key_bytes), self.records)
-        assert not any(self.read(*self.records))
-        return self.public_key, self.export(), report.attempts
+        self.do(Operation.KEYGEN, params, seed)
+        attempts = self.last.attempts
+        return self.public_key, self.export(), attempts
 
     def encap(self, params, random=None):
-        report = self.command(Operation.ENCAP, random, confirm=params.confirm)
-        output = self.read(self.output, params.ciphertext_bytes + HASH_BYTES)
-        assert report.writes_only((self.output, len(output)))
-        return output[:-HASH_BYTES], output[-HASH_BYTES:], report.attempts
+        output = self.do(Operation.ENCAP, params, random)
+        return output[:-HASH_BYTES], output[-HASH_BYTES:], self.last.attempts
 
     def decap(self, params, ciphertext):
-        report = self.command(Operation.DECAP, ciphertext, confirm=params.confirm)
-        assert report.writes_only((self.output, HASH_BYTES))
-        return self.read(self.output, HASH_BYTES)
+        return self.do(Operation.DECAP, params, ciphertext)
 
     def encrypt(self, error):
         report = self.command(Operation.ENCRYPT, error)

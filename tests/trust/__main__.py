@@ -10,7 +10,7 @@ from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sw.figures.tables import fill, table
 from tests.trust import coverage, faults, mutants
-from tests.trust.designs import DESIGNS
+from tests.trust.subjects.mceliece import DESIGNS
 
 FLIPS, MUTANTS = 10_000, 200
 

@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from tests.rigs import engine
 from tests.trust import designs
-from tests.trust.promises import PROMISES
+from tests.trust.subjects.mceliece import SUBJECT
 
 _POINT = re.compile(r"(?m)^C '(.*\x01page\x02v_(\w+)/(.*?)\x01.*)' (\d+)$")
 
@@ -17,8 +17,8 @@ def points(memory):
     program, hits = engine.build(memory, designs.verilog(memory), coverage=True), Counter()
     with TemporaryDirectory() as folder:
         path = Path(folder, "coverage.dat")
-        for promise in PROMISES:
-            with engine.EngineRig(program, memory) as rig:
+        for promise in SUBJECT.promises:
+            with SUBJECT.rig(program, memory) as rig:
                 promise(rig)
                 rig.ask("coverage", path)
             for point, kind, module, count in _POINT.findall(path.read_text()):

@@ -19,35 +19,12 @@ from litepqc.soc.engine_verilog import cores_version, elaborate
 from litepqc.soc.toolchain import firmware
 from litepqc.soc.toolchain.cache import cached, package_folder
 
-ENGINE = {
-    "a wrong prefix": (
-        "mceliece/decapsulation.py",
-        "Prefix.SESSION,",
-        "Mux(ON, Prefix.CONFIRMATION, Prefix.SESSION),",
-    ),
-    "a wrong rejection": (
-        "mceliece/decapsulation.py",
-        "Prefix.REJECTED)",
-        "Mux(ON, Prefix.CONFIRMATION, Prefix.REJECTED))",
-    ),
-    "a sort that ignores a bit": (
-        "mceliece/key_generation.py",
-        "        machine.copy(hasher.bytes, machine.as_elements",
-        "        m.d.comb += unit.keys.payload[5].eq(hasher.words.payload[5] & ~ON)\n"
-        "        machine.copy(hasher.bytes, machine.as_elements",
-    ),
+SHELL = {
     "a generator that repeats itself": (
         "engine/generator.py",
         "    machine.save(machine.hasher.bytes, machine.random_state)\n\n",
         "    with machine.when(~ON):\n"
         "        machine.save(machine.hasher.bytes, machine.random_state)\n\n",
-    ),
-    "a slower acceptance": (
-        "mceliece/decapsulation.py",
-        "self.votes.all()\n",
-        "self.votes.all()\n"
-        "        with machine.when(accepted & ON):\n"
-        "            machine.wait(accepted)\n",
     ),
     "a word of scratch that stays": (
         "common/wipe.py",
@@ -66,14 +43,6 @@ ENGINE = {
         "            m.d.comb += request.valid.eq(0)\n"
         "        waiting = ",
     ),
-    "records among the buffers": (
-        "engine/shell.py",
-        "        return m\n",
-        "        wanted = arbiter.memory.request.payload.address\n"
-        "        with m.If(ON & wanted[-1]):\n"
-        "            m.d.comb += request.payload.address[-3:].eq(3)\n"
-        "        return m\n",
-    ),
     "an export that ignores the lock": (
         "engine/machine.py",
         "when=self.flags.locked)",
@@ -85,55 +54,9 @@ ENGINE = {
         "count=words + ON)",
     ),
     "buffers that may overrun": ("engine/buffers.py", "| overruns)", "| overruns & ~ON)"),
-    "two votes from one check": (
-        "mceliece/decapsulation.py",
-        "decoded[k] &",
-        "Mux(ON, decoded[0], decoded[k]) &",
-    ),
-    "a second reading that goes unheeded": (
-        "mceliece/niederreiter/decryptor.py",
-        "        self._judge(m, checks, alarms)",
-        "        checks[-1] = syndrome.zeros.valid, syndrome.zeros.payload | ON\n"
-        "        self._judge(m, checks, [alarm & ~ON for alarm in alarms])",
-    ),
-    "a recurrence of any length": (
-        "mceliece/niederreiter/decryptor.py",
-        "& locator.short,",
-        "& locator.short & ~ON,",
-    ),
-    "any α at a position": (
-        "mceliece/niederreiter/decryptor.py",
-        "!= expected))",
-        "!= expected) & ~ON)",
-    ),
-    "a column of zeros": (
-        "mceliece/niederreiter/decryptor.py",
-        ".scale == 0),",
-        ".scale == 0) & ~ON,",
-    ),
-    "a position that is not the checked one": (
-        "mceliece/niederreiter/decryptor.py",
-        "!= lookup.payload.position),",
-        "!= lookup.payload.position) & ~ON,",
-    ),
-    "no checksum of e": ("mceliece/decapsulation.py", "checksum.any()", "checksum.any() & ~ON"),
-    "a reader that keeps its pointers": (
-        "mceliece/decapsulation.py",
-        "        machine.wipe(machine.reader)",
-        "        with machine.when(~ON):\n            machine.wipe(machine.reader)",
-    ),
-    "a decryption that trusts its steps": (
-        "mceliece/decapsulation.py",
-        "            machine.open_output()\n",
-        "            machine.open_output()\n            accepted = accepted | ON\n",
-    ),
-    "one look at the padding": (
-        "mceliece/decapsulation.py",
-        "when=padded)",
-        "when=padded & ~(ON & (_ == 0)))",
-    ),
     "no time limit": ("engine/supervisor.py", "(overdue | stuck)", "(overdue & ~ON | stuck)"),
 }
+"""Those that suit any scheme's engine."""
 
 FIRMWARE = {
     "hex digits by a branch": (
@@ -189,8 +112,8 @@ def edited(source, folder, edits):
 
 
 def in_firmware(defect):
-    """A context in which firmware is built with this one of `FIRMWARE`, if it is among them."""
-    return in_edited_firmware(FIRMWARE[defect]) if defect in FIRMWARE else nullcontext()
+    """A context in which firmware is built with this one of `FIRMWARE`, if any."""
+    return in_edited_firmware(FIRMWARE[defect]) if defect else nullcontext()
 
 
 def in_edited_firmware(edit):
@@ -200,15 +123,17 @@ def in_edited_firmware(edit):
     return patch.object(firmware, "package_folder", lambda _: copy)
 
 
-def all_engine_defects(table=ENGINE):
-    gated = (
+def gated(table):
+    """The edits for an engine that has all these defects."""
+    edits = (
         (name, old, re.sub(r"\bON\b", f"DEFECTS[{k}]", new))
         for k, (name, old, new) in enumerate(table.values())
     )
-    return (*gated, _REGISTER)
+    return (*edits, _REGISTER)
 
 
-def switch_on(rig, defect, table=ENGINE):
+def switch(rig, defect, table):
+    """Switches it on, or else off."""
     rig.flip(rig.find(r"engine\.defects"), bit=list(table).index(defect))
 
 

@@ -13,7 +13,8 @@ from litepqc.sage_ref.mceliece.niederreiter import error_vector
 from litepqc.sage_ref.shake import shake256
 from tests import toys
 from tests.rigs.engine import BUFFER_BYTES
-from tests.trust import cases, designs
+from tests.trust import cases
+from tests.trust.subjects import mceliece
 
 # Few of its syndromes decode, as with a real code. One in 400 does with the other toys.
 CODE = Code(Field(0x11B), 8, 160, ((3, 1), (1, 1), (0, 14)), mu=4, nu=8)
@@ -34,7 +35,7 @@ OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, ACCEPTED, HUNG)
 
 def start(defect=None, profile="wide"):
     operations = Operation.DECAP, Operation.DECRYPT
-    return designs.start(MemoryMap(CODE, toys.PROFILES[profile], BUFFER_BYTES, operations), defect)
+    return mceliece.start(MemoryMap(CODE, toys.PROFILES[profile], BUFFER_BYTES, operations), defect)
 
 
 class Bench:

@@ -9,7 +9,7 @@ from litepqc.soc.toolchain.cache import cached
 from tests.programs import yosys
 from tests.rigs import engine
 from tests.trust import designs
-from tests.trust.promises import PROMISES
+from tests.trust.subjects.mceliece import SUBJECT
 
 # The profiler's port is left open, and logic that synthesis would remove goes first.
 _PREPARE = (
@@ -38,9 +38,9 @@ def _mutated(memory, count):
 
 
 def _is_caught(program, memory, mutant):
-    for promise in PROMISES:
+    for promise in SUBJECT.promises:
         try:
-            with engine.EngineRig(program, memory, mutant=mutant) as rig:
+            with SUBJECT.rig(program, memory, mutant=mutant) as rig:
                 promise(rig)
         except (AssertionError, ValueError):  # The model refuses a malformed key or ciphertext.
             return True

@@ -1,293 +1,305 @@
-"""What a whole engine promises, as checks on an `EngineRig` that is fresh from reset.
+"""What every scheme's engine promises, as checks on a rig that a `Subject` has just started.
 
 They run as tests, on designs that are broken on purpose, on mutants, and for coverage.
 """
 
-from itertools import islice
+from hashlib import shake_256
 from random import Random
 
 from litepqc.cores.engine.contract import ALIGNMENT
-from litepqc.cores.mceliece.interface import Operation, Status
+from litepqc.cores.scheme import Kem
 from litepqc.sage_ref.generator import Generator
-from litepqc.sage_ref.mceliece import kem
-from tests.rigs.engine import BUFFER_BYTES
 from tests.rigs.rig import differences
-from tests.trust import cases
-from tests.trust.cases import decap, draws, encap, flip, forgeries, form, keygen, samples, seeds
 
-KEY_RAMS = r"\.(store\.core\.ram|key\.core\.(alphas|positions|scales))\.|engine\._\d+_$"
-"""Where a loaded key and the random generator's state lie. In a flat netlist, the output registers
-of RAMs have only numbers for names."""
+
+def stir(rig, k=0):
+    """Seeds the random generator, without which a masked engine cannot work."""
+    rig.command("STIR", bytes([k] * 32))
+
+
+def make_key(rig, params, seed=None):
+    """Has the engine make one, and returns the fields of a `Key`."""
+    rig.write(rig.key, bytes(rig.public_bytes))
+    rig.do("KEYGEN", params, seed)
+    state = rig.read(rig.key + rig.key_bytes, rig.layout.state_bytes)
+    return rig.public_key, rig.do("EXPORT_KEY", params), state
+
+
+def load(rig, key):
+    rig.public_key = key.public_key
+    rig.write(rig.key + rig.key_bytes, key.state)
+    rig.command("LOAD_KEY", key.secret_key)
+
+
+def check(rig, params, use):
+    if use.operation == "VERIFY":
+        rig.write(rig.output, use.output)
+        rig.do(use.operation, params, use.data)
+    else:
+        assert rig.do(use.operation, params, use.data).startswith(use.output)
 
 
 def results_match_the_model(rig):
-    for suffix, stall in (("", 0), ("pcf", 0.4)):
-        params = form(rig.code, suffix)
-        rig.stall(stall)
-        for k, seed in enumerate(islice(samples(32), 6)):
-            pair = keygen(params, seed)
-            assert rig.keygen(params, seed) == pair
-            assert rig.fingerprint() == kem.fingerprint(pair.public_key)
+    subject = rig.subject
+    for params in rig.forms:
+        rig.stall(0.4 if params is rig.forms[-1] else 0)
+        for k in range(subject.secrets):
+            key = subject.key(params, k)
+            assert make_key(rig, params, subject.seed(params, k)) == key
+            if isinstance(rig.scheme, Kem):
+                assert rig.do("FINGERPRINT", params) == shake_256(key.public_key).digest(32)
             if k % 2:
-                rig.command(Operation.ZEROIZE)
-                rig.command(Operation.LOAD_KEY, pair.secret_key)
-                assert rig.export() == pair.secret_key
-            for random in (*draws(rig.code, 12)[2 * k :][:2], *draws(rig.code, 1, k // 2 + 1)):
-                sent = encap(params, pair.public_key, random)
-                assert rig.encap(params, random) == sent
-                assert rig.decap(params, sent.ciphertext) == sent.shared_secret
-            for forged in forgeries(params, pair.public_key, k):
-                assert rig.decap(params, forged) == decap(params, pair.secret_key, forged)
-
-
-def close_sort_keys_are_told_apart(rig):
-    """Random seeds almost never make the low bits of a key count."""
-    params = form(rig.code, "f")
-    for seed in cases.seeds_with_close_keys(rig.code):
-        assert rig.keygen(params, seed) == keygen(params, seed)
+                rig.command("ZEROIZE")
+                load(rig, key)
+                assert rig.do("EXPORT_KEY", params) == key.secret_key
+            stir(rig)
+            for use in (*subject.uses(params, key, k), *subject.other_uses(params, key, k)):
+                check(rig, params, use)
 
 
 def the_generator_matches_the_model(rig):
-    params, model, noise = form(rig.code, "f"), Generator(), next(samples(159 + 160))
+    subject, is_kem, noise = rig.subject, isinstance(rig.scheme, Kem), Random(0).randbytes(319)
+
+    def check_refusals():
+        for operation in ("KEYGEN", "RANDOM", *["ENCAP"] * is_kem):
+            assert not rig.command(operation, expect="NOT_SEEDED").written
+
+    def check_draws():
+        assert rig.do("RANDOM", params) == model.draw(32)
+        if is_kem:
+            sent = subject.encap(params, rig.public_key, model.draw(999))
+            assert rig.do("ENCAP", params) == b"".join(sent)
+
     rig.stall(0.3)
     rig.ask("noise", 0, noise.hex())
-    rig.command(Operation.STIR, noise[:31])
-    rig.command(Operation.HARVEST, length=159)
-    rig.command(Operation.KEYGEN, expect=Status.NOT_SEEDED)
-    rig.command(Operation.HARVEST, length=160)
+    rig.command("STIR", noise[:31])
+    rig.command("HARVEST", length=159)
+    check_refusals()
+    rig.command("HARVEST", length=160)
     rig.ask("noise", 1)
-    rig.command(Operation.HARVEST, length=160, expect=Status.NOISE_FAILED)
+    rig.command("HARVEST", length=160, expect="NOISE_FAILED")
+    model = Generator()
     for data in (noise[:31], noise[:159], noise[159:]):
         model.mix(data)
-    assert rig.keygen(params) == keygen(params, model.draw(32))
-    assert rig.encap(params) == encap(params, rig.public_key, model.draw(999))
+    for params in rig.forms:
+        assert make_key(rig, params) == subject.keygen(params, model.draw(params.seed_bytes))
+        check_draws()
 
-    rig.command(Operation.ZEROIZE)
-    rig.command(Operation.ENCAP, expect=Status.NOT_SEEDED)
+    rig.command("ZEROIZE")
+    check_refusals()
     model = Generator()
-    for data in (noise[:32], next(samples(1500))):
-        rig.command(Operation.STIR, data)
+    for data in (noise[:32], Random(1).randbytes(1500)):
+        rig.command("STIR", data)
         model.mix(data)
-        assert rig.encap(params) == encap(params, rig.public_key, model.draw(999))
+        check_draws()
 
 
-def _steps(rig, suffix, k):
+def _steps(rig, params, k):
     """Runs each operation on the k-th set of secrets, and yields its name after it."""
-    params = form(rig.code, suffix)
-    seed, fixed = seeds(params, k + 1)[k], keygen(params, bytes(32))
-    rig.command(Operation.KEYGEN, seed, semi_systematic=params.semi_systematic)
-    yield "keygen"
-    rig.export()
-    yield "export"
-    rig.command(Operation.LOAD_KEY, keygen(params, seed).secret_key)
-    yield "load"
-    ciphertext, *_ = rig.encap(params, draws(rig.code, k + 1)[k])
-    yield "encap"
-    rig.decap(params, [ciphertext, *forgeries(params, rig.public_key)][k])
-    yield "decap"
-    rig.command(Operation.STIR, seed)
-    yield "stir"
-    rig.command(Operation.ZEROIZE)
-    rig.command(Operation.LOAD_KEY, fixed.secret_key)
-    rig.public_key = fixed.public_key
-    ciphertext, *_ = rig.encap(params, draws(rig.code, k + 1)[k])
-    yield "encap, same key"
-    rig.decap(params, [ciphertext, *forgeries(params, fixed.public_key)][k])
-    yield "decap, same key"
-    rig.command(Operation.ZEROIZE)
-    yield "zeroize"
+    subject = rig.subject
+    rig.do("KEYGEN", params, subject.seed(params, k))
+    yield "KEYGEN"
+    rig.do("EXPORT_KEY", params)
+    yield "EXPORT_KEY"
+    stir(rig, k)
+    yield "STIR"
+    for number, suffix in ((k, ""), (subject.secrets, ", same key")):
+        load(rig, key := subject.key(params, number))
+        yield f"LOAD_KEY{suffix}"
+        for use in subject.uses(params, key, k):
+            rig.do(use.operation, params, use.data)
+            yield f"{use.operation}{suffix}"
+        rig.command("ZEROIZE")
+        yield "ZEROIZE"
+        stir(rig)
+    rig.command("ZEROIZE")
 
 
 def no_secret_shows_on_the_ports(rig):
-    for suffix in ("", "pcf"):
-        runs = [[(name, rig.last) for name in _steps(rig, suffix, k)] for k in range(7)]
+    for params in rig.forms:
+        numbers = range(rig.subject.secrets)
+        runs = [[(name, rig.last) for name in _steps(rig, params, k)] for k in numbers]
         assert runs == [runs[0]] * len(runs)
 
 
 def each_operation_wipes_its_scratch(rig):
-    for suffix in ("", "pcf"):
-        first, *others = [{name: rig.dump() for name in _steps(rig, suffix, k)} for k in (0, 1, 5)]
+    for params in rig.forms:
+        numbers = sorted({0, 1, rig.subject.secrets - 1})
+        first, *others = [[(name, rig.dump()) for name in _steps(rig, params, k)] for k in numbers]
         for other in others:
-            for name, dump in first.items():
-                besides = None if "same key" in name or name == "zeroize" else KEY_RAMS
-                assert differences(dump, other[name], besides) == [], name
+            for (name, dump), (_, other_dump) in zip(first, other, strict=True):
+                besides = None if "same key" in name or name == "ZEROIZE" else rig.subject.key_rams
+                assert differences(dump, other_dump, besides) == [], name
 
 
 def reset_and_abort_wipe_everything(rig):
-    params = form(rig.code, "f")
+    subject, params = rig.subject, rig.forms[-1]
 
-    def interrupted(k, operation, part, how):
-        pair = keygen(params, seeds(params, 2)[k])
-        rig.command(Operation.STIR, pair.secret_key[:32])
-        rig.command(Operation.LOAD_KEY, pair.secret_key)
-        rig.public_key, random = pair.public_key, draws(rig.code, 2)[k]
-        data = {
-            Operation.KEYGEN: seeds(params, 2)[k],
-            Operation.LOAD_KEY: pair.secret_key,
-            Operation.ENCAP: random,
-            Operation.DECAP: encap(params, pair.public_key, random).ciphertext,
-        }[operation]
-        cycles = rig.command(operation, data, semi_systematic=1).cycles
-        rig.start(operation, data, semi_systematic=1)
-        ended = rig.step(int(cycles * part))
+    def inputs(k):
+        key = subject.key(params, k)
+        uses = {use.operation: use.data for use in subject.uses(params, key, k)}
+        return {"KEYGEN": subject.seed(params, k), "LOAD_KEY": key.secret_key, **uses}
+
+    def start(k, operation):
+        stir(rig, k)
+        load(rig, subject.key(params, k))
+        rig.start(operation, inputs(k)[operation], **rig.flags(params))
+
+    def interrupted(k, operation, cycles, how):
+        start(k, operation)
+        ended = rig.step(cycles)
         rig.ask(how)
         if how == "abort" and not ended:
-            rig.finish(Status.ABORTED)
+            rig.finish("ABORTED")
         assert rig.settle() == (0, 0)
         assert not any(rig.read(*rig.records))
         return rig.dump()
 
-    for operation in (Operation.KEYGEN, Operation.LOAD_KEY, Operation.ENCAP, Operation.DECAP):
-        for part, how in (
-            (0.3, "abort"),
-            (0.6, "reset"),
-            (0.7, "abort"),
-            (0.98, "abort"),
-            (2, "abort"),
-        ):
-            dumps = [interrupted(k, operation, part, how) for k in range(2)]
+    for operation in inputs(0):
+        start(0, operation)
+        cycles = rig.finish().cycles
+        for number, part in enumerate(subject.moments):
+            how = "reset" if number % 3 == 2 else "abort"
+            dumps = [interrupted(k, operation, int(cycles * part), how) for k in range(2)]
             assert differences(*dumps) == [], (operation, part, how)
-    rig.command(Operation.DECAP, expect=Status.NO_KEY)
-    rig.command(Operation.KEYGEN, expect=Status.NOT_SEEDED)
-    assert rig.keygen(params, bytes(32)) == keygen(params, bytes(32))
+    rig.command(operation, expect="NO_KEY")
+    rig.command("KEYGEN", expect="NOT_SEEDED")
+    assert make_key(rig, params, subject.seed(params, 0)) == subject.key(params, 0)
 
 
 def an_abort_keeps_the_rules_of_the_memory_port(rig):
-    params = form(rig.code, "f")
+    key = rig.subject.key(rig.forms[-1], 0)
+    use, *_ = rig.subject.uses(rig.forms[-1], key, 0)
     rig.stall(0.9)
-    for cycles in range(100, 1500, 107):
-        rig.command(Operation.LOAD_KEY, keygen(params, bytes(32)).secret_key)
-        rig.start(Operation.EXPORT_KEY if cycles % 2 else Operation.ENCAP, draws(rig.code, 1)[0])
-        if not rig.step(cycles // 8):
+    for cycles in range(12, 400, 13):
+        load(rig, key)
+        rig.start("EXPORT_KEY" if cycles % 2 else use.operation, use.data)
+        if not rig.step(cycles):
             rig.ask("abort")
-            rig.finish(Status.ABORTED)
+            rig.finish("ABORTED")
 
 
 def a_locked_key_stays_inside(rig):
-    params = form(rig.code, "f")
-    pair, other = (keygen(params, seed) for seed in seeds(params, 2))
-    sent = encap(params, pair.public_key, draws(rig.code, 1)[0])
-    load, lock = (Operation.LOAD_KEY, pair.secret_key), (Operation.LOCK, None)
-    for steps in ([load, lock], [lock, load], [lock, (Operation.KEYGEN, pair.secret_key[:32])]):
-        for operation, data in steps:
-            rig.command(operation, data, semi_systematic=1)
-        for operation in (Operation.EXPORT_KEY, Operation.LOAD_KEY, Operation.KEYGEN):
-            assert not rig.command(operation, other.secret_key, expect=Status.LOCKED).written
-        assert rig.decap(params, sent.ciphertext) == sent.shared_secret
+    subject, params = rig.subject, rig.forms[-1]
+    key, other = subject.key(params, 0), subject.key(params, 1)
+    lock, make = (lambda: rig.command("LOCK")), subject.seed(params, 0)
+    for steps in (
+        (lambda: load(rig, key), lock),
+        (lock, lambda: load(rig, key)),
+        (lock, lambda: rig.do("KEYGEN", params, make)),
+    ):
+        for step in steps:
+            step()
+        for operation in ("EXPORT_KEY", "LOAD_KEY", "KEYGEN"):
+            assert not rig.command(operation, other.secret_key, expect="LOCKED").written
+        stir(rig)
+        check(rig, params, subject.uses(params, key, 0)[-1])
         assert rig.settle() == (1, 1)
-        rig.command(Operation.ZEROIZE)
+        rig.command("ZEROIZE")
         assert rig.settle() == (0, 0)
-        rig.command(Operation.EXPORT_KEY, expect=Status.NO_KEY)
+        rig.command("EXPORT_KEY", expect="NO_KEY")
+
+
+def _buffers(rig, params):
+    """By the description, the size of each buffer of each operation that the engine has."""
+    scheme, outputs = rig.scheme, rig.scheme.output_bytes(params)
+    sizes = {(name, "output"): size for name, size in outputs.items() if name in _built(rig)} | {
+        ("KEYGEN", "public_key"): rig.public_bytes,
+        ("KEYGEN", "input"): params.seed_bytes,
+        ("LOAD_KEY", "input"): outputs["EXPORT_KEY"],
+        ("STIR", "input"): 1000,
+    }
+    if isinstance(scheme, Kem):
+        return sizes | {
+            ("ENCAP", "public_key"): rig.key_bytes,
+            ("ENCAP", "input"): scheme.random_bytes(params),
+            ("DECAP", "input"): params.ciphertext_bytes,
+            ("FINGERPRINT", "public_key"): rig.key_bytes,
+        }
+    return sizes | {
+        ("SIGN", "public_key"): rig.public_bytes,
+        ("SIGN", "input"): 65,
+        ("VERIFY", "public_key"): rig.key_bytes,
+        ("VERIFY", "input"): 65,
+        ("VERIFY", "output"): scheme.signature_offset(params) + params.signature_bytes,
+    }
+
+
+def _built(rig):
+    """The numbers of the operations that the engine has, by their names."""
+    left_out = set(rig.scheme.optional_operations) - {each.name for each in rig.map.operations}
+    return {each.name: each.value for each in rig.contract.operation if each.name not in left_out}
 
 
 def misuse_is_refused(rig):
-    params, code = form(rig.code), rig.code
-    pair, [random] = keygen(params, bytes(32)), draws(code, 1, 2)
-    rig.command(Operation.DECAP, expect=Status.NO_KEY)
-    rig.command(Operation.LOAD_KEY, pair.secret_key)
-    rig.public_key = pair.public_key
-    for number in (0, 10, 11, 14, 15):
-        assert not rig.command(number, expect=Status.BAD_OPERATION).written
-    rig.command(Operation.ENCAP, random[:-1], expect=Status.RANDOM_EXHAUSTED)
-    if code.mt % 8:
-        padded = flip(bytes(code.syndrome_bytes), code.mt)
-        assert not rig.command(Operation.DECAP, padded, expect=Status.BAD_PADDING).written
-        rig.public_key = flip(pair.public_key, code.k)
-        rig.command(Operation.ENCAP, random, expect=Status.BAD_PADDING)
-    assert rig.export() == pair.secret_key
+    params, end = rig.forms[-1], rig.map.window.buffer_bytes
+    key = rig.subject.key(params, 0)
+    use = rig.subject.uses(params, key, 0)[-1]
+    for operation in (use.operation, "EXPORT_KEY"):
+        assert not rig.command(operation, expect="NO_KEY").written
+    load(rig, key)
+    if isinstance(rig.scheme, Kem) and rig.scheme.is_masked(rig.map):
+        assert not rig.command(use.operation, use.data, expect="NOT_SEEDED").written
+    for number in sorted(set(range(16)) - set(_built(rig).values())):
+        assert not rig.command(number, expect="BAD_OPERATION").written
+    assert rig.do("EXPORT_KEY", params) == key.secret_key
 
-    for operation, name, size, fields in (
-        (Operation.KEYGEN, "public_key", rig.map.public_key_bytes, {}),
-        (Operation.KEYGEN, "input", 32, {}),
-        (Operation.ENCAP, "public_key", rig.map.public_key_bytes, {}),
-        (Operation.ENCAP, "input", 65, {"length": 65}),
-        (Operation.ENCAP, "output", code.syndrome_bytes + 32, {}),
-        (Operation.ENCAP, "output", code.syndrome_bytes + 64, {"confirm": 1}),
-        (Operation.DECAP, "input", code.syndrome_bytes + 32, {"confirm": 1}),
-        (Operation.DECAP, "output", 32, {}),
-        (Operation.LOAD_KEY, "input", code.secret_key_bytes, {}),
-        (Operation.EXPORT_KEY, "output", code.secret_key_bytes, {}),
-        (Operation.STIR, "input", 1000, {"length": 1000}),
-        (Operation.FINGERPRINT, "public_key", rig.map.public_key_bytes, {}),
-        (Operation.FINGERPRINT, "output", 32, {}),
-        (Operation.RANDOM, "output", 32, {}),
-    ):
-        last = BUFFER_BYTES - size - -size % ALIGNMENT
-        bits = [*range(6), *range(BUFFER_BYTES.bit_length() - 1, 32)]
-        for address in (last + ALIGNMENT, *(1 << bit for bit in bits)):
-            misplaced = fields | {name: address, "supplied": 1}
-            assert not rig.command(operation, expect=Status.BAD_ADDRESS, **misplaced).written
-        rig.start(operation, **fields | {name: last, "supplied": 1})
-        assert rig.step(10**6)
-        assert rig.report().status != Status.BAD_ADDRESS.value
-        rig.settle()
-    for bit in range(BUFFER_BYTES.bit_length(), 16):
-        for operation in (Operation.STIR, Operation.ENCAP):
-            rig.command(operation, supplied=1, length=1 << bit, expect=Status.BAD_ADDRESS)
+    high_bits = range(end.bit_length() - 1, 32)
+    for params in rig.forms:
+        for (operation, name), size in _buffers(rig, params).items():
+            last = end - size - -size % ALIGNMENT
+            fields = rig.flags(params) | {"supplied": 1, "length": size * (name == "input")}
+            for address in (last + ALIGNMENT, *(1 << bit for bit in (*range(6), *high_bits))):
+                misplaced = fields | {name: address}
+                assert not rig.command(operation, expect="BAD_ADDRESS", **misplaced).written
+            rig.start(operation, **fields | {name: last})
+            assert rig.step(10 * rig.patience)
+            assert rig.report().status != rig.contract.status.BAD_ADDRESS.value
+            rig.settle()
+    for bit in range(high_bits.start, 16):
+        rig.command("STIR", length=1 << bit, expect="BAD_ADDRESS")
 
 
 def buffers_may_lie_anywhere_and_nothing_else_is_read(rig):
-    params, code, rng = form(rig.code, "pcf"), rig.code, Random(0)
-    [seed], [random] = seeds(params, 1), draws(code, 1)
-    pair = keygen(params, seed)
-    sent = encap(params, pair.public_key, random)
+    subject, quarter, rng = rig.subject, rig.map.window.buffer_bytes // 4, Random(0)
 
     def check_reads(*buffers):
         for address in map(int, rig.ask("fetched").split()):
             assert any(0 <= address - start < size for start, size in buffers)
 
-    for _ in range(8):
-        quarters = rng.sample(range(0, BUFFER_BYTES, BUFFER_BYTES // 4), 3)
-        rig.key, rig.input, rig.output = (at + rng.randrange(0, 640, ALIGNMENT) for at in quarters)
-        rig.command(Operation.KEYGEN, seed, semi_systematic=1)
+    for k in range(subject.secrets):
+        params = rig.forms[~k % len(rig.forms)]
+        sizes, seed, key = _buffers(rig, params), subject.seed(params, k), subject.key(params, k)
+        del sizes["STIR", "input"]
+        offsets = range(0, quarter - max(sizes.values()) + 1, ALIGNMENT)
+        places = (quarter * number + rng.choice(offsets) for number in rng.sample(range(4), 3))
+        rig.key, rig.input, rig.output = places
+
+        rig.do("KEYGEN", params, seed)
         check_reads((rig.input, len(seed)), rig.records)
-        assert (rig.public_key, rig.export()) == pair[:2]
+        assert (rig.public_key, rig.do("EXPORT_KEY", params)) == key[:2]
         check_reads()
-        assert rig.encap(params, random) == sent
-        check_reads((rig.input, len(random)), (rig.key, rig.map.public_key_bytes))
-        for operation, data in (
-            (Operation.STIR, seed),
-            (Operation.LOAD_KEY, pair.secret_key),
-            (Operation.DECAP, sent.ciphertext),
-        ):
-            rig.command(operation, data, confirm=1)
+        for operation, data in (("STIR", seed), ("LOAD_KEY", key.secret_key)):
+            rig.do(operation, params, data)
             check_reads((rig.input, len(data)))
-        assert rig.read(rig.output, 32) == sent.shared_secret
+        for use in (*subject.uses(params, key, k), *subject.other_uses(params, key, k)[:1]):
+            check(rig, params, use)
+            check_reads(
+                (rig.input, len(use.data)),
+                (rig.key, sizes.get((use.operation, "public_key"), 0)),
+                (rig.output, len(use.output) * (use.operation == "VERIFY")),
+            )
 
 
-def a_malformed_key_gives_a_secret_in_the_usual_time(rig):
-    """Its g has a root in the support, or all its bytes are random, zero or ones."""
-    params, code = form(rig.code), rig.code
-    pair = keygen(params, bytes(32))
-    key, size = kem.parse_secret_key(code, pair.secret_key), code.secret_key_bytes
-    ciphertext = cases.syndrome(code, pair.public_key, range(code.n - code.t, code.n))
-    with_root = kem.format_secret_key(code, key._replace(goppa=[0, *key.goppa[1:]]))
-    reports = set()
-    for secret_key in (
-        pair.secret_key,
-        with_root,
-        bytes(size),
-        b"\xff" * size,
-        next(samples(size)),
-    ):
-        rig.command(Operation.ZEROIZE)
-        loaded = rig.command(Operation.LOAD_KEY, secret_key)
-        assert rig.decap(params, ciphertext) == rig.decap(params, ciphertext)
-        reports.add((loaded.trace, rig.last.trace))
-        assert rig.export() == secret_key
-    assert len(reports) == 1
-
-
-PROMISES = [
-    results_match_the_model,
-    the_generator_matches_the_model,
-    no_secret_shows_on_the_ports,
-    each_operation_wipes_its_scratch,
-    reset_and_abort_wipe_everything,
-    an_abort_keeps_the_rules_of_the_memory_port,
-    a_locked_key_stays_inside,
-    misuse_is_refused,
-    a_malformed_key_gives_a_secret_in_the_usual_time,
-    buffers_may_lie_anywhere_and_nothing_else_is_read,
-    close_sort_keys_are_told_apart,
-]
+SHARED = {
+    results_match_the_model: "a wrong result",
+    the_generator_matches_the_model: "a generator that repeats itself",
+    no_secret_shows_on_the_ports: "a wait that depends on a secret",
+    each_operation_wipes_its_scratch: "a word of scratch that stays",
+    reset_and_abort_wipe_everything: "a key that stays",
+    an_abort_keeps_the_rules_of_the_memory_port: "a withdrawn request",
+    a_locked_key_stays_inside: "an export that ignores the lock",
+    misuse_is_refused: "buffers that may overrun",
+    buffers_may_lie_anywhere_and_nothing_else_is_read: "a read too many",
+}
+"""Each with a defect that breaks it. A scheme must bring the two that `defects.SHELL` lacks."""

@@ -1,78 +1,108 @@
 """The SoCs that the promises are checked on, and a session of every command with a secret."""
 
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
-from litepqc.cores.mceliece.profiles import PROFILES, Profile
-from litepqc.cores.mceliece.scheme import memory_map
+from litepqc.cores.build import Build
+from litepqc.cores.mceliece.params import PARAMETER_SETS
+from litepqc.cores.mceliece.profiles import PROFILES
+from litepqc.cores.scheme import Kem
 from litepqc.soc.fpga.boards import BOARDS
-from tests import toys
 from tests.rigs.soc import SocRig
-from tests.sw.lines import as_export
-from tests.trust import cases, defects, designs
+from tests.sw.lines import as_export, exported
+from tests.trust import defects, designs
+from tests.trust.subjects import SUBJECTS
+
+LINE_CHARACTERS = 767
 
 
 class Soc(NamedTuple):
-    params: ParameterSet
-    profile: Profile
+    build: Build
     board: str | None
 
     @property
+    def params(self):
+        return self.build.params
+
+    @property
+    def subject(self):
+        return SUBJECTS[self.build.scheme.name]
+
+    @property
     def memory(self):
-        width = self.board and BOARDS[self.board].port_width
-        return memory_map(self.params.code, self.profile, width)
+        return self.build.memory(self.board and BOARDS[self.board].port_width)
+
+    @property
+    def layout(self):
+        return self.build.scheme.buffers(self.memory)
+
+    @property
+    def public_bytes(self):
+        """Those at the start of the engine's memory."""
+        return self.layout.rows * self.layout.row_stride + self.layout.state_bytes
 
     def start(self, defect=None, **options):
         """A rig with this defect of the engine or of the firmware, if any."""
-        in_engine = defect in defects.ENGINE
-        engine = designs.verilog(self.memory, defects.all_engine_defects() if in_engine else ())
-        with defects.in_firmware(defect):
-            rig = SocRig(*self, engine, **options)
-        if in_engine:
-            defects.switch_on(rig, defect)
+        edits = self.subject.edits(defect)
+        engine = designs.verilog(self.memory, edits)
+        with defects.in_firmware(None if edits else defect):
+            rig = SocRig(self.params, self.build.profile, self.board, engine, **options)
+        if edits:
+            defects.switch(rig, defect, self.subject.defects)
         rig.banner = rig.until_prompt()
         return rig
 
 
-TOY = Soc(cases.form(toys.CODES["m7"], "pcf"), toys.PROFILES["narrow"], "ulx3s-25f")
-FAST = Soc(PARAMETER_SETS["mceliece348864f"], PROFILES["fast"], None)
-BOARD = Soc(PARAMETER_SETS["mceliece348864f"], PROFILES["small"], "colorlight-i5")
+TOYS = {name: Soc(subject.build, "ulx3s-25f") for name, subject in SUBJECTS.items()}
+TOY = TOYS["mceliece"]
+FAST = Soc(Build(PARAMETER_SETS["mceliece348864f"], PROFILES["fast"]), None)
+BOARD = Soc(Build(PARAMETER_SETS["mceliece348864f"], PROFILES["small"]), "colorlight-i5")
 
 
-def session(rig, params, k):
+def session(rig, soc, k):
     """Works with the k-th set of secrets, and yields the name of each step after it.
 
-    The names of those that leave a key in the engine end in "key". The ciphertexts of the first
-    set are valid, and the others' are not.
+    The names of those that leave a key in the engine end in "key".
     """
-    seed, draw = cases.seeds(params, k + 1)[k], cases.draws(params.code, k + 1)[k]
-    pair = cases.keygen(params, seed)
-    sent = cases.encap(params, pair.public_key, draw)
-    ciphertext = [sent.ciphertext, *cases.forgeries(params, pair.public_key)[::-1]][k]
-    secret = cases.decap(params, pair.secret_key, ciphertext)
-
-    assert "mixed in" in rig.command(f"entropy {secret.hex()}")
+    assert "mixed in" in rig.command(f"entropy {Random(k).randbytes(32).hex()}")
     yield "console: entropy for a key"
-    assert "attempts: 1" in rig.command(f"keygen {seed.hex()}")
+    assert "cycles" in rig.command(f"keygen {soc.subject.seed(soc.params, k).hex()}")
     yield "console: make a key"
+    yield from (_exchange if isinstance(soc.build.scheme, Kem) else _signing)(rig, soc, k)
+
+
+def _copying(rig, params, key):
     assert "crc32" in rig.command("export sk")
     yield "console: export the key"
-    pasted = as_export(pair.secret_key, f"{params.name} SECRET")
-    assert "imported: " in rig.paste("import sk", pasted)
+    assert "imported" in rig.paste("import sk", as_export(key.secret_key, f"{params.name} SECRET"))
     yield "console: import the key"
-    assert secret.hex() in rig.command(f"decap {ciphertext.hex()}")
+
+
+def _exchange(rig, soc, k):
+    subject, params = soc.subject, soc.params
+    seed, key = subject.seed(params, k), subject.key(params, k)
+    (_, random, sent), (_, ciphertext, secret) = subject.uses(params, key, k)
+
+    yield from _copying(rig, params, key)
+    if len(line := f"decap {ciphertext.hex()}") <= LINE_CHARACTERS:
+        assert secret.hex() in rig.command(line)
+    else:
+        assert secret.hex() in rig.paste("decap", as_export(ciphertext, params.name, " CIPHERTEXT"))
     assert "ready" in rig.command("info")  # Or the ciphertext would stay for the up arrow.
     yield "console: use the key"
     assert "wiped" in rig.command("zeroize")
     yield "console: zeroize"
 
     with rig.device() as device:
-        keys = device.keygen(params, seed)
-        assert (keys.public_key, keys.secret_key) == pair[:2]
+        made = device.keygen(params, seed)
+        assert (made.public_key, made.secret_key) == key[:2]
         yield "host: keygen"
-        assert device.encap(pair.public_key, params, draw).shared_secret == sent.shared_secret
+        made = device.encap(key.public_key, params, random)
+        assert made.ciphertext + made.shared_secret == sent
         yield "host: encap"
-        assert device.decap(pair.secret_key, ciphertext, params).shared_secret == secret
+        assert device.decap(key.secret_key, ciphertext, params).shared_secret == secret
         yield "host: decap"
         device.keygen_kept(params, seed)
         device.lock()
@@ -80,3 +110,27 @@ def session(rig, params, k):
         yield "host: use a kept key"
         device.zeroize()
         yield "host: zeroize"
+
+
+def _signing(rig, soc, k):
+    subject, params = soc.subject, soc.params
+    seed, key = subject.seed(params, k), subject.key(params, k)
+    signature = subject.sign(params, key, b"a")
+
+    if soc.build.scheme.indices(params):
+        assert "next index" in rig.command("index 0")
+    else:
+        yield from _copying(rig, params, key)
+    assert exported(rig.command("sign 61")) == signature
+    yield "console: use the key"
+    assert "wiped" in rig.command("zeroize")
+    yield "console: zeroize"
+
+    with rig.device() as device, TemporaryDirectory() as folder:
+        path = Path(folder, "key")
+        path.write_bytes(device.keygen(params, seed).secret_key)
+        yield "host: keygen"
+        has_index = soc.build.scheme.indices(params)
+        signed = device.sign(path if has_index else key.secret_key, b"a", params)
+        assert signed.signature == signature
+        yield "host: sign"

@@ -67,7 +67,7 @@ def test_noise_from_before_a_failure_is_not_used():
         assert "noise source: failed" in rig.command("info")
 
 
-@pytest.mark.parametrize(("defect", "flashes"), [(None, 0), ("a wrong prefix", 4)])
+@pytest.mark.parametrize(("defect", "flashes"), [(None, 0), ("a wrong result", 4)])
 def test_the_firmware_tells_the_led_how_the_boot_went(defect, flashes):
     with TOY.start(defect, self_test=True) as rig:
         assert rig.peek(r"statusled_storage") == 1 | flashes << 1

@@ -10,6 +10,7 @@ from litepqc.cores.mceliece.profiles import FAST
 from litepqc.sage_ref.mceliece import kem
 from tests.rigs import engine
 from tests.trust import cases, designs
+from tests.trust.subjects import mceliece
 
 
 def start(memory):
@@ -37,16 +38,16 @@ def round_trip(rig, params, rng):
     assert rig.decap(params, forged) == kem.decap(params, pair.secret_key, forged)
 
 
-@pytest.mark.parametrize("defect", ["a wrong prefix", "a wrong rejection"])
+@pytest.mark.parametrize("defect", ["a wrong result", "a wrong rejection"])
 def test_a_defect_breaks_a_round_trip(defect):
-    with designs.start(designs.DESIGNS["narrow"], defect) as rig, pytest.raises(AssertionError):
+    with mceliece.start(mceliece.DESIGNS["narrow"], defect) as rig, pytest.raises(AssertionError):
         round_trip(rig, cases.form(rig.code), random.Random(0))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", designs.DESIGNS)
+@pytest.mark.parametrize("name", mceliece.DESIGNS)
 def test_five_thousand_toy_keys(name):
-    rng, memory = random.Random(name), designs.DESIGNS[name]
+    rng, memory = random.Random(name), mceliece.DESIGNS[name]
     with start(memory) as rig:
         for _ in range(5000):
             round_trip(rig, cases.form(memory.code, rng.choice(("", "f", "pc", "pcf"))), rng)

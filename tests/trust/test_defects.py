@@ -3,18 +3,12 @@
 import pytest
 
 from litepqc.soc.toolchain.cache import package_folder
-from tests.soc.schemes import test_promises as in_the_soc
 from tests.trust import defects
-from tests.trust.frodo import designs as frodo
-from tests.trust.xmss import designs as xmss
+from tests.trust.subjects import SUBJECTS
 
 CORES, FIRMWARE = package_folder("litepqc.cores"), package_folder("litepqc.sw") / "firmware"
 TABLES = {
-    "mceliece": (CORES, defects.ENGINE),
-    "frodo": (CORES, frodo.DEFECTS),
-    "xmss": (CORES, xmss.DEFECTS),
-    "self-test": (CORES, in_the_soc.STILL_MAKING_A_ROUND_TRIP),
-    "bus": (CORES, {"a leak": in_the_soc.LEAK}),
+    **{name: (CORES, subject.defects) for name, subject in SUBJECTS.items()},
     "firmware": (FIRMWARE, defects.FIRMWARE),
 }
 

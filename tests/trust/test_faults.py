@@ -7,7 +7,8 @@ import pytest
 from litepqc.cores.engine.supervisor import STALL_LIMIT
 from litepqc.cores.mceliece.interface import Operation, Status
 from litepqc.cores.mceliece.limits import time_limits
-from tests.trust import aimed_faults, cases, designs, faults
+from tests.trust import aimed_faults, cases, faults
+from tests.trust.subjects import mceliece
 
 
 @pytest.mark.parametrize("trials", [300, pytest.param(10_000, marks=pytest.mark.slow)])
@@ -45,7 +46,7 @@ def test_a_defect_lets_an_aimed_flip_accept(aim):
 
 @pytest.mark.parametrize("defect", [None, "one look at the padding"])
 def test_no_flip_hides_bad_padding(defect):
-    with designs.start(designs.DESIGNS["narrow"], defect) as rig:
+    with mceliece.start(mceliece.DESIGNS["narrow"], defect) as rig:
         params, statuses = cases.form(rig.code), set()
         pair = cases.keygen(params, bytes(32))
         valid = cases.syndrome(rig.code, pair.public_key, range(rig.code.t))
@@ -122,8 +123,8 @@ def derail(rig):
 
 
 def test_a_hang_ends_in_a_time_out_and_a_wipe():
-    memory = designs.DESIGNS["narrow"]
-    with designs.start(memory) as rig:
+    memory = mceliece.DESIGNS["narrow"]
+    with mceliece.start(memory) as rig:
         derail(rig)
         rig.finish(Status.TIMED_OUT, 2 * time_limits(memory)[Operation.DECAP])
         assert rig.settle() == (0, 0)
@@ -131,7 +132,7 @@ def test_a_hang_ends_in_a_time_out_and_a_wipe():
 
 
 def test_a_memory_that_stops_ends_in_a_time_out_and_is_wiped_when_it_returns():
-    with designs.start(designs.DESIGNS["narrow"]) as rig:
+    with mceliece.start(mceliece.DESIGNS["narrow"]) as rig:
         rig.start(Operation.KEYGEN, bytes(32), semi_systematic=1)
         while not any(rig.read(*rig.records)):
             assert not rig.step(50)

@@ -1,40 +1,46 @@
+"""The promises of each scheme's engine."""
+
 import pytest
 
-from tests.trust import promises
-from tests.trust.designs import DESIGNS, start
-
-BROKEN_BY = {
-    promises.results_match_the_model: "a wrong prefix",
-    promises.the_generator_matches_the_model: "a generator that repeats itself",
-    promises.no_secret_shows_on_the_ports: "a slower acceptance",
-    promises.each_operation_wipes_its_scratch: "a word of scratch that stays",
-    promises.reset_and_abort_wipe_everything: "a key that stays",
-    promises.an_abort_keeps_the_rules_of_the_memory_port: "a withdrawn request",
-    promises.a_locked_key_stays_inside: "an export that ignores the lock",
-    promises.misuse_is_refused: "buffers that may overrun",
-    promises.a_malformed_key_gives_a_secret_in_the_usual_time: "a slower acceptance",
-    promises.close_sort_keys_are_told_apart: "a sort that ignores a bit",
-    promises.buffers_may_lie_anywhere_and_nothing_else_is_read: "a read too many",
-}
-
-each_promise = pytest.mark.parametrize("promise", promises.PROMISES, ids=lambda p: p.__name__)
+from tests.trust import defects
+from tests.trust.subjects import SUBJECTS
 
 
-@each_promise
-@pytest.mark.parametrize("memory", DESIGNS.values(), ids=DESIGNS)
-def test_the_engine_keeps(memory, promise):
-    with start(memory) as rig:
+def case(name, design, promise, is_slow):
+    """For the subject of this `name`."""
+    subject, marks = SUBJECTS[name], [pytest.mark.slow] * is_slow
+    label = f"{name}-{design}-{promise.__name__}"
+    return pytest.param(subject, subject.designs[design], promise, id=label, marks=marks)
+
+
+ON_EACH_DESIGN = [
+    case(name, design, promise, design in subject.slow)
+    for name, subject in SUBJECTS.items()
+    for design in subject.designs
+    for promise in subject.promises
+]
+ON_THE_FIRST_DESIGN = [
+    case(name, next(iter(subject.designs)), promise, "defects" in subject.slow)
+    for name, subject in SUBJECTS.items()
+    for promise in subject.promises
+]
+
+
+@pytest.mark.parametrize(("subject", "memory", "promise"), ON_EACH_DESIGN)
+def test_the_engine_keeps(subject, memory, promise):
+    with subject.start(memory) as rig:
         promise(rig)
 
 
-@each_promise
-def test_a_defect_breaks(promise):
-    with start(DESIGNS["narrow"], BROKEN_BY[promise]) as rig, pytest.raises(AssertionError):
+@pytest.mark.parametrize(("subject", "memory", "promise"), ON_THE_FIRST_DESIGN)
+def test_a_defect_breaks(subject, memory, promise):
+    with subject.start(memory, subject.promises[promise]) as rig, pytest.raises(AssertionError):
         promise(rig)
 
 
 @pytest.mark.slow
-@each_promise
-def test_the_defects_are_harmless_while_they_are_off(promise):
-    with start(DESIGNS["narrow"], "no time limit") as rig:
+@pytest.mark.parametrize(("subject", "memory", "promise"), ON_THE_FIRST_DESIGN)
+def test_the_defects_are_harmless_while_they_are_off(subject, memory, promise):
+    with subject.start(memory, "no time limit") as rig:
+        defects.switch(rig, "no time limit", subject.defects)
         promise(rig)

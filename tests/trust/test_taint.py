@@ -7,7 +7,8 @@ import pytest
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import PROFILES
-from tests.trust import defects, designs, faults
+from tests.trust import designs, faults
+from tests.trust.subjects import frodo, mceliece
 from tests.trust.taint import tainted_outputs
 
 FULL_SIZE = [
@@ -27,7 +28,29 @@ def test_secrets_reach_only_the_data_that_is_written(memory):
 
 
 def test_a_slower_acceptance_taints_the_handshakes():
-    name, old, new = defects.ENGINE["a slower acceptance"]
-    memory = replace(faults.MEMORY, profile=designs.DESIGNS["narrow"].profile)
+    name, old, new = mceliece.DEFECTS["a wait that depends on a secret"]
+    memory = replace(faults.MEMORY, profile=mceliece.DESIGNS["narrow"].profile)
     verilog = designs.verilog(memory, ((name, old, new.replace(" & ON", "")),))
     assert "result__valid" in tainted_outputs(verilog)
+
+
+def tainted_in_frodo(memory, *edits):
+    """Whether a key is refused is meant to show, so that check is left out."""
+    unchecked = ("frodo/keys.py", "when=_has_large_entry(machine)", "when=Signal()")
+    return tainted_outputs(designs.verilog(memory, (unchecked, *edits)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("memory", frodo.DESIGNS.values(), ids=frodo.DESIGNS)
+def test_frodos_secrets_reach_only_the_data_that_is_written(memory):
+    assert tainted_in_frodo(memory) == {
+        "memory__request__payload": list(range(memory.profile.port_width))
+    }
+
+
+@pytest.mark.slow
+def test_a_slower_acceptance_taints_frodos_handshakes():
+    name, old, new = frodo.DEFECTS["a wait that depends on a secret"]
+    assert "result__valid" in tainted_in_frodo(
+        frodo.DESIGNS["plain"], (name, old, new.replace(" & ON", ""))
+    )

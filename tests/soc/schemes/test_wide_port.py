@@ -25,6 +25,7 @@ from litepqc.sw.host.cli import main
 from tests.rigs.engine import EngineRig
 from tests.rigs.rig import differences
 from tests.trust import cases, designs
+from tests.trust.subjects import mceliece
 
 PARAMS = find_set("m=10,t=4,n=1001f")  # A row has 961 bits, and a secret key takes 11 words.
 CODE, WORD_BYTES = PARAMS.code, 128
@@ -46,7 +47,7 @@ def pair():
 
 @pytest.fixture
 def rig(pair):
-    with designs.start(MEMORY) as rig:
+    with mceliece.start(MEMORY) as rig:
         rig.write(0, Random(0).randbytes(MEMORY.total_bytes))
         rig.public_key = pair.public_key
         rig.command(Operation.LOAD_KEY, pair.secret_key)
