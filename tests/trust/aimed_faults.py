@@ -143,4 +143,4 @@ DEFECTS = {
     every_reading_is_a_word_late: "a reader that keeps its pointers",
     a_step_runs_out_of_turn: "a decryption that trusts its steps",
 }
-"""For each, the one of `defects.ENGINE` that lets it through."""
+"""For each, the one of `mceliece.DEFECTS` that lets it through."""

@@ -46,7 +46,7 @@ class Subject(ABC):
     key_rams = r"\.store\.core\.ram\."
     """Where a loaded key and the random generator's state lie."""
     secrets = 3
-    """How many sets of them the promises compare."""
+    """How many sets of secrets the promises compare."""
     moments = (0.2, 0.45, 0.6, 0.7, 0.8, 0.98, 2)
     """The shares of a command's cycles after which it is interrupted."""
     slow = ()
@@ -54,7 +54,7 @@ class Subject(ABC):
 
     @abstractmethod
     def forms(self, memory):
-        """Sets that between them have each flag on and off. Some promises take only the last."""
+        """Sets that between them have each flag on and off. Some promises use only the last."""
 
     @abstractmethod
     def keygen(self, params, seed):
@@ -62,7 +62,10 @@ class Subject(ABC):
 
     @abstractmethod
     def uses(self, params, key, k):
-        """Those with the k-th set of secrets. All sets take as long, and the last needs the key."""
+        """The commands for the k-th set of secrets, of which the last needs the secret key.
+
+        They must take as long for any k.
+        """
 
     @abstractmethod
     def other_uses(self, params, key, k):
