@@ -3,12 +3,14 @@
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 
 from litepqc.sage_ref.sagemath import sage
 
 WINDOW = 1024
 
 
+@cache
 def cutoffs(min_entropy: float, false_alarm_bits: int) -> tuple[int, int]:
     """The repetition-count cutoff, and the adaptive-proportion one: 1 + CRITBINOM(W, p, 1 − α)."""
     reals = sage.RealField(200)

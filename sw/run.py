@@ -29,6 +29,7 @@ from enum import IntEnum
 from pathlib import Path
 
 PIP_ZIPAPP = "https://bootstrap.pypa.io/pip/pip.pyz"
+SAGE_NAMES = "from passagemath_modules import *\nfrom passagemath_repl import *\n"
 
 
 class Level(IntEnum):
@@ -170,12 +171,24 @@ class Environment:
             sys.exit(f"run.py: that failed ({error}). Install your system's python3-venv or pip.")
         return [self.python, zipapp]
 
+    def _whole_sage(self) -> Path:
+        """A folder with the modules that Sage's prompt and scripts import, which pip's lacks."""
+        package = self.folder / "whole-sage" / "sage"
+        package.mkdir(parents=True, exist_ok=True)
+        for module in (package / "all.py", package / "all_cmdline.py"):
+            if not module.exists() or module.read_text() != SAGE_NAMES:
+                module.write_text(SAGE_NAMES)
+        return package.parent
+
     def execute(self, command: list[str]) -> None:
         """Replaces this process, so that signals and the exit status are the command's own."""
         path = f"{self.python.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
         variables = {**os.environ, "PATH": path, "VIRTUAL_ENV": str(self.folder)}
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec keeps that.
         try:
+            if command[0] == "sage":
+                folders = [str(self._whole_sage()), os.environ.get("PYTHONPATH")]
+                variables["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
             os.execvpe(command[0], command, variables)
         except OSError as error:
             sys.exit(f"run.py: cannot run {command[0]}: {error.strerror}")

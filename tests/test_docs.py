@@ -8,10 +8,8 @@ from pathlib import Path
 import pytest
 
 from litepqc.cores.mceliece import sim
-from litepqc.cores.mceliece.codes import find_set
-from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import blocks as models
-from litepqc.soc.schemes.mceliece.catalogue import blocks
+from litepqc.soc.schemes.mceliece.lab import LAB
 from litepqc.sw.figures import commands, reference
 from tests.trust.__main__ import limit_table
 
@@ -40,7 +38,7 @@ def test_no_generated_table_is_empty():
 
 def test_every_block_that_can_be_exported_is_listed():
     page = (DOCS / "reference/verilog.md").read_text()
-    assert not [name for name in blocks(find_set("m=4,t=2,n=9"), SMALL) if f"`{name}`" not in page]
+    assert not [name for name in LAB.exported if f"`{name}`" not in page]
 
 
 def examples(page, language):
@@ -49,7 +47,9 @@ def examples(page, language):
     return "\n".join(found)
 
 
-@pytest.mark.parametrize("page", ["guides/simulate.md", "reference/simulation.md"])
+@pytest.mark.parametrize(
+    "page", ["guides/simulate.md", "reference/simulation.md", "reference/blocks.md"]
+)
 def test_the_python_examples_run(page, tmp_path):
     (tmp_path / "examples.py").write_text(examples(page, "python"))
     subprocess.run(
@@ -61,6 +61,21 @@ def test_the_shell_examples_of_simulation_run(tmp_path):
     script = examples("guides/simulate.md", "sh")
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=INSTALLED, check=True)
     assert {path.name for path in tmp_path.iterdir()} == {"fft.vcd", "fft.gtkw", "lanes.csv"}
+
+
+def change_a_block(folder, environment):
+    """Follows that guide, and checks the conclusions that it draws."""
+    page = "guides/change-a-block.md"
+    (folder / "blinded.py").write_text(examples(page, "python"))
+    line = ["sh", "-ec", examples(page, "sh")]
+    printed = subprocess.check_output(line, cwd=folder, env=environment, text=True)
+    rows = re.findall(r"(?m)^  (\w+) +([\d.]+) +([\d.]+) +[-+]\d+%", printed)
+    compared = {name: (float(before), float(after)) for name, before, after in rows}
+    assert compared["luts"][0] < compared["luts"][1]
+    assert min(compared["mhz"]) > 50
+    assert compared["max_t"][0] > compared["max_t"][1] > compared["threshold"][1]
+    assert float(printed.splitlines()[-3].split()[-1]) == compared["max_t"][0]  # With zero masks.
+    assert "<!-- before -->" in (folder / "blinded/t.svg").read_text()
 
 
 def test_every_feed_is_listed():

@@ -59,6 +59,7 @@ class HealthTests(wiring.Component):
         self.proportion_cutoff = proportion_cutoff(min_entropy, false_alarm_bits)
         if self.proportion_cutoff > WINDOW:
             raise ValueError(f"a min-entropy of {min_entropy} is too low for any window to fail")
+        self.longest_pause = 1
         super().__init__(
             {
                 "i": In(stream.Signature(1, always_ready=True)),

@@ -5,7 +5,7 @@ from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
-from litepqc.cores.common.streams import Buffer, Pack, fires, forward, increment
+from litepqc.cores.common.streams import Buffer, Pack, fires, forward, gate, increment
 from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice
 from litepqc.cores.frodo.profiles import Tile
 from litepqc.cores.frodo.tiles import cut_into_tiles, tile_stream
@@ -60,6 +60,7 @@ class LoneShakeExpander(wiring.Component):
 
     def __init__(self, lattice: Lattice, tile: Tile) -> None:
         self._seeder, self._sponge = ShakeExpander(lattice, tile), sponge_for(lattice, tile)
+        self.longest_pause = 32
         super().__init__({"i": In(stream.Signature(8)), "o": Out(tile_stream(tile))})
 
     def elaborate(self, platform: object) -> Module:
@@ -84,6 +85,7 @@ class AesExpander(wiring.Component):
 
     def __init__(self, lattice: Lattice, tile: Tile, rounds: int) -> None:
         self.n, self.tile, self.rounds = lattice.n, tile, rounds
+        self.longest_pause = 160
         super().__init__({"i": In(stream.Signature(8)), "o": Out(tile_stream(tile))})
 
     def elaborate(self, platform: object) -> Module:
@@ -93,7 +95,9 @@ class AesExpander(wiring.Component):
         m.submodules.blocks = blocks = Pack(BLOCK_BITS, rows)
         m.submodules.buffer = buffer = Buffer(BLOCK_BITS * rows)
         forward(m, self.i, seed.i)
-        forward(m, seed.o, aes.key)
+        under_way = Signal(range(self.rounds + 2))
+        m.d.sync += under_way.eq(under_way + fires(aes.i) - fires(aes.o))
+        gate(m, seed.o, aes.key, ~aes.i.valid & (under_way == 0))  # The next seed may come early.
         forward(m, aes.o, blocks.i)
         forward(m, blocks.o, buffer.i)
         forward(m, cut_into_tiles(m, buffer.o, self.tile), self.o)

@@ -60,7 +60,7 @@ class Matrix(wiring.Component):
         secrets: The secret, an 8 by n matrix. It must not come while a product is `busy`.
         i, packed_i: The matrix that comes in, on either.
         a: The tiles of A.
-        o, packed_o: The matrix that goes out.
+        o, packed_o: The matrix that goes out. One must be empty before a job uses the other.
     """
 
     job: stream.Interface
@@ -77,6 +77,7 @@ class Matrix(wiring.Component):
         self._multipliers = Multipliers(lattice.n, tile, 16 if masked else SECRET_BITS)
         self._reading, self._taking_a = Signal(name="reading"), Signal(name="taking_a")
         words = stream.Signature(tile.word_bits)
+        self.longest_pause = 32
         super().__init__(
             {
                 "job": In(stream.Signature(JOB)),

@@ -20,6 +20,7 @@ class _Packing(wiring.Component):
     def __init__(self, lattice: Lattice, lanes: int) -> None:
         self.bits, self.lanes = lattice.bits, lanes
         words = stream.Signature(16 * lanes)
+        self.longest_pause = 2
         super().__init__({"i": In(words), "o": Out(words)})
 
     def _recut(self, m: Module, bits: Value, width: int) -> Value:

@@ -31,6 +31,7 @@ class Sampler(wiring.Component):
     def __init__(self, lattice: Lattice, lanes: int) -> None:
         self.table, self.lanes = lattice.table, lanes
         words = stream.Signature(16 * lanes)
+        self.longest_pause = 2
         super().__init__({"i": In(words), "o": Out(words)})
 
     def elaborate(self, platform: object) -> Module:

@@ -42,6 +42,7 @@ class Sha256(wiring.Component):
     o: stream.Interface
 
     def __init__(self) -> None:
+        self.longest_pause = 4 * (TURNS + ROUNDS)
         super().__init__(
             {
                 "start": In(stream.Signature(1)),

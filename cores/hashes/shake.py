@@ -36,6 +36,7 @@ class Shake256(wiring.Component):
 
     def __init__(self, serial: bool = False, *, tiny: bool = False) -> None:
         self._keccak = TinyKeccak if tiny else SerialKeccak if serial else Keccak
+        self.longest_pause = 42_120 if tiny else 440 if serial else 60
         super().__init__(
             {"i": In(stream.Signature(MESSAGE)), "o": Out(stream.Signature(32)), "restart": In(1)}
         )

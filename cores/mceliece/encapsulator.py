@@ -38,8 +38,9 @@ class Encapsulator(wiring.Component):
     verdict: stream.Interface
 
     def __init__(self, params: ParameterSet) -> None:
-        self.params, octets = params, stream.Signature(8)
+        self.params, code, octets = params, params.code, stream.Signature(8)
         verdict = Out(stream.Signature(1))
+        self.longest_pause = (code.error_bytes // 136 + 2) * 42_120 + code.q
         super().__init__(
             {"random": In(octets), "public": In(octets), "o": Out(octets), "verdict": verdict}
         )

@@ -12,7 +12,7 @@ _BLOCK_BYTES = 136  # Of SHAKE256.
 
 
 def time_limits(memory: MemoryMap) -> dict[Operation, int]:
-    bounds = _Bounds(memory)
+    bounds = Bounds(memory)
     cycles = {
         Operation.KEYGEN: bounds.key_attempt() if Operation.KEYGEN in memory.operations else 0,
         Operation.ENCAP: bounds.encapsulation(),
@@ -31,7 +31,7 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
     return limits_above(cycles, _STEPS)
 
 
-class _Bounds:
+class Bounds:
     """Upper bounds in cycles, from each core's docstring, as if no two stages overlapped."""
 
     def __init__(self, memory: MemoryMap) -> None:
@@ -42,11 +42,14 @@ class _Bounds:
         expansion = self.hashing(2 * code.error_bytes + 4 * code.q + 2 * code.t)
         expansion += 3 * self.hashing(0)
         sort, control_bits = (code.m + 4) * code.q, (2 * code.m + 2) * code.q
-        goppa = 2 * code.t**2 * (ceil_div(code.t, profile.goppa_lanes) + 2) + self._locator(1)
         one_pass = code.mt * ceil_div(g.panel, profile.port_width) + 8 * g.panel + g.lanes + 32
         matrix = (code.n // g.strip + 4) * (g.panels + g.strip // g.lanes) * one_pass
         written = self.transfer(self.memory.public_key_bytes + 2 * self.memory.record_bytes)
-        return expansion + sort + goppa + self._tables() + matrix + control_bits + written
+        return expansion + sort + self.goppa() + self.tables() + matrix + control_bits + written
+
+    def goppa(self) -> int:
+        t = self.code.t
+        return 2 * t**2 * (ceil_div(t, self.profile.goppa_lanes) + 2) + self._locator(1)
 
     def encapsulation(self) -> int:
         code = self.code
@@ -58,13 +61,15 @@ class _Bounds:
     def key_loading(self) -> int:
         code = self.code
         network = 2 * code.m * (code.q // (2 * self.profile.benes_lanes) + 2) + 2 * code.q
-        return 2 * code.secret_key_bytes + network + self._tables()
+        return 2 * code.secret_key_bytes + network + self.tables()
 
     def decapsulation(self) -> int:
+        return self.decoding() + 3 * self._hashing_the_error()
+
+    def decoding(self) -> int:
         code, profile = self.code, self.profile
         batches = ceil_div(code.mt + code.t, min(profile.syndrome_lanes, code.t)) + 4
-        decoding = batches * (3 * code.t + 4) + self._locator(profile.locator_lanes) + self._fft()
-        return decoding + 3 * self._hashing_the_error()
+        return batches * (3 * code.t + 4) + self._locator(profile.locator_lanes) + self._fft()
 
     def fingerprint(self) -> int:
         if not self.memory.has_fingerprint:
@@ -89,5 +94,5 @@ class _Bounds:
         code, depth = self.code, transform_depth(self.code.t)
         return 2 * depth * (2**depth + code.q // values_per_word(code.t, self.profile.fft_lanes))
 
-    def _tables(self) -> int:
+    def tables(self) -> int:
         return self._fft() + self.code.q * (self.code.m + 1 if self.profile.fft_lanes == 1 else 1)

@@ -7,7 +7,7 @@ from operator import index
 from random import Random
 from typing import Any, SupportsIndex
 
-from amaranth import Const, Elaboratable, Module, Signal, Value
+from amaranth import Const, Elaboratable, Module, Value
 from amaranth.lib import stream
 from amaranth.sim import Simulator
 from amaranth.sim._async import SimulatorContext  # The stubs omit the public re-export.
@@ -55,7 +55,6 @@ class Bench:
 
     Attributes:
         cycles: Those that have passed so far.
-        sent: How many payloads the core has taken so far.
     """
 
     def __init__(self, core: Elaboratable, *, stall: float = 0, seed: int = 0) -> None:
@@ -63,7 +62,7 @@ class Bench:
             raise ValueError(f"stall must be a probability below 1, not {stall}")
         self.stall, self.rng = stall, Random(seed)
         self._core, self._testbenches = core, list[tuple[Testbench, bool]]()
-        self.cycles = self.sent = 0
+        self.cycles = 0
 
     def stalls(self) -> bool:
         """Decides whether one driver rests in this cycle."""
@@ -82,7 +81,6 @@ class Bench:
             await _sleep_until(ctx, port.ready)
             _, _, taken = await ctx.tick().sample(port.ready)
         _drive(ctx, port.valid, 0)
-        self.sent += 1
 
     async def get(self, ctx: Context, port: stream.Interface) -> Payload:
         """The next payload. It fails if one is withdrawn, or changes while it waits."""
@@ -137,9 +135,7 @@ class Bench:
 
         top: Any = Module()
         top.submodules.core = self._core
-        top.d.sync += Signal(0, name="").eq(0)  # A core that has no register gets a clock too.
-        if vcd is not None:
-            name_ports(top, self._core)
+        name_ports(top, self._core if vcd is not None else None)
         simulator: Any = Simulator(top)
         simulator.add_clock(PERIOD)
         with nullcontext() if vcd is None else recording(simulator, vcd):

@@ -11,8 +11,9 @@ from amaranth.lib import data
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import ALIGNMENT
 from litepqc.cores.sim.bench import Bench, Context, SimulationError
-from litepqc.cores.sim.feed import MAX_CYCLES
 from litepqc.cores.sim.memory import Memory
+
+MAX_CYCLES = 10**8
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,16 @@
 """One piece of work for a core that has only streams, and what comes of running it."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from random import Random
 from typing import Any, Generic, TypeVar
 
 from amaranth.lib import data, stream
 
-from litepqc.cores.sim.bench import Bench, Context, Payload
-
-Words = Mapping[str, Sequence[int]]
-"""All the bits of each payload, by the name of its stream."""
-Watcher = Callable[[int, int], None]
-"""Told now and then how many words have moved, and how many will."""
-
-MAX_CYCLES = 10**8
-_WATCH_CYCLES = 64
+from litepqc.cores.sim.bench import Payload, SimulationError
+from litepqc.cores.sim.driver import Driver, Run, Watcher
+from litepqc.cores.sim.harness import Harness, Job, Words
 
 _Value = TypeVar("_Value", covariant=True)
 
@@ -70,40 +65,36 @@ class Feed(Generic[_Value]):
         stall: float = 0,
         watcher: Watcher | None = None,
     ) -> Result[_Value]:
-        """Simulates it. `vcd` and `stall` are as for `Bench`."""
-        bench, failed = Bench(self.core, stall=stall), False
-        for name, words in self.inputs.items():
-            bench.send(getattr(self.core, name), words)
-        taken = {name: bench.receive(getattr(self.core, name)) for name in self.counts}
-        total = sum(map(len, self.inputs.values())) + sum(self.counts.values())
+        """Simulates it. `vcd` and `stall` are as for `Bench`.
 
-        async def until_complete(ctx: Context) -> None:
-            nonlocal failed
-            while not self._is_complete(taken) and not self._is_high(ctx, self.alarm):
-                await ctx.tick()
-                if watcher and bench.cycles % _WATCH_CYCLES == 1:
-                    watcher(min(total, bench.sent + sum(map(len, taken.values()))), total)
-            failed = self._is_high(ctx, self.failure or self.alarm)
+        A core that stops, or breaks a stream's rules, raises a `SimulationError`.
+        """
+        harness = Harness(self.core)
+        rests = harness.rests(dict.fromkeys(harness.ports, stall), Random(0))
+        driver, run = Driver(harness), Run(harness, rests, 0)
+        driver.vcd, driver.watcher = vcd, watcher
 
-        bench.add(until_complete)
-        cycles = bench.run(MAX_CYCLES, vcd=vcd)
-        words = {name: [_bits(each) for each in found] for name, found in taken.items()}
-        has_value = not failed and self._accepted(taken)
-        return Result(self.decode(words) if has_value else None, cycles, words)
+        def is_high(signal: str | None) -> bool:
+            return bool(signal and harness.payload(run.seen, signal))
 
-    def _is_high(self, ctx: Context, signal: str | None) -> bool:
-        return bool(signal and ctx.get(getattr(self.core, signal)))
+        def accepted() -> int:
+            return sum(run.lanes[self.verdict].words) if self.verdict else 1
 
-    def _accepted(self, taken: Mapping[str, list[Payload]]) -> int:
-        return sum(map(_bits, taken[self.verdict])) if self.verdict else 1
+        def script(_: Run) -> Iterator[None]:
+            run.begin(Job(self.inputs))
+            while not (run.fault or is_high(self.alarm)):
+                is_complete = True
+                for name, count in self.counts.items():
+                    lane, times = run.lanes[name], 1 if name == self.verdict else accepted()
+                    lane.due = count * max(1, times) - len(lane.words)  # A verdict may come last.
+                    is_complete &= len(lane.words) >= count * times
+                if is_complete:
+                    return
+                yield
 
-    def _is_complete(self, taken: Mapping[str, list[Payload]]) -> bool:
-        accepted = self._accepted(taken)
-        return all(
-            len(taken[name]) >= (count if name == self.verdict else count * accepted)
-            for name, count in self.counts.items()
-        )
-
-
-def _bits(payload: Payload) -> int:
-    return payload if isinstance(payload, int) else payload.as_bits()
+        driver.play(script, run, sum(map(len, self.inputs.values())) + sum(self.counts.values()))
+        if run.fault:
+            raise SimulationError(run.fault)
+        has_value = accepted() and not is_high(self.failure or self.alarm)
+        words = {name: list(run.lanes[name].words) for name in self.counts}
+        return Result(self.decode(words) if has_value else None, run.cycles, words)

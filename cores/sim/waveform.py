@@ -8,7 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from amaranth import Cat, Elaboratable, Module, Signal
+from amaranth import Cat, Module, Signal
 from amaranth.lib import wiring
 from amaranth.sim import Simulator
 from vcd.gtkw import GTKWSave
@@ -22,11 +22,12 @@ def layout_path(vcd: str | os.PathLike[str]) -> Path:
     return Path(vcd).with_suffix(".gtkw")
 
 
-def name_ports(top: Module, core: Elaboratable) -> None:
-    """Uses a component's ports in the module above it, where they keep their plain names.
+def name_ports(top: Module, core: object) -> None:
+    """Uses the clock and a component's ports in the module above it, where they keep their names.
 
     Inside the component, Amaranth may give a port's name to that of one of its submodules instead.
     """
+    top.d.sync += Signal(0, name="").eq(0)  # A core that has no register gets a clock too.
     if isinstance(core, wiring.Component):
         ports: list[Any] = [value for _, _, value in core.signature.flatten(core)]
         top.d.comb += Signal(name="").eq(Cat(ports).any())

@@ -8,13 +8,14 @@ from amaranth import Module
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.mover import Mover
 from litepqc.cores.engine.program import Program
 from litepqc.cores.hashes.sha256 import Padder
 from litepqc.cores.xmss.conductor import MOST_HEIGHT
 from litepqc.cores.xmss.hashing import Domain, Hashing, Number
 from litepqc.cores.xmss.nodes import Node
-from litepqc.cores.xmss.params import CHAINS, NODE_BYTES
+from litepqc.cores.xmss.params import CHAINS, NODE_BYTES, STEPS
 from litepqc.cores.xmss.trees import POSITION, TREE, Task, Trees
 
 LEAF_JOB = data.StructLayout({"reseed": 1, **TREE.members})
@@ -68,6 +69,7 @@ class Chain(wiring.Component):
 
     def __init__(self) -> None:
         job = In(stream.Signature(CHAIN_JOB))
+        self.longest_pause = 272 * (STEPS + 1)
         super().__init__({"job": job, "seed": In(_BYTES), "i": In(_BYTES), "o": Out(_BYTES)})
 
     def elaborate(self, platform: object) -> Module:
@@ -99,6 +101,7 @@ class Leaf(wiring.Component):
     def __init__(self, lanes: int) -> None:
         self._trees = Trees(MOST_HEIGHT, lanes, [Task.LEAF])
         job = In(stream.Signature(LEAF_JOB))
+        self.longest_pause = 272 * (STEPS + 5) * (ceil_div(CHAINS, lanes) + 1)
         super().__init__({"job": job, "seeds": In(_BYTES), "o": Out(_BYTES)})
 
     def elaborate(self, platform: object) -> Module:

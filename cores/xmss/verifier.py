@@ -12,7 +12,14 @@ from litepqc.cores.xmss.hashing import Domain
 from litepqc.cores.xmss.interface import INDEX_BYTES
 from litepqc.cores.xmss.layers import Layers
 from litepqc.cores.xmss.nodes import Node
-from litepqc.cores.xmss.params import IDENTIFIER_BYTES, NODE_BYTES, PUBLIC_KEY_BYTES, ParameterSet
+from litepqc.cores.xmss.params import (
+    CHAINS,
+    IDENTIFIER_BYTES,
+    NODE_BYTES,
+    PUBLIC_KEY_BYTES,
+    STEPS,
+    ParameterSet,
+)
 from litepqc.cores.xmss.trees import Task, Trees
 
 
@@ -38,6 +45,7 @@ class Verifier(wiring.Component):
             raise ValueError(f"the public key is not one of {params.name}")
         self.params, self._key = params, public_key[IDENTIFIER_BYTES:]
         self._trees = Trees(params.tree_height, lanes, [Task.CLIMB])
+        self.longest_pause = 272 * (STEPS + 5) * CHAINS
         super().__init__(
             {
                 "signature_i": In(stream.Signature(8)),

@@ -1,11 +1,14 @@
-"""The product at the heart of key generation."""
+"""The product at the heart of every operation."""
 
-from litepqc.cores.frodo.params import SIDE
+from collections.abc import Sequence
+
 from litepqc.sage_ref.sagemath import sage
 
+Rows = Sequence[Sequence[int]]
 
-def public_matrix(a: list[int], transposed: list[int], error: list[int]) -> list[int]:
-    """A·S + E modulo 2^16. Each is the list of its entries, row by row."""
-    ring, n = sage.Zmod(2**16), len(error) // SIDE
-    product = sage.matrix(ring, n, n, a) * sage.matrix(ring, SIDE, n, transposed).T
-    return list(map(int, (product + sage.matrix(ring, n, SIDE, error)).list()))
+
+def product(rows: Rows, columns: Rows, error: Sequence[int]) -> list[int]:
+    """One matrix times another, plus an error, modulo 2^16. The last two are lists, row by row."""
+    ring = sage.Zmod(2**16)
+    found = sage.matrix(ring, rows) * sage.matrix(ring, columns).T
+    return list(map(int, (found + sage.matrix(ring, *found.dimensions(), list(error))).list()))

@@ -5,11 +5,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from random import Random
 
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError, refusals
 from litepqc.cores.scheme import AnyMemory
-from litepqc.cores.sim.trial import Trial
+from litepqc.cores.sim.block import Trial
+from litepqc.cores.sim.ports import Component, ports_of
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.export import ports, testbenches
@@ -39,19 +41,19 @@ class Package:
 
 
 def export_block(name: str, build: Build) -> Package:
-    script = needed_part(build.scheme, "export").SCRIPT
-    if name not in script.blocks:
-        known = ", ".join(["engine", *script.blocks])
-        raise BuildError(f"there is no core {name!r}; there are {known}")
+    entries = lab_of(build.params).exported
+    if name not in entries:
+        raise BuildError(f"there is no core {name!r}; there are {', '.join(['engine', *entries])}")
     module = f"{build.scheme.name}_{name}"
 
-    def convert() -> tuple[Trial, str]:
-        trial = lab_of(build.params).trial(name, build.params, build.memory().profile)
-        return trial, to_verilog(trial.core, module)
+    def convert() -> tuple[Component, Trial, str]:
+        block = entries[name].block(build.params, build.memory().profile)
+        core = block.core()
+        return core, Trial(block, ports_of(core), block.inputs(Random(0))), to_verilog(core, module)
 
-    trial, verilog = refusals(build.profile, convert)
-    pins = ports.ports_of(trial.core.signature, script.array)
-    about = _describe(inspect.getdoc(trial.core), pins)
+    core, trial, verilog = refusals(build.profile, convert)
+    pins = ports.ports_of(core.signature, needed_part(build.scheme, "export").SCRIPT.array)
+    about = _describe(inspect.getdoc(core), pins)
     return _package(module, build, verilog, about, testbenches.for_block(module, pins, trial))
 
 

@@ -15,13 +15,11 @@ class Script(ABC, Generic[Set, Memory]):
     Answers lie after the engine's own memory, out of its reach.
 
     Attributes:
-        blocks: The cores of the scheme's `Lab` that can be exported alone.
         array: What a block's port means if it is an array of `{length}` words.
         parts: The files of export/verilog whose tasks it calls, beyond those that all have.
         values: The parameters that those need.
     """
 
-    blocks: tuple[str, ...] = ()
     array = "{length} words"
     parts: tuple[str, ...] = ()
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from amaranth import Value
-
 from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
 from litepqc.cores.schemes import scheme_of
-from litepqc.cores.sim.trial import Trial
+from litepqc.cores.sim.block import Trial
 from litepqc.soc.export.ports import Port, instance
 from litepqc.soc.export.script import Script
 from litepqc.soc.toolchain.cache import package_folder
@@ -40,20 +38,20 @@ def _hex(words: Iterable[int]) -> str:
 
 
 def for_block(module: str, ports: Sequence[Port], trial: Trial) -> Files:
+    """It offers all of the trial's steps at once, and checks only its streams."""
     files: Files = {}
-    parts, names = [], {port.name for port in ports}
-    for name, words in (*trial.inputs.items(), *trial.outputs.items()):
-        width = len(Value.cast(getattr(trial.core, name).payload))
-        ready = f"{name}__ready" if f"{name}__ready" in names else "1"
-        part = _part("sink" if name in trial.outputs else "source")
-        parts.append(part.format(port=name, ready=ready, width=width, count=len(words), top=module))
-        if name in trial.outputs:
-            masks = (mask % 2**width for mask in trial.defined(name))
-            words = [mask << width | word for mask, word in zip(masks, words, strict=True)]
+    parts, inputs = [], {name: words for name, words in trial.words.items() if words}
+    outputs = {name: trial.answers[name] for name, count in trial.counts.items() if count}
+    for name in (*inputs, *outputs):
+        port = trial.ports[name]
+        words = inputs.get(name) or [mask << port.width | word for word, mask in outputs[name]]
+        values = {"ready": "1" if port.ready is None else f"{name}__ready", "count": len(words)}
+        part = _part("source" if port.is_input else "sink")
+        parts.append(part.format(port=name, width=port.width, top=module, **values))
         files[f"{module}_{name}.hex"] = _hex(words)
-    ended = " && ".join(f"{name}_moved == {len(words)}" for name, words in trial.outputs.items())
+    ended = " && ".join(f"{name}_moved == {len(words)}" for name, words in outputs.items())
     parts.append(f"  always @(posedge clk) if ({ended}) pass;\n")
-    drops = any(f"{name}__ready" not in names for name in trial.inputs)  # If its output waits.
+    drops = any(trial.ports[name].ready is None for name in inputs)  # If its output waits.
     values = {"PATIENCE": _PATIENCE, "STEADY": int(drops)}
     return {f"{module}_tb.v": _bench(module, ports, values, *parts), **files}
 

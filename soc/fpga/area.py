@@ -32,8 +32,7 @@ def core_sizes(memory: AnyMemory, progress: Announce = silent) -> dict[str, Size
         progress("Synthesizing each core")
         verilog = ecp5.without_zeroed_rams(engine.read_text())
         (folder / engine.name).write_text(_declarations(top).sub(keep, verilog))
-        sizes = ecp5.synthesize(folder, [engine.name], top)
-        (folder / f"{top}.json").unlink()  # The netlist is large, and of no further use.
+        sizes = ecp5.synthesize(folder, [engine.name], top, netlist=False)
         figures = {_path(module): astuple(size) for module, size in sizes.items()}
         (folder / "sizes.json").write_text(json.dumps(figures))
 
@@ -47,8 +46,7 @@ def size_alone(verilog: str, top: str) -> Size:
 
     def build(folder: Path) -> None:
         (folder / f"{top}.v").write_text(ecp5.without_zeroed_rams(verilog))
-        size = ecp5.synthesize(folder, [f"{top}.v"], top)[top]
-        (folder / f"{top}.json").unlink()
+        size = ecp5.synthesize(folder, [f"{top}.v"], top, netlist=False)[top]
         (folder / "size.json").write_text(json.dumps(astuple(size)))
 
     folder = cached("area", [verilog, top, ecp5.SYNTHESIS, ecp5.tool_command("yosys")], build)

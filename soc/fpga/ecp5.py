@@ -49,14 +49,16 @@ def without_zeroed_rams(verilog: str) -> str:
     return _ZEROED_RAM.sub("", verilog)
 
 
-def synthesize(folder: Path, sources: Sequence[str], top: str) -> dict[str, Size]:
-    """Makes `top`.json from the Verilog `sources`, all in `folder`.
+def synthesize(
+    folder: Path, sources: Sequence[str], top: str, *, netlist: bool = True
+) -> dict[str, Size]:
+    """Makes the `netlist` `top`.json from the Verilog `sources`, all in `folder`.
 
     Returns the size of `top`, and apart from it that of each module marked `keep_hierarchy`.
     """
     script = [
         f"read_verilog -defer {' '.join(sources)}",
-        f"{SYNTHESIS} -top {top} -json {top}.json",
+        f"{SYNTHESIS} -top {top} {f'-json {top}.json' if netlist else '-run :check'}",
         "tee -q -o cells.json stat -json",
     ]
     (folder / f"{top}.ys").write_text("\n".join(script) + "\n")

@@ -1,7 +1,8 @@
-"""The engine alone on a chip, with its memory port at full width, to find its clock."""
+"""An engine or any other core alone on a chip, with its ports at full width, to find its clock."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from amaranth import Cat, ClockDomain, ClockSignal, Module, ResetSignal, Signal
 from amaranth.lib import wiring
@@ -10,16 +11,17 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.errors import BuildError
 from litepqc.cores.scheme import AnyMemory
 from litepqc.cores.schemes import scheme_of
-from litepqc.soc.bridge import flatten
+from litepqc.soc.bridge import flatten, to_verilog
 from litepqc.soc.engine_verilog import elaborate
 from litepqc.soc.fpga import ecp5
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, Size
 from litepqc.soc.fpga.defaults import SEED
-from litepqc.soc.toolchain.cache import Announce, silent
+from litepqc.soc.toolchain.cache import Announce, cached, silent
 
 _TOP = "wrapper"
 _BOARD = BOARDS["ulx3s-85f"]
 FPGA = _BOARD.fpga
+_ANY_MHZ = 1
 
 
 @dataclass(frozen=True)
@@ -28,23 +30,23 @@ class Routed(Size):
 
 
 class Wrapper(wiring.Component):
-    """An engine behind one shift register, from `i` to `o`, since its ports outnumber the pins.
+    """A core behind one shift register, from `i` to `o`, since its ports outnumber the pins.
 
     Each of its inputs comes from a stage of its own, and each output is added to one. So nothing in
-    the engine can be optimized away, and every path through its ports is timed.
+    the core can be optimized away, and every path through its ports is timed.
     """
 
     clock: Signal
     i: Signal
     o: Signal
 
-    def __init__(self, memory: AnyMemory) -> None:
-        self._engine = scheme_of(memory).engine(memory)
+    def __init__(self, core: "wiring.Component[Any]") -> None:
+        self._core: Any = core
         super().__init__({"clock": In(1), "i": In(1), "o": Out(1)})
 
     def elaborate(self, platform: object) -> Module:
         m, reset = Module(), Signal()
-        m.submodules.engine = engine = self._engine
+        m.submodules.engine = engine = self._core
         m.domains.sync = ClockDomain()
         m.d.comb += [ClockSignal().eq(self.clock), ResetSignal().eq(reset)]
         ports = [port for port in flatten(engine.signature, engine) if port[0] != "activity"]
@@ -67,11 +69,34 @@ def route_engine(
     except OSError as error:
         raise BuildError(f"cannot build in {folder}: {error.strerror}") from error
     progress("Generating the wrapper's Verilog")
-    (folder / f"{_TOP}.v").write_text(ecp5.without_zeroed_rams(elaborate(Wrapper, memory, _TOP)))
+    verilog = elaborate(lambda each: Wrapper(scheme_of(each).engine(each)), memory, _TOP)
+    return _route(verilog, folder, seed, CLOCK_HZ / 1e6, progress)
+
+
+def clock_alone(core: "wiring.Component[Any]") -> float:
+    """The MHz that it meets in a `Wrapper`, which are cached."""
+    verilog, tools = (
+        to_verilog(Wrapper(core), _TOP),
+        map(ecp5.tool_command, ("yosys", "nextpnr-ecp5")),
+    )
+
+    def build(folder: Path) -> None:
+        mhz = _route(verilog, folder, SEED, _ANY_MHZ, silent).mhz
+        (folder / "mhz").write_text(str(mhz))
+        for netlist in (f"{_TOP}.json", f"{_TOP}.config"):
+            (folder / netlist).unlink()
+
+    return float(
+        (cached("clock", [verilog, ecp5.SYNTHESIS, SEED, *tools], build) / "mhz").read_text()
+    )
+
+
+def _route(verilog: str, folder: Path, seed: int, least_mhz: float, progress: Announce) -> Routed:
+    (folder / f"{_TOP}.v").write_text(ecp5.without_zeroed_rams(verilog))
     progress("Synthesizing")
     if lacking := ecp5.synthesize(folder, [f"{_TOP}.v"], _TOP)[_TOP].lacks(_BOARD):
-        raise BuildError(f"the engine does not fit an {FPGA}: it needs {lacking}")
+        raise BuildError(f"the core does not fit an {FPGA}: it needs {lacking}")
     progress("Placing and routing")
-    options = ["--lpf-allow-unconstrained", "--freq", f"{CLOCK_HZ / 1e6:g}"]
+    options = ["--lpf-allow-unconstrained", "--freq", f"{least_mhz:g}"]
     size, mhz = ecp5.place_and_route(folder, _TOP, FPGA, seed, options)
     return Routed(**asdict(size), mhz=mhz)

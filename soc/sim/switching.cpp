@@ -1,16 +1,21 @@
-// Runs jobs on the module `bench` that switching.py writes, and counts the bits that switch.
+// Does jobs with a `Harness`, by the rules of cores/sim/driver.py, and counts the bits that switch.
 //
-// Usage: switching JOBS OUTCOMES. Both files are 32-bit words. A payload takes whole words.
-//   JOBS:      inputs, outputs, the words in a payload of each, and then for each job:
-//              reset, record, verdict, limit, the count of payloads for each stream, and the inputs'
-//   OUTCOMES:  for each job: finished, the count of payloads that each output gave, the cycles
-//              recorded, those payloads, and for each cycle its switches and its stages
+// It reads and writes 32-bit words. A payload takes whole words.
+//   Input:   ports, patience, whether the masks are zero, where `trigger` and `activity` are, the
+//            length of the rests, the state of Python's generator for the masks, those rests, and
+//            each port's kind, steadiness, place and width. Then for each job: record, each port's
+//            count and what may be left, and the inputs' payloads.
+//   Output:  for each job: its fault, its cycles and how many were recorded, each port's words that
+//            are due and words given, the vector `o`, those words, and for each recorded cycle its
+//            switches and its stages.
 
 #include <algorithm>
 #include <cstdint>
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <map>
+#include <random>
 #include <vector>
 
 #include "Vbench.h"
@@ -21,10 +26,10 @@ namespace {
 
 using Words = std::vector<uint32_t>;
 
-constexpr int RESET_CYCLES = 8;
-constexpr uint32_t NO_VERDICT = ~0u;
-constexpr int INPUT_PAYLOADS = 1;  // In `i`, they follow a word of `valid` bits.
-enum { READY, VALID, ACTIVITY, OUTPUT_PAYLOADS };  // The words of `o`.
+enum Kind { INPUT, OUTPUT, MASK, SIGNAL };
+enum Fault { NONE, STOPPED, WITHDRAWN };  // To the last is added the port's number.
+constexpr uint32_t NOWHERE = 0;
+constexpr int ACTIVITY_BITS = 16, WARY_BIT = 31;
 
 // All marked variables, as masks over the aligned 64-bit words of the model that hold them.
 class Meter {
@@ -65,113 +70,158 @@ class Meter {
     std::vector<Probe> probes;
 };
 
-Words take(FILE *file, size_t count) {
+Words take(size_t count) {
     Words words(count);
-    words.resize(fread(words.data(), sizeof(uint32_t), count, file));
+    words.resize(fread(words.data(), sizeof(uint32_t), count, stdin));
     return words;
 }
 
-void give(FILE *file, const Words &words) { fwrite(words.data(), sizeof(uint32_t), words.size(), file); }
+void give(const Words &words) { fwrite(words.data(), sizeof(uint32_t), words.size(), stdout); }
 
-struct Stream {
-    size_t width, offset;  // In words.
-    size_t count = 0, moved = 0;
-    Words payloads;
+// Python has the same one, so a trial has the same masks in both simulators.
+std::mt19937 generator() {
+    struct {
+        using result_type = uint32_t;
+        void generate(uint32_t *start, uint32_t *end) { std::copy_n(take(end - start).begin(), end - start, start); }
+    } state;
+    return std::mt19937(state);
+}
+
+struct Lane {
+    uint32_t kind, steady, place, width;
+    std::deque<Words> queue;
+    Words given, offered;
+    bool waiting = false;
+    int32_t due = 0, left = 0;
+
+    size_t size() const { return std::max(1u, (width + 31) / 32); }
 };
 
-std::vector<Stream> streams(FILE *jobs, size_t count, size_t offset) {
-    std::vector<Stream> found;
-    for (const size_t width : take(jobs, count)) {
-        found.push_back({width, offset});
-        offset += width;
+class Run {
+  public:
+    Run(VerilatedContext &context, const Words &header)
+        : top(&context, "bench"), meter(context), patience(header.at(1)), random(generator()),
+          zero_masks(header.at(2)), trigger(header.at(3)), activity(header.at(4)),
+          rests(take(header.at(5))) {
+        std::fill_n(&top.i[0], sizeof top.i / sizeof top.i[0], 0);
+        while (lanes.size() < header.at(0)) {
+            const Words port = take(4);
+            lanes.push_back({port.at(0), port.at(1), port.at(2), port.at(3)});
+            if (port[0] == MASK) refresh(lanes.back());
+        }
+        set_clock(0);
     }
-    return found;
-}
 
-// As in `Feed`: beside a verdict, the other outputs have their counts once for each acceptance.
-bool is_complete(const std::vector<Stream> &outputs, uint32_t verdict) {
-    size_t accepted = 1;
-    if (verdict != NO_VERDICT) {
-        const Words &given = outputs[verdict].payloads;
-        accepted = std::count(given.begin(), given.end(), 1);
+    // Reads the rest of a job, does it, and writes its outcome. Returns whether it went well.
+    bool work(bool record) {
+        begin();
+        Words trace;
+        uint32_t cycles = 0;
+        if (record) meter.switches();
+        for (; !fault && !is_complete(); cycles++) {
+            drive();
+            set_clock(0);
+            const bool triggered = trigger == NOWHERE || top.o[trigger];
+            const uint32_t stages = transfer() << ACTIVITY_BITS | (activity == NOWHERE ? 0 : top.o[activity]);
+            set_clock(1);
+            const uint32_t switches = record ? meter.switches() : 0;
+            if (record && triggered) trace.insert(trace.end(), {switches, stages});
+        }
+        give({fault, cycles, uint32_t(trace.size() / 2)});
+        for (const Lane &lane : lanes) give({uint32_t(lane.due), uint32_t(lane.given.size())});
+        give(Words(&top.o[0], &top.o[0] + sizeof top.o / sizeof top.o[0]));
+        for (const Lane &lane : lanes) give(lane.given);
+        give(trace);
+        return !fault;
     }
-    for (size_t k = 0; k < outputs.size(); k++)
-        if (outputs[k].moved < outputs[k].count * (k == verdict ? 1 : accepted)) return false;
-    return true;
-}
 
-void offer(Vbench &top, const std::vector<Stream> &inputs) {
-    top.i[0] = 0;
-    for (size_t k = 0; k < inputs.size(); k++) {
-        const Stream &s = inputs[k];
-        if (s.moved == s.count) continue;
-        top.i[0] |= 1 << k;
-        std::copy_n(&s.payloads[s.moved * s.width], s.width, &top.i[s.offset]);
+  private:
+    void begin() {
+        std::vector<uint32_t> counts;
+        for (Lane &lane : lanes) {
+            const Words asked = take(2);
+            counts.push_back(asked.at(0));
+            lane.due += asked[0], lane.left = asked.at(1), lane.given.clear();
+        }
+        for (size_t k = 0; k < lanes.size(); k++)
+            while (lanes[k].kind == INPUT && counts[k]--) lanes[k].queue.push_back(take(lanes[k].size()));
     }
-}
 
-// Notes what the coming edge moves. Returns a bit for each of those streams, the inputs first.
-uint32_t transfer(Vbench &top, std::vector<Stream> &inputs, std::vector<Stream> &outputs) {
-    const uint32_t taken = top.i[0] & top.o[READY];
-    for (size_t k = 0; k < inputs.size(); k++) inputs[k].moved += taken >> k & 1;
-    for (size_t k = 0; k < outputs.size(); k++) {
-        Stream &s = outputs[k];
-        if (!(top.o[VALID] >> k & 1)) continue;
-        s.payloads.insert(s.payloads.end(), &top.o[s.offset], &top.o[s.offset] + s.width);
-        s.moved++;
+    bool is_complete() const {
+        return std::all_of(lanes.begin(), lanes.end(), [](auto &lane) { return lane.due <= lane.left; });
     }
-    return taken | top.o[VALID] << inputs.size();
-}
 
-void set_clock(Vbench &top, bool level) {
-    top.clk = level;
-    top.eval();
-}
+    void refresh(const Lane &lane) {
+        top.i[lane.place] = 1;
+        for (size_t k = 1; k <= lane.size(); k++) top.i[lane.place + k] = zero_masks ? 0 : random();
+    }
 
-void reset(Vbench &top) {
-    std::fill_n(&top.i[0], sizeof top.i / sizeof top.i[0], 0);
-    top.rst = 1;
-    for (int k = 0; k < 2 * RESET_CYCLES; k++) set_clock(top, k % 2);
-    top.rst = 0;
-}
+    void drive() {
+        const uint32_t resting = rests[clock++ % rests.size()];
+        for (size_t k = 0; k < lanes.size(); k++) {
+            Lane &lane = lanes[k];
+            const bool willing = lane.due > 0 && !(k < WARY_BIT && resting >> k & 1);
+            const bool wary = resting >> WARY_BIT && !top.o[lane.place];
+            if (lane.kind == OUTPUT) top.i[lane.place] = lane.steady || (willing && !wary);
+            if (lane.kind == MASK && lane.waiting) refresh(lane);
+            if (lane.kind != INPUT) continue;
+            top.i[lane.place] = lane.waiting |= willing;
+            for (size_t j = 0; lane.due && j < lane.size(); j++)
+                top.i[lane.place + 1 + j] = lane.queue.front()[j] ^ (lane.waiting ? 0 : ~0u);
+        }
+    }
+
+    // Notes what the coming edge moves. Returns a bit for each of those ports.
+    uint32_t transfer() {
+        uint32_t moves = 0;
+        bool moved = false, held = false;
+        for (size_t k = 0; k < lanes.size(); k++) {
+            Lane &lane = lanes[k];
+            const bool theirs = top.o[lane.place], fires = theirs && top.i[lane.place];
+            const uint32_t *word = &top.o[lane.place + 1];
+            if (lane.kind == MASK) lane.waiting = fires;
+            if (lane.kind == INPUT) {
+                if (fires) lane.queue.pop_front(), lane.waiting = false;
+                held |= lane.due > 0 && !lane.waiting;
+            } else if (lane.kind == OUTPUT) {
+                if (lane.waiting && !(theirs && std::equal(word, word + lane.size(), lane.offered.begin())))
+                    fault = WITHDRAWN + k;
+                else if (fires)
+                    lane.given.insert(lane.given.end(), word, word + lane.size());
+                held |= lane.waiting = theirs && !fires && lane.due > 0;
+                if (lane.waiting) lane.offered.assign(word, word + lane.size());
+            } else {
+                continue;
+            }
+            if (fires) moved |= lane.due-- > 0, moves |= k < 32 ? 1u << k : 0;
+        }
+        idle = moved ? 0 : idle + !held;
+        if (idle >= patience) fault = STOPPED;
+        return moves;
+    }
+
+    void set_clock(bool level) {
+        top.clk = level;
+        top.eval();
+    }
+
+    Vbench top;
+    Meter meter;
+    const uint32_t patience;
+    std::mt19937 random;
+    const uint32_t zero_masks, trigger, activity;
+    const Words rests;
+    std::vector<Lane> lanes;
+    uint64_t clock = 0;
+    uint32_t idle = 0, fault = NONE;
+};
 
 }  // namespace
 
-int main(int argc, char **argv) {
-    FILE *jobs = argc == 3 ? fopen(argv[1], "rb") : nullptr;
-    FILE *outcomes = jobs ? fopen(argv[2], "wb") : nullptr;
-    if (!outcomes) return perror("usage: switching JOBS OUTCOMES"), EXIT_FAILURE;
-
+int main() {
     VerilatedContext context;
     context.threads(1);
-    Vbench top(&context, "bench");
-    Meter meter(context);
-    const Words sizes = take(jobs, 2);
-    auto inputs = streams(jobs, sizes.at(0), INPUT_PAYLOADS);
-    auto outputs = streams(jobs, sizes.at(1), OUTPUT_PAYLOADS);
-
-    for (Words job; (job = take(jobs, 4)).size() == 4;) {
-        const uint32_t record = job[1], verdict = job[2], limit = job[3];
-        for (auto *side : {&inputs, &outputs})
-            for (Stream &s : *side) s.count = take(jobs, 1).at(0), s.moved = 0, s.payloads.clear();
-        for (Stream &s : inputs) s.payloads = take(jobs, s.count * s.width);
-        if (job[0]) reset(top);
-
-        Words trace;
-        if (record) meter.switches();
-        for (uint32_t cycle = 0; cycle < limit && !is_complete(outputs, verdict); cycle++) {
-            offer(top, inputs);
-            set_clock(top, 0);
-            const uint32_t stages = top.o[ACTIVITY] | transfer(top, inputs, outputs) << 16;
-            set_clock(top, 1);
-            if (record) trace.insert(trace.end(), {meter.switches(), stages});
-        }
-
-        give(outcomes, {is_complete(outputs, verdict)});
-        for (const Stream &s : outputs) give(outcomes, {uint32_t(s.moved)});
-        give(outcomes, {uint32_t(trace.size() / 2)});
-        for (const Stream &s : outputs) give(outcomes, s.payloads);
-        give(outcomes, trace);
-    }
-    return ferror(outcomes) || fclose(outcomes) ? (perror(argv[2]), EXIT_FAILURE) : EXIT_SUCCESS;
+    Run run(context, take(6));
+    for (Words job; !(job = take(1)).empty() && run.work(job[0]);) continue;
+    return ferror(stdout) || fclose(stdout) ? (perror("switching"), EXIT_FAILURE) : EXIT_SUCCESS;
 }

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain import conda, tools
-from litepqc.soc.toolchain.cache import Announce, cached, root
+from litepqc.soc.toolchain.cache import Announce, cached, is_cached, root
 
 _VERILATE = (
     *("--cc", "-O3", "--x-assign", "fast", "--x-initial", "fast", "--no-timing"),
@@ -158,6 +158,21 @@ def toolchain(progress: Announce) -> Toolchain:
     return _on_path() or _from_conda(progress)
 
 
+def is_installed() -> bool:
+    """Whether `toolchain` would download nothing."""
+    return is_cached("tools", _tools_key()) or _on_path() is not None
+
+
+def _alias() -> Path | None:
+    """The installer writes the prefix into the compiler's and the linker's own scripts, where a
+    space or a quote is a syntax error. Both find their files without it."""
+    return None if _PLAIN_PATH.fullmatch(str(root())) else Path("/nonexistent")
+
+
+def _tools_key() -> list[str]:
+    return ["verilator", *([str(_alias())] if _alias() else [])]
+
+
 def _on_path() -> Toolchain | None:
     verilator = shutil.which("verilator")
     compiler = next(filter(None, map(shutil.which, ("c++", "g++", "clang++"))), None)
@@ -172,18 +187,12 @@ def _on_path() -> Toolchain | None:
 
 
 def _from_conda(progress: Announce) -> Toolchain:
-    # The installer writes the prefix into the compiler's and the linker's own scripts, where a
-    # space or a quote is a syntax error. Both find their files without it.
-    alias = None if _PLAIN_PATH.fullmatch(str(root())) else Path("/nonexistent")
-
     def install(prefix: Path) -> None:
         progress("Installing Verilator and g++ from conda-forge (1.2 GB, once)")
         need = "Verilator 5 and a C++ compiler are not on the PATH"
-        conda.install(prefix, ["verilator>=5,<6", "cxx-compiler"], need, alias)
+        conda.install(prefix, ["verilator>=5,<6", "cxx-compiler"], need, _alias())
 
-    tools_folder = partial(
-        cached, "tools", ["verilator", str(alias)] if alias else ["verilator"], install
-    )
+    tools_folder = partial(cached, "tools", _tools_key(), install)
     prefix, mend = tools_folder(), cache(partial(tools_folder, thorough=True))
     programs = prefix / "bin"
     ask_versions = partial(_versions, programs / "verilator_bin", programs / "c++")

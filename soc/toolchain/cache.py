@@ -91,6 +91,11 @@ def cached(
     return folder
 
 
+def is_cached(stage: str, key: Iterable[object]) -> bool:
+    """Whether a build has finished, although it may since have been damaged."""
+    return os.access(root() / stage / digest(key) / _FINISHED, os.R_OK)
+
+
 def stored(name: str, text: str) -> Path:
     """A cached file called `name` that holds `text`."""
     return cached("text", [name, text], lambda folder: (folder / name).write_text(text)) / name

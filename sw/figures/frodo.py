@@ -1,8 +1,8 @@
 """Measures FrodoKEM, and rewrites the tables of docs/reference/frodokem.md."""
 
 from litepqc.cores.frodo.profiles import PROFILES
-from litepqc.sw.figures import masking, tables
-from litepqc.sw.figures.results import ROOT, Json, kept, options_of, result
+from litepqc.sw.figures import tables
+from litepqc.sw.figures.results import ROOT, options_of, result
 from litepqc.sw.host.tables import cell
 
 PAGE = ROOT / "docs/reference/frodokem.md"
@@ -15,6 +15,9 @@ ON_BOARDS = (
     ("colorlight-i9", "FrodoKEM-976-AES"),
     ("colorlight-i5", "FrodoKEM-976-SHAKE"),
     ("colorlight-i5", "FrodoKEM-640-AES"),
+)
+MASKED = (
+    "leakage decap --params FrodoKEM-32-SHAKE --profile balanced --with masked=true --traces 20000"
 )
 
 
@@ -36,10 +39,19 @@ def times(reuse: bool) -> str:
 
 
 def leakage(reuse: bool) -> str:
-    def measure() -> list[Json]:
-        return [masking.decapsulation(zero_masks=zero) for zero in (False, True)]
-
-    return masking.table(*kept("masking", measure, reuse))
+    """Where a masked decapsulation leaks, and where it does if its masks never change."""
+    lines = {"masked": MASKED, "zero-masks": f"{MASKED} --zero-masks"}
+    masked, unmasked = (result(*each, reuse)["stages"] for each in lines.items())
+    header = ["Stage", "Cycles", "Those that leak", r"Highest \|t\|"]
+    header += ["With `--zero-masks`: those that leak", r"Highest \|t\|"]
+    rows = [
+        [
+            *(f"`{stage}`", own["cycles"], own["leaking_cycles"], f"{own['max_t']:.1f}"),
+            *(unmasked[stage]["leaking_cycles"], f"{unmasked[stage]['max_t']:.1f}"),
+        ]
+        for stage, own in masked.items()
+    ]
+    return tables.table(header, rows, labels=1)
 
 
 if __name__ == "__main__":

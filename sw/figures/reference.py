@@ -13,7 +13,7 @@ from amaranth.hdl import UnusedElaboratable
 
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
-from litepqc.soc.schemes.mceliece.catalogue import blocks
+from litepqc.soc.schemes.mceliece.lab import LAB
 
 TOY, PROFILE = find_set("m=6,t=4,n=56"), SMALL
 CORES = {
@@ -74,7 +74,9 @@ def _cell(text: str) -> str:
 
 def page() -> str:
     with warnings.catch_warnings(action="ignore", category=UnusedElaboratable):
-        exported = {name: type(make().core) for name, make in blocks(TOY, PROFILE).items()}
+        exported = {
+            name: type(each.block(TOY, PROFILE).core()) for name, each in LAB.exported.items()
+        }
         gc.collect()
     parts = [INTRODUCTION]
     for title, paths in CORES.items():

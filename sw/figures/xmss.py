@@ -6,11 +6,12 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from litepqc.cores.sim.harness import Harness, Job
 from litepqc.cores.xmss.params import PARAMETER_SETS
 from litepqc.cores.xmss.profiles import PROFILES
 from litepqc.cores.xmss.verifier import Verifier
 from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
-from litepqc.soc.sim.switching import Job, Recorder
+from litepqc.soc.sim.switching import Recorder
 from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import ROOT, Json, kept, options_of, result
@@ -36,8 +37,8 @@ def cycles(reuse: bool) -> str:
 def measure_verifier() -> Json:
     known = one_leaf(PARAMS)
     inputs = {"signature_i": known.signature[-PARAMS.signature_bytes :], "message": [*SEED, END]}
-    job = Job(inputs, {"verdict": 1}, reset=True, record=True)
-    [outcome] = Recorder(Verifier(PARAMS, known.public_key), silent).run([job])
+    recorder = Recorder(Harness(Verifier(PARAMS, known.public_key)), silent)
+    [outcome] = recorder.run([Job(inputs, {"verdict": 1})])
     assert list(outcome.words["verdict"]) == [1]
     with TemporaryDirectory() as folder:
         Path(folder, "pk").write_bytes(known.public_key)
@@ -45,7 +46,7 @@ def measure_verifier() -> Json:
         subprocess.run(command, cwd=folder, check=True)
         report = json.loads(Path(folder, "build/boot/report.json").read_text())
     return {
-        "cycles": len(outcome.switches),
+        "cycles": outcome.cycles,
         **{key: report[key] for key in ("fmax", "utilization")},
     }
 

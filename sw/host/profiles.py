@@ -55,13 +55,17 @@ def profile_of(scheme: AnyScheme, source: _Source) -> AnyProfile:
 
 def setting(key: str, text: str, params: AnySet | None = None) -> int | bool:
     """The value that `text` spells for a key of a profile for `params`, as it would in a file."""
-    spelled = text.strip().lower()
-    value = {"true": True, "false": False}.get(spelled, text)
-    if re.fullmatch("[0-9]{1,9}", spelled):
-        value = int(spelled)
-    scheme = _scheme(params)
+    scheme, value = _scheme(params), value_of(text)
     _check(scheme, key, value, _settings(scheme.profile_type))
     return cast(int | bool, value)
+
+
+def value_of(text: str) -> int | bool | str:
+    """The number or the truth value that `text` spells, or else that text."""
+    spelled = text.strip().lower()
+    if re.fullmatch("[0-9]{1,9}", spelled):
+        return int(spelled)
+    return {"true": True, "false": False}.get(spelled, text)
 
 
 def as_toml(profile: AnyProfile) -> str:

@@ -13,12 +13,12 @@ import pytest
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.encapsulator import Encapsulator
 from litepqc.cores.mceliece.params import PARAMETER_SETS
-from litepqc.cores.sim import Feed
-from litepqc.cores.sim.trial import Trial
+from litepqc.cores.sim.block import Block, Trial
+from litepqc.cores.sim.ports import ports_of
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.export import ports, testbenches
-from litepqc.soc.schemes.mceliece.samples import Message, sixteen_bit
+from litepqc.soc.schemes.mceliece.samples import Message, draw_of
 from tests.programs import icarus
 
 
@@ -35,8 +35,8 @@ def cycles(params, jobs, folder):
     core = Encapsulator(params)
     files = testbenches.for_block(
         "dut",
-        ports.ports_of(core.signature),
-        Trial(Feed(core, inputs, {}, dict), lambda: outputs, None),
+        ports.ports_of(core.signature, ""),
+        Trial(Block(None, None, lambda _: outputs), ports_of(core), inputs),
     )
     for name, text in (files | {"dut.v": to_verilog(core, "dut")}).items():
         (folder / name).write_text(text)
@@ -45,7 +45,7 @@ def cycles(params, jobs, folder):
 
 def job(params, positions):
     key, code = b"".join(Message.made_up(params).rows), params.code
-    return key, sixteen_bit(positions).ljust(code.draw_bytes, b"\0")
+    return key, draw_of(code, positions)
 
 
 def test_a_key_with_bad_padding_gives_no_secret_and_the_next_is_served(tmp_path):

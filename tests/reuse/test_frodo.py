@@ -12,7 +12,7 @@ from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.mceliece import profiles as mceliece
 from litepqc.sage_ref.frodo import kem
-from litepqc.soc.schemes.frodo.trials import TRIALS
+from litepqc.soc.schemes.frodo.lab import LAB
 from litepqc.sw.host.cli import main
 from tests.programs import icarus
 from tests.reuse import test_stock_soc as stock
@@ -45,7 +45,7 @@ def test_the_testbench_passes_and_fails_on_a_wrong_answer(tmp_path):
         simulate(module, tmp_path)
 
 
-@pytest.mark.parametrize("core", TRIALS)
+@pytest.mark.parametrize("core", LAB.exported)
 def test_each_block_passes_its_testbench_and_is_listed(tmp_path, core):
     assert "PASS" in simulate(export(tmp_path, TOY.name, f"--core {core}"), tmp_path)
     assert f"`{core}`" in (stock.EXAMPLES.parent / "docs/reference/verilog.md").read_text()

@@ -9,14 +9,12 @@ from pathlib import Path
 import pytest
 
 from litepqc.cores.errors import BuildError
-from litepqc.cores.mceliece.codes import find_set
-from litepqc.cores.mceliece.profiles import SMALL
-from litepqc.soc.schemes.mceliece.catalogue import blocks
+from litepqc.soc.schemes.mceliece.lab import LAB
 from litepqc.sw.host.cli import main
 from tests.programs import folder_of, icarus, verilator, yosys
 
 TOY = "m=5,t=3,n=29f"
-BLOCKS = list(blocks(find_set(TOY), SMALL))
+BLOCKS = list(LAB.exported)
 ENGINES = ["", "--bus wishbone", "--bus axi"]
 
 

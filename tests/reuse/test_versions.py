@@ -18,9 +18,8 @@ from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
 from litepqc.cores.mceliece.codes import find_set
-from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import kem
-from litepqc.soc.schemes.mceliece.catalogue import blocks
+from litepqc.soc.schemes.mceliece.lab import LAB
 from litepqc.soc.toolchain import conda
 from litepqc.soc.toolchain.cache import cached, root
 from tests.programs import icarus
@@ -154,7 +153,7 @@ sys.exit(any(main(["verilog", *line.split()]) for line in sys.argv[1:]))
 
 def export_all(python, folder):
     """The text of each file, by its path. The cache is empty, so this Python makes them all."""
-    parts = [f"--core {core}" for core in blocks(find_set(TOY), SMALL)]
+    parts = [f"--core {core}" for core in LAB.exported]
     parts += ["", *(f"--bus {bus}" for bus in BUSES)]
     options = [f"--params {TOY} --profile small {part}" for part in parts]
     every = "--operations keygen,encap,decap,encrypt,decrypt"

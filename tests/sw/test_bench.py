@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import replace
-from random import Random
 
 import pytest
 
@@ -13,7 +12,7 @@ from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.soc.fpga.boards import BOARDS, Size
 from litepqc.soc.fpga.engine_alone import Routed
 from litepqc.soc.peripherals.noise import SAMPLE_CYCLES
-from litepqc.soc.schemes.mceliece import trials
+from litepqc.soc.schemes.mceliece.blocks import keys, ordering
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.bench.measurement import KeyCost, Measurement, Overhead
 from litepqc.sw.host.bench.probe import Probe, simulate
@@ -128,10 +127,10 @@ def test_a_signers_steps_are_timed_and_checked(capfd):
 
 
 def test_a_block_is_checked_as_it_is_timed():
-    assert blocks.cycles(trials.reduction(Random(0), 20, 50, 4, 16)) > 20 * 50 / 4
-    trial = trials.sort(Random(0), 5, 2)
+    assert blocks.cycles(keys.gf2_systemizer(20, 50, 4, 16)) > 20 * 50 / 4
+    block = ordering.sorter(5, 2)
     with pytest.raises(DeviceError, match="Sorter gives a wrong result"):
-        blocks.cycles(replace(trial, answer=lambda: {"o": trial.outputs["o"][::-1]}))
+        blocks.cycles(replace(block, model=lambda given: {"o": block.model(given)["o"][::-1]}))
 
 
 def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypatch):

@@ -21,6 +21,7 @@ pathlib.Path("kept_to").write_text(open(sys.argv[sys.argv.index("--constraint") 
 print("chatter")
 sys.exit(pathlib.Path("offline").exists())
 """
+SAGE_LINE = "from litepqc.sage_ref.mceliece.blocks import *; print(GF(2^3).order(), sorter([5, 4]))"
 PROJECT = """
 [dependency-groups]
 dev = ["litepqc[fpga]", "sage"]
@@ -142,3 +143,25 @@ def test_other_pythons_are_turned_away(version, monkeypatch):
     monkeypatch.setattr(sys, "version_info", version)
     with pytest.raises(SystemExit, match=r"needs Python 3\.11 to 3\.14"):
         runpy.run_path(run.__file__)
+
+
+@pytest.mark.parametrize(
+    "words", [[], ["own.sage"], ["-c", SAGE_LINE]], ids=["prompt", "script", "-c"]
+)
+def test_sage_has_its_syntax_its_names_and_our_models(tmp_path, words):
+    (tmp_path / "own.sage").write_text(SAGE_LINE + "\n")
+    launcher = """
+import pathlib, sys
+from litepqc.sw.run import Environment
+environment = Environment(pathlib.Path.cwd())
+environment.python = pathlib.Path(sys.executable)
+environment.execute(["sage", *sys.argv[1:]])
+"""
+    printed = subprocess.check_output(
+        [sys.executable, "-c", launcher, *words],
+        cwd=tmp_path,
+        env=os.environ | {"DOT_SAGE": str(tmp_path)},
+        input=SAGE_LINE + "\n",
+        text=True,
+    )
+    assert "8 [1, 0]" in printed

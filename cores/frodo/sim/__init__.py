@@ -1,1 +1,1 @@
-"""Each core in Amaranth's simulator, on the plain values that its Sage model takes and gives."""
+"""FrodoKEM in Amaranth's simulator: the words of its matrices, and a user of its engine."""

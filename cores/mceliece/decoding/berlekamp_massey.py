@@ -5,8 +5,8 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import fires, increment
-from litepqc.cores.mceliece.field.gf import Field, planes, product
-from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, dot, scale, shift_up
+from litepqc.cores.mceliece.field.gf import Field, dot, planes, product, scale
+from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, shift_up
 from litepqc.cores.mceliece.field.inverter import Inverter
 
 
@@ -39,6 +39,7 @@ class BerlekampMassey(wiring.Component):
         self.field, self.t = field, t
         self.shape = Shape(field, t, lanes)
         element = stream.Signature(field.m)
+        self.longest_pause = 2 * self.shape.words + field.m
         super().__init__({"i": In(element), "o": Out(element), "short": Out(1)})
 
         self._word = Signal(range(self.shape.words))

@@ -44,6 +44,7 @@ class AdditiveFFT(wiring.Component):
         self.field, self.t, self.lanes = field, t, lanes
         self.depth, self.width = transform_depth(t), values_per_word(t, lanes)
         values = field.vector(self.width)
+        self.longest_pause = (self.depth + 2) * 2**self.depth + 16
         super().__init__({"i": In(stream.Signature(field.m)), "o": Out(stream.Signature(values))})
 
     def elaborate(self, platform: object) -> Module:

@@ -48,6 +48,7 @@ class Syndrome(wiring.Component):
         position = data.StructLayout(
             {"alpha": field.m, "scale": field.m, "bit": 1, "last": 1, "check": 1}
         )
+        self.longest_pause = 4 * t + 8
         super().__init__(
             {
                 "i": In(stream.Signature(position)),

@@ -89,17 +89,6 @@ def linear(x: Value, images: Sequence[int]) -> Value:
     return xor(Mux(x[k], image, 0) for k, image in enumerate(images))
 
 
-def product(m: Module, field: Field, a: Value, b: Value) -> Value:
-    """The combinational product of two elements."""
-    tally(1)
-    wide = Signal(2 * field.m - 1)
-    m.d.comb += wide.eq(xor(Mux(b[k], a, 0) << k for k in range(field.m)))
-    carries = [field.power(2, k) for k in range(field.m, len(wide))]
-    result = Signal(field.m)
-    m.d.comb += result.eq(wide[: field.m] ^ linear(wide[field.m :], carries))
-    return result
-
-
 def square(field: Field, x: Value, times: int = 1) -> Value:
     """x^(2^times), which is linear in x."""
     return linear(x, [field.power(1 << k, 1 << times) for k in range(field.m)])
@@ -125,22 +114,95 @@ def shift_in(vector: Planes, x: Value) -> list[Value]:
     return [Cat(plane[1:], x[k]) for k, plane in enumerate(vector)]
 
 
+class Multiplication:
+    """A way to multiply in one cycle. A subclass needs only `product`, which makes the others."""
+
+    def product(self, m: Module, field: Field, a: Value, b: Value) -> Value:
+        raise NotImplementedError
+
+    def products(self, m: Module, field: Field, a: Planes, b: Planes) -> list[Value]:
+        found = [Signal(field.m, name=f"product_{j}") for j in range(len(a[0]))]
+        for j, each in enumerate(found):
+            m.d.comb += each.eq(self.product(m, field, lane(a, j), lane(b, j)))
+        return [Cat(each[k] for each in found) for k in range(field.m)]
+
+    def scale(self, m: Module, field: Field, x: Value, word: Planes) -> list[Value]:
+        return self.products(m, field, broadcast(x, len(word[0])), word)
+
+    def dot(self, m: Module, field: Field, a: Planes, b: Planes) -> Value:
+        return Cat(plane.xor() for plane in self.products(m, field, a, b))
+
+
+class Schoolbook(Multiplication):
+    """Every bit times every bit. Each form is written out, so that its lanes share gates."""
+
+    def product(self, m: Module, field: Field, a: Value, b: Value) -> Value:
+        wide = Signal(2 * field.m - 1)
+        m.d.comb += wide.eq(xor(Mux(b[k], a, 0) << k for k in range(field.m)))
+        carries = [field.power(2, k) for k in range(field.m, len(wide))]
+        result = Signal(field.m)
+        m.d.comb += result.eq(wide[: field.m] ^ linear(wide[field.m :], carries))
+        return result
+
+    def products(self, m: Module, field: Field, a: Planes, b: Planes) -> list[Value]:
+        wide = [Signal(len(a[0]), name=f"degree_{k}") for k in range(2 * field.m - 1)]
+        for k, plane in enumerate(wide):
+            m.d.comb += plane.eq(_coefficient(a, b, k))
+        images = [field.power(2, k) for k in range(len(wide))]
+        return [
+            xor(plane for plane, image in zip(wide, images, strict=True) if image >> k & 1)
+            for k in range(field.m)
+        ]
+
+    def scale(self, m: Module, field: Field, x: Value, word: Planes) -> list[Value]:
+        """The lanes share the reduction, as the multiples x·z^j."""
+        multiples = [Signal(field.m, name=f"multiple_{j}") for j in range(field.m)]
+        for j, multiple in enumerate(multiples):
+            m.d.comb += multiple.eq(linear(x, [field.power(2, j + k) for k in range(field.m)]))
+        scaled = Signal(field.vector(len(word[0])))
+        for k, plane in enumerate(planes(scaled)):
+            m.d.comb += plane.eq(xor(Mux(multiples[j][k], word[j], 0) for j in range(field.m)))
+        return planes(scaled)
+
+    def dot(self, m: Module, field: Field, a: Planes, b: Planes) -> Value:
+        """The products are summed before they are reduced."""
+        wide = Signal(2 * field.m - 1)
+        m.d.comb += wide.eq(Cat(_coefficient(a, b, k).xor() for k in range(len(wide))))
+        return linear(wide, [field.power(2, k) for k in range(len(wide))])
+
+
+def _coefficient(a: Planes, b: Planes, k: int) -> Value:
+    """That of z^k in each lane's product, before it is reduced."""
+    return xor(a[i] & b[k - i] for i in range(len(a)) if 0 <= k - i < len(b))
+
+
+MULTIPLICATION: Multiplication = Schoolbook()
+"""It makes every product of two variables in every core. Put your own here to replace them all."""
+
+
+def product(m: Module, field: Field, a: Value, b: Value) -> Value:
+    """The product of two elements."""
+    return _tallied(1).product(m, field, a, b)
+
+
 def products(m: Module, field: Field, a: Planes, b: Planes) -> list[Value]:
-    """The combinational products of two vectors, lane by lane."""
-    tally(len(a[0]))
-    wide = [Signal(len(a[0]), name=f"degree_{k}") for k in range(2 * field.m - 1)]
-    for k, plane in enumerate(wide):
-        m.d.comb += plane.eq(xor(a[i] & b[k - i] for i in range(field.m) if 0 <= k - i < field.m))
-    images = [field.power(2, k) for k in range(len(wide))]
-    return [
-        xor(plane for plane, image in zip(wide, images, strict=True) if image >> k & 1)
-        for k in range(field.m)
-    ]
+    """The products of two vectors, lane by lane."""
+    return _tallied(len(a[0])).products(m, field, a, b)
 
 
-def tally(multipliers: int) -> None:
-    """Each function that adds multipliers to a design says here how many."""
+def scale(m: Module, field: Field, x: Value, word: Planes) -> list[Value]:
+    """`x` times every lane."""
+    return _tallied(len(word[0])).scale(m, field, x, word)
+
+
+def dot(m: Module, field: Field, a: Planes, b: Planes) -> Value:
+    """The sum of the lanes' products."""
+    return _tallied(len(a[0])).dot(m, field, a, b)
+
+
+def _tallied(multipliers: int) -> Multiplication:
     _tallies.get([]).append(multipliers)
+    return MULTIPLICATION
 
 
 def multipliers_in(core: Elaboratable) -> int:
@@ -154,6 +216,8 @@ def multipliers_in(core: Elaboratable) -> int:
 class Multiplier(wiring.Component):
     """Multiplies in `field`: one product per cycle, latency one cycle for any operands.
 
+    It is a register behind one product of `MULTIPLICATION`, which makes the other cores' too.
+
     Ports:
         i: Operands `a` and `b`.
         o: Their product, held until accepted.
@@ -165,6 +229,7 @@ class Multiplier(wiring.Component):
     def __init__(self, field: Field) -> None:
         self.field = field
         operands = data.StructLayout({"a": field.m, "b": field.m})
+        self.longest_pause = 1
         super().__init__({"i": In(stream.Signature(operands)), "o": Out(stream.Signature(field.m))})
 
     def elaborate(self, platform: object) -> Module:

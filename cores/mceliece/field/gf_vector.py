@@ -9,8 +9,8 @@ from amaranth.lib import data, memory, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2, exact_log2
 
-from litepqc.cores.common.bits import ceil_div, require_power_of_two, xor
-from litepqc.cores.mceliece.field.gf import Field, Planes, lane, linear, planes, tally
+from litepqc.cores.common.bits import ceil_div, require_power_of_two
+from litepqc.cores.mceliece.field.gf import Field, Planes, lane, planes
 
 
 class Shape:
@@ -87,31 +87,6 @@ class VectorRam(wiring.Component):
 
 def add(a: Planes, b: Planes) -> list[Value]:
     return [x ^ y for x, y in zip(a, b, strict=True)]
-
-
-def scale(m: Module, field: Field, x: Value, word: Planes) -> list[Value]:
-    """`x` times every lane. The lanes share the reduction, as the multiples x·z^j."""
-    tally(len(word[0]))
-    multiples = [Signal(field.m, name=f"multiple_{j}") for j in range(field.m)]
-    for j, multiple in enumerate(multiples):
-        m.d.comb += multiple.eq(linear(x, [field.power(2, j + k) for k in range(field.m)]))
-    scaled = Signal(field.vector(len(word[0])))
-    for k, plane in enumerate(planes(scaled)):
-        m.d.comb += plane.eq(xor(Mux(multiples[j][k], word[j], 0) for j in range(field.m)))
-    return planes(scaled)
-
-
-def dot(m: Module, field: Field, a: Planes, b: Planes) -> Value:
-    """The sum of the lanes' products, which share one reduction."""
-    tally(len(a[0]))
-    wide = Signal(2 * field.m - 1)
-    m.d.comb += wide.eq(
-        Cat(
-            xor(a[i] & b[k - i] for i in range(field.m) if 0 <= k - i < field.m).xor()
-            for k in range(len(wide))
-        )
-    )
-    return linear(wide, [field.power(2, k) for k in range(len(wide))])
 
 
 def shift_up(m: Module, word: Planes, first: Value, x: Value) -> list[Value]:

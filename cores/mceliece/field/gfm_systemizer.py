@@ -7,8 +7,8 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.ram import ram
 from litepqc.cores.common.streams import fires, increment
-from litepqc.cores.mceliece.field.gf import Field, Planes, planes
-from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, scale
+from litepqc.cores.mceliece.field.gf import Field, Planes, planes, scale
+from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add
 from litepqc.cores.mceliece.field.inverter import Inverter
 
 
@@ -37,6 +37,7 @@ class Systemizer(wiring.Component):
     def __init__(self, field: Field, t: int, lanes: int) -> None:
         self.field, self.t = field, t
         self.shape = Shape(field, t, lanes)
+        self.longest_pause = (t + 3) * (self.shape.words + 1) + field.m
         super().__init__(
             {
                 "i": In(stream.Signature(self.shape.layout)),

@@ -28,6 +28,7 @@ class Inverter(wiring.Component):
             raise ValueError(f"an inverter needs m >= 3, not m={field.m}")
         self.field, self.pipelined = field, pipelined
         self.latency = len(_addition_chain(field.m - 1)) if pipelined else field.m
+        self.longest_pause = self.latency
         super().__init__({"i": In(stream.Signature(field.m)), "o": Out(stream.Signature(field.m))})
 
     def elaborate(self, platform: object) -> Module:

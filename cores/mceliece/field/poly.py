@@ -6,8 +6,8 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import xor
 from litepqc.cores.common.streams import fires, increment
-from litepqc.cores.mceliece.field.gf import Planes, lane, linear, planes
-from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, scale, shift_up
+from litepqc.cores.mceliece.field.gf import Planes, lane, linear, planes, scale
+from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, shift_up
 from litepqc.cores.mceliece.field.karatsuba import Pass, steps_per_pass
 from litepqc.cores.mceliece.params import Code
 
@@ -36,6 +36,7 @@ class Multiplier(wiring.Component):
         self.code, self.karatsuba = code, karatsuba
         self.shape = Shape(code.field, code.t, lanes)
         payload = data.StructLayout({"word": self.shape.layout, "factor": 1, "operand": 1})
+        self.longest_pause = code.t * self.shape.words + 2
         super().__init__(
             {"i": In(stream.Signature(payload)), "o": Out(stream.Signature(self.shape.layout))}
         )

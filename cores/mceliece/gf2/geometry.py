@@ -60,6 +60,14 @@ class Geometry:
         return -(self.left_end + self.tail) % self.strip
 
     @property
+    def left_cycles(self) -> int:
+        """A rough bound on those of the left part, with the records on chip."""
+        passes = self.panels + self.strip // self.lanes
+        return (
+            ceil_div(self.left_end, self.strip) * passes * (self.rows + 4 * self.panel + self.lanes)
+        )
+
+    @property
     def right_strips(self) -> int:
         return ceil_div(self.columns - self.rows, self.strip)
 

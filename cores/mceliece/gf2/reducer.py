@@ -26,7 +26,7 @@ class Reducer(wiring.Component):
         i: The matrix, row by row, each in whole words of `panel` bits, first column lowest.
         verdict: Whether its left square is invertible. If so:
         o: T, as the `data` of each `row` of each `strip` of columns, and whether that is the
-            `last`. Bits beyond the last column may hold anything.
+            `last`. Bits beyond the last column may hold anything. A narrow strip may come first.
     """
 
     i: stream.Interface
@@ -41,6 +41,7 @@ class Reducer(wiring.Component):
         # With as many lanes as a panel has, the columns of each group lie side by side.
         self.geometry = Geometry(rows, columns, panel, panel, panel, strip, panel, buffered=True)
         self._systemizer = Systemizer(self.geometry)
+        self.longest_pause = self.geometry.left_cycles
         super().__init__(
             {
                 "i": In(stream.Signature(panel)),

@@ -37,6 +37,7 @@ class Encryptor(wiring.Component):
         if width < 8 or width.bit_count() != 1:
             raise ValueError(f"the width must be a power of two from 8 up, not {width}")
         self.code, self.width = code, width
+        self.longest_pause = max(code.syndrome_bytes, code.row_bytes) + 8
         super().__init__(
             {
                 "error": In(stream.Signature(code.m)),

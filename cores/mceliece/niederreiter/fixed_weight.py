@@ -28,6 +28,7 @@ class FixedWeight(wiring.Component):
 
     def __init__(self, code: Code) -> None:
         self.code = code
+        self.longest_pause = code.t + 4
         super().__init__(
             {
                 "i": In(stream.Signature(8)),

@@ -54,6 +54,7 @@ class Irreducible(wiring.Component):
         words = self._multiplier.shape.words  # Two iterations must fit in the time of a product.
         self._locator = BerlekampMassey(code.field, code.t, lanes=ceil_div(2, words))
         element = stream.Signature(code.m)
+        self.longest_pause = code.t * (code.t * words + 2 * code.m)
         super().__init__({"i": In(element), "o": Out(element), "failed": Out(1), "busy": Out(1)})
 
     def elaborate(self, platform: object) -> Module:

@@ -42,6 +42,7 @@ class Network(wiring.Component):
         self._rams = [Ram(self.lanes * m, 2**m // (2 * self.lanes)) for _ in range(2)]
         if scratch:
             scratch.lend(self._rams)
+        self.longest_pause = 16
         super().__init__({"i": In(stream.Signature(8)), "o": Out(stream.Signature(m))})
 
     def elaborate(self, platform: object) -> Module:

@@ -72,6 +72,7 @@ class ControlBits(wiring.Component):
         self._level = Signal(range(m + 1))
         self._stride = Signal(m - 1, init=1)  # 2^level, for as long as that fits.
         byte = data.StructLayout({"offset": range((2 * m - 1) * q // 16), "data": 8, "last": 1})
+        self.longest_pause = 2 * 2**m
         super().__init__({"i": In(stream.Signature(m)), "o": Out(stream.Signature(byte))})
 
     def elaborate(self, platform: object) -> Module:

@@ -28,6 +28,7 @@ class Shuffle(wiring.Component):
             raise ValueError(f"a shuffle needs at least 1 index bit, not {index_bits}")
         self.index_bits = index_bits
         words = stream.Signature(index_bits)
+        self.longest_pause = 2**index_bits
         super().__init__({"i": In(words), "o": Out(words)})
 
     def elaborate(self, platform: object) -> Module:

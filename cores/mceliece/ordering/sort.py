@@ -53,6 +53,7 @@ class Sorter(wiring.Component):
             self._mergers.append(MergeStage(layout, last))
         if scratch:
             scratch.lend(self._mergers[-1].rams, default=True)
+        self.longest_pause = max(1, index_bits - stages + 1) * 2**index_bits
         super().__init__(
             {
                 "i": In(stream.Signature(key_bits)),

@@ -6,11 +6,14 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.profiling import show
 from litepqc.cores.common.scratch import Scratch
-from litepqc.cores.common.streams import every, forward, gate
+from litepqc.cores.common.streams import every, fires, forward, gate
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.records import RecordRam
+from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.mceliece.limits import Bounds
 from litepqc.cores.mceliece.niederreiter.decryptor import Decryptor
 from litepqc.cores.mceliece.niederreiter.key_generator import KeyGenerator
+from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.niederreiter.private_key import PrivateKey
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
@@ -31,7 +34,10 @@ class KeyGeneratorAlone(wiring.Component):
         self.code, self.profile = code, profile
         self._scratch = Scratch(code.q // 2) if profile.shared_rams else None
         self._unit = KeyGenerator(code, profile, scratch=self._scratch)
-        members = self._unit.signature.members
+        members, bounds = self._unit.signature.members, Bounds(MemoryMap(code, profile))
+        self.longest_pause = (
+            bounds.goppa() + 2 * bounds.tables() + geometry(code, profile).left_cycles
+        )
         super().__init__(
             {name: members[name] for name in members if name not in ("key", "records")}
         )
@@ -57,7 +63,7 @@ class DecryptorAlone(wiring.Component):
     """A `Decryptor` with the private key's tables, which it waits for.
 
     Ports:
-        goppa, ordering: One key, as for `KeyPort`.
+        goppa, ordering: A key for each ciphertext, as for `KeyPort`.
         i, o, verdict, activity: As for `Decryptor`.
     """
 
@@ -73,6 +79,8 @@ class DecryptorAlone(wiring.Component):
         self._unit = Decryptor(code, profile)
         members, element = self._unit.signature.members, In(stream.Signature(code.m))
         own = {name: members[name] for name in ("i", "o", "verdict")}
+        bounds = Bounds(MemoryMap(code, profile))
+        self.longest_pause = max(bounds.tables(), bounds.decoding())
         super().__init__({"goppa": element, "ordering": element, **own, "activity": Out(Activity)})
 
     def elaborate(self, platform: object) -> Module:
@@ -82,10 +90,12 @@ class DecryptorAlone(wiring.Component):
         wiring.connect(m, unit.key.lookup, key.port.lookup)
         wiring.connect(m, unit.key.column, key.port.column)
         wiring.connect(m, unit.decoding, key.decoding)
-        forward(m, self.goppa, key.port.goppa)
-        forward(m, self.ordering, key.port.ordering)
 
         has_goppa, has_ordering = Signal(), Signal()
+        gate(m, self.goppa, key.port.goppa, ~has_goppa)
+        gate(m, self.ordering, key.port.ordering, ~has_ordering)
+        with m.If(fires(self.verdict)):
+            m.d.sync += [has_goppa.eq(0), has_ordering.eq(0)]
         with m.If(every(m, self.goppa, self.code.t)):
             m.d.sync += has_goppa.eq(1)
         with m.If(every(m, self.ordering, self.code.q)):

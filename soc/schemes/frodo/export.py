@@ -7,7 +7,6 @@ from litepqc.cores.frodo.interface import MemoryMap
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.soc.export.script import KemScript
 from litepqc.soc.schemes.frodo import plain_model
-from litepqc.soc.schemes.frodo.trials import TRIALS
 
 _STIR_BYTES = 32
 _SLOWEST_BUS = 16
@@ -15,7 +14,6 @@ _SLOWEST_BUS = 16
 
 
 class _Script(KemScript[ParameterSet, MemoryMap]):
-    blocks = tuple(TRIALS)
     array = "A word from each of {length} rows of A, the first lowest"
 
     def __init__(self, params: ParameterSet, memory: MemoryMap) -> None:

@@ -91,3 +91,8 @@ def _encoded(lattice: Lattice, message: bytes) -> list[int]:
 def packed(lattice: Lattice, entries: Iterable[int]) -> bytes:
     digits = "".join(f"{entry % 2**lattice.bits:0{lattice.bits}b}" for entry in entries)
     return int(digits, 2).to_bytes(len(digits) // 8, "big")
+
+
+def unpacked(lattice: Lattice, octets: bytes) -> list[int]:
+    digits = "".join(f"{octet:08b}" for octet in octets)
+    return [int(digits[k : k + lattice.bits], 2) for k in range(0, len(digits), lattice.bits)]

@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from random import Random
 
+from litepqc.cores.common.bits import joined
 from litepqc.cores.mceliece.interface import KEM, MemoryMap
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
 from litepqc.soc.export.script import KemScript
-from litepqc.soc.schemes.mceliece.catalogue import BLOCKS
-from litepqc.soc.schemes.mceliece.samples import Expansion, Message, extension, hashed, sixteen_bit
+from litepqc.soc.schemes.mceliece.plain_model import expand, extension, hashed
+from litepqc.soc.schemes.mceliece.samples import Message
 
 _SEEDS = 256
 """Attempts at a key whose seeds the engine's testbench knows."""
 
 
 class _Script(KemScript[ParameterSet, MemoryMap]):
-    blocks = tuple(BLOCKS)
     array = "{length} planes: bit j of plane k is bit k of element j"
     parts = ("key",)
 
@@ -55,7 +55,7 @@ class _Script(KemScript[ParameterSet, MemoryMap]):
         """Errors among the first mt positions are their own syndrome, under any key."""
         code, fields = self._code, self._code.secret_key_fields
         key = bytearray(Random(0).randbytes(code.secret_key_bytes))
-        key[fields["goppa"].start : fields["goppa"].stop] = sixteen_bit(extension(code))
+        key[fields["goppa"].start : fields["goppa"].stop] = joined(extension(code), 2)
         message = Message.made_up(self.params, among=code.mt)
         zeros = bytes(self.params.ciphertext_bytes)
         rejected = hashed(Prefix.REJECTED, bytes(key[fields["rejection"].start :]) + zeros)
@@ -67,7 +67,7 @@ class _Script(KemScript[ParameterSet, MemoryMap]):
         code, seed, table = self._code, bytes(range(SEED_BYTES)), b""
         yield f"run(KEYGEN | SUPPLIED, {self._key}, {self._input(seed)}, 0, 0);"
         for _ in range(_SEEDS):
-            drawn = Expansion.of(code, seed)
+            drawn = expand(code, seed)
             table, seed = table + seed + drawn.rejection[:1], drawn.next_seed
         yield f"entry = {self._answer(table)} + {SEED_BYTES + 1} * (attempts - 1);"
         yield f"run(EXPORT_KEY, 0, 0, {self._output}, 0);"

@@ -1,26 +1,132 @@
-"""McEliece's cores, for `litepqc core` and `litepqc leakage`."""
+"""McEliece's cores, by the names that users give."""
 
 from collections.abc import Collection
-from dataclasses import replace
-from pathlib import Path
-from random import Random
-from typing import Any
+from dataclasses import fields, replace
 
-from litepqc.cores.mceliece import sim
-from litepqc.cores.mceliece.engine import Engine
-from litepqc.cores.mceliece.interface import MemoryMap
-from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
+from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.cores.mceliece.scheme import memory_map
-from litepqc.soc.schemes.mceliece import exchange_check, experiments
-from litepqc.soc.schemes.mceliece.catalogue import CORES, trial_of
-from litepqc.soc.schemes.mceliece.samples import Message
-from litepqc.soc.sim.lab import ENGINE, Exchanged, Lab
-from litepqc.soc.toolchain.cache import Announce
+from litepqc.soc.schemes.mceliece.blocks import arithmetic, encryption, keys, ordering
+from litepqc.soc.schemes.mceliece.blocks.common import SAGE_MODELS
+from litepqc.soc.schemes.mceliece.operations import Operations
+from litepqc.soc.sim import general_blocks
+from litepqc.soc.sim.lab import ENGINE, Entry, Lab
 
 _ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")
 _LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
 _LARGE_FIELD = 2**11
+_EVERY_SETTING = tuple(each.name for each in fields(Profile))[1:]
+
+CORES = {
+    "encapsulator": Entry(
+        "encapsulation alone, on byte streams", lambda s, _: encryption.encapsulator(s)
+    ),
+    "multiplier": Entry(
+        "100 products in GF(2^m)", lambda s, _: arithmetic.multiplier(s.code.field)
+    ),
+    "inverter": Entry(
+        "101 inverses; pipelined with more than one lane",
+        lambda s, p: arithmetic.inverter(s.code.field, pipelined=p.fft_lanes > 1),
+        ("fft_lanes",),
+    ),
+    "poly_multiplier": Entry(
+        "a square and a product modulo F(y)",
+        lambda s, p: arithmetic.poly_multiplier(s.code, p.goppa_lanes, karatsuba=False),
+        ("goppa_lanes",),
+    ),
+    "karatsuba": Entry(
+        "the same, by Karatsuba's method",
+        lambda s, p: arithmetic.poly_multiplier(s.code, max(p.goppa_lanes, 2), karatsuba=True),
+        ("goppa_lanes",),
+    ),
+    "gfm_systemizer": Entry(
+        "t linear equations over GF(2^m)",
+        lambda s, p: arithmetic.gfm_systemizer(s.code.field, s.code.t, p.goppa_lanes),
+        ("goppa_lanes",),
+    ),
+    "gf2_systemizer": Entry(
+        "the systematic form of a binary matrix",
+        lambda s, p: keys.gf2_systemizer(s.code.mt, s.code.n, p.panel, p.strip),
+        ("panel", "strip"),
+    ),
+    "irreducible": Entry(
+        "the Goppa polynomial",
+        lambda s, p: arithmetic.irreducible(s.code, p.goppa_lanes),
+        ("goppa_lanes",),
+    ),
+    "fft": Entry(
+        "a polynomial's value at every element",
+        lambda s, p: arithmetic.fft(s.code.field, s.code.t, p.fft_lanes),
+        ("fft_lanes",),
+    ),
+    "sorter": Entry(
+        "the field ordering, by a merge sort",
+        lambda s, p: ordering.sorter(s.code.m, p.sort_stages),
+        ("sort_stages",),
+    ),
+    "shuffle": Entry(
+        "a Fisher-Yates shuffle, not in constant time", lambda s, _: ordering.shuffle(s.code.m)
+    ),
+    "control_bits": Entry(
+        "the control bits of a permutation", lambda s, _: ordering.control_bits(s.code.m)
+    ),
+    "benes": Entry(
+        "the permutation of some control bits",
+        lambda s, p: ordering.benes(s.code.m, p.benes_lanes),
+        ("benes_lanes",),
+    ),
+    "fixed_weight": Entry(
+        "an error's positions, after one rejected draw",
+        lambda s, _: encryption.fixed_weight(s.code),
+    ),
+    "encryptor": Entry(
+        "the syndrome of an error",
+        lambda s, p: encryption.encryptor(s.code, p.port_width),
+        ("port_width",),
+    ),
+    "syndrome": Entry(
+        "the 2t syndromes of t positions",
+        lambda s, p: arithmetic.syndrome(s.code.field, s.code.t, p.syndrome_lanes),
+        ("syndrome_lanes",),
+    ),
+    "berlekamp_massey": Entry(
+        "the error locator",
+        lambda s, p: arithmetic.berlekamp_massey(s.code.field, s.code.t, p.locator_lanes),
+        ("locator_lanes",),
+    ),
+    "shake256": Entry(
+        "200 bytes of hash from 200 of message",
+        lambda _, p: general_blocks.shake256(serial=p.serial_keccak),
+        ("serial_keccak",),
+    ),
+    "health_tests": Entry(
+        "the noise source's tests, on 2,048 samples", lambda _s, _p: general_blocks.health_tests()
+    ),
+    "key_generator": Entry(
+        "one successful attempt at a key",
+        keys.key_generator,
+        (
+            *("panel", "strip", "column_lanes", "column_buffer", "port_width", "key_buffer"),
+            *("sort_stages", "shared_rams", "goppa_lanes", "fft_lanes"),
+        ),
+        exported=False,
+    ),
+    "decryptor": Entry(
+        "filling a key's tables, and one decryption",
+        lambda s, p: keys.decryptor(s.code, p),
+        ("fft_lanes", "syndrome_lanes", "locator_lanes"),
+        exported=False,
+    ),
+    ENGINE: Entry(
+        "a whole key exchange",
+        lambda s, p: Operations(s, p).exchange(),
+        _EVERY_SETTING,
+        exported=False,
+    ),
+}
+OPERATIONS = {
+    "keygen": Entry("key generation", lambda s, p: Operations(s, p).keygen(), _EVERY_SETTING),
+    "decap": Entry("decapsulation", lambda s, p: Operations(s, p).decap(), _EVERY_SETTING),
+}
 
 
 def _suited(name: str, params: ParameterSet, profile: Profile, kept: Collection[str]) -> Profile:
@@ -35,33 +141,12 @@ def _is_slow(name: str, params: ParameterSet) -> bool:
     return name not in _ANY_SIZE and (code.mt * code.n > _LARGE_MATRIX or code.q >= _LARGE_FIELD)
 
 
-def _core(name: str, params: ParameterSet, profile: Profile) -> Any:  # noqa: ANN401
-    if name == ENGINE:
-        usual = memory_map(params.code, profile, None)
-        return Engine(MemoryMap(params.code, profile, usual.buffer_bytes))
-    return trial_of(name, params, profile, Random(0), easy=False).core
-
-
-def _exchange(
-    params: ParameterSet, profile: Profile, vcd: Path | None, announce: Announce, with_model: bool
-) -> Exchanged:
-    seed, sent = Random(0).randbytes(SEED_BYTES), Message.made_up(params)
-    made = sim.exchange(params, profile, seed, sent.draw, vcd=vcd, announce=announce)
-    announce("checking its answers")
-    fault = exchange_check.fault(made, seed, sent, with_model=with_model)
-    return Exchanged(made.cycles, made.attempts, fault)
-
-
 LAB = Lab(
     toy="m=6,t=4,n=56",
     sweep=("fft", "--with fft_lanes=1,2"),
-    models="litepqc.sage_ref.mceliece.blocks",
+    models=SAGE_MODELS,
     cores=CORES,
-    suited=_suited,
+    operations=OPERATIONS,
     is_slow=_is_slow,
-    core=_core,
-    trial=lambda name, params, profile: trial_of(name, params, profile, Random(0)),
-    exchange=_exchange,
-    operations=experiments.OPERATIONS,
-    experiment=experiments.experiment,
+    suited=_suited,
 )

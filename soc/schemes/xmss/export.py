@@ -8,15 +8,12 @@ from litepqc.cores.xmss.params import NODE_BYTES, PUBLIC_KEY_BYTES, SEED_BYTES, 
 from litepqc.sage_ref.xmss import signatures
 from litepqc.soc.export.script import Script
 from litepqc.soc.schemes.xmss.one_leaf_key import SEED, one_leaf
-from litepqc.soc.schemes.xmss.trials import TRIALS
 
 _TOY_HEIGHT = 2
 
 
 class _Script(Script[ParameterSet, MemoryMap]):
     """A real tree takes hours here, so it is built only if the engine can do nothing else."""
-
-    blocks = tuple(TRIALS)
 
     def __init__(self, params: ParameterSet, memory: MemoryMap) -> None:
         super().__init__(params, memory)

@@ -24,8 +24,8 @@ class OneLeaf:
     signature: bytes
 
 
-def one_leaf(params: ParameterSet) -> OneLeaf:
-    secret_seed, prf_key, public_seed = (SEED[k : k + NODE_BYTES] for k in (0, 32, 64))
+def one_leaf(params: ParameterSet, seed: bytes = SEED) -> OneLeaf:
+    secret_seed, prf_key, public_seed = (seed[k : k + NODE_BYTES] for k in (0, 32, 64))
     trees = [Tree(public_seed, layer) for layer in range(params.layers)]
     zero = bytes(NODE_BYTES)
 
@@ -38,7 +38,7 @@ def one_leaf(params: ParameterSet) -> OneLeaf:
     nodes = (node for tree, value in zip(trees, values, strict=True) for node in sign(tree, value))
     return OneLeaf(
         public_key=params.identifier.to_bytes(IDENTIFIER_BYTES) + roots[-1] + public_seed,
-        secret_key=SEED + bytes(2 * INDEX_BYTES) + b"".join(roots),
+        secret_key=seed + bytes(2 * INDEX_BYTES) + b"".join(roots),
         roots=b"".join(roots),
         signature=bytes(INDEX_BYTES) + randomizer + b"".join(nodes),
     )

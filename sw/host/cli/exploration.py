@@ -14,7 +14,7 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs
 from litepqc.sw.host.tables import text_table
 
-FILES = ("best.toml", "frontier.csv", "frontier.png")
+FILES = ("best.toml", "frontier.csv", "frontier.png", "frontier.svg")
 
 _TITLES = {
     "cycles": "cycles of a successful key attempt",
@@ -63,10 +63,10 @@ def explore(options: Namespace) -> None:
         found = exploration.explore(board, params.code, options.goal, operations)
         profile = f"# Chosen by `litepqc explore` for {title}.\n{as_toml(found.best.profile)}"
         table = frontier.as_csv(found, operations)
-        picture = frontier.plot(f"{title}, predicted", found)
+        pictures = frontier.plot(f"{title}, predicted", found)
     with folder.blamed():
         folder.path.mkdir(parents=True, exist_ok=True)
-    Outputs(files, [], force=options.force).write(profile.encode(), table, picture)
+    Outputs(files, [], force=options.force).write(profile.encode(), table, *pictures)
 
     figures, settings = frontier.figures(found.best, operations), asdict(found.best.profile)
     rows = [(label, figures[key]) for key, label in _TITLES.items() if figures[key] is not None]

@@ -69,7 +69,8 @@ def _check_folders(options: Namespace) -> None:
     elif options.command == "bench" and options.route:
         _check_folder(File("--route", str(options.route)))
     elif options.command in ("leakage", "explore"):
-        _check_folder(File("--output", options.output))
+        if options.output is not None:
+            _check_folder(File("--output", options.output))
     elif options.command == "verilog":
         _check_folder(File("--output", options.output))
         scheme = scheme_named(options.params).name

@@ -4,14 +4,14 @@ from random import Random
 
 import pytest
 
-from litepqc.cores.common.bits import joined
 from litepqc.cores.frodo.message import Message
 from litepqc.cores.frodo.params import SIDE
 from litepqc.cores.frodo.profiles import FAST
-from litepqc.cores.frodo.sim import blocks
-from litepqc.sage_ref.frodo import expander, message, packing, sampler
+from litepqc.cores.frodo.sim.words import as_entries, as_words
+from litepqc.sage_ref.frodo import message
+from litepqc.soc.schemes.frodo import blocks
 from tests.cores.frodo.toys import LATTICES, PROFILES
-from tests.testbench import Bench
+from tests.testbench import Bench, answer, assert_right, times
 
 each_lattice = pytest.mark.parametrize("lattice", LATTICES.values(), ids=LATTICES)
 each_width = pytest.mark.parametrize("lanes", [1, 2, 4])
@@ -20,23 +20,18 @@ each_width = pytest.mark.parametrize("lanes", [1, 2, 4])
 @each_lattice
 @each_width
 def test_the_sampler_at_each_side_of_each_bound(lattice, lanes):
-    edges = [2 * bound + k for bound in (0, *lattice.table, 32766) for k in range(4)]
-    octets = joined(edges, 2) + Random(0).randbytes(200)
-    found = blocks.sampler(lattice, octets, lanes).run(stall=0.3).value
-    assert found == sampler.sample(lattice, octets)
-    assert max(found) == -min(found) == len(lattice.table)
+    block, most = blocks.sampler(lattice, PROFILES[f"1x{lanes}"]), len(lattice.table)
+    assert_right(block)
+    entries = as_entries(answer(block, "each side of each bound")["o"], lanes)
+    assert {most, -most % 2**16} <= set(entries)
 
 
 @each_lattice
 @each_width
-@pytest.mark.parametrize("stall", [0, 0.4])
-def test_packing_and_unpacking(lattice, lanes, stall):
-    entries = Random(0).choices(range(2**16), k=192)
-    octets = packing.pack(lattice, entries)
-    packed = blocks.packer(lattice, entries, lanes).run(stall=stall)
-    unpacked = blocks.unpacker(lattice, octets, lanes).run(stall=stall)
-    assert (packed.value, unpacked.value) == (octets, packing.unpack(lattice, octets))
-    assert stall or max(packed.cycles, unpacked.cycles) <= len(entries) // lanes + 2
+@pytest.mark.parametrize("make", [blocks.packer, blocks.unpacker])
+def test_packing_and_unpacking_move_a_word_in_each_cycle(lattice, lanes, make):
+    assert_right(block := make(lattice, PROFILES[f"1x{lanes}"]))
+    assert max(times(block)) <= SIDE * lattice.n // lanes + 2
 
 
 @each_lattice
@@ -48,7 +43,7 @@ def test_a_message_is_decoded_at_the_edges_of_rounding_and_encoded(lattice, lane
     bench = Bench(core)
 
     async def user(ctx):
-        for word in blocks.as_words((-entry for entry in noisy), lanes):
+        for word in as_words((-entry for entry in noisy), lanes):
             await bench.put(ctx, core.noisy, word)
         for _ in range(2):
             assert bytes([await bench.get(ctx, core.o) for _ in given]) == message.decode(
@@ -57,7 +52,7 @@ def test_a_message_is_decoded_at_the_edges_of_rounding_and_encoded(lattice, lane
         for byte in given:
             await bench.put(ctx, core.i, byte)
         words = [await bench.get(ctx, core.encoded) for _ in range(SIDE**2 // lanes)]
-        assert blocks.as_entries(words, lanes) == message.encode(lattice, given)
+        assert as_entries(words, lanes) == message.encode(lattice, given)
 
     bench.add(user)
     bench.run()
@@ -65,24 +60,19 @@ def test_a_message_is_decoded_at_the_edges_of_rounding_and_encoded(lattice, lane
 
 @pytest.mark.parametrize("aes", [False, True], ids=["SHAKE", "AES"])
 @pytest.mark.parametrize("profile", PROFILES.values(), ids=PROFILES)
-def test_the_expander(profile, aes):
-    lattice, seed = replace(LATTICES[640], aes=aes), bytes(range(16))
-    found = blocks.expander(lattice, seed, profile).run(stall=0.3).value
-    assert found == expander.expand(lattice, seed).list()
+def test_the_expander_even_if_the_next_seed_comes_early(profile, aes):
+    assert_right(blocks.expander(replace(LATTICES[640], aes=aes), profile), trials=3)
 
 
 def test_a_row_of_two_blocks_takes_two_permutations_and_a_cycle():
-    lattice, seed = replace(LATTICES[640], n=96), bytes(16)
-    result = blocks.expander(lattice, seed, FAST).run()
-    assert result.value == expander.expand(lattice, seed).list()
-    assert result.cycles <= 96 // 4 * (2 * 24 + 1) + 32
+    block = replace(blocks.expander(replace(LATTICES[640], n=96), FAST), rare={})
+    assert max(times(block)) <= 96 // 4 * (2 * 24 + 1) + 32
 
 
 @pytest.mark.parametrize("profile", [PROFILES[name] for name in ("1x2", "1x4", "4x4")])
 def test_aes_is_never_kept_waiting(profile):
-    lattice = replace(LATTICES[640], n=32, aes=True)
-    cycles = blocks.expander(lattice, bytes(16), profile).run().cycles
-    assert cycles <= 32 * 32 // 8 * 10 // profile.aes_rounds + 64
+    block = replace(blocks.expander(replace(LATTICES[640], n=32, aes=True), profile), rare={})
+    assert max(times(block)) <= 32 * 32 // 8 * 10 // profile.aes_rounds + 64
 
 
 @pytest.mark.parametrize(

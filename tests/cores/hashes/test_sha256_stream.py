@@ -1,14 +1,6 @@
-from hashlib import sha256
-from random import Random
-
-import pytest
-
-from litepqc.cores.xmss.sim import blocks
+from litepqc.soc.schemes.xmss.blocks import sha256
+from tests.testbench import assert_right
 
 
-@pytest.mark.parametrize(("prefix", "stall"), [(0, 0), (0, 0.4), (64, 0.4), (128, 0)])
-def test_messages_around_the_ends_of_blocks(prefix, stall):
-    random = Random(prefix)
-    saved, *messages = map(random.randbytes, (prefix, 0, 1, 55, 56, 63, 64, 200))
-    digests = blocks.sha256(messages, saved).run(stall=stall).value
-    assert digests == b"".join(sha256(saved + message).digest() for message in messages)
+def test_messages_around_the_ends_of_blocks_and_from_saved_states():
+    assert_right(sha256(), trials=21)

@@ -1,4 +1,4 @@
-"""The feeds beside their models, and the trials that `litepqc core` makes of them."""
+"""The feeds beside their models."""
 
 import subprocess
 import sys
@@ -11,25 +11,53 @@ import pytest
 from litepqc.cores.mceliece import sim
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import FAST
-from litepqc.sage_ref.mceliece import blocks
-from litepqc.soc.schemes.mceliece.catalogue import CORES, trial_of
+from litepqc.cores.sim import SimulationError
+from litepqc.sage_ref.mceliece import blocks, kem
+from litepqc.soc.schemes.mceliece.samples import draw_of
 
 PARAMS = find_set("m=6,t=4,n=56f")
 CODE, FIELD = PARAMS.code, PARAMS.code.field
+RANDOM = Random(1)
+BETA, PI = RANDOM.choices(range(CODE.q), k=CODE.t), RANDOM.sample(range(CODE.q), CODE.q)
+KEYS, DRAW = kem.keygen(PARAMS, bytes(32)), bytes(CODE.draw_bytes) + draw_of(CODE, [1, 9, 30, 55])
+KEY, ROWS = kem.parse_secret_key(CODE, KEYS.secret_key), kem.parse_public_key(CODE, KEYS.public_key)
+DRAWN = kem.expand(CODE, KEY.seed)
+WORK = {
+    "multiplier": (FIELD, BETA, PI[:4]),
+    "inverter": (FIELD, PI),
+    "poly_multiplier": (CODE, BETA, PI[:4]),
+    "gfm_systemizer": (FIELD, [PI[k : k + 3] for k in range(4)]),
+    "gf2_systemizer": ([row << 24 | 1 << 23 - k for k, row in enumerate(ROWS)], 56),
+    "irreducible": (CODE, BETA),
+    "fft": (FIELD, BETA),
+    "syndrome": (FIELD, KEY.goppa, PI[:9]),
+    "berlekamp_massey": (FIELD, blocks.syndrome(FIELD, KEY.goppa, PI[:3])),
+    "sorter": (DRAWN.keys,),
+    "shuffle": (16, RANDOM.choices(range(16), k=50)),
+    "control_bits": (PI,),
+    "benes": (RANDOM.randbytes(44), 6),
+    "fixed_weight": (CODE, DRAW),
+    "encryptor": (CODE, ROWS, [3, 24, 40, 55]),
+    "decryptor": (CODE, FAST, KEY.goppa, KEY.pi, kem.encap(PARAMS, KEYS.public_key, DRAW)[0]),
+    "key_generator": (CODE, FAST, DRAWN.keys, DRAWN.beta),
+    "encapsulator": (PARAMS, KEYS.public_key, DRAW),
+    "shake256": (b"abc", 150),
+    "health_tests": (RANDOM.choices((0, 1), k=1_100),),
+}
 
 
-@pytest.mark.parametrize("name", [name for name in CORES if name != "engine"])
-def test_a_feed_gives_what_its_model_does_and_one_wrong_bit_is_seen(name):
-    trial = trial_of(name, PARAMS, FAST, Random(1))
-    result = trial.feed.run()
-    assert result.value == trial.model()
-    assert trial.fault(result, with_model=True) is None
+@pytest.mark.parametrize("name", blocks.__all__)
+def test_a_feed_gives_what_its_model_does(name):
+    form = {"semi_systematic": True} if name == "key_generator" else {}
+    expected = getattr(blocks, name)(*(each for each in WORK[name] if each is not FAST), **form)
+    assert expected
+    assert getattr(sim, name)(*WORK[name], **form).run().value == expected
 
-    for port, (first, *rest) in result.words.items():
-        assert f"`{port}`" in trial.fault(replace(result, words=result.words | {port: rest}))
-        wrong = result.words | {port: [first ^ 1, *rest]}
-        assert f"`{port}`" in trial.fault(replace(result, words=wrong))
-    assert "Sage" in trial.fault(replace(result, value=[]), with_model=True)
+
+def test_a_feed_that_stops_says_where():
+    feed = sim.berlekamp_massey(FIELD, PI[:8])
+    with pytest.raises(SimulationError, match=r"`o` gives none of 4 more; the core is in TAKE"):
+        replace(feed, inputs={"i": PI[:7]}).run(stall=0.5)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,11 @@
 
 import pytest
 
+from litepqc.cores.sim.harness import Harness, Job
 from litepqc.cores.xmss.params import PARAMETER_SETS, TOY_SETS
 from litepqc.cores.xmss.verifier import Verifier
 from litepqc.sage_ref.xmss import signatures
-from litepqc.soc.sim.switching import Job, Recorder
+from litepqc.soc.sim.switching import Recorder
 from litepqc.soc.toolchain.cache import silent
 from tests import vectors
 
@@ -16,10 +17,10 @@ END = 1 << 8
 
 def verdicts(core, cases):
     jobs = [
-        Job({"signature_i": signature, "message": [*message, END]}, {"verdict": 1}, reset=not k)
-        for k, (message, signature) in enumerate(cases)
+        Job({"signature_i": signature, "message": [*message, END]}, {"verdict": 1})
+        for message, signature in cases
     ]
-    return [outcome.words["verdict"][0] for outcome in Recorder(core, silent).run(jobs)]
+    return [outcome.words["verdict"][0] for outcome in Recorder(Harness(core), silent).run(jobs)]
 
 
 def test_a_flipped_bit_in_any_part_is_refused():

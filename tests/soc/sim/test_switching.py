@@ -4,7 +4,8 @@ from amaranth import Module, Signal
 from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.soc.sim.switching import Job, Recorder
+from litepqc.cores.sim.harness import Harness, Job
+from litepqc.soc.sim.switching import Recorder
 from litepqc.soc.toolchain.cache import silent
 
 BITS = 70
@@ -43,6 +44,6 @@ def expected(words):
 def test_each_register_and_ram_port_bit_is_counted_once_and_nothing_else():
     random = Random(0)
     words = [random.getrandbits(BITS) for _ in range(40)]
-    job = Job({"i": words}, {"o": len(words)}, reset=True, record=True)
-    [outcome] = Recorder(Summer(), silent).run([job])
+    job = Job({"i": words}, {"o": len(words)}, record=True)
+    [outcome] = Recorder(Harness(Summer()), silent).run([job])
     assert list(outcome.switches) == list(expected(words))

@@ -1,22 +1,23 @@
+import ast
 import csv
+import inspect
 import json
+import re
 import signal
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from litepqc.cores.mceliece import sim
-from litepqc.cores.mceliece.codes import find_set
-from litepqc.cores.mceliece.field.gf import Field
-from litepqc.sage_ref.mceliece import kem
-from litepqc.soc.schemes.mceliece import exchange_check
-from litepqc.soc.schemes.mceliece.catalogue import BLOCKS
-from litepqc.soc.schemes.mceliece.samples import Message
+from litepqc.cores.mceliece.decoding import berlekamp_massey
+from litepqc.soc.schemes.mceliece.lab import LAB
+from litepqc.soc.sim import verilator
+from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.host.cli import main, simulation
+from litepqc.sw.host.lab import block_of
 
+SLOW = ["encapsulator", "engine"]
 TOY = "--params m=6,t=4,n=56"
 MANY = " ".join(f"--with {core}_lanes=1,2,4,8,16" for core in ("fft", "goppa", "benes"))
 
@@ -38,7 +39,7 @@ def core(tmp_path, monkeypatch, capsys):
 
 def test_the_list_has_every_core_with_its_settings(core):
     cores = json.loads(core("--profile small --json")[1])["cores"]
-    assert list(cores) == [*BLOCKS, "key_generator", "decryptor", "engine"]
+    assert list(cores) == [*LAB.exported, "key_generator", "decryptor", "engine"]
     assert cores["fft"]["settings"] == {"fft_lanes": 1}
     assert "goppa_lanes=32" in core("")[1]
 
@@ -71,37 +72,86 @@ def test_without_sage_it_says_which_answers_it_used(core, monkeypatch):
     assert "plain arithmetic; install the `sage` extra" in " ".join(out.split())
 
 
-def test_a_wrong_core_fails(core, monkeypatch):
-    right = sim.multiplier
-    monkeypatch.setattr(sim, "multiplier", lambda field, a, b: right(Field(0b1100001), a, b))
-    status, out, err = core(f"multiplier {TOY} --json")
+def broken(monkeypatch, old, new):
+    """Edits Berlekamp-Massey, as a user would."""
+    source = inspect.getsource(berlekamp_massey)
+    assert source.count(old) == 1
+    exec(source.replace(old, new), names := {"__name__": berlekamp_massey.__name__})
+    for method in ("elaborate", "_update"):
+        edited = getattr(names["BerlekampMassey"], method)
+        monkeypatch.setattr(berlekamp_massey.BerlekampMassey, method, edited)
+
+
+def test_a_core_that_is_wrong_only_in_a_rare_case_fails_and_the_advice_repeats_it(
+    core, monkeypatch
+):
+    broken(monkeypatch, "discrepancy.any() & (slack >= 0)", "slack >= 0")
+    status, out, err = core(f"berlekamp_massey {TOY} --with locator_lanes=2 --seed 5 --json")
     [run] = json.loads(out)["runs"]
-    assert (status, run["passed"]) == (1, False)
-    assert "of `o` is" in run["fault"]
-    assert "wrong result" in err
+    assert (status, run["passed"], "wrong result" in err) == (1, False, True)
+    assert run["trials"] > 1
+    assert re.match(r"word \d of `o` is 0x\w+, not 0x", run["fault"])
+    assert len(ast.literal_eval(run["failure"]["inputs"])["i"]) == 8
+
+    status, out, _ = core(run["failure"]["command"].removeprefix("litepqc core") + " --vcd w.vcd")
+    assert status == 1
+    assert all(part in out for part in (run["fault"], *run["failure"].values()))
+    offered = changes(Path("w.vcd"), "i__payload")
+    assert set(ast.literal_eval(run["failure"]["inputs"])["i"]) <= set(offered)
 
 
-def test_every_part_of_an_exchange_is_checked_without_sage():
-    params, seed = find_set("m=6,t=4,n=56f"), bytes(32)
-    sent, keys = Message.made_up(params), kem.keygen(params, seed)
-    ciphertext, secret, _ = kem.encap(params, keys.public_key, sent.draw)
-    made = sim.Exchange(*keys, ciphertext, secret, secret, {})
-    assert exchange_check.fault(made, seed, sent, with_model=True) is None
+def changes(vcd, name):
+    [code] = set(re.findall(rf"\$var wire \d+ (\S+) {name} \$end", vcd.read_text())[:1])
+    return [
+        int(bits, 2) for bits in re.findall(rf"(?m)^b(\d+) {re.escape(code)}$", vcd.read_text())
+    ]
 
-    fields = params.code.secret_key_fields
-    places = [("secret_key", at.start) for name, at in fields.items() if name != "pivots"]
-    places += [(name, 0) for name in ("public_key", "ciphertext", "sent_secret", "received_secret")]
-    for name, place in places:
-        damaged = bytearray(getattr(made, name))
-        damaged[place] ^= 1
-        wrong = replace(made, **{name: bytes(damaged)})
-        assert "is wrong" in exchange_check.fault(wrong, seed, sent, with_model=False)
+
+def test_a_core_that_stops_is_ended_with_its_streams_and_states(core, monkeypatch):
+    broken(monkeypatch, "m.If(~inverting)", "m.If(inverting)")
+    status, out, _ = core(f"berlekamp_massey {TOY} --area --json")
+    [run] = json.loads(out)["runs"]
+    assert (status, "luts" in run) == (1, False)
+    assert run["cycles"] < 3 * 37
+    assert (
+        "`i` takes none of 7 more, `o` gives none of 4 more; the core is in DIVIDE" in run["fault"]
+    )
+
+
+def test_the_trials_follow_their_options(core):
+    def run(options):
+        return json.loads(core(f"shuffle {TOY} {options} --json")[1])["runs"][0]
+
+    assert [run(f"--trials {count}")["trials"] for count in (1, 2, 7)] == [1, 2, 7]
+    cycles = [run(f"--trials 1 --seed {seed}")["cycles"] for seed in (1, 1, 2)]
+    assert cycles[0] == cycles[1] != cycles[2]
+
+
+@pytest.mark.parametrize("name", [name for name in LAB.cores if name not in SLOW])
+def test_the_usual_trials_have_every_rare_case_and_stalls(core, name):
+    [run] = json.loads(core(f"{name} {TOY} --json")[1])["runs"]
+    assert (run["passed"], run["simulator"]) == (True, "amaranth")
+    assert run["rare_cases"] == len(block_of(name, TOY.split()[1]).rare) > 0
+    assert run["stalled_trials"] or name == "health_tests"  # It cannot be held up.
+
+
+@pytest.mark.parametrize("name", SLOW)
+def test_a_slow_core_runs_under_verilator_once_that_is_installed(core, name):
+    verilator.toolchain(silent)
+    [run] = json.loads(core(f"{name} --params m=5,t=3,n=29f --profile small --json")[1])["runs"]
+    assert (run["passed"], run["simulator"], run["rare_cases"]) == (True, "verilator", 2)
+    if name == "engine":
+        steps = [run[f"{step}_cycles"] for step in ("keygen", "encap", "load", "decap")]
+        assert (sum(steps), run["attempts"]) == (run["cycles"], 1)
 
 
 @pytest.mark.parametrize(
     ("line", "status", "message"),
     [
         ("fft", 2, "give --params"),
+        (f"fft {TOY} --trials 0", 2, "from 1 to 1000000"),
+        (f"fft {TOY} --seed -1", 2, "give a number"),
+        (f"fft {TOY} --against kept", 1, "is not what `litepqc core --json` prints"),
         ("--area", 2, "give the NAME"),
         (f"FTT {TOY}", 1, "did you mean fft?"),
         (f"fft {TOY} --with fft_lanes", 1, "give KEY=VALUE"),
@@ -127,7 +177,7 @@ def test_a_bad_request_names_its_fault_and_writes_nothing(core, line, status, me
 
 def test_it_says_when_a_key_is_idle_or_a_size_is_slow(core):
     assert "strip makes no difference to fft" in core(f"fft {TOY} --with strip=256")[2]
-    assert "can take long" in core("berlekamp_massey --params m=10,t=8,n=1000")[2]
+    assert "can take long" in core("berlekamp_massey --params m=10,t=8,n=1000 --trials 1")[2]
 
 
 def test_the_settings_reported_are_those_that_ran(core):
@@ -141,9 +191,9 @@ def test_a_hang_up_after_sage_has_started_is_no_success():
     script = f"""
 import os, signal, sys
 from litepqc.sw.host.cli import main
-from litepqc.sw.host.lab.sweep import Point
+from litepqc.sw.host import lab
 signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The tests may run under nohup.
-Point.run = lambda *_, **__: (os.kill(os.getpid(), signal.SIGHUP), signal.pause())
+lab.check = lambda *_, **__: (os.kill(os.getpid(), signal.SIGHUP), signal.pause())
 sys.exit(main("core multiplier {TOY}".split()))
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 128 + signal.SIGHUP

@@ -35,6 +35,7 @@ def test_the_best_profile_fits_and_is_the_default(explore):
     assert profile == best_profile(board, parameter_set(found["params"]).code)
     assert found["profile"] == profile.name
     assert Path("a/b/frontier.png").read_bytes().startswith(b"\x89PNG")
+    assert "<svg" in Path("a/b/frontier.svg").read_text()
 
     rows = list(csv.DictReader(Path("a/b/frontier.csv").read_text().splitlines()))
     assert len(rows) > 10

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from litepqc.soc.schemes.frodo.lab import CORES
-from litepqc.sw.figures.masking import decapsulation
+from litepqc.sw.figures.frodo import MASKED
 from litepqc.sw.host.cli import main
 
 TOY = "FrodoKEM-32-SHAKE"
@@ -63,7 +63,8 @@ def test_whole_operations_leak(capsys, tmp_path, name):
 
 
 @pytest.mark.slow
-def test_the_masked_product_leaks_only_if_its_masks_are_zero():
-    masked, unmasked = (decapsulation(zero_masks=zero)["decrypt"] for zero in (False, True))
+def test_the_masked_product_leaks_only_if_its_masks_never_change(capsys):
+    lines = MASKED, f"{MASKED} --zero-masks"
+    masked, unmasked = (run(capsys, line)["stages"]["decrypt"] for line in lines)
     assert masked["leaking_cycles"] == 0
     assert unmasked["leaking_cycles"] > 32  # S itself is multiplied in 64.

@@ -9,7 +9,7 @@ from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
-from litepqc.soc.schemes.mceliece.samples import hashed
+from litepqc.soc.schemes.mceliece.plain_model import hashed
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.bench.kem import KemRun
 from litepqc.sw.host.errors import DeviceError

@@ -4,8 +4,12 @@ import csv
 import io
 from dataclasses import asdict
 
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
+
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.soc.schemes.mceliece.exploration import Candidate, Exploration
+from litepqc.sw.host.pictures import png_and_svg
 
 _TITLES = {
     "keygen": "A successful attempt at a key",
@@ -47,11 +51,7 @@ def as_csv(found: Exploration, operations: tuple[Operation, ...]) -> bytes:
     return text.getvalue().encode()
 
 
-def plot(title: str, found: Exploration) -> bytes:
-    """A PNG picture."""
-    from matplotlib.figure import Figure
-    from matplotlib.ticker import LogLocator, NullFormatter
-
+def plot(title: str, found: Exploration) -> list[bytes]:
     figure = Figure(figsize=(7, 4.2), layout="constrained")
     axes = figure.subplots()
     points = [(each.size.luts, milliseconds(each, found.timed)) for each in found.frontier]
@@ -65,5 +65,4 @@ def plot(title: str, found: Exploration) -> bytes:
     axes.yaxis.set_minor_formatter(NullFormatter())
     axes.grid(alpha=0.3)
     axes.legend(frameon=False)
-    figure.savefig(picture := io.BytesIO(), format="png", dpi=100, metadata={"Software": None})
-    return picture.getvalue()
+    return png_and_svg(figure)

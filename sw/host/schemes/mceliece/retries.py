@@ -5,7 +5,7 @@ from random import Random
 
 from litepqc.cores.mceliece.params import SEED_BYTES, Code, ParameterSet
 from litepqc.cores.mceliece.prefixes import Prefix
-from litepqc.soc.schemes.mceliece.samples import hashed
+from litepqc.soc.schemes.mceliece.plain_model import hashed
 
 _SEARCH = 10_000
 

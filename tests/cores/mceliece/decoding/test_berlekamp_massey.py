@@ -8,8 +8,9 @@ from litepqc.cores.mceliece.params import CODES
 from litepqc.sage_ref.mceliece.berlekamp_massey import locator
 from litepqc.sage_ref.mceliece.fields import elements, integers, polynomial
 from litepqc.sage_ref.sagemath import sage
+from litepqc.soc.schemes.mceliece.blocks.arithmetic import berlekamp_massey
 from tests import toys
-from tests.testbench import Bench
+from tests.testbench import assert_right, times
 
 every_code = pytest.mark.parametrize("code", toys.CODES.values(), ids=toys.CODES)
 
@@ -33,20 +34,6 @@ def errors(code, rng):
         yield random_error(code, rng, weight, with_zero=True)
 
 
-def undecodable(code):
-    """Syndromes whose shortest recurrence is longer than t."""
-    return [[0] * k + [1] * (2 * code.t - k) for k in (code.t, 2 * code.t - 1)]
-
-
-def locate(code, lanes, sequences, stall=0.3):
-    dut = BerlekampMassey(code.field, code.t, lanes)
-    bench = Bench(dut, stall=stall)
-    bench.send(dut.i, [s for sequence in sequences for s in sequence])
-    words = bench.receive(dut.o, code.t * len(sequences))
-    cycles = bench.run()
-    return [words[k : k + code.t][::-1] for k in range(0, len(words), code.t)], cycles
-
-
 @every_code
 def test_the_model_has_the_error_locations_as_roots(code):
     for error in errors(code, random.Random(0)):
@@ -57,36 +44,14 @@ def test_the_model_has_the_error_locations_as_roots(code):
 
 @every_code
 @pytest.mark.parametrize("lanes", [1, 2, 4, 16])
-def test_errors_of_every_weight_match_the_model(code, lanes):
-    sequences = [syndromes(code, error) for error in errors(code, random.Random(lanes))]
-    assert locate(code, lanes, sequences)[0] == [locator(code.field, s) for s in sequences]
-
-
-@every_code
-@pytest.mark.parametrize("lanes", [1, 4])
-def test_zero_discrepancies_make_the_recurrence_jump(code, lanes):
-    rng = random.Random(0)
-    sequences = [
-        [0] * zeros + [rng.randrange(1, code.q) for _ in range(2 * code.t - zeros)]
-        for zeros in range(code.t)
-    ]
-    assert locate(code, lanes, sequences)[0] == [locator(code.field, s) for s in sequences]
-
-
-@every_code
-@pytest.mark.parametrize("lanes", [1, 4])
-def test_undecodable_syndromes_leave_nothing_behind(code, lanes):
-    good = syndromes(code, random_error(code, random.Random(0), code.t))
-    sequences = [s for bad in undecodable(code) for s in (bad, good)]
-    assert locate(code, lanes, sequences)[0][1::2] == [locator(code.field, good)] * 2
+def test_it_matches_the_model(code, lanes):
+    assert_right(berlekamp_massey(code.field, code.t, lanes), trials=31)
 
 
 @pytest.mark.parametrize("lanes", [1, 4])
 def test_all_syndromes_take_the_same_time(lanes):
-    code, rng = toys.CODES["m7"], random.Random(0)
-    decodable = [syndromes(code, random_error(code, rng, weight)) for weight in (0, 1, code.t)]
-    times = {locate(code, lanes, [s, s], stall=0)[1] for s in decodable + undecodable(code)}
-    assert len(times) == 1
+    code = toys.CODES["m7"]
+    assert len(times(berlekamp_massey(code.field, code.t, lanes))) == 1
 
 
 @pytest.mark.parametrize(
@@ -98,9 +63,7 @@ def test_all_syndromes_take_the_same_time(lanes):
     ],
 )
 def test_full_size(name, lanes):
-    code = CODES[name]
-    sequence = syndromes(code, random_error(code, random.Random(0), code.t, with_zero=True))
-    assert locate(code, lanes, [sequence])[0] == [locator(code.field, sequence)]
+    assert_right(berlekamp_massey(CODES[name].field, CODES[name].t, lanes), trials=2)
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,18 @@
 import random
 
 import pytest
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Const, Module, Mux, Signal
 from amaranth.sim import Simulator
 
 from litepqc.cores.mceliece.decoding.berlekamp_massey import BerlekampMassey
-from litepqc.cores.mceliece.field import gf, gf_vector
+from litepqc.cores.mceliece.field import gf
 from litepqc.cores.mceliece.field.gf import Field, Multiplier
 from litepqc.sage_ref.mceliece.fields import elements, galois_field, integers
 from litepqc.sage_ref.mceliece.gf import inverse, product
+from litepqc.soc.schemes.mceliece.blocks.arithmetic import multiplier
+from litepqc.sw.host.lab import block_of, check
 from tests.cores.mceliece.words import from_planes, to_planes
-from tests.testbench import Bench
+from tests.testbench import assert_right
 
 FIELDS = {f"m{field.m}": field for field in map(Field, (0x25, 0x43, 0x1009, 0x201B))}
 LANES = 8
@@ -58,13 +60,7 @@ def test_a_bad_modulus_is_refused(modulus):
 
 @every_field
 def test_products_survive_stalls(field):
-    pairs = [(a, b) for a in samples(field, 10) for b in samples(field, 10, seed=1)]
-    dut = Multiplier(field)
-    bench = Bench(dut)
-    bench.send(dut.i, [{"a": a, "b": b} for a, b in pairs])
-    products = bench.receive(dut.o, len(pairs))
-    bench.run()
-    assert products == [product(field, a, b) for a, b in pairs]
+    assert_right(multiplier(field))
 
 
 @every_field
@@ -73,10 +69,10 @@ def test_vector_arithmetic_matches_the_model(field):
     products = [product(field, *pair) for pair in zip(a, b, strict=True)]
     assert evaluate(field, lambda m, a, b, _: gf.products(m, field, a, b), a, b, x) == products
 
-    scaled = evaluate(field, lambda m, a, _, x: gf_vector.scale(m, field, x, a), a, b, x)
+    scaled = evaluate(field, lambda m, a, _, x: gf.scale(m, field, x, a), a, b, x)
     assert scaled == [product(field, x, element) for element in a]
 
-    dot = evaluate(field, lambda m, a, b, _: gf_vector.dot(m, field, a, b), a, b, x)
+    dot = evaluate(field, lambda m, a, b, _: gf.dot(m, field, a, b), a, b, x)
     assert [dot] == integers([sum(elements(field, products))])
 
 
@@ -99,3 +95,30 @@ def test_multipliers_are_counted_in_the_design():
     assert gf.multipliers_in(Multiplier(field)) == 1
     narrow, wide = (gf.multipliers_in(BerlekampMassey(field, 32, lanes)) for lanes in (1, 2))
     assert (narrow, wide) == (2 + 2, 4 + 2)  # Two for each lane, the quotient's and the inverter's.
+
+
+class ShiftAndAdd(gf.Multiplication):
+    """It is wrong unless its `modulus` is None."""
+
+    modulus = None
+
+    def product(self, m, field, a, b):
+        total = Const(0, field.m)
+        for bit in reversed(list(b)):
+            doubled, total = (
+                total << 1 ^ Mux(total[-1], self.modulus or field.modulus, 0),
+                Signal(field.m),
+            )
+            m.d.comb += total.eq(doubled ^ Mux(bit, a, 0))
+        return total
+
+
+@pytest.mark.parametrize(
+    "name", ["multiplier", "fft", "syndrome", "poly_multiplier", "irreducible"]
+)
+def test_every_form_of_product_comes_from_the_one_that_is_put_in_place(name, monkeypatch):
+    block, own = block_of(name, "m=5,t=3,n=29"), ShiftAndAdd()
+    monkeypatch.setattr(gf, "MULTIPLICATION", own)
+    assert_right(block, trials=3)
+    own.modulus = 0b111101
+    assert not check(block, trials=3).passed

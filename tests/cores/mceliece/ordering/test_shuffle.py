@@ -1,13 +1,12 @@
-import random
 from collections import Counter
 from itertools import product
 
 import pytest
 
 from litepqc.cores.mceliece.ordering.shuffle import Shuffle
-from litepqc.sage_ref.mceliece.shuffle import shuffle
+from litepqc.soc.schemes.mceliece.blocks.ordering import shuffle
 from tests.cores.mceliece.words import chunks
-from tests.testbench import Bench
+from tests.testbench import Bench, assert_right
 
 
 def shuffles(bits, draws, number, stall):
@@ -19,13 +18,9 @@ def shuffles(bits, draws, number, stall):
     return [list(chunk) for chunk in chunks(indices, 2**bits)]
 
 
-@pytest.mark.parametrize("stall", [0, 0.5, 0.95])
 @pytest.mark.parametrize("bits", [1, 2, 5])
-def test_each_shuffle_matches_the_model(bits, stall):
-    draws = random.Random(bits).choices(range(2**bits), k=20 << bits)
-    left = iter(draws)
-    expected = [shuffle(2**bits, left) for _ in range(6)]
-    assert shuffles(bits, draws[: len(draws) - len(list(left))], 6, stall) == expected
+def test_each_shuffle_matches_the_model(bits):
+    assert_right(shuffle(bits), trials=13)
 
 
 def test_every_permutation_comes_from_just_one_run_of_accepted_draws():

@@ -5,7 +5,8 @@ import pytest
 
 from litepqc.cores.mceliece.ordering.sort import Sorter
 from litepqc.sage_ref.mceliece.sort import ordering
-from tests.testbench import Bench
+from litepqc.soc.schemes.mceliece.blocks.ordering import sorter
+from tests.testbench import Bench, assert_right
 
 SHAPES = [(3, 1), (3, 2), (3, 3), (5, 1), (5, 3), (5, 4), (6, 2), (7, 12)]
 
@@ -30,27 +31,9 @@ def sort(dut, lists, **options):
     return results, trace
 
 
-def patterns(bits):
-    q, rng = 2**bits, random.Random(bits)
-    keys = rng.sample(range(1, 2**32 - 1), q)
-    return {
-        "random": keys,
-        "all equal": [2**32 - 1] * q,
-        "sorted": sorted(keys),
-        "reversed": sorted(keys, reverse=True),
-        "neighbours": rng.sample([key & ~1 | bit for key in keys[::2] for bit in (0, 1)], q),
-        "extremes": rng.sample([0, 2**32 - 1, 2**31, 2**31 - 1, *keys[4:]], q),
-    }
-
-
 @pytest.mark.parametrize(("bits", "stages"), SHAPES)
-@pytest.mark.parametrize("stall", [0, 0.5])
-def test_lists_are_sorted_back_to_back(bits, stages, stall):
-    lists = list(patterns(bits).values())
-    results, _ = sort(Sorter(bits, stages=stages), lists, stall=stall)
-    for keys, (indices, duplicate) in zip(lists, results, strict=True):
-        assert (None if duplicate else indices) == ordering(keys)
-        assert sorted(indices) == list(range(2**bits))
+def test_lists_are_sorted(bits, stages):
+    assert_right(sorter(bits, stages))
 
 
 @pytest.mark.parametrize("stages", [1, 3])
@@ -72,9 +55,10 @@ def test_keys_of_different_lists_are_not_duplicates():
 @pytest.mark.parametrize(("bits", "stages"), [(4, 1), (5, 3), (6, 6)])
 @pytest.mark.parametrize("stall", [0, 0.3])
 def test_handshakes_do_not_depend_on_the_keys(bits, stages, stall):
+    block = sorter(bits, stages)
     first, *others = (
-        sort(Sorter(bits, stages=stages), [keys], stall=stall)[1]
-        for keys in list(patterns(bits).values())[:4]
+        sort(block.core(), [source(random.Random(0))["i"]], stall=stall)[1]
+        for source in (block.inputs, *list(block.rare.values())[3:7])
     )
     assert all(trace == first for trace in others)
 

@@ -1,0 +1,112 @@
+"""Blocks of the whole engine: a key exchange, and the operations that have traces of their own."""
+
+from functools import partial
+from importlib import import_module
+from random import Random
+
+from litepqc.cores.common.bits import joined
+from litepqc.cores.frodo.interface import MemoryMap, Operation
+from litepqc.cores.frodo.params import ParameterSet
+from litepqc.cores.frodo.profiles import Profile
+from litepqc.cores.frodo.sim.engine import buffers_for
+from litepqc.cores.sim.block import Block
+from litepqc.soc.schemes.frodo import plain_model
+from litepqc.soc.schemes.frodo.plain_model import Exchange
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
+
+SAGE_MODELS = "litepqc.sage_ref.frodo.kem"
+
+_MASK_SEED_BYTES = 32
+
+
+class Operations:
+    def __init__(self, params: ParameterSet, profile: Profile) -> None:
+        self._params, self._places = params, buffers_for(params.lattice)
+        memory = MemoryMap(params.lattice, profile)
+        self._block = partial(engine_block, memory, self._places, {"ephemeral": params.ephemeral})
+        seeding = Store(self._places.input, bytes(_MASK_SEED_BYTES), "masks")
+        stirring = Command(Operation.STIR, fields={"length": _MASK_SEED_BYTES})
+        self._masking = [seeding, stirring] if profile.masked else []
+
+    def keygen(self) -> Block:
+        """Its secret is the seed."""
+
+        def script(seed: bytes, sage: bool) -> list[Step]:
+            return self._keygen(seed, self._known(seed + bytes(self._params.random_bytes), sage))
+
+        return self._block(script, lambda random: random.randbytes(self._params.seed_bytes))
+
+    def exchange(self) -> Block:
+        """Its secret is the seed of a key, and then the random bytes of an encapsulation."""
+        params, places = self._params, self._places
+
+        def script(secret: bytes, sage: bool) -> list[Step]:
+            known, forged = self._known(secret, sage), bytes(params.ciphertext_bytes)
+            swapped = {"input": places.output, "output": places.input}
+            return [
+                *self._keygen(secret[: params.seed_bytes], known),
+                Command(Operation.LOAD_KEY, "load", fields=swapped),
+                Store(places.input, secret[params.seed_bytes :]),
+                Command(Operation.ENCAP, "encap", True),
+                Expect(places.output, known.ciphertext + known.shared_secret),
+                Command(Operation.DECAP, "decap", True, swapped),
+                Expect(places.input, known.shared_secret),
+                Store(places.input, forged, "public"),
+                Command(Operation.DECAP),
+                Expect(
+                    places.output, plain_model.rejection(params.lattice, known.secret_key, forged)
+                ),
+            ]
+
+        return self._block(script, self._draw)
+
+    def decap(self) -> Block:
+        """Its secret is S. The ciphertext and the rest of the key are those of the fixed S."""
+        lattice, places = self._params.lattice, self._places
+        known, at = (
+            self._known(self._draw(Random("fixed")), False),
+            lattice.secret_key_fields["secret"],
+        )
+        key, rejected = known.secret_key, plain_model.rejection(lattice, *known[1:3])
+
+        def script(secret: bytes, _sage: bool) -> list[Step]:
+            is_right = secret == key[at.start : at.stop]
+            return [
+                *self._masking,
+                Store(places.input, key, "public"),
+                Store(places.input + at.start, secret),
+                Command(Operation.LOAD_KEY),
+                Store(places.input, known.ciphertext, "public"),
+                Command(Operation.DECAP, traced=True),
+                Expect(places.output, known.shared_secret if is_right else rejected),
+            ]
+
+        def draw(random: Random) -> bytes:
+            return joined(
+                (x % 2**16 for x in plain_model.sampled(lattice, random.randbytes(len(at)))), 2
+            )
+
+        return self._block(script, draw, fixed=key[at.start : at.stop], with_sage=False)
+
+    def _draw(self, random: Random) -> bytes:
+        return random.randbytes(self._params.seed_bytes + self._params.random_bytes)
+
+    def _known(self, secret: bytes, sage: bool) -> Exchange:
+        params = self._params
+        seed, random = secret[: params.seed_bytes], secret[params.seed_bytes :]
+        if not sage:
+            return plain_model.exchange(params, seed, random)
+        kem = import_module(SAGE_MODELS)
+        keys = kem.keygen(params, seed)
+        return Exchange(*keys, *kem.encapsulate(params, keys[0], random))
+
+    def _keygen(self, seed: bytes, known: Exchange) -> list[Step]:
+        """It leaves the secret key in the output buffer."""
+        return [
+            *self._masking,
+            Store(self._places.input, seed),
+            Command(Operation.KEYGEN, "keygen", True),
+            Expect(self._places.public_key, known.public_key),
+            Command(Operation.EXPORT_KEY),
+            Expect(self._places.output, known.secret_key),
+        ]

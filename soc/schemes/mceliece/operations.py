@@ -1,0 +1,108 @@
+"""Blocks of the whole engine: a key exchange, and the operations that have traces of their own."""
+
+from functools import partial
+from importlib import import_module
+from random import Random
+from typing import Any
+
+from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
+from litepqc.cores.mceliece.profiles import Profile
+from litepqc.cores.mceliece.scheme import memory_map
+from litepqc.cores.mceliece.sim.engine import Places
+from litepqc.cores.sim.block import Block
+from litepqc.soc.schemes.mceliece import plain_model
+from litepqc.soc.schemes.mceliece.blocks.common import SAGE_MODELS
+from litepqc.soc.schemes.mceliece.samples import draw_of
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
+
+
+def _kem(sage: bool) -> Any:  # noqa: ANN401 - a module
+    return import_module("litepqc.sage_ref.mceliece.kem") if sage else plain_model
+
+
+class Operations:
+    def __init__(self, params: ParameterSet, profile: Profile) -> None:
+        self._params, self._code = params, params.code
+        self._places = places = Places.packed(params.code, profile, 2 * params.code.draw_bytes)
+        usual = memory_map(params.code, profile, None).buffer_bytes
+        self._memory = MemoryMap(params.code, profile, max(usual, places.end))
+        form = {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
+        self._block = partial(engine_block, self._memory, places, form)
+
+    def keygen(self) -> Block:
+        """Its secret is the seed."""
+        return self._block(lambda seed, sage: self._keygen(seed, sage)[0], self._good_seed)
+
+    def exchange(self) -> Block:
+        """Its secret is the seed of a key, and then the draws of an error."""
+        params, code, places = self._params, self._code, self._places
+
+        def script(secret: bytes, sage: bool) -> list[Step]:
+            steps, public_key, secret_key = self._keygen(secret[:SEED_BYTES], sage)
+            models: Any = import_module(SAGE_MODELS) if sage else plain_model
+            draws = secret[SEED_BYTES:]
+            ciphertext, shared = models.encapsulator(params, public_key, draws)
+            swapped = {"input": places.output, "output": places.input}
+            return [
+                *steps,
+                Command(Operation.LOAD_KEY, "load", fields=swapped),
+                Store(places.input, draws),
+                Command(Operation.ENCAP, "encap", True, {"length": len(draws)}),
+                Expect(places.output, ciphertext + shared),
+                Command(Operation.DECAP, "decap", True, swapped),
+                Expect(places.input, shared),
+                *self._decap(secret_key, bytes(len(ciphertext)), sage),
+            ]
+
+        def draw(random: Random) -> bytes:
+            return draw_of(code, random.sample(range(code.n), code.t))
+
+        def retried(random: Random) -> bytes:
+            while plain_model.keygen(params, seed := random.randbytes(SEED_BYTES))[2] == 1:
+                pass
+            return seed + bytes(code.draw_bytes) + draw(random)
+
+        rare = {"a failed attempt and a rejected draw": retried}
+        return self._block(script, lambda r: self._good_seed(r) + draw(r), rare=rare)
+
+    def decap(self) -> Block:
+        """Its secret is the secret key. The ciphertext is always the same, and is the fixed key's.
+
+        Any bytes load as a key, with a random support, a random monic g and a random s. So a random
+        key needs no key generation.
+        """
+        params, code, random = self._params, self._code, Random("fixed")
+        public_key, key, _ = plain_model.keygen(params, random.randbytes(SEED_BYTES))
+        draw = draw_of(code, Random(0).sample(range(code.n), code.t))
+        sent = plain_model.encapsulator(params, public_key, draw)
+        assert sent
+
+        def script(secret_key: bytes, sage: bool) -> list[Step]:
+            loading = Store(self._places.input, secret_key), Command(Operation.LOAD_KEY)
+            return [*loading, *self._decap(secret_key, sent[0], sage, traced=True)]
+
+        return self._block(script, lambda r: r.randbytes(len(key)), fixed=key)
+
+    def _good_seed(self, random: Random) -> bytes:
+        """One whose first attempt succeeds, so that all traces keep in step."""
+        return plain_model.keygen(self._params, random.randbytes(SEED_BYTES))[1][:SEED_BYTES]
+
+    def _keygen(self, seed: bytes, sage: bool) -> tuple[list[Step], bytes, bytes]:
+        """The steps, which leave the secret key in the output buffer, and both keys."""
+        public_key, secret_key, _ = _kem(sage).keygen(self._params, seed)
+        places, size, stride = self._places, self._code.row_bytes, self._memory.row_stride
+        rows = [
+            Expect(places.public_key + k * stride, public_key[k * size : (k + 1) * size])
+            for k in range(self._code.mt)
+        ]
+        steps = [Store(places.input, seed), Command(Operation.KEYGEN, "keygen", True), *rows]
+        steps += [Command(Operation.EXPORT_KEY), Expect(places.output, secret_key)]
+        return steps, public_key, secret_key
+
+    def _decap(self, key: bytes, ciphertext: bytes, sage: bool, traced: bool = False) -> list[Step]:
+        return [
+            Store(self._places.input, ciphertext, "public"),
+            Command(Operation.DECAP, traced=traced),
+            Expect(self._places.output, _kem(sage).decap(self._params, key, ciphertext)),
+        ]
