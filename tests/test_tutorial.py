@@ -3,6 +3,7 @@
 import re
 import shlex
 import subprocess
+from itertools import takewhile
 
 import pytest
 
@@ -70,4 +71,5 @@ def test_the_parser_takes_every_command_line_of_the_manual():
     lines = re.findall(r"(?m)^ *litepqc (\w.*)", scripts)
     assert lines
     for line in lines:
-        assert parse(shlex.split(line, comments=True)).command == line.split()[0]
+        words = takewhile(lambda word: word not in (">", "|"), shlex.split(line, comments=True))
+        assert parse([*words]).command == line.split()[0]
