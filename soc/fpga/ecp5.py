@@ -26,6 +26,7 @@ OPEN_TOOLS = {
     "gowin_pack": "apycula.gowin_pack.main()",
 }
 """The call that stands in for each, where it is not on the PATH."""
+_PART = re.compile(r"LFE5U(M|M5G|)-(\d+)F(?:-([678])BG(\d+)[CI]?)?")
 _ZEROED_RAM = re.compile(r"  initial begin\n(?:    \S+ ?\[\d+\] = \d+'[dh]0+;\n)+  end\n")
 
 
@@ -76,12 +77,21 @@ def _size(cells: dict[str, int]) -> Size:
     )
 
 
+def chip_options(fpga: str) -> list[str]:
+    """nextpnr's, for a name such as LFE5UM5G-85F-8BG554I. One that ends after its size, such as
+    LFE5U-85F, is of speed grade 6 and has 381 balls."""
+    if not (part := _PART.fullmatch(fpga)):
+        raise BuildError(f"{fpga} is not the name of an ECP5 in a BG package")
+    family, size, speed, balls = part.groups()
+    device = f"--u{family.lower()}-{size}k" if family else f"--{size}k"
+    return [device, "--package", f"CABGA{balls or 381}", "--speed", speed or "6"]
+
+
 def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) -> nextpnr.Routing:
-    """Makes `top`.config from `top`.json, for the package and the speed of our boards' chips."""
-    size = fpga.removeprefix("LFE5U-").replace("F", "k")
+    """Makes `top`.config from `top`.json."""
     command = [
         *tool_command(nextpnr.ECP5),
-        *(f"--{size}", "--package", "CABGA381", "--speed", "6", "--seed", str(seed)),
+        *(*chip_options(fpga), "--seed", str(seed)),
         *("--json", f"{top}.json", "--textcfg", f"{top}.config", *options),
         "--timing-allow-fail",  # `nextpnr.route` has a better message.
     ]
