@@ -59,7 +59,7 @@ class _EnginePll(ECP5PLL):
     def compute_config(self) -> dict[str, int]:
         return {
             "clki_div": engine_clock.INPUT_DIVIDER,
-            "clko0_div": engine_clock.OUTPUT_DIVIDER,
+            "clko0_div": engine_clock.output_divider(self._hz),
             "clko1_div": engine_clock.feedback_divider(self._hz),
             "clkfb": 1,
             "clkfb_div": 1,

@@ -6,7 +6,10 @@ from litepqc.cores.errors import BuildError
 
 CLOCK_HZ = 50_000_000
 """Of the CPU and the SDRAM's controller."""
-ENGINE_CLOCKS = range(40_000_000, 80_000_000 + 1, 1_250_000)
+ENGINE_CLOCKS = (
+    *range(40_000_000, 80_000_000, 1_250_000),
+    *range(80_000_000, 125_000_000 + 1, 2_500_000),
+)
 """Those that the engine's PLL can make."""
 SDRAM_RATES = {"1:1": 1, "1:2": 2}
 """The SDRAM's cycles in one of its controller, by LiteX's name for that."""
@@ -87,11 +90,10 @@ class Board(Chip):
 
 
 def check_engine_clock(hz: int) -> int:
-    if hz not in (clocks := ENGINE_CLOCKS):
-        first, last, step = (f"{x / 1e6:g}" for x in (clocks[0], clocks[-1], clocks.step))
+    if hz not in ENGINE_CLOCKS:
         raise BuildError(
-            f"the engine's clock must be from {first} to {last} MHz in steps of {step}, "
-            f"not {hz / 1e6:g}"
+            "the engine's clock must be from 40 to 80 MHz in steps of 1.25, "
+            f"or on to 125 in steps of 2.5, not {hz / 1e6:g}"
         )
     return hz
 

@@ -1,7 +1,7 @@
 """The engine's PLL, which is set only after routing has shown what the engine can meet.
 
-Its oscillator runs at ten times the engine's clock, and at a whole multiple of 12.5 MHz. That
-multiple is one divider, which has no bearing on the placement or on any route.
+Its oscillator runs at a whole multiple of 12.5 MHz, and at ten or five times the engine's clock.
+Those are two dividers, which have no bearing on the placement or on any route.
 """
 
 import re
@@ -10,18 +10,27 @@ from pathlib import Path
 from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.boards import ENGINE_CLOCKS
 
-INPUT_DIVIDER, OUTPUT_DIVIDER = 2, 10
+REFERENCE_HZ = 12_500_000
+"""What the PLL's input divider must make of the board's oscillator."""
+INPUT_DIVIDER = 2
+"""For an oscillator of 25 MHz."""
 ROUTED_AT = ENGINE_CLOCKS[0]
 """The clock in the sources that are routed. nextpnr tries as hard for any, and by this one the
 engine's is told from the others in its report."""
 MARGIN = 0.03
 """The share of nextpnr's highest clock that is left for the PLL's jitter."""
 
+_MOST_VCO_HZ = 800_000_000
 _TILE = re.compile(r"(?ms)^\.tile.*?(?=^\.|\Z)")
 
 
+def output_divider(hz: int) -> int:
+    """It keeps the PLL's oscillator between 400 and 800 MHz."""
+    return 10 if 10 * hz <= _MOST_VCO_HZ else 5
+
+
 def feedback_divider(hz: int) -> int:
-    return hz // ENGINE_CLOCKS.step
+    return hz * output_divider(hz) // REFERENCE_HZ
 
 
 def choose(mhz: float, wanted: int | None) -> int:
@@ -38,13 +47,24 @@ def choose(mhz: float, wanted: int | None) -> int:
 
 
 def set_clock(config: Path, hz: int) -> None:
-    """Rewrites the feedback divider in nextpnr's `config`, which holds each divider less one."""
-    text, ours = config.read_text(), f"word: CLKI_DIV {INPUT_DIVIDER - 1:07b}\n"
-    plls = [tile for tile in _TILE.findall(text) if ours in tile]
-    setting = rf"\1 {feedback_divider(hz) - 1:07b}"
-    tuned, count = re.subn(r"(word: CLKOS_(?:DIV|CPHASE)) [01]{7}", setting, "".join(plls))
-    if (len(plls), count) != (1, 2):
+    """Rewrites the dividers in nextpnr's `config`, of the one PLL that is set for `ROUTED_AT`."""
+    text, routed = config.read_text(), _settings(ROUTED_AT)
+    plls = [tile for tile in _TILE.findall(text) if all(line in tile for line in routed)]
+    if len(plls) != 1:
         raise BuildError(
             f"this nextpnr has written the engine's PLL in an unknown form in {config}"
         )
+    tuned = plls[0]
+    for old, new in zip(routed, _settings(hz), strict=True):
+        tuned = tuned.replace(old, new)
     config.write_text(text.replace(plls[0], tuned))
+
+
+def _settings(hz: int) -> list[str]:
+    """The lines hold each divider less one. A phase of that same number means no shift."""
+    dividers = {"CLKOP": output_divider(hz), "CLKOS": feedback_divider(hz)}
+    return [
+        f"word: {output}_{setting} {divider - 1:07b}\n"
+        for output, divider in dividers.items()
+        for setting in ("DIV", "CPHASE")
+    ]

@@ -19,8 +19,8 @@ SDRAM_SETUP_NS = 2
 IN_PAD_NS = 0.1
 """The way between an ECP5's pad and its own register, which no design can better."""
 CROSSING_NS = 12.5
-"""A cycle of the fastest engine. Faster clocks, such as Ethernet's, are held to no less, since
-a target also gives them resets and settings, which may well take longer than their cycle."""
+"""The least bound between two unrelated clocks of a target's own. It gives a fast one, such as
+Ethernet's, resets and settings, which may well take longer than a cycle of that."""
 
 _SDRAM_PIN = re.compile(r"sdram(?!.*(clk|clock))", re.I)
 
@@ -56,7 +56,7 @@ def between_clocks(report: dict[str, Any], retuned: Mapping[float, float]) -> It
 
     That is all the time there is between a clock and its double. Between unrelated clocks it keeps
     the bits of a Gray code in order, and has data arrive before the flag that announces them.
-    `retuned` has the true MHz of any clock that was routed for another.
+    `retuned` has the true MHz of an engine's clock, by those that it was routed for.
     """
     asked = {net: round(clock["constraint"], 2) for net, clock in report["fmax"].items()}
     for path in report["critical_paths"]:
@@ -64,11 +64,12 @@ def between_clocks(report: dict[str, Any], retuned: Mapping[float, float]) -> It
         if "<async>" in nets or nets[0] == nets[1]:
             continue
         # A clock with no path of its own has no rate in the report, and is taken to be slow.
-        slow, fast = sorted(retuned.get(mhz, mhz) for mhz in (asked.get(net, 1) for net in nets))
-        doubled = isclose(fast, 2 * slow, rel_tol=0.01)
+        rates = [asked.get(net, 1) for net in nets]
+        slow, fast = sorted(retuned.get(mhz, mhz) for mhz in rates)
+        strict = isclose(fast, 2 * slow, rel_tol=0.01) or any(mhz in retuned for mhz in rates)
         start, end = (f"the clock {net.removeprefix('$glbnet$')}" for net in nets)
         ns = sum(step["delay"] for step in path["path"])
-        yield Bounded(start, end, ns, max(1000 / fast, 0 if doubled else CROSSING_NS))
+        yield Bounded(start, end, ns, max(1000 / fast, 0 if strict else CROSSING_NS))
 
 
 def check_ecp5(netlist: Path, system_mhz: float, retuned: Mapping[float, float] = {}) -> None:

@@ -1,4 +1,4 @@
-"""As much of yosys's JSON netlists as we read, and of nextpnr's SDF files."""
+"""As much of yosys's JSON netlists as we read, and of nextpnr's files."""
 
 import json
 
@@ -8,6 +8,14 @@ def with_cells(cells):
 
 
 WITH_AN_S_BOX = json.dumps(with_cells({"aes.s_box_0.ram": {"type": "DP16KD", "attributes": {}}}))
+ENGINE_PLL = """\
+.tile_group MIB_R50C2:PLL0_LL MIB_R50C3:BANKREF8
+word: CLKI_DIV 0000001
+word: CLKOP_DIV 0001001
+word: CLKOP_CPHASE 0001001
+word: CLKOS_DIV 0011111
+word: CLKOS_CPHASE 0011111
+"""
 
 
 def sites(path):

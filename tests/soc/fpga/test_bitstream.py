@@ -68,7 +68,7 @@ def test_a_toy_code_goes_all_the_way(tmp_path):
     board = BOARDS["ulx3s-12f"].at(115_200)
     report = bitstream.build(board, [Build(TOY, NARROW)], tmp_path)
     assert read_label(tmp_path) == (board, report.clock_hz)
-    assert 0 <= 0.97e6 * report.mhz - report.clock_hz < 1.25e6 or report.clock_hz == 80e6
+    assert 0 <= 0.97e6 * report.mhz - report.clock_hz < 2.5e6
     assert engine_pll_hz(report.bitstream) == report.clock_hz
     assert "PULLMODE UP" in (tmp_path / "litepqc.config").read_text()  # Only L2 asks for it.
     assert board.fpga.encode() in report.bitstream.read_bytes()[:100]
@@ -156,7 +156,12 @@ def test_the_sdram_can_go_back_to_single_rate_and_the_engine_have_a_clock(tmp_pa
 
 @pytest.mark.parametrize(
     ("clock", "cause"),
-    [("61", "in steps of 1.25, not 61"), ("90", "from 40 to 80"), ("nan", "not a number of MHz")],
+    [
+        ("61", "steps of 1.25"),
+        ("83.75", "2.5, not 83.75"),
+        ("130", "to 125"),
+        ("nan", "not a number"),
+    ],
 )
 def test_a_clock_that_the_pll_cannot_make_is_refused(tmp_path, capfd, clock, cause):
     with pytest.raises(SystemExit):

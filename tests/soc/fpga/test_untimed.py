@@ -72,7 +72,7 @@ def test_a_pin_has_the_same_bound_in_both_directions(pin, most_ns):
     ("start", "end", "bounds"),
     [
         ("posedge sys", "posedge sys2x", [10]),
-        ("posedge engine", "negedge sys", [16]),
+        ("posedge engine", "negedge sys", [8]),
         ("posedge sys", "posedge ethernet", [12.5]),
         ("posedge unrated", "posedge sys", [20]),
         ("posedge sys", "negedge sys", []),
@@ -85,4 +85,4 @@ def test_a_crossing_has_a_cycle_of_its_faster_clock(start, end, bounds):
         "fmax": {name: {"constraint": mhz} for name, mhz in rates.items()},
         "critical_paths": [{"from": start, "to": end, "path": []}],
     }
-    assert [path.most_ns for path in untimed.between_clocks(report, {40: 62.5})] == bounds
+    assert [path.most_ns for path in untimed.between_clocks(report, {40: 125})] == bounds

@@ -96,7 +96,7 @@ def test_the_kem_matches_its_model_for_one_client_after_another(make):
 def test_the_engine_works_at_any_clock_and_the_host_is_told_which():
     seed, cycles = bytes(32), {}
     keys = kem.keygen(PADDED, seed)
-    for hz in (40_000_000, 61_250_000, 80_000_000):
+    for hz in (40_000_000, 61_250_000, 125_000_000):
         with ulx3s(hz) as simulator, Device(simulator.port, timeout=PATIENCE) as device:
             assert device.info.clock_hz == hz
             made = device.keygen(PADDED, seed)
@@ -104,7 +104,7 @@ def test_the_engine_works_at_any_clock_and_the_host_is_told_which():
             cycles[hz] = device.encap(
                 keys.public_key, PADDED, random.Random(0).randbytes(512)
             ).cycles
-    assert cycles[40_000_000] < cycles[80_000_000]  # The SDRAM is no faster.
+    assert cycles[40_000_000] < cycles[125_000_000]  # The SDRAM is no faster.
     with ideal() as simulator, Device(simulator.port, timeout=PATIENCE) as device:
         assert device.info.clock_hz is None
 
