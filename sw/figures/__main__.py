@@ -1,8 +1,11 @@
 import shutil
+import sys
 
+from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw import figures
 from litepqc.sw.figures import artix, bitstreams, encryption, plots, tables, waveform
 from litepqc.sw.figures.results import KEPT, ROOT, options_of, result
+from litepqc.sw.host.schemes.mceliece.software import Libmceliece, MissingLibraryError
 
 RUNS = {
     "fast": "--params mceliece348864 --area --blocks",
@@ -28,6 +31,10 @@ LEAKAGE = "leakage decap --params m=6,t=4,n=56 --traces 10000 --output build/ben
 
 def main() -> None:
     reuse = options_of(figures.__doc__).reuse
+    try:  # The tables need it, so say so before the long runs.
+        Libmceliece(PARAMETER_SETS["mceliece348864f"])
+    except MissingLibraryError as error:
+        sys.exit(str(error))
     runs = {name: result(name, f"bench {options}", reuse) for name, options in RUNS.items()}
     leakage = result("leakage", LEAKAGE, reuse)
     checks = result("predictions", "calibrate --check", reuse)["checks"]

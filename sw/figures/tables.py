@@ -10,12 +10,13 @@ from litepqc.soc.markdown import markdown_table
 from litepqc.sw.figures.results import Json
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.schemes.mceliece.baselines import PUBLISHED
+from litepqc.sw.host.schemes.mceliece.software import HERE
 from litepqc.sw.host.tables import cell
 
 OPERATIONS = ("keygen", "encap", "decap")
-HERE = ", this machine"  # The page names the processor instead.
 OWN = ("2048", "3307")
-COMPARED = ("fast", "6960119", "wide", *OWN, "ulx3s-plain", "i5-plain", "ulx3s")
+AGAINST_SOFTWARE = ("ulx3s", "ulx3s-460896", "ulx3s-8192128")
+COMPARED = ("fast", "6960119", "wide", *OWN, "ulx3s-plain", "i5-plain", *AGAINST_SOFTWARE)
 KINDS = ("luts", "flip_flops", "block_rams")
 
 
@@ -45,13 +46,14 @@ def all_tables(runs: Mapping[str, Json]) -> dict[str, str]:
         "cycles": cycles(runs.values()),
         "times": times(run for run in runs.values() if run["board"]),
         "ratios": ratios(runs[name] for name in COMPARED),
+        "software": software(runs[name] for name in AGAINST_SOFTWARE),
         "area": area([run for run in runs.values() if run["area"]]),
         "blocks": blocks(runs["fast"]),
     }
 
 
 def headline(runs: Mapping[str, Json]) -> str:
-    """The plain set beside the published design for it, and then the `f` form, which has none."""
+    """The plain set beside the published design for it, and the `f` form beside libmceliece."""
 
     def both(cycles: int, seconds: float | None) -> str:
         return f"{cell(cycles)} ({cell(1e3 * seconds)} ms)" if seconds else cell(cycles)
@@ -76,9 +78,17 @@ def headline(runs: Mapping[str, Json]) -> str:
         ours(on("Colorlight i5", runs["i5-plain"]), runs["i5-plain"]),
         theirs(light),
         ours(on("ULX3S 85F", runs["ulx3s"]), runs["ulx3s"]),
+        libmceliece(runs["ulx3s"]),
     ]
     header = ["", "Set", "Key generation", "Encapsulation", "Key loading and decapsulation"]
     return table(header, rows, labels=2)
+
+
+def libmceliece(run: Json) -> list[str]:
+    """Its row of the headline."""
+    [timed] = (other for other in run["ratios"] if other["design"] == f"libmceliece{HERE}")
+    figures = (f"({cell(1e3 * timed['seconds'][name])} ms)" for name in OPERATIONS)
+    return [f"libmceliece (measured; one core of {timed['processor']})", run["params"], *figures]
 
 
 def profile_name(run: Json) -> str:
@@ -132,12 +142,24 @@ def ratios(runs: Iterable[Json]) -> str:
     return table(header, rows, labels=3)
 
 
+def software(runs: Iterable[Json]) -> str:
+    header = ["Set", "Library", "Processor", "Key generation", "Encapsulation", "Decapsulation"]
+    rows = [
+        [run["params"], other["design"].removesuffix(HERE), other["processor"]]
+        + [1e3 * other["seconds"][name] for name in OPERATIONS]
+        for run in runs
+        for other in run["ratios"]
+        if other["processor"]
+    ]
+    return table(header, rows, labels=3)
+
+
 def _worth_showing(run: Json, design: str) -> bool:
     """Each of ours meets the designs of its own class and form: `bench` prints every pair."""
     if design.startswith("Chen et al."):
         wanted = "lightweight" if run["board"] == "colorlight-i5" else "high speed"
         return design.endswith(wanted) and not run["params"].endswith("f")
-    if design.startswith(("pqcrypto", "libmceliece")):
+    if design.endswith(HERE):
         return bool(run["board"]) and run["params"].endswith("f")
     return design.endswith(("time", *OWN))
 

@@ -134,7 +134,7 @@ def test_a_block_is_checked_as_it_is_timed():
 
 
 def test_the_stages_of_a_real_run_add_up_to_the_engines_counter(capfd, monkeypatch):
-    monkeypatch.setattr(software, "time_pqcrypto", lambda params: None)
+    monkeypatch.setattr(software, "designs", lambda params: [])
     assert main(["bench", "--params", F.name, "--json"]) == 0
     found = json.loads(capfd.readouterr().out)
     assert found["checks"][0] == f"the published known answer of {F.name}"

@@ -1,4 +1,4 @@
-"""Other designs' figures, as their authors published them."""
+"""Other designs' figures, as their authors published them or as timed on this machine."""
 
 from dataclasses import dataclass, field
 from typing import TypeVar
@@ -18,6 +18,10 @@ class Design:
     """How many cells of logic it takes, and their kind."""
     whole: bool = True
     """If so, its figures are of whole calls, with all attempts at a key and with loading one."""
+    processor: str | None = None
+    """This machine's, if it was timed here."""
+    missing: bool = False
+    """If so, it could not be timed here, and its caveat says what to install."""
 
 
 _Figure = TypeVar("_Figure", int, float)

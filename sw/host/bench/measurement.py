@@ -57,6 +57,9 @@ class Comparison:
     caveat: str
     cycles: dict[str, float]
     time: dict[str, float]
+    seconds: dict[str, float]
+    """Their times, from which `time` follows."""
+    processor: str | None
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,8 @@ class Measurement:
             design.caveat,
             {name: cycles / ours[name] for name, cycles in design.cycles.items()},
             {name: time * self.clock_hz / ours[name] for name, time in seconds.items()},
+            seconds,
+            design.processor,
         )
 
     def waits(self, board: Board) -> dict[str, Wait]:

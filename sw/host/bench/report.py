@@ -80,6 +80,7 @@ class Report:
             self.routed and _routed(self.routed),
             self.blocks and _blocks(self.blocks),
             self.designs and self._ratio_table(),
+            *(design.caveat for design in self.designs if design.missing),
         ]
         return "\n\n".join(section for section in sections if isinstance(section, str))
 

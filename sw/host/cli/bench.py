@@ -19,7 +19,7 @@ from litepqc.sw.host.cli.reporting import report
 
 
 @command(
-    "measure cycles and area, and compare with published designs",
+    "measure cycles and area, and compare with published designs and with software",
     option("--params", "SET", "default: %(default)s", default="mceliece348864"),
     PROFILE,
     BOARD,

@@ -36,11 +36,6 @@ def _cortex(code: str, cycles: dict[str, int]) -> Design:
     return FFormDesign("Chen and Chou, Cortex-M4", code, caveat, cycles)
 
 
-def _libmceliece(code: str, seconds: dict[str, float]) -> Design:
-    caveat = "published; software on a laptop, f form; against our key loading plus decapsulation"
-    return FFormDesign("libmceliece, Core i5-1135G7", code, caveat, {}, seconds)
-
-
 PUBLISHED = (
     _chen("high speed", by_operation(970_000, 30_000, 100_000), 40_018, 113),
     _chen("lightweight", by_operation(8_880_000, 130_000, 170_000), 23_890, 112),
@@ -53,8 +48,6 @@ PUBLISHED = (
     _cortex("mceliece348864", by_operation(1_289_567_934, 520_301, 2_409_014)),
     _cortex("mceliece460896", by_operation(4_216_263_186, 919_916, 5_787_440)),
     _cortex("mceliece6960119", by_operation(9_532_764_749, 3_876_811, 6_420_361)),
-    _libmceliece("mceliece348864", by_operation(6.8e-3, 8.6e-6, 29.7e-6)),
-    _libmceliece("mceliece6960119", by_operation(40.7e-3, 27.6e-6, 65.6e-6)),
 )
 """docs/reference/performance.md gives the sources. Wang's ALMs are the key generator's alone."""
 
@@ -71,9 +64,5 @@ def suited(design: Design, params: ParameterSet) -> Design:
     if design.whole and design.cycles and params.semi_systematic and not only_f:
         caveat += "; theirs is the plain set, whose retries our f form avoids"
     left_out = "keygen" if only_f and not params.semi_systematic else None
-    return replace(
-        design,
-        caveat=caveat,
-        cycles={name: count for name, count in design.cycles.items() if name != left_out},
-        seconds={name: time for name, time in design.seconds.items() if name != left_out},
-    )
+    cycles = {name: count for name, count in design.cycles.items() if name != left_out}
+    return replace(design, caveat=caveat, cycles=cycles)

@@ -29,8 +29,7 @@ class McElieceRun(KemRun[ParameterSet]):
     }
 
     def designs(self) -> list[Design]:
-        timed = software.time_pqcrypto(self._params)
-        return [*baselines.published_for(self._params), *([timed] if timed else [])]
+        return [*baselines.published_for(self._params), *software.designs(self._params)]
 
     def _known_answer(self) -> Case:
         own, name = super()._known_answer(), self._params.name
