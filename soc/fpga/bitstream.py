@@ -6,29 +6,37 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.soc.engine_verilog import engine_verilog
-from litepqc.soc.fpga import ecp5, engine_clock, untimed
+from litepqc.soc.fpga import ecp5, engine_clock, seeds, untimed
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, add_label
 from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
 from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.fpga.design_digest import design_digest
+from litepqc.soc.fpga.nextpnr import Routing, Run
+from litepqc.soc.fpga.tool_logs import PACKING, stage
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
+from litepqc.soc.toolchain.watcher import UNWATCHED, Watcher
 
 _TOP = "litepqc"
 ROM = f"{_TOP}_rom.init"
 CONSTRAINTS = f"{_TOP}.lpf"
+_OPTIONS = ("--lpf", CONSTRAINTS, "--sdf", untimed.SDF, "--ignore-loops")
+"""nextpnr's. The ring oscillators are loops."""
 
 
 @dataclass(frozen=True)
 class BuildReport:
     """A placed and routed design. `luts` counts those that carry and hold RAM too.
 
-    The engine's clock is `clock_hz`, and it meets timing up to `mhz`.
+    The engine's clock is `clock_hz`, and it meets timing up to `mhz`. `seconds_alone` is
+    what its `seed` took, with a synthesis and without the waiting for other seeds.
     """
 
     luts: int
@@ -39,47 +47,85 @@ class BuildReport:
     bitstream: Path
     clock_hz: int
     dsps: int
+    seed: int
+    seeds: list[seeds.Trial]
+    synthesis_reused: bool
+    seconds_alone: float
+    digest: str
 
 
 def build(
     board: Board,
     builds: Sequence[Build],
     output: Path,
-    progress: Announce = silent,
+    progress: Watcher = UNWATCHED,
     *,
-    seed: int = SEED,
+    placer_seeds: Sequence[int] = (SEED,),
     clock_hz: int | None = None,
 ) -> BuildReport:
     """Builds the SoC for `board` in the folder `output`, where sources and logs remain.
 
-    `seed` is the placer's. The engines get the highest clock that they meet, unless `clock_hz` is
-    one of `ENGINE_CLOCKS`. A design that does not fit or misses timing is a `BuildError`, and
-    leaves any earlier bitstream in place.
+    It keeps the best of the `placer_seeds`. The engines get the highest clock that they meet,
+    unless `clock_hz` is one of `ENGINE_CLOCKS`. A design that does not fit or misses timing is a
+    `BuildError`, and leaves any earlier bitstream in place.
     """
-    started = time.monotonic()
-    ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
-    ecppack = ecp5.tool_command("ecppack")
-    with workplace(output) as folder:
-        size = synthesize(board, builds, folder, progress=progress)
-        if lacking := size.lacks(board):
-            raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
-        progress("Placing and routing")
-        options = ["--lpf", CONSTRAINTS, "--ignore-loops"]  # The ring oscillators are loops.
-        routing = ecp5.route(folder, _TOP, board.fpga, seed, [*options, "--sdf", untimed.SDF])
-        routed_at = engine_clock.ROUTED_AT / 1e6
+    started, routed_at = time.monotonic(), engine_clock.ROUTED_AT / 1e6
+
+    def judge(run: Run, routing: Routing) -> float:
         [mhz] = (clock.reaches for clock in routing.clocks if clock.asked == routed_at)
-        clock_hz = engine_clock.choose(mhz, clock_hz)
-        untimed.check_ecp5(folder / f"{_TOP}.json", CLOCK_HZ / 1e6, {routed_at: clock_hz / 1e6})
-        progress("Packing the bitstream")
-        engine_clock.set_clock(folder / f"{_TOP}.config", clock_hz)
-        add_label(folder / f"{_TOP}.config", board, clock_hz)
-        tools.run("ecppack", [*ecppack, "--compress", f"{_TOP}.config", "unfinished.bit"], folder)
-        (folder / "unfinished.bit").replace(folder / BITSTREAM)
+        retuned = {routed_at: engine_clock.choose(mhz, clock_hz) / 1e6}
+        untimed.check_ecp5(run.netlist, run.results, CLOCK_HZ / 1e6, retuned)
+        return mhz
+
+    for tool in ("yosys", "nextpnr-ecp5", "ecppack"):  # A missing one must not cost a synthesis.
+        ecp5.tool_command(tool)
+    with workplace(output) as folder:
+        sources = generate(board, builds, folder, engine_clock.ROUTED_AT, progress)
+        digest = _digest(board, folder, sources)
+        synthesis = ecp5.run_yosys(folder, sources, _TOP, progress)
+        if lacking := ecp5.sizes(folder)[_TOP].lacks(board):
+            raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
+        task = ecp5.task(folder, _TOP, board.fpga, _OPTIONS)
+        best = seeds.route(task, placer_seeds, judge, progress)
+        progress(stage(PACKING))
+        chosen_hz = engine_clock.choose(best.mhz, clock_hz)
+        _pack(board, folder, chosen_hz)
     seconds = time.monotonic() - started
-    size, path = asdict(routing.size), output / BITSTREAM
     return BuildReport(
-        **size, mhz=mhz, seconds=seconds, bitstream=path, clock_hz=clock_hz, dsps=routing.dsps
+        **asdict(best.routing.size),
+        mhz=best.mhz,
+        seconds=seconds,
+        bitstream=output / BITSTREAM,
+        clock_hz=chosen_hz,
+        dsps=best.routing.dsps,
+        seed=best.seed,
+        seeds=best.trials,
+        synthesis_reused=synthesis.reused,
+        seconds_alone=seconds - best.other_seconds + synthesis.seconds * synthesis.reused,
+        digest=digest,
     )
+
+
+def _pack(board: Board, folder: Path, clock_hz: int) -> None:
+    config, draft = folder / f"{_TOP}.config", folder / "unfinished.bit"
+    engine_clock.set_clock(config, clock_hz)
+    add_label(config, board, clock_hz)
+    command = [*ecp5.tool_command("ecppack"), "--compress", config.name, draft.name]
+    tools.run("ecppack", command, folder)
+    draft.replace(folder / BITSTREAM)
+
+
+def digest_of(board: Board, builds: Sequence[Build], progress: Announce = silent) -> str:
+    """The `digest` that `build` would report now. Nothing is synthesized."""
+    with TemporaryDirectory() as name:
+        sources = generate(board, builds, Path(name), engine_clock.ROUTED_AT, progress)
+        return _digest(board, Path(name), sources)
+
+
+def _digest(board: Board, folder: Path, sources: Sequence[str]) -> str:
+    files = [folder / name for name in (*sources, CONSTRAINTS)]
+    options = [*ecp5.chip_options(board.fpga), *_OPTIONS]
+    return design_digest(files, ecp5.script(sources, _TOP), options)
 
 
 @contextmanager
@@ -121,7 +167,7 @@ def synthesize(
     progress: Announce = silent,
     with_engine: bool = True,
 ) -> Size:
-    """Makes the SoC's netlist in `folder`, whether or not it fits."""
+    """Makes the SoC's netlist in `folder`, whether or not it fits, and returns its size."""
     ecp5.tool_command("yosys")
     sources = generate(board, builds, folder, engine_clock.ROUTED_AT, progress)
     if not with_engine:

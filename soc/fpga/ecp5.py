@@ -9,9 +9,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga import nextpnr
+from litepqc.soc.fpga import nextpnr, seeds, yosys
 from litepqc.soc.fpga.boards import Size
-from litepqc.soc.toolchain import tools
+from litepqc.soc.toolchain.watcher import UNWATCHED, Watcher
 
 SYNTHESIS = "synth_ecp5 -nowidelut"
 ADVICE = "install litepqc with its `fpga` extra"
@@ -26,6 +26,7 @@ OPEN_TOOLS = {
     "gowin_pack": "apycula.gowin_pack.main()",
 }
 """The call that stands in for each, where it is not on the PATH."""
+_CELLS = "cells.json"
 _PART = re.compile(r"LFE5U(M|M5G|)-(\d+)F(?:-([678])BG(\d+)[CI]?)?")
 _ZEROED_RAM = re.compile(r"  initial begin\n(?:    \S+ ?\[\d+\] = \d+'[dh]0+;\n)+  end\n")
 
@@ -50,22 +51,36 @@ def without_zeroed_rams(verilog: str) -> str:
     return _ZEROED_RAM.sub("", verilog)
 
 
+def script(sources: Sequence[str], top: str, *, netlist: bool = True) -> str:
+    lines = [
+        f"read_verilog -defer {' '.join(sources)}",
+        f"{SYNTHESIS} -top {top} {f'-json {top}.json' if netlist else '-run :check'}",
+        f"tee -q -o {_CELLS} stat -json",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def run_yosys(
+    folder: Path, sources: Sequence[str], top: str, progress: Watcher, *, netlist: bool = True
+) -> yosys.Synthesis:
+    """Makes the `netlist` `top`.json from the Verilog `sources`, all in `folder`."""
+    path, outputs = folder / f"{top}.ys", [_CELLS, *([f"{top}.json"] if netlist else [])]
+    path.write_text(script(sources, top, netlist=netlist))
+    return yosys.run(tool_command("yosys"), path, "yosys.log", outputs, progress)
+
+
+def sizes(folder: Path) -> dict[str, Size]:
+    """After `run_yosys`: that of the top, and apart from it of each with `keep_hierarchy`."""
+    modules = json.loads((folder / _CELLS).read_text())["modules"]
+    return {name.lstrip("\\"): _size(found["num_cells_by_type"]) for name, found in modules.items()}
+
+
 def synthesize(
     folder: Path, sources: Sequence[str], top: str, *, netlist: bool = True
 ) -> dict[str, Size]:
-    """Makes the `netlist` `top`.json from the Verilog `sources`, all in `folder`.
-
-    Returns the size of `top`, and apart from it that of each module marked `keep_hierarchy`.
-    """
-    script = [
-        f"read_verilog -defer {' '.join(sources)}",
-        f"{SYNTHESIS} -top {top} {f'-json {top}.json' if netlist else '-run :check'}",
-        "tee -q -o cells.json stat -json",
-    ]
-    (folder / f"{top}.ys").write_text("\n".join(script) + "\n")
-    tools.run("yosys", [*tool_command("yosys"), "-q", "-l", "yosys.log", "-s", f"{top}.ys"], folder)
-    modules = json.loads((folder / "cells.json").read_text())["modules"]
-    return {name.lstrip("\\"): _size(found["num_cells_by_type"]) for name, found in modules.items()}
+    """`run_yosys`, and then `sizes`."""
+    run_yosys(folder, sources, top, UNWATCHED, netlist=netlist)
+    return sizes(folder)
 
 
 def _size(cells: dict[str, int]) -> Size:
@@ -87,20 +102,24 @@ def chip_options(fpga: str) -> list[str]:
     return [device, "--package", f"CABGA{balls or 381}", "--speed", speed or "6"]
 
 
-def route(folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]) -> nextpnr.Routing:
-    """Makes `top`.config from `top`.json."""
+def task(folder: Path, top: str, fpga: str, options: Sequence[str]) -> nextpnr.Task:
+    """That of making `top`.config from `top`.json."""
     command = [
         *tool_command(nextpnr.ECP5),
-        *(*chip_options(fpga), "--seed", str(seed)),
+        *chip_options(fpga),
         *("--json", f"{top}.json", "--textcfg", f"{top}.config", *options),
-        "--timing-allow-fail",  # `nextpnr.route` has a better message.
+        "--timing-allow-fail",  # `nextpnr.Run` has a better message.
     ]
-    return nextpnr.route(nextpnr.ECP5, command, folder, fpga)
+    return nextpnr.Task(nextpnr.ECP5, command, folder, fpga)
 
 
 def place_and_route(
     folder: Path, top: str, fpga: str, seed: int, options: Sequence[str]
 ) -> tuple[Size, float]:
-    """`route`, for a design with one clock. Returns its size, and its highest clock in MHz."""
-    routing = route(folder, top, fpga, seed, options)
-    return routing.size, min(clock.reaches for clock in routing.clocks)
+    """For a design with one clock. Returns its size, and its highest clock in MHz."""
+
+    def slowest(_: nextpnr.Run, routing: nextpnr.Routing) -> float:
+        return min(clock.reaches for clock in routing.clocks)
+
+    best = seeds.route(task(folder, top, fpga, options), [seed], slowest)
+    return best.routing.size, best.mhz

@@ -83,7 +83,7 @@ def clock_alone(core: "wiring.Component[Any]") -> float:
     def build(folder: Path) -> None:
         mhz = _route(verilog, folder, SEED, _ANY_MHZ, silent).mhz
         (folder / "mhz").write_text(str(mhz))
-        for netlist in (f"{_TOP}.json", f"{_TOP}.config"):
+        for netlist in (f"{_TOP}.json", f"{_TOP}_prepared.json", f"{_TOP}.config"):
             (folder / netlist).unlink()
 
     return float(

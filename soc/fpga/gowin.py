@@ -22,9 +22,12 @@ def widen_luts(netlist: Path) -> None:
     netlist.write_text(json.dumps(design))
 
 
-def time_design(netlist: Path, system_mhz: float) -> float:
-    """Bounds the paths at pins, and returns the highest clock that all the others meet."""
-    paths = slowest_paths(netlist.with_name(untimed.SDF), netlist)
+def time_design(netlist: Path, results: Path, system_mhz: float) -> float:
+    """Bounds the paths at pins, and returns the highest clock that all the others meet.
+
+    The folder `results` has nextpnr's SDF file.
+    """
+    paths = slowest_paths(results / untimed.SDF, netlist)
     # The targets give the SDRAM the inverse of the system's clock.
     untimed.check(untimed.at_pins(paths, sdram_edge_ns=500 / system_mhz))
     return 1000 / (paths[REGISTER, REGISTER] + _PASS_THROUGH_NS)

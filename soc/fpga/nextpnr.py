@@ -1,15 +1,16 @@
-"""Places and routes a netlist, for an ECP5 or a Gowin, and reads nextpnr's report."""
+"""One run of nextpnr with one seed, for an ECP5 or a Gowin, and its report."""
 
 import json
 import re
+import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga import floorplan, gowin
+from litepqc.soc.fpga import gowin
 from litepqc.soc.fpga.boards import Size
+from litepqc.soc.fpga.tool_logs import NextpnrLog
 from litepqc.soc.toolchain import tools
 
 LOG = "nextpnr.log"
@@ -19,9 +20,12 @@ CELLS = {
     GOWIN: ("LUT4", "DFF", "BSRAM", "MULT18X18"),
 }
 """Each router's names for the three parts of a `Size`, and for a DSP."""
+PLACERS = {ECP5: (("--placer", "static"), ()), GOWIN: ((),)}
+"""The options to try in turn. The static placer spreads the cells more evenly than the usual one,
+but has no limit on its steps, and never ends if some block RAMs stay on top of one another."""
 
+_OUTPUTS = ("--textcfg", "--write", "--report", "--sdf", "--log")
 _USE = re.compile(r"(\w+): +(\d+)/ *(\d+) +\d+%")
-_STEP = re.compile(rb"iter=(\d+) ")
 _MOST_STEPS = 1_200
 """Of the static placer. That is about twice what our designs need."""
 
@@ -45,73 +49,101 @@ class Routing:
         return min((round(abs(clock.asked - mhz)), clock.reaches) for clock in self.clocks)[1]
 
 
-class _UnsettledError(Exception):
-    pass
+@dataclass(frozen=True)
+class Task:
+    """`command` starts `router` in `folder`, with --json. For a Gowin it needs --freq and --sdf."""
+
+    router: str
+    command: Sequence[str]
+    folder: Path
+    fpga: str
+
+    def option(self, name: str) -> str | None:
+        return self.command[self.command.index(name) + 1] if name in self.command else None
+
+    def with_option(self, name: str, value: object) -> "Task":
+        at = self.command.index(name) if name in self.command else len(self.command)
+        command = [*self.command[:at], name, str(value), *self.command[at + 2 :]]
+        return Task(self.router, command, self.folder, self.fpga)
+
+    def file(self, option: str) -> Path:
+        return self.folder / self.command[self.command.index(option) + 1]
 
 
-def route(
-    router: str, command: Sequence[str], folder: Path, fpga: str, advice: str = ""
-) -> Routing:
-    """Runs `command`, which starts `router`, in `folder`. For a Gowin it needs --freq and --sdf.
+class TooLargeError(BuildError):
+    """The design does not fit, whatever the seed."""
 
-    A design that does not fit is a `BuildError`. So is one that misses a clock, and the message
-    then ends with `advice`.
+
+class Run:
+    """It starts at once, and writes in `results`, which is the task's folder or one within that.
+
+    Attributes:
+        outputs: The files that it may write.
+        seconds: For how long it has run.
     """
-    command = [*command, *(() if "--report" in command else ("--report", "report.json"))]
 
-    def option(name: str) -> str:
-        return command[command.index(name) + 1]
+    def __init__(self, task: Task, seed: int, results: Path) -> None:
+        task = task.with_option("--report", task.option("--report") or "report.json")
+        task = task.with_option("--log", LOG).with_option("--seed", seed)
+        names = {option: name for option in _OUTPUTS if (name := task.option(option))}
+        for option, name in names.items():
+            task = task.with_option(option, (results / name).relative_to(task.folder))
+        results.mkdir(parents=True, exist_ok=True)
+        self.seed, self.results, self.netlist = seed, results, task.file("--json")
+        self.outputs, self.seconds = [results / name for name in names.values()], 0.0
+        self._task, self._placers = task, iter(PLACERS[task.router])
+        self._started = time.monotonic()
+        self._start()
 
-    netlist = folder / option("--json")
-    if router == ECP5:
-        floorplan.place(netlist, fpga)
-    else:
-        gowin.widen_luts(netlist)
-    try:
-        _run(f"Placing and routing for the {fpga}", command, folder, static=router == ECP5)
-    except BuildError:
-        _check_use((folder / LOG).read_text(errors="replace"), fpga)
-        raise
+    def _start(self) -> None:
+        task, self.log = self._task, NextpnrLog(self.results / LOG)
+        command = [*task.command, "--quiet", *next(self._placers)]
+        self._tool = tools.Running(f"Placing and routing for the {task.fpga}", command, task.folder)
 
-    report = json.loads((folder / option("--report")).read_text())
-    clocks = [Clock(round(c["constraint"], 2), c["achieved"]) for c in report["fmax"].values()]
-    if router == GOWIN:
-        mhz = float(option("--freq"))
-        clocks.append(Clock(mhz, gowin.time_design(netlist, mhz)))
-    for clock in clocks:
-        if clock.reaches < clock.asked:
-            raise BuildError(
-                f"the design misses timing: it reaches {clock.reaches:.2f} MHz of "
-                f"{clock.asked:.5g}. Another --placer-seed may meet it. "
-                f"The slowest paths are in {folder / LOG}{advice and '. '}{advice}"
-            )
-    *size, dsps = (report["utilization"].get(cell, {"used": 0})["used"] for cell in CELLS[router])
-    return Routing(Size(*size), dsps, clocks)
+    def stop(self) -> None:
+        self._tool.stop()
 
+    def ends_within(self, seconds: float) -> bool:
+        """It must be asked every so often, which is when a placer that never settles gives way."""
+        ended = self._tool.ends_within(seconds)
+        self.seconds = time.monotonic() - self._started
+        self.log.catch_up()
+        if not ended and self.log.placer_steps >= _MOST_STEPS:
+            self.stop()
+            self._start()
+        return ended
 
-def _run(what: str, command: Sequence[str], folder: Path, *, static: bool) -> None:
-    """Tries the `static` placer first, which spreads the cells more evenly than the usual one.
+    def check(self) -> None:
+        """Raises a `BuildError` if nextpnr has failed."""
+        try:
+            self._tool.output()
+        except BuildError:
+            _check_use(self.log.path.read_text(errors="replace"), self._task.fpga)
+            raise
 
-    It has no limit on its steps, and never ends if some block RAMs stay on top of one another.
-    The usual one then takes over.
-    """
-    command = [*command, "--quiet", "--log", LOG]
-    with (folder / LOG).open("w+b", buffering=0) as log, suppress(_UnsettledError):
-
-        def check() -> None:
-            if any(int(step) >= _MOST_STEPS for step in _STEP.findall(log.read())):
-                raise _UnsettledError
-
-        if static:
-            tools.run(what, [*command, "--placer", "static"], folder, check=check)
-            return
-    tools.run(what, command, folder)
+    def routing(self) -> Routing:
+        """What it has made. It is a `BuildError` if that misses a clock."""
+        task = self._task
+        report = json.loads(task.file("--report").read_text())
+        clocks = [Clock(round(c["constraint"], 2), c["achieved"]) for c in report["fmax"].values()]
+        if task.router == GOWIN:
+            mhz = float(task.option("--freq") or 0)
+            clocks.append(Clock(mhz, gowin.time_design(self.netlist, self.results, mhz)))
+        for clock in clocks:
+            if clock.reaches < clock.asked:
+                raise BuildError(
+                    f"the design misses timing: it reaches {clock.reaches:.2f} MHz of "
+                    f"{clock.asked:.5g}"
+                )
+        used = report["utilization"]
+        *size, dsps = (used.get(cell, {"used": 0})["used"] for cell in CELLS[task.router])
+        return Routing(Size(*size), dsps, clocks)
 
 
 def _check_use(log: str, fpga: str) -> None:
     for cell, used, there in _USE.findall(log):
         if int(used) > int(there):
-            raise BuildError(
+            raise TooLargeError(
                 f"the design does not fit the {fpga}: it needs {int(used):,} {cell} of its "
                 f"{int(there):,}. Choose a smaller --profile, or fewer --operations"
             ) from None

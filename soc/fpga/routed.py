@@ -41,6 +41,8 @@ class RoutedBuild:
     clock_hz: int
     minutes: int | None
     """None if it was not timed with the tools that `build` installs."""
+    digest: str | None
+    """Of the design that was routed, as `bitstream.digest_of` gives it, if that is known."""
 
 
 @cache
@@ -57,26 +59,37 @@ def routed_profiles(board: Chip, memory: AnyMemory) -> list[Any]:
     """The profiles with which its code has been routed alone on `board`, at that SDRAM rate."""
     scheme = scheme_of(memory)
     wanted = [(scheme.name, scheme.sizes(memory), board.port_width)]
-    return [
+    profiles = (
         build.engines[0].profile
         for build in (() if board.taken_luts else _builds_on(board))
         if [(each.scheme, each.sizes, each.profile.port_width) for each in build.engines] == wanted
-    ]
+    )
+    return [*dict.fromkeys(profiles)]
 
 
-def known_clock(board: Chip, *memories: AnyMemory) -> int:
-    """The engines' clock in the routed bitstream with just these, or else the system's clock."""
+def best_build(board: Chip, *memories: AnyMemory) -> RoutedBuild | None:
+    """The fastest of the routed bitstreams that have just these engines."""
     wanted: dict[str, object] = {}
     for memory in memories:
         scheme = scheme_of(memory)
         if memory.operations != scheme.default_operations:
-            return CLOCK_HZ
+            return None
         wanted[scheme.name] = scheme.sizes(memory), replace(memory.profile, name="")
     for build in _builds_on(board):
         engines = build.engines
         if wanted == {e.scheme: (e.sizes, replace(e.profile, name="")) for e in engines}:
-            return build.clock_hz
-    return CLOCK_HZ
+            return build
+    return None
+
+
+def known_seed(board: Chip, *memories: AnyMemory) -> int:
+    """The placer's seed in the `best_build`, or else the usual one."""
+    return build.seed if (build := best_build(board, *memories)) else SEED
+
+
+def known_clock(board: Chip, *memories: AnyMemory) -> int:
+    """The engines' clock in the `best_build`, or else the system's clock."""
+    return build.clock_hz if (build := best_build(board, *memories)) else CLOCK_HZ
 
 
 def highest_mhz(memory: AnyMemory) -> float:
@@ -93,4 +106,6 @@ def highest_mhz(memory: AnyMemory) -> float:
 
 
 def _builds_on(board: Chip) -> list[RoutedBuild]:
-    return [build for build in routed_builds() if (build.board, build.seed) == (board.name, SEED)]
+    """The fastest first."""
+    builds = (build for build in routed_builds() if build.board == board.name)
+    return sorted(builds, key=lambda build: -build.mhz)

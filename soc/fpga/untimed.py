@@ -38,7 +38,7 @@ def check(paths: Iterable[Bounded]) -> None:
         start, end, ns, most_ns = max(late, key=lambda path: path.ns - path.most_ns)
         raise BuildError(
             f"the design misses timing: the path from {start} to {end} takes {ns:.2f} ns, "
-            f"and may take {most_ns:.3g}. Another --placer-seed may meet it"
+            f"and may take {most_ns:.3g}"
         )
 
 
@@ -72,11 +72,13 @@ def between_clocks(report: dict[str, Any], retuned: Mapping[float, float]) -> It
         yield Bounded(start, end, ns, max(1000 / fast, 0 if strict else CROSSING_NS))
 
 
-def check_ecp5(netlist: Path, system_mhz: float, retuned: Mapping[float, float] = {}) -> None:
-    """Of the design that was routed from `netlist`, with `SDF` and report.json beside that.
+def check_ecp5(
+    netlist: Path, results: Path, system_mhz: float, retuned: Mapping[float, float] = {}
+) -> None:
+    """Of the design that was routed from `netlist`, with `SDF` and report.json in `results`.
 
     The SDRAM's edge comes a quarter of the system's cycle after the launch at the earliest.
     """
-    paths = slowest_paths(netlist.with_name(SDF), netlist)
-    report = json.loads(netlist.with_name("report.json").read_text())
+    paths = slowest_paths(results / SDF, netlist)
+    report = json.loads((results / "report.json").read_text())
     check([*at_pins(paths, 250 / system_mhz), *between_clocks(report, retuned)])

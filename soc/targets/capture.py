@@ -48,6 +48,7 @@ def capture(job: Job) -> Captured:
 
     _redirect_builder(job)
     _watch_uart(captured)
+    _leave_out_the_time()
     _choose_gowin_tools(job.options)
     sys.argv = [str(script), "--build", *job.options]
     if job.target.endswith(".py"):
@@ -95,6 +96,18 @@ def _watch_uart(captured: Captured) -> None:
             original(*call.args, **call.kwargs)
 
     LiteXSoC.add_uart = add_uart
+
+
+def _leave_out_the_time() -> None:
+    """In the identifier and the BIOS, it would make each build another design than the last."""
+    original = LiteXSoC.add_identifier
+
+    def add_identifier(*arguments: object, **options: object) -> None:
+        call = _call(original, *arguments, **options)
+        call.arguments["with_build_time"] = False
+        original(*call.args, **call.kwargs)
+
+    LiteXSoC.add_identifier = add_identifier
 
 
 def _choose_gowin_tools(options: tuple[str, ...]) -> None:

@@ -2,11 +2,14 @@
 
 import shlex
 import shutil
+from collections.abc import Sequence
 
-from litepqc.soc.fpga import ecp5, nextpnr, untimed
+from litepqc.cores.errors import BuildError
+from litepqc.soc.fpga import ecp5, nextpnr, seeds, untimed, yosys
+from litepqc.soc.fpga.tool_logs import PACKING, stage
 from litepqc.soc.targets.job import Project
 from litepqc.soc.toolchain import tools
-from litepqc.soc.toolchain.cache import Announce
+from litepqc.soc.toolchain.watcher import Watcher
 
 _SURER = "A lower --sys-clk-freq, among the target's options, is the surer way"
 
@@ -30,26 +33,32 @@ def missing_tool(project: Project) -> str | None:
     return next((name for name in programs if name not in ours and not shutil.which(name)), None)
 
 
-def run(project: Project, progress: Announce) -> nextpnr.Routing | None:
+def run(
+    project: Project, placer_seeds: Sequence[int], progress: Watcher
+) -> tuple[yosys.Synthesis, seeds.Best] | None:
     """Makes the bitstream. A vendor's tools keep their own reports, and give None."""
     folder, steps = project.script.parent, _steps(project)
     if len(steps) != 3 or steps[1][0] not in nextpnr.CELLS:
+        if placer_seeds[1:]:
+            raise BuildError("--seeds needs the open tools, for an ECP5 or a Gowin")
         progress("Running the vendor's tools")
         tools.run(project.script.name, by_hand(project), folder)
         return None
-    synthesis, placing, packing = ([*ecp5.tool_command(name), *rest] for name, *rest in steps)
-    progress("Synthesizing")
-    script = folder / synthesis[-1]
+    (_, *synthesis), (router, *placing), (packer, *packing) = steps
+    commands = {name: ecp5.tool_command(name) for name, *_ in steps}
+    task = nextpnr.Task(router, [*commands[router], *placing], folder, project.device)
+    script, netlist = folder / synthesis[-1], task.file("--json").name
     script.write_text(script.read_text().replace(f"{folder}/", ""))  # For YoWASP.
-    tools.run("yosys", [*synthesis[:-1], "-q", script.name], folder)
-    progress("Placing and routing")
-    routing = _route(project, steps[1][0], placing)
-    progress("Packing the bitstream")
+    synthesized = yosys.run(commands["yosys"], script, f"{script.stem}.rpt", [netlist], progress)
+    # YoWASP compiles a tool when it is first run, and several seeds must not do that together.
+    tools.run(router, [*commands[router], "-V"], folder)
+    best = _route(task, project.clock_hz / 1e6, placer_seeds, progress)
+    progress(stage(PACKING))
     draft = project.bitstream.with_stem("unfinished")
     packing = [draft.name if word == project.bitstream.name else word for word in packing]
-    tools.run(steps[2][0], packing, folder)
+    tools.run(packer, [*commands[packer], *packing], folder)
     draft.replace(project.bitstream)
-    return routing
+    return synthesized, best
 
 
 def _steps(project: Project) -> list[list[str]]:
@@ -59,11 +68,15 @@ def _steps(project: Project) -> list[list[str]]:
     return [line for line in lines if line and line[0] not in ("set", "if", "then", "fi")]
 
 
-def _route(project: Project, router: str, command: list[str]) -> nextpnr.Routing:
-    folder, mhz = project.script.parent, project.clock_hz / 1e6
-    command = [*command, "--sdf", untimed.SDF]
-    if router == nextpnr.GOWIN:  # LiteX tells it nothing of the clocks.
-        return nextpnr.route(router, [*command, "--freq", str(mhz)], folder, project.device, _SURER)
-    routing = nextpnr.route(router, command, folder, project.device, _SURER)
-    untimed.check_ecp5(folder / command[command.index("--json") + 1], mhz)
-    return routing
+def _route(
+    task: nextpnr.Task, mhz: float, placer_seeds: Sequence[int], progress: Watcher
+) -> seeds.Best:
+    def judge(run: nextpnr.Run, routing: nextpnr.Routing) -> float:
+        if task.router == nextpnr.ECP5:
+            untimed.check_ecp5(run.netlist, run.results, mhz)
+        return routing.reaches(mhz)
+
+    task = task.with_option("--sdf", untimed.SDF)
+    if task.router == nextpnr.GOWIN:  # LiteX tells it nothing of the clocks.
+        task = task.with_option("--freq", mhz)
+    return seeds.route(task, placer_seeds, judge, progress, _SURER)

@@ -6,12 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
 
 from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain.failures import explain
 
 Command = Sequence[str | Path]
+CHECK_SECONDS = 1
 
 
 def run(
@@ -36,38 +36,59 @@ def run_together(
     check: Callable[[], None] | None = None,
 ) -> list[str]:
     """As `run`, for several commands at once. A failure or an interruption stops them all."""
-    with ExitStack() as running:
-
-        def start(command: Command) -> tuple[subprocess.Popen[bytes], IO[str]]:
-            log = running.enter_context(TemporaryFile("w+", errors="replace"))
-            process = subprocess.Popen(
-                command,
-                cwd=folder,
-                env={**os.environ, **(environment or {})},
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=subprocess.STDOUT,
-            )
-            running.enter_context(process)
-            running.callback(process.kill)
-            return process, log
-
-        try:
-            started = [start(command) for command in commands]
-        except OSError as error:
-            raise BuildError(f"{what} could not start: {error}") from error
-        for process, _ in started:
-            while check and process.poll() is None:
+    with ExitStack() as stopping:
+        started: list[Running] = []
+        for command in commands:
+            started.append(Running(what, command, folder, environment))
+            stopping.callback(started[-1].stop)
+        for tool in started:
+            while check and not tool.ends_within(0):
                 check()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(timeout=1)
-        return [_output(what, process, log) for process, log in started]
+                tool.ends_within(CHECK_SECONDS)
+        return [tool.output() for tool in started]
 
 
-def _output(what: str, process: subprocess.Popen[bytes], log: IO[str]) -> str:
-    status = process.wait()
-    log.seek(0)
-    printed = log.read()
-    if status:
-        raise BuildError(explain(what, printed, status))
-    return printed
+class Running:
+    """A program that has been started, as for `run`. Whoever starts it must `stop` it."""
+
+    def __init__(
+        self,
+        what: str,
+        command: Command,
+        folder: Path | None = None,
+        environment: Mapping[str, str] | None = None,
+    ) -> None:
+        self._what = what
+        with ExitStack() as undo:
+            try:
+                self._printed = undo.enter_context(TemporaryFile("w+", errors="replace"))
+                self._process = subprocess.Popen(
+                    command,
+                    cwd=folder,
+                    env={**os.environ, **(environment or {})},
+                    stdin=subprocess.DEVNULL,
+                    stdout=self._printed,
+                    stderr=subprocess.STDOUT,
+                )
+            except OSError as error:
+                raise BuildError(f"{what} could not start: {error}") from error
+            undo.enter_context(self._process)
+            undo.callback(self._process.kill)
+            self._undo = undo.pop_all()
+
+    def stop(self) -> None:
+        self._undo.close()
+
+    def ends_within(self, seconds: float) -> bool:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(seconds)
+        return self._process.returncode is not None
+
+    def output(self) -> str:
+        """Waits for its end, and returns what it printed. A failure is a `BuildError`."""
+        status = self._process.wait()
+        self._printed.seek(0)
+        printed = self._printed.read()
+        if status:
+            raise BuildError(explain(self._what, printed, status))
+        return printed

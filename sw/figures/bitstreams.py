@@ -1,44 +1,60 @@
-"""Builds each row of the bitstream table, and records it in soc/fpga/routed.json.
+"""Builds the stale or missing rows of the bitstream table, and records them in routed.json.
 
 That file gives each simulated board its clock, so run `litepqc.sw.figures` afterwards.
 """
 
 import json
+import sys
 from dataclasses import asdict, replace
 
-from litepqc.soc.fpga import routed
+from litepqc.cores.build import Build
+from litepqc.soc.fpga import bitstream, routed
 from litepqc.soc.fpga.boards import BOARDS
-from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.routed import RoutedBuild, RoutedEngine
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import KEPT, options_of, result
+from litepqc.sw.host.cli.options import flag, one_of, option, positive
 from litepqc.sw.host.schemes import find_set
 
 ROWS = {
-    "ulx3s": ("ulx3s-85f", ["mceliece348864f"], SEED),
-    "ulx3s-other-seed": ("ulx3s-85f", ["mceliece348864f"], 1),
-    "ulx3s-460896": ("ulx3s-85f", ["mceliece460896f"], SEED),
-    "ulx3s-8192128": ("ulx3s-85f", ["mceliece8192128f"], SEED),
-    "i9": ("colorlight-i9", ["mceliece348864f"], SEED),
-    "i5": ("colorlight-i5", ["mceliece348864f"], SEED),
-    "toy": ("ulx3s-12f", ["m=6,t=4,n=56f"], SEED),
-    "ulx3s-frodo-640": ("ulx3s-85f", ["FrodoKEM-640-SHAKE"], SEED),
-    "ulx3s-frodo-976": ("ulx3s-85f", ["FrodoKEM-976-SHAKE"], SEED),
-    "ulx3s-frodo-aes": ("ulx3s-85f", ["FrodoKEM-640-AES"], SEED),
-    "i9-frodo": ("colorlight-i9", ["FrodoKEM-976-SHAKE"], SEED),
-    "i9-frodo-aes": ("colorlight-i9", ["FrodoKEM-976-AES"], SEED),
-    "i5-frodo": ("colorlight-i5", ["FrodoKEM-976-SHAKE"], SEED),
-    "i5-frodo-aes": ("colorlight-i5", ["FrodoKEM-640-AES"], SEED),
-    "ulx3s-hybrid": ("ulx3s-85f", ["mceliece348864f", "FrodoKEM-976-SHAKE"], SEED),
-    "ulx3s-xmss": ("ulx3s-85f", ["XMSS-SHA2_10_256"], SEED),
-    "i9-xmss": ("colorlight-i9", ["XMSS-SHA2_10_256"], SEED),
-    "i5-xmss": ("colorlight-i5", ["XMSS-SHA2_10_256"], SEED),
+    "ulx3s": ("ulx3s-85f", ["mceliece348864f"]),
+    "ulx3s-460896": ("ulx3s-85f", ["mceliece460896f"]),
+    "ulx3s-8192128": ("ulx3s-85f", ["mceliece8192128f"]),
+    "i9": ("colorlight-i9", ["mceliece348864f"]),
+    "i5": ("colorlight-i5", ["mceliece348864f"]),
+    "toy": ("ulx3s-12f", ["m=6,t=4,n=56f"]),
+    "ulx3s-frodo-640": ("ulx3s-85f", ["FrodoKEM-640-SHAKE"]),
+    "ulx3s-frodo-976": ("ulx3s-85f", ["FrodoKEM-976-SHAKE"]),
+    "ulx3s-frodo-aes": ("ulx3s-85f", ["FrodoKEM-640-AES"]),
+    "i9-frodo": ("colorlight-i9", ["FrodoKEM-976-SHAKE"]),
+    "i9-frodo-aes": ("colorlight-i9", ["FrodoKEM-976-AES"]),
+    "i5-frodo": ("colorlight-i5", ["FrodoKEM-976-SHAKE"]),
+    "i5-frodo-aes": ("colorlight-i5", ["FrodoKEM-640-AES"]),
+    "ulx3s-hybrid": ("ulx3s-85f", ["mceliece348864f", "FrodoKEM-976-SHAKE"]),
+    "ulx3s-xmss": ("ulx3s-85f", ["XMSS-SHA2_10_256"]),
+    "i9-xmss": ("colorlight-i9", ["XMSS-SHA2_10_256"]),
+    "i5-xmss": ("colorlight-i5", ["XMSS-SHA2_10_256"]),
 }
 
 
-def build(name: str, reuse: bool) -> RoutedBuild:
-    board, sets, seed = ROWS[name]
+def _builds(name: str) -> list[Build]:
+    board, sets = ROWS[name]
+    return choose_builds(BOARDS[board], [EngineRequest(find_set(each)) for each in sets])
+
+
+def state(name: str) -> str:
+    """Whether the row is missing, stale, or current: routed from today's design."""
+    digests = {b.digest for b in routed.routed_builds() if (b.board, _names(b)) == ROWS[name]}
+    if not any(digests):
+        return "stale" if digests else "missing"
+    today = bitstream.digest_of(BOARDS[ROWS[name][0]], _builds(name))
+    return "current" if digests == {today} else "stale"
+
+
+def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
+    """The best of so many `seeds`, from the best that is known upwards."""
+    board, sets = ROWS[name]
     width, folder = BOARDS[board].port_width, KEPT / f"bitstream-{name}"
     engines = tuple(
         RoutedEngine(
@@ -47,20 +63,20 @@ def build(name: str, reuse: bool) -> RoutedBuild:
             each.scheme.sizes(each.memory(width)),
             replace(each.profile, port_width=width),
         )
-        for each in choose_builds(BOARDS[board], [EngineRequest(find_set(each)) for each in sets])
+        for each in _builds(name)
     )
     options = " ".join(f"--params {each}" for each in sets)
-    line = f"build --board {board} {options} --placer-seed {seed} --output {folder}"
+    line = f"build --board {board} {options} --seeds {seeds} --output {folder}"
     built = result(folder.name, line, reuse)
     profiles = [each["profile"] for each in (built, *built.get("beside", ()))]
     assert profiles == [each.profile.name for each in engines], "the default has changed"
+    copied = ("seed", "luts", "flip_flops", "block_rams", "dsps", "clock_hz", "digest")
     return RoutedBuild(
         board=board,
-        seed=seed,
         engines=engines,
-        **{key: built[key] for key in ("luts", "flip_flops", "block_rams", "dsps", "clock_hz")},
+        **{key: built[key] for key in copied},
         mhz=round(built["mhz"], 1),
-        minutes=round(built["seconds"] / 60),
+        minutes=round(built["seconds_alone"] / 60),
     )
 
 
@@ -69,9 +85,13 @@ def _names(build: RoutedBuild) -> list[str]:
 
 
 def record(new: RoutedBuild) -> None:
-    rows = {repr((b.board, _names(b), b.seed)): b for b in (*routed.routed_builds(), new)}
-    ordered = [asdict(rows[key]) for key in map(repr, ROWS.values()) if key in rows]
-    routed.FILE.write_text(json.dumps(ordered, indent=1) + "\n")
+    """In the place of that design's rows. The file keeps only the designs of `ROWS`."""
+    others = (b for b in routed.routed_builds() if (b.board, _names(b)) != (new.board, _names(new)))
+    rows = [*others, new]
+    ordered = [asdict(b) for row in ROWS.values() for b in rows if (b.board, _names(b)) == row]
+    draft = routed.FILE.with_suffix(".draft")
+    draft.write_text(json.dumps(ordered, indent=1) + "\n")
+    draft.replace(routed.FILE)
     routed.routed_builds.cache_clear()
 
 
@@ -89,7 +109,25 @@ def table() -> str:
     return tables.table(header, rows, labels=2)
 
 
-if __name__ == "__main__":
-    options = options_of(__doc__, ROWS)
+def main() -> None:
+    options = options_of(
+        __doc__,
+        ROWS,
+        one_of(
+            flag("--check", "only say which rows are stale or missing, and fail if any is"),
+            flag("--force", "also route the rows that are current"),
+        ),
+        option("--seeds", "N", "record the best of this many seeds", type=positive, default=1),
+    )
+    outdated = False
     for row in options.rows:
-        record(build(row, options.reuse))
+        print(f"{row}: {(found := state(row))}", flush=True)
+        outdated |= found != "current"
+        if options.force or (found != "current" and not options.check):
+            record(build(row, options.seeds, options.reuse))
+    if options.check and outdated:
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()

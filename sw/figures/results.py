@@ -15,14 +15,23 @@ KEPT = Path("build", "bench")
 Json = dict[str, Any]
 
 
-def options_of(description: str | None, rows: Collection[str] = ()) -> argparse.Namespace:
+def options_of(
+    description: str | None,
+    rows: Collection[str] = (),
+    *own: Callable[[argparse.ArgumentParser], object],
+) -> argparse.Namespace:
     """Those of a program here. If it has `rows`, the command line may choose among them."""
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--reuse", action="store_true", help="skip the runs in build/bench")
     if rows:
         about = f"default: {', '.join(rows)}"
         parser.add_argument("rows", nargs="*", metavar="ROW", default=[*rows], help=about)
-    return parser.parse_args()
+    for add in own:
+        add(parser)
+    options = parser.parse_args()
+    if unknown := [row for row in getattr(options, "rows", ()) if row not in rows]:
+        parser.error(f"there is no row called {unknown[0]}: choose from {', '.join(rows)}")
+    return options
 
 
 def kept(name: str, measure: Callable[[], Any], reuse: bool) -> Any:  # noqa: ANN401

@@ -2,17 +2,23 @@
 
 import sys
 import threading
-from typing import Self
+import time
+from typing import NoReturn, Self
 
 from tqdm import tqdm
 
+from litepqc.soc.toolchain.watcher import Watcher
+
 _TICK_SECONDS = 0.5
 _COUNTED = "{desc} {percentage:3.0f}% |{bar}| {elapsed}, {remaining} left"
-_UNCOUNTED = "{desc} ... {elapsed}"
+_UNCOUNTED = "{desc} ... {elapsed}{postfix}"
+_MEASURED = "{desc} {percentage:3.0f}% |{bar:15}| {elapsed}{postfix}"
+_LOG_SECONDS = 60
 
 
-class Progress:
-    """One line on standard error, erased at the end. It shows nothing unless that is a terminal.
+class Progress(Watcher):
+    """One line on standard error, erased at the end. That must be a terminal, but for the notes,
+    and for the `state` of a long step, which a log gets once a minute.
 
     Call it with a step's name, and with how much of its total is done if that is known.
 
@@ -24,6 +30,7 @@ class Progress:
         self.preface: str | None = None
         self._step: tuple[str, int | None] | None = None
         self._bar: tqdm | None = None
+        self._logged = time.monotonic()
         self._lock = threading.Lock()
         self._ended = threading.Event()
         self._clock = threading.Thread(target=self._keep_time, daemon=True)
@@ -38,8 +45,30 @@ class Progress:
         self.clear()
 
     def __call__(self, step: str, done: int = 0, total: int | None = None) -> None:
+        if (bar := self._bar_for(step, total)) is not None:
+            with self._lock:
+                bar.update(done - bar.n)
+
+    def state(self, step: str, left: str, share: float | None = None) -> None:
+        """It foretells no time, since the last part of such a step may take the longest."""
+        if (bar := self._bar_for(step, None)) is not None:
+            with self._lock:
+                bar.bar_format, bar.total = (
+                    (_UNCOUNTED, None) if share is None else (_MEASURED, 100)
+                )
+                bar.n = int(100 * (share or 0))
+                bar.set_postfix_str(left)
+        elif time.monotonic() - self._logged >= _LOG_SECONDS:
+            self._logged = time.monotonic()
+            self.note(f"{step}: {left}")
+
+    def note(self, text: str) -> None:
+        with self._lock:
+            tqdm.write(f"litepqc: {text}", file=sys.stderr)
+
+    def _bar_for(self, step: str, total: int | None) -> "tqdm[NoReturn] | None":
         if not sys.stderr.isatty():
-            return
+            return None
         if (step, total) != self._step:
             self.clear()
         if self.preface:
@@ -50,7 +79,7 @@ class Progress:
                 layout = _COUNTED if total else _UNCOUNTED
                 self._step = step, total
                 self._bar = tqdm(desc=step, total=total, bar_format=layout, leave=False)
-            self._bar.update(done - self._bar.n)
+            return self._bar
 
     def clear(self) -> None:
         with self._lock:

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import shlex
 from pathlib import Path
 
 import pytest
@@ -11,6 +10,7 @@ import pytest
 from litepqc.soc.toolchain.bios import TRIPLE
 from litepqc.sw.host.cli import main
 from tests.soc.fpga import netlists
+from tests.soc.fpga.pretend import Tools, routed, runs
 
 TOY = "m=6,t=4,n=56f"
 OWN_TARGET = """
@@ -166,25 +166,16 @@ def test_an_unknown_board_points_to_targets(capfd):
     assert "--target" in capfd.readouterr().err
 
 
-def routing(mhz, enable_ns=0):
-    used = {cell: {"used": 7} for cell in ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")}
-    clocks = {"sys": {"constraint": 50, "achieved": mhz}, "x": {"constraint": 25, "achieved": 30}}
-    report = json.dumps({"fmax": clocks, "critical_paths": [], "utilization": used})
-    delays = netlists.sdf(("oe/Q", "sdram_dq$tr_io/T", enable_ns))
-    return f"echo {shlex.quote(report)} > report.json; echo {shlex.quote(delays)} > delays.sdf"
-
-
 @pytest.mark.slow
 @pytest.mark.ci
-def test_only_a_finished_build_replaces_the_earlier_files(build, pretend, tmp_path):
+def test_only_a_finished_build_replaces_the_earlier_files(build, tmp_path, monkeypatch):
     target, folder = tmp_path / "own.py", tmp_path / "soc"
     target.write_text(OWN_TARGET.format(""))
-    pretend("yosys", f"echo '{netlists.WITH_AN_S_BOX}' > radiona_ulx3s.json")
-    pretend("nextpnr-ecp5", routing(55))
-    pretend("ecppack", 'for last; do :; done; date +%N > "$last"')
+    tools = Tools(tmp_path / "bin", monkeypatch)
+    tools.nextpnr(other=routed(sys_mhz=55))
     made = build(target, folder)
     assert (made["mhz"], made["luts"], made["clock_hz"]) == (55, 7, 50_000_000)
-    assert netlists.sites(folder / "gateware" / "radiona_ulx3s.json")
+    assert netlists.sites(folder / "gateware" / "radiona_ulx3s_prepared.json")
     assert "main_ram is halved to 16 MiB" in made["notes"]
     assert made["terminal"].endswith(f"--speed 115200 --kernel {made['kernel']} /dev/ttyUSB1")
     assert "noise_status" in Path(made["csr_csv"]).read_text()
@@ -192,17 +183,31 @@ def test_only_a_finished_build_replaces_the_earlier_files(build, pretend, tmp_pa
     assert len(re.findall(r"(?m)^OFS1P3BX .*\n.*\n\s*\.D +\(\(~\w+wrdata_en", verilog)) == 16
     files = {name: Path(made[name]).read_bytes() for name in ("bitstream", "kernel", "csr_csv")}
 
-    full = "echo 'Info: DP16KD:    60/   56   107%' > nextpnr.log; exit 1"
-    for script, cause in [
-        (routing(49), "49.00 MHz of 50"),
-        (routing(55, enable_ns=6.24), "sdram_dq takes 6.24 ns"),
+    full = routed(log="Info: DP16KD:    60/   56   107%", first="sys.exit(1)")
+    for outcome, cause in [
+        (routed(sys_mhz=49), "49.00 MHz of 50"),
+        (routed(wires=[("oe/Q", "sdram_dq$tr_io/T", 6.24)]), "sdram_dq takes 6.24 ns"),
         (full, "60 DP16KD of its 56"),
     ]:
-        pretend("nextpnr-ecp5", script)
+        tools.nextpnr(other=outcome)
         message = build(target, folder, params="m=6,t=4,n=56pc")
         assert cause in message
         assert "is still the earlier one" in message
         assert files == {name: Path(made[name]).read_bytes() for name in files}
+
+
+@pytest.mark.slow
+@pytest.mark.ci
+def test_the_best_seed_is_kept_and_is_repeated_without_a_synthesis(build, tmp_path, monkeypatch):
+    folder, late_pin = tmp_path / "soc", [("oe/Q", "sdram_dq$tr_io/T", 6.24)]
+    outcomes = {3: routed(sys_mhz=70, wires=late_pin), 4: routed(sys_mhz=65)}
+    Tools(tmp_path / "bin", monkeypatch).nextpnr(outcomes)
+    made = build("radiona_ulx3s", folder, "--seeds", "3")
+    assert [trial["mhz"] for trial in made["seeds"]] == [60, None, 65]
+    assert "seed 4" in Path(made["bitstream"]).read_text()
+    again = build("radiona_ulx3s", folder, *made["repeat"].split())
+    assert (again["seed"], again["mhz"], again["synthesis_reused"]) == (4, 65, True)
+    assert len(runs(folder / "gateware", "yosys")) == 1
 
 
 @pytest.mark.slow
@@ -218,15 +223,16 @@ def test_vivado_gets_a_project_and_is_run_if_it_is_there(build, pretend, tmp_pat
 
     pretend("vivado", "echo made > digilent_arty.bit")
     pretend("openFPGALoader", f'echo "$@" > {tmp_path}/loaded')
+    assert "needs the open tools" in build("digilent_arty", tmp_path / "soc", "--seeds=2", *options)
     made = build("digilent_arty", tmp_path / "soc", "--load", *options)
     assert (tmp_path / "loaded").read_text() == f"--board arty {made['bitstream']}\n"
 
 
 @pytest.mark.slow
-def test_the_user_is_told_that_loading_an_orangecrab_writes_its_flash(build, pretend, tmp_path):
-    pretend("yosys", f"echo '{netlists.WITH_AN_S_BOX}' > gsd_orangecrab.json")
-    pretend("nextpnr-ecp5", routing(55))
-    pretend("ecppack", "touch unfinished.bit")
+def test_the_user_is_told_that_loading_an_orangecrab_writes_its_flash(
+    build, pretend, tmp_path, monkeypatch
+):
+    Tools(tmp_path / "bin", monkeypatch)
     pretend("openFPGALoader", "")
     made = build("gsd_orangecrab", tmp_path / "soc", "--load")
     assert re.search("DFU.*flash.*hold the button", made["load_note"])

@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, read_label
 from litepqc.soc.fpga.boards import BOARDS, Board, find_board
-from litepqc.sw.host.cli import engines, loading
+from litepqc.sw.host.cli import engines, loading, placer_seeds
 from litepqc.sw.host.cli.options import (
     JSON,
     OPERATIONS,
-    PLACER_SEED,
     command,
     flag,
     one_of,
@@ -100,7 +99,7 @@ def _misuse(options: Namespace) -> str | None:
     option("--baud", "RATE", "of the serial port; default: the board's", type=positive),
     timing("the highest that the routed design meets"),
     option("--output", "DIR", "default: build/BOARD-SET-PROFILE, or build/TARGET-SET"),
-    PLACER_SEED,
+    placer_seeds.add_options,
     one_of(
         flag("--load", "then load it with openFPGALoader"),
         flag("--generate-only", "write the sources, and stop before synthesis"),
@@ -118,6 +117,7 @@ def build(options: Namespace) -> None:
 
 def _build_board(options: Namespace) -> None:
     from litepqc.soc.fpga import bitstream
+    from litepqc.soc.fpga.routed import known_seed
     from litepqc.sw.host.progress import Progress
 
     requests = engines.requests(options)
@@ -131,10 +131,13 @@ def _build_board(options: Namespace) -> None:
     if options.generate_only:
         return _generate(options, board, builds, output)
 
+    memories = (each.memory(board.port_width) for each in builds)
+    seeds = placer_seeds.chosen(options, known_seed(board, *memories))
     with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
         progress.preface = f"Building in {output}. Placing and routing can take over an hour."
-        seed, clock_hz = options.placer_seed, options.clock
-        built = bitstream.build(board, builds, output, progress, seed=seed, clock_hz=clock_hz)
+        built = bitstream.build(
+            board, builds, output, progress, placer_seeds=seeds, clock_hz=options.clock
+        )
 
     commands = _commands(board, built.bitstream)
     if options.load:
@@ -147,11 +150,13 @@ def _build_board(options: Namespace) -> None:
   block RAMs  {built.block_rams} of {board.block_rams}
   DSPs        {built.dsps} of {board.dsps}
   clock       {clock} MHz; the engine meets timing up to {built.mhz:.1f} MHz
+{placer_seeds.line(built.seed, built.seeds)}
 
 {"It is loaded. To load it again" if options.load else "To load it"}, and to open its console:
   {commands["load"]}
   {commands["terminal"]}"""
     figures = vars(built) | {"bitstream": str(built.bitstream)}
+    figures |= placer_seeds.fields(built.seed, built.seeds)
     report(options, text, **_names(board, builds), **figures, **commands)
 
 

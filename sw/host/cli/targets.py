@@ -9,11 +9,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from litepqc.soc.fpga.bitstream import workplace
-from litepqc.soc.fpga.nextpnr import Routing
+from litepqc.soc.fpga.seeds import Best
+from litepqc.soc.fpga.yosys import Synthesis
 from litepqc.soc.targets import build, fpga_tools
 from litepqc.soc.targets.job import LOG, Job, Project
 from litepqc.soc.targets.scripts import script_of
-from litepqc.sw.host.cli import engines, loading
+from litepqc.sw.host.cli import engines, loading, placer_seeds
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.progress import Progress
@@ -28,16 +29,16 @@ def build_target(options: Namespace) -> None:
             return print((job.folder / LOG).read_text(errors="replace"), end="")
         for note in project.notes:
             print(f"litepqc: {note}", file=sys.stderr)
-        missing, routing = fpga_tools.missing_tool(project), None
+        missing, routed = fpga_tools.missing_tool(project), None
         if built := not options.generate_only and not missing:
             if options.load:
                 _check_loader(project)
             progress.preface = f"Building in {job.folder}. That can take over an hour."
             with loading.earlier_bitstream_noted(project.bitstream):
-                routing = fpga_tools.run(project, progress)
+                routed = fpga_tools.run(project, placer_seeds.chosen(options), progress)
         build.publish(job.folder)
 
-    _report(options, job, project, routing, built, missing, time.monotonic() - started)
+    _report(options, job, project, routed, built, missing, time.monotonic() - started)
     if not built:
         loading.note_earlier_bitstream(project.bitstream)
     if options.load and not built:
@@ -52,7 +53,7 @@ def _job(options: Namespace) -> Job:
     usual = re.sub(r"[^\w-]+", "-", f"{script.stem}-{sets}".replace("=", ""))
     output = Path(options.output or f"build/{usual}")
     build.check_folder(output)
-    own, seed = tuple(options.target_options), options.placer_seed
+    own, seed = tuple(options.target_options), placer_seeds.chosen(options)[0]
     return Job(options.target, own, requests, output.resolve(), seed, options.allow_bridge)
 
 
@@ -68,7 +69,7 @@ def _report(
     options: Namespace,
     job: Job,
     project: Project,
-    routing: Routing | None,
+    routed: tuple[Synthesis, Best] | None,
     built: bool,
     missing: str | None,
     seconds: float,
@@ -80,14 +81,14 @@ def _report(
     lines = [f"{title}, built in {seconds:.0f} s" if built else f"{title}, not synthesized"]
     lines.append(f"  clock       {project.clock_hz / 1e6:g} MHz")
     figures: dict[str, object] = {"bitstream": str(project.bitstream) if built else None}
-    if routing:
-        mhz = routing.reaches(project.clock_hz / 1e6)
-        lines[-1] += f"; it meets timing up to {mhz:.1f} MHz"
-        lines += [
-            f"  LUTs        {routing.size.luts:,}",
-            f"  block RAMs  {routing.size.block_rams}",
-        ]
-        figures |= asdict(routing.size) | {"mhz": mhz}
+    if routed:
+        synthesis, best = routed
+        size = best.routing.size
+        lines[-1] += f"; it meets timing up to {best.mhz:.1f} MHz"
+        lines += [f"  LUTs        {size.luts:,}", f"  block RAMs  {size.block_rams}"]
+        lines.append(placer_seeds.line(best.seed, best.trials))
+        figures |= asdict(size) | {"mhz": best.mhz, "synthesis_reused": synthesis.reused}
+        figures |= placer_seeds.fields(best.seed, best.trials)
     elif built:
         lines.append(f"  The tools' reports in {gateware} say whether it meets timing.")
     else:

@@ -1,8 +1,8 @@
 import json
-import os
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,27 +13,15 @@ from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.soc.fpga import bitstream
 from litepqc.soc.fpga.bitstream_header import read_label
 from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.defaults import SEED
+from litepqc.soc.fpga.routed import routed_builds
 from litepqc.sw.host.cli import main
 from tests import toys
 from tests.soc.fpga import netlists
+from tests.soc.fpga.pretend import routed, runs
 
 TOY = ParameterSet("m7f", toys.CODES["m7"], semi_systematic=True)
 NARROW = toys.PROFILES["narrow"]
-
-
-@pytest.fixture
-def pretend(tmp_path, monkeypatch):
-    """`pretend(tool, file, content)` puts a tool on the PATH that only writes that JSON file."""
-    folder = tmp_path / "bin"
-    folder.mkdir()
-    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{os.environ['PATH']}")
-    monkeypatch.setenv("AMARANTH_USE_YOSYS", "builtin")
-
-    def pretend(tool, file, content):
-        (folder / tool).write_text(f"#!/bin/sh\necho '{json.dumps(content)}' > {file}\n")
-        (folder / tool).chmod(0o755)
-
-    return pretend
 
 
 def engine_pll_hz(path):
@@ -48,18 +36,6 @@ def engine_pll_hz(path):
             vco = 25e6 / words["CLKI_DIV"] * words.get("CLKFB_DIV", 1) * words["CLKOS_DIV"]
             assert 400e6 <= vco <= 800e6
             return vco / words["CLKOP_DIV"]
-
-
-def routing(sys_mhz=60, engine_mhz=70, crossing=("sys2x", 5)):
-    """nextpnr's report."""
-    reached = {"sys": (50, sys_mhz), "sys2x": (100, 300), "engine": (40, engine_mhz)}
-    clock, ns = crossing
-    path = {"from": "posedge sys", "to": f"posedge {clock}", "path": [{"delay": ns / 2}] * 2}
-    return {
-        "fmax": {k: {"constraint": a, "achieved": b} for k, (a, b) in reached.items()},
-        "critical_paths": [path],
-        "utilization": {cell: {"used": 1} for cell in ("TRELLIS_COMB", "TRELLIS_FF", "DP16KD")},
-    }
 
 
 @pytest.mark.slow
@@ -79,34 +55,73 @@ def test_a_toy_code_goes_all_the_way(tmp_path):
 
 def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path):
     cells = {"LUT4": 24_000, "CCU2C": 500, "DP16KD": 57}
-    pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": cells}}})
+    pretend.yosys(cells)
     cause = "needs 25,000 LUTs of its 24,288 and 57 block RAMs of its 56"
     with pytest.raises(BuildError, match=f"does not fit colorlight-i5: it {cause}"):
         bitstream.build(BOARDS["colorlight-i5"], [Build(TOY, toys.PROFILES["wide"])], tmp_path)
 
 
 @pytest.mark.parametrize(
-    ("report", "wires", "cause"),
+    ("outcome", "cause"),
     [
-        (routing(sys_mhz=49.9), [], r"it reaches 49\.90 MHz of 50"),
-        (routing(engine_mhz=61), [], r"it reaches 61\.00 MHz, and needs 3% more than 60"),
-        (routing(crossing=("sys2x", 10.1)), [], r".* sys2x takes 10\.10 ns, and may take 10\."),
-        (routing(crossing=("engine", 17)), [], r".* engine takes 17\.00 ns, and may take 16\.7"),
-        (routing(), [("oe/Q", "sdram_dq$tr_io/T", 5.14)], r".* sdram_dq takes 5\.14 ns, .* 3\."),
-        (routing(), [("rx$tr_io/O", "ff/DI", 31)], r"the path from rx to a register takes 31"),
+        (routed(sys_mhz=49.9), r"it reaches 49\.90 MHz of 50"),
+        (routed(engine_mhz=61), r"it reaches 61\.00 MHz, and needs 3% more than 60"),
+        (routed(crossing=("sys2x", 10.1)), r".* sys2x takes 10\.10 ns, and may take 10\."),
+        (routed(crossing=("engine", 17)), r".* engine takes 17\.00 ns, and may take 16\.7"),
+        (routed(wires=[("oe/Q", "sdram_dq$tr_io/T", 5.14)]), r".* sdram_dq takes 5\.14 ns, .* 3\."),
+        (routed(wires=[("rx$tr_io/O", "ff/DI", 31)]), r"the path from rx to a register takes 31"),
     ],
 )
-def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, report, wires, cause):
-    (tmp_path / "delays.sdf").write_text(netlists.sdf(*wires))
-    pretend("yosys", "cells.json", {"modules": {"litepqc": {"num_cells_by_type": {}}}})
-    pretend("nextpnr-ecp5", "report.json", report)
-    (tmp_path / "litepqc.json").write_text(netlists.WITH_AN_S_BOX)
+def test_missing_timing_leaves_the_earlier_bitstream(pretend, tmp_path, outcome, cause):
+    pretend.nextpnr(other=outcome)
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     board = BOARDS["ulx3s-85f"].with_sdram("AS4C32M16")
     with pytest.raises(BuildError, match=f"misses timing: {cause}"):
         bitstream.build(board, [Build(TOY, NARROW)], tmp_path, clock_hz=60_000_000)
     assert [path.read_text() for path in tmp_path.glob("*.bit")] == ["from an earlier build"]
-    assert netlists.sites(tmp_path / "litepqc.json")
+    assert netlists.sites(tmp_path / "litepqc_prepared.json")
+
+
+def test_the_best_seed_is_named_and_is_repeated_without_a_synthesis(pretend, tmp_path):
+    def build(*options):
+        line = ["build", "--board", "ulx3s-12f", "--params", "m=6,t=4,n=56f", "--output", tmp_path]
+        program = Path(sys.executable).with_name("litepqc")  # Each process has its own hashes.
+        return subprocess.run(
+            [program, *line, *options], capture_output=True, text=True, check=True
+        )
+
+    pretend.nextpnr({6: routed(120, crossing=("engine", 9)), 7: routed(100)})
+    printed = build("--placer-seed", "5", "--seeds", "3")
+    assert "seed        7, the best of 3; --placer-seed 7 without --seeds" in printed.stdout
+    assert re.search(r"seed 6: .* takes 9\.00 ns, and may take 8\.7", printed.stderr)
+    first = (tmp_path / "litepqc.bit").read_text()
+    assert re.search(r"(?s)seed 7\n.*CLKOP_DIV 0000100\n.*engine: 95000000 Hz", first)
+
+    again = build("--placer-seed", "7", "--json")
+    fields = json.loads(again.stdout)
+    assert (fields["seed"], fields["repeat"], fields["mhz"]) == (7, "--placer-seed 7", 100)
+    assert fields["synthesis_reused"]
+    assert "Synthesis is skipped" in again.stderr
+    assert len(runs(tmp_path, "yosys")) == 1
+    assert (tmp_path / "litepqc.bit").read_text() == first
+
+
+def test_a_known_design_gets_its_best_seed(pretend, tmp_path, monkeypatch):
+    toy = next(row for row in routed_builds() if row.board == "ulx3s-12f")
+    rows = [replace(toy, seed=seed, mhz=mhz) for seed, mhz in ((SEED, 70), (9, 80), (11, 75))]
+    monkeypatch.setattr("litepqc.soc.fpga.routed.routed_builds", lambda: rows)
+    for board in ("ulx3s-12f", "ulx3s-25f"):
+        line = ["build", "--board", board, "--params", toy.engines[0].params]
+        assert main([*line, "--output", str(tmp_path)]) == 0
+    assert [int(seed) for seed, *_ in runs(tmp_path, "nextpnr")] == [9, SEED]
+
+
+@pytest.mark.parametrize(
+    "options", ["--seeds 0", "--seeds 2 --generate-only", "--seeds 2 --placer-seed 2147483647"]
+)
+def test_seeds_that_cannot_be_tried_are_refused(options):
+    with pytest.raises(SystemExit, match="2"):
+        main(["build", "--board", "ulx3s-12f", "--params", "m=6,t=4,n=56f", *options.split()])
 
 
 def test_two_builds_do_not_share_a_folder(tmp_path):
@@ -120,13 +135,12 @@ def generate(folder, *options):
 
 
 def test_generating_needs_no_synthesis_and_keeps_the_esp32_quiet(pretend, tmp_path, capfd):
-    pretend("yosys", "synthesized", {})
     (tmp_path / "litepqc.bit").write_text("from an earlier build")
     assert generate(tmp_path, "--board", "ulx3s-12f", "--sdram", "M12L2561616A", "--json") == 0
     files = [Path(name) for name in json.loads(capfd.readouterr().out)["files"]]
     assert all(path.is_file() for path in files)
     assert {path.suffix for path in files} == {".v", ".init", ".lpf"}
-    assert not (tmp_path / "synthesized").exists()
+    assert not runs(tmp_path, "yosys")
     assert (tmp_path / "litepqc.bit").exists()
 
     verilog, lpf = ((tmp_path / f"litepqc.{kind}").read_text() for kind in ("v", "lpf"))

@@ -9,7 +9,6 @@ from litepqc.cores.mceliece.params import CODES, ParameterSet
 from litepqc.cores.mceliece.profiles import BALANCED, FAST, SMALL
 from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
-from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.soc.schemes.mceliece.fit import FIT
@@ -91,6 +90,6 @@ def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build, engi
     board, code = BOARDS[build.board], parameter_set(engine.params).code
     assert choose_profile(board.name, code, None) == engine.profile
     memory = memory_map(code, engine.profile, board.port_width)
-    assert build.seed != SEED or known_clock(board, memory) == build.clock_hz
+    assert known_clock(board, memory) >= build.clock_hz
     other = replace(engine.profile, key_buffer=not engine.profile.key_buffer)
     assert known_clock(board, replace(memory, profile=other)) == CLOCK_HZ

@@ -59,6 +59,6 @@ def test_the_bitstream_holds_the_rings_as_inverters(tmp_path, widen):
 
 def test_a_path_through_narrow_luts_and_one_to_a_pad_are_timed(tmp_path):
     route(tmp_path, CHAIN, "sdram_a", widen=True)
-    assert gowin.time_design(tmp_path / "top.json", 48) < 1000 / (40 * 0.5)
+    assert gowin.time_design(tmp_path / "top.json", tmp_path, 48) < 1000 / (40 * 0.5)
     with pytest.raises(BuildError, match="from a register to sdram_a takes"):
-        gowin.time_design(tmp_path / "top.json", 250)
+        gowin.time_design(tmp_path / "top.json", tmp_path, 250)

@@ -10,7 +10,6 @@ from litepqc.cores.errors import BuildError
 from litepqc.cores.frodo.profiles import FAST, SMALL
 from litepqc.soc.fpga import routed
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
-from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.fit import fit_of
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds, lacking
 from litepqc.sw.host.cli import engines, main
@@ -35,10 +34,10 @@ def test_mceliece_gets_what_is_left_of_the_chip():
     builds = choose_builds(board, [EngineRequest(MCELIECE), EngineRequest(FRODO)])
     assert not lacking(board, builds)
     assert builds[1].profile.name == "balanced"
-    [alone] = (
+    alone = next(
         engine
         for each, engine in with_only("mceliece")
-        if (engine.params, each.board, each.seed) == (MCELIECE.name, board.name, SEED)
+        if (engine.params, each.board) == (MCELIECE.name, board.name)
     )
     assert "LUTs" in lacking(board, [Build(MCELIECE, alone.profile), builds[1]])
 
@@ -80,11 +79,13 @@ def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch
     assert routed.routed_profiles(board, pair[0]) == []
 
 
-def test_each_routed_build_gives_its_simulated_board_its_clock():
-    for row in (each for each in routed.routed_builds() if each.seed == SEED):
+def test_each_designs_fastest_build_gives_its_seed_and_its_simulated_boards_clock():
+    slowest_first = sorted(routed.routed_builds(), key=lambda row: row.mhz)
+    for row in {repr((each.board, each.engines)): each for each in slowest_first}.values():
         board = BOARDS[row.board]
         builds = (Build(find_set(each.params), each.profile) for each in row.engines)
-        memories = (build.memory(board.port_width) for build in builds)
+        memories = [build.memory(board.port_width) for build in builds]
+        assert routed.known_seed(board, *memories) == row.seed, row
         assert routed.known_clock(board, *memories) == row.clock_hz, row
 
 

@@ -46,14 +46,14 @@ def test_an_enable_in_the_fabric_is_refused_with_nextpnrs_own_figure(tmp_path):
     [steps] = (path["path"] for path in paths if path["to"] == "<async>")
     ns = sum(step["delay"] for step in steps)
     with pytest.raises(BuildError, match=rf"to sdram_dq\[\d\] takes {ns:.2f} ns, and may take 3\."):
-        untimed.check_ecp5(netlist, 50)
+        untimed.check_ecp5(netlist, tmp_path, 50)
 
 
 @pytest.mark.slow
 @pytest.mark.ci
 def test_an_enable_in_the_pads_passes_at_any_clock(tmp_path):
     netlist = routed(tmp_path, in_pads=True)
-    untimed.check_ecp5(netlist, 200)
+    untimed.check_ecp5(netlist, tmp_path, 200)
     paths = slowest_paths(tmp_path / untimed.SDF, netlist)
     assert [paths[REGISTER, f"sdram_dq[{k}]"] for k in range(4)] == [0.1] * 4
     assert paths[REGISTER, "led"] > 0
