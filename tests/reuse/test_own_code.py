@@ -62,7 +62,7 @@ def test_bare_niederreiter_and_the_kem_on_a_code_of_odd_sizes(litepqc):
     Path("zeros").write_bytes(bytes(4))
     assert "weight 1; expected 5" in litepqc(f"encrypt {OWN} --pk pk --error light --ct x", 1)
     assert "no error vector" in litepqc(f"decrypt {OWN} --sk sk --ct zeros --error x", 1)
-    assert "must be named" in litepqc("encap --pk pk --ct x --ss y", 1)
+    assert "must be named with --params" in litepqc("encap --pk pk --ct x --ss y", 1)
     assert not Path("x").exists()
 
 

@@ -149,8 +149,11 @@ def _untold(kind: FileKind, size: int) -> str:
     near = [params for params in kems if is_near(size, key_bytes(kind, params))]
     schemes = {scheme_of(params) for params in owners or near or kems}
     problem = _wrong_size(kind, size, [each for each in kems if scheme_of(each) in schemes])
-    may_be_own = not owners and first_scheme() in schemes
-    return f"{problem}. A code of your own must be named" if may_be_own else problem
+    # A toy's key is so short that it often has the size of a ciphertext by chance.
+    is_short = size < min(key_bytes(key, params) for key in _KEYS for params in kems) // 2
+    if first_scheme() in schemes and (is_short or not owners):
+        return f"{problem}. A toy code or one of your own must be named with --params"
+    return problem
 
 
 def _wrong_size(kind: FileKind, size: int, sets: Sequence[AnySet]) -> str:

@@ -30,7 +30,8 @@ def test_sizes_tell_the_set(name):
 @pytest.mark.parametrize(
     ("function", "arguments", "message"),
     [
-        (for_public_key, [7], r"public key has 7 bytes.* 261120 .* 1357824 .* must be named$"),
+        (for_public_key, [7], r"public key has 7 bytes.* 261120 .* 1357824 .* with --params$"),
+        (for_public_key, [96], r"a ciphertext of mceliece348864\. A toy code.* with --params$"),
         (for_public_key, [261120, "mceliece460896f"], r"expected 524160 \(mceliece460896f\)\. "),
         (for_secret_key, [0, 96], "secret key has 0 bytes; expected 6492 .* 14120"),
         (for_secret_key, [6492, 127], r"127 bytes; expected 96 .* 128 \(mceliece348864pc\)$"),
