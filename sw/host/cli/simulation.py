@@ -15,6 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
+from litepqc.sage_ref import SAGE_ADVICE
 from litepqc.sw.host.cli.interruption import handlers_kept
 from litepqc.sw.host.cli.options import (
     FORCE,
@@ -214,7 +215,7 @@ def _checked(runs: Sequence[dict[str, Any]], answers: str, block: Block) -> str:
         "model": "the block's model",
         "sage": "plain arithmetic and the Sage model",
         "arithmetic": "plain arithmetic"
-        + "; install the `sage` extra to add the Sage model" * bool(block.reference),
+        + f"; to add the Sage model, {SAGE_ADVICE}" * bool(block.reference),
     }
     if not (passed := [run for run in runs if run["passed"]]):
         return f"The answers are from {against[answers]}."

@@ -114,4 +114,4 @@ def test_a_model_without_sage_says_what_to_install():
         "import litepqc.sage_ref.mceliece.kem"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert "`sage` extra" in result.stderr.splitlines()[-1]
+    assert "python3 sw/run.py sage" in result.stderr.splitlines()[-1]

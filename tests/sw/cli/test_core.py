@@ -69,7 +69,8 @@ def test_without_sage_it_says_which_answers_it_used(core, monkeypatch):
     monkeypatch.setattr(simulation, "has_sage", lambda _: False)
     status, out, _ = core(f"multiplier {TOY}")
     assert status == 0
-    assert "plain arithmetic; install the `sage` extra" in " ".join(out.split())
+    assert "plain arithmetic; to add the Sage model" in " ".join(out.split())
+    assert "`python3 sw/run.py sage --version`" in " ".join(out.split())
 
 
 def broken(monkeypatch, old, new):
