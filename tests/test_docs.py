@@ -27,6 +27,12 @@ def test_a_generated_page_is_up_to_date(name, source):
     )
 
 
+def test_each_common_option_is_described_once():
+    names = re.findall(r"(?m)^- `(--[\w-]+)", commands.page().split("\n## ")[1])
+    assert "--profile" in names
+    assert len(names) == len(set(names))
+
+
 def test_the_time_limits_are_up_to_date():
     assert limit_table() in (DOCS / "reference/security.md").read_text()
 

@@ -2,7 +2,7 @@
 
 import textwrap
 from argparse import Action, ArgumentParser
-from collections import Counter
+from collections import Counter, defaultdict
 
 from litepqc.sw.host.cli.options import Command
 from litepqc.sw.host.cli.parser import COMMANDS
@@ -21,7 +21,10 @@ and the [reports](reports.md).
 Each command below names those that it takes.
 """
 COMMON = 3
-"""An option that this many commands have in the same sense is described only once."""
+"""An option that this many commands have in the same sense is described only once.
+
+If it has several such senses, that holds only for the commonest.
+"""
 
 
 def _arguments(command: Command) -> list[Action]:
@@ -56,9 +59,18 @@ def _wrapped(text: str, indent: str = "") -> str:
     return textwrap.fill(text, 110, subsequent_indent=indent, break_on_hyphens=False) + "\n"
 
 
+def _common() -> list[str]:
+    senses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for command in COMMANDS:
+        for each in _arguments(command):
+            if not each.required:
+                senses[each.dest][_entry(each)] += 1
+    commonest = (counts.most_common(1)[0] for counts in senses.values())
+    return [entry for entry, count in commonest if count >= COMMON]
+
+
 def page() -> str:
-    optional = (each for command in COMMANDS for each in _arguments(command) if not each.required)
-    common = [entry for entry, count in Counter(map(_entry, optional)).items() if count >= COMMON]
+    common = _common()
     sections = (part for command in COMMANDS for part in _section(command, common))
     return "\n".join([INTRODUCTION, "".join(common), *sections])
 
