@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from random import Random
 
+from litepqc.cores.engine.machine import STATE_BYTES
 from litepqc.cores.frodo.interface import MemoryMap
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.soc.export.script import KemScript
 from litepqc.soc.schemes.frodo import plain_model
 
-_STIR_BYTES = 32
 _SLOWEST_BUS = 16
 """The most cycles that a testbench's memory takes for a word."""
 
@@ -36,7 +36,7 @@ class _Script(KemScript[ParameterSet, MemoryMap]):
     def _decapsulate(self) -> Iterator[str]:
         known = self._known
         if self.memory.profile.masked:
-            yield f"run(STIR, 0, {self._input(bytes(_STIR_BYTES))}, 0, {_STIR_BYTES});"
+            yield f"run(STIR, 0, {self._input(bytes(STATE_BYTES))}, 0, {STATE_BYTES});"
         forged = bytes([known.ciphertext[0] ^ 1]) + known.ciphertext[1:]
         rejected = plain_model.rejection(self.memory.lattice, known.secret_key, forged)
         secrets = {known.ciphertext: known.shared_secret, forged: rejected}

@@ -5,6 +5,7 @@ from importlib import import_module
 from random import Random
 
 from litepqc.cores.common.bits import joined
+from litepqc.cores.engine.machine import STATE_BYTES
 from litepqc.cores.frodo.interface import MemoryMap, Operation
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
@@ -16,16 +17,14 @@ from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_bl
 
 SAGE_MODELS = "litepqc.sage_ref.frodo.kem"
 
-_MASK_SEED_BYTES = 32
-
 
 class Operations:
     def __init__(self, params: ParameterSet, profile: Profile) -> None:
         self._params, self._places = params, buffers_for(params.lattice)
         memory = MemoryMap(params.lattice, profile)
         self._block = partial(engine_block, memory, self._places, {"ephemeral": params.ephemeral})
-        seeding = Store(self._places.input, bytes(_MASK_SEED_BYTES), "masks")
-        stirring = Command(Operation.STIR, fields={"length": _MASK_SEED_BYTES})
+        seeding = Store(self._places.input, bytes(STATE_BYTES), "masks")
+        stirring = Command(Operation.STIR, fields={"length": STATE_BYTES})
         self._masking = [seeding, stirring] if profile.masked else []
 
     def keygen(self) -> Block:
