@@ -1,12 +1,13 @@
-"""Finds what a scheme has for the tools, beyond its description.
+"""Finds a scheme's optional modules, which are called its parts.
 
-Each part is a module of the scheme's folder in `soc/schemes`. A scheme from outside the package has
-them beside its description. None is needed to add an engine to a SoC and to use it.
+Our schemes keep them in `soc/schemes/NAME`. A scheme from outside the package keeps them beside its
+description. An engine can be added to a SoC and used without any of them.
 
-    fit        FIT, a `Fit`: its size on a board
-    self_test  constants(params): the inputs and the answer of the firmware's test at boot
-    export     SCRIPT, a subclass of `Script`: for `litepqc verilog`, whose blocks need `lab` too
-    lab        LAB, a `Lab`: for `litepqc core` and `litepqc leakage`
+    fit        Defines `FIT`, a `Fit`, which gives the engine's size on a board.
+    self_test  Defines `constants(params)`, which gives the known answer for the test at boot.
+    export     Defines `SCRIPT`, a subclass of `Script`, for `litepqc verilog`.
+    lab        Defines `LAB`, a `Lab`, for `litepqc core`, `litepqc leakage` and the export of
+               single cores.
 """
 
 from importlib import import_module

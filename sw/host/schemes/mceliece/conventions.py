@@ -22,15 +22,20 @@ class McEliece(KemConventions[ParameterSet]):
     told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)
     dialects, published = DIALECTS, kat.PUBLISHED
     foreground = (
-        *(Activity.REPLAY, Activity.PIVOTS, Activity.COLUMNS, Activity.RECORDS),
-        *(
-            Activity.PUBLIC_KEY,
-            Activity.CHECK,
-            Activity.ROOTS,
-            Activity.LOCATOR,
-            Activity.SYNDROMES,
-        ),
-        *(Activity.SORT, Activity.GOPPA, Activity.CONTROL_BITS, Activity.TABLES, Activity.SAMPLE),
+        Activity.REPLAY,
+        Activity.PIVOTS,
+        Activity.COLUMNS,
+        Activity.RECORDS,
+        Activity.PUBLIC_KEY,
+        Activity.CHECK,
+        Activity.ROOTS,
+        Activity.LOCATOR,
+        Activity.SYNDROMES,
+        Activity.SORT,
+        Activity.GOPPA,
+        Activity.CONTROL_BITS,
+        Activity.TABLES,
+        Activity.SAMPLE,
     )
     input_faults = {  # noqa: RUF012 - nothing changes it
         "BAD_PADDING": "the INPUT has padding bits that are not zero",
