@@ -4,7 +4,7 @@ import contextlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from litedram.phy import GENSDRPHY, HalfRateGENSDRPHY
 from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins
@@ -16,8 +16,8 @@ from litex_boards.platforms import colorlight_i5, radiona_ulx3s
 from migen import ClockDomain, ClockSignal, Signal
 
 from litepqc.cores.build import Build
-from litepqc.soc.fpga import engine_clock
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
+from litepqc.soc.fpga.engine_pll import EnginePll
 from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.own_soc import ENGINE_DOMAIN, OwnSoc
 from litepqc.soc.peripherals.noise import RingOscillators
@@ -34,36 +34,6 @@ _ESP32_PINS = [
 ]
 """The ULX3S's ESP32 reloads the FPGA if its GPIO0 stays low. That is L2 up to board v3.0, and F1
 from v3.1, so both are kept high. L2 is only pulled up, since the later ESP32 may drive it."""
-
-
-class _FeedbackOutput(NamedTuple):
-    """LiteX 2024.12 unpacks a PLL's output, and later versions read its fields by these names."""
-
-    clk: Signal
-    freq: float = 0
-    phase: float = 0
-    margin: float = 0
-    uses_dpa: bool = False
-
-
-class _EnginePll(ECP5PLL):
-    """With the dividers that `engine_clock` expects, and its second output as the feedback."""
-
-    def __init__(self, oscillator: Signal, domain: ClockDomain, hz: int) -> None:
-        super().__init__()
-        self._hz = hz
-        self.register_clkin(oscillator, _OSCILLATOR_HZ)
-        self.create_clkout(domain, hz)
-        self.clkouts[1] = _FeedbackOutput(Signal())
-
-    def compute_config(self) -> dict[str, int]:
-        return {
-            "clki_div": engine_clock.INPUT_DIVIDER,
-            "clko0_div": engine_clock.output_divider(self._hz),
-            "clko1_div": engine_clock.feedback_divider(self._hz),
-            "clkfb": 1,
-            "clkfb_div": 1,
-        }
 
 
 class Clocks(LiteXModule):
@@ -89,7 +59,7 @@ class Clocks(LiteXModule):
         self.specials += DDROutput(1, 0, platform.request("sdram_clock"), ClockSignal("sdram"))
 
         self.cd_engine = ClockDomain(ENGINE_DOMAIN)
-        self.engine_pll = _EnginePll(oscillator, self.cd_engine, engine_hz)
+        self.engine_pll = EnginePll(oscillator, _OSCILLATOR_HZ, self.cd_engine, engine_hz)
         self.comb += self.engine_pll.reset.eq(self.pll.reset)
 
 

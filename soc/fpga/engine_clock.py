@@ -12,8 +12,6 @@ from litepqc.soc.fpga.boards import ENGINE_CLOCKS
 
 REFERENCE_HZ = 12_500_000
 """What the PLL's input divider must make of the board's oscillator."""
-INPUT_DIVIDER = 2
-"""For an oscillator of 25 MHz."""
 ROUTED_AT = ENGINE_CLOCKS[0]
 """The clock in the sources that are routed. nextpnr tries as hard for any, and by this one the
 engine's is told from the others in its report."""
