@@ -45,7 +45,8 @@ word `0x04030201`. The one exception is a public key, whose `MCELIECE_ROWS` rows
 
 _PERIPHERALS = {
     "serial": "The serial port of this project's SoC, with DMA for the link.",
-    "sdram": "Start-up of the SDRAM, on boards.",
+    "sdram": "Start-up of the SDRAM, on boards. With a DDR3, LiteDRAM's `dfii` registers replace "
+    "`command`, and they and the PHY's `ddrphy` work only until `start` is written.",
     "noise": "The noise source, on boards.",
     "status_led": "The LED, on boards.",
 }

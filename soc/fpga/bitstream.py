@@ -15,7 +15,7 @@ from litepqc.cores.errors import BuildError
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import ecp5, engine_clock, seeds, untimed
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, add_label
-from litepqc.soc.fpga.boards import CLOCK_HZ, Board, Size
+from litepqc.soc.fpga.boards import Board, Size
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.design_digest import design_digest
 from litepqc.soc.fpga.nextpnr import Routing, Run
@@ -74,7 +74,7 @@ def build(
     def judge(run: Run, routing: Routing) -> float:
         [mhz] = (clock.reaches for clock in routing.clocks if clock.asked == routed_at)
         retuned = {routed_at: engine_clock.choose(mhz, clock_hz) / 1e6}
-        untimed.check_ecp5(run.netlist, run.results, CLOCK_HZ / 1e6, retuned)
+        untimed.check_ecp5(run.netlist, run.results, board.system_hz / 1e6, retuned)
         return mhz
 
     for tool in ("yosys", "nextpnr-ecp5", "ecppack"):  # A missing one must not cost a synthesis.

@@ -1,11 +1,12 @@
 """The supported boards, as plain data."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 
 from litepqc.cores.errors import BuildError
 
 CLOCK_HZ = 50_000_000
-"""Of the CPU and the SDRAM's controller."""
+"""Of the CPU and the SDRAM's controller, unless a `Chip` has a `system_hz` of its own."""
 ENGINE_CLOCKS = (
     *range(40_000_000, 80_000_000, 1_250_000),
     *range(80_000_000, 125_000_000 + 1, 2_500_000),
@@ -15,6 +16,39 @@ SDRAM_RATES = {"1:1": 1, "1:2": 2}
 """The SDRAM's cycles in one of its controller, by LiteX's name for that."""
 BAUDRATES = range(9600, 3_000_000 + 1)
 """Below them a host would time out on a single frame, and no board's serial chip goes higher."""
+_DDR3_BURST = 8
+
+
+@dataclass(frozen=True)
+class Size:
+    """What a design takes. `luts` counts those that carry and hold RAM too."""
+
+    luts: int
+    flip_flops: int
+    block_rams: int
+
+    def __add__(self, other: "Size") -> "Size":
+        return Size(
+            self.luts + other.luts,
+            self.flip_flops + other.flip_flops,
+            self.block_rams + other.block_rams,
+        )
+
+    def lacks(self, chip: "Chip") -> str:
+        """In words, what `chip` has too little of. It is empty if the design fits."""
+        needs = {
+            "LUTs": (self.luts, chip.luts),
+            "flip-flops": (self.flip_flops, chip.luts),
+            "block RAMs": (self.block_rams, chip.block_rams),
+        }
+        lacking = (f"{n:,} {kind} of its {has:,}" for kind, (n, has) in needs.items() if n > has)
+        return " and ".join(lacking)
+
+
+SOC_SIZE = Size(3_400, 2_000, 13)
+"""About what a board's SoC takes without its engine."""
+_DDR3_SIZE = Size(1_500, 1_500, 2)
+"""About what it takes more with a DDR3, for the PHY, the eight banks and the start-up."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +65,8 @@ class Chip:
     sdram_width: int
     _: KW_ONLY
     sdram_rate: str = "1:1"
+    has_ddr3: bool = False
+    system_hz: int = CLOCK_HZ
     taken_luts: int = 0
     """Those of another engine, which `luts` leaves out."""
 
@@ -49,8 +85,19 @@ class Chip:
 
     @property
     def port_width(self) -> int:
-        """Bits that the SDRAM moves in a cycle of its controller."""
-        return self.sdram_width * SDRAM_RATES[self.sdram_rate]
+        """Bits in a word of the SDRAM's controller, which is one burst of the chip."""
+        return self.sdram_width * (_DDR3_BURST if self.has_ddr3 else SDRAM_RATES[self.sdram_rate])
+
+    @property
+    def word_hz(self) -> int:
+        """The most such words that move in a second."""
+        transfers = self.system_hz * SDRAM_RATES[self.sdram_rate] * (2 if self.has_ddr3 else 1)
+        return transfers * self.sdram_width // self.port_width
+
+    @property
+    def extra_size(self) -> Size:
+        """What its SoC takes beyond that in the schemes' predictions."""
+        return _DDR3_SIZE if self.has_ddr3 else Size(0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -64,6 +111,8 @@ class Board(Chip):
     """The board's name for openFPGALoader."""
     _: KW_ONLY
     sdram_rate: str = "1:2"
+    port: str = "/dev/ttyUSB0"
+    """The usual name of its serial port."""
 
     @property
     def sdram(self) -> str:
@@ -86,6 +135,8 @@ class Board(Chip):
     def with_sdram_rate(self, rate: str | None) -> "Board":
         if rate is not None and rate not in SDRAM_RATES:
             raise BuildError(f"the SDRAM's rate must be {' or '.join(SDRAM_RATES)}, not {rate}")
+        if self.has_ddr3 and rate not in (None, self.sdram_rate):
+            raise BuildError(f"the DDR3 of {self.name} has only the rate {self.sdram_rate}")
         return replace(self, sdram_rate=rate or self.sdram_rate)
 
 
@@ -98,41 +149,14 @@ def check_engine_clock(hz: int) -> int:
     return hz
 
 
-@dataclass(frozen=True)
-class Size:
-    """What a design takes. `luts` counts those that carry and hold RAM too."""
-
-    luts: int
-    flip_flops: int
-    block_rams: int
-
-    def __add__(self, other: "Size") -> "Size":
-        return Size(
-            self.luts + other.luts,
-            self.flip_flops + other.flip_flops,
-            self.block_rams + other.block_rams,
-        )
-
-    def lacks(self, chip: Chip) -> str:
-        """In words, what `chip` has too little of. It is empty if the design fits."""
-        needs = {
-            "LUTs": (self.luts, chip.luts),
-            "flip-flops": (self.flip_flops, chip.luts),
-            "block RAMs": (self.block_rams, chip.block_rams),
-        }
-        lacking = (f"{n:,} {kind} of its {has:,}" for kind, (n, has) in needs.items() if n > has)
-        return " and ".join(lacking)
-
-
-SOC_SIZE = Size(3_400, 2_000, 13)
-"""About what a board's SoC takes without its engine."""
-
 ECP5_25F, ECP5_45F, ECP5_85F = (24_288, 56, 28), (43_848, 108, 72), (83_640, 208, 156)
 """LUTs, block RAMs and DSPs. A 12F has the die of the 25F, and nextpnr uses all of it."""
 _ROUTABLE = {24_288: 0.93, 43_848: 0.85, 83_640: 0.805}  # A large chip lacks wires sooner.
 _ULX3S_RAMS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
 _I9_RAMS = ("M12L64322A",)
 _I5_RAMS = (*_I9_RAMS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.
+
+_colorlight = partial(Board, baudrate=1_000_000, port="/dev/ttyACM0")
 
 BOARDS = {
     board.name: board
@@ -141,8 +165,8 @@ BOARDS = {
         Board("ulx3s-45f", "LFE5U-45F", *ECP5_45F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
         Board("ulx3s-25f", "LFE5U-25F", *ECP5_25F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
         Board("ulx3s-12f", "LFE5U-12F", *ECP5_25F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
-        Board("colorlight-i9", "LFE5U-45F", *ECP5_45F, 32, _I9_RAMS, 1_000_000, "colorlight-i9"),
-        Board("colorlight-i5", "LFE5U-25F", *ECP5_25F, 32, _I5_RAMS, 1_000_000, "colorlight-i5"),
+        _colorlight("colorlight-i9", "LFE5U-45F", *ECP5_45F, 32, _I9_RAMS, loader="colorlight-i9"),
+        _colorlight("colorlight-i5", "LFE5U-25F", *ECP5_25F, 32, _I5_RAMS, loader="colorlight-i5"),
     )
 }
 

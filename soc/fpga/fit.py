@@ -42,7 +42,8 @@ class Fit:
     def takes(self, chip: Chip, build: Build) -> tuple[Size, int]:
         """The size of a board's SoC with `build` alone, and its DSPs."""
         memory = build.memory(chip.port_width)
-        return refusals(build.profile, lambda: self.predict_size(memory)), self.dsps(memory)
+        size = refusals(build.profile, lambda: self.predict_size(memory))
+        return size + chip.extra_size, self.dsps(memory)
 
     def that_fit(self, chip: Chip, build: Build) -> list[AnyProfile]:
         """The named profiles with which `build` would fit the chip, fastest first."""

@@ -89,7 +89,7 @@ def known_seed(board: Chip, *memories: AnyMemory) -> int:
 
 def known_clock(board: Chip, *memories: AnyMemory) -> int:
     """The engines' clock in the `best_build`, or else the system's clock."""
-    return build.clock_hz if (build := best_build(board, *memories)) else CLOCK_HZ
+    return build.clock_hz if (build := best_build(board, *memories)) else board.system_hz
 
 
 def highest_mhz(memory: AnyMemory) -> float:

@@ -65,8 +65,9 @@ def _left_by(others: Sequence[Build], chip: Chip) -> Chip:
     """`chip`, less what those engines take."""
     for other in others:
         size, dsps = fit_of(other.scheme).takes(chip, other)
-        luts = size.luts - SOC_SIZE.luts + _FURTHER_LUTS
-        block_rams = size.block_rams - SOC_SIZE.block_rams + _FURTHER_BLOCK_RAMS
+        soc = SOC_SIZE + chip.extra_size
+        luts = size.luts - soc.luts + _FURTHER_LUTS
+        block_rams = size.block_rams - soc.block_rams + _FURTHER_BLOCK_RAMS
         chip = replace(
             chip,
             luts=max(chip.luts - luts, 0),

@@ -108,7 +108,9 @@ class Accelerator(LiteXModule):
                     if form.in_strap
                 ),
                 CSRField(
-                    "quick_start", offset=MOST_FLAGS, description="Skip the self-test at boot."
+                    "quick_start",
+                    offset=MOST_FLAGS,
+                    description="Skip the self-test at boot, and a DDR3's levelling.",
                 ),
                 CSRField("no_noise", description="No noise source has worked since reset."),
             ],

@@ -13,17 +13,24 @@ from migen import If, Module, Signal
 
 from litepqc.soc.fpga.boards import CLOCK_HZ
 
+START = "Write 1 to hand the chip to the controller for good."
+
 _TWINS = {"M12L2561616A": "MT48LC16M16"}
 """Chips that LiteDRAM lacks, and one with the same geometry, refresh, and timings in cycles."""
 
 
-def sdram_chip(name: str, rate: str = "1:1") -> modules.SDRAMModule:
+def sdram_chip(name: str, rate: str = "1:1", system_hz: int = CLOCK_HZ) -> modules.SDRAMModule:
     """The geometry and timings of the chip called `name`."""
-    chip = getattr(modules, _TWINS.get(name, name))(CLOCK_HZ, rate)
+    chip = getattr(modules, _TWINS.get(name, name))(system_hz, rate)
     # LiteDRAM rounds the time between refreshes up, although it is a maximum. Two cycles fewer
     # meet both the 64 ms for all rows and the 15.6 microseconds of the Colorlights' chips.
     chip.timing_settings.tREFI -= 2
     return chip
+
+
+def lean_settings() -> ControllerSettings:
+    """The engines work through page after page, so a long queue at each bank gains little."""
+    return ControllerSettings(cmd_buffer_depth=1, with_auto_precharge=False)
 
 
 class Registered(LiteXModule):
@@ -54,9 +61,8 @@ class Sdram(LiteXModule):
     def __init__(self, phy: Module, chip: modules.SDRAMModule) -> None:
         if phy.settings.nphases > 1:
             self.registers = phy = Registered(phy)
-        settings = ControllerSettings(cmd_buffer_depth=1, with_auto_precharge=False)
         self.controller = LiteDRAMController(
-            phy.settings, chip.geom_settings, chip.timing_settings, CLOCK_HZ, settings
+            phy.settings, chip.geom_settings, chip.timing_settings, chip.clk_freq, lean_settings()
         )
         self.crossbar = LiteDRAMCrossbar(self.controller.interface)
 
@@ -69,7 +75,7 @@ class Sdram(LiteXModule):
                 CSRField("ras", description="Assert the row strobe."),
             ],
         )
-        self.start = CSRStorage(description="Write 1 to hand the chip to the controller for good.")
+        self.start = CSRStorage(description=START)
 
         started = Signal()
         self.sync += If(self.start.storage, started.eq(1))

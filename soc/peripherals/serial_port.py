@@ -17,6 +17,8 @@ from litepqc.soc.peripherals.queue import WipingQueue
 RECEIVE_DEPTH = 2048
 """Bytes that can wait for the firmware: one block RAM."""
 SEND_DEPTH = 16
+PAUSE_CYCLES = 2**21
+"""Of `CLOCK_HZ`, which makes 42 ms."""
 CONSOLE_RATE = 25_000
 """Bytes a second, at most, for a terminal. On a busy computer, `litex_term` takes 30,000, and a USB
 serial chip drops what does not fit its buffer."""
@@ -34,8 +36,8 @@ class SerialPort(LiteXModule):
     """Queues the bytes of `phy`, and moves blocks between it and memory in two cycles a byte.
 
     A *pause* is `pause_cycles` without a byte from the line. The firmware tells a person's
-    keystrokes from the remains of a frame by the pauses around them. The default is 42 ms at
-    50 MHz. A simulation, whose cycles last far longer, does better with about 2^17.
+    keystrokes from the remains of a frame by the pauses around them. A simulation, whose cycles
+    last far longer, does better with about 2^17.
 
     *Paced* bytes, which are the console's, are sent no less than `pace_cycles` apart.
 
@@ -48,7 +50,7 @@ class SerialPort(LiteXModule):
     def __init__(
         self,
         phy: Any,  # noqa: ANN401
-        pause_cycles: int = 2**21,
+        pause_cycles: int = PAUSE_CYCLES,
         pace_cycles: int = CLOCK_HZ // CONSOLE_RATE,
     ) -> None:
         self.bus = wishbone.Interface(data_width=32, address_width=32, addressing="word")

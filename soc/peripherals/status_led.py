@@ -5,7 +5,7 @@ from litex.soc.interconnect.csr import CSRField, CSRStorage
 from migen import If, Mux, Signal
 
 NOISE_FLASHES = 5
-"""The firmware has the lower counts, for its own tests."""
+"""The firmware has the other counts, for its own tests."""
 
 
 class StatusLed(LiteXModule):

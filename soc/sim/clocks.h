@@ -5,8 +5,11 @@
 
 #include "Vsoc.h"
 
-constexpr uint64_t SOC_HZ = 50'000'000;
 constexpr int RESET_CYCLES = 8;
+
+struct Rates {
+    uint64_t system_hz, engine_hz;
+};
 
 inline void nothing() {}
 
@@ -27,14 +30,15 @@ void tick_engine(Engine &engine, const Inputs &to, Outputs &from, void after_edg
 // that begins within it, `tick_engines` gets a bit for each engine that is awake. The SoC's side of
 // their ports has the edge first, because an engine samples its inputs from their new state.
 template <typename Sampler, typename Engines>
-void tick_soc(Vsoc &soc, uint64_t engine_hz, Sampler before_edge, Engines tick_engines) {
+void tick_soc(Vsoc &soc, Rates rates, Sampler before_edge, Engines tick_engines) {
     static uint64_t phase;
     soc.clk = soc.engine_clk = 0;
     soc.eval();
     before_edge();
     soc.clk = 1;
     soc.eval();
-    for (phase += soc.two_clocks ? engine_hz : SOC_HZ; phase >= SOC_HZ; phase -= SOC_HZ) {
+    phase += soc.two_clocks ? rates.engine_hz : rates.system_hz;
+    for (; phase >= rates.system_hz; phase -= rates.system_hz) {
         const int awake = soc.awake;
         if (awake && soc.two_clocks) {
             if (soc.engine_clk) soc.engine_clk = 0, soc.eval();

@@ -1,7 +1,7 @@
 // Clocks the modules that simulated_soc.py writes, and joins their serial line to a pty.
 //
 // Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS TRACE WAVEFORM
-//                ENGINE_HZ
+//                SYSTEM_HZ ENGINE_HZ
 // CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The two files may be empty words. The ROM
 // is read from rom.init in the working folder. The program ends when its standard input does.
 
@@ -147,13 +147,13 @@ class Tracer {
 };
 
 std::optional<Tracer> tracer;
-uint64_t engine_hz;
+Rates rates;
 
 #ifdef WAVEFORM  // waveforms.py makes it the class that writes one.
 std::optional<WAVEFORM> waveform;
 uint64_t half_cycles;
 
-void record_edge() { waveform->dump(half_cycles++ * (500'000'000'000 / engine_hz)); }
+void record_edge() { waveform->dump(half_cycles++ * (500'000'000'000 / rates.engine_hz)); }
 void skip_cycle() { half_cycles += 2; }
 #else
 void record_edge() {}
@@ -172,7 +172,7 @@ void add_engine(VerilatedContext &context, const char *name, Inputs &to, Outputs
 
 // One cycle of the SoC, in which `before_edge` may read its outputs, and those of the engines.
 template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
-    tick_soc(soc, engine_hz, before_edge, [&](int awake) {
+    tick_soc(soc, rates, before_edge, [&](int awake) {
         for (size_t k = 0; k < further_engines.size(); k++)
             if (awake & 2 << k) further_engines[k]();
         if (!(awake & 1)) return skip_cycle();
@@ -196,16 +196,17 @@ void fill_with_noise(uint8_t *bytes, size_t count) {
 }  // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 10) {
+    if (argc != 11) {
         fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS "
-              "TRACE WAVEFORM ENGINE_HZ\n",
+              "TRACE WAVEFORM SYSTEM_HZ ENGINE_HZ\n",
               stderr);
         return EXIT_FAILURE;
     }
     Terminal terminal(atoi(argv[1]));
     const double cycles_per_bit = atof(argv[2]);
     const bool stuck_noise = atoi(argv[4]);
-    engine_hz = atoll(argv[9]);
+    rates.system_hz = atoll(argv[9]);
+    rates.engine_hz = atoll(argv[10]);
     Uart uart(terminal, cycles_per_bit);
 
     VerilatedContext context;

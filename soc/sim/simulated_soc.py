@@ -7,24 +7,24 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from litedram.phy.model import SDRAMPHYModel, get_sdram_phy_settings
 from litex.build.generic_platform import Pins, Subsignal
 from litex.build.io import CRG
 from litex.build.sim import SimPlatform
-from litex.gen import LiteXModule
 from litex.soc.cores.uart import RS232PHY, RS232PHYModel
 from litex.soc.interconnect import stream
-from migen import Cat, ClockDomain, Signal
+from migen import Cat, ClockDomain, If, Signal
 
 from litepqc.cores.build import Build
 from litepqc.soc.engine import engines_of, memory_of
-from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
+from litepqc.soc.fpga.boards import Board
 from litepqc.soc.own_soc import OwnSoc
 from litepqc.soc.peripherals.accelerator import Accelerator
+from litepqc.soc.peripherals.ddr3 import Ddr3
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
+from litepqc.soc.peripherals.sdram import Sdram
+from litepqc.soc.sim.memory_models import Ddr3Model, SdramModel
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper
-from litepqc.soc.toolchain.firmware import without_comments, write_headers
+from litepqc.soc.toolchain.firmware import without_comments
 from litepqc.soc.toolchain.litex_versions import simulation_options
 
 _BYTE_PINS = {"valid": 1, "ready": 1, "data": 8}
@@ -94,26 +94,6 @@ def write_verilog(soc: Any, folder: Path, engines: Sequence[Accelerator] = ()) -
         (folder / f"{wrapper(k)}.v").write_text(_wrapped(wrapper(k), accelerator))
 
 
-class SdramModel(LiteXModule):
-    """A board's SDRAM chip and PHY. Lines that are set in the record `stuck` stay low."""
-
-    def __init__(self, board: Board, stuck: Signal) -> None:
-        self.chip, phases = sdram_chip(board.sdram, board.sdram_rate), SDRAM_RATES[board.sdram_rate]
-        self.settings = get_sdram_phy_settings("SDR", board.sdram_width, CLOCK_HZ)
-        self.settings.nphases = phases
-        self.settings.read_latency = self.settings.cl // phases + 1  # As on the board.
-        # Some boards ground the byte masks, so the model has none.
-        self.model = SDRAMPHYModel(self.chip, self.settings, clk_freq=CLOCK_HZ, we_granularity=0)
-        pins = self.model.dfi
-        self.dfi = type(pins)(len(pins.p0.address), len(pins.p0.bank), 1, board.sdram_width, phases)
-        self.comb += self.dfi.connect(pins, omit={"address", "wrdata"})
-        for ours, theirs in zip(self.dfi.phases, pins.phases, strict=True):
-            self.comb += [
-                theirs.address.eq(ours.address & ~stuck.address),
-                theirs.wrdata.eq(ours.wrdata & ~stuck.data),
-            ]
-
-
 class SimulatedTarget(OwnSoc):
     """`OwnSoc` with models of its memory and its line, and with the engine's ports on pins."""
 
@@ -121,23 +101,29 @@ class SimulatedTarget(OwnSoc):
         platform = SimPlatform("simulator", [])
         pins = harness_pins(platform, max(2, len(builds)))
         phy = (
-            RS232PHY(pins["line"], CLOCK_HZ, baudrate)
-            if baudrate
+            RS232PHY(pins["line"], board.system_hz, baudrate)
+            if board and baudrate
             else RS232PHYModel(pins["serial"])
         )
-        model = board and SdramModel(board, pins["stuck"])
-        sdram = Sdram(model, model.chip) if model else None
+        if board and board.has_ddr3:
+            model = Ddr3Model(board, pins["stuck"], ~pins["strap"][QUICK_START])
+            sdram = Ddr3(model, model.chip)
+        else:
+            model = board and SdramModel(board, pins["stuck"])
+            sdram = Sdram(model, model.chip) if model else None
         super().__init__(platform, builds, board, phy, sdram, simulated=True)
         self._exposed = [getattr(self, build.scheme.name) for build in builds]
         self.crg = CRG(pins["clk"])
         self.comb += self.serial.hurry.eq(~pins["strap"][PACED])
         if board:
-            self.sdram_model = model
+            self.ddrphy = model  # LiteX's code knows a PHY's registers by this name.
             self.add_noise(pins["noise"][0])
             self.add_status_led()
         else:
             self._add_perfect_noise(pins["noise"])
         expose_engine(self, pins, self._exposed)
+        if isinstance(sdram, Ddr3):
+            self.comb += If(~sdram.started, pins["working"].eq(1))
 
     def _add_perfect_noise(self, random: Signal) -> None:
         self.noise = stream.Buffer([("data", 8)])
@@ -146,8 +132,7 @@ class SimulatedTarget(OwnSoc):
 
     def write(self, folder: Path) -> None:
         """Writes the firmware's headers, and Verilog for all but the engine itself."""
-        self.finalize()
-        write_headers(self, folder)
+        self.write_headers(folder)
         write_verilog(self, folder, self._exposed)
 
 

@@ -51,7 +51,7 @@ class Simulator:
     and its paced console. A board's noise comes at the real rate.
     A board's engine has the clock `clock_hz`, by default that of its bitstream if it is a known
     one, and its SDRAM has `sdram_rate`.
-    It skips the self-test with which a board starts, unless `self_test`.
+    It skips the self-test with which a board starts, and a DDR3's levelling, unless `self_test`.
     It stops when the context ends, or this process does. If there is a file `trace`, the engine's
     activity is written to it, in the form that harness.cpp describes. If there is a file
     `waveform`, the engine's signals are, as FST if its name ends so and otherwise as VCD.
@@ -86,6 +86,7 @@ class Simulator:
         check_schemes(build.params for build in self.builds)
         width = self.board and self.board.port_width
         self.memories = [build.memory(width) for build in builds]
+        self._system_hz = self.board.system_hz if self.board else CLOCK_HZ
         usual = known_clock(self.board, *self.memories) if self.board else CLOCK_HZ
         self.clock_hz = usual if clock_hz is None else check_engine_clock(clock_hz)
         self._baudrate = self.board.baudrate if self.board and bit_level_uart else None
@@ -154,12 +155,13 @@ class Simulator:
             self.port = os.ttyname(client)
             arguments = [
                 line,
-                CLOCK_HZ / self._baudrate if self._baudrate else 0,
+                self._system_hz / self._baudrate if self._baudrate else 0,
                 self._strap(),
                 int(self.faults.stuck_noise),
                 self.faults.sdram_data,
                 self.faults.sdram_address,
                 *(path.absolute() if path else "" for path in (self._trace, self._waveform)),
+                self._system_hz,
                 self.clock_hz,
             ]
             # The program ends when its standard input does. In a session of its own, it is spared

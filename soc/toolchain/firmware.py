@@ -6,6 +6,7 @@ import struct
 import sys
 from functools import partial
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,6 +17,7 @@ from litepqc.soc.toolchain.tables import tables
 
 DRIVER = package_folder("litepqc.sw") / "firmware" / "driver"
 """The C driver's sources, for a program of one's own."""
+PHY_HEADER = "sdram_phy.h"
 
 _ZIG = (sys.executable, "-m", "ziglang")
 _ZIG_LIBRARY = package_folder("ziglang") / "lib"
@@ -65,6 +67,8 @@ def build_firmware(headers: Path, progress: Announce, *, kernel: bool = False) -
     code, variables = ("main_ram", "main_ram") if kernel else ("rom", "sram")
     flags = [*_FLAGS, *(["-DKERNEL"] if kernel else [])]
     files = [path for top in (source, headers / "generated") for path in sorted(top.rglob("*.*"))]
+    if (headers / "generated" / PHY_HEADER).exists():
+        files += sorted((_litex_software() / "liblitedram").glob("*.[ch]"))
     texts = tables(headers, source)
 
     def build(folder: Path) -> None:
@@ -87,12 +91,19 @@ def build_firmware(headers: Path, progress: Announce, *, kernel: bool = False) -
     return cached("firmware", [Path(__file__), kernel, texts, *files], build)
 
 
+def _litex_software() -> Path:
+    """The folder of LiteX's C libraries, found without importing LiteX."""
+    package: Any = find_spec("litex")
+    return Path(package.origin).parent / "soc" / "software"
+
+
 def _compile(source: Path, headers: Path, flags: list[str], output: Path, zig_cache: Path) -> None:
     """Zig trips on a quote or a % in a path, so it sees each folder through a link."""
     links = {
         "firmware": source,
         "headers": headers,
         "output": output,
+        "litex": _litex_software(),
         "lib": _ZIG_LIBRARY,
         "global": zig_cache,
     }
@@ -102,7 +113,15 @@ def _compile(source: Path, headers: Path, flags: list[str], output: Path, zig_ca
         "ZIG_LOCAL_CACHE_DIR": "local",
     }
     units = [Path("firmware", path.relative_to(source)) for path in sorted(source.rglob("*.[cS]"))]
-    includes = "-Ifirmware", "-Ifirmware/platform", "-Iheaders", "-Ioutput"
+    folders = (
+        "firmware",
+        "firmware/platform",
+        "firmware/platform/libc",
+        "headers",
+        "output",
+        "litex",
+    )
+    includes = [f"-I{folder}" for folder in folders]
     elf = "output/firmware.elf"
     with TemporaryDirectory() as work:
         for name, target in links.items():

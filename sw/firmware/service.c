@@ -68,6 +68,8 @@ struct block service_description(void)
         end = append_engine(end);
     if (fault == SELF_TEST_FAILED)
         end = append(end, "\nfault=it failed its self-test");
+    else if (FAILED_LEVELLING)
+        end = append(end, "\nfault=its DDR3 failed its read levelling");
     else if (fault)
         end = append(end, "\nfault=its SDRAM failed the test at boot" SDRAM_ADVICE);
     return (struct block){text, append(end, "\n") - text};

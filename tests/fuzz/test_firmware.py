@@ -47,7 +47,9 @@ def program(beside):
     source = firmware.package_folder("litepqc.sw") / "firmware"
     soc = Simulator([Build(toy_set(), toys.PROFILES["wide"]), *beside])
     generated, chain = soc.sources() / "generated", verilator.toolchain(silent)
-    units = [path for path in source.rglob("*.c") if not re.search("serial|sdram|api", path.stem)]
+    units = [
+        path for path in source.rglob("*.c") if not re.search("serial|sdram|ddr3|api", path.stem)
+    ]
     texts = tables(generated.parent, source)
 
     def build(folder):

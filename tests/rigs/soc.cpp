@@ -18,7 +18,8 @@ VerilatedContext context;
 Vsoc soc(&context, "soc");
 Vaccelerator accelerator(&context, "accelerator");
 std::minstd_rand noise;
-uint64_t now, working, engine_hz;
+uint64_t now, working;
+Rates rates;
 bool frozen, stuck_noise;
 
 // The line. With a `pace` of cycles for each byte, it does not wait for the SoC to be ready.
@@ -54,7 +55,7 @@ void tick() {
     soc.serial_sink_valid = !input.empty() && input.front().due <= now;
     soc.serial_sink_data = soc.serial_sink_valid ? input.front().byte : 0;
     soc.serial_source_ready = now >= output_free;
-    tick_soc(soc, engine_hz, [] { observe(), move_bytes(); }, tick_unless_frozen);
+    tick_soc(soc, rates, [] { observe(), move_bytes(); }, tick_unless_frozen);
     now++;
 }
 
@@ -79,7 +80,8 @@ int main() {
     serve(variables, [&](const std::string &request, std::istream &in) {
         if (request == "power") {
             soc.strap = take(in);
-            engine_hz = take(in);
+            rates.system_hz = take(in);
+            rates.engine_hz = take(in);
             pc = &variables.at(take(in));
             retiring = &variables.at(take(in));
             registers = &variables.at(take(in));

@@ -15,7 +15,7 @@ from litepqc.cores.build import Build
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.engine import engines_of, memory_of
 from litepqc.soc.engine_verilog import cores_version
-from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.soc.sim import simulated_soc, verilator
 from litepqc.soc.sim.wrappers import PACED, QUICK_START
@@ -44,7 +44,7 @@ class ObservedTarget(simulated_soc.SimulatedTarget):
         seen += [accelerator.status.fields.busy, accelerator.ev.irq]
         for bus in self.bus.masters.values():
             seen += [bus.cyc, bus.stb, bus.ack, Mux(bus.cyc, Cat(bus.we, bus.sel, bus.adr), 0)]
-        for pins in self.sdram_model.dfi.phases if board else ():
+        for pins in self.ddrphy.dfi.phases if board else ():
             command = Cat(pins.ras_n, pins.cas_n, pins.we_n)
             seen += [command, Mux(command != 7, Cat(pins.bank, pins.address), 0)]
 
@@ -115,7 +115,8 @@ class SocRig(Rig):
         self._header = (folder / "generated" / "csr.h").read_text()
         strap = scheme_of(params).form_of(params) | (not self_test) << QUICK_START | paced << PACED
         watched = ("lastStagePc", "lastStageIsFiring", "RegFilePlugin_regFile")
-        self.ask("power", strap, clock_hz, *(self.find(rf"\.{name}") for name in watched))
+        rates = BOARDS[board].system_hz if board else CLOCK_HZ, clock_hz
+        self.ask("power", strap, *rates, *(self.find(rf"\.{name}") for name in watched))
 
     def send(self, data):
         self.ask("send", data.hex())

@@ -81,7 +81,7 @@ class _Space:
         limits = unlimited, board.routable_luts, board.block_rams, unlimited, unlimited
         if found := list(search(self._groups(), self._cost, limits)):
             return [each._replace(cost=_with_longer_path(*each.cost)) for each in found]
-        size = predict_size(self._memory(self.profile({})))
+        size = self._size(self._memory(self.profile({})))
         lacking = size.lacks(replace(board, luts=board.routable_luts))
         raise NoRoomError(
             f"no profile of this set fits {board.name}: `small` needs about {lacking}"
@@ -93,9 +93,9 @@ class _Space:
 
     def candidate(self, profile: Profile) -> Candidate:
         memory = self._memory(labelled(profile, "best"))
-        clock_hz = known_clock(self.board, memory) if self.knows_clocks else CLOCK_HZ
-        cycles = predict_cycles(memory, clock_hz)
-        return Candidate(memory.profile, predict_size(memory), cycles, clock_hz)
+        clock_hz = known_clock(self.board, memory) if self.knows_clocks else self.board.system_hz
+        cycles = predict_cycles(memory, clock_hz, word_hz=self.board.word_hz)
+        return Candidate(memory.profile, self._size(memory), cycles, clock_hz)
 
     def score(self, candidate: Candidate, powers: tuple[float, ...]) -> float:
         times = (time * CLOCK_HZ / candidate.clock_hz for time in self._times(candidate.cycles))
@@ -104,10 +104,14 @@ class _Space:
     def _memory(self, profile: Profile) -> MemoryMap:
         return memory_map(self.code, profile, self.board.port_width, self.operations)
 
+    def _size(self, memory: MemoryMap) -> Size:
+        return predict_size(memory) + self.board.extra_size
+
     def _cost(self, settings: Settings) -> Cost:
         """The groups' costs add along each of decapsulation's two paths, but not in the longer."""
         memory = self._memory(self.profile(settings))
-        size, cycles = predict_size(memory), predict_cycles(memory)
+        size = self._size(memory)
+        cycles = predict_cycles(memory, self.board.system_hz, word_hz=self.board.word_hz)
         paths = (
             self._times(cycles._replace(decap=path))[1] for path in predict_decap_paths(memory)
         )

@@ -82,7 +82,10 @@ void print_status(uint32_t status)
 void print_fault(void)
 {
     print("error: the ");
-    print(fault == SELF_TEST_FAILED ? "self-test failed" : "SDRAM failed its test");
+    if (FAILED_LEVELLING)
+        print("DDR3 failed its read levelling");
+    else
+        print(fault == SELF_TEST_FAILED ? "self-test failed" : "SDRAM failed its test");
     print(", so nothing can be done");
     print(fault == SELF_TEST_FAILED ? "\n" : SDRAM_ADVICE "\n");
 }

@@ -6,9 +6,20 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "platform/ddr3.h"
 #include "schemes/schemes.h"
 
 #ifdef CSR_SDRAM_START_ADDR /* In other SoCs, the BIOS has done this. */
+
+#ifdef SDRAM_IS_DDR3
+
+/* With a quick start, the simulator's chip needs no levelling, which would take it seconds. */
+static bool initialise(void)
+{
+    return SCHEMES[0]->registers.strap() >> STRAP_QUICK_START_BIT & 1 || ddr3_level();
+}
+
+#else
 
 enum {
     WE = 1 << CSR_SDRAM_COMMAND_WE_OFFSET,
@@ -34,15 +45,17 @@ static void send(uint32_t command)
     wait(COMMAND_CYCLES);
 }
 
-static void initialise(void)
+static bool initialise(void)
 {
     wait(POWER_UP_CYCLES);
     send(PRECHARGE_ALL);
     for (int i = 0; i < 8; i++)
         send(REFRESH);
     send(SET_MODE);
-    sdram_start_write(1);
+    return true;
 }
+
+#endif
 
 /* Walks a one and a zero across the data lines. Two words, so that no line can float. */
 static bool data_lines_work(void)
@@ -87,7 +100,10 @@ static bool probes_hold(void)
 
 enum fault sdram_start(void)
 {
-    initialise();
+    bool is_ready = initialise();
+    sdram_start_write(1);
+    if (!is_ready)
+        return LEVELLING_FAILED;
     if (!data_lines_work())
         return DATA_LINES_FAILED;
     mark_probes();

@@ -44,10 +44,17 @@ class Cycles(NamedTuple):
 
 
 def predict_cycles(
-    memory: MemoryMap, clock_hz: int = CLOCK_HZ, timing: Timing | None = None
+    memory: MemoryMap,
+    clock_hz: int = CLOCK_HZ,
+    timing: Timing | None = None,
+    *,
+    word_hz: int = CLOCK_HZ,
 ) -> Cycles:
-    """With the engine at `clock_hz`. Each figure is as if the engine had that operation."""
-    model = _Model(memory, timing or Timing(**constants()["cycles"]), clock_hz / CLOCK_HZ)
+    """With the engine at `clock_hz`, and an SDRAM that moves `word_hz` words a second at most.
+
+    Each figure is as if the engine had that operation.
+    """
+    model = _Model(memory, timing or Timing(**constants()["cycles"]), clock_hz / word_hz)
     return Cycles(model.keygen(), model.encap(), model.load(), max(model.decap_paths()))
 
 
