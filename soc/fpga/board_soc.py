@@ -17,13 +17,15 @@ from migen import ClockDomain, ClockSignal, Signal
 
 from litepqc.cores.build import Build
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
+from litepqc.soc.fpga.ecpix5 import ddr3_phy, ecpix5
 from litepqc.soc.fpga.engine_pll import EnginePll
 from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.own_soc import ENGINE_DOMAIN, OwnSoc
+from litepqc.soc.peripherals.ddr3 import Ddr3, ddr3_chip
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.peripherals.sdram import Sdram, sdram_chip
 from litepqc.soc.toolchain.cache import Announce
-from litepqc.soc.toolchain.firmware import build_firmware, write_headers
+from litepqc.soc.toolchain.firmware import build_firmware
 
 _OSCILLATOR_HZ = 25e6
 _BLOCK_RAM_WORDS = 512
@@ -37,7 +39,7 @@ from v3.1, so both are kept high. L2 is only pulled up, since the later ESP32 ma
 
 
 class Clocks(LiteXModule):
-    """The system's clock, the engine's, and the SDRAM's.
+    """The system's clock, the engine's, and that of an SDR chip.
 
     The last has the rate and the phase of the board's target in litex-boards. At single rate it is
     `sdram_phase` degrees behind the system's.
@@ -87,27 +89,33 @@ def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatf
     return platform, clocks
 
 
+_FAMILIES = {"ulx3s": _ulx3s, "colorlight": _colorlight, "ecpix5": ecpix5}
+
+
 class BoardTarget(OwnSoc):
     """`OwnSoc` on the pins of `board`."""
 
     def __init__(self, builds: Sequence[Build], board: Board, engine_hz: int) -> None:
         lit = Signal()
-        family = _ulx3s if board.name.startswith("ulx3s") else _colorlight
+        family = _FAMILIES[board.name.partition("-")[0]]
         platform, clocks = family(board, lit, engine_hz)
         use_pad_registers(platform)
-        serial_phy = RS232PHY(platform.request("serial"), CLOCK_HZ, board.baudrate)
-        sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
-        sdram = Sdram(sdram_phy, sdram_chip(board.sdram, board.sdram_rate))
+        serial_phy = RS232PHY(platform.request("serial"), board.system_hz, board.baudrate)
+        if board.has_ddr3:
+            sdram_phy = ddr3_phy(platform, clocks, board)
+            sdram = Ddr3(sdram_phy, ddr3_chip(board.sdram, board.system_hz))
+        else:
+            sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
+            sdram = Sdram(sdram_phy, sdram_chip(board.sdram, board.sdram_rate))
         super().__init__(platform, builds, board, serial_phy, sdram)
-        self.crg, self.sdram_phy = clocks, sdram_phy
+        self.crg, self.ddrphy = clocks, sdram_phy  # LiteX's code knows a PHY by this name.
         self.rings = RingOscillators()
         self.add_noise(self.rings.bit)
         self.comb += lit.eq(self.add_status_led())
 
     def write(self, folder: Path, top: str, progress: Announce) -> list[str]:
         """Writes `top`.lpf and the Verilog, firmware included. Returns the Verilog's file names."""
-        self.finalize()
-        write_headers(self, folder)
+        self.write_headers(folder)
         firmware = build_firmware(folder, progress)
         words = [int(word, 16) for word in (firmware / "rom.init").read_text().split()]
         # In whole block RAMs, so that a small change to the firmware leaves the placement alone.

@@ -157,6 +157,18 @@ _I9_RAMS = ("M12L64322A",)
 _I5_RAMS = (*_I9_RAMS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.
 
 _colorlight = partial(Board, baudrate=1_000_000, port="/dev/ttyACM0")
+_ECPIX5 = Board(
+    "ecpix5-85f",
+    "LFE5UM5G-85F-8BG554I",
+    *ECP5_85F,
+    sdram_width=16,
+    sdram_options=("MT41K256M16",),
+    baudrate=3_000_000,
+    loader="ecpix5",
+    has_ddr3=True,
+    system_hz=75_000_000,
+    port="/dev/ttyUSB1",
+)
 
 BOARDS = {
     board.name: board
@@ -167,6 +179,7 @@ BOARDS = {
         Board("ulx3s-12f", "LFE5U-12F", *ECP5_25F, 16, _ULX3S_RAMS, 3_000_000, "ulx3s"),
         _colorlight("colorlight-i9", "LFE5U-45F", *ECP5_45F, 32, _I9_RAMS, loader="colorlight-i9"),
         _colorlight("colorlight-i5", "LFE5U-25F", *ECP5_25F, 32, _I5_RAMS, loader="colorlight-i5"),
+        _ECPIX5,
     )
 }
 

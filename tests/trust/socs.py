@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from litepqc.cores.build import Build
+from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.cores.scheme import Kem
@@ -57,6 +58,7 @@ class Soc(NamedTuple):
 
 TOYS = {name: Soc(subject.build, "ulx3s-25f") for name, subject in SUBJECTS.items()}
 TOY = TOYS["mceliece"]
+WITH_DDR3 = Soc(Build(find_set("m=6,t=4,n=56f"), PROFILES["small"]), "ecpix5-85f")
 FAST = Soc(Build(PARAMETER_SETS["mceliece348864f"], PROFILES["fast"]), None)
 BOARD = Soc(Build(PARAMETER_SETS["mceliece348864f"], PROFILES["small"]), "colorlight-i5")
 

@@ -12,7 +12,7 @@ from litepqc.sw.host import DeviceError
 from litepqc.sw.host.wire.frames import Frame
 from tests.rigs.rig import differences
 from tests.trust import cases
-from tests.trust.socs import BOARD, FAST, TOY, TOYS, session
+from tests.trust.socs import BOARD, FAST, TOY, TOYS, WITH_DDR3, session
 
 STACK_BYTES, SPARE_STACK = 1024, 256
 ECHOES = r"soc\.buffers_dat\d$|self\d+$"
@@ -22,10 +22,11 @@ LAST_PUBLIC_WORD = r"_dat_r$|serialport_word$"
 """Where that stays, once a host has read the public key."""
 
 
-def settled_state(rig, public_bytes):
+def settled_state(rig, soc):
     """All state but the public key, which begins the memory, or each bank of the SDRAM."""
     rig.settle()
-    state = rig.dump(public_bytes)
+    spread = 2 if soc is WITH_DDR3 else 1  # LiteDRAM's model of a DDR3 uses every second word.
+    state = rig.dump(spread * soc.public_bytes)
     return {name: value for name, value in state.items() if not re.search(ECHOES, name)}
 
 
@@ -36,7 +37,7 @@ def _observed(soc, defect, k):
     with soc.start(defect) as rig:
         rig.report()  # The stack's pointer was set in two steps.
         for step in session(rig, soc, k):
-            reports[step], dumps[step] = rig.report(), settled_state(rig, soc.public_bytes)
+            reports[step], dumps[step] = rig.report(), settled_state(rig, soc)
     return reports, dumps
 
 
@@ -88,7 +89,7 @@ def an_interruption_wipes_everything(soc, defect=None):
                 rig.reset()
             rig.ask("thaw")
             rig.ask("run", 2 * cycles + 1_000_000)
-            state = settled_state(rig, soc.public_bytes)
+            state = settled_state(rig, soc)
             rig.ask("hang_up")
             assert "key: none" in rig.command("info")
             return state
@@ -192,6 +193,12 @@ def breakages(soc):
 @pytest.mark.parametrize("soc", toys(pytest.mark.slow, pytest.mark.ci))
 def test_a_toy_board_keeps(soc, promise):
     promise(soc)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("promise", BROKEN_BY, ids=name)
+def test_a_toy_board_with_ddr3_keeps(promise):
+    promise(WITH_DDR3)
 
 
 @pytest.mark.slow

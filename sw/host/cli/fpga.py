@@ -189,7 +189,7 @@ def load(options: Namespace) -> None:
 
 def _destination(options: Namespace, board: Board) -> tuple[str, ...]:
     """The loader's options. Only the user knows what a flash holds, so there is no default."""
-    may_have_one = options.flash and board.loader == "ulx3s"
+    may_have_one = options.flash and board.name.startswith("ulx3s")
     if options.bootloader and not may_have_one:
         raise InputError("--bootloader is only for --flash on a ULX3S")
     if may_have_one and not options.bootloader:
@@ -224,6 +224,5 @@ def _commands(board: Board, path: Path, *destination: str) -> dict[str, str]:
     """The lines that load the bitstream at `path`, and open the board's console."""
     file = f"./{path}" if str(path).startswith("-") else str(path)  # It must not be an option.
     loader = [loading.LOADER, "--board", board.loader, *destination, file]
-    # The ULX3S has an FTDI serial chip, and the Colorlights' carrier a USB CDC one.
-    port = "/dev/ttyUSB0" if board.loader == "ulx3s" else "/dev/ttyACM0"
-    return {"load": shlex.join(loader), "terminal": loading.terminal_command(board.baudrate, port)}
+    terminal = loading.terminal_command(board.baudrate, board.port)
+    return {"load": shlex.join(loader), "terminal": terminal}

@@ -139,7 +139,9 @@ def hardware(*, simulated: bool = True) -> Option:
     return add
 
 
-def timing(clock: str = "that of the board's bitstream if it is known, or else 50") -> Option:
+def timing(
+    clock: str = "that of the board's bitstream if it is known, or else the system's",
+) -> Option:
     """The engine's clock and the SDRAM's rate, for a board that is built or simulated."""
 
     def misuse(options: Namespace) -> str | None:

@@ -14,7 +14,9 @@ import serial
 
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
+from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import ParameterSet
+from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.sim.simulator import Faults, Simulator
 from litepqc.sw.host.device import Device
@@ -51,6 +53,11 @@ def colorlight():
     )
 
 
+def ecpix5(self_test=False, **faults):
+    build = Build(find_set("m=6,t=4,n=56f"), SMALL)
+    return Simulator([build], "ecpix5-85f", self_test=self_test, faults=Faults(**faults))
+
+
 def console(simulator, *commands):
     """The reply to the last command, or the greeting if there is none."""
     with serial.Serial(simulator.port, timeout=PATIENCE) as line:
@@ -74,7 +81,12 @@ def in_new_process(script):
 
 @pytest.mark.parametrize(
     "make",
-    [ideal, ulx3s, *(pytest.param(x, marks=pytest.mark.slow) for x in (colorlight, single_rate))],
+    [
+        ideal,
+        ulx3s,
+        ecpix5,
+        *(pytest.param(x, marks=pytest.mark.slow) for x in (colorlight, single_rate)),
+    ],
 )
 def test_the_kem_matches_its_model_for_one_client_after_another(make):
     rng = random.Random(0)
@@ -140,6 +152,27 @@ def test_a_broken_sdram_line_is_found_at_boot(fault):
     with ulx3s(**fault) as simulator:
         assert re.search("SDRAM failed its test.*--sdram-rate 1:1", console(simulator, "keygen"))
         with pytest.raises(DeviceError, match=r"SDRAM.*--sdram-rate 1:1"):
+            Device(simulator.port, timeout=PATIENCE)
+
+
+def test_an_ecpix5_has_a_faster_system_and_no_other_rate_to_advise():
+    with ecpix5() as simulator, Device(simulator.port, timeout=PATIENCE) as device:
+        assert device.info.clock_hz == 75_000_000
+    with ecpix5(sdram_address=1 << 9) as simulator:
+        assert "SDRAM failed its test, so nothing can be done\r" in console(simulator)
+
+
+@pytest.mark.slow
+def test_a_ddr3_is_levelled_at_boot():
+    with ecpix5(self_test=True) as simulator:
+        assert "self-test: passed" in console(simulator, "selftest")
+
+
+@pytest.mark.slow
+def test_a_ddr3_that_cannot_be_levelled_is_reported():
+    with ecpix5(self_test=True, sdram_data=1 << 11) as simulator:
+        assert "error: the DDR3 failed its read levelling" in console(simulator, "keygen")
+        with pytest.raises(DeviceError, match="its DDR3 failed its read levelling"):
             Device(simulator.port, timeout=PATIENCE)
 
 
