@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import shlex
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -170,6 +171,7 @@ def _build_board(options: Namespace) -> None:
         "with --flash on a ULX3S: write behind its DFU bootloader, or from address 0",
         choices=_BOOTLOADER,
     ),
+    option("--loader-board", "NAME", "openFPGALoader's name for your revision, such as ecpix5_r03"),
     JSON,
 )
 def load(options: Namespace) -> None:
@@ -177,6 +179,7 @@ def load(options: Namespace) -> None:
     if folder.name == BITSTREAM and folder.is_file():
         folder = folder.parent
     board, clock_hz = read_label(folder)
+    board = replace(board, loader=options.loader_board or board.loader)
     commands = _commands(board, folder / BITSTREAM, *_destination(options, board))
     loading.require_loader("load")
     loading.run_loader(commands["load"], "this failed")

@@ -84,3 +84,12 @@ def test_what_cannot_be_loaded_says_why(capfd, loader):
     assert "this failed: openFPGALoader --board colorlight-i5" in refusal("good")
     loader.unlink()
     assert "needs openFPGALoader" in refusal("good")
+
+
+def test_a_revision_with_another_cable_is_loaded_by_its_own_name(capfd):
+    make_build("build", b"litepqc: ecpix5-85f at 3000000 baud\0")
+    for options, name in [([], "ecpix5"), (["--loader-board", "ecpix5_r03"], "ecpix5_r03")]:
+        assert main(["load", "build", *options]) == 0
+        output, said = capfd.readouterr()
+        assert said == f"--board|{name}|build/litepqc.bit|"
+        assert output.endswith("--speed 3000000 /dev/ttyUSB1\n")
