@@ -39,7 +39,8 @@ def test_the_time_limits_are_up_to_date():
 
 def test_no_generated_table_is_empty():
     for page in PAGES:
-        assert not re.findall(r"<!-- table: (\w+) -->\n(?!\|)", page.read_text())
+        # A header and its rule are two lines, so the first row is the third.
+        assert not re.findall(r"<!-- table: (\S+) -->\n(?!(?:\|.*\n){2}\|)", page.read_text())
 
 
 def test_every_block_that_can_be_exported_is_listed():

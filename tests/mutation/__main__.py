@@ -1,5 +1,6 @@
 """Runs the campaign, and rewrites its table in docs/reference/blocks.md."""
 
+from argparse import ArgumentParser
 from collections import Counter
 
 from litepqc.cores.schemes import SCHEMES
@@ -13,7 +14,7 @@ def table(counts):
     rows = []
     for title, each in (named | {"**All**": sum(counts.values(), Counter())}).items():
         changing = each[CAUGHT] + each[SURVIVED] + each[HUNG]
-        failed = f"{each[CAUGHT]} ({each[CAUGHT] / changing:.1%})"
+        failed = f"{each[CAUGHT]} ({each[CAUGHT] / changing:.1%})" if changing else ""
         rows.append([title, changing, failed, each[HARMLESS], each[UNBUILT]])
     header = [
         "Scheme",
@@ -26,4 +27,7 @@ def table(counts):
 
 
 if __name__ == "__main__":
-    tables.rewrite(ROOT / "docs/reference/blocks.md", {"mutation": table(campaign())})
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--sample", type=int, metavar="N", help="try only N mutants, at random")
+    counts = campaign(parser.parse_args().sample)
+    tables.rewrite(ROOT / "docs/reference/blocks.md", {"mutation": table(counts)})

@@ -86,9 +86,14 @@ def verdict(mutant, toy, core):
     return ours.recv() if ours.poll() else (HUNG, "")
 
 
-def campaign(seed=0):
-    """For each scheme, how many had each verdict. It prints all that were not caught."""
+def campaign(sample=None, seed=0):
+    """For each scheme, how many had each verdict. It prints all that were not caught.
+
+    A `sample` takes only so many mutants, at random. A larger one includes any smaller one.
+    """
     counts, mutants = {name: Counter() for name in SCHEMES}, list(chosen(seed))
+    Random(seed).shuffle(mutants)
+    mutants = mutants[:sample]
     verdicts = in_parallel(lambda k: verdict(mutants[k][0], *mutants[k][2:]), range(len(mutants)))
     for (mutant, scheme, _, core), (found, why) in zip(mutants, verdicts, strict=True):
         counts[scheme][found] += 1
