@@ -13,12 +13,12 @@ from filelock import FileLock, Timeout
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.soc.engine_verilog import engine_verilog
-from litepqc.soc.fpga import ecp5, engine_clock, seeds, untimed
+from litepqc.soc.fpga import ecp5, seeds, untimed
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, add_label
 from litepqc.soc.fpga.boards import Board, Size
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.soc.fpga.design_digest import design_digest
-from litepqc.soc.fpga.nextpnr import Routing, Run
+from litepqc.soc.fpga.engine_clock import OF_BOARDS
 from litepqc.soc.fpga.tool_logs import PACKING, stage
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import Announce, silent
@@ -69,18 +69,11 @@ def build(
     unless `clock_hz` is one of `ENGINE_CLOCKS`. A design that does not fit or misses timing is a
     `BuildError`, and leaves any earlier bitstream in place.
     """
-    started, routed_at = time.monotonic(), engine_clock.ROUTED_AT / 1e6
-
-    def judge(run: Run, routing: Routing) -> float:
-        [mhz] = (clock.reaches for clock in routing.clocks if clock.asked == routed_at)
-        retuned = {routed_at: engine_clock.choose(mhz, clock_hz) / 1e6}
-        untimed.check_ecp5(run.netlist, run.results, board.system_hz / 1e6, retuned)
-        return mhz
-
+    started, judge = time.monotonic(), ecp5.engine_judge(OF_BOARDS, clock_hz, board.system_hz)
     for tool in ("yosys", "nextpnr-ecp5", "ecppack"):  # A missing one must not cost a synthesis.
         ecp5.tool_command(tool)
     with workplace(output) as folder:
-        sources = generate(board, builds, folder, engine_clock.ROUTED_AT, progress)
+        sources = generate(board, builds, folder, OF_BOARDS.routed_at, progress)
         digest = _digest(board, folder, sources)
         synthesis = ecp5.run_yosys(folder, sources, _TOP, progress)
         if lacking := ecp5.sizes(folder)[_TOP].lacks(board):
@@ -88,7 +81,7 @@ def build(
         task = ecp5.task(folder, _TOP, board.fpga, _OPTIONS)
         best = seeds.route(task, placer_seeds, judge, progress)
         progress(stage(PACKING))
-        chosen_hz = engine_clock.choose(best.mhz, clock_hz)
+        chosen_hz = OF_BOARDS.choose(best.mhz, clock_hz)
         _pack(board, folder, chosen_hz)
     seconds = time.monotonic() - started
     return BuildReport(
@@ -108,7 +101,7 @@ def build(
 
 def _pack(board: Board, folder: Path, clock_hz: int) -> None:
     config, draft = folder / f"{_TOP}.config", folder / "unfinished.bit"
-    engine_clock.set_clock(config, clock_hz)
+    OF_BOARDS.set_clock(config, clock_hz)
     add_label(config, board, clock_hz)
     command = [*ecp5.tool_command("ecppack"), "--compress", config.name, draft.name]
     tools.run("ecppack", command, folder)
@@ -118,7 +111,7 @@ def _pack(board: Board, folder: Path, clock_hz: int) -> None:
 def digest_of(board: Board, builds: Sequence[Build], progress: Announce = silent) -> str:
     """The `digest` that `build` would report now. Nothing is synthesized."""
     with TemporaryDirectory() as name:
-        sources = generate(board, builds, Path(name), engine_clock.ROUTED_AT, progress)
+        sources = generate(board, builds, Path(name), OF_BOARDS.routed_at, progress)
         return _digest(board, Path(name), sources)
 
 
@@ -169,7 +162,7 @@ def synthesize(
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits, and returns its size."""
     ecp5.tool_command("yosys")
-    sources = generate(board, builds, folder, engine_clock.ROUTED_AT, progress)
+    sources = generate(board, builds, folder, OF_BOARDS.routed_at, progress)
     if not with_engine:
         module = builds[0].scheme.module
         engine, declaration = folder / f"{module}.v", f"module {module}("

@@ -4,13 +4,11 @@ from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
 
 from litepqc.cores.errors import BuildError
+from litepqc.soc.fpga.engine_clock import OF_BOARDS
 
 CLOCK_HZ = 50_000_000
 """Of the CPU and the SDRAM's controller, unless a `Chip` has a `system_hz` of its own."""
-ENGINE_CLOCKS = (
-    *range(40_000_000, 80_000_000, 1_250_000),
-    *range(80_000_000, 125_000_000 + 1, 2_500_000),
-)
+ENGINE_CLOCKS = tuple(OF_BOARDS.dividers)
 """Those that the engine's PLL can make."""
 SDRAM_RATES = {"1:1": 1, "1:2": 2}
 """The SDRAM's cycles in one of its controller, by LiteX's name for that."""

@@ -6,11 +6,13 @@ import shutil
 import sys
 from collections.abc import Sequence
 from importlib.util import find_spec
+from math import isclose
 from pathlib import Path
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga import nextpnr, seeds, yosys
+from litepqc.soc.fpga import nextpnr, seeds, untimed, yosys
 from litepqc.soc.fpga.boards import Size
+from litepqc.soc.fpga.engine_clock import Tuning
 from litepqc.soc.toolchain.watcher import UNWATCHED, Watcher
 
 SYNTHESIS = "synth_ecp5 -nowidelut"
@@ -111,6 +113,25 @@ def task(folder: Path, top: str, fpga: str, options: Sequence[str]) -> nextpnr.T
         "--timing-allow-fail",  # `nextpnr.Run` has a better message.
     ]
     return nextpnr.Task(nextpnr.ECP5, command, folder, fpga)
+
+
+def engine_judge(tuning: Tuning, wanted: int | None, system_hz: int) -> seeds.Judge:
+    """Ranks by the engine's own clock, and bounds the untimed paths at the rate that it gets."""
+    routed_at = tuning.routed_at / 1e6
+
+    def judge(run: nextpnr.Run, routing: nextpnr.Routing) -> float:
+        found = [clock for clock in routing.clocks if isclose(clock.asked, routed_at, abs_tol=0.05)]
+        if len(found) != 1:
+            raise BuildError(
+                f"nextpnr has timed {len(found)} clocks of {routed_at:g} MHz, and only the "
+                "engine's should be one. Check the period constraint of the oscillator"
+            )
+        [clock] = found
+        retuned = {clock.asked: tuning.choose(clock.reaches, wanted) / 1e6}
+        untimed.check_ecp5(run.netlist, run.results, system_hz / 1e6, retuned)
+        return clock.reaches
+
+    return judge
 
 
 def place_and_route(

@@ -1,6 +1,6 @@
-"""The PLL that gives an ECP5's engines their clock."""
+"""The PLL, or the output of one, that gives an ECP5's engines their clock."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from litex.soc.cores.clock import ECP5PLL
 from migen import ClockDomain, Signal
@@ -25,7 +25,8 @@ class EnginePll(ECP5PLL):
         self, oscillator: Signal, oscillator_hz: float, domain: ClockDomain, hz: int
     ) -> None:
         super().__init__()
-        self._hz, self._input_divider = hz, round(oscillator_hz / engine_clock.REFERENCE_HZ)
+        self._input_divider = engine_clock.input_divider(oscillator_hz)
+        self._dividers = engine_clock.of_own_pll(oscillator_hz).dividers[hz]
         self.register_clkin(oscillator, oscillator_hz)
         self.create_clkout(domain, hz)
         self.clkouts[1] = _FeedbackOutput(Signal())
@@ -38,10 +39,27 @@ class EnginePll(ECP5PLL):
         return engine_pll
 
     def compute_config(self) -> dict[str, int]:
-        return {
-            "clki_div": self._input_divider,
-            "clko0_div": engine_clock.output_divider(self._hz),
-            "clko1_div": engine_clock.feedback_divider(self._hz),
-            "clkfb": 1,
-            "clkfb_div": 1,
-        }
+        outputs = {f"clko{output}_div": divider for output, divider in self._dividers.items()}
+        return {"clki_div": self._input_divider, "clkfb": 1, "clkfb_div": 1, **outputs}
+
+
+class SpareOutput:
+    """An output that a PLL has left over. Its other clocks stay exactly as they would have been."""
+
+    def __init__(self, pll: Any, config: dict[str, Any]) -> None:  # noqa: ANN401
+        self._pll, self._config, self._output = pll, config, len(pll.clkouts)
+        feedback = config["clkfb_div"] * config[f"clko{config['clkfb']}_div"]
+        vco_hz = pll.clkin_freq / config["clki_div"] * feedback
+        self.tuning = engine_clock.of_spare_output(vco_hz, self._output)
+
+    @classmethod
+    def of(cls, pll: Any) -> "SpareOutput | None":  # noqa: ANN401
+        """Settles the dividers of `pll`, since only then is it known whether feedback takes one."""
+        config = pll.compute_config()
+        pll.compute_config = lambda: config
+        return cls(pll, config) if len(pll.clkouts) < pll.nclkouts_max else None
+
+    def drive(self, domain: ClockDomain, hz: int) -> None:
+        self._pll.nclkouts = self._output
+        self._pll.create_clkout(domain, hz, uses_dpa=False)
+        self._config[f"clko{self._output}_div"] = self.tuning.dividers[hz][self._output]

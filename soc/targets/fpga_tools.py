@@ -3,6 +3,7 @@
 import shlex
 import shutil
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import ecp5, nextpnr, seeds, untimed, yosys
@@ -11,7 +12,14 @@ from litepqc.soc.targets.job import Project
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.watcher import Watcher
 
-_SURER = "A lower --sys-clk-freq, among the target's options, is the surer way"
+_ADVICE = "If the system's clock is missed, lower --sys-clk-freq among the target's options"
+
+
+class Routed(NamedTuple):
+    synthesis: yosys.Synthesis
+    best: seeds.Best
+    clock_hz: int
+    """The engines', in the bitstream."""
 
 
 def by_hand(project: Project) -> list[str]:
@@ -33,9 +41,7 @@ def missing_tool(project: Project) -> str | None:
     return next((name for name in programs if name not in ours and not shutil.which(name)), None)
 
 
-def run(
-    project: Project, placer_seeds: Sequence[int], progress: Watcher
-) -> tuple[yosys.Synthesis, seeds.Best] | None:
+def run(project: Project, placer_seeds: Sequence[int], progress: Watcher) -> Routed | None:
     """Makes the bitstream. A vendor's tools keep their own reports, and give None."""
     folder, steps = project.script.parent, _steps(project)
     if len(steps) != 3 or steps[1][0] not in nextpnr.CELLS:
@@ -52,13 +58,16 @@ def run(
     synthesized = yosys.run(commands["yosys"], script, f"{script.stem}.rpt", [netlist], progress)
     # YoWASP compiles a tool when it is first run, and several seeds must not do that together.
     tools.run(router, [*commands[router], "-V"], folder)
-    best = _route(task, project.clock_hz / 1e6, placer_seeds, progress)
+    best, clock_hz = _route(task, project, placer_seeds, progress), project.clock_hz
     progress(stage(PACKING))
+    if clock := project.engine_clock:
+        clock_hz = clock.tuning.choose(best.mhz, clock.wanted)
+        clock.tuning.set_clock(task.file("--textcfg"), clock_hz)
     draft = project.bitstream.with_stem("unfinished")
     packing = [draft.name if word == project.bitstream.name else word for word in packing]
     tools.run(packer, [*commands[packer], *packing], folder)
     draft.replace(project.bitstream)
-    return synthesized, best
+    return Routed(synthesized, best, clock_hz)
 
 
 def _steps(project: Project) -> list[list[str]]:
@@ -69,9 +78,11 @@ def _steps(project: Project) -> list[list[str]]:
 
 
 def _route(
-    task: nextpnr.Task, mhz: float, placer_seeds: Sequence[int], progress: Watcher
+    task: nextpnr.Task, project: Project, placer_seeds: Sequence[int], progress: Watcher
 ) -> seeds.Best:
-    def judge(run: nextpnr.Run, routing: nextpnr.Routing) -> float:
+    mhz, own = project.system_hz / 1e6, project.engine_clock
+
+    def by_system(run: nextpnr.Run, routing: nextpnr.Routing) -> float:
         if task.router == nextpnr.ECP5:
             untimed.check_ecp5(run.netlist, run.results, mhz)
         return routing.reaches(mhz)
@@ -79,4 +90,5 @@ def _route(
     task = task.with_option("--sdf", untimed.SDF)
     if task.router == nextpnr.GOWIN:  # LiteX tells it nothing of the clocks.
         task = task.with_option("--freq", mhz)
-    return seeds.route(task, placer_seeds, judge, progress, _SURER)
+    judge = ecp5.engine_judge(own.tuning, own.wanted, project.system_hz) if own else by_system
+    return seeds.route(task, placer_seeds, judge, progress, _ADVICE)

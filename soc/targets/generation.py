@@ -23,8 +23,9 @@ from litepqc.cores.errors import BuildError
 from litepqc.soc.engine import LOGGER, add_engine, engines_of
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.fpga.pad_registers import use_pad_registers
+from litepqc.soc.own_soc import ENGINE_DOMAIN
 from litepqc.soc.peripherals.noise import has_rings
-from litepqc.soc.targets import bridges, fitting
+from litepqc.soc.targets import bridges, clocks, fitting
 from litepqc.soc.targets.capture import capture
 from litepqc.soc.targets.job import LOG, Job, Project
 from litepqc.soc.targets.scripts import ADVICE, script_of
@@ -59,9 +60,11 @@ def generate(job: Job) -> Project:
     builds, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
     if not noise:
         notes.append("There is no noise source for this chip: use the console's `entropy`.")
+    clock = clocks.add_engine_clock(soc, job, notes)
+    domain, hz = (ENGINE_DOMAIN, clock.in_sources) if clock else ("sys", None)
     try:
         for build in builds:
-            add_engine(soc, build, noise=noise)
+            add_engine(soc, build, clock_domain=domain, clock_hz=hz, noise=noise)
     except ValueError as error:
         raise BuildError(f"it has too little memory: {error}") from None
 
@@ -71,6 +74,7 @@ def generate(job: Job) -> Project:
         soc.platform.device,
         builds,
         int(soc.sys_clk_freq),
+        clock,
         _PORTS.get(str(captured.uart), "/dev/ttyUSB1"),
         captured.baudrate,
         script,

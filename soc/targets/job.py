@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from litepqc.cores.build import Build
+from litepqc.soc.fpga.engine_clock import Tuning
 from litepqc.soc.fpga.sharing import EngineRequest
 
 LOG = "litex.log"
@@ -23,6 +24,20 @@ class Job:
     folder: Path
     seed: int
     allow_bridge: bool
+    clock_hz: int | None
+    """The engines', if the user has chosen it."""
+    generate_only: bool
+
+
+@dataclass(frozen=True)
+class EngineClock:
+    """One of the engines' own."""
+
+    tuning: Tuning
+    wanted: int | None
+    """The job's clock, as nearly as the PLL can make it."""
+    in_sources: int
+    """If the job routes them, the clock is set again after that."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +46,9 @@ class Project:
 
     device: str
     builds: list[Build]
-    clock_hz: int
+    system_hz: int
+    engine_clock: EngineClock | None
+    """None if the engines have the system's."""
     port: str
     """The usual name of its serial port, for litex_term."""
     baudrate: int
@@ -44,3 +61,8 @@ class Project:
     """What to know before running that, if anything."""
     notes: list[str]
     """What the user should know."""
+
+    @property
+    def clock_hz(self) -> int:
+        """The engines', in the sources."""
+        return self.engine_clock.in_sources if self.engine_clock else self.system_hz

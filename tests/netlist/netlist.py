@@ -11,7 +11,7 @@ from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.soc.engine_verilog import engine_verilog
 from litepqc.soc.fpga import bitstream, ecp5
 from litepqc.soc.fpga.ecp5 import SYNTHESIS, tool_command, without_zeroed_rams
-from litepqc.soc.fpga.engine_clock import ROUTED_AT
+from litepqc.soc.fpga.engine_clock import OF_BOARDS
 from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import cached
 from litepqc.soc.toolchain.firmware import without_comments
@@ -57,7 +57,7 @@ def synthesize_soc(board, params, profile):
     """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sources = bitstream.generate(board, [Build(params, profile)], folder, ROUTED_AT)
+        sources = bitstream.generate(board, [Build(params, profile)], folder, OF_BOARDS.routed_at)
         files = sorted([*(folder / source for source in sources), *folder.glob("*.init")])
         texts = [_HIERARCHY.sub("", without_comments(path.read_text())) for path in files]
 

@@ -12,7 +12,7 @@ import serial
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.sage_ref.mceliece import kem
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ, ENGINE_CLOCKS
-from litepqc.soc.fpga.engine_clock import ROUTED_AT
+from litepqc.soc.fpga.engine_clock import OF_BOARDS
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.sw.host.device import Device
 from tests import toys
@@ -48,7 +48,7 @@ def power_up(name, sdram=None, rate="1:2", **faults):
     return Board(synthesized(name, sdram, rate), BOARDS[name].baudrate, **faults)
 
 
-def clocks(degrees=180, rate=2, engine_hz=ROUTED_AT):
+def clocks(degrees=180, rate=2, engine_hz=OF_BOARDS.routed_at):
     """The system's, the PHY's if it has one, the SDRAM's so far behind that, and the engine's."""
     period = PERIOD_PS // rate
     inside = [Clock(PERIOD_PS, 0), Clock(period, 0)][:rate]

@@ -148,6 +148,8 @@ def test_a_folder_that_make_would_misread_is_refused(build, tmp_path):
         "--board ulx3s-85f --allow-bridge",
         "--target x --baud 9600",
         "--target x -- --load",
+        "--target x --sdram-rate 1:1",
+        "--target x --clock 39",
     ],
 )
 def test_options_that_would_have_no_effect_are_refused(line):
@@ -174,7 +176,10 @@ def test_only_a_finished_build_replaces_the_earlier_files(build, tmp_path, monke
     tools = Tools(tmp_path / "bin", monkeypatch)
     tools.nextpnr(other=routed(sys_mhz=55))
     made = build(target, folder)
-    assert (made["mhz"], made["luts"], made["clock_hz"]) == (55, 7, 50_000_000)
+    assert (made["system_mhz"], made["luts"], made["system_hz"]) == (55, 7, 50_000_000)
+    assert (made["mhz"], made["clock_hz"]) == (70, 67_500_000)
+    assert f"CLKOS_DIV {675 * 2 // 25 - 1:07b}" in Path(made["bitstream"]).read_text()
+    assert "mceliece_clock_khz" in Path(made["csr_csv"]).read_text()
     assert netlists.sites(folder / "gateware" / "radiona_ulx3s_prepared.json")
     assert "main_ram is halved to 16 MiB" in made["notes"]
     assert made["terminal"].endswith(f"--speed 115200 --kernel {made['kernel']} /dev/ttyUSB1")
@@ -186,6 +191,8 @@ def test_only_a_finished_build_replaces_the_earlier_files(build, tmp_path, monke
     full = routed(log="Info: DP16KD:    60/   56   107%", first="sys.exit(1)")
     for outcome, cause in [
         (routed(sys_mhz=49), "49.00 MHz of 50"),
+        (routed(engine_mhz=41), "the engine misses timing"),
+        (routed(crossing=("engine", 15)), "the clock engine takes 15.00 ns, and may take 14.8"),
         (routed(wires=[("oe/Q", "sdram_dq$tr_io/T", 6.24)]), "sdram_dq takes 6.24 ns"),
         (full, "60 DP16KD of its 56"),
     ]:
@@ -200,13 +207,14 @@ def test_only_a_finished_build_replaces_the_earlier_files(build, tmp_path, monke
 @pytest.mark.ci
 def test_the_best_seed_is_kept_and_is_repeated_without_a_synthesis(build, tmp_path, monkeypatch):
     folder, late_pin = tmp_path / "soc", [("oe/Q", "sdram_dq$tr_io/T", 6.24)]
-    outcomes = {3: routed(sys_mhz=70, wires=late_pin), 4: routed(sys_mhz=65)}
+    outcomes = {3: routed(80, wires=late_pin), 4: routed(75, sys_mhz=51)}
     Tools(tmp_path / "bin", monkeypatch).nextpnr(outcomes)
     made = build("radiona_ulx3s", folder, "--seeds", "3")
-    assert [trial["mhz"] for trial in made["seeds"]] == [60, None, 65]
+    assert [trial["mhz"] for trial in made["seeds"]] == [70, None, 75]
     assert "seed 4" in Path(made["bitstream"]).read_text()
-    again = build("radiona_ulx3s", folder, *made["repeat"].split())
-    assert (again["seed"], again["mhz"], again["synthesis_reused"]) == (4, 65, True)
+    again = build("radiona_ulx3s", folder, *made["repeat"].split(), "--clock", "61")
+    assert (made["clock_hz"], again["clock_hz"]) == (72_500_000, 60_000_000)
+    assert (again["seed"], again["mhz"], again["synthesis_reused"]) == (4, 75, True)
     assert len(runs(folder / "gateware", "yosys")) == 1
 
 
@@ -232,11 +240,15 @@ def test_vivado_gets_a_project_and_is_run_if_it_is_there(build, pretend, tmp_pat
 def test_the_user_is_told_that_loading_an_orangecrab_writes_its_flash(
     build, pretend, tmp_path, monkeypatch
 ):
+    output = "".join(f"word: CLKOS3_{setting} 0001011\n" for setting in ("DIV", "CPHASE"))
+    monkeypatch.setattr(netlists, "ENGINE_PLL", f".tile PLL0_LL\n{output}")
     Tools(tmp_path / "bin", monkeypatch)
     pretend("openFPGALoader", "")
     made = build("gsd_orangecrab", tmp_path / "soc", "--load")
     assert re.search("DFU.*flash.*hold the button", made["load_note"])
     assert made["load_note"] in made["notes"]
+    assert "only coarse steps" in made["notes"]
+    assert made["clock_hz"] == 60_000_000
 
 
 TARGETS = {

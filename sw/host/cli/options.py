@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga.boards import SDRAM_RATES, check_engine_clock
+from litepqc.soc.fpga.boards import ENGINE_CLOCKS, SDRAM_RATES, check_engine_clock
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
@@ -145,26 +145,41 @@ def timing(
     """The engine's clock and the SDRAM's rate, for a board that is built or simulated."""
 
     def misuse(options: Namespace) -> str | None:
+        if getattr(options, "target", None):
+            return _misuse_with_target(options)
         in_vain = options.board is None or getattr(options, "device", None) is not None
-        if in_vain and (options.clock or options.sdram_rate):
+        if in_vain and (options.clock is not None or options.sdram_rate):
             return "--clock and --sdram-rate need a --board, and no --device"
+        try:
+            if options.clock is not None:
+                check_engine_clock(options.clock)
+        except BuildError as error:
+            return f"argument --clock: {error}"
         return None
 
     def add(parser: ArgumentParser) -> None:
-        option("--clock", "MHZ", f"of the engine; default: {clock}", type=_engine_clock)(parser)
+        option("--clock", "MHZ", f"of the engine; default: {clock}", type=_hertz)(parser)
         option("--sdram-rate", None, "default: 1:2", choices=list(SDRAM_RATES))(parser)
         unless(misuse)(parser)
 
     return add
 
 
-def _engine_clock(text: str) -> int:
+def _misuse_with_target(options: Namespace) -> str | None:
+    """The steps of its clock are known only once the target has run."""
+    lowest, highest = ENGINE_CLOCKS[0], ENGINE_CLOCKS[-1]
+    if options.clock is not None and not lowest <= options.clock <= highest:
+        return f"--clock must be from {lowest / 1e6:g} to {highest / 1e6:g} MHz"
+    if options.sdram_rate:
+        return "--sdram-rate needs a --board; a target's own options go after --"
+    return None
+
+
+def _hertz(text: str) -> int:
     try:
-        return check_engine_clock(round(float(text) * 1e6))
+        return round(float(text) * 1e6)
     except (ValueError, OverflowError):
         raise ArgumentTypeError(f"{text!r} is not a number of MHz") from None
-    except BuildError as error:
-        raise ArgumentTypeError(str(error)) from None
 
 
 def _needs_device(options: Namespace) -> str | None:

@@ -9,8 +9,6 @@ from dataclasses import asdict
 from pathlib import Path
 
 from litepqc.soc.fpga.bitstream import workplace
-from litepqc.soc.fpga.seeds import Best
-from litepqc.soc.fpga.yosys import Synthesis
 from litepqc.soc.targets import build, fpga_tools
 from litepqc.soc.targets.job import LOG, Job, Project
 from litepqc.soc.targets.scripts import script_of
@@ -54,7 +52,8 @@ def _job(options: Namespace) -> Job:
     output = Path(options.output or f"build/{usual}")
     build.check_folder(output)
     own, seed = tuple(options.target_options), placer_seeds.chosen(options)[0]
-    return Job(options.target, own, requests, output.resolve(), seed, options.allow_bridge)
+    choices = options.allow_bridge, options.clock, options.generate_only
+    return Job(options.target, own, requests, output.resolve(), seed, *choices)
 
 
 def _check_loader(project: Project) -> None:
@@ -69,7 +68,7 @@ def _report(
     options: Namespace,
     job: Job,
     project: Project,
-    routed: tuple[Synthesis, Best] | None,
+    routed: fpga_tools.Routed | None,
     built: bool,
     missing: str | None,
     seconds: float,
@@ -79,15 +78,19 @@ def _report(
     commands = {"load": shlex.join(project.loader), "terminal": terminal}
     title = engines.title(project.builds, job.target)
     lines = [f"{title}, built in {seconds:.0f} s" if built else f"{title}, not synthesized"]
-    lines.append(f"  clock       {project.clock_hz / 1e6:g} MHz")
+    clock_hz = routed.clock_hz if routed else project.clock_hz
+    mhz = routed.best.mhz if routed else None
+    system_mhz = routed.best.routing.reaches(project.system_hz / 1e6) if routed else None
+    lines.append(_clock_line("clock", clock_hz, mhz))
+    if project.engine_clock:
+        lines.append(_clock_line("system", project.system_hz, system_mhz))
     figures: dict[str, object] = {"bitstream": str(project.bitstream) if built else None}
     if routed:
-        synthesis, best = routed
-        size = best.routing.size
-        lines[-1] += f"; it meets timing up to {best.mhz:.1f} MHz"
+        best, size = routed.best, routed.best.routing.size
         lines += [f"  LUTs        {size.luts:,}", f"  block RAMs  {size.block_rams}"]
         lines.append(placer_seeds.line(best.seed, best.trials))
-        figures |= asdict(size) | {"mhz": best.mhz, "synthesis_reused": synthesis.reused}
+        figures |= asdict(size) | {"mhz": mhz, "system_mhz": system_mhz}
+        figures["synthesis_reused"] = routed.synthesis.reused
         figures |= placer_seeds.fields(best.seed, best.trials)
     elif built:
         lines.append(f"  The tools' reports in {gateware} say whether it meets timing.")
@@ -105,5 +108,10 @@ def _report(
     names = engines.names(project.builds)
     names |= {"target": job.target, "fpga": project.device, "baud": project.baudrate}
     files = {"kernel": str(kernel), "csr_csv": str(job.folder / "csr.csv")}
-    timing = {"clock_hz": project.clock_hz, "seconds": seconds}
+    timing = {"clock_hz": clock_hz, "system_hz": project.system_hz, "seconds": seconds}
     report(options, "\n".join(lines), **names, **figures, **files, **timing, **commands)
+
+
+def _clock_line(name: str, hz: int, most_mhz: float | None) -> str:
+    met = f"; it meets timing up to {most_mhz:.1f} MHz" if most_mhz else ""
+    return f"  {name:12}{hz / 1e6:g} MHz{met}"
