@@ -7,8 +7,11 @@ from typing import Any
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
+from amaranth.utils import ceil_log2
 
 from litepqc.cores.common.ram import ram
+
+PICKING = 2
 
 
 def fires(port: stream.Interface) -> Value:
@@ -78,22 +81,33 @@ def every(m: Module, port: stream.Interface, period: int) -> Value:
     return fires(port) & last
 
 
-def delayed(m: Module, value: Any, cycles: int = 1) -> Any:  # noqa: ANN401 - a view stays one
-    """`value`, so many `cycles` later. The registers have no reset."""
+def delayed(m: Module, value: Any, cycles: int = 1, *, reset: bool = False) -> Any:  # noqa: ANN401 - a view stays one
+    """`value`, so many `cycles` later. The registers have a `reset` only if asked."""
     for _ in range(cycles):
-        earlier, value = value, Signal.like(value, name="delayed", reset_less=True)
+        earlier, value = value, Signal.like(value, name="delayed", reset_less=not reset)
         m.d.sync += value.eq(earlier)
     return value
 
 
+def picked(m: Module, row: Value, index: Value, width: int) -> Value:
+    """Word `index` of `row`, `PICKING` cycles later, for words that may lie far apart.
+
+    The first cycle chooses among a few neighbours, and the second brings one choice home.
+    """
+    words = len(row) // width
+    low = min(ceil_log2(words), 2 if words <= 32 else 3)
+    groups = (row[k : k + (width << low)] for k in range(0, len(row), width << low))
+    near = delayed(m, Cat(group.word_select(index[:low], width) for group in groups))
+    return delayed(m, near.word_select(delayed(m, index[low:]), width), reset=True)
+
+
 def share(m: Module, server: Any, clients: Mapping[Any, Any], select: Any) -> None:  # noqa: ANN401
-    """Lends the interface `server` to `clients[select]`, from the cycle after `select` changes.
+    """Lends the interface `server` to `clients[select]`, from two cycles after `select` changes.
 
     `server` is a port of a submodule, and so is each client, with the flipped signature. The other
     clients see no `valid` and no `ready`; payloads reach them all, which saves the gates.
     """
-    chosen = Signal(len(clients))
-    m.d.sync += chosen.eq(Cat(select == key for key in clients))
+    chosen = delayed(m, Cat(select == key for key in clients), 2, reset=True)
     for path, member, value in server.signature.flatten(server):
         for index, client in enumerate(clients.values()):
             other = client
@@ -130,7 +144,7 @@ class Buffer(wiring.Component):
 
 
 class Queue(wiring.Component):
-    """Up to `depth` words in block RAM, with nothing around it that is as wide as they are."""
+    """Up to `depth` words in a `ram`, with nothing around it that is as wide as they are."""
 
     i: stream.Interface
     o: stream.Interface

@@ -5,6 +5,8 @@ from typing import Any
 from amaranth import Elaboratable, Fragment, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib.memory import Memory
 
+from litepqc.cores.common.streams import delayed
+
 SETTLE = 8
 """Cycles in which the pipeline registers that have no reset fill with constants."""
 
@@ -25,8 +27,8 @@ class _Sweep:
         with m.If(~self.active):
             m.d.sync += [step.eq(step.init), done.eq(0)]
         with m.Elif(~done):
-            m.d.sync += [step.eq(step + 1), done.eq(step == self.depth + SETTLE)]
-        return done & self.active & ~spared
+            m.d.sync += [step.eq(step + 1), done.eq(step == self.depth + SETTLE - 1)]
+        return delayed(m, done & self.active & ~spared, reset=True) & ~spared
 
 
 class Wiped(Elaboratable):

@@ -14,6 +14,6 @@ def contract_of(memory: MemoryMap) -> Contract:
     if Operation.KEYGEN in memory.operations and not memory.profile.port_writes_keys:
         raise ValueError(
             f"port_width={width} is too wide for key generation, which takes at most 512 bits "
-            f"and at most strip={strip}; narrow it, or leave keygen out of the operations"
+            f"and a divisor of strip={strip}; narrow it, or leave keygen out of the operations"
         )
     return Contract(COMMAND, RESULT, Activity, memory.window, time_limits(memory))

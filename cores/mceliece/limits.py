@@ -4,6 +4,7 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import limits_above
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
+from litepqc.cores.mceliece.niederreiter.irreducible import steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES
 
@@ -48,8 +49,8 @@ class Bounds:
         return expansion + sort + self.goppa() + self.tables() + matrix + control_bits + written
 
     def goppa(self) -> int:
-        t = self.code.t
-        return 2 * t**2 * (ceil_div(t, self.profile.goppa_lanes) + 2) + self._locator(1)
+        t, lanes = self.code.t, self.profile.goppa_lanes
+        return sum(steps(self.code, lanes)) * (t + 4) * (ceil_div(t, lanes) + 1) + self._locator(1)
 
     def encapsulation(self) -> int:
         code = self.code

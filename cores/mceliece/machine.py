@@ -26,6 +26,8 @@ class KemMachine(Machine[Hasher]):
     names them, so an engine without that routine does not have them.
     """
 
+    buffered_store = True
+
     def __init__(self, contract: Contract, job: Job, memory: MemoryMap) -> None:
         self.memory, self.code, self.profile = memory, memory.code, memory.profile
         holds_keys = Operation.KEYGEN in memory.operations or Operation.DECAP in memory.operations

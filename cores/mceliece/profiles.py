@@ -7,21 +7,21 @@ from litepqc.cores.mceliece.params import Code
 
 @dataclass(frozen=True)
 class Profile:
-    """Widths and multiplier counts. All are powers of two, and none changes a result."""
+    """Widths and multiplier counts. None changes a result, and all but two are powers of two."""
 
     name: str
     panel: int
     """Columns that one pass of the GF(2) systemizer eliminates. It divides the code's `mu`."""
     strip: int
-    """Columns of the binary matrix that are on chip at a time."""
+    """Columns of the binary matrix that are on chip at a time: any multiple of `panel`."""
     column_lanes: int
-    """Columns of a strip that are generated together."""
+    """Columns of a strip that are generated together: any divisor of `strip`."""
     column_buffer: bool
     """Whether the next strip is generated into a RAM of its own, while this one is reduced."""
     records_on_chip: bool
     """Whether the systemizer's records are in block RAM or behind the memory port."""
     port_width: int
-    """Bits in a word of the memory port: at least 16, and for key generation at most `strip`."""
+    """Bits in a word of the memory port: at least 16, and for key generation dividing `strip`."""
     key_buffer: bool
     """Whether a finished strip waits in a RAM of its own, if the port is narrower than it."""
     sort_stages: int
@@ -43,8 +43,12 @@ class Profile:
 
     @property
     def port_fits_strip(self) -> bool:
-        """The public key is written a strip at a time, so a word may not be wider than one."""
-        return self.port_width <= self.strip
+        """The public key is written a strip at a time, so a strip must be whole words."""
+        return self.strip % self.port_width == 0
+
+    @property
+    def buffers_key(self) -> bool:
+        return self.key_buffer and self.port_width < self.strip
 
     @property
     def port_writes_keys(self) -> bool:

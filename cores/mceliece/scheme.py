@@ -43,8 +43,8 @@ def memory_map(
         profile = replace(profile, port_width=sdram_width)
         if sdram_width < 16 or (Operation.KEYGEN in operations and not profile.port_fits_strip):
             raise BuildError(
-                f"profile {profile.name} needs a memory of 16 to {profile.strip} bits, "
-                f"not {sdram_width}"
+                f"profile {profile.name} needs a memory of 16 bits or more, which divide its "
+                f"strip of {profile.strip}, not one of {sdram_width}"
             )
     try:
         check_buildable(operations)
@@ -90,6 +90,8 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
         ]
 
     def counts(self, setting: str) -> Sequence[int]:
+        if setting in ("strip", "column_lanes"):
+            return range(1, _MOST_UNITS + 1)
         most = WIDEST_PORT if setting == "port_width" else _MOST_UNITS
         return [2**k for k in range(most.bit_length())]
 
@@ -97,7 +99,8 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
         """A wider port rules out key generation, so a file must ask for one and not inherit it."""
         if "port_width" not in given and not profile.port_fits_strip:
             raise ValueError(
-                f"port_width is {profile.port_width}: set it to strip ({profile.strip}) or less"
+                f"port_width is {profile.port_width}: set it to a divisor of strip "
+                f"({profile.strip}), or strip to a multiple of it"
             )
 
     def least_profile(self, sdram_width: int) -> Profile:

@@ -16,6 +16,7 @@ from litepqc.cores.mceliece.decoding.roots import RootCollector
 from litepqc.cores.mceliece.decoding.syndrome import Syndrome
 from litepqc.cores.mceliece.field import gf, gfm_systemizer, poly
 from litepqc.cores.mceliece.field.inverter import Inverter
+from litepqc.cores.mceliece.gf2.outlet import Outlet
 from litepqc.cores.mceliece.gf2.reducer import Reducer
 from litepqc.cores.mceliece.gf2.systemizer import Systemizer
 from litepqc.cores.mceliece.interface import COMMAND, RESULT, Operation
@@ -61,7 +62,8 @@ BLOCKS = {
     "shuffle": lambda: Shuffle(2),
     "reducer": lambda: Reducer(3, 5, 2, 4),
     "field systemizer": lambda: gfm_systemizer.Systemizer(FIELD, 2, 1),
-    "binary systemizer": lambda: Systemizer(matgen.geometry(CODE, PROFILE)),
+    "binary systemizer": lambda: Systemizer(matgen.geometry(CODE, PROFILE), 4),
+    "outlet": lambda: Outlet(matgen.geometry(CODE, PROFILE), 4, buffered=True),
     "fft": lambda: AdditiveFFT(FIELD, 2, 1),
     "looping sorter": lambda: Sorter(3, key_bits=4, stages=1),
     "chained sorter": lambda: Sorter(3, key_bits=4, stages=16),

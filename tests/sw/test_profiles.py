@@ -65,9 +65,10 @@ def test_a_file_may_ask_for_a_port_that_is_wider_than_its_strip(load):
         ('strip = "512"', "strip must be a whole number, not '512'"),
         ("strip = true", "strip must be a whole number"),
         ("key_buffer = 1", "key_buffer must be true or false"),
-        ("strip = 500", "strip must be a power of two"),
-        ("strip = 128", r"port_width is 512: set it to strip \(128\) or less"),
-        ("strip = 0", "strip must be a power of two"),
+        ("fft_lanes = 500", "fft_lanes must be a power of two"),
+        ("strip = 640", r"port_width is 512: set it to a divisor of strip \(640\)"),
+        ("strip = 128", r"port_width is 512: set it to a divisor of strip \(128\)"),
+        ("strip = 0", "strip must be from 1 to 8192"),
         ("strip = 1048576", "from 1 to 8192"),
         ("port_width = 32768", "from 1 to 16384"),
         ('base = "tiny"', "base must be one of fast, balanced, small, not 'tiny'"),
@@ -86,7 +87,9 @@ def test_what_is_no_file_is_refused(tmp_path):
         find_profile(tmp_path)
 
 
-@pytest.mark.parametrize("line", ["panel = 64", "port_width = 8", "column_lanes = 1024"])
+@pytest.mark.parametrize(
+    "line", ["panel = 64", "port_width = 8", "column_lanes = 1024", "column_lanes = 48"]
+)
 def test_settings_that_the_cores_refuse_give_one_line(line, tmp_path, capfd):
     (tmp_path / "bad.toml").write_text(line)
     assert main(["kat", "--params", "mceliece348864", "--profile", str(tmp_path / "bad.toml")]) == 1

@@ -113,16 +113,16 @@ class BerlekampMassey(wiring.Component):
                     with m.If(increment(m, iteration, 2 * t)):
                         m.next = "OUTPUT"
 
-            with m.State("OUTPUT"):
-                m.d.comb += recurrence.address.eq(shape.word_of(index))
-                with m.If(self.o.ready | ~self.o.valid):
-                    m.d.sync += [
-                        self.o.valid.eq(1),
-                        self.o.payload.eq(shape.element(recurrence.word, index)),
-                        self.short.eq(slack != 0),
-                    ]
-                    with m.If(increment(m, index, t)):
-                        m.next = "CLEAR"
+            with m.State("OUTPUT"), m.If(self.o.ready | ~self.o.valid):
+                m.d.sync += [
+                    self.o.valid.eq(1),
+                    self.o.payload.eq(shape.element(recurrence.word, index)),
+                    self.short.eq(slack != 0),
+                    word.eq(word + shape.lane_of(index).all()),
+                ]
+                with m.If(increment(m, index, t)):
+                    m.d.sync += word.eq(0)
+                    m.next = "CLEAR"
 
         return m
 

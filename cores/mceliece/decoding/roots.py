@@ -1,11 +1,19 @@
 """Turns a bitmap with few ones into a list, in fixed time."""
 
-from amaranth import Cat, Module, Signal
+from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import data, fifo, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import fires, increment
 from litepqc.cores.mceliece.field.gf import Field
+
+
+def _several(bits: Value) -> Value:
+    """Whether more than one is set. This tree is quicker than a chain of borrows."""
+    if len(bits) == 1:
+        return Const(0)
+    low, high = bits[: len(bits) // 2], bits[len(bits) // 2 :]
+    return _several(low) | _several(high) | low.any() & high.any()
 
 
 class RootCollector(wiring.Component):
@@ -48,7 +56,7 @@ class RootCollector(wiring.Component):
 
         def drop_lowest() -> None:
             m.d.sync += head.bits.eq(others)
-            with m.If(~others.any() & queue.r_rdy):
+            with m.If(~_several(head.bits) & queue.r_rdy):
                 m.d.sync += head.eq(queue.r_data)
                 m.d.comb += queue.r_en.eq(1)
 

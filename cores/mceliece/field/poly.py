@@ -36,6 +36,8 @@ class Multiplier(wiring.Component):
         self.code, self.karatsuba = code, karatsuba
         self.shape = Shape(code.field, code.t, lanes)
         payload = data.StructLayout({"word": self.shape.layout, "factor": 1, "operand": 1})
+        # Without `karatsuba`: the operand's coefficient in this pass, and the first cycle of each.
+        self.coefficient, self.begins_pass = Signal(code.m), Signal()
         self.longest_pause = code.t * self.shape.words + 2
         super().__init__(
             {"i": In(stream.Signature(payload)), "o": Out(stream.Signature(self.shape.layout))}
@@ -74,10 +76,9 @@ class Multiplier(wiring.Component):
             new = each.new_total(planes(block), factor.word, first_pass, total.write)
             product = Cat(each.total)
         else:  # A pass computes total ← total·y + coefficient·factor.
-            coefficient = Signal(field.m)
-            take = coefficient.eq(shape.element(operand.word, degree))
+            take = self.coefficient.eq(shape.element(operand.word, degree))
             times_y = [Mux(first_pass, 0, plane) for plane in self._times_y(m, total, word)]
-            new = add(times_y, scale(m, field, coefficient, factor.word))
+            new = add(times_y, scale(m, field, self.coefficient, factor.word))
             product = total.old
         m.d.comb += [total.address.eq(word), total.new.eq(Cat(new)), self.o.payload.eq(product)]
 
@@ -94,7 +95,7 @@ class Multiplier(wiring.Component):
                 m.next = "MULTIPLY"
 
             with m.State("MULTIPLY"):
-                m.d.comb += total.write.eq(1)
+                m.d.comb += [total.write.eq(1), self.begins_pass.eq(word == 0)]
                 with m.If(increment(m, word, shape.words)):
                     m.d.sync += next_pass
                     with m.If(last_pass):

@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import xor
 from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import fires, increment
+from litepqc.cores.common.streams import increment
 from litepqc.cores.mceliece.field.gf import linear
 
 
@@ -179,23 +179,29 @@ class Factorizer(wiring.Component):
                     m.d.comb += [inverted.eq(1), basis.clear.eq(1)]
                     m.next = "SEARCH"
 
-        product = xor(Mux(saved.data[j], row, 0) for j, row in enumerate(inverse))
-        row, advance = self._give(m, product, start=inverted)
+        row, advance = self._give(m, saved.data, inverse, start=inverted)
         m.d.comb += [
             saved.en.eq(advance),
             saved.addr.eq(Mux(fsm.ongoing("PIVOTS"), recall.data, row)),
         ]
         return m
 
-    def _give(self, m: Module, product: Value, start: Value) -> tuple[Value, Value]:
-        """Streams out each saved row's `product`. Returns the row to read, and whether to."""
-        o = self.coefficients
-        row, running, fetched = Signal(range(self.rows)), Signal(), Signal()
-        advance = fires(o) | ~o.valid
+    def _give(
+        self, m: Module, saved: Value, inverse: list[Signal], start: Value
+    ) -> tuple[Value, Value]:
+        """Streams out each `saved` row times `inverse`. Returns the row to read, and whether to."""
+        o, word = self.coefficients, Signal(self.panel)
+        row, running, fetched = Signal(range(self.rows)), Signal(), Signal(2)
+        advance = o.ready | ~o.valid
         with m.If(start):
             m.d.sync += running.eq(1)
         with m.If(advance):
-            m.d.sync += [fetched.eq(running), o.valid.eq(fetched), o.payload.eq(product)]
+            m.d.sync += [
+                fetched.eq(Cat(running, fetched)),
+                word.eq(saved),
+                o.valid.eq(fetched[-1]),
+                o.payload.eq(xor(Mux(word[j], each, 0) for j, each in enumerate(inverse))),
+            ]
             with m.If(running):
                 m.d.sync += running.eq(~increment(m, row, self.rows))
         return row, advance

@@ -31,12 +31,16 @@ class Geometry:
     buffered: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("panel", "strip", "lanes"):
-            require_power_of_two(name, getattr(self, name))
+        require_power_of_two("panel", self.panel)
         if self.mu % self.panel or self.nu % self.panel:
             raise ValueError(f"a panel of {self.panel} must divide mu={self.mu} and nu={self.nu}")
         if self.strip <= self.nu or self.strip < self.lanes:
             raise ValueError(f"a strip of {self.strip} must exceed the window and hold the lanes")
+        if self.lanes < 1 or self.strip % self.panel or self.strip % self.lanes:
+            raise ValueError(
+                f"a strip of {self.strip} must be a multiple of its panel of {self.panel} and of "
+                f"its {self.lanes} lanes"
+            )
         if not self.mu < self.rows < self.columns or not self.rows <= self.left_end <= self.columns:
             raise ValueError(f"a window of {self.mu} by {self.nu} does not fit the matrix")
 

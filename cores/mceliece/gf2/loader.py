@@ -1,12 +1,13 @@
 """Brings each strip's columns on chip."""
 
 from amaranth import Module, Signal, Value, signed
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import fires, increment
+from litepqc.cores.common.streams import delayed, fires, increment
 from litepqc.cores.mceliece.gf2.geometry import Geometry
+from litepqc.cores.mceliece.gf2.strip import LOAD_DELAY
 
 
 def column_number(geometry: Geometry) -> wiring.Signature:
@@ -25,7 +26,8 @@ class Loader(wiring.Component):
         fill: Loads the next strip, and is taken with its last word.
         request: The columns of a group.
         i: That group's rows.
-        o: The strip's rows, as the `data` of each `group` of `width` columns. It cannot wait.
+        o: For each of the strip's rows, the number of a group of `width` columns.
+        columns: Their bits, `LOAD_DELAY` cycles later.
         busy: High while it gathers a strip that is not yet wanted.
     """
 
@@ -34,19 +36,20 @@ class Loader(wiring.Component):
     request: stream.Interface
     i: stream.Interface
     o: stream.Interface
+    columns: Signal
     busy: Signal
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = g = geometry
         self.width = g.strip if g.buffered else g.lanes
-        word = data.StructLayout({"data": self.width, "group": range(g.strip // self.width)})
         super().__init__(
             {
                 "rewind": In(1),
                 "fill": In(stream.Signature(0)),
                 "request": Out(column_number(g)),
                 "i": In(stream.Signature(g.lanes)),
-                "o": Out(stream.Signature(word)),
+                "o": Out(stream.Signature(range(g.strip // self.width), always_ready=True)),
+                "columns": Out(self.width),
                 "busy": Out(1),
             }
         )
@@ -86,8 +89,8 @@ class Loader(wiring.Component):
                 wanted.eq(self.fill.valid),
                 self.fill.ready.eq(gathered),
                 self.o.valid.eq(fires(self.i)),
-                self.o.payload.data.eq(self.i.payload),
-                self.o.payload.group.eq(self._group),
+                self.o.payload.eq(self._group),
+                self.columns.eq(delayed(m, self.i.payload, LOAD_DELAY)),
             ]
         return m
 
@@ -99,11 +102,11 @@ class Loader(wiring.Component):
         m.d.comb += [
             wanted.eq(~full & (ahead | self.fill.valid) & ~self.rewind),
             self.busy.eq(~full & ahead),
-            write.en.eq(fires(self.i) << self._group),
-            write.addr.eq(self._row),
-            write.data.eq(self.i.payload.replicate(g.strip // g.lanes)),
-            read.addr.eq(row),
-            self.o.payload.data.eq(read.data),
+            write.en.eq(delayed(m, fires(self.i) << self._group, reset=True)),
+            write.addr.eq(delayed(m, self._row)),
+            write.data.eq(delayed(m, self.i.payload, reset=True).replicate(g.strip // g.lanes)),
+            read.addr.eq(delayed(m, row, LOAD_DELAY)),
+            self.columns.eq(read.data),
         ]
         m.d.sync += [self.o.valid.eq(0), self.fill.ready.eq(0)]
         with m.If(gathered):

@@ -40,13 +40,15 @@ class Reducer(wiring.Component):
             )
         # With as many lanes as a panel has, the columns of each group lie side by side.
         self.geometry = Geometry(rows, columns, panel, panel, panel, strip, panel, buffered=True)
-        self._systemizer = Systemizer(self.geometry)
+        self._systemizer = Systemizer(self.geometry, strip)
+        strips = range(self.geometry.right_strips)
+        part = data.StructLayout({"data": strip, "row": range(rows), "strip": strips, "last": 1})
         self.longest_pause = self.geometry.left_cycles
         super().__init__(
             {
                 "i": In(stream.Signature(panel)),
                 "verdict": Out(stream.Signature(1)),
-                "o": Out(stream.Signature(data.Layout.cast(self._systemizer.o.payload.shape()))),
+                "o": Out(stream.Signature(part)),
             }
         )
 

@@ -7,14 +7,23 @@ from amaranth.utils import exact_log2
 
 from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.profiling import show
-from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import Buffer, fires, forward, increment
+from litepqc.cores.common.streams import (
+    PICKING,
+    Buffer,
+    delayed,
+    fires,
+    forward,
+    gate,
+    increment,
+    picked,
+)
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.factorizer import Factorizer
 from litepqc.cores.mceliece.gf2.geometry import Geometry
 from litepqc.cores.mceliece.gf2.loader import Loader, column_number
+from litepqc.cores.mceliece.gf2.outlet import Outlet, right_word
 from litepqc.cores.mceliece.gf2.records import RecordPort, record_port
-from litepqc.cores.mceliece.gf2.strip import Strip
+from litepqc.cores.mceliece.gf2.strip import LATENCY, Strip
 from litepqc.cores.mceliece.gf2.window import Window
 
 
@@ -43,7 +52,7 @@ class Systemizer(wiring.Component):
         swap: Columns `a` and `b` have changed places, and must do so in later requests.
         verdict: Whether the form exists, once the left part is done. If so:
         mask: The pivot columns of the window, until the next start.
-        o: T, as the `data` of each `row` of each `strip`, and whether that is the `last`.
+        o: T, a strip at a time, in words of `width` bits. See `Outlet`, also for `buffered`.
         records: Where the row operations are kept.
         activity: For a profiler.
     """
@@ -58,10 +67,9 @@ class Systemizer(wiring.Component):
     records: RecordPort
     activity: Signal
 
-    def __init__(self, geometry: Geometry) -> None:
+    def __init__(self, geometry: Geometry, width: int, *, buffered: bool = False) -> None:
         self.geometry = g = geometry
         swap = data.StructLayout({"a": range(g.columns), "b": range(g.columns)})
-        part = {"data": g.strip, "row": range(g.rows), "strip": range(g.right_strips), "last": 1}
         super().__init__(
             {
                 "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),
@@ -70,7 +78,7 @@ class Systemizer(wiring.Component):
                 "swap": Out(stream.Signature(swap)),
                 "verdict": Out(stream.Signature(1)),
                 "mask": Out(g.nu),
-                "o": Out(stream.Signature(data.StructLayout(part))),
+                "o": Out(stream.Signature(right_word(g, width))),
                 "records": Out(record_port(g.rows, g.panel)),
                 "activity": Out(Activity),
             }
@@ -79,12 +87,15 @@ class Systemizer(wiring.Component):
         self._strip = Strip(g.rows, g.strip, g.panel, self._loader.width)
         self._factorizer = Factorizer(g.rows, g.panel, g.absent)
         self._window = Window(g.mu, g.nu)
-        self._stored = Buffer(g.panel)  # The records' RAMs lie all over the chip.
+        self._outlet = Outlet(g, width, buffered=buffered)
+        # The records' RAMs lie all over the chip.
+        self._stored, self._storing = Buffer(g.panel), Buffer(g.panel)
 
         # Pivots are numbered by their column, plus the columns that the first panel lacks.
         self._end = g.panels * g.panel
         self._known = Signal(range(self._end + 1), name="known")  # The next pivot to be found.
-        self._index = Signal(range(self._end + 1), name="index")  # The next that the strip takes.
+        self._applied = Signal(range(g.panels + 1), name="applied")  # Records, to this strip.
+        self._more_records = self._applied != self._known[exact_log2(g.panel) :]
         self._goal = Signal(Goal, name="goal")
         self._slot = Signal(range(g.strip // g.panel + 1), name="slot")  # Of the next panel.
         self._gathering = Signal(name="gathering")  # The next panel lies in the window.
@@ -95,7 +106,8 @@ class Systemizer(wiring.Component):
         self._swaps = Signal(range(g.mu), name="swaps")  # So far, in the window.
         self._fresh = Signal(name="fresh")  # The next record is the factorizer's, not a stored one.
         self._right = Signal(name="right")  # The left part has succeeded.
-        self._settled = ~self._strip.busy & ~self._strip.take.valid
+        self._showing = Signal(name="showing")  # The row that is ordered now has a goal.
+        self._shown = Signal(LATENCY + PICKING + 1, name="shown")  # That, in the cycles before.
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
@@ -103,57 +115,56 @@ class Systemizer(wiring.Component):
         m.submodules.strip = self._strip
         m.submodules.factorizer = self._factorizer
         m.submodules.window = self._window
+        m.submodules.outlet = self._outlet
         m.submodules.stored = self._stored
+        m.submodules.storing = self._storing
         m.d.comb += self.mask.eq(self._window.mask)
         forward(m, self.records.read, self._stored.i)
+        forward(m, self._storing.o, self.records.write)
         forward(m, self._loader.request, self.request)
         forward(m, self.i, self._loader.i)
-        forward(m, self._loader.o, self._strip.load)
+        forward(m, self._outlet.o, self.o)
+        self._join_strip(m)
         self._watch_rows(m)
         self._sequence(m)
         return m
 
-    def _watch_rows(self, m: Module) -> None:
-        """Shows the rows that leave a pass to the factorizer, or the free ones to the window."""
-        g, factorizer, updated = self.geometry, self._factorizer, self._strip.updated
-        window = updated.payload[-g.nu :]
-        gathered = Cat(
-            window[j : g.nu - g.panel + j + 1].bit_select(offset, 1)
-            for j, offset in enumerate(self._gather)
-        )
-        in_place = updated.payload.word_select(self._slot[:-1], g.panel)
+    def _join_strip(self, m: Module) -> None:
+        strip, outlet, found = self._strip, self._outlet, self._factorizer.pivots
+        wiring.connect(m, self._loader.o, strip.load)
         m.d.comb += [
-            factorizer.i.valid.eq(updated.valid & (self._goal != Goal.NOTHING)),
-            factorizer.i.payload.eq(Mux(self._gathering, gathered, in_place)),
-            factorizer.first.eq(self._known == g.absent),
-            factorizer.peek.eq(self._goal == Goal.WINDOW),
-        ]
-        m.d.sync += [  # `free` comes out of a block RAM, too late to enable the window's RAM.
-            self._window.i.valid.eq(updated.valid & factorizer.peek & factorizer.free),
-            self._window.i.payload.eq(window),
-        ]
-
-    def _list_pivots(self, m: Module, wanted: Value, as_pivots: Value) -> None:
-        """Keeps the pivot rows as they are found, and has the strip take them in column order."""
-        take, found = self._strip.take, self._factorizer.pivots
-        m.submodules.pivot_rows = rows = ram(range(self.geometry.rows), self._end)
-        write, read = rows.write_port(), rows.read_port()
-        m.d.comb += [
+            strip.columns.eq(self._loader.columns),
+            strip.enter.payload.eq(self._applied),
+            strip.take.valid.eq(outlet.take.valid),
+            strip.take.payload.eq(outlet.take.payload + self.geometry.absent),
+            outlet.row.eq(strip.o),
+            strip.pivot.valid.eq(found.valid),
+            strip.pivot.payload.column.eq(self._known),
+            strip.pivot.payload.row.eq(found.payload),
             found.ready.eq(1),
-            write.en.eq(found.valid),
-            write.addr.eq(self._known),
-            write.data.eq(found.payload),
-            read.en.eq(take.ready),
-            read.addr.eq(self._index),
-            take.payload.row.eq(read.data),
         ]
         with m.If(found.valid):
             m.d.sync += self._known.eq(self._known + 1)
-        with m.If(take.ready):
-            m.d.sync += [take.valid.eq(wanted), take.payload.pivot.eq(as_pivots)]
-            m.d.sync += take.payload.column.eq(self._index)
-            with m.If(wanted):
-                m.d.sync += self._index.eq(self._index + 1)
+
+    def _watch_rows(self, m: Module) -> None:
+        """Shows the rows that leave a pass to the factorizer, or the free ones to the window."""
+        g, factorizer, row, shown = self.geometry, self._factorizer, self._strip.o, self._shown
+        window, reach = row[-g.nu :], g.nu - g.panel + 1
+        gathered = Cat(
+            picked(m, window[j : j + reach], offset, 1) for j, offset in enumerate(self._gather)
+        )
+        in_place = picked(m, row, self._slot, g.panel)
+        m.d.comb += [
+            factorizer.i.valid.eq(shown[-2]),
+            factorizer.i.payload.eq(Mux(self._gathering, gathered, in_place)),
+            factorizer.first.eq(self._known == g.absent),
+            factorizer.peek.eq(self._goal == Goal.WINDOW),
+            self._window.i.payload.eq(delayed(m, window, PICKING + 1)),
+        ]
+        m.d.sync += [  # `free` comes out of a block RAM, too late to enable the window's RAM.
+            shown.eq(Cat(self._showing, shown)),
+            self._window.i.valid.eq(shown[-2] & factorizer.peek & factorizer.free),
+        ]
 
     def _sequence(self, m: Module) -> None:
         """The states that one strip goes through, with NEXT deciding after every pass:
@@ -164,16 +175,14 @@ class Systemizer(wiring.Component):
         at the window       WINDOW once, and GATHER for each of its panels
         in the right part   DRAIN, once every record is applied
         """
-        g, finished = self.geometry, self._label_rows(m)
+        g = self.geometry
         with m.FSM() as fsm:
             self._load_strip(m)
             self._apply_record(m)
             self._follow_pass(m)
             self._make_record(m)
-            self._give_results(m, finished)
+            self._give_results(m)
 
-        wanted = fsm.ongoing("PIVOTS") | (fsm.ongoing("DRAIN") & (self._index != self._end))
-        self._list_pivots(m, wanted, as_pivots=fsm.ongoing("PIVOTS"))
         m.d.comb += [
             self.swap.payload.a.eq(g.rows - g.mu + self._swaps),
             self.swap.payload.b.eq(g.rows - g.mu + self._window.o.payload),
@@ -195,10 +204,10 @@ class Systemizer(wiring.Component):
 
     def _load_strip(self, m: Module) -> None:
         g, loader, no_records = self.geometry, self._loader, self._factorizer.first
+        all_stored = ~self._storing.o.valid
 
         with m.State("IDLE"):
-            rewind = self.records.rewind
-            m.d.comb += [rewind.valid.eq(self.start.valid), self.start.ready.eq(rewind.ready)]
+            gate(m, self.start, self.records.rewind, all_stored)
             m.d.sync += [
                 self._window.semi_systematic.eq(self.start.payload.semi_systematic),
                 self._slot.eq(g.margin // g.panel),
@@ -212,11 +221,11 @@ class Systemizer(wiring.Component):
 
         with m.State("LOAD"):
             m.d.comb += loader.fill.valid.eq(1)
-            m.d.sync += [self._index.eq(g.absent), self._fresh.eq(0)]
+            m.d.sync += [self._applied.eq(0), self._fresh.eq(0)]
             with m.If(loader.fill.ready):
                 m.next = "FETCH"
 
-        with m.State("FETCH"):
+        with m.State("FETCH"), m.If(all_stored & ~self._strip.busy):
             m.d.comb += self.records.fetch.valid.eq(~no_records)
             with m.If(no_records):
                 m.next = "SCAN"
@@ -225,71 +234,69 @@ class Systemizer(wiring.Component):
 
     def _apply_record(self, m: Module) -> None:
         g, strip, goal, row = self.geometry, self._strip, self._goal, self._row
-        more_records = self._index != self._known
         all_pivots_found = self._known == self._end
-        strip_used_up = self._slot[-1]
+        strip_used_up = self._slot == g.strip // g.panel
         window_is_next = self._known == self._end - g.mu
 
         # A pass that changes nothing, for a panel that no other pass leads up to.
         with m.State("SCAN"):
             m.d.sync += goal.eq(Goal.PANEL)
-            under_way = row != 0
-            with m.If(self._settled | under_way):
-                m.d.comb += strip.coefficients.valid.eq(1)
-                with m.If(increment(m, row, g.rows)):
-                    m.next = "NEXT"
+            m.d.comb += [strip.coefficients.valid.eq(1), self._showing.eq(1)]
+            with m.If(increment(m, row, g.rows)):
+                m.next = "NEXT"
 
-        # One record's pivot rows enter the strip's tables: see `_list_pivots`.
+        # One record's pivot rows enter the strip's tables.
         with m.State("PIVOTS"):
-            with m.If(self._ends_panel(self._index) & strip.take.ready):
+            m.d.comb += strip.enter.valid.eq(1)
+            with m.If(strip.enter.ready):
+                m.d.sync += self._applied.eq(self._applied + 1)
                 m.next = "AIM"
 
         # Decides whether the rows that leave this pass are searched for the next pivots.
         with m.State("AIM"):
-            with m.If(more_records | all_pivots_found | strip_used_up):
+            with m.If(self._more_records | all_pivots_found | strip_used_up):
                 m.d.sync += goal.eq(Goal.NOTHING)
             with m.Elif(window_is_next):
                 m.d.sync += goal.eq(Goal.WINDOW)
             with m.Else():
                 m.d.sync += goal.eq(Goal.PANEL)
-            with m.If(self._settled):
+            with m.If(~strip.busy):
                 m.next = "PASS"
 
         # Each row gains its sum of pivot rows. A fresh record is stored as it is used.
         with m.State("PASS"):
             with m.If(self._fresh):
                 record = self._factorizer.coefficients
-                forward(m, record, self.records.write)
-                m.d.comb += strip.coefficients.valid.eq(fires(self.records.write))
+                forward(m, record, self._storing.i)
+                m.d.comb += strip.coefficients.valid.eq(fires(record))
                 m.d.comb += strip.coefficients.payload.eq(record.payload)
             with m.Else():
                 forward(m, self._stored.o, strip.coefficients)
             with m.If(strip.coefficients.valid):
+                m.d.comb += self._showing.eq(goal != Goal.NOTHING)
                 with m.If(increment(m, row, g.rows)):
                     m.next = "NEXT"
 
     def _follow_pass(self, m: Module) -> None:
         """Follows up the pass's goal, or goes on to the next record, or ends the strip."""
         g = self.geometry
-        more_records = self._index != self._known
         all_pivots_found = self._known == self._end
         last_left_strip_is_next = self._known == g.absent + g.split
 
         with m.State("NEXT"):
-            with m.If(self._strip.busy):
+            with m.If(self._strip.busy | self._shown.any()):
                 pass
             with m.Elif(self._goal == Goal.PANEL):
                 m.next = "FACTOR"
             with m.Elif(self._goal == Goal.WINDOW):
                 m.d.comb += self._window.start.eq(1)
                 m.next = "WINDOW"
-            with m.Elif(more_records):
+            with m.Elif(self._more_records):
                 m.next = "PIVOTS"
             with m.Elif(self._right):
-                m.d.sync += self._index.eq(g.absent)
                 m.next = "DRAIN"
             with m.Elif(all_pivots_found):
-                m.d.sync += [self._right.eq(1), self._index.eq(g.absent)]
+                m.d.sync += self._right.eq(1)
                 m.next = "VERDICT"
             with m.Else():
                 m.d.sync += self._slot.eq(Mux(last_left_strip_is_next, g.tail // g.panel, 0))
@@ -335,7 +342,7 @@ class Systemizer(wiring.Component):
                 with m.Elif(self._ends_panel(swaps)):
                     m.next = "PIVOTS"
 
-    def _give_results(self, m: Module, finished: Value) -> None:
+    def _give_results(self, m: Module) -> None:
         with m.State("VERDICT"), m.If(~self._loader.busy):
             m.d.comb += self.verdict.valid.eq(1)
             with m.If(self.verdict.ready & self._right):
@@ -345,28 +352,8 @@ class Systemizer(wiring.Component):
 
         # Taking the rows in the order of their pivots sorts them into T.
         with m.State("DRAIN"):
-            all_rows_taken = self._index == self._end
-            with m.If(all_rows_taken & self._settled):
+            m.d.comb += self._outlet.drain.valid.eq(1)
+            with m.If(self._outlet.drain.ready):
                 m.next = "LOAD"
-                with m.If(finished):
+                with m.If(self._outlet.final):
                     m.next = "IDLE"
-
-    def _label_rows(self, m: Module) -> Value:
-        """Gives out the rows that DRAIN takes, with their places. Returns whether that was all."""
-        g, rows, part = self.geometry, self._strip.o, self.o.payload
-        first = g.right_strips - 1 if g.tail else 0
-        row, strip = Signal(range(g.rows)), Signal(range(g.right_strips), init=first)
-        finished = Signal()
-        m.d.comb += [
-            self.o.valid.eq(rows.valid),
-            rows.ready.eq(self.o.ready),
-            part.data.eq(rows.payload),
-            part.row.eq(row),
-            part.strip.eq(strip),
-            part.last.eq((row == g.rows - 1) & (strip == (first - 1) % g.right_strips)),
-        ]
-        with m.If(fires(self.o)):
-            m.d.sync += finished.eq(part.last)
-            with m.If(increment(m, row, g.rows)):
-                increment(m, strip, g.right_strips)
-        return finished

@@ -165,18 +165,17 @@ class Decryptor(wiring.Component):
     def _read_ciphertext(self, m: Module) -> Value:
         """Looks up each of the first mt positions, set or not. Returns when it takes the last."""
         position, done = Signal(range(self.code.mt)), Signal()
-        with m.If(self.i.valid & (self.key.lookup.ready | ~self.key.lookup.valid)):
+        free, ends_byte = self.key.lookup.ready | ~self.key.lookup.valid, position[:3].all()
+        m.d.comb += self.i.ready.eq(free & (ends_byte | (position == self.code.mt - 1)))
+        with m.If(self.i.valid & free):
             self._look_up(m, position, self.i.payload.bit_select(position[:3], 1))
             m.d.comb += done.eq(increment(m, position, self.code.mt))
-            m.d.comb += self.i.ready.eq(done | position[:3].all())
         return done
 
     def _take_positions(self, m: Module) -> None:
-        """Gives out each root's position, and looks it up for the check."""
-        position, lookup = self.decoding.position, self.key.lookup
-        m.d.comb += position.ready.eq(
-            (self.o.ready | ~self.o.valid) & (lookup.ready | ~lookup.valid)
-        )
+        """Gives out a root's position every two cycles, and looks it up for the check."""
+        position = self.decoding.position
+        m.d.comb += position.ready.eq(~self.o.valid & ~self.key.lookup.valid)
         with m.If(fires(position)):
             m.d.sync += [self.o.valid.eq(1), self.o.payload.eq(position.payload)]
             self._look_up(m, position.payload, 1)

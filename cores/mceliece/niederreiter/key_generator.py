@@ -91,7 +91,9 @@ class KeyGenerator(wiring.Component):
         m.submodules.matgen = matgen = self._matgen
         m.submodules.control_bits = control_bits = self._control_bits
         wiring.connect(m, wiring.flipped(self.records), matgen.records)
-        forward(m, matgen.swap, key.swap)
+        m.submodules.swaps = swaps = Buffer(key.swap.payload.shape())
+        forward(m, matgen.swap, swaps.i)
+        forward(m, swaps.o, key.swap)
         forward(m, matgen.public, self.public)
 
         ordered, position = Signal(), Signal(code.m)
@@ -184,16 +186,18 @@ class KeyGenerator(wiring.Component):
         return m
 
     def _begin(self, m: Module) -> tuple[Sorter, Irreducible, Buffer]:
-        """Adds the units that need no start: the sorter, a buffer behind it, and Irreducible."""
+        """Adds the units that need no start: Irreducible, and the sorter between two buffers."""
         sorter, irreducible = self._sorter, self._irreducible
-        ordering = Buffer(self.code.m)  # The sorter is far from the tables.
+        keys, ordering = Buffer(32), Buffer(self.code.m)  # The hash and the tables are far away.
         dropping = self.done.payload.success if self.look_ahead else Const(0)
-        for name, unit in ("sorter", sorter), ("irreducible", irreducible), ("ordering", ordering):
+        units = {"keys": keys, "sorter": sorter, "ordering": ordering, "irreducible": irreducible}
+        for name, unit in units.items():
             m.submodules[name] = ResetInserter(dropping)(unit)
-        for words, sink in (self.keys, sorter.i), (self.beta, irreducible.i):
+        for words, sink in (self.keys, keys.i), (self.beta, irreducible.i):
             gate(m, words, sink, ~dropping)
             with m.If(dropping):
                 m.d.comb += words.ready.eq(1)
+        forward(m, keys.o, sorter.i)
         forward(m, sorter.o, ordering.i)
         return sorter, irreducible, ordering
 
@@ -204,7 +208,7 @@ class KeyGenerator(wiring.Component):
         position = Signal(self.code.m)
         with m.If(lookup.ready):
             m.d.sync += lookup.valid.eq(0)
-        with m.If(lookup.ready | ~lookup.valid):
+        with m.If((lookup.ready | ~lookup.valid) & ~self.key.swap.valid):
             m.d.comb += matgen.lookup.ready.eq(1)
             m.d.sync += [
                 lookup.valid.eq(matgen.lookup.valid | listing),

@@ -1,13 +1,12 @@
 """MatGen: the public key of the private key that is in the tables."""
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
-from amaranth.utils import exact_log2
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.profiling import show
-from litepqc.cores.common.streams import Buffer, Queue, fires, forward, increment
+from litepqc.cores.common.streams import Buffer, fires, forward
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.geometry import Geometry
 from litepqc.cores.mceliece.gf2.records import RecordPort, record_port
@@ -15,8 +14,6 @@ from litepqc.cores.mceliece.gf2.systemizer import Systemizer
 from litepqc.cores.mceliece.niederreiter.columns import ColumnGenerator
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
-
-_NEAR_WORDS = 4  # The most between which one cycle chooses, as they leave the block RAMs.
 
 
 def public_word(code: Code, width: int) -> data.StructLayout:
@@ -31,7 +28,7 @@ def geometry(code: Code, profile: Profile) -> Geometry:
 
 
 class MatGen(wiring.Component):
-    """Feeds the GF(2) systemizer with regenerated columns, and cuts its result into port words.
+    """Feeds the GF(2) systemizer with regenerated columns.
 
     Ports:
         start, swap, verdict, mask, records, activity: As for `Systemizer`.
@@ -55,10 +52,11 @@ class MatGen(wiring.Component):
     def __init__(self, code: Code, profile: Profile) -> None:
         if profile.port_width < 8 or not profile.port_fits_strip:
             raise ValueError(
-                f"a port needs 8 bits to a strip's {profile.strip}, not {profile.port_width}"
+                f"a port needs 8 bits or more, which divide a strip's {profile.strip}, "
+                f"not {profile.port_width}"
             )
         self.code, self.width = code, profile.port_width
-        self._buffered = profile.key_buffer and profile.port_width < profile.strip
+        self._buffered = profile.buffers_key
         self.geometry = geometry(code, profile)
         super().__init__(
             {
@@ -81,14 +79,19 @@ class MatGen(wiring.Component):
         m = Module()
         lanes = self.geometry.lanes
         m.submodules.columns = columns = ColumnGenerator(self.code, lanes)
-        m.submodules.systemizer = systemizer = Systemizer(self.geometry)
+        m.submodules.systemizer = systemizer = Systemizer(
+            self.geometry, self.width, buffered=self._buffered
+        )
         wiring.connect(m, wiring.flipped(self.records), systemizer.records)
         forward(m, self.start, systemizer.start)
-        # Taking a column moves every lane, so its `valid` must not come from afar.
         m.submodules.next_column = next_column = Buffer(self.column.payload.shape())
-        forward(m, self.column, next_column.i)
+        forward(m, self.column, next_column.i)  # The tables are far away.
         forward(m, next_column.o, columns.i)
-        forward(m, columns.o, systemizer.i)
+        # The systemizer is ready for a group's rows from the moment that it has asked for them.
+        m.d.comb += [
+            systemizer.i.valid.eq(columns.o.valid),
+            systemizer.i.payload.eq(columns.o.payload),
+        ]
         forward(m, systemizer.verdict, self.verdict)
         m.d.comb += [
             self.mask.eq(systemizer.mask),
@@ -101,59 +104,12 @@ class MatGen(wiring.Component):
         # Positions wrap round at q: what lies outside the matrix is never used.
         forward(m, systemizer.request, self.lookup)
 
-        rows = systemizer.o
-        if self._buffered:
-            m.submodules.key_buffer = queue = Queue(rows.payload.shape(), self.code.mt)
-            wiring.connect(m, rows, queue.i)
-            rows = queue.o
-        working, cutting = Signal(), self._cut(m, rows)
+        forward(m, systemizer.o, self.public)
         show(m, self.activity, {Activity.PUBLIC_KEY: self.public.valid}, systemizer.activity)
-        m.d.comb += self.busy.eq(working | cutting)
         with m.If(fires(self.start)):
-            m.d.sync += working.eq(1)
+            m.d.sync += self.busy.eq(1)
         with m.If(fires(self.verdict) & ~self.verdict.payload):
-            m.d.sync += working.eq(0)
-        with m.If(fires(rows) & rows.payload.last):
-            m.d.sync += working.eq(0)
+            m.d.sync += self.busy.eq(0)
+        with m.If(fires(systemizer.o) & systemizer.o.payload.last):
+            m.d.sync += self.busy.eq(0)
         return m
-
-    def _cut(self, m: Module, rows: stream.Interface) -> Value:
-        """Gives out each row's words. Returns whether any is still on its way."""
-        ratio, words = self.geometry.strip // self.width, self.public
-        if ratio > 1:
-            m.submodules.next_word = next_word = Buffer(words.payload.shape())
-            forward(m, next_word.o, self.public)
-            words = next_word.i
-        part, taking = Signal(range(ratio)), Signal()
-        number = rows.payload.strip * ratio | part
-        last_word = (self.code.k - 1) // self.width
-        ends_row = number == last_word
-        if last_word % ratio:  # Known a word ahead, it spares a path from a RAM to its own enable.
-            ends_row = Signal()
-            with m.If(rows.valid & taking):
-                m.d.sync += ends_row.eq(number == last_word - 1)
-        with m.If(rows.valid & taking), m.If(increment(m, part, ratio) | ends_row):
-            m.d.comb += rows.ready.eq(1)
-            m.d.sync += part.eq(0)
-
-        # A narrow word comes from any of many RAMs, so a register halves the way.
-        staged = ratio > _NEAR_WORDS
-        near = _NEAR_WORDS if staged else ratio
-        split, groups = exact_log2(near), range(ratio // near)
-        group_data = (rows.payload.data.word_select(k, near * self.width) for k in groups)
-        picked = Cat(each.word_select(part[:split], self.width) for each in group_data)
-        candidates, group, last = Signal.like(picked), Signal(range(len(groups))), Signal()
-        m.d.comb += taking.eq(words.ready | staged & ~words.valid)
-        with m.If(taking if staged else 1):
-            m.d["sync" if staged else "comb"] += [
-                words.valid.eq(rows.valid),
-                words.payload.row.eq(rows.payload.row),
-                words.payload.word.eq(number),
-                candidates.eq(picked),
-                group.eq(part[split:]),
-                last.eq(ends_row),
-            ]
-        tail = Const(2 ** ((self.code.k - 1) % self.width + 1) - 1, self.width)
-        bits = candidates.word_select(group, self.width)
-        m.d.comb += words.payload.data.eq(Mux(last, bits & tail, bits))
-        return words.valid | self.public.valid

@@ -87,7 +87,8 @@ class PrivateKey(wiring.Component):
         looking = self._look_up(m, read_alpha, read_scale)
         ordering = self._order(m, read_alpha, write_alpha, looking, clearing)
         evaluating = self._evaluate(m, write_scale)
-        m.d.comb += self.port.busy.eq(ordering | evaluating)
+        changes = self.port.ordering, self.port.clear, self.port.swap, self.port.goppa
+        m.d.sync += self.port.busy.eq(any_of([ordering, evaluating, *(c.valid for c in changes)]))
         show(m, self.activity, {Activity.TABLES: evaluating})
 
         element, position = self.decoding.element, self.decoding.position

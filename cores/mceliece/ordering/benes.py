@@ -8,9 +8,9 @@ from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.bits import require_power_of_two
+from litepqc.cores.common.bits import any_of, require_power_of_two
 from litepqc.cores.common.scratch import Ram, Scratch
-from litepqc.cores.common.streams import Unpack, fires, increment
+from litepqc.cores.common.streams import Unpack, delayed, fires, increment
 
 
 def next_without(value: Value, bit: Value) -> Value:
@@ -39,7 +39,9 @@ class Network(wiring.Component):
         require_power_of_two("lanes", lanes)
         self.m, self.lanes = m, min(lanes, 8, 2**m // 4)
         self._lane_bits = self.lanes.bit_length() - 1
-        self._rams = [Ram(self.lanes * m, 2**m // (2 * self.lanes)) for _ in range(2)]
+        self._rams = [
+            Ram(self.lanes * m, 2**m // (2 * self.lanes), zero_in_reset=True) for _ in range(2)
+        ]
         if scratch:
             scratch.lend(self._rams)
         self.longest_pause = 16
@@ -114,28 +116,29 @@ class Network(wiring.Component):
         The lower row is in the odd RAM if `flipped`. If `fresh`, the RAMs hold nothing yet.
         """
         lanes, lane_bits = self.lanes, self._lane_bits
-        valid, was_flipped, was_fresh = Signal(), Signal(), Signal()
-        targets = [Signal(len(address), name="target") for address in addresses]
-        m.d.sync += [valid.eq(fires(bits)), was_flipped.eq(flipped), was_fresh.eq(fresh)]
-        m.d.sync += [t.eq(address) for t, address in zip(targets, addresses, strict=True)]
+        targets = [delayed(m, address) for address in addresses]
+        entries, valid = self._entries(), delayed(m, fires(bits), reset=True)
 
-        entries = [Signal(self.m, name=f"entry_{x}") for x in range(2 * lanes)]
-        for x, stored in enumerate(self._entries()):
-            own = Cat(Const(x % lanes, lane_bits), was_flipped ^ (x >= lanes), targets[0])
-            m.d.comb += entries[x].eq(Mux(was_fresh, own, stored))
-
-        results = list[Value](entries)
+        # Each entry is the OR of its choices, of which a register passes one, or none in reset.
+        choices: list[list[tuple[Value, Value]]] = [[] for _ in entries]
         for k in range(lane_bits + 1):
             active = stride[k] if k < lane_bits else stride[k:].any()
             order = bits.payload
             if k < lane_bits:
                 order = Mux(flipped, order.rotate_left(lanes // 2), order)
-            crossed = Signal(lanes, name=f"crossed_{k}")
-            m.d.sync += crossed.eq(Mux(active, order, 0))
             for j, x in enumerate(x for x in range(2 * lanes) if not x >> k & 1):
-                y = x + 2**k
-                results[x] = Mux(crossed[j], entries[y], results[x])
-                results[y] = Mux(crossed[j], entries[x], results[y])
+                choices[x].append((active & order[j], entries[x + 2**k]))
+                choices[x + 2**k].append((active & order[j], entries[x]))
+
+        def passed(chosen: Value, entry: Value) -> Value:
+            return Mux(delayed(m, chosen, reset=True), entry, 0)
+
+        results: list[Value] = []
+        for x, others in enumerate(choices):
+            stays = ~any_of(crossed for crossed, _ in others), entries[x]
+            stored = any_of(passed(chosen & ~fresh, entry) for chosen, entry in (stays, *others))
+            own = Cat(Const(x % lanes, lane_bits), flipped ^ (x >= lanes)) ^ others[0][0]
+            results.append(stored | passed(fresh, Cat(delayed(m, own), targets[0])))
 
         for k, ram in enumerate(self._rams):
             ram.write(m, targets[k], Cat(results[k * lanes : (k + 1) * lanes]), valid)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import fields, replace
+from math import gcd
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
@@ -132,7 +133,7 @@ OPERATIONS = {
 def _suited(name: str, params: ParameterSet, profile: Profile, kept: Collection[str]) -> Profile:
     if name in CORES and "strip" in CORES[name].settings:
         within = (key for key in ("port_width", "column_lanes") if key not in kept)
-        profile = replace(profile, **{k: min(getattr(profile, k), profile.strip) for k in within})
+        profile = replace(profile, **{k: gcd(getattr(profile, k), profile.strip) for k in within})
     return profile.suited_to(params.code)
 
 

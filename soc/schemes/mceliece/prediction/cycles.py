@@ -10,6 +10,7 @@ from litepqc.cores.mceliece.field.gf_vector import Shape
 from litepqc.cores.mceliece.gf2.geometry import Geometry
 from litepqc.cores.mceliece.gf2.records import record_words
 from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.mceliece.niederreiter.irreducible import steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.params import HASH_BYTES
 from litepqc.soc.fpga.boards import CLOCK_HZ
@@ -76,9 +77,7 @@ class _Model:
         keys_in = self._hashing(code.error_bytes) + self._squeezing(q)
         stages = min(profile.sort_stages, m)
         sorting = q if stages == m else (m - stages + 1) * q + 2 ** (stages - 1)
-        words = Shape(code.field, t, profile.goppa_lanes).words
-        product = max(t * words + words + 2, 2 * self._iteration(ceil_div(2, words)))
-        goppa = self._hashing(2 * t) - self._hashing(0) + t * product + 4 * t
+        goppa = self._hashing(2 * t) - self._hashing(0) + self._irreducible() + 4 * t
         tables_full = keys_in + max(sorting, goppa + self._tables())
         return tables_full + self._matrix() + self.timing.keygen_steps
 
@@ -130,6 +129,14 @@ class _Model:
         code = self.memory.code
         return max(Shape(code.field, code.t, lanes).words + 2, 5 + (code.m == 12))
 
+    def _irreducible(self) -> int:
+        """Berlekamp-Massey works beside the giant steps, a batch behind them."""
+        code, lanes = self.memory.code, self.memory.profile.goppa_lanes
+        babies, giants = steps(code, lanes)
+        product = (code.t + 1) * Shape(code.field, code.t, lanes).words + 2
+        batch = babies * self._iteration(1)
+        return (babies + 1) * product + (giants - 1) * max(product, batch) + batch
+
     def _radix_conversion(self) -> int:
         depth = transform_depth(self.memory.code.t)
         trips = 1 if self.memory.profile.fft_lanes >= 16 else depth - 1
@@ -172,13 +179,13 @@ class _Model:
             verdict += loading(columns, shadow) + passes * one_pass
             shadow = passes * one_pass
 
-        queued = profile.key_buffer and profile.port_width < g.strip
         unwritten = self._writing(g.tail) if g.tail else 0
         rest = shadow = 0
         for columns in right:
             replay = loading(columns, shadow) + g.panels * one_pass
             shadow = g.panels * one_pass
-            if queued:  # The last strip's rows go out beside the replay, but before its records.
+            if profile.buffers_key:
+                # The last strip's rows go out beside the replay, but before its records.
                 rest += g.rows + max(replay, unwritten + g.panels * record)
             else:
                 rest += unwritten + replay

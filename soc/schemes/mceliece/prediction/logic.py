@@ -4,6 +4,7 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.field.gf_vector import Shape
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.niederreiter.irreducible import FEW_BABIES, steps
 from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga.boards import Size
@@ -87,7 +88,7 @@ def _unasked_block_rams(memory: MemoryMap) -> int:
     generates, decodes = Operation.KEYGEN in built, Operation.DECAP in built
     levels = max(0, transform_depth(code.t) - 7)
     tables = (generates or decodes) * (levels if profile.fft_lanes >= 16 else min(levels, 1))
-    single = generates * (profile.goppa_lanes < code.t) + decodes * (profile.locator_lanes == 1)
+    single = generates + decodes * (profile.locator_lanes == 1)
     return tables + single * ram_size(RamShape(code.m, code.t)).block_rams
 
 
@@ -110,7 +111,9 @@ def _private_key(code: Code, profile: Profile) -> Parts:
 def _key_generation(code: Code, profile: Profile) -> Parts:
     m, panel, strip = code.m, profile.panel, profile.strip
     powers = Shape(code.field, code.t, profile.goppa_lanes)
-    locator = Shape(code.field, code.t, ceil_div(2, powers.words))
+    locator = Shape(code.field, code.t, 1)
+    babies, _ = steps(code, profile.goppa_lanes)
+    kept = _lut_ram(m, code.t * babies) if babies <= FEW_BABIES else 0
     pages = ceil_div(code.mt * ceil_div(code.mt, panel), 2048)
     on_chip = profile.records_on_chip
     return {
@@ -120,8 +123,8 @@ def _key_generation(code: Code, profile: Profile) -> Parts:
         },
         "key_generator.irreducible": {
             "fixed": m * m,
-            "multipliers": (powers.lanes + 2 * locator.lanes) * m * m,
-            "storage": 3 * _vector(powers) + 3 * _vector(locator) + _lut_ram(m, code.t),
+            "multipliers": (powers.lanes + 3) * m * m,
+            "storage": 3 * _vector(powers) + 3 * _vector(locator) + kept,
         },
         "key_generator.matgen.columns": {"fixed": 1, "lanes": profile.column_lanes * m},
         "key_generator.matgen.systemizer": {

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 
+from amaranth.utils import ceil_log2
+
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.scratch import BANK_WIDTH
 from litepqc.cores.engine.machine import STATE_BYTES
 from litepqc.cores.mceliece.gf2.records import RecordRam
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.niederreiter.irreducible import FEW_BABIES, steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.params import HASH_BYTES, Code
 from litepqc.cores.mceliece.profiles import Profile
@@ -85,18 +88,18 @@ def _key_generation(code: Code, profile: Profile, pool: _Pool) -> Rams:
 
     row_bits = (g.rows - 1).bit_length()
     matrix = [
-        RamShape(g.strip, g.rows, g.lanes if g.lanes < g.strip else None),
-        *([RamShape(g.strip, g.rows)] if g.buffered else []),
+        *[RamShape(g.strip, g.rows)] * (1 + profile.buffers_key),
+        *[RamShape(g.strip, g.rows, g.lanes if g.lanes < g.strip else None)] * g.buffered,
         *(RamShape(g.panel, g.rows), RamShape(1, g.rows), RamShape(row_bits, g.panels * g.panel)),
     ]
+    babies, _ = steps(code, profile.goppa_lanes)
     found = {
+        "key_generator.irreducible": [RamShape(m, code.t << ceil_log2(babies))]
+        * (babies > FEW_BABIES),
         "key_generator.sorter": queues[:-2] + pool.lend(last),
         "key_generator.control_bits": pool.lend(control_bits),
         "key_generator.matgen.systemizer": matrix,
     }
     if profile.records_on_chip:
         found["records"] = [*_pages(RamShape(g.panel, g.rows * g.panels), RecordRam.PAGE_BITS)]
-    if profile.key_buffer and profile.port_width < g.strip:
-        labels = row_bits + (g.right_strips - 1).bit_length() + 1
-        found[""] = [RamShape(g.strip + labels, g.rows)]
     return found

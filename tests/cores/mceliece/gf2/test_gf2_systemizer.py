@@ -21,6 +21,8 @@ SHAPES = {
     "tail beside the window": (Geometry(35, 54, mu=4, nu=12, panel=4, strip=16, lanes=16), 16),
     "buffered": (Geometry(35, 90, 4, 8, panel=4, strip=16, lanes=4, buffered=True), None),
     "tail, buffered": (Geometry(24, 59, 4, 8, panel=4, strip=16, lanes=8, buffered=True), 16),
+    "odd widths": (Geometry(35, 94, mu=4, nu=8, panel=4, strip=20, lanes=5), None),
+    "odd widths, buffered": (Geometry(24, 90, 8, 8, 8, strip=24, lanes=6, buffered=True), 16),
     "tail that adds a strip": (Geometry(27, 94, mu=4, nu=8, panel=4, strip=32, lanes=4), None),
 }
 shapes = pytest.mark.parametrize(("g", "width"), SHAPES.values(), ids=SHAPES)
@@ -43,8 +45,8 @@ def made_up(g, rng, window_pivots, dependent=None):
 
 def reduce(g, width, jobs, stall=0.3):
     """The result of each (rows, semi_systematic), as the model gives it, and its cycles."""
-    m = Module()
-    m.submodules.dut = dut = Systemizer(g)
+    m, word = Module(), g.strip // 2
+    m.submodules.dut = dut = Systemizer(g, word, buffered=g.buffered)
     m.submodules.records = records = (
         ExternalRecords(g.rows, g.panel, 5, 12, width) if width else RecordRam(g.rows, g.panel)
     )
@@ -79,10 +81,10 @@ def reduce(g, width, jobs, stall=0.3):
                 right = [0] * g.rows
                 while True:
                     part = await bench.get(ctx, dut.o)
-                    right[part.row] |= part.data << part.strip * g.strip
+                    right[part.row] |= part.data << part.word * word
                     if part.last:
                         break
-                result = [row % 2 ** (g.columns - g.rows) for row in right], list(pivots)
+                result = right, list(pivots)
             results.append(result)
             cycles.append(bench.cycles - began)
 

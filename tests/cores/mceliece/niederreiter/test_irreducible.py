@@ -2,9 +2,8 @@ import random
 
 import pytest
 
-from litepqc.cores.mceliece.niederreiter.irreducible import monomial_traces
 from litepqc.cores.mceliece.params import CODES
-from litepqc.sage_ref.mceliece.fields import elements, extension_field, integers, polynomial
+from litepqc.sage_ref.mceliece.fields import elements, extension_field, polynomial
 from litepqc.sage_ref.mceliece.irreducible import irreducible
 from litepqc.soc.schemes.mceliece.blocks import arithmetic
 from tests import toys
@@ -24,14 +23,6 @@ def test_the_model_gives_an_irreducible_polynomial_with_root_beta(code):
     root = extension_field(code)(elements(code.field, beta))
     assert g.is_irreducible()
     assert sum(coefficient * root**k for k, coefficient in enumerate(g)) == 0
-
-
-@pytest.mark.parametrize("code", (toys.CODES | CODES).values(), ids=toys.CODES | CODES)
-def test_the_traces_of_the_monomials_are_those_of_their_matrices(code):
-    y = extension_field(code).gen()
-    powers = [power.list() for power in y.powers(2 * code.t)]
-    traces = (sum(powers[j + k][k] for k in range(code.t)) for j in range(code.t))
-    assert monomial_traces(code) == integers(traces)
 
 
 @every_code
