@@ -1,7 +1,8 @@
 """The best profile for a code on a board, and the others that trade time for area."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 
 from litepqc.cores.errors import BuildError, NoRoomError
@@ -27,6 +28,8 @@ So it gives up 1% of the time that is its goal only for 2% of the other, or for 
 """
 CIPHERTEXTS_PER_LOAD = 10
 """Decapsulation's time includes its share of loading the key."""
+_RESHAPED = 20
+"""The search takes powers of two. So many of its best then try the strips between those."""
 
 
 @dataclass(frozen=True)
@@ -62,8 +65,10 @@ def explore(
     keygen, decap, _ = GOALS["keygen" if timed == "keygen" else "decap"]
     choices = _quickest_for_their_size(space.choices(), (keygen, decap))
     candidates = [space.candidate(space.profile(choice.settings)) for choice in choices]
-    contenders = [*candidates, *map(space.candidate, routed)]
-    best = min(contenders, key=lambda each: space.score(each, GOALS[goal]))
+    score = partial(space.score, powers=GOALS[goal])
+    leaders = sorted(candidates, key=score)[:_RESHAPED] if generates else []
+    reshaped = (other for leader in leaders for other in space.reshaped(leader.profile))
+    best = min([*candidates, *reshaped, *map(space.candidate, routed)], key=score)
     return Exploration(best, _frontier(candidates, best, timed), timed)
 
 
@@ -82,7 +87,7 @@ class _Space:
         if found := list(search(self._groups(), self._cost, limits)):
             return [each._replace(cost=_with_longer_path(*each.cost)) for each in found]
         size = self._size(self._memory(self.profile({})))
-        lacking = size.lacks(replace(board, luts=board.routable_luts))
+        lacking = size.lacks(self._room)
         raise NoRoomError(
             f"no profile of this set fits {board.name}: `small` needs about {lacking}"
         )
@@ -90,6 +95,20 @@ class _Space:
     def profile(self, settings: Settings) -> Profile:
         base = SMALL.suited_to(self.code, self.board.port_width)
         return replace(base, port_width=self.board.port_width, **settings)
+
+    def reshaped(self, profile: Profile) -> Iterator[Candidate]:
+        """Those that fit, and differ from `profile` only by a strip of up to twice the width."""
+        step = max(profile.panel, profile.port_width)
+        for strip in range(profile.strip + step, 2 * profile.strip, step):
+            for lanes in range(profile.column_lanes // 2 + 1, 2 * profile.column_lanes):
+                if strip % lanes == 0:
+                    other = self.candidate(replace(profile, strip=strip, column_lanes=lanes))
+                    if not other.size.lacks(self._room):
+                        yield other
+
+    @property
+    def _room(self) -> Chip:
+        return replace(self.board, luts=self.board.routable_luts)
 
     def candidate(self, profile: Profile) -> Candidate:
         memory = self._memory(labelled(profile, "best"))
