@@ -15,7 +15,10 @@ from litepqc.soc.fpga.boards import Size
 from litepqc.soc.fpga.engine_clock import Tuning
 from litepqc.soc.toolchain.watcher import UNWATCHED, Watcher
 
-SYNTHESIS = "synth_ecp5 -nowidelut"
+_MAPPING = "+&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,1000;&mfs"
+"""ABC's usual steps, but a wire counts as 1,000 ps. ABC lets each path be as slow as the slowest.
+With yosys's 300 ps, the delay of a block RAM would therefore excuse 16 LUTs in a row."""
+SYNTHESIS = f'scratchpad -set abc9.script "{_MAPPING}"; synth_ecp5 -nowidelut'
 ADVICE = "install litepqc with its `fpga` extra"
 
 OPEN_TOOLS = {

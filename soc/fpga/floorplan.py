@@ -19,21 +19,35 @@ _Cells = dict[str, dict[str, Any]]
 
 @dataclass(frozen=True)
 class Die:
-    columns: tuple[int, ...]
-    """Where each group of four blocks begins. An odd group is left out, since a round of AES takes
-    two groups of RAMs, and a run of sixteen multipliers four groups."""
+    size: tuple[int, int]
+    """The last column and the last row of its tiles."""
+    groups: tuple[int, ...]
+    """The column in which each group of four blocks begins."""
     ram_rows: tuple[int, ...]
     multiplier_rows: tuple[int, ...] = ()
 
     @property
+    def columns(self) -> tuple[int, ...]:
+        """Less an odd group: a round of AES takes two of RAMs, and sixteen multipliers four."""
+        return self.groups[: len(self.groups) // 2 * 2]
+
+    @property
+    def every_ram(self) -> dict[tuple[int, int], str]:
+        """By its column and its row."""
+        return self._rams_of([(column, row) for row in self.ram_rows for column in self.groups])
+
+    @property
     def rams(self) -> list[str]:
         """Every second row runs backwards, so that it begins where the one before has ended."""
-        return [
-            f"X{column + 2 * k}/Y{row}/EBR{k}"
+        groups = [
+            (column, row)
             for turn, row in enumerate(self.ram_rows)
             for column in self.columns[:: (-1) ** turn]
-            for k in range(4)
         ]
+        return [*self._rams_of(groups).values()]
+
+    def _rams_of(self, groups: list[tuple[int, int]]) -> dict[tuple[int, int], str]:
+        return {(x + 2 * k, y): f"X{x + 2 * k}/Y{y}/EBR{k}" for x, y in groups for k in range(4)}
 
     @property
     def multipliers(self) -> list[str]:
@@ -46,17 +60,20 @@ class Die:
 
 
 DIES = {
-    "25F": Die((4, 13, 22, 33, 42, 51), (25, 37)),
-    "45F": Die((4, 13, 22, 31, 42, 51, 60, 69), (10, 34, 58)),
-    "85F": Die((4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105), (82, 70), (34, 58, 10)),
+    "25F": Die((72, 50), (4, 13, 22, 33, 42, 51, 60), (25, 37)),
+    "45F": Die((90, 71), (4, 13, 22, 31, 42, 51, 60, 69, 78), (10, 34, 58)),
+    "85F": Die((126, 95), (*range(4, 59, 9), *range(69, 115, 9)), (82, 70, 46, 22), (34, 58, 10)),
 }
 DIES["12F"] = DIES["25F"]
 
 
+def die_of(fpga: str) -> Die:
+    return next(die for size, die in DIES.items() if size in fpga.upper())
+
+
 def place(netlist: Path, fpga: str) -> None:
     """Writes the sites into yosys's `netlist`, unless some RAM or DSP there has one already."""
-    die = next(die for size, die in DIES.items() if size in fpga.upper())
-    design = json.loads(netlist.read_bytes())
+    die, design = die_of(fpga), json.loads(netlist.read_bytes())
     blocks = {
         name: cell
         for module in design["modules"].values()

@@ -6,11 +6,11 @@ import shutil
 from collections.abc import Callable
 from pathlib import Path
 
-from litepqc.soc.fpga import floorplan, gowin
+from litepqc.soc.fpga import crowding, floorplan, gowin
 from litepqc.soc.fpga.nextpnr import ECP5, GOWIN
 
 PASSES: dict[str, list[Callable[[Path, str], None]]] = {
-    ECP5: [floorplan.place],
+    ECP5: [floorplan.place, crowding.arrange],
     GOWIN: [lambda netlist, _: gowin.widen_luts(netlist)],
 }
 """For each router, in order. A pass gets a netlist to rewrite, and the name of the FPGA."""
@@ -26,7 +26,9 @@ def prepare(router: str, netlist: Path, fpga: str) -> Path:
 
 def code(router: str) -> list[str]:
     """That of the module of each pass, less its comments, its docstrings and its layout."""
-    return [_bare(Path(inspect.getfile(each))) for each in PASSES[router]]
+    modules = [Path(inspect.getfile(each)) for each in PASSES[router]]
+    sketch = [Path(__file__).with_name("sketch.py")] if router == ECP5 else []
+    return [_bare(module) for module in modules + sketch]
 
 
 class _WithoutDocstrings(ast.NodeTransformer):

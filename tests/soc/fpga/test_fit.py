@@ -88,7 +88,8 @@ def test_another_code_is_left_to_synthesis():
 @for_each_with_only("mceliece")
 def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build, engine):
     board, code = BOARDS[build.board], parameter_set(engine.params).code
-    assert choose_profile(board.name, code, None) == engine.profile
+    if build.digest:  # Other rows are of an earlier design, for which other profiles were best.
+        assert choose_profile(board.name, code, None) == engine.profile
     memory = memory_map(code, engine.profile, board.port_width)
     assert known_clock(board, memory) >= build.clock_hz
     other = replace(engine.profile, key_buffer=not engine.profile.key_buffer)

@@ -79,4 +79,4 @@ def test_each_site_is_in_project_trellis(size):
             for site in tile["sites"]
             if site["name"].startswith("EBR")
         }
-        assert rams >= set(DIES[size].rams)
+        assert rams >= set(DIES[size].every_ram.values()) >= set(DIES[size].rams)
