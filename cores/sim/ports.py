@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
 from operator import index
-from typing import Any, NamedTuple, SupportsIndex, TypeAlias
+from typing import Any, NamedTuple, SupportsIndex, TypeAlias, cast
 
 from amaranth import Const, Value
 from amaranth.lib import data, wiring
@@ -63,7 +63,7 @@ def _bits(word: Word, shape: Any, width: int, what: str) -> Partial:  # noqa: AN
             value, mask = value | found.value << field.offset, mask | found.mask << field.offset
         return Partial(value, mask)
     try:
-        number = index(word.value if isinstance(word, Enum) else word)
+        number = index(cast(SupportsIndex, word.value if isinstance(word, Enum) else word))
     except TypeError:
         raise ValueError(f"a word of {what} must be an integer, not {word!r}") from None
     lowest = -(2 ** (width - 1)) if getattr(shape, "signed", False) else 0
