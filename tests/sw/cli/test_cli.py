@@ -16,6 +16,7 @@ from litepqc.cores.mceliece.params import CODES, PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.soc.fpga import bitstream
 from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.seeds import Trial
 from litepqc.soc.schemes.mceliece.fit import best_profile
 from litepqc.sw.host.cli import choices, main
 from litepqc.sw.host.errors import DeviceError
@@ -297,7 +298,8 @@ def test_build_reports_and_loads(litepqc, monkeypatch, tmp_path):
     def build(board, builds, output, progress, **others):
         assert (board.name, builds) == ("ulx3s-85f", [Build(wanted, PROFILES["small"])])
         path = output / f"{board.sdram}.bit"
-        return bitstream.BuildReport(12345, 6789, 50, 55.55, 60, path, 52_500_000, 0)
+        figures = 12345, 6789, 50, 55.55, 60, path, 52_500_000, 0
+        return bitstream.BuildReport(*figures, 2, [Trial(2, 60, 55.55)], False, 60, "digest")
 
     wanted = PARAMETER_SETS["mceliece348864f"]
     monkeypatch.setattr(bitstream, "build", build)
