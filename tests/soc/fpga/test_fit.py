@@ -49,11 +49,16 @@ def test_the_default_makes_keys_slower_than_a_named_profile_only_to_decapsulate_
     board, code, named
 ):
     assert profiles_that_fit(board, CODES[code])[0] is named
-    default, other = (
-        predict_cycles(memory_map(CODES[code], profile, BOARDS[board].port_width))
-        for profile in (choose_profile(board, CODES[code], None), named)
-    )
-    assert default.keygen / other.keygen <= max(1, min(1.05, other.decap / default.decap))
+
+    def seconds(profile):
+        memory = memory_map(CODES[code], profile, BOARDS[board].port_width)
+        hz = known_clock(BOARDS[board], memory)
+        cycles = predict_cycles(memory, hz)
+        return cycles.keygen / hz, cycles.decap / hz
+
+    keygen, decap = seconds(choose_profile(board, CODES[code], None))
+    other_keygen, other_decap = seconds(named)
+    assert keygen / other_keygen <= max(1, min(1.05, other_decap / decap))
 
 
 def test_a_crowded_design_is_tried_only_on_request():
