@@ -15,7 +15,7 @@ _SIGNAL_TO_A_CHILD = re.compile(
     r"(?m)Killed signal terminated|(threw|terminated with) signal 9\b|\] Killed$|\d Killed\b"
 )
 """What GCC, Verilator, make and bash print when a program that they ran gets SIGKILL."""
-_CRASHES = ("internal compiler error", "threw signal", "terminated with signal")
+_CRASHES = ("internal compiler error", "threw signal", "terminated with signal", "SystemError")
 _LIMITS = {"-v": resource.RLIMIT_AS, "-d": resource.RLIMIT_DATA}
 
 
