@@ -104,7 +104,7 @@ def test_a_bad_place_in_the_sdram_is_refused(base, cause):
 
 def test_an_sdram_wider_than_a_strip_is_refused_unless_the_code_is_the_users_own():
     narrow = toys.PROFILES["narrow"]
-    with pytest.raises(BuildError, match="16 to 16 bits, not 32"):
+    with pytest.raises(BuildError, match="strip of 16, not one of 32"):
         add_mceliece(own_soc(32), PARAMETER_SETS["mceliece348864"], narrow, sdram_base=16 * MIB)
     added = add_mceliece(own_soc(32), TOY, narrow, sdram_base=16 * MIB, instantiate=False)
     assert len(added.engine["memory.response.payload"]) == 32

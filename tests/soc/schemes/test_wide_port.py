@@ -176,7 +176,7 @@ def test_a_port_that_cannot_work_is_refused(changes, buffer_bytes, operations, c
 def test_an_sdram_may_be_wider_than_the_strip_unless_keys_are_made():
     standard = CODES["mceliece348864"]  # A code of one's own would be given a wider strip.
     assert memory_map(standard, SMALL, 256, NO_KEYGEN).word_bytes == 32
-    with pytest.raises(BuildError, match="16 to 128 bits, not 256"):
+    with pytest.raises(BuildError, match="strip of 128, not one of 256"):
         memory_map(standard, SMALL, 256, KEM)
 
 
