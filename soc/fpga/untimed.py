@@ -38,7 +38,7 @@ def check(paths: Iterable[Bounded]) -> None:
         start, end, ns, most_ns = max(late, key=lambda path: path.ns - path.most_ns)
         raise BuildError(
             f"the design misses timing: the path from {start} to {end} takes {ns:.2f} ns, "
-            f"and may take {most_ns:.3g}"
+            f"and may take {most_ns:.2f} ns"
         )
 
 

@@ -45,7 +45,9 @@ def test_an_enable_in_the_fabric_is_refused_with_nextpnrs_own_figure(tmp_path):
     paths = json.loads((tmp_path / "report.json").read_text())["critical_paths"]
     [steps] = (path["path"] for path in paths if path["to"] == "<async>")
     ns = sum(step["delay"] for step in steps)
-    with pytest.raises(BuildError, match=rf"to sdram_dq\[\d\] takes {ns:.2f} ns, and may take 3\."):
+    with pytest.raises(
+        BuildError, match=rf"to sdram_dq\[\d\] takes {ns:.2f} ns, and may take 3\.00"
+    ):
         untimed.check_ecp5(netlist, tmp_path, 50)
 
 
