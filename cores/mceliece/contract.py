@@ -13,7 +13,7 @@ def contract_of(memory: MemoryMap) -> Contract:
     check_port(width, WIDEST_PORT, memory.buffer_bytes)
     if Operation.KEYGEN in memory.operations and not memory.profile.port_writes_keys:
         raise ValueError(
-            f"port_width={width} is too wide for key generation, which takes at most 512 bits "
-            f"and a divisor of strip={strip}; narrow it, or leave keygen out of the operations"
+            f"port_width={width} does not suit key generation, which takes a divisor of "
+            f"strip={strip} of at most 512 bits; change it, or leave keygen out of the operations"
         )
     return Contract(COMMAND, RESULT, Activity, memory.window, time_limits(memory))

@@ -15,9 +15,10 @@ class Geometry:
     It is loaded `lanes` columns at a time into a `strip`, and reduced a `panel` at a time. If it is
     `buffered`, a strip is loaded while the one before it is reduced. In the left part, strips and
     panels count back from the end of the window, so that only the first of each is narrow. In the
-    right part, strips count on from column `rows`.
+    right part, strips count on from column `rows`, but are reduced from the highest down. The
+    lowest shares columns with the window, and so could not be loaded before that is settled.
 
-    If the last of those is narrow, its columns may ride as a `tail` in the low end of the last left
+    If the highest is narrow, its columns may ride as a `tail` in the low end of the last left
     strip, which every record passes through anyway.
     """
 
@@ -89,9 +90,9 @@ class Geometry:
         return width if added * MEAN_ATTEMPTS < self.panels else 0
 
     @property
-    def right_end(self) -> int:
-        """The column after those that right strips hold."""
-        return self.rows + (self.right_strips - 1) * self.strip if self.tail else self.columns
+    def right_starts(self) -> range:
+        """The first column of each right strip that is loaded by itself, in their order."""
+        return range(self.rows, self.columns, self.strip)[::-1][bool(self.tail) :]
 
     @property
     def split(self) -> int:
@@ -100,12 +101,9 @@ class Geometry:
 
     @property
     def jumps(self) -> dict[int, int]:
-        """The columns of left strips that are not followed by the next one, and what follows."""
-        jumps = {self.left_end - 1: self.rows}
-        if self.tail:
-            start = self.right_end
-            jumps |= {self.split - 1: start, start + self.tail - 1: self.split}
-        return jumps
+        """The columns that lead into the tail and out of it, and the one that follows each."""
+        start = self.right_starts[0] + self.strip
+        return {self.split - 1: start, start + self.tail - 1: self.split} if self.tail else {}
 
     def _split(self, tail: int) -> int:
         return self.left_end + tail - self.strip

@@ -19,7 +19,7 @@ class Loader(wiring.Component):
     """Asks for the columns of one strip after another, a group of `lanes` at a time.
 
     If the geometry is `buffered`, it gathers each strip in a RAM, and begins as soon as the last
-    has left. Only the first strip of either part waits to be wanted, because of the swaps.
+    has left. Only the first waits to be wanted, and a right one that the swaps may yet change.
 
     Ports:
         rewind: High to go back to the first strip. It must not be `busy`.
@@ -76,14 +76,19 @@ class Loader(wiring.Component):
             m.d.sync += column.eq(column + 1)
             for before, after in g.jumps.items():
                 with m.If(~right & (column == before)):
-                    m.d.sync += [column.eq(after), right.eq(before == g.left_end - 1)]
+                    m.d.sync += column.eq(after)
+        next_right, ends_left = Signal.like(column), ~right & (column == g.left_end)
+        with m.If(gathered & (right | ends_left)):
+            m.d.sync += [column.eq(next_right), next_right.eq(next_right - g.strip)]
+            m.d.sync += [self._group.eq(0), right.eq(1)]
         with m.If(self.rewind):
             first_group, skipped = divmod(g.margin, g.lanes)
             m.d.sync += [column.eq(-skipped), self._group.eq(first_group), right.eq(0)]
+            m.d.sync += next_right.eq(g.right_starts[0])
 
         if g.buffered:
-            ends_part = right & ((column == g.rows) | (column >= g.right_end))
-            self._buffer(m, wanted, gathered, ends_part)
+            pauses = (next_right < g.rows) | ends_left & (len(g.right_starts) == 1)
+            self._buffer(m, wanted, gathered, pauses)
         else:
             m.d.comb += [
                 wanted.eq(self.fill.valid),
@@ -94,7 +99,7 @@ class Loader(wiring.Component):
             ]
         return m
 
-    def _buffer(self, m: Module, wanted: Signal, gathered: Value, ends_part: Value) -> None:
+    def _buffer(self, m: Module, wanted: Signal, gathered: Value, pauses: Value) -> None:
         g = self.geometry
         m.submodules.words = words = ram(g.strip, g.rows, zero_in_reset=True)
         read, write = words.read_port(), words.write_port(granularity=g.lanes)
@@ -110,7 +115,7 @@ class Loader(wiring.Component):
         ]
         m.d.sync += [self.o.valid.eq(0), self.fill.ready.eq(0)]
         with m.If(gathered):
-            m.d.sync += [full.eq(1), ahead.eq(~ends_part)]
+            m.d.sync += [full.eq(1), ahead.eq(~pauses)]
         with m.If(self.fill.ready):
             m.d.sync += full.eq(0)
         with m.Elif(full & self.fill.valid):

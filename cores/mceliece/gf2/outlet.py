@@ -14,11 +14,11 @@ _UNDER_WAY = 16
 """The most words that have been asked for and not yet taken."""
 
 
-def right_word(geometry: Geometry, width: int) -> data.StructLayout:
+def right_word(geometry: Geometry, width: int, *, with_last: bool = True) -> data.StructLayout:
     """The `data` of a `word` of a `row` of the right part, and whether that is the `last`."""
     words = ceil_div(geometry.columns - geometry.rows, width)
-    fields = {"data": width, "row": range(geometry.rows), "word": range(words), "last": 1}
-    return data.StructLayout(fields)
+    fields = {"data": width, "row": range(geometry.rows), "word": range(words)}
+    return data.StructLayout(fields | {"last": 1} if with_last else fields)
 
 
 class Outlet(wiring.Component):
@@ -43,7 +43,7 @@ class Outlet(wiring.Component):
 
     def __init__(self, geometry: Geometry, width: int, *, buffered: bool = False) -> None:
         if geometry.strip % width:
-            raise ValueError(f"a strip of {geometry.strip} is no multiple of a word's {width} bits")
+            raise ValueError(f"a port of {width} bits must divide the strip of {geometry.strip}")
         self.geometry, self.width, self.buffered = geometry, width, buffered
         super().__init__(
             {
@@ -58,17 +58,17 @@ class Outlet(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m, g, width = Module(), self.geometry, self.width
         ratio, (last_word, last_bit) = g.strip // width, divmod(g.columns - g.rows - 1, width)
-        last_strip = (g.right_strips - 1) * ratio  # A strip goes by the number of its first word.
-        strip = Signal(range(last_strip + 1), init=last_strip if g.tail else 0)
+        highest = (g.right_strips - 1) * ratio  # A strip goes by the number of its first word.
+        strip = Signal(range(highest + 1), init=highest)
         row, part, cutting, room = Signal(range(g.rows)), Signal(range(ratio)), Signal(), Signal()
-        asking, is_last_strip = cutting & room, strip == last_strip
-        ends_row = part == Mux(is_last_strip, last_word - last_strip, ratio - 1)
+        asking, is_highest = cutting & room, strip == highest
+        ends_row = part == Mux(is_highest, last_word - highest, ratio - 1)
         ends_strip = asking & ends_row & (row == g.rows - 1)
-        m.d.comb += self.final.eq(strip == (last_strip - ratio if g.tail else last_strip))
+        m.d.comb += self.final.eq(strip == 0)
         with m.If(asking):
             m.d.sync += part.eq(Mux(ends_row, 0, part + 1))
             with m.If(ends_row), m.If(increment(m, row, g.rows)):
-                m.d.sync += strip.eq(Mux(is_last_strip, 0, strip + ratio))
+                m.d.sync += strip.eq(Mux(self.final, highest, strip - ratio))
 
         if self.buffered:
             whole, latency = self._copy(m, row, cutting, ends_strip)
@@ -81,7 +81,7 @@ class Outlet(wiring.Component):
         wiring.connect(m, words.o, wiring.flipped(self.o))
         bits = picked(m, whole, delayed(m, part, latency), width)
         word, latency = words.i.payload, latency + PICKING
-        padded = delayed(m, is_last_strip & ends_row, latency)
+        padded = delayed(m, is_highest & ends_row, latency)
         m.d.comb += [
             words.i.valid.eq(delayed(m, asking, latency, reset=True)),
             word.data.eq(Mux(padded, bits[: last_bit + 1], bits)),

@@ -13,7 +13,7 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.common.bits import any_of, ceil_div
 from litepqc.cores.common.memory_port import MemoryPort, memory_port, reads_in_flight
 from litepqc.cores.common.ram import ram
-from litepqc.cores.common.streams import Pack, Unpack, fires, forward, increment
+from litepqc.cores.common.streams import Pack, Queue, Unpack, fires, forward, increment
 
 
 class RecordPort(wiring.PureInterface):
@@ -46,6 +46,14 @@ def record_port(rows: int, panel: int) -> wiring.Signature:
 def record_words(rows: int, panel: int, width: int) -> int:
     """Words of `width` bits that all records take in memory, where each is padded to whole ones."""
     return ceil_div(rows, panel) * ceil_div(rows * panel, width)
+
+
+def read_ahead(panel: int, width: int) -> int:
+    """Words that are fetched while the strip fills its tables, if the memory sets the pace.
+
+    A port that is wider than a panel is ahead anyway, and a narrow panel's tables are soon full.
+    """
+    return 4 * panel if width <= panel and 4 * panel > 2 * reads_in_flight(width) else 0
 
 
 class RecordRam(wiring.Component):
@@ -138,7 +146,12 @@ class ExternalRecords(wiring.Component):
         m.submodules.fifo = fifo = SyncFIFO(width=self.width, depth=in_flight)
         words, padding = self._pack(m)
         fetched = cast(stream.Interface, fifo.r_stream)  # The stubs mistype it.
-        self._unpack(m, fetched)
+        if depth := read_ahead(self.panel, self.width):
+            m.submodules.ahead = ahead = Queue(self.width, depth)
+            forward(m, fetched, ahead.i)
+            self._unpack(m, ahead.o)
+        else:
+            self._unpack(m, fetched)
 
         stored, offset = Signal(range(self.size + 1)), Signal(range(self.size + 1))
         asked = Signal(range(in_flight + 1))

@@ -26,7 +26,7 @@ class Reducer(wiring.Component):
         i: The matrix, row by row, each in whole words of `panel` bits, first column lowest.
         verdict: Whether its left square is invertible. If so:
         o: T, as the `data` of each `row` of each `strip` of columns, and whether that is the
-            `last`. Bits beyond the last column may hold anything. A narrow strip may come first.
+            `last`. Bits beyond the last column may hold anything. The highest strip comes first.
     """
 
     i: stream.Interface

@@ -70,8 +70,9 @@ class Strip(wiring.Component):
         column = Mux(entering, Cat(newest, table, self.enter.payload), self.take.payload)
         in_order = self.load.valid | self.coefficients.valid
         row = delayed(m, self._row(m, in_order, column), _READ - 1)
-        given = in_order | entering | self.take.valid
-        m.d.comb += self.busy.eq(delayed(m, given, reset=True) | delayed(m, given, 2, reset=True))
+        given, earlier_orders = in_order | entering | self.take.valid, Signal(LOAD_DELAY)
+        m.d.sync += earlier_orders.eq(Cat(given, earlier_orders))
+        m.d.comb += self.busy.eq(earlier_orders[:2].any())
 
         coefficients = Signal(self.panel)
         with m.If(entering):
@@ -105,7 +106,7 @@ class Strip(wiring.Component):
             Mux(is_loaded, self.columns, read.data.word_select(k, self.lanes))
             for k, is_loaded in enumerate(delayed(m, loaded, LOAD_DELAY))
         )
-        new, idle = delayed(m, xor(sums)) ^ old, ~delayed(m, given, LOAD_DELAY, reset=True)
+        new, idle = delayed(m, xor(sums)) ^ old, ~earlier_orders[-1]
         m.d.comb += self.o.eq(delayed(m, Mux(idle, 0, new)))
         return m
 

@@ -74,7 +74,7 @@ class KeyGenerator(wiring.Component):
                 "key": Out(key_port(code)),
                 "records": Out(record_port(code.mt, profile.panel)),
                 "secret": Out(stream.Signature(secret)),
-                "public": Out(stream.Signature(public_word(code, profile.port_width))),
+                "public": Out(stream.Signature(public_word(code, profile))),
                 "done": Out(stream.Signature(data.StructLayout({"success": 1}))),
                 "activity": Out(Activity),
             }

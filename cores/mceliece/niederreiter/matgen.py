@@ -4,11 +4,11 @@ from amaranth import Module, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.profiling import show
 from litepqc.cores.common.streams import Buffer, fires, forward
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.gf2.geometry import Geometry
+from litepqc.cores.mceliece.gf2.outlet import right_word
 from litepqc.cores.mceliece.gf2.records import RecordPort, record_port
 from litepqc.cores.mceliece.gf2.systemizer import Systemizer
 from litepqc.cores.mceliece.niederreiter.columns import ColumnGenerator
@@ -16,15 +16,13 @@ from litepqc.cores.mceliece.params import Code
 from litepqc.cores.mceliece.profiles import Profile
 
 
-def public_word(code: Code, width: int) -> data.StructLayout:
-    """A `word` of a `row` of the public key."""
-    words = ceil_div(code.k, width)
-    return data.StructLayout({"data": width, "row": range(code.mt), "word": range(words)})
-
-
 def geometry(code: Code, profile: Profile) -> Geometry:
     widths = profile.panel, profile.strip, profile.column_lanes
     return Geometry(code.mt, code.n, code.mu, code.nu, *widths, profile.column_buffer)
+
+
+def public_word(code: Code, profile: Profile) -> data.StructLayout:
+    return right_word(geometry(code, profile), profile.port_width, with_last=False)
 
 
 class MatGen(wiring.Component):
@@ -50,14 +48,10 @@ class MatGen(wiring.Component):
     activity: Signal
 
     def __init__(self, code: Code, profile: Profile) -> None:
-        if profile.port_width < 8 or not profile.port_fits_strip:
-            raise ValueError(
-                f"a port needs 8 bits or more, which divide a strip's {profile.strip}, "
-                f"not {profile.port_width}"
-            )
-        self.code, self.width = code, profile.port_width
-        self._buffered = profile.buffers_key
-        self.geometry = geometry(code, profile)
+        self.code, self.geometry = code, geometry(code, profile)
+        self._systemizer = Systemizer(
+            self.geometry, profile.port_width, buffered=profile.buffers_key
+        )
         super().__init__(
             {
                 "start": In(stream.Signature(data.StructLayout({"semi_systematic": 1}))),
@@ -68,7 +62,7 @@ class MatGen(wiring.Component):
                 "swap": Out(stream.Signature(data.StructLayout({"a": code.m, "b": code.m}))),
                 "verdict": Out(stream.Signature(1)),
                 "mask": Out(code.nu),
-                "public": Out(stream.Signature(public_word(code, self.width))),
+                "public": Out(stream.Signature(public_word(code, profile))),
                 "records": Out(record_port(code.mt, profile.panel)),
                 "busy": Out(1),
                 "activity": Out(Activity),
@@ -79,9 +73,7 @@ class MatGen(wiring.Component):
         m = Module()
         lanes = self.geometry.lanes
         m.submodules.columns = columns = ColumnGenerator(self.code, lanes)
-        m.submodules.systemizer = systemizer = Systemizer(
-            self.geometry, self.width, buffered=self._buffered
-        )
+        m.submodules.systemizer = systemizer = self._systemizer
         wiring.connect(m, wiring.flipped(self.records), systemizer.records)
         forward(m, self.start, systemizer.start)
         m.submodules.next_column = next_column = Buffer(self.column.payload.shape())

@@ -102,9 +102,9 @@ class _Space:
         for strip in range(profile.strip + step, 2 * profile.strip, step):
             for lanes in range(profile.column_lanes // 2 + 1, 2 * profile.column_lanes):
                 if strip % lanes == 0:
-                    other = self.candidate(replace(profile, strip=strip, column_lanes=lanes))
-                    if not other.size.lacks(self._room):
-                        yield other
+                    other = replace(profile, strip=strip, column_lanes=lanes)
+                    if not self._size(self._memory(other)).lacks(self._room):
+                        yield self.candidate(other)
 
     @property
     def _room(self) -> Chip:

@@ -161,7 +161,7 @@ def test_bad_inputs_and_buffers_that_share_a_word_are_refused(rig, pair):
 @pytest.mark.parametrize(
     ("changes", "buffer_bytes", "operations", "cause"),
     [
-        ({"strip": 1024}, 4096, KEM, "port_width=1024 is too wide for key generation"),
+        ({"strip": 1024}, 4096, KEM, "port_width=1024 does not suit key generation"),
         ({"port_width": 256}, 4096, KEM, "divisor of strip=128; narrow it, or leave keygen out"),
         ({"port_width": 1000}, 4096, NO_KEYGEN, "power of two from 16 to 16384"),
         ({"port_width": 2**15}, 4096, NO_KEYGEN, "power of two from 16 to 16384"),
@@ -195,7 +195,7 @@ def test_the_command_line_encrypts_with_it_but_makes_no_key(pair, tmp_path, monk
     assert json.loads(capsys.readouterr().out)["cycles"]
     assert Path("ct").read_bytes() == cases.syndrome(CODE, pair.public_key, ERRORS[0])
     assert main(f"keygen {options} --pk x --sk y".split()) == 1
-    assert "too wide for key generation" in capsys.readouterr().err
+    assert "does not suit key generation" in capsys.readouterr().err
 
 
 @pytest.mark.slow

@@ -7,7 +7,6 @@ from random import Random
 from typing import Any
 
 from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.mceliece.gf2.geometry import Geometry
 from litepqc.cores.mceliece.gf2.reducer import Reducer
 from litepqc.cores.mceliece.params import Code, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
@@ -22,9 +21,7 @@ def gf2_systemizer(rows: int, columns: int, panel: int = 16, strip: int = 128) -
     """A panel must be narrower than the matrix is high, so `panel` is halved until it is."""
     while panel > 2 and panel >= rows:
         panel //= 2
-    words, strips = ceil_div(columns, panel), list(range(ceil_div(columns - rows, strip)))
-    if Geometry(rows, columns, panel, panel, panel, strip, panel).tail:
-        strips.insert(0, strips.pop())
+    words, strips = ceil_div(columns, panel), range(ceil_div(columns - rows, strip))[::-1]
 
     def matrix(*, mixed: bool = True, lacking: Callable[[Random], int] | None = None) -> Draw:
         """(I | T) with its rows shuffled and `mixed`. It may be `lacking` the pivot of a column."""

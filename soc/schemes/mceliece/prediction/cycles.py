@@ -8,7 +8,7 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.field.gf_vector import Shape
 from litepqc.cores.mceliece.gf2.geometry import Geometry
-from litepqc.cores.mceliece.gf2.records import record_words
+from litepqc.cores.mceliece.gf2.records import read_ahead, record_words
 from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.cores.mceliece.niederreiter.irreducible import steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
@@ -167,7 +167,9 @@ class _Model:
         record = (
             0 if profile.records_on_chip else g.rows * g.panel / profile.port_width * self._word
         )
-        one_pass = max(g.rows, record) + 15 * g.panel / 4 + self.timing.pass_steps
+        pause = 15 * g.panel / 4 + self.timing.pass_steps
+        unused = 0 if read_ahead(g.panel, profile.port_width) else pause  # Of the memory's time.
+        one_pass = max(g.rows + pause, record + unused)
 
         def loading(columns: int, shadow: float) -> float:
             gathering = ceil_div(columns, g.lanes) * (g.rows + g.lanes + 8)
@@ -180,7 +182,7 @@ class _Model:
             shadow = passes * one_pass
 
         unwritten = self._writing(g.tail) if g.tail else 0
-        rest = shadow = 0
+        rest, shadow = 0, shadow if len(right) > 1 else 0
         for columns in right:
             replay = loading(columns, shadow) + g.panels * one_pass
             shadow = g.panels * one_pass
@@ -210,5 +212,4 @@ def _strips(g: Geometry) -> tuple[list[tuple[int, int]], list[int]]:
     ends = range(g.split, 0, -g.strip)[::-1]
     left = [(min(end, g.strip), ceil_div(end, g.panel)) for end in ends]
     left.append((min(g.left_end + g.tail, g.strip), g.panels))
-    starts = range(g.rows, g.right_end, g.strip)
-    return left, [min(g.strip, g.right_end - start) for start in starts]
+    return left, [min(g.strip, g.columns - start) for start in g.right_starts]

@@ -7,7 +7,7 @@ from amaranth.utils import ceil_log2
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.common.scratch import BANK_WIDTH
 from litepqc.cores.engine.machine import STATE_BYTES
-from litepqc.cores.mceliece.gf2.records import RecordRam
+from litepqc.cores.mceliece.gf2.records import RecordRam, read_ahead
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.niederreiter.irreducible import FEW_BABIES, steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
@@ -102,4 +102,6 @@ def _key_generation(code: Code, profile: Profile, pool: _Pool) -> Rams:
     }
     if profile.records_on_chip:
         found["records"] = [*_pages(RamShape(g.panel, g.rows * g.panels), RecordRam.PAGE_BITS)]
+    elif depth := read_ahead(g.panel, profile.port_width):
+        found["records"] = [RamShape(profile.port_width, depth)]
     return found

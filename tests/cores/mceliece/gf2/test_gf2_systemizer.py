@@ -21,6 +21,8 @@ SHAPES = {
     "tail beside the window": (Geometry(35, 54, mu=4, nu=12, panel=4, strip=16, lanes=16), 16),
     "buffered": (Geometry(35, 90, 4, 8, panel=4, strip=16, lanes=4, buffered=True), None),
     "tail, buffered": (Geometry(24, 59, 4, 8, panel=4, strip=16, lanes=8, buffered=True), 16),
+    "tail and one strip, buffered": (Geometry(24, 43, 4, 8, 4, 16, lanes=8, buffered=True), None),
+    "records read ahead": (Geometry(40, 110, mu=32, nu=32, panel=32, strip=64, lanes=32), 32),
     "odd widths": (Geometry(35, 94, mu=4, nu=8, panel=4, strip=20, lanes=5), None),
     "odd widths, buffered": (Geometry(24, 90, 8, 8, 8, strip=24, lanes=6, buffered=True), 16),
     "tail that adds a strip": (Geometry(27, 94, mu=4, nu=8, panel=4, strip=32, lanes=4), None),
