@@ -4,7 +4,7 @@ from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.streams import fires, increment
+from litepqc.cores.common.streams import delayed, fires, increment
 from litepqc.cores.mceliece.field.gf import Field, dot, planes, product, scale
 from litepqc.cores.mceliece.field.gf_vector import Shape, VectorRam, add, shift_up
 from litepqc.cores.mceliece.field.inverter import Inverter
@@ -54,7 +54,7 @@ class BerlekampMassey(wiring.Component):
         word, discrepancy = self._word, self._discrepancy
 
         # Element j of these is Λ_(j+1), B_(j+1) and the syndrome that Λ_(j+1) multiplies.
-        m.submodules.recurrence = recurrence = VectorRam(shape)
+        m.submodules.recurrence = recurrence = VectorRam(shape, delayed(m, word))
         m.submodules.correction = correction = VectorRam(shape)
         m.submodules.window = window = VectorRam(shape)
         m.d.comb += [ram.address.eq(word) for ram in (recurrence, correction, window)]
@@ -82,7 +82,7 @@ class BerlekampMassey(wiring.Component):
             with m.State("CLEAR"):
                 # Λ = 1 and B = x. Older syndromes in the window only ever meet zeros of Λ.
                 zero = [Const(0, shape.lanes)] * field.m
-                recurrence.store(m, zero)
+                m.d.sync += recurrence.write.eq(1)
                 correction.store(m, [zero[0] | (word == 0), *zero[1:]])
                 m.d.sync += [self._grows.eq(0), reciprocal.eq(1), discrepancy.eq(0), slack.eq(0)]
                 with m.If(increment(m, word, shape.words)):
@@ -113,7 +113,7 @@ class BerlekampMassey(wiring.Component):
                     with m.If(increment(m, iteration, 2 * t)):
                         m.next = "OUTPUT"
 
-            with m.State("OUTPUT"), m.If(self.o.ready | ~self.o.valid):
+            with m.State("OUTPUT"), m.If(~recurrence.write & (self.o.ready | ~self.o.valid)):
                 m.d.sync += [
                     self.o.valid.eq(1),
                     self.o.payload.eq(shape.element(recurrence.word, index)),
@@ -134,14 +134,16 @@ class BerlekampMassey(wiring.Component):
         correction: VectorRam,
         window: VectorRam,
     ) -> None:
-        """Rewrites one word of each vector, and a cycle later adds its share to the next d."""
+        """Rewrites one word of each vector, and a cycle later adds its share to the next d.
+
+        The recurrence's word takes longest to compute, so it is written in that later cycle.
+        """
         field, first = self.field, self._word == 0
         corrected = add(recurrence.word, scale(m, field, self._factor, correction.word))
         kept = [
             Mux(self._grows, *pair) for pair in zip(recurrence.word, correction.word, strict=True)
         ]
         for ram, word in (
-            (recurrence, corrected),
             (correction, shift_up(m, kept, first, self._grows)),
             (window, shift_up(m, window.word, first, self._syndrome)),
         ):
@@ -149,7 +151,9 @@ class BerlekampMassey(wiring.Component):
 
         coefficients = Signal(self.shape.layout, reset_less=True)
         syndromes = Signal(self.shape.layout, reset_less=True)
-        m.d.sync += [coefficients.eq(Mux(enable, recurrence.new, 0)), syndromes.eq(window.new)]
+        m.d.sync += [coefficients.eq(Mux(enable, Cat(corrected), 0)), syndromes.eq(window.new)]
+        m.d.sync += recurrence.write.eq(enable)
+        m.d.comb += recurrence.new.eq(coefficients)
         share = dot(m, field, planes(coefficients), planes(syndromes))
         taken = Mux(fires(self.i), self.i.payload, 0)
         m.d.sync += self._discrepancy.eq(self._discrepancy ^ taken ^ share)

@@ -101,12 +101,14 @@ class Syndrome(wiring.Component):
     def _gather(self, m: Module) -> stream.Interface:
         """Collects positions into batches. The lanes that a short batch leaves free hold zeros."""
         batches = stream.Signature(self._batch).create()
-        batch, position, filled = batches.payload, self.i.payload, Signal(range(self.lanes))
+        batches.payload = batch = Signal(self._batch, reset_less=True)
+        position, filled = self.i.payload, Signal(range(self.lanes))
+        in_reset = Signal(init=1)  # It lies beside the batch, and the reset's source may not.
         scale = Mux(position.check, position.scale, square(self.field, position.scale))
         term = Signal(self.field.m)
         m.d.comb += [
             term.eq(Mux(position.bit, scale, 0)),
-            self.i.ready.eq(~batches.valid),
+            self.i.ready.eq(~batches.valid & ~in_reset),
         ]
         with m.If(fires(self.i)):
             m.d.sync += [
@@ -116,8 +118,8 @@ class Syndrome(wiring.Component):
                 batch.check.eq(position.check),
             ]
             m.d.sync += batches.valid.eq(increment(m, filled, self.lanes) | position.last)
-        with m.If(fires(batches)):
-            m.d.sync += [batches.valid.eq(0), batch.terms.eq(0), filled.eq(0)]
+        with m.If(fires(batches) | in_reset):
+            m.d.sync += [batches.valid.eq(0), batch.eq(0), filled.eq(0), in_reset.eq(0)]
         return batches
 
     def _give(self, m: Module, read: ReadPort, completing: Value) -> tuple[Signal, Signal]:

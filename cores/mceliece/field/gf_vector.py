@@ -42,7 +42,8 @@ class VectorRam(wiring.Component):
     Ports:
         address: A word's number.
         old: That word, in the same cycle.
-        new, write: What replaces it at the clock edge, and whether it does.
+        new, write: What replaces it at the clock edge, and whether it does. If there is a
+            `target`, that word is replaced instead.
     """
 
     address: Signal
@@ -50,8 +51,8 @@ class VectorRam(wiring.Component):
     new: data.View
     write: Signal
 
-    def __init__(self, shape: Shape) -> None:
-        self.shape = shape
+    def __init__(self, shape: Shape, target: Value | None = None) -> None:
+        self.shape, self._target = shape, target
         super().__init__(
             {
                 "address": In(range(shape.words)),
@@ -78,7 +79,7 @@ class VectorRam(wiring.Component):
         m.d.comb += [
             read.addr.eq(self.address),
             self.old.eq(read.data),
-            write.addr.eq(self.address),
+            write.addr.eq(self.address if self._target is None else self._target),
             write.data.eq(self.new),
             write.en.eq(self.write),
         ]

@@ -47,11 +47,10 @@ class Multiplier(wiring.Component):
         m = Module()
         field, shape, t = self.code.field, self.shape, self.code.t
 
-        m.submodules.factor = factor = VectorRam(shape)
-        m.submodules.operand = operand = VectorRam(shape)
+        loaded, filled = Signal(), Signal(range(shape.words))
+        m.submodules.factor = factor = VectorRam(shape, filled)
+        m.submodules.operand = operand = VectorRam(shape, filled)
         m.submodules.total = total = VectorRam(shape)
-        loaded = Signal()
-        filled = Signal(range(shape.words))
         word = Signal(range(shape.words))
         step = steps_per_pass(shape) if self.karatsuba else 1
         top = (t - 1) // step * step
@@ -60,9 +59,9 @@ class Multiplier(wiring.Component):
         m.d.comb += [
             self.i.ready.eq(~loaded),
             factor.new.eq(self.i.payload.word),
-            factor.address.eq(Mux(loaded, word, filled)),
+            factor.address.eq(word),
             operand.new.eq(self.i.payload.word),
-            operand.address.eq(Mux(loaded, shape.word_of(degree), filled)),
+            operand.address.eq(shape.word_of(degree)),
         ]
         with m.If(fires(self.i)):
             m.d.comb += factor.write.eq(self.i.payload.factor)

@@ -49,9 +49,8 @@ class ColumnGenerator(wiring.Component):
         # The last power is shifted out whole, and `column` is zero unless it is entering. So a
         # lane can add that in every step, which takes less logic than a choice.
         for k in range(self.lanes):
-            alpha, value, partial = (
-                Signal(code.m, name=f"{name}_{k}") for name in ("alpha", "value", "partial")
-            )
+            alpha, value = (Signal(code.m, name=f"{name}_{k}") for name in ("alpha", "value"))
+            partial = Signal(code.m, name=f"partial_{k}", reset_less=True)
             horner = partial << 1 ^ Mux(partial[-1], code.field.modulus, 0)
             horner ^= Mux(value[-1], alpha, 0)
             m.d.sync += partial.eq(Mux(running & ~multiplied, horner, 0))

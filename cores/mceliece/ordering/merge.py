@@ -145,16 +145,20 @@ class MergeStage(Merger):
         # in a queue's registers.
         held = Signal(range(self.depth + self.longest + 3))
         arriving = Signal(2)
+        step, crowded, ample = Signal(), Signal(), Signal()
 
         # The odd run always fits if the even one did. Every word in the first half of a merge
         # may come from the odd run, so each must wait for one more of its words.
-        m.d.comb += self.i.ready.eq(self._stored.in_odd_run | (held < self.depth))
-        enable = self._merged.in_odd_run | (held > self.longest)
+        m.d.comb += self.i.ready.eq(self._stored.in_odd_run | ~crowded)
+        enable = self._merged.in_odd_run | ample
 
-        step = self._merge(m, Value.cast(self.i.payload), fires(self.i), enable, self.o)
+        word = Value.cast(self.i.payload)
+        m.d.comb += step.eq(self._merge(m, word, fires(self.i), enable, self.o))
         m.d.sync += arriving.eq(Cat(fires(self.i), arriving))
         with m.If(arriving[-1] != step):
             m.d.sync += held.eq(held + Mux(step, -1, 1))
+            for flag, least in (crowded, self.depth), (ample, self.longest + 1):
+                m.d.sync += flag.eq(Mux(step, held > least, held >= least - 1))
         return m
 
 
