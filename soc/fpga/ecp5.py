@@ -15,10 +15,38 @@ from litepqc.soc.fpga.boards import Size
 from litepqc.soc.fpga.engine_clock import Tuning
 from litepqc.soc.toolchain.watcher import UNWATCHED, Watcher
 
-_MAPPING = "+&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,1000;&mfs"
-"""ABC's usual steps, but a wire counts as 1,000 ps. ABC lets each path be as slow as the slowest.
-With yosys's 300 ps, the delay of a block RAM would therefore excuse 16 LUTs in a row."""
-SYNTHESIS = f'scratchpad -set abc9.script "{_MAPPING}"; synth_ecp5 -nowidelut'
+_MAPPING = "+&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,1000"
+"""ABC's usual steps, but a wire counts as 1,000 ps, as it does on a crowded chip, and not 300.
+Its last, `&mfs`, is left out: that knows no delays, and lengthens paths to save 0.5% of LUTs."""
+SYNTHESIS = f"""\
+synth_ecp5 -top {{top}} -run :coarse
+setattr -mod -set keep_hierarchy 1 *_engine
+synth_ecp5 -nowidelut -run coarse:map_luts
+read_verilog -lib -specify <<EOT
+(* abc9_box *)
+module ram_delay(input A, output Y);
+  specify (A => Y) = 3000; endspecify
+endmodule
+EOT
+setattr -set submod "rams" t:DP16KD
+submod -hidden
+iopadmap -bits -outpad ram_delay A:Y *_rams
+setattr -unset keep t:ram_delay
+flatten
+scratchpad -set abc9.script "{_MAPPING}"
+synth_ecp5 -nowidelut -run map_luts:check
+chtype -map ram_delay $_BUF_
+delete =ram_delay
+setattr -mod -unset keep_hierarchy *_engine
+flatten
+opt_clean"""
+"""yosys's script, from a design and the name of its `top` to the cells of an ECP5.
+
+ABC lets each path of a module be as slow as the slowest. So an engine stays apart from the system,
+whose clock is slower, until the LUTs are chosen. Meanwhile a cell that only has a delay stands
+behind each block RAM, whose output yosys takes to be as early as a flip-flop's. It is really 5,300
+ps later, but all of that would make those paths the slowest, and so excuse the others.
+"""
 ADVICE = "install litepqc with its `fpga` extra"
 
 OPEN_TOOLS = {
@@ -59,7 +87,8 @@ def without_zeroed_rams(verilog: str) -> str:
 def script(sources: Sequence[str], top: str, *, netlist: bool = True) -> str:
     lines = [
         f"read_verilog -defer {' '.join(sources)}",
-        f"{SYNTHESIS} -top {top} {f'-json {top}.json' if netlist else '-run :check'}",
+        SYNTHESIS.format(top=top),
+        *([f"synth_ecp5 -run check: -json {top}.json"] if netlist else []),
         f"tee -q -o {_CELLS} stat -json",
     ]
     return "\n".join(lines) + "\n"

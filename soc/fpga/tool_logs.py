@@ -6,8 +6,8 @@ from pathlib import Path
 SYNTHESIZING, PLACING, ROUTING = "Synthesizing", "Placing", "Routing"
 PACKING = "Packing the bitstream"
 
-_PASS = re.compile(r"\d+\.(\d+)\. Executing ")
-_USUAL_PASSES = 54
+_PASS = re.compile(r"\d+\.\d+\. Executing ")
+_USUAL_PASSES = 55
 """In yosys's script for an ECP5. That for a Gowin has nearly as many."""
 
 _STEP = re.compile(r"iter=(\d+) steplen")
@@ -51,9 +51,11 @@ class _Log:
 
 
 class YosysLog(_Log):
+    _passes = 0
+
     def _take(self, line: str) -> None:
-        if found := _PASS.match(line):
-            number = int(found[1])
+        if _PASS.match(line):
+            self._passes = number = self._passes + 1
             total = max(number, _USUAL_PASSES)
             self.left, self.share = f"pass {number} of about {total}", (number - 1) / total
 

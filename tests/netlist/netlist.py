@@ -44,7 +44,8 @@ def synthesize(memory):
     source = without_zeroed_rams(engine_verilog(memory).read_text())
     script = [
         "read_verilog -defer engine.v",
-        f"{SYNTHESIS} -top {MCELIECE.module} -json netlist.json",
+        SYNTHESIS.format(top=MCELIECE.module),
+        "synth_ecp5 -run check: -json netlist.json",
     ]
     folder = _yosys(script, {"engine.v": source})
     return json.loads((folder / "netlist.json").read_text())["modules"][MCELIECE.module]
@@ -101,9 +102,9 @@ def _yosys(script, files):
     yosys = tool_command("yosys")
 
     def build(folder):
-        for name, text in files.items():
+        for name, text in (files | {"script.ys": "\n".join(script)}).items():
             (folder / name).write_text(text)
-        tools.run("yosys", [*yosys, "-q", "-l", "yosys.log", "-p", "; ".join(script)], folder)
+        tools.run("yosys", [*yosys, "-q", "-l", "yosys.log", "-s", "script.ys"], folder)
 
     return cached("netlist", [_yosys_version(), script, files], build)
 

@@ -14,10 +14,10 @@ def test_yosys_is_followed_by_its_passes(tmp_path):
     (tmp_path / "log").write_text("5.54. Executing JSON backend.\n")  # Of an earlier build.
     log = YosysLog(tmp_path / "log")
     assert after(log, "5. Executing SYNTH_LATTICE pass.\n") == ("reading the design", None)
-    assert after(log, "5.28. Executing OPT_CLEAN pass\n5.2") == ("pass 28 of about 54", 0.5)
-    assert after(log, "9. Executing MEMORY_LIBMAP pass\n")[0] == "pass 29 of about 54"
-    assert after(log, "5.29.1. Executing OPT_EXPR pass\n")[0] == "pass 29 of about 54"
-    assert after(log, "5.60. Executing CHECK pass\n") == ("pass 60 of about 60", 0.98)
+    assert after(log, 12 * "5.1. Executing OPT_CLEAN pass\n" + "6.") == ("pass 12 of about 55", 0.2)
+    assert after(log, "1. Executing MEMORY_LIBMAP pass\n")[0] == "pass 13 of about 55"
+    assert after(log, "6.1.1. Executing OPT_EXPR pass\n")[0] == "pass 13 of about 55"
+    assert after(log, 47 * "6.2. Executing CHECK pass\n") == ("pass 60 of about 60", 0.98)
 
 
 def test_nextpnr_is_followed_by_its_overlap_and_its_arcs(tmp_path):
