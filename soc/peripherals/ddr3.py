@@ -36,7 +36,8 @@ class Ddr3(LiteDRAMCore):
 
     def __init__(self, phy: Module, chip: modules.SDRAMModule) -> None:
         geometry, timings = chip.geom_settings, chip.timing_settings
-        super().__init__(phy, geometry, timings, chip.clk_freq, controller_settings=lean_settings())
+        settings = lean_settings(queue=2)  # With one, a port waits for all the banks' logic.
+        super().__init__(phy, geometry, timings, chip.clk_freq, controller_settings=settings)
         self.start, self.started = CSRStorage(name="start", description=START), Signal()
         self.sync += If(self.start.storage, self.started.eq(1))
         for register in (self.dfii._control, phy._dly_sel):

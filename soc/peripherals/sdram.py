@@ -28,9 +28,9 @@ def sdram_chip(name: str, rate: str = "1:1", system_hz: int = CLOCK_HZ) -> modul
     return chip
 
 
-def lean_settings() -> ControllerSettings:
-    """The engines work through page after page, so a long queue at each bank gains little."""
-    return ControllerSettings(cmd_buffer_depth=1, with_auto_precharge=False)
+def lean_settings(queue: int = 1) -> ControllerSettings:
+    """The engines work through page after page, so a long `queue` at each bank gains little."""
+    return ControllerSettings(cmd_buffer_depth=queue, with_auto_precharge=False)
 
 
 class Registered(LiteXModule):
