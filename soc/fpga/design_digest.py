@@ -17,7 +17,7 @@ def design_digest(files: Sequence[Path], script: str, options: Sequence[str]) ->
     """
     sources = [(path.name, yosys.source_text(path)) for path in files]
     versions = [_version(tool, files[0].parent) for tool in ("yosys", nextpnr.ECP5)]
-    routing = [options, nextpnr.PLACERS[nextpnr.ECP5], preparation.code(nextpnr.ECP5)]
+    routing = [options, nextpnr.PLACERS[nextpnr.ECP5], preparation.ecp5_code()]
     return digest([*sources, script, *versions, *routing])
 
 

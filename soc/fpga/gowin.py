@@ -1,25 +1,23 @@
 """Timing for a Gowin, on which nextpnr knows the delays of neither the pads nor most LUTs."""
 
-import json
 from pathlib import Path
 
 from litepqc.soc.fpga import untimed
 from litepqc.soc.fpga.delays import REGISTER, slowest_paths
+from litepqc.soc.fpga.passes.netlist import Netlist
 
 _PASS_THROUGH_NS = 1.5
 """nextpnr puts an untimed LUT before a lone flip-flop. This covers it and the flip-flop's setup."""
 
 
-def widen_luts(netlist: Path) -> None:
-    """Makes each LUT in yosys's `netlist` a LUT4, the only kind that nextpnr times."""
-    design = json.loads(netlist.read_bytes())
-    for module in design["modules"].values():
+def widen_luts(netlist: Netlist) -> None:
+    """Makes each LUT a LUT4, the only kind that nextpnr times."""
+    for module in netlist.design["modules"].values():
         for cell in module["cells"].values():
             if cell["type"] in ("LUT1", "LUT2", "LUT3"):
                 entries = 2 ** int(cell["type"][-1])
                 table = cell["parameters"]["INIT"].zfill(entries)[-entries:]
                 cell["type"], cell["parameters"]["INIT"] = "LUT4", table * (16 // entries)
-    netlist.write_text(json.dumps(design))
 
 
 def time_design(netlist: Path, results: Path, system_mhz: float) -> float:

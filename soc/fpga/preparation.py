@@ -1,34 +1,35 @@
 """Prepares yosys's netlist for nextpnr. This is the one place where a netlist is edited."""
 
 import ast
-import inspect
-import shutil
+import json
 from collections.abc import Callable
 from pathlib import Path
 
-from litepqc.soc.fpga import crowding, floorplan, gowin
+from litepqc.soc.fpga import gowin
 from litepqc.soc.fpga.nextpnr import ECP5, GOWIN
+from litepqc.soc.fpga.passes import crowding, floorplan
+from litepqc.soc.fpga.passes.netlist import Netlist
 
-PASSES: dict[str, list[Callable[[Path, str], None]]] = {
+PASSES: dict[str, list[Callable[[Netlist], None]]] = {
     ECP5: [floorplan.place, crowding.arrange],
-    GOWIN: [lambda netlist, _: gowin.widen_luts(netlist)],
+    GOWIN: [gowin.widen_luts],
 }
-"""For each router, in order. A pass gets a netlist to rewrite, and the name of the FPGA."""
+"""For each router, in order."""
+FOLDER = Path(__file__).with_name("passes")
 
 
-def prepare(router: str, netlist: Path, fpga: str) -> Path:
-    """Returns a prepared copy beside `netlist`, which stays as it is."""
-    prepared = shutil.copyfile(netlist, netlist.with_stem(f"{netlist.stem}_prepared"))
+def prepare(router: str, path: Path, fpga: str) -> Path:
+    """Returns a prepared copy beside the netlist at `path`, which stays as it is."""
+    netlist, prepared = Netlist(path, fpga), path.with_stem(f"{path.stem}_prepared")
     for each in PASSES[router]:
-        each(prepared, fpga)
+        each(netlist)
+    prepared.write_text(json.dumps(netlist.design))
     return prepared
 
 
-def code(router: str) -> list[str]:
-    """That of the module of each pass, less its comments, its docstrings and its layout."""
-    modules = [Path(inspect.getfile(each)) for each in PASSES[router]]
-    sketch = [Path(__file__).with_name("sketch.py")] if router == ECP5 else []
-    return [_bare(module) for module in modules + sketch]
+def ecp5_code() -> list[str]:
+    """That of an ECP5's passes, less its comments, its docstrings and its layout."""
+    return [_bare(module) for module in sorted(FOLDER.glob("*.py"))]
 
 
 class _WithoutDocstrings(ast.NodeTransformer):

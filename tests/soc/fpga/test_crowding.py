@@ -7,8 +7,9 @@ from statistics import mean
 
 import pytest
 
-from litepqc.soc.fpga import crowding
-from litepqc.soc.fpga.floorplan import DIES
+from litepqc.soc.fpga.passes import crowding
+from litepqc.soc.fpga.passes.floorplan import DIES
+from litepqc.soc.fpga.passes.netlist import Netlist
 from tests.soc.fpga import netlists
 
 FPGA, PAD, RESET, STEERING, FIRST = "LFE5U-25F", 2, 3, 4, 10
@@ -51,8 +52,9 @@ def arranged(folder, cells, ball="H1"):
         f'LOCATE COMP "pad" SITE "{ball}";\nLOCATE COMP "corner" SITE "T16";\n'
     )
     (folder / "top.json").write_text(json.dumps(design))
-    crowding.arrange(folder / "top.json", FPGA)
-    return json.loads((folder / "top.json").read_text())["modules"]["top"]["cells"]
+    netlist = Netlist(folder / "top.json", FPGA)
+    crowding.arrange(netlist)
+    return netlist.cells
 
 
 def places(cells, rams):

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from litepqc.soc.fpga import nextpnr, preparation, routed
+from litepqc.soc.fpga import preparation, routed
 from litepqc.soc.fpga.design_digest import design_digest
 from litepqc.sw.figures import bitstreams, results
 from tests.soc.fpga.pretend import routed as outcome
@@ -16,9 +16,7 @@ def test_each_thing_that_the_tools_are_given_counts(pretend, tmp_path, monkeypat
     def digest(verilog="module", script="synth", options=("--25k",), code="SITE = 1"):
         (tmp_path / "top.v").write_text(verilog)
         (tmp_path / "own.py").write_text(f"def place():\n    {code}")
-        found = {}
-        exec(compile("def place(): pass", tmp_path / "own.py", "exec"), found)
-        monkeypatch.setitem(preparation.PASSES, nextpnr.ECP5, [found["place"]])
+        monkeypatch.setattr(preparation, "FOLDER", tmp_path)
         return design_digest([tmp_path / "top.v"], script, options)
 
     first = digest()

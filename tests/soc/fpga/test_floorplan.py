@@ -10,8 +10,10 @@ from litepqc.cores.frodo.profiles import SMALL
 from litepqc.cores.hashes.aes import Aes
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.engine_verilog import engine_verilog
-from litepqc.soc.fpga import ecp5, floorplan
-from litepqc.soc.fpga.floorplan import DIES
+from litepqc.soc.fpga import ecp5, nextpnr
+from litepqc.soc.fpga.passes import floorplan
+from litepqc.soc.fpga.passes.floorplan import DIES
+from litepqc.soc.fpga.preparation import prepare
 from litepqc.soc.toolchain.cache import silent
 from tests.soc.fpga import netlists
 
@@ -25,8 +27,8 @@ def placed(tmp_path, count, fpga, **users_attributes):
     } | {"own": {"type": "MULT18X18D", "attributes": users_attributes}}
     netlist = tmp_path / "top.json"
     netlist.write_text(json.dumps(netlists.with_cells(cells)))
-    floorplan.place(netlist, fpga)
-    return {name.rpartition(".")[2]: site for name, site in netlists.sites(netlist).items()}
+    sites = netlists.sites(prepare(nextpnr.ECP5, netlist, fpga))
+    return {name.rpartition(".")[2]: site for name, site in sites.items()}
 
 
 @pytest.mark.parametrize("fpga", ["LFE5U-85F", "LFE5UM5G-85F-8BG554I", "85F"])
@@ -53,11 +55,8 @@ def test_frodos_multipliers_have_the_path_that_is_looked_for():
 def test_the_rounds_of_a_synthesized_aes_lie_in_order(tmp_path):
     (tmp_path / "top.v").write_text(to_verilog(Aes(2), "top"))
     ecp5.synthesize(tmp_path, ["top.v"], "top")
-    floorplan.place(tmp_path / "top.json", "LFE5U-45F")
-    found = {
-        int(re.search(r"\d+", k)[0]): site
-        for k, site in netlists.sites(tmp_path / "top.json").items()
-    }
+    sites = netlists.sites(prepare(nextpnr.ECP5, tmp_path / "top.json", "LFE5U-45F"))
+    found = {int(re.search(r"\d+", k)[0]): site for k, site in sites.items()}
     assert found == dict(enumerate(DIES["45F"].rams[:16]))
 
 

@@ -10,6 +10,8 @@ from migen.fhdl import verilog
 from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import gowin
 from litepqc.soc.fpga.ecp5 import tool_command
+from litepqc.soc.fpga.nextpnr import GOWIN
+from litepqc.soc.fpga.preparation import prepare
 from litepqc.soc.peripherals.noise import RingOscillators
 from litepqc.soc.toolchain import tools
 
@@ -37,7 +39,7 @@ def route(folder, source, output, *, widen):
     (folder / "top.cst").write_text(f'IO_LOC "clk" 4;\nIO_LOC "{output}" 15;\n')
     run(folder, "yosys", "-p", "read_verilog -sv top.v; synth_gowin -top top -json top.json")
     if widen:
-        gowin.widen_luts(folder / "top.json")
+        prepare(GOWIN, folder / "top.json", FAMILY).replace(folder / "top.json")
     options = f"--device GW2AR-LV18QN88C8/I7 --vopt family={FAMILY} --vopt cst=top.cst"
     options += " --json top.json --write routed.json --sdf delays.sdf --ignore-loops"
     run(folder, "nextpnr-himbaechel", *options.split())

@@ -4,7 +4,8 @@ from pathlib import Path
 import pytest
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga import ecp5, floorplan, nextpnr, preparation, seeds
+from litepqc.soc.fpga import ecp5, nextpnr, preparation, seeds
+from litepqc.soc.fpga.passes import floorplan
 from litepqc.soc.toolchain import capacity
 from tests.soc.fpga import netlists
 from tests.soc.fpga.pretend import routed, runs
@@ -57,10 +58,10 @@ def test_no_more_run_together_than_there_is_room_for(route):
 
 def test_a_copy_of_the_netlist_is_prepared_once(route, tmp_path, monkeypatch):
     calls = []
-    passes = [floorplan.place, lambda *arguments: calls.append(arguments)]
+    passes = [floorplan.place, lambda netlist: calls.append(netlist.fpga)]
     monkeypatch.setitem(preparation.PASSES, nextpnr.ECP5, passes)
     route(dict.fromkeys((1, 2), routed(first="assert 'BEL' in open(option('--json')).read()")))
-    assert calls == [(tmp_path / "top_prepared.json", "LFE5U-25F")]
+    assert calls == ["LFE5U-25F"]
     assert (tmp_path / "top.json").read_text() == netlists.WITH_AN_S_BOX
 
 

@@ -4,17 +4,15 @@ nextpnr's static placer heaps like blocks together. It then scatters them to fre
 for their logic to follow, so that one path may cross the chip twice.
 """
 
-import json
 import re
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 from litepqc.cores.hashes.aes import S_BOX_NAME
+from litepqc.soc.fpga.passes.netlist import Cell, Netlist
 
 MULTIPLIERS = ".core.multipliers"
 """The end of the path of the module that holds an engine's DSPs."""
-_Cells = dict[str, dict[str, Any]]
+_Cells = dict[str, Cell]
 
 
 @dataclass(frozen=True)
@@ -71,22 +69,14 @@ def die_of(fpga: str) -> Die:
     return next(die for size, die in DIES.items() if size in fpga.upper())
 
 
-def place(netlist: Path, fpga: str) -> None:
-    """Writes the sites into yosys's `netlist`, unless some RAM or DSP there has one already."""
-    die, design = die_of(fpga), json.loads(netlist.read_bytes())
-    blocks = {
-        name: cell
-        for module in design["modules"].values()
-        if "top" in module["attributes"]
-        for name, cell in module["cells"].items()
-        if cell["type"] in ("DP16KD", "MULT18X18D")
-    }
+def place(netlist: Netlist) -> None:
+    """Gives no site if some RAM or DSP has one already."""
+    die, kinds = die_of(netlist.fpga), ("DP16KD", "MULT18X18D")
+    blocks = {name: cell for name, cell in netlist.cells.items() if cell["type"] in kinds}
     if any("BEL" in cell["attributes"] for cell in blocks.values()):
         return
-    if sites := _s_boxes(blocks, die.rams) | _multipliers(blocks, die.multipliers):
-        for name, site in sites.items():
-            blocks[name]["attributes"]["BEL"] = site
-        netlist.write_text(json.dumps(design))
+    for name, site in (_s_boxes(blocks, die.rams) | _multipliers(blocks, die.multipliers)).items():
+        blocks[name]["attributes"]["BEL"] = site
 
 
 def _s_boxes(blocks: _Cells, sites: list[str]) -> dict[str, str]:

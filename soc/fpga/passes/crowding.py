@@ -5,16 +5,16 @@ the sketch. A LUT that steers cells all over the sketch, such as a reset's, beco
 neighbourhood, so that no signal goes to the middle of the chip and back.
 """
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga.floorplan import die_of
+from litepqc.soc.fpga.passes.floorplan import die_of
+from litepqc.soc.fpga.passes.netlist import Cell, Netlist
 
 _RAM = "DP16KD"
 _AREAS = {"LUT4": 4, "CCU2C": 8, "TRELLIS_DPR16X4": 24, "TRELLIS_FF": 1}
@@ -27,7 +27,6 @@ _PAD = re.compile(r'LOCATE COMP "(\w+)(?:\[(\d+)\])?" SITE "([A-Z]+)(\d+)"')
 _LETTERS = "ABCDEFGHJKLMNPRTUVWY"
 _BALL_ROWS = [*_LETTERS, *(f"A{letter}" for letter in _LETTERS)]
 
-_Cell = dict[str, Any]
 _Places = Sequence[Sequence[float]]
 
 
@@ -37,22 +36,20 @@ class _Pin(NamedTuple):
     bit: int
 
 
-def arrange(netlist: Path, fpga: str) -> None:
-    """Rewrites yosys's `netlist`, unless it has DSPs, few RAMs, or any that has a site already."""
-    die, design = die_of(fpga), json.loads(netlist.read_bytes())
-    [top] = (module for module in design["modules"].values() if "top" in module["attributes"])
-    cells: list[_Cell] = [*top["cells"].values()]
+def arrange(netlist: Netlist) -> None:
+    """Changes nothing if there are DSPs, few RAMs, or any that has a site already."""
+    die, top, cells = die_of(netlist.fpga), netlist.top, [*netlist.cells.values()]
     rams, sites = [k for k, cell in enumerate(cells) if cell["type"] == _RAM], die.every_ram
     if not len(sites) // 2 < len(rams) <= len(sites) or any(map(_is_planned, cells)):
         return
     if not find_spec("scipy"):
         raise BuildError("SciPy is missing: install litepqc with its `fpga` extra")
-    from litepqc.soc.fpga.sketch import Design, sketch  # SciPy is slow to import.
+    from litepqc.soc.fpga.passes.sketch import Design, sketch  # SciPy is slow to import.
 
     pins, areas = _pins(cells), [_AREAS.get(cell["type"], 0) for cell in cells]
     nets = {net: [*dict.fromkeys(pin.cell for pin in on)] for net, on in pins.items()}
     pads: dict[int, tuple[int, int]] = {}
-    for net, place in _pads(top, netlist.parent, fpga):
+    for net, place in _pads(top, netlist.folder, netlist.fpga):
         if net in nets:
             pads[len(areas)] = place
             nets[net].append(len(areas))
@@ -67,19 +64,18 @@ def arrange(netlist: Path, fpga: str) -> None:
     for k, site in zip(rams, chosen, strict=True):
         cells[k]["attributes"]["BEL"] = names[site]
     _Copier(top, pins, places[: len(cells)].tolist()).copy_all()
-    netlist.write_text(json.dumps(design))
 
 
-def _is_planned(cell: _Cell) -> bool:
+def _is_planned(cell: Cell) -> bool:
     return cell["type"] == "MULT18X18D" or (cell["type"] == _RAM and "BEL" in cell["attributes"])
 
 
-def _outputs(cell: _Cell) -> list[int]:
+def _outputs(cell: Cell) -> list[int]:
     ports = (port for port, way in cell["port_directions"].items() if way == "output")
     return [net for port in ports for net in cell["connections"][port]]
 
 
-def _pins(cells: Sequence[_Cell]) -> dict[int, list[_Pin]]:
+def _pins(cells: Sequence[Cell]) -> dict[int, list[_Pin]]:
     """Those of each net, but for clock inputs."""
     pins: dict[int, list[_Pin]] = defaultdict(list)
     for k, cell in enumerate(cells):
@@ -91,7 +87,7 @@ def _pins(cells: Sequence[_Cell]) -> dict[int, list[_Pin]]:
     return pins
 
 
-def _pads(top: _Cell, folder: Path, fpga: str) -> Iterator[tuple[int, tuple[int, int]]]:
+def _pads(top: Cell, folder: Path, fpga: str) -> Iterator[tuple[int, tuple[int, int]]]:
     """The net of each pad in the `folder`'s constraints, and the place of its ball on the die."""
     text = "".join(path.read_text() for path in sorted(folder.glob("*.lpf")))
     balls = [
@@ -109,8 +105,8 @@ def _pads(top: _Cell, folder: Path, fpga: str) -> Iterator[tuple[int, tuple[int,
 class _Copier:
     """Gives each neighbourhood of a LUT's loads a copy of its own."""
 
-    def __init__(self, top: _Cell, pins: dict[int, list[_Pin]], places: _Places) -> None:
-        self._named: dict[str, _Cell] = top["cells"]
+    def __init__(self, top: Cell, pins: dict[int, list[_Pin]], places: _Places) -> None:
+        self._named: dict[str, Cell] = top["cells"]
         self._cells, self._pins, self._places = [*self._named.values()], pins, [*places]
         self._waiting = {
             k: n for k, n in enumerate(self._named) if self._cells[k]["type"] == "LUT4"
