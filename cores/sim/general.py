@@ -1,5 +1,6 @@
 """Feeds for the cores that belong to no scheme."""
 
+from litepqc.cores.cipher.aead import LENGTH_BITS, TAG_WORDS, ChaCha20Poly1305
 from litepqc.cores.common.bits import ceil_div, cut, joined
 from litepqc.cores.common.health import WINDOW, HealthTests
 from litepqc.cores.hashes.aes import BLOCK_BITS, Aes
@@ -33,6 +34,28 @@ def health_tests(samples: Integers) -> Feed[bytes]:
         lambda w: bytes(w["o"]),
         alarm="failed",
     )
+
+
+def chacha20_poly1305(
+    key: bytes, nonce: bytes, message: bytes, associated: bytes = b""
+) -> Feed[bytes]:
+    """The sealed message: its ciphertext, and then the tag."""
+    check_length("the bytes of the key", key, 32)
+    check_length("the bytes of the nonce", nonce, 12)
+    if (longest := max(len(message), len(associated))) >> LENGTH_BITS:
+        raise ValueError(f"a part may have {2**LENGTH_BITS - 1} bytes, and not {longest}")
+    core, count = ChaCha20Poly1305(), ceil_div(len(message), 4)
+    sizes = {"associated_bytes": len(associated), "message_bytes": len(message)}
+    [key_bits], [nonce_bits] = cut(key, len(key)), cut(nonce, len(nonce))
+    inputs = {
+        "start": [pack(core.start, key=key_bits, nonce=nonce_bits, **sizes)],
+        "i": cut(associated, 4) + cut(message, 4),
+    }
+
+    def sealed(words: Words) -> bytes:
+        return joined(words["o"][:count], 4)[: len(message)] + joined(words["o"][count:], 4)
+
+    return Feed(core, inputs, {"o": count + TAG_WORDS}, sealed)
 
 
 def aes(key: bytes, blocks: bytes, *, stages: int = 1) -> Feed[bytes]:

@@ -7,8 +7,11 @@ from importlib import import_module
 from random import Random
 from typing import Any
 
+from cryptography.hazmat.primitives.ciphers import aead
+
+from litepqc.cores.cipher.aead import ChaCha20Poly1305
 from litepqc.cores.common import health
-from litepqc.cores.common.bits import cut
+from litepqc.cores.common.bits import cut, joined
 from litepqc.cores.common.health import MIN_ENTROPY, WINDOW, HealthTests
 from litepqc.cores.hashes.shake import Shake256
 from litepqc.cores.sim.block import Block, Ports, Source
@@ -32,6 +35,57 @@ def shake256(*, serial: bool) -> Block:
         endless=["o"],
         restart="restart",
         reference=lambda given: answer(import_module("litepqc.sage_ref.shake").shake256, given),
+    )
+
+
+def chacha20_poly1305() -> Block:
+    """A usual job seals 200 bytes. A wrong tag has a single bit flipped."""
+
+    def sealed(job: Any, associated: bytes, message: bytes) -> bytes:  # noqa: ANN401
+        return aead.ChaCha20Poly1305(job["key"]).encrypt(job["nonce"], message, associated)
+
+    def by_sage(job: Any, associated: bytes, message: bytes) -> bytes:  # noqa: ANN401
+        model = import_module("litepqc.sage_ref.chacha20_poly1305")
+        keys = job["key"], job["nonce"]
+        ciphertext = model.encrypt(*keys, message)
+        return ciphertext + model.tag(*keys, associated, ciphertext)
+
+    def job(associated: int, size: int, *, opening: bool = False, wrong: int = 0) -> Source:
+        def inputs(random: Random) -> Ports:
+            keys = {"key": random.randbytes(32), "nonce": random.randbytes(12)}
+            parts = [random.randbytes(associated), random.randbytes(size)]
+            if opening:
+                both = sealed(keys, *parts)
+                parts[1:] = both[:size], both[size:]
+            words = [w for part in parts for w in cut(part + random.randbytes(-len(part) % 4), 4)]
+            if wrong:
+                words[wrong - 5] ^= 1 << random.randrange(32)
+            start = {name: int.from_bytes(octets, "little") for name, octets in keys.items()}
+            start |= {"associated_bytes": associated, "message_bytes": size, "opening": opening}
+            return {"start": [start], "i": words}
+
+        return inputs
+
+    def answer(seal: Callable[[Any, bytes, bytes], bytes], given: Any) -> Ports:  # noqa: ANN401
+        [start], octets = given["start"], joined(given["i"], 4)
+        keys = {k: start[k].to_bytes(size, "little") for k, size in (("key", 32), ("nonce", 12))}
+        first, size = start["associated_bytes"], start["message_bytes"]
+        associated, message = octets[:first], octets[first + -first % 4 :][:size]
+        other = seal(keys, associated, message)
+        if not start["opening"]:
+            return {"o": cut(other[:size], 4) + cut(other[size:], 4), "verdict": []}
+        is_right = seal(keys, associated, other[:size])[size:] == octets[-16:]
+        return {"o": cut(other[:size], 4), "verdict": [is_right]}
+
+    rare = {"an opening": job(13, 70, opening=True), "nothing to seal": job(0, 0)}
+    rare |= {f"a tag with word {k} wrong": job(0, 5, opening=True, wrong=k) for k in (1, 2, 3, 4)}
+    rare |= {f"{a} associated bytes and {b} more": job(a, b) for a, b in ((16, 3), (1, 16), (6, 0))}
+    return Block(
+        ChaCha20Poly1305,
+        job(12, 200),
+        partial(answer, sealed),
+        rare=rare,
+        reference=partial(answer, by_sage),
     )
 
 

@@ -27,6 +27,7 @@ CORES = {
     "Permutations": "ordering.sort.Sorter ordering.shuffle.Shuffle "
     "ordering.control_bits.ControlBits ordering.benes.Network",
     "Hashing and noise": "hashes.shake.Shake256 common.health.HealthTests",
+    "The cipher": "cipher.aead.ChaCha20Poly1305",
 }
 
 INTRODUCTION = """\
@@ -36,7 +37,7 @@ INTRODUCTION = """\
 
 These are the blocks that you can use alone, in Amaranth or [as Verilog](verilog.md#blocks). The
 [engine](engine.md) has its own page, and its inner parts have docstrings of this same form. Paths
-begin at `litepqc.cores.mceliece`, but those in `hashes` and `common` at `litepqc.cores`.
+begin at `litepqc.cores.mceliece`, but those in `hashes`, `cipher` and `common` at `litepqc.cores`.
 
 `Code`, `Field` and `Scratch` are in `params`, `field.gf` and `common.scratch`. q is 2^m, and lanes
 are a power of two.
@@ -46,7 +47,7 @@ are a power of two.
 
 def entry(path: str, exported: Mapping[str, type]) -> str:
     module, _, name = path.rpartition(".")
-    package = "cores" if module.startswith(("hashes", "common")) else "cores.mceliece"
+    package = "cores" if module.startswith(("hashes", "cipher", "common")) else "cores.mceliece"
     core = getattr(import_module(f"litepqc.{package}.{module}"), name)
     parameters = list(inspect.signature(core.__init__).parameters.values())[1:]
     signature = re.sub(r"litepqc[\w.]*\.", "", str(inspect.Signature(parameters)))

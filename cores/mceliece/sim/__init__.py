@@ -20,13 +20,14 @@ from litepqc.cores.mceliece.sim.niederreiter import (
     key_generator,
 )
 from litepqc.cores.mceliece.sim.ordering import benes, control_bits, shuffle, sorter
-from litepqc.cores.sim.general import health_tests, shake256
+from litepqc.cores.sim.general import chacha20_poly1305, health_tests, shake256
 
 __all__ = [
     "EngineUser",
     "Exchange",
     "benes",
     "berlekamp_massey",
+    "chacha20_poly1305",
     "control_bits",
     "decryptor",
     "encapsulator",

@@ -13,6 +13,7 @@ from litepqc.soc.sim import general_blocks
 from litepqc.soc.sim.lab import ENGINE, Entry, Lab
 
 _ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")
+_ANY_SIZE += ("chacha20_poly1305",)
 _LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
 _LARGE_FIELD = 2**11
 _EVERY_SETTING = tuple(each.name for each in fields(Profile))[1:]
@@ -98,6 +99,10 @@ CORES = {
         "200 bytes of hash from 200 of message",
         lambda _, p: general_blocks.shake256(serial=p.serial_keccak),
         ("serial_keccak",),
+    ),
+    "chacha20_poly1305": Entry(
+        "200 bytes, sealed with the cipher of RFC 8439",
+        lambda _s, _p: general_blocks.chacha20_poly1305(),
     ),
     "health_tests": Entry(
         "the noise source's tests, on 2,048 samples", lambda _s, _p: general_blocks.health_tests()

@@ -42,6 +42,7 @@ WORK = {
     "key_generator": (CODE, FAST, DRAWN.keys, DRAWN.beta),
     "encapsulator": (PARAMS, KEYS.public_key, DRAW),
     "shake256": (b"abc", 150),
+    "chacha20_poly1305": (bytes(range(32)), bytes(12), b"a message", b"its header"),
     "health_tests": (RANDOM.choices((0, 1), k=1_100),),
 }
 
