@@ -59,6 +59,9 @@ class Loader(wiring.Component):
         m = Module()
         g, column, right = self.geometry, self.request.payload, Signal()
         lane, wanted, gathered = Signal(range(g.lanes)), Signal(), Signal()
+        # The column stands still while a group is loaded, so these may be a cycle late.
+        ends_left = delayed(m, ~right & (column == g.left_end))
+        ends_matrix = delayed(m, right & (column >= g.columns))
 
         with m.FSM():
             with m.State("REQUEST"):
@@ -70,14 +73,14 @@ class Loader(wiring.Component):
                 with m.If(self.i.valid), m.If(increment(m, self._row, g.rows)):
                     m.next = "REQUEST"
                     full = increment(m, self._group, g.strip // g.lanes)
-                    m.d.comb += gathered.eq(full | right & (column >= g.columns))
+                    m.d.comb += gathered.eq(full | ends_matrix)
 
         with m.If(fires(self.request)):
             m.d.sync += column.eq(column + 1)
             for before, after in g.jumps.items():
                 with m.If(~right & (column == before)):
                     m.d.sync += column.eq(after)
-        next_right, ends_left = Signal.like(column), ~right & (column == g.left_end)
+        next_right = Signal.like(column)
         with m.If(gathered & (right | ends_left)):
             m.d.sync += [column.eq(next_right), next_right.eq(next_right - g.strip)]
             m.d.sync += [self._group.eq(0), right.eq(1)]
@@ -87,7 +90,7 @@ class Loader(wiring.Component):
             m.d.sync += next_right.eq(g.right_starts[0])
 
         if g.buffered:
-            pauses = (next_right < g.rows) | ends_left & (len(g.right_starts) == 1)
+            pauses = delayed(m, next_right < g.rows) | ends_left & (len(g.right_starts) == 1)
             self._buffer(m, wanted, gathered, pauses)
         else:
             m.d.comb += [

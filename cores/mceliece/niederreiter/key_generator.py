@@ -87,7 +87,7 @@ class KeyGenerator(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         code, key, fields = self.code, self.key, self.code.secret_key_fields
-        sorter, irreducible, ordering = self._begin(m)
+        sorter, irreducible, (ordering, goppa) = self._sorter, self._irreducible, self._begin(m)
         m.submodules.matgen = matgen = self._matgen
         m.submodules.control_bits = control_bits = self._control_bits
         wiring.connect(m, wiring.flipped(self.records), matgen.records)
@@ -100,8 +100,8 @@ class KeyGenerator(wiring.Component):
         listing = Signal()  # The field ordering is on its way to `control_bits`.
         self._look_up(m, listing)
         m.d.comb += [
-            key.ordering.payload.eq(ordering.o.payload),
-            key.goppa.payload.eq(irreducible.o.payload),
+            key.ordering.payload.eq(ordering.payload),
+            key.goppa.payload.eq(goppa.payload),
         ]
         with m.If(fires(key.ordering)):
             m.d.sync += ordered.eq(increment(m, position, code.q))
@@ -122,8 +122,8 @@ class KeyGenerator(wiring.Component):
                     m.next = "GOPPA_TO_SECRET"
 
             with m.State("GOPPA_TO_SECRET"):
-                m.d.comb += self.secret.valid.eq(irreducible.o.valid)
-                half = irreducible.o.payload.word_select(~offset[0], 8)  # g comes backwards.
+                m.d.comb += self.secret.valid.eq(goppa.valid)
+                half = goppa.payload.word_select(~offset[0], 8)  # g comes backwards.
                 store("goppa", len(fields["goppa"]) - 1 - offset, half)
                 with m.If(fires(self.secret)):
                     increment(m, offset, len(fields["goppa"]))
@@ -131,7 +131,7 @@ class KeyGenerator(wiring.Component):
                         m.next = "GOPPA_TO_TABLES"
 
             with m.State("GOPPA_TO_TABLES"):
-                m.d.comb += [key.goppa.valid.eq(1), irreducible.o.ready.eq(key.goppa.ready)]
+                m.d.comb += [key.goppa.valid.eq(1), goppa.ready.eq(key.goppa.ready)]
                 with m.If(key.goppa.ready & (offset == 0)):
                     m.next = "TABLES"
                 with m.Elif(key.goppa.ready):
@@ -172,26 +172,27 @@ class KeyGenerator(wiring.Component):
 
         with m.If(~fsm.ongoing("IDLE") & ~ordered):
             m.d.comb += [
-                key.ordering.valid.eq(ordering.o.valid),
-                ordering.o.ready.eq(key.ordering.ready),
+                key.ordering.valid.eq(ordering.valid),
+                ordering.ready.eq(key.ordering.ready),
             ]
         filling = any_of(map(fsm.ongoing, ("GOPPA_TO_SECRET", "GOPPA_TO_TABLES", "TABLES")))
         m.d.comb += self.ahead.eq(~filling)
         stages = {
-            Activity.SORT: sorter.busy & (filling | ~ordering.o.valid),
-            Activity.GOPPA: irreducible.busy & (filling | ~irreducible.o.valid),
+            Activity.SORT: sorter.busy & (filling | ~ordering.valid),
+            Activity.GOPPA: irreducible.busy & (filling | ~goppa.valid),
             Activity.CONTROL_BITS: fsm.ongoing("CONTROL_BITS"),
         }
         show(m, self.activity, stages, matgen.activity)
         return m
 
-    def _begin(self, m: Module) -> tuple[Sorter, Irreducible, Buffer]:
-        """Adds the units that need no start: Irreducible, and the sorter between two buffers."""
+    def _begin(self, m: Module) -> tuple[stream.Interface, stream.Interface]:
+        """Adds the units that need no start. Returns their streams: the field ordering, and g."""
         sorter, irreducible = self._sorter, self._irreducible
-        keys, ordering = Buffer(32), Buffer(self.code.m)  # The hash and the tables are far away.
+        # The hash and the tables are far away.
+        keys, ordering, goppa = Buffer(32), Buffer(self.code.m), Buffer(self.code.m)
         dropping = self.done.payload.success if self.look_ahead else Const(0)
         units = {"keys": keys, "sorter": sorter, "ordering": ordering, "irreducible": irreducible}
-        for name, unit in units.items():
+        for name, unit in (units | {"goppa": goppa}).items():
             m.submodules[name] = ResetInserter(dropping)(unit)
         for words, sink in (self.keys, keys.i), (self.beta, irreducible.i):
             gate(m, words, sink, ~dropping)
@@ -199,7 +200,8 @@ class KeyGenerator(wiring.Component):
                 m.d.comb += words.ready.eq(1)
         forward(m, keys.o, sorter.i)
         forward(m, sorter.o, ordering.i)
-        return sorter, irreducible, ordering
+        forward(m, irreducible.o, goppa.i)
+        return ordering.o, goppa.o
 
     def _look_up(self, m: Module, listing: Signal) -> None:
         """Shares the tables: MatGen comes first, and the control bits use the cycles between."""

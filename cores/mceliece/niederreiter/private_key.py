@@ -7,7 +7,7 @@ from amaranth.lib.wiring import In, Out
 from litepqc.cores.common.bits import any_of
 from litepqc.cores.common.profiling import show
 from litepqc.cores.common.ram import ReadPort, WritePort, ram
-from litepqc.cores.common.streams import Buffer, fires, increment
+from litepqc.cores.common.streams import Buffer, delayed, fires, forward, increment
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.decoding.fft import AdditiveFFT, values_per_word
 from litepqc.cores.mceliece.field.gf import lane, planes
@@ -79,9 +79,9 @@ class PrivateKey(wiring.Component):
         read_scale, write_scale = self._table(m, "scales")
         clearing = Signal()  # Each entry of `alphas` then gets its own number, which is no secret.
         m.d.comb += [
-            write_position.en.eq(write_alpha.en),
-            write_position.addr.eq(write_alpha.data),
-            write_position.data.eq(Mux(clearing, self.code.q - 1, write_alpha.addr)),
+            write_position.en.eq(delayed(m, write_alpha.en, reset=True)),
+            write_position.addr.eq(delayed(m, write_alpha.data, reset=True)),
+            write_position.data.eq(delayed(m, Mux(clearing, self.code.q - 1, write_alpha.addr))),
         ]
 
         looking = self._look_up(m, read_alpha, read_scale)
@@ -188,11 +188,13 @@ class PrivateKey(wiring.Component):
         last_lane = Signal()  # A register of its own, since it stalls the whole FFT.
 
         locator = self.decoding.locator  # It never comes while the key is being changed.
+        m.submodules.coefficients = coefficients = Buffer(code.m)  # Both come from far away.
+        forward(m, coefficients.o, fft.i)
         m.d.comb += [
-            fft.i.valid.eq(locator.valid | goppa.valid & ~complete),
-            fft.i.payload.eq(Mux(locator.valid, locator.payload, goppa.payload)),
-            locator.ready.eq(fft.i.ready),
-            goppa.ready.eq(fft.i.ready & ~complete),
+            coefficients.i.valid.eq(locator.valid | goppa.valid & ~complete),
+            coefficients.i.payload.eq(Mux(locator.valid, locator.payload, goppa.payload)),
+            locator.ready.eq(coefficients.i.ready),
+            goppa.ready.eq(coefficients.i.ready & ~complete),
         ]
         with m.If(fires(goppa)):
             m.d.sync += [filling.eq(1), complete.eq(increment(m, degree, code.t))]
