@@ -5,8 +5,9 @@ from operator import xor
 
 from litepqc.sage_ref.sagemath import sage
 
-_QUARTERS = [range(k, 16, 4) for k in range(4)]
-_QUARTERS += [[4 * row + (k + row) % 4 for row in range(4)] for k in range(4)]
+_QUARTERS = [
+    [4 * row + (k + slope * row) % 4 for row in range(4)] for slope in (0, 1) for k in range(4)
+]
 """The words of each quarter round: the columns, and then the diagonals."""
 _CLAMP = 0x0FFFFFFC_0FFFFFFC_0FFFFFFC_0FFFFFFF
 

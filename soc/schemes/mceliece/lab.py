@@ -12,8 +12,10 @@ from litepqc.soc.schemes.mceliece.operations import Operations
 from litepqc.soc.sim import general_blocks
 from litepqc.soc.sim.lab import ENGINE, Entry, Lab
 
-_ANY_SIZE = ("multiplier", "inverter", "shake256", "health_tests", "fixed_weight")
-_ANY_SIZE += ("chacha20_poly1305",)
+_ANY_SIZE = (
+    *("multiplier", "inverter", "fixed_weight"),
+    *("shake256", "chacha20_poly1305", "health_tests"),
+)
 _LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
 _LARGE_FIELD = 2**11
 _EVERY_SETTING = tuple(each.name for each in fields(Profile))[1:]

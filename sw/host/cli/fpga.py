@@ -135,7 +135,7 @@ def _build_board(options: Namespace) -> None:
     memories = (each.memory(board.port_width) for each in builds)
     seeds = placer_seeds.chosen(options, known_seed(board, *memories))
     with Progress() as progress, loading.earlier_bitstream_noted(output / BITSTREAM):
-        progress.preface = f"Building in {output}. Placing and routing can take over an hour."
+        progress.preface = f"Building in {output}. A full chip can take most of an hour."
         built = bitstream.build(
             board, builds, output, progress, placer_seeds=seeds, clock_hz=options.clock
         )
