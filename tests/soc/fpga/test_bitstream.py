@@ -67,7 +67,7 @@ def test_a_design_that_is_too_large_is_refused_before_placing(pretend, tmp_path)
         (routed(sys_mhz=49.9), r"it reaches 49\.90 MHz of 50"),
         (routed(engine_mhz=61), r"it reaches 61\.00 MHz, and needs 3% more than 60"),
         (routed(crossing=("sys2x", 10.1)), r".* sys2x takes 10\.10 ns, and may take 10\."),
-        (routed(crossing=("engine", 17)), r".* engine takes 17\.00 ns, and may take 16\.7"),
+        (routed(crossing=("engine", 17)), r".* engine takes 17\.00 ns, and may take 16\.67 ns"),
         (routed(wires=[("oe/Q", "sdram_dq$tr_io/T", 5.14)]), r".* sdram_dq takes 5\.14 ns, .* 3\."),
         (routed(wires=[("rx$tr_io/O", "ff/DI", 31)]), r"the path from rx to a register takes 31"),
     ],
