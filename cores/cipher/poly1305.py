@@ -17,8 +17,8 @@ BLOCK_CYCLES = 7
 _CLAMP = 0x0FFFFFFC_0FFFFFFC_0FFFFFFC_0FFFFFFF
 _LIMB_BITS, _FACTOR_BITS, _COLUMN_BITS = 36, 29, 66
 _DSP_BITS = 18
-_ENDING = 3
-"""Passes over the limbs after the last block: two to divide h by the modulus, and one to add s."""
+_ENDING = 2
+"""Passes over the limbs after the last block: one to divide h by the modulus, and one to add s."""
 
 
 class Poly1305(wiring.Component):
@@ -27,7 +27,7 @@ class Poly1305(wiring.Component):
     Ports:
         key: Its eight words: r, and then s.
         i: Each `word` of the message, in whole blocks of four. The final one is `last`.
-        o: The tag's four words, from about 20 cycles later.
+        o: The tag's four words, from about 13 cycles later.
     """
 
     key: stream.Interface
@@ -120,14 +120,12 @@ class Poly1305(wiring.Component):
     def _finish(self, m: Module, passes: Value) -> None:
         """With q as the quotient of h by the modulus, the tag is the low half of h + 5q + s.
 
-        The bits from 130 up of h + 5(q + 1) are q itself. A first pass guesses q to be 0, and gives
-        q or q − 1. From that guess, the second gives q.
+        The limbs add up to less than twice the modulus, so q is bit 130 of h + 5.
         """
-        carry, phase = Signal(5, init=5), self._phase
+        carry, phase = Signal(4, init=5), self._phase
         total = self._limb + carry
         with m.If(phase.matches(1, 2, 3, 4)):
             m.d.sync += carry.eq(total[32:])
             m.d.sync += [self.o.valid.eq(passes == _ENDING), self.o.payload.eq(total)]
         with m.Elif(phase == 5):
-            fives = carry[2:] + (passes == 1)
-            m.d.sync += carry.eq(fives + (fives << 2))
+            m.d.sync += carry.eq(Mux(carry[2], 5, 0))
