@@ -42,3 +42,8 @@ def tag(key: bytes, nonce: bytes, associated: bytes, ciphertext: bytes) -> bytes
     padded = (part + bytes(-len(part) % 16) for part in (associated, ciphertext))
     lengths = struct.pack("<QQ", len(associated), len(ciphertext))
     return poly1305(block(key, 0, nonce)[:32], b"".join(padded) + lengths)
+
+
+def seal(key: bytes, nonce: bytes, message: bytes, associated: bytes = b"") -> bytes:
+    ciphertext = encrypt(key, nonce, message)
+    return ciphertext + tag(key, nonce, associated, ciphertext)

@@ -70,7 +70,7 @@ class Poly1305(wiring.Component):
             with m.If(absorbing):
                 self._multiply(m, r)
             with m.Else():
-                self._finish(m, passes)
+                self._finish(m, adding_s)
         return m
 
     def _next_limb(self, m: Module, word: Value, absorbing: Value) -> None:
@@ -117,7 +117,7 @@ class Poly1305(wiring.Component):
         m.d.sync += product.eq(Cat(low, high) + (left + right << _DSP_BITS))
         return product
 
-    def _finish(self, m: Module, passes: Value) -> None:
+    def _finish(self, m: Module, adding_s: Value) -> None:
         """With q as the quotient of h by the modulus, the tag is the low half of h + 5q + s.
 
         The limbs add up to less than twice the modulus, so q is bit 130 of h + 5.
@@ -126,6 +126,6 @@ class Poly1305(wiring.Component):
         total = self._limb + carry
         with m.If(phase.matches(1, 2, 3, 4)):
             m.d.sync += carry.eq(total[32:])
-            m.d.sync += [self.o.valid.eq(passes == _ENDING), self.o.payload.eq(total)]
+            m.d.sync += [self.o.valid.eq(adding_s), self.o.payload.eq(total)]
         with m.Elif(phase == 5):
             m.d.sync += carry.eq(Mux(carry[2], 5, 0))

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from litepqc.cores.common.health import MIN_ENTROPY
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.cores.mceliece.params import Code, ParameterSet
-from litepqc.sage_ref import chacha20_poly1305 as cipher
 from litepqc.sage_ref import health
+from litepqc.sage_ref.chacha20_poly1305 import seal as chacha20_poly1305
 from litepqc.sage_ref.mceliece import gf, kem, niederreiter
 from litepqc.sage_ref.mceliece.benes import permutation as benes
 from litepqc.sage_ref.mceliece.berlekamp_massey import locator as berlekamp_massey
@@ -95,11 +95,6 @@ def encapsulator(
     ):
         return None
     return kem.encap(params, public_key, random)[:2]
-
-
-def chacha20_poly1305(key: bytes, nonce: bytes, message: bytes, associated: bytes = b"") -> bytes:
-    ciphertext = cipher.encrypt(key, nonce, message)
-    return ciphertext + cipher.tag(key, nonce, associated, ciphertext)
 
 
 def health_tests(samples: Sequence[int]) -> bytes | None:

@@ -46,9 +46,7 @@ def chacha20_poly1305() -> Block:
 
     def by_sage(job: Any, associated: bytes, message: bytes) -> bytes:  # noqa: ANN401
         model = import_module("litepqc.sage_ref.chacha20_poly1305")
-        keys = job["key"], job["nonce"]
-        ciphertext = model.encrypt(*keys, message)
-        return ciphertext + model.tag(*keys, associated, ciphertext)
+        return model.seal(job["key"], job["nonce"], message, associated)
 
     def job(associated: int, size: int, *, opening: bool = False, wrong: int = 0) -> Source:
         def inputs(random: Random) -> Ports:
