@@ -162,7 +162,12 @@ def test_bad_inputs_and_buffers_that_share_a_word_are_refused(rig, pair):
     ("changes", "buffer_bytes", "operations", "cause"),
     [
         ({"strip": 1024}, 4096, KEM, "port_width=1024 does not suit key generation"),
-        ({"port_width": 256}, 4096, KEM, "strip=128 of at most 512 bits; change it, or leave"),
+        (
+            {"port_width": 256},
+            4096,
+            KEM,
+            "divisor of strip=128 of at most 512 bits; change it, or leave keygen out",
+        ),
         ({"port_width": 1000}, 4096, NO_KEYGEN, "power of two from 16 to 16384"),
         ({"port_width": 2**15}, 4096, NO_KEYGEN, "power of two from 16 to 16384"),
         ({}, 4096 + 64, NO_KEYGEN, "multiple of 128"),
