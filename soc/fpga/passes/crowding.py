@@ -37,7 +37,7 @@ class _Pin(NamedTuple):
 
 
 def arrange(netlist: Netlist) -> None:
-    """Changes nothing if there are DSPs, few RAMs, or any that has a site already."""
+    """Changes nothing if there are few RAMs, or if a RAM or a DSP has a site already."""
     die, top, cells = die_of(netlist.fpga), netlist.top, [*netlist.cells.values()]
     rams, sites = [k for k, cell in enumerate(cells) if cell["type"] == _RAM], die.every_ram
     if not len(sites) // 2 < len(rams) <= len(sites) or any(map(_is_planned, cells)):
@@ -63,11 +63,11 @@ def arrange(netlist: Netlist) -> None:
     names = [*sites.values()]
     for k, site in zip(rams, chosen, strict=True):
         cells[k]["attributes"]["BEL"] = names[site]
-    _Copier(top, pins, places[: len(cells)].tolist()).copy_all()
+    _Copier(netlist, pins, places[: len(cells)].tolist()).copy_all()
 
 
 def _is_planned(cell: Cell) -> bool:
-    return cell["type"] == "MULT18X18D" or (cell["type"] == _RAM and "BEL" in cell["attributes"])
+    return cell["type"] in (_RAM, "MULT18X18D") and "BEL" in cell["attributes"]
 
 
 def _outputs(cell: Cell) -> list[int]:
@@ -105,13 +105,13 @@ def _pads(top: Cell, folder: Path, fpga: str) -> Iterator[tuple[int, tuple[int, 
 class _Copier:
     """Gives each neighbourhood of a LUT's loads a copy of its own."""
 
-    def __init__(self, top: Cell, pins: dict[int, list[_Pin]], places: _Places) -> None:
-        self._named: dict[str, Cell] = top["cells"]
+    def __init__(self, netlist: Netlist, pins: dict[int, list[_Pin]], places: _Places) -> None:
+        self._named = netlist.cells
         self._cells, self._pins, self._places = [*self._named.values()], pins, [*places]
         self._waiting = {
             k: n for k, n in enumerate(self._named) if self._cells[k]["type"] == "LUT4"
         }
-        named = (net for each in top["netnames"].values() for net in each["bits"])
+        named = (net for each in netlist.top["netnames"].values() for net in each["bits"])
         self._last_net = max(net for net in (*pins, *named) if isinstance(net, int))
 
     def copy_all(self) -> None:

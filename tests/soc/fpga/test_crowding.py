@@ -98,13 +98,19 @@ def test_the_copies_of_a_lut_change_no_function(tmp_path):
     [
         (28, {}),
         (57, {}),
-        (40, {"dsp": cell("MULT18X18D", {})}),
+        (40, {"dsp": cell("MULT18X18D", {}, {"BEL": "X4/Y13/MULT18_0"})}),
         (40, {"own": cell("DP16KD", {}, {"BEL": "X4/Y25/EBR0"})}),
     ],
-    ids=["few RAMs", "too many", "a DSP", "a user's own site"],
+    ids=["few RAMs", "too many", "a DSP with a site", "a user's own site"],
 )
 def test_any_other_design_is_left_alone(tmp_path, rams, more):
     assert arranged(tmp_path, chain(rams) | more) == chain(rams) | more
+
+
+def test_a_dsp_without_a_site_is_left_to_nextpnr_and_the_rams_get_theirs(tmp_path):
+    after = arranged(tmp_path, chain(40) | {"dsp": cell("MULT18X18D", {})})
+    sited = [each["type"] for each in after.values() if "BEL" in each["attributes"]]
+    assert sited == ["DP16KD"] * 40
 
 
 @pytest.mark.parametrize("size", DIES)
