@@ -6,6 +6,11 @@ The host imports them, and `toolchain.tables` writes them into a header for the 
 from enum import IntEnum
 
 VERSION = 1
+UDP_PORT = 47_801
+KEPT_ANSWERS = 8
+"""Over Ethernet, so many requests may be unanswered at once."""
+ASIDE = 0x80
+"""A flag of `KEYGEN`, which then writes `Buffer.KEY_ASIDE` and leaves the other key alone."""
 MAX_PAYLOAD = 2048
 SYNC, START = 0xFF, 0x96
 """A frame begins with some of the first and one of the second. No UTF-8 text contains `SYNC`."""
@@ -18,6 +23,8 @@ class FrameKind(IntEnum):
     WRITE = 0x04
     READ = 0x05
     RUN = 0x06
+    JOIN = 0x07
+    LEAVE = 0x08
     DONE = 0x81
     BUSY = 0x82
     NO_SESSION = 0x83
@@ -28,6 +35,7 @@ class Buffer(IntEnum):
     PUBLIC_KEY = 0
     INPUT = 1
     OUTPUT = 2
+    KEY_ASIDE = 3
 
 
 class Command(IntEnum):

@@ -35,9 +35,9 @@ class Reader(wiring.Component):
     bytes: stream.Interface
     memory: MemoryPort
 
-    def __init__(self, address_width: int, width: int) -> None:
+    def __init__(self, address_width: int, width: int, depth: int | None = None) -> None:
         self.width, self.word_bytes = width, _word_bytes(width)
-        self.depth = reads_in_flight(width)
+        self.depth = depth or reads_in_flight(width)
         self._withdrawing = Signal()
         run = data.StructLayout({"address": address_width, "count": address_width + 1})
         super().__init__(

@@ -77,7 +77,7 @@ def build(
         digest = _digest(board, folder, sources)
         synthesis = ecp5.run_yosys(folder, sources, _TOP, progress)
         if lacking := ecp5.sizes(folder)[_TOP].lacks(board):
-            raise BuildError(f"the design does not fit {board.name}: it needs {lacking}")
+            raise BuildError(f"the design does not fit {board.title}: it needs {lacking}")
         task = ecp5.task(folder, _TOP, board.fpga, _OPTIONS)
         best = seeds.route(task, placer_seeds, judge, progress)
         progress(stage(PACKING))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from litedram.phy import GENSDRPHY, HalfRateGENSDRPHY
+from liteeth.phy.ecp5rgmii import LiteEthPHYRGMII
 from litex.build.generic_platform import GenericPlatform, IOStandard, Misc, Pins
 from litex.build.io import DDROutput
 from litex.gen import LiteXModule
@@ -20,6 +21,7 @@ from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
 from litepqc.soc.fpga.ecpix5 import ddr3_phy, ecpix5
 from litepqc.soc.fpga.engine_pll import EnginePll
 from litepqc.soc.fpga.pad_registers import use_pad_registers
+from litepqc.soc.network import add_network
 from litepqc.soc.own_soc import ENGINE_DOMAIN, OwnSoc
 from litepqc.soc.peripherals.ddr3 import Ddr3, ddr3_chip
 from litepqc.soc.peripherals.noise import RingOscillators
@@ -90,6 +92,8 @@ def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatf
 
 
 _FAMILIES = {"ulx3s": _ulx3s, "colorlight": _colorlight, "ecpix5": ecpix5}
+_PHY_DELAYS = {"colorlight": {"tx_delay": 0}, "ecpix5": {"rx_delay": 0}}
+"""Those of the board's target in litex-boards. The other is LiteEth's 2 ns."""
 
 
 class BoardTarget(OwnSoc):
@@ -112,6 +116,11 @@ class BoardTarget(OwnSoc):
         self.rings = RingOscillators()
         self.add_noise(self.rings.bit)
         self.comb += lit.eq(self.add_status_led())
+        if board.ethernet:
+            pads = platform.request("eth_clocks"), platform.request("eth")
+            delays = _PHY_DELAYS[board.name.partition("-")[0]]
+            self.ethphy = LiteEthPHYRGMII(*pads, with_inband_status=False, **delays)
+            add_network(self, self.ethphy, board.ip)
 
     def write(self, folder: Path, top: str, progress: Announce) -> list[str]:
         """Writes `top`.lpf and the Verilog, firmware included. Returns the Verilog's file names."""

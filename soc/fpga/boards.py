@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
+from ipaddress import IPv4Address
 
 from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga.engine_clock import OF_BOARDS
@@ -14,6 +15,8 @@ SDRAM_RATES = {"1:1": 1, "1:2": 2}
 """The SDRAM's cycles in one of its controller, by LiteX's name for that."""
 BAUDRATES = range(9600, 3_000_000 + 1)
 """Below them a host would time out on a single frame, and no board's serial chip goes higher."""
+USUAL_IP = IPv4Address("192.168.1.50")
+"""It is LiteX's too."""
 _DDR3_BURST = 8
 
 
@@ -47,6 +50,8 @@ SOC_SIZE = Size(3_400, 2_000, 13)
 """About what a board's SoC takes without its engine."""
 _DDR3_SIZE = Size(1_500, 1_500, 2)
 """About what it takes more with a DDR3, for the PHY, the eight banks and the start-up."""
+_NETWORK_SIZE, _NETWORK_DSPS = Size(8_500, 6_500, 5), 16
+"""The same for Ethernet: the MAC, the cipher, the queues, a port of the SDRAM and the firmware."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,8 @@ class Chip:
     system_hz: int = CLOCK_HZ
     taken_luts: int = 0
     """Those of another engine, which `luts` leaves out."""
+    ethernet: bool = False
+    """Whether its SoC is to have the link over Ethernet."""
 
     @property
     def routable_luts(self) -> int:
@@ -95,7 +102,16 @@ class Chip:
     @property
     def extra_size(self) -> Size:
         """What its SoC takes beyond that in the schemes' predictions."""
-        return _DDR3_SIZE if self.has_ddr3 else Size(0, 0, 0)
+        extras = {_DDR3_SIZE: self.has_ddr3, _NETWORK_SIZE: self.ethernet}
+        return sum((size for size, has in extras.items() if has), Size(0, 0, 0))
+
+    @property
+    def extra_dsps(self) -> int:
+        return _NETWORK_DSPS * self.ethernet
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} with Ethernet" if self.ethernet else self.name
 
 
 @dataclass(frozen=True)
@@ -111,6 +127,9 @@ class Board(Chip):
     sdram_rate: str = "1:2"
     port: str = "/dev/ttyUSB0"
     """The usual name of its serial port."""
+    has_phy: bool = False
+    ip: IPv4Address = USUAL_IP
+    """Its address, if it has `ethernet`."""
 
     @property
     def sdram(self) -> str:
@@ -129,6 +148,12 @@ class Board(Chip):
             limits = f"{BAUDRATES[0]:,} to {BAUDRATES[-1]:,}"
             raise BuildError(f"the baud rate must be from {limits}, not {baudrate:,}")
         return replace(self, baudrate=baudrate or self.baudrate)
+
+    def with_ethernet(self, wanted: bool, ip: IPv4Address | None = None) -> "Board":
+        if wanted and not self.has_phy:
+            others = ", ".join(name for name, board in BOARDS.items() if board.has_phy)
+            raise BuildError(f"{self.name} has no Ethernet PHY. These boards have one: {others}")
+        return replace(self, ethernet=wanted, ip=ip or self.ip)
 
     def with_sdram_rate(self, rate: str | None) -> "Board":
         if rate is not None and rate not in SDRAM_RATES:
@@ -154,7 +179,7 @@ _ULX3S_RAMS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH
 _I9_RAMS = ("M12L64322A",)
 _I5_RAMS = (*_I9_RAMS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.
 
-_colorlight = partial(Board, baudrate=1_000_000, port="/dev/ttyACM0")
+_colorlight = partial(Board, baudrate=1_000_000, port="/dev/ttyACM0", has_phy=True)
 _ECPIX5 = Board(
     "ecpix5-85f",
     "LFE5UM5G-85F-8BG554I",
@@ -166,6 +191,7 @@ _ECPIX5 = Board(
     has_ddr3=True,
     system_hz=75_000_000,
     port="/dev/ttyUSB1",
+    has_phy=True,
 )
 
 BOARDS = {

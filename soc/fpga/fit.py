@@ -43,7 +43,7 @@ class Fit:
         """The size of a board's SoC with `build` alone, and its DSPs."""
         memory = build.memory(chip.port_width)
         size = refusals(build.profile, lambda: self.predict_size(memory))
-        return size + chip.extra_size, self.dsps(memory)
+        return size + chip.extra_size, self.dsps(memory) + chip.extra_dsps
 
     def that_fit(self, chip: Chip, build: Build) -> list[AnyProfile]:
         """The named profiles with which `build` would fit the chip, fastest first."""
@@ -77,8 +77,8 @@ class Fit:
         fitting = self.that_fit(chip, build)
         advice = f"profile {fitting[0].name} fits" if fitting else "no named profile fits"
         return (
-            f"{build.params.code_name} does not fit {chip.name} with profile {build.profile.name}: "
-            f"it needs {lacking}, and {advice}"
+            f"{build.params.code_name} does not fit {chip.title} with profile {build.profile.name}"
+            f": it needs {lacking}, and {advice}"
         )
 
 

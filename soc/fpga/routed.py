@@ -43,6 +43,7 @@ class RoutedBuild:
     """None if it was not timed with the tools that `build` installs."""
     digest: str | None
     """Of the design that was routed, as `bitstream.digest_of` gives it, if that is known."""
+    ethernet: bool = False
 
 
 @cache
@@ -107,5 +108,6 @@ def highest_mhz(memory: AnyMemory) -> float:
 
 def _builds_on(board: Chip) -> list[RoutedBuild]:
     """The fastest first."""
-    builds = (build for build in routed_builds() if build.board == board.name)
+    wanted = board.name, board.ethernet
+    builds = (build for build in routed_builds() if (build.board, build.ethernet) == wanted)
     return sorted(builds, key=lambda build: -build.mhz)

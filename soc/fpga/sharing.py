@@ -73,6 +73,6 @@ def _left_by(others: Sequence[Build], chip: Chip) -> Chip:
             luts=max(chip.luts - luts, 0),
             taken_luts=chip.taken_luts + min(luts, chip.luts),
             block_rams=max(chip.block_rams - block_rams, 0),
-            dsps=max(chip.dsps - dsps, 0),
+            dsps=max(chip.dsps - dsps + chip.extra_dsps, 0),
         )
     return chip

@@ -2,7 +2,7 @@
 
 `port` reaches all of the memory. `bus` has only enough address lines for the first `shared` bytes,
 so what lies beyond is the engine's alone. The inputs that `port` gives the engine all come from
-registers.
+registers. `add_shared_port` gives one more like `port`, which reaches no further than `bus`.
 """
 
 from typing import Any
@@ -39,15 +39,21 @@ class Ram(LiteXModule):
         self.rows = Memory(row_width, ceil_div(8 * size, row_width), name="buffers")
         self.autocsr_exclude = {"rows"}  # Or LiteX would put all of it on the CSR bus.
 
+        self._serve(port)
+        start = bus.cyc & bus.stb & ~bus.ack
+        self.comb += bus.dat_r.eq(self._access(bus.adr, bus.dat_w, start & bus.we))
+        self.sync += bus.ack.eq(start)
+
+    def add_shared_port(self) -> MemoryPort:
+        self._serve(port := MemoryPort(4 << len(self.bus.adr), 32))
+        return port
+
+    def _serve(self, port: MemoryPort) -> None:
         request = port.request
         write = request.valid & request.write
         read = self._access(request.address, request.data, write)
         self.comb += [request.ready.eq(1), port.idle.eq(1), port.response.data.eq(read)]
         self.sync += port.response.valid.eq(request.valid & ~request.write)
-
-        start = bus.cyc & bus.stb & ~bus.ack
-        self.comb += bus.dat_r.eq(self._access(bus.adr, bus.dat_w, start & bus.we))
-        self.sync += bus.ack.eq(start)
 
     def _access(self, address: Signal, data: Signal, write: Signal) -> Any:  # noqa: ANN401
         """Adds a port as wide as `data`. Returns the word that was at `address` a cycle ago."""
@@ -102,21 +108,13 @@ class WholeWords(LiteXModule):
         )
 
 
-class SdramWindow(LiteXModule):
-    """`size` bytes from byte `base` of a LiteDRAM memory, through two native ports.
+class _NativePort(LiteXModule):
+    """Serves its `port` from a native port of LiteDRAM."""
 
-    `port` has the memory's own width, and moves a word a cycle within a page.
-    """
-
-    def __init__(self, crossbar: LiteDRAMCrossbar, base: int, size: int, shared: int) -> None:
-        self.span, width = range(base, base + size), crossbar.controller.data_width
-        self.port = MemoryPort(size, width)
-        self.bus = wishbone.Interface(adr_width=log2_int(shared // 4))
-        self._serve_port(crossbar, base // (width // 8))
-        self._serve_bus(crossbar, base, shared)
+    port: MemoryPort
 
     def _serve_port(self, crossbar: LiteDRAMCrossbar, first_word: int) -> None:
-        native = crossbar.get_port()
+        native = crossbar.get_port(data_width=len(self.port.request.data))
         request, response = self.port.request, self.port.response
         layout = [("address", len(request.address)), ("write", 1)]
         self.commands = commands = stream.Buffer(layout, pipe_valid=False, pipe_ready=True)
@@ -144,6 +142,32 @@ class SdramWindow(LiteXModule):
         reads = Signal(max=64)
         self.sync += reads.eq(reads + (commands.sink.valid & ~request.write) - response.valid)
         self.comb += self.port.idle.eq((reads == 0) & ~writes.readable)
+
+
+class _SharedPort(_NativePort):
+    def __init__(self, crossbar: LiteDRAMCrossbar, base: int, size: int) -> None:
+        width = max(crossbar.controller.data_width, 32)
+        self.port = MemoryPort(size, width)
+        self._serve_port(crossbar, base // (width // 8))
+
+
+class SdramWindow(_NativePort):
+    """`size` bytes from byte `base` of a LiteDRAM memory, through two native ports.
+
+    `port` has the memory's own width, and moves a word a cycle within a page.
+    """
+
+    def __init__(self, crossbar: LiteDRAMCrossbar, base: int, size: int, shared: int) -> None:
+        self.span, width = range(base, base + size), crossbar.controller.data_width
+        self.port = MemoryPort(size, width)
+        self.bus = wishbone.Interface(adr_width=log2_int(shared // 4))
+        self._serve_port(crossbar, base // (width // 8))
+        self._serve_bus(crossbar, base, shared)
+        self._shared = crossbar, base, shared
+
+    def add_shared_port(self) -> MemoryPort:
+        self.shared_port = _SharedPort(*self._shared)
+        return self.shared_port.port
 
     def _serve_bus(self, crossbar: LiteDRAMCrossbar, base: int, shared: int) -> None:
         native = crossbar.get_port()

@@ -1,9 +1,10 @@
 // Clocks the modules that simulated_soc.py writes, and joins their serial line to a pty.
 //
 // Usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS TRACE WAVEFORM
-//                SYSTEM_HZ ENGINE_HZ
-// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The two files may be empty words. The ROM
-// is read from rom.init in the working folder. The program ends when its standard input does.
+//                SYSTEM_HZ ENGINE_HZ NETWORK_FD IP PORT TRAFFIC
+// CYCLES_PER_BIT is 0 for a SoC that takes whole bytes. The last four are for network.h, and count
+// only with ETHERNET. The three files may be empty words. The ROM is read from rom.init in the
+// working folder. The program ends when its standard input does.
 
 #include <fcntl.h>
 #include <poll.h>
@@ -24,6 +25,9 @@
 
 #include "Vaccelerator.h"
 #include "clocks.h"
+#ifdef ETHERNET
+#include "network.h"
+#endif
 
 namespace {
 
@@ -44,12 +48,13 @@ class Terminal {
 
     explicit Terminal(int fd) : fd(fd) { fcntl(fd, F_SETFL, O_NONBLOCK); }
 
-    // Moves bytes both ways, waiting up to `wait_ms` for a reason to. False when it is time to end.
-    bool exchange(int wait_ms) {
+    // Moves bytes both ways, waiting up to `wait_ms` for a reason to, or for the file `other` to have
+    // something. False when it is time to end.
+    bool exchange(int wait_ms, int other) {
         short events = input.size() < BACKLOG ? POLLIN : 0;
         if (greeted && !output.empty()) events |= POLLOUT;
-        pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {fd, events, 0}};
-        poll(watched, 2, wait_ms);
+        pollfd watched[] = {{STDIN_FILENO, POLLIN, 0}, {fd, events, 0}, {other, POLLIN, 0}};
+        poll(watched, 3, wait_ms);
         const bool connected = !(watched[1].revents & POLLHUP);
 
         if (watched[1].revents & POLLIN) {
@@ -170,8 +175,12 @@ void add_engine(VerilatedContext &context, const char *name, Inputs &to, Outputs
     });
 }
 
+// Gives the network its share of a cycle, and returns whether a frame is under way.
+std::function<bool()> tick_network = [] { return false; };
+
 // One cycle of the SoC, in which `before_edge` may read its outputs, and those of the engines.
-template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
+// Returns whether there is work.
+template <typename Sampler> bool tick(Vsoc &soc, Vaccelerator &accelerator, Sampler before_edge) {
     tick_soc(soc, rates, before_edge, [&](int awake) {
         for (size_t k = 0; k < further_engines.size(); k++)
             if (awake & 2 << k) further_engines[k]();
@@ -179,6 +188,7 @@ template <typename Sampler> void tick(Vsoc &soc, Vaccelerator &accelerator, Samp
         tick_engine(accelerator, soc.to_accelerator, soc.from_accelerator, record_edge);
         if (tracer) tracer->sample(accelerator);
     });
+    return tick_network() || soc.working;
 }
 
 void fill_with_noise(uint8_t *bytes, size_t count) {
@@ -196,9 +206,9 @@ void fill_with_noise(uint8_t *bytes, size_t count) {
 }  // namespace
 
 int main(int argc, char **argv) {
-    if (argc != 11) {
+    if (argc != 15) {
         fputs("usage: harness PTY_FD CYCLES_PER_BIT STRAP STUCK_NOISE STUCK_DATA STUCK_ADDRESS "
-              "TRACE WAVEFORM SYSTEM_HZ ENGINE_HZ\n",
+              "TRACE WAVEFORM SYSTEM_HZ ENGINE_HZ NETWORK_FD IP PORT TRAFFIC\n",
               stderr);
         return EXIT_FAILURE;
     }
@@ -221,6 +231,11 @@ int main(int argc, char **argv) {
     waveform->open(argv[8]);
     if (!waveform->isOpen()) return perror(argv[8]), EXIT_FAILURE;
 #endif
+    const int network_fd = atoi(argv[11]);
+#ifdef ETHERNET
+    Network network(soc, network_fd, atoll(argv[12]), atoi(argv[13]), argv[14]);
+    tick_network = [&] { return network.tick(rates.system_hz); };
+#endif
     soc.strap = atoll(argv[3]);
     soc.stuck_data = atoll(argv[5]);
     soc.stuck_address = atoi(argv[6]);
@@ -233,7 +248,7 @@ int main(int argc, char **argv) {
     uint8_t noise[BATCH] = {};
     int quiet = 0;
     const auto blocked = [&] { return terminal.output.size() >= BACKLOG; };
-    while (terminal.exchange(quiet >= QUIET_CYCLES || blocked() ? DOZE_MS : 0)) {
+    while (terminal.exchange(quiet >= QUIET_CYCLES || blocked() ? DOZE_MS : 0, network_fd)) {
         if (blocked()) continue;
         if (!stuck_noise) fill_with_noise(noise, BATCH);
         const size_t waiting = terminal.input.size(), sent = terminal.output.size();
@@ -242,16 +257,15 @@ int main(int argc, char **argv) {
             soc.noise = byte;
             if (cycles_per_bit) {
                 soc.line_rx = uart.send();
-                tick(soc, accelerator, [&] { uart.receive(soc.line_tx); });
+                working |= tick(soc, accelerator, [&] { uart.receive(soc.line_tx); });
             } else {
                 soc.serial_sink_valid = !terminal.input.empty();
                 if (soc.serial_sink_valid) soc.serial_sink_data = terminal.input.front();
-                tick(soc, accelerator, [&] {
+                working |= tick(soc, accelerator, [&] {
                     if (soc.serial_sink_valid && soc.serial_sink_ready) terminal.input.pop_front();
                     if (soc.serial_source_valid) terminal.output.push_back(soc.serial_source_data);
                 });
             }
-            working |= soc.working;
         }
         working |= waiting != terminal.input.size() || sent != terminal.output.size();
         quiet = working ? 0 : std::min(quiet + BATCH, QUIET_CYCLES);

@@ -16,12 +16,14 @@ from migen import Cat, ClockDomain, If, Signal
 
 from litepqc.cores.build import Build
 from litepqc.soc.engine import engines_of, memory_of
-from litepqc.soc.fpga.boards import Board
+from litepqc.soc.fpga.boards import USUAL_IP, Board
+from litepqc.soc.network import add_network
 from litepqc.soc.own_soc import OwnSoc
 from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.peripherals.ddr3 import Ddr3
 from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram
+from litepqc.soc.sim import ethernet
 from litepqc.soc.sim.memory_models import Ddr3Model, SdramModel
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper
 from litepqc.soc.toolchain.firmware import without_comments
@@ -97,7 +99,14 @@ def write_verilog(soc: Any, folder: Path, engines: Sequence[Accelerator] = ()) -
 class SimulatedTarget(OwnSoc):
     """`OwnSoc` with models of its memory and its line, and with the engine's ports on pins."""
 
-    def __init__(self, builds: Sequence[Build], board: Board | None, baudrate: int | None) -> None:
+    def __init__(
+        self,
+        builds: Sequence[Build],
+        board: Board | None,
+        baudrate: int | None,
+        *,
+        with_ethernet: bool = False,
+    ) -> None:
         platform = SimPlatform("simulator", [])
         pins = harness_pins(platform, max(2, len(builds)))
         phy = (
@@ -121,9 +130,18 @@ class SimulatedTarget(OwnSoc):
             self.add_status_led()
         else:
             self._add_perfect_noise(pins["noise"])
+        if with_ethernet:
+            self._add_ethernet(_request(platform, "ethernet", ethernet.PINS))
         expose_engine(self, pins, self._exposed)
         if isinstance(sdram, Ddr3):
             self.comb += If(~sdram.started, pins["working"].eq(1))
+
+    def _add_ethernet(self, pins: Any) -> None:  # noqa: ANN401 - a record
+        """The harness chooses the address, whatever the firmware writes."""
+        self.ethphy = ethernet.PhyModel(pins)
+        network = add_network(self, self.ethphy, USUAL_IP)
+        for register, pin in ((network.ip, pins.ip), (network.port, pins.port)):
+            self.comb += [register.we.eq(1), register.dat_w.eq(pin)]
 
     def _add_perfect_noise(self, random: Signal) -> None:
         self.noise = stream.Buffer([("data", 8)])

@@ -2,12 +2,14 @@
 
 import fcntl
 import os
+import socket
 import subprocess
 import tty
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from litepqc.cores.build import Build, check_schemes
 from litepqc.cores.errors import BuildError
@@ -29,6 +31,8 @@ from litepqc.soc.toolchain.failures import explain
 from litepqc.soc.toolchain.firmware import build_firmware
 
 CLOCKS = package_folder("litepqc.soc.sim") / "clocks.h"
+_HEADERS = [CLOCKS, *map(CLOCKS.with_name, ("ethernet.h", "network.h"))]
+_NETWORK_BUFFER_BYTES = 2**22
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,14 @@ class Faults:
     """A mask of the SDRAM's data lines that stay low."""
     sdram_address: int = 0
     """A mask of the SDRAM's address lines that stay low."""
+
+
+class Wire(NamedTuple):
+    """An open file that carries whole Ethernet frames, such as a TAP device's, and our address."""
+
+    file: int
+    ip: str
+    port: int
 
 
 class Simulator:
@@ -56,6 +68,9 @@ class Simulator:
     activity is written to it, in the form that harness.cpp describes. If there is a file
     `waveform`, the engine's signals are, as FST if its name ends so and otherwise as VCD.
     It has an engine for each of `builds`. They share a clock, and both files are of the first.
+
+    With `ethernet` it has an address on loopback, or else that of a `Wire`. A round trip takes 100
+    microseconds. If there is a file `traffic`, it gets the time of each frame, as network.h says.
 
     Attributes:
         port: The path of its serial port, while it runs. Clients may come and go.
@@ -76,9 +91,13 @@ class Simulator:
         waveform: Path | None = None,
         clock_hz: int | None = None,
         sdram_rate: str | None = None,
+        ethernet: bool | Wire = False,
+        traffic: Path | None = None,
     ) -> None:
         self.builds, self.faults = builds, faults or Faults()
         self.board = None if board is None else find_board(board).with_sdram_rate(sdram_rate)
+        self.board = self.board and self.board.with_ethernet(bool(ethernet))
+        self._ethernet, self._traffic = ethernet, traffic
         if not self.board and (bit_level_uart or self.faults != Faults()):
             raise BuildError("only a board has a bit-level UART, or hardware that can be faulty")
         if not self.board and (clock_hz, sdram_rate) != (None, None):
@@ -96,16 +115,18 @@ class Simulator:
 
     def sources(self) -> Path:
         """A cached folder with the SoC's Verilog, less the engine, and the firmware's headers."""
-        board = self.board
+        board, ethernet = self.board, bool(self._ethernet)
         plain = [replace(build, params=build.params.plain) for build in self.builds]
 
         def elaborate(folder: Path) -> None:
             self._progress("Generating the SoC")
             from litepqc.soc.sim.simulated_soc import SimulatedTarget
 
-            SimulatedTarget(plain, board, self._baudrate).write(folder)
+            SimulatedTarget(plain, board, self._baudrate, with_ethernet=ethernet).write(folder)
 
         versions = [code_version("litepqc.soc"), *(cores_version(b.params) for b in self.builds)]
+        if ethernet:
+            versions.append(code_version("litepqc.cores.cipher", "litepqc.cores.network"))
         key = [plain, board, self._baudrate, package_folder("litepqc.cores") / "scheme.py"]
         return cached("soc", [*key, versions], elaborate)
 
@@ -135,8 +156,8 @@ class Simulator:
         further = {wrapper(place): source for place, source in enumerate(others, 1)}
         for name, source in further.items():
             models.append(tools.model(name, [soc / f"{name}.v", source], "-O1", progress))
-        harness = _harness(further, tracing)
-        return tools.program(harness, models, progress, tracing.options, [CLOCKS]), firmware
+        harness = _harness(further, tracing, ethernet=bool(self._ethernet))
+        return tools.program(harness, models, progress, tracing.options, _HEADERS), firmware
 
     def _rom(self, sources: Path) -> Path:
         return build_firmware(sources, self._progress)
@@ -150,7 +171,9 @@ class Simulator:
     def __enter__(self) -> Self:
         program, firmware = self.build()
         line, client = _open_terminal()
+        opened = ExitStack()
         try:
+            wire = self._wire(opened)
             tty.setraw(client)
             self.port = os.ttyname(client)
             arguments = [
@@ -163,6 +186,10 @@ class Simulator:
                 *(path.absolute() if path else "" for path in (self._trace, self._waveform)),
                 self._system_hz,
                 self.clock_hz,
+                wire.file,
+                int.from_bytes(socket.inet_aton(wire.ip), "little"),
+                socket.htons(wire.port),
+                self._traffic.absolute() if self._traffic else "",
             ]
             # The program ends when its standard input does. In a session of its own, it is spared
             # the Ctrl-C that is meant for a terminal program.
@@ -171,7 +198,7 @@ class Simulator:
                 cwd=firmware,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.DEVNULL,
-                pass_fds=[line],
+                pass_fds=[line, wire.file] if self._ethernet else [line],
                 start_new_session=True,
             )
         except OSError as error:
@@ -179,7 +206,20 @@ class Simulator:
         finally:
             os.close(client)
             os.close(line)
+            opened.close()
         return self
+
+    def _wire(self, opened: ExitStack) -> Wire:
+        if isinstance(self._ethernet, Wire):
+            return self._ethernet
+        if not self._ethernet:
+            return Wire(-1, "0.0.0.0", 0)
+        loopback = opened.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        loopback.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, _NETWORK_BUFFER_BYTES)
+        loopback.bind(("127.0.0.1", 0))
+        file = fcntl.fcntl(loopback, fcntl.F_DUPFD_CLOEXEC, 3)
+        opened.callback(os.close, file)
+        return Wire(file, *loopback.getsockname())
 
     def wait(self) -> None:
         """Blocks for as long as the simulator runs."""
@@ -199,12 +239,13 @@ class Simulator:
                     process.kill()
 
 
-def _harness(further: Collection[str], tracing: Tracing) -> Path:
-    """harness.cpp, after the lines that tell it of the `further` wrappers and of any waveform."""
+def _harness(further: Collection[str], tracing: Tracing, *, ethernet: bool) -> Path:
+    """harness.cpp, after lines that tell it of the `further` wrappers, a waveform and a network."""
     source = CLOCKS.with_name("harness.cpp")
     includes = "".join(f'#include "V{name}.h"\n' for name in further)
     calls = "".join(f" EACH({name})" for name in further)
     preface = f"{tracing.preface}{includes}#define FURTHER_ENGINES(EACH){calls}\n"
+    preface += "#define ETHERNET\n" * ethernet
     return stored(source.name, preface + source.read_text())
 
 

@@ -22,6 +22,7 @@ from litepqc.soc.targets.job import DRAFTS, REGISTER_MAPS, Job
 from litepqc.soc.targets.scripts import script_of
 from litepqc.soc.targets.usb_serial import add_usb_serial
 
+ETHERNET_OPTION = "--with-ethernet"
 _SUBFOLDERS = ("gateware_dir", "software_dir", "include_dir", "generated_dir")
 
 
@@ -33,6 +34,8 @@ class Captured:
     arguments: dict[str, Any] = field(default_factory=dict[str, Any])
     uart: str | None = None
     baudrate: int = 0
+    ethernet: dict[str, Any] | None = None
+    """The arguments of its `add_ethernet`, if the job has taken the PHY for itself."""
 
 
 class _Building(BaseException):  # A target's `except Exception` must not stop it.
@@ -51,6 +54,10 @@ def capture(job: Job) -> Captured:
     _leave_out_the_time()
     _choose_gowin_tools(job.options)
     sys.argv = [str(script), "--build", *job.options]
+    if job.ip:
+        _take_phy(captured)
+        if ETHERNET_OPTION in script.read_text(errors="replace"):
+            sys.argv.append(ETHERNET_OPTION)
     if job.target.endswith(".py"):
         sys.path.insert(0, str(script.parent))  # As Python does for a script.
     try:
@@ -96,6 +103,16 @@ def _watch_uart(captured: Captured) -> None:
             original(*call.args, **call.kwargs)
 
     LiteXSoC.add_uart = add_uart
+
+
+def _take_phy(captured: Captured) -> None:
+    """The script makes the PHY, with its pins and delays, but gets no MAC of LiteX's for it."""
+    original = LiteXSoC.add_ethernet
+
+    def add_ethernet(*arguments: object, **options: object) -> None:
+        captured.ethernet = dict(_call(original, *arguments, **options).arguments)
+
+    LiteXSoC.add_ethernet = add_ethernet
 
 
 def _leave_out_the_time() -> None:

@@ -1,5 +1,6 @@
 """Whether a target's SoC can take the engine, and with which profile."""
 
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -40,11 +41,12 @@ def choose(soc: Any, job: Job, notes: list[str]) -> list[Build]:  # noqa: ANN401
         notes.append(f"The size of the {soc.platform.device} is not known, so nor is the fit.")
         width = soc.sdram.crossbar.controller.data_width
         return [request.at_least(width) for request in job.requests]
+    chip = replace(chip, ethernet=job.ip is not None)
     try:
         builds = choose_builds(chip, job.requests)
         has_choice = not any(request.profile for request in job.requests)
         if has_choice and (short := lacking(chip, builds)):
-            raise NoRoomError(f"no profile of this set fits {chip.name}: it needs about {short}")
+            raise NoRoomError(f"no profile of this set fits {chip.title}: it needs about {short}")
     except NoRoomError as error:
         advice = _advice(chip, job.requests)
         raise BuildError(f"it has no room: {error} beside the SoC{advice}") from None

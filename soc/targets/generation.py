@@ -25,7 +25,7 @@ from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.fpga.pad_registers import use_pad_registers
 from litepqc.soc.own_soc import ENGINE_DOMAIN
 from litepqc.soc.peripherals.noise import has_rings
-from litepqc.soc.targets import bridges, clocks, fitting
+from litepqc.soc.targets import bridges, clocks, ethernet, fitting
 from litepqc.soc.targets.capture import capture
 from litepqc.soc.targets.job import LOG, Job, Project
 from litepqc.soc.targets.scripts import ADVICE, script_of
@@ -55,6 +55,7 @@ def generate(job: Job) -> Project:
     captured, notes = capture(job), _Messages(LOGGER, logging.INFO).lines
     builder, soc = captured.builder, captured.builder.soc
     fitting.check(soc, captured.uart)
+    phy = job.ip and ethernet.phy_of(captured)
     bridges.check(soc, notes, allowed=job.allow_bridge)
     bios.check_picolibc()
     builds, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
@@ -67,6 +68,8 @@ def generate(job: Job) -> Project:
             add_engine(soc, build, clock_domain=domain, clock_hz=hz, noise=noise)
     except ValueError as error:
         raise BuildError(f"it has too little memory: {error}") from None
+    if job.ip and phy:
+        ethernet.add(soc, phy, job.ip)
 
     script = _write(builder, captured.arguments, job.seed)
     bitstream = Path(builder.get_bitstream_filename(mode="sram"))

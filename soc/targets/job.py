@@ -1,6 +1,7 @@
 """What is asked of a target, and what comes of running it."""
 
 from dataclasses import dataclass
+from ipaddress import IPv4Address
 from pathlib import Path
 
 from litepqc.cores.build import Build
@@ -27,6 +28,8 @@ class Job:
     clock_hz: int | None
     """The engines', if the user has chosen it."""
     generate_only: bool
+    ip: IPv4Address | None = None
+    """The address of the link over Ethernet, if it is to have that."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES, Operation, Status
 from litepqc.cores.errors import BuildError
+from litepqc.cores.network.messages import KEYS_BYTES, Message
 from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET, AnyScheme, Signer
 from litepqc.cores.schemes import SCHEMES
 from litepqc.soc import link
@@ -42,9 +43,11 @@ def _operations() -> str:
 
 
 def _link() -> str:
-    numbers = {name: getattr(link, name) for name in ("VERSION", "MAX_PAYLOAD", "SYNC", "START")}
+    names = "VERSION", "MAX_PAYLOAD", "SYNC", "START", "KEPT_ANSWERS", "ASIDE"
+    numbers = {name: getattr(link, name) for name in names} | {"KEYS_BYTES": KEYS_BYTES}
     prefixes = {
         link.FrameKind: "",
+        Message: "",
         link.Command: "",
         link.Buffer: "BUFFER_",
         link.Refusal: "STATUS_",

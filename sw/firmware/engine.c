@@ -1,5 +1,6 @@
 #include "engine.h"
 
+#include "platform/network.h"
 #include "platform/sdram.h"
 
 void enable_interrupts(void (*handler)(void), uint32_t lines);
@@ -187,7 +188,16 @@ uint32_t output_bytes(uint32_t command)
     return scheme->output_bytes(command);
 }
 
-void wipe(volatile uint32_t *buffer, uint32_t length) { buffer_wipe(buffer, length); }
+void wipe(volatile uint32_t *buffer, uint32_t length)
+{
+#if HAS_NETWORK /* It is many times as fast as the CPU. */
+    if (length)
+        network_move(buffer, ROOM_FOR(length), NETWORK_ERASE, 0);
+    while (length && NETWORK_SHOWS(WRITING)) {}
+#else
+    buffer_wipe(buffer, length);
+#endif
+}
 
 void wipe_leftovers(void)
 {

@@ -4,6 +4,7 @@
 #include "console/text.h"
 #include "engine.h"
 #include "link/link.h"
+#include "platform/network.h"
 #include "schemes/selftest.h"
 
 /* Keeps the link alive during a command. Only whoever has the line can ask for an abort. */
@@ -25,6 +26,7 @@ static void test_engines(void)
 int main(void)
 {
     serial_start();
+    network_start();
     use_scheme(0);
     fault = engine_start(attend_to_line);
     test_engines();

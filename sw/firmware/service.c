@@ -6,6 +6,7 @@
 #include "console/form.h"
 #include "console/text.h"
 #include "engine.h"
+#include "platform/network.h"
 #include "schemes/selftest.h"
 
 _Static_assert(KEY_IN_THE_WAY == +STATUS_KEY_IN_THE_WAY, "the driver and the link agree");
@@ -17,6 +18,9 @@ static const struct block refused;
 /* Bytes at the start of each buffer that this session has put there. */
 static struct {
     uint32_t public_key, input, output;
+#if HAS_NETWORK
+    uint32_t key_aside; /* It lies in PASSING_KEY. */
+#endif
     bool passing_key; /* The host's public key lies there, and not in PUBLIC_KEY. */
 } held;
 
@@ -59,13 +63,28 @@ static char *append_engine(char *end)
     return append_number(end, "\nclock_khz=", khz);
 }
 
+#if HAS_NETWORK
+static bool has_place_aside(void) { return KEYS_LIE_APART && IS_A(KEM); }
+
+static char *append_network(char *end)
+{
+    end = network_write_ip(append(end, "\nip="));
+    end = append_number(end, "\nport=", __builtin_bswap16(network_port_read()));
+    end = append_number(end, "\ndata_bytes=", NETWORK_DATA_BYTES);
+    end = append_number(end, "\nword_bytes=", NETWORK_WORD_BYTES);
+    return append_number(end, "\nplaces=", 1 + has_place_aside());
+}
+#else
+static char *append_network(char *end) { return end; }
+#endif
+
 struct block service_description(void)
 {
-    /* With room for the other names, the five numbers and a fault. */
-    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 165];
+    /* With room for the other names, their numbers and a fault. */
+    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 165 + 70 * HAS_NETWORK];
     char *end = append(text, "board=" BOARD "\ncodes=" CODES);
     if (!scheme_is_missing)
-        end = append_engine(end);
+        end = append_network(append_engine(end));
     if (fault == SELF_TEST_FAILED)
         end = append(end, "\nfault=it failed its self-test");
     else if (FAILED_LEVELLING)
@@ -110,6 +129,9 @@ struct block service_readable(uint8_t buffer, uint32_t offset, uint32_t length)
     switch (buffer) {
     case BUFFER_PUBLIC_KEY: return part(PUBLIC_KEY, held.public_key, offset, length);
     case BUFFER_OUTPUT: return part(OUTPUT, held.output, offset, length);
+#if HAS_NETWORK
+    case BUFFER_KEY_ASIDE: return part(PASSING_KEY, held.key_aside, offset, length);
+#endif
     default: return refused;
     }
 }
@@ -145,6 +167,18 @@ static struct outcome run_on_signer(uint32_t command, uint32_t length)
     return outcome;
 }
 
+#if HAS_NETWORK
+static struct outcome make_key_aside(uint32_t command, uint32_t length)
+{
+    if (!has_place_aside() || (command & OPERATION) != OP_KEYGEN)
+        return only(STATUS_BAD_OPERATION);
+    struct outcome outcome = engine_run_on(PASSING_KEY, command & ~ASIDE, length);
+    held.key_aside = has_failed(outcome) ? 0 : PUBLIC_KEY_BYTES;
+    held.passing_key = KEY.has_public_key = false;
+    return outcome;
+}
+#endif
+
 static struct outcome run(uint32_t command, uint32_t length)
 {
     switch (command & OPERATION) {
@@ -170,6 +204,10 @@ static struct outcome run(uint32_t command, uint32_t length)
     case OP_LOAD_KEY: {
         if (key_holds_its_place())
             return only(KEY_IN_THE_WAY);
+#if HAS_NETWORK
+        if (command & ASIDE)
+            return make_key_aside(command, length);
+#endif
         struct outcome outcome = engine_run(command, length);
         if ((command & OPERATION) == OP_KEYGEN) {
             held.public_key = has_failed(outcome) ? 0 : KEY_AND_STATE_BYTES;
@@ -178,6 +216,7 @@ static struct outcome run(uint32_t command, uint32_t length)
         return outcome;
     }
     case OP_ZEROIZE:
+        network_end();
         if (!(command & SUPPLIED)) /* With that flag, a host only makes room for its next key. */
             IMPORT.state = NOT_IMPORTED;
         return engine_run(command, length);
@@ -212,9 +251,13 @@ struct block service_run(uint8_t command, uint32_t length)
 
 void service_reset(void)
 {
+    network_end();
     wipe(INPUT, held.input);
     wipe(OUTPUT, held.output);
     held.public_key = held.input = held.output = 0;
+#if HAS_NETWORK
+    held.key_aside = 0;
+#endif
     held.passing_key = false;
     if (KEY.kind == SESSION_KEY)
         engine_drop_key();

@@ -4,6 +4,7 @@ import inspect
 import io
 import os
 import re
+import sys
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import cycle
@@ -49,6 +50,12 @@ def baudrate(value: object) -> int:
 
 def timeout(value: object) -> float:
     return _number(value, "timeout", 0.001, _MAX_TIMEOUT)
+
+
+def count(value: object) -> int | None:
+    if value is None or (isinstance(value, Integral) and 0 <= int(value) <= sys.maxsize):
+        return None if value is None else int(value)
+    raise InputError(f"the count must be a whole number from 0 up, or None, not {value!r}")
 
 
 def check_progress(value: object) -> None:

@@ -15,7 +15,7 @@ from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import conventions_for
 from litepqc.sw.host.session import FORM_FLAGS, LABEL_BYTES, RESULT, SUPPLIED, State
 from litepqc.sw.host.wire.bridge import Bridge
-from litepqc.sw.host.wire.link import Advance, ignore
+from litepqc.sw.host.wire.requests import Advance, OneAtATime, ignore
 
 _BUSY, _HAS_KEY, _LOCKED, _CODE_SHIFT = 1, 2, 4, 4
 _OPERATION = 0xF
@@ -26,7 +26,7 @@ _NOTE = b"litepqc"
 _BORROWED = 0x80
 
 
-class BridgedLink:
+class BridgedLink(OneAtATime):
     """It passes each request to the engine that the session was opened with.
 
     The firmware remembers what an engine does not know of its key. Here that goes into a note at
@@ -37,7 +37,7 @@ class BridgedLink:
     drops it, or the engine would go on to use the indices of its file or its seed.
     """
 
-    is_exclusive = False
+    is_exclusive, transport = False, "bridge"
 
     def __init__(self, bridge: Bridge) -> None:
         self._bridge, self.name = bridge, bridge.name

@@ -1,6 +1,7 @@
 """The way to a board or to the simulator, and the sessions with its engines."""
 
 import os
+import warnings
 from collections.abc import Callable, Generator, Sequence
 from contextlib import ExitStack, contextmanager
 from enum import Enum
@@ -11,6 +12,7 @@ from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet, Kem, Scheme
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.link import Command
 from litepqc.soc.sim.simulator import Simulator
+from litepqc.soc.toolchain.watcher import Watcher
 from litepqc.sw.host import arguments
 from litepqc.sw.host.errors import DeviceError, SettingError
 from litepqc.sw.host.schemes import first_scheme, host_part, scheme_named
@@ -19,7 +21,7 @@ from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.signer_client import SignerClient
 from litepqc.sw.host.session import Carrier, Info, KeyState, NoEngineError, ProgressCallback
 from litepqc.sw.host.wire.line import Line
-from litepqc.sw.host.wire.link import Link
+from litepqc.sw.host.wire.network_link import NetworkLink
 
 DEFAULT_BAUDRATE = 3_000_000
 DEFAULT_TIMEOUT = 8.0
@@ -43,7 +45,8 @@ class Connection:
         port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
         timeout = arguments.timeout(timeout)
         arguments.check_progress(progress)
-        self._begin(Link(Line(port, baudrate, timeout), timeout), progress)
+        note = progress.note if isinstance(progress, Watcher) else _warn
+        self._begin(NetworkLink(Line(port, baudrate, timeout), timeout, note), progress)
 
     def _begin(self, link: Carrier, progress: ProgressCallback | None) -> None:
         self._link, self._progress = link, progress
@@ -94,6 +97,7 @@ class Connection:
         vcd: str | os.PathLike[str] | None = None,
         clock_hz: int | None = None,
         sdram_rate: str | None = None,
+        ethernet: bool = False,
     ) -> Self:
         """A device with a simulator of its own, which is built on first use.
 
@@ -101,6 +105,7 @@ class Connection:
         Unless `operations` are given, it has the scheme's usual ones. With `vcd` it writes the
         engine's waveform to that file, which is whole once it is closed.
         `clock_hz` and `sdram_rate` are a board's, as for `--clock` and `--sdram-rate`.
+        With `ethernet` it has a network too, on loopback.
 
         A list of sets gives an engine for each, and `profile` may then be a list too.
         """
@@ -121,6 +126,7 @@ class Connection:
                 waveform=waveform,
                 clock_hz=clock_hz,
                 sdram_rate=sdram_rate,
+                ethernet=bool(ethernet),
             )
         except BuildError as error:
             raise SettingError(str(error)) from error
@@ -135,6 +141,11 @@ class Connection:
             device._resources = resources.pop_all()
         device._simulated = [build.params for build in builds]
         return device
+
+    @property
+    def transport(self) -> str:
+        """The way that the calls take: "ethernet", "serial", or for `remote` "bridge"."""
+        return self._link.transport
 
     def describe(self, params: Params) -> Info:
         """Like `info`, but of the engine for `params`."""
@@ -166,6 +177,7 @@ class Connection:
         self._on_each(params, lambda client: client.zeroize(forget_imported=forget_imported))
 
     def close(self) -> None:
+        self._service = None
         try:
             self._resources.close()
         except BuildError as error:
@@ -189,7 +201,9 @@ class Connection:
                 runs.callback(run, scheme_named(code))
 
     @contextmanager
-    def _session(self, engine: AnySet | AnyScheme | None = None) -> Generator[Client[Any]]:
+    def _session(
+        self, engine: AnySet | AnyScheme | None = None, *, in_row: bool = False
+    ) -> Generator[Client[Any]]:
         """A session with the engine for a set or a scheme, or else with the first.
 
         An exception ends it, so the device wipes its buffers and any key that is not kept.
@@ -199,6 +213,8 @@ class Connection:
         else:
             client = self._client_for(engine)
         try:
+            if not in_row:
+                client.end_row()
             yield client
         except BaseException:
             self._link.abandon()
@@ -229,6 +245,10 @@ def _new_client(link: Carrier, progress: ProgressCallback | None, scheme: AnySch
     part = host_part(scheme, "client")
     kind: Any = part.CLIENT if part else KemClient if isinstance(scheme, Kem) else SignerClient
     return kind(link, progress, scheme)
+
+
+def _warn(text: str) -> None:
+    warnings.warn(text, RuntimeWarning, stacklevel=1)
 
 
 def _outline(params: Params | None) -> AnySet | None:

@@ -1,6 +1,8 @@
 """The engines of a board or of the simulator."""
 
+import itertools
 import os
+from collections.abc import Generator
 from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from hashlib import sha256
@@ -52,6 +54,9 @@ class Device(Connection):
     `info` describes the first, in the order of the schemes' numbers.
 
     An operation may take any time, but the device may be silent for only `timeout` seconds.
+
+    If the device has Ethernet, the calls take that, and `transport` says so. If the network does
+    not answer, there is a `RuntimeWarning`, and they take the serial line.
     """
 
     def keygen(self, params: Params, seed: bytes | None = None) -> KeyPair:
@@ -64,6 +69,26 @@ class Device(Connection):
         conventions_of(params).check_makes_keys(params)
         with self._session(params) as client:
             return client.key_pair(params, seed)
+
+    def key_pairs(self, params: Params, count: int | None = None) -> Generator[KeyPair]:
+        """So many new key pairs, or no end of them. Other calls may come in between.
+
+        Over Ethernet, the next is made while the last one travels, if two fit the device.
+        """
+        params, count = arguments.parameter_set(params), arguments.count(count)
+        conventions_of(params).check_makes_keys(params)
+        return self._key_pairs(params, count)
+
+    def _key_pairs(self, params: AnySet, count: int | None) -> Generator[KeyPair]:
+        try:
+            for number in itertools.islice(itertools.count(1), count):
+                with self._session(params, in_row=True) as client:
+                    keys = client.next_in_row(params, is_last=number == count)
+                yield keys
+        except GeneratorExit:
+            if self._service and self._service.coming:
+                self.key_state(params)  # Any other call drops the key that has been begun.
+            raise
 
     def keygen_kept(self, params: Params, seed: bytes | None = None) -> PublicKey:
         """The same, but the secret key stays in the engine, until `zeroize` or a reset."""
@@ -96,8 +121,7 @@ class Device(Connection):
         if not unchecked:
             soundness.check_public_key(public_key, params)
         with self._kem(params) as client:
-            client.write_public_key(public_key)
-            return client.encapsulate(params, random)
+            return client.encapsulate(params, random, public_key)
 
     def decap(
         self,

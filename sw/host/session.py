@@ -5,15 +5,19 @@ import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
-from litepqc.soc.link import VERSION, Buffer, Command, Refusal
+from litepqc.soc.link import VERSION, Buffer, Command, FrameKind, Refusal
 from litepqc.sw.host.errors import DeviceError, RefusedError
-from litepqc.sw.host.wire.link import Advance
+from litepqc.sw.host.wire.requests import Advance, Answer, Request
 
 ProgressCallback = Callable[[str, int, int | None], None]
 """Told the name of a step, how much of it is done, and its total if that is known."""
+
+_Result = TypeVar("_Result")
+Later = Callable[[], _Result]
+"""Waits for what has been ordered, under the rules for an `Answer`."""
 
 SUPPLIED = 1 << SUPPLIED_OFFSET
 FORM_FLAGS = SUPPLIED - (1 << FORM_OFFSET)
@@ -84,11 +88,11 @@ class Carrier(Protocol):
 
     @property
     def name(self) -> str: ...
+    @property
+    def transport(self) -> str: ...
     def open(self, target: int = ...) -> dict[str, str]: ...
-    def write(self, buffer: int, data: bytes, advance: Advance = ...) -> None: ...
+    def post(self, request: Request) -> Answer: ...
     def scatter(self, buffer: int, pieces: Mapping[int, bytes]) -> None: ...
-    def read(self, buffer: int, length: int, advance: Advance = ...) -> bytes: ...
-    def run(self, command: int, argument: int = ..., waiting: Advance = ...) -> bytes: ...
     def abandon(self) -> None: ...
     def close(self) -> None: ...
 
@@ -98,6 +102,7 @@ class Session:
 
     Attributes:
         input_bytes: The most that a command can be given.
+        has_place_aside: Whether a key can be made while the one before it travels.
     """
 
     def __init__(self, link: Carrier, progress: ProgressCallback | None, target: int) -> None:
@@ -116,6 +121,7 @@ class Session:
             self._rows, self._row_bytes, self._row_stride, self.input_bytes = (
                 int(fields[name]) for name in ("rows", "row_bytes", "row_stride", "input_bytes")
             )
+            self.has_place_aside = fields.get("places") == "2" and link.transport == "ethernet"
         except (KeyError, ValueError) as error:
             raise DeviceError(f"{link.name} does not offer any scheme that litepqc has") from error
         if not 0 < self._row_bytes <= self._row_stride or self.input_bytes <= 0:
@@ -125,52 +131,83 @@ class Session:
     def public_key_bytes(self) -> int:
         return self._rows * self._row_bytes
 
-    def execute(
+    def order_command(
         self, command: int, data: bytes = b"", step: str | None = None
-    ) -> tuple[int, int, int]:
+    ) -> Later[tuple[int, int, int]]:
         """The status, attempts and cycles of `command` on `data`, which the device then wipes."""
-        waiting = self._step(step, None)
-        self._link.write(Buffer.INPUT, data)
-        result = self._link.run(command, len(data), waiting)
-        if len(result) != RESULT.size:
-            raise self._unknown_result()
-        status, attempts, cycles, state = RESULT.unpack(result)
-        if status in _REFUSALS:
-            raise DeviceError(_REFUSALS[status].format(code=self.info.code))
-        self._state = KeyState(*(bool(state & bit) for bit in State))
-        self._kept_flags = state & FORM_FLAGS
-        return status, attempts, cycles
+        written = self.order_write(Buffer.INPUT, data)
+        ran = self._link.post(Request(FrameKind.RUN, command, len(data)))
+
+        def outcome() -> tuple[int, int, int]:
+            waiting = self._step(step, None)
+            written()
+            if len(result := ran(waiting)) != RESULT.size:
+                raise self._unknown_result()
+            status, attempts, cycles, state = RESULT.unpack(result)
+            if status in _REFUSALS:
+                raise DeviceError(_REFUSALS[status].format(code=self.info.code))
+            self._state = KeyState(*(bool(state & bit) for bit in State))
+            self._kept_flags = state & FORM_FLAGS
+            return status, attempts, cycles
+
+        return outcome
+
+    def order_write(self, buffer: int, data: bytes, step: str | None = None) -> Later[object]:
+        written = self._link.post(Request(FrameKind.WRITE, buffer, len(data), data))
+        return lambda: written(self._step(step, len(data)))
+
+    def order_read(self, buffer: int, length: int, step: str | None = None) -> Later[bytes]:
+        """No command may be ordered until a block of the output has come, or it might be lost."""
+        read = self._link.post(Request(FrameKind.READ, buffer, length))
+        return lambda: read(self._step(step, length))
+
+    def read(self, buffer: int, length: int, step: str | None = None) -> bytes:
+        return self.order_read(buffer, length, step)()
+
+    def wipe(self) -> None:
+        """Has the device wipe its output, and the session's key."""
+        self.order_command(Command.WIPE)()
 
     def key_state(self) -> KeyState:
-        self.execute(Command.WIPE)
+        self.wipe()
         return self._state
 
     def take_output(self, length: int) -> bytes:
-        """Reads what the last command wrote. The device then wipes it, and the session's key."""
-        output = self._link.read(Buffer.OUTPUT, length)
-        self.execute(Command.WIPE)
+        """Reads what the last command wrote, and has it wiped."""
+        output = self.read(Buffer.OUTPUT, length)
+        self.wipe()
         return output
 
-    def write_public_key(self, key: bytes) -> None:
+    def order_public_key(self, key: bytes) -> Later[None]:
+        """Puts it on the device, unless it is there."""
         if key == self._public_key and self._link.is_exclusive:
-            return
+            return lambda: None
         self._public_key = None
         padded = _respace(key, self._row_bytes, self._row_stride)
-        advance = self._step("Sending the public key", len(padded))
-        try:
-            self._link.write(Buffer.PUBLIC_KEY, padded, advance)
-        except RefusedError:
-            raise DeviceError(
-                "two such public keys do not fit the device, and nobody has a copy of its own; "
-                "type `export pk` in its console first"
-            ) from None
-        self._public_key = key
+        written = self.order_write(Buffer.PUBLIC_KEY, padded, "Sending the public key")
+
+        def finish() -> None:
+            try:
+                written()
+            except RefusedError:
+                raise DeviceError(
+                    "two such public keys do not fit the device, and nobody has a copy of its own; "
+                    "type `export pk` in its console first"
+                ) from None
+            self._public_key = key
+
+        return finish
+
+    def write_public_key(self, key: bytes) -> None:
+        self.order_public_key(key)()
+
+    def order_made_key(self, buffer: int = Buffer.PUBLIC_KEY) -> Later[bytes]:
+        """The public key that the device has made."""
+        read = self.order_read(buffer, self._rows * self._row_stride, "Receiving the public key")
+        return lambda: _respace(read(), self._row_stride, self._row_bytes)
 
     def read_public_key(self) -> bytes:
-        length = self._rows * self._row_stride
-        advance = self._step("Receiving the public key", length)
-        padded = self._link.read(Buffer.PUBLIC_KEY, length, advance)
-        self._public_key = _respace(padded, self._row_stride, self._row_bytes)
+        self._public_key = self.order_made_key()()
         return self._public_key
 
     def _step(self, name: str | None, total: int | None) -> Advance:

@@ -31,7 +31,7 @@ def connect(monkeypatch, engines):
 
     link = Mock(open=describe, run=run, read=lambda _, size: bytes(size), commands=[], statuses={})
     monkeypatch.setattr(connection, "Line", Mock())
-    monkeypatch.setattr(connection, "Link", lambda *_: link)
+    monkeypatch.setattr(connection, "NetworkLink", lambda *_: link)
     return Device("port"), link
 
 

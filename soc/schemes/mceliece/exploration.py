@@ -89,7 +89,7 @@ class _Space:
         size = self._size(self._memory(self.profile({})))
         lacking = size.lacks(self._room)
         raise NoRoomError(
-            f"no profile of this set fits {board.name}: `small` needs about {lacking}"
+            f"no profile of this set fits {board.title}: `small` needs about {lacking}"
         )
 
     def profile(self, settings: Settings) -> Profile:

@@ -49,7 +49,7 @@ def best_profile(chip: Chip, code: Code, operations: tuple[Operation, ...] = KEM
         (folder / "best.json").write_text(json.dumps(asdict(best.profile)))
 
     versions = code_version(*SHARED_CORES, MCELIECE.package), code_version("litepqc.soc")
-    limits = chip.name, chip.luts, chip.taken_luts, chip.block_rams, chip.port_width
+    limits = chip.title, chip.luts, chip.taken_luts, chip.block_rams, chip.port_width
     key = [limits, code, operations, constants.FILE, routed.FILE, versions]
     try:
         return Profile(**json.loads((cached("best", key, build) / "best.json").read_text()))

@@ -9,6 +9,7 @@
 #include "console/text.h"
 #include "console/words.h"
 #include "engine.h"
+#include "platform/network.h"
 #include "schemes/selftest.h"
 
 #define ALL (KEM | SIGNERS)
@@ -42,6 +43,15 @@ static void info(UNUSED const char *argument)
     print(engine_noise_works() ? "ok" : engine_has_noise() ? "failed" : "none");
     print(key_stays() ? "\nkey: ready" : "\nkey: none");
     print(engine_is_locked() ? ", locked\n" : "\n");
+#if HAS_NETWORK
+    char ip[sizeof "255.255.255.255."];
+    *network_write_ip(ip) = 0;
+    print("ethernet: ");
+    print(ip);
+    print(", link ");
+    print(network_link());
+    print("\n");
+#endif
 }
 
 static void params(const char *name)

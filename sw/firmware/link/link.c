@@ -4,6 +4,7 @@
 
 #include <tables/link.h>
 
+#include "link/datagrams.h"
 #include "platform/serial.h"
 #include "service.h"
 
@@ -117,6 +118,16 @@ static void serve_read(const struct header *request)
     reply(request, part.data ? DONE : REFUSED, part);
 }
 
+/* Ends the session if its host has left while a command ran. */
+static bool host_has_left(void)
+{
+    if (!session.closed)
+        return false;
+    begin_session(0);
+    line.taken = false;
+    return true;
+}
+
 static void serve_run(const struct header *request)
 {
     if (request->offset == session.runs + 1) {
@@ -125,14 +136,34 @@ static void serve_run(const struct header *request)
         session.result = service_run(request->target, request->length);
         session.running = false;
     }
-    if (session.closed) {
-        begin_session(0);
-        line.taken = false;
-    } else if (request->offset == session.runs && session.result.data) {
+    if (host_has_left())
+        return;
+    if (request->offset == session.runs && session.result.data)
         reply(request, DONE, session.result);
-    } else {
+    else
         reply(request, REFUSED, nothing);
+}
+
+#if HAS_NETWORK
+static void serve_join(const struct header *request)
+{
+    uint32_t keys[KEYS_BYTES / 4];
+    if (receive_checked(keys, sizeof keys)) {
+        datagrams_begin(keys);
+        reply(request, DONE, nothing);
     }
+}
+#endif
+
+static void serve_network(void)
+{
+#if HAS_NETWORK
+    session.running = true;
+    datagrams_serve();
+    session.running = false;
+    if (host_has_left())
+        service_tidy();
+#endif
 }
 
 /* Not inlined, so that its variables are among the leftovers that its caller has wiped. */
@@ -161,6 +192,12 @@ __attribute__((noinline)) static void serve(const struct header *request)
         serve_read(request);
     } else if (request->kind == RUN) {
         serve_run(request);
+#if HAS_NETWORK
+    } else if (request->kind == JOIN && request->length == KEYS_BYTES) {
+        serve_join(request);
+    } else if (request->kind == LEAVE) {
+        reply(request, DONE, datagrams_end());
+#endif
     } else {
         reply(request, REFUSED, nothing);
     }
@@ -186,6 +223,8 @@ bool link_serve(void)
             service_tidy();
             line.taken = line.typed = false;
             return true;
+        } else {
+            serve_network();
         }
     }
     return false;

@@ -6,7 +6,7 @@ from enum import Enum
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import TextIO, cast
+from typing import NamedTuple, TextIO, cast
 
 from litepqc.cores.build import Build
 from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
@@ -21,21 +21,34 @@ from litepqc.sw.host.schemes import kem_of, scheme_named
 from litepqc.sw.host.wire.link import Link
 
 
+class Frame(NamedTuple):
+    is_ours: bool
+    """Whether the device has sent it."""
+    ms: float
+    """When it left the host, or had wholly left the device."""
+    size: int
+
+
 class Probe(Device):
-    """The simulator on `port`, which writes its trace to `log`.
+    """The simulator on `port`, which writes its trace to `log` and its frames to `traffic`.
 
     A public key costs more to move than to make, so the `in_place` methods leave it on the device.
     """
 
-    def __init__(self, port: str, log: TextIO, progress: Progress) -> None:
+    def __init__(self, port: str, log: TextIO, traffic: TextIO, progress: Progress) -> None:
         super().__init__(port, progress=progress, timeout=SIMULATOR_TIMEOUT)
-        self._log = log
+        self._log, self._traffic = log, traffic
         self._latest: dict[str, Trace] = {}
 
     @property
     def carried(self) -> int:
         """Bytes that have crossed the link in either direction."""
         return cast("Link", self._link).carried
+
+    def frames(self) -> list[Frame]:
+        """Those that have crossed the network since this was last called."""
+        lines = (line.split() for line in self._traffic)
+        return [Frame(way == ">", int(ns) / 1e6, int(size)) for way, ns, size in lines]
 
     def commands(self) -> list[Trace]:
         """Those that have ended since this or `trace` was last called."""
@@ -81,10 +94,12 @@ def simulate(
     *,
     clock_hz: int | None = None,
     sdram_rate: str | None = None,
+    ethernet: bool = False,
 ) -> Generator[Probe]:
     with TemporaryDirectory() as folder:
-        path = Path(folder, "trace")
+        path, traffic = Path(folder, "trace"), Path(folder, "traffic")
         path.touch()
+        traffic.touch()
         with Simulator(
             [Build(params, profile)],
             board,
@@ -92,7 +107,10 @@ def simulate(
             trace=path,
             clock_hz=clock_hz,
             sdram_rate=sdram_rate,
+            ethernet=ethernet,
+            traffic=traffic,
         ) as simulator:
             progress.preface = None
-            with path.open() as log, Probe(simulator.port, log, progress) as probe:
-                yield probe
+            with path.open() as log, traffic.open() as frames:
+                with Probe(simulator.port, log, frames, progress) as probe:
+                    yield probe

@@ -7,6 +7,7 @@ from litepqc.soc.fpga.boards import Board, Size
 from litepqc.soc.fpga.engine_alone import FPGA, Routed
 from litepqc.sw.host.bench.baselines import Design
 from litepqc.sw.host.bench.measurement import Comparison, Measurement
+from litepqc.sw.host.bench.waited import Waited
 from litepqc.sw.host.tables import as_note, text_table
 
 BLOCK_RAM_KBIT = 18
@@ -47,9 +48,11 @@ class Report:
     area: dict[str, Size] | None
     routed: Routed | None
     blocks: list[BlockFigures] | None
+    waited: Waited | None = None
 
     def fields(self) -> dict[str, object]:
         measured, keys, board = self.measured, self.measured.keys, self.board
+        serial = self._serial_board
         return {
             "params": self.params.name,
             "profile": self.profile.name,
@@ -61,7 +64,9 @@ class Report:
             "keys": asdict(keys) | {"mean": keys.mean, "percentile_99": keys.percentile_99},
             "timeline": measured.timeline,
             "link_bytes": {name: each.link_bytes for name, each in measured.overheads.items()},
-            "times": board and {name: asdict(wait) for name, wait in measured.waits(board).items()},
+            "times": serial
+            and {name: asdict(each) for name, each in measured.waits(serial).items()},
+            "waited": self.waited and asdict(self.waited),
             "ratios": self._ratio_fields(),
             "area": self.area and {name: asdict(size) for name, size in self.area.items()},
             "routed": self.routed and asdict(self.routed),
@@ -69,13 +74,14 @@ class Report:
         }
 
     def text(self) -> str:
-        memory = f"simulated {self.board.name}" if self.board else "memory without wait states"
+        memory = f"simulated {self.board.title}" if self.board else "memory without wait states"
         checked = as_note(f"Checked: {'; '.join(self.measured.checks)}.")
         sections = [
             f"{self.params.name}, profile {self.profile.name}, {memory}\n{checked}",
             self._cycle_table(),
             *(each.table(TITLES[name]) for name, each in self.measured.operations.items()),
-            self.board and self._time_table(self.board),
+            self._serial_board and self._time_table(self._serial_board),
+            self.waited and self.waited.table(),
             self.area and _area(self.area),
             self.routed and _routed(self.routed),
             self.blocks and _blocks(self.blocks),
@@ -83,6 +89,10 @@ class Report:
             *(design.caveat for design in self.designs if design.missing),
         ]
         return "\n\n".join(section for section in sections if isinstance(section, str))
+
+    @property
+    def _serial_board(self) -> Board | None:
+        return None if self.waited else self.board
 
     @property
     def _clock(self) -> str:

@@ -4,18 +4,20 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli.options import (
     BOARD,
+    ETHERNET,
     JSON,
     PLACER_SEED,
     PROFILE,
+    board_of,
     command,
     flag,
     option,
     timing,
 )
 from litepqc.sw.host.cli.reporting import report
+from litepqc.sw.host.errors import InputError
 
 
 @command(
@@ -24,6 +26,7 @@ from litepqc.sw.host.cli.reporting import report
     PROFILE,
     BOARD,
     timing(),
+    ETHERNET,
     flag("--area", "also synthesize, and size each core"),
     option("--route", "DIR", "also place and route the engine on an ECP5-85F", type=Path),
     PLACER_SEED,
@@ -40,16 +43,18 @@ def bench(options: Namespace) -> None:
     from litepqc.sw.host.bench.probe import simulate
     from litepqc.sw.host.bench.report import Report
     from litepqc.sw.host.bench.signer import SignerRun
+    from litepqc.sw.host.bench.waited import measure_waits
     from litepqc.sw.host.cli.choices import FIRST_BUILD, profile_for
     from litepqc.sw.host.progress import Progress
-    from litepqc.sw.host.schemes import find_set, first_scheme, host_part
+    from litepqc.sw.host.schemes import find_set, first_scheme, host_part, only_kem
 
     params = find_set(options.params)
+    if options.ethernet and not isinstance(params, KemSet):
+        raise InputError("bench --ethernet times a key exchange, so it needs a KEM's set")
     profile = profile_for(options, params)
-    rates = {"clock_hz": options.clock, "sdram_rate": options.sdram_rate}
-    board = None
-    if options.board is not None:
-        board = find_board(options.board).with_sdram_rate(options.sdram_rate)
+    settings = {"clock_hz": options.clock, "sdram_rate": options.sdram_rate}
+    settings["ethernet"] = options.ethernet
+    board = board_of(options)
     memory = Build(params, profile).memory(board and board.port_width)
     usual = KemRun if isinstance(params, KemSet) else SignerRun
     kind: Any = getattr(host_part(scheme_of(params), "bench"), "RUN", usual)
@@ -64,10 +69,13 @@ def bench(options: Namespace) -> None:
         )
         cores = synthesis.sizes(memory, progress) if options.area else None
         progress.preface = FIRST_BUILD
-        with simulate(params, profile, options.board, progress, **rates) as probe:
+        with simulate(params, profile, options.board, progress, **settings) as probe:
             run = kind(probe, params)
-            measured = run.measure(with_link=bool(board))
+            measured = run.measure(with_link=bool(board) and not options.ethernet)
+            waited = measure_waits(probe, only_kem(params)) if options.ethernet else None
         blocks = alone.measure_blocks(progress) if alone else None
         progress("Comparing with other designs")
-        found = Report(params, profile, board, measured, run.designs(), cores, routed, blocks)
+        found = Report(
+            params, profile, board, measured, run.designs(), cores, routed, blocks, waited
+        )
     report(options, found.text(), **found.fields())

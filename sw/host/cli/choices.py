@@ -11,7 +11,8 @@ from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import find_board
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
-from litepqc.sw.host.cli.reporting import note_clock
+from litepqc.sw.host.cli.options import board_of
+from litepqc.sw.host.cli.reporting import note_device
 from litepqc.sw.host.connection import DEFAULT_BAUDRATE
 from litepqc.sw.host.device import Device
 from litepqc.sw.host.errors import DeviceError, InputError
@@ -28,9 +29,9 @@ FIRST_BUILD = "Building the simulator. This can take a few minutes, and the resu
 def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
     """The profile to build: the one named, or else the best for the board."""
     profile = find_profile(options.profile, params)
-    if options.board is None:
+    board, scheme = board_of(options), scheme_of(params)
+    if board is None:
         return profile
-    board, scheme = find_board(options.board).with_sdram_rate(options.sdram_rate), scheme_of(params)
     usual = scheme.usual_operations(params)
     operations = tuple(each for each in scheme.default_operations if each in usual)
     request = EngineRequest(params, profile if options.profile else None, operations)
@@ -60,8 +61,8 @@ def connect(
             sdram_rate=options.sdram_rate,
         ) as device:
             progress.preface = None
-            note_clock(options, device.info.clock_hz)
             yield device
+            note_device(options, device.info.clock_hz, device.transport)
 
 
 @contextmanager
@@ -88,8 +89,8 @@ def attach(options: Namespace, params: AnySet | None = None) -> Generator[Device
             if params and options.profile is not None and params.code_name != info.code:
                 info = device.describe(params)
             _check_build(info, options)
-            note_clock(options, info.clock_hz)
             yield device
+            note_device(options, info.clock_hz, device.transport)
 
 
 def baudrate_of(options: Namespace) -> int:

@@ -7,8 +7,18 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import cast
 
-from litepqc.soc.fpga.boards import SDRAM_RATES, find_board
-from litepqc.sw.host.cli.options import FORCE, JSON, OPERATIONS, PARAMS, command, flag, option
+from litepqc.soc.fpga.boards import SDRAM_RATES, Board
+from litepqc.sw.host.cli.options import (
+    ETHERNET,
+    FORCE,
+    JSON,
+    OPERATIONS,
+    PARAMS,
+    board_of,
+    command,
+    flag,
+    option,
+)
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.files import File, Outputs
@@ -33,6 +43,7 @@ _TITLES = {
     option("--goal", None, "default: keygen", choices=["keygen", "decap", "area"]),
     OPERATIONS,
     option("--sdram-rate", None, "default: 1:2", choices=list(SDRAM_RATES)),
+    ETHERNET,
     option("--output", "DIR", f"folder for {', '.join(FILES)}", required=True),
     FORCE,
     JSON,
@@ -51,13 +62,13 @@ def explore(options: Namespace) -> None:
     if not isinstance(params := find_outline(options.params), MCELIECE.set_type):
         raise InputError(f"only {MCELIECE.title} can be explored")
     operations = cast("tuple[Operation, ...]", operations_of(MCELIECE, options.operations))
-    board = find_board(options.board).with_sdram_rate(options.sdram_rate)
+    board = cast("Board", board_of(options))
     folder = File("--output", options.output)
     files = [File("--output", str(Path(options.output, name))) for name in FILES]
     if folder.path.exists():
         Outputs(files, [], force=options.force)
 
-    title = f"{params.name} on {board.name}"
+    title = f"{params.name} on {board.title}"
     with Progress() as progress:
         progress("Exploring")
         found = exploration.explore(board, params.code, options.goal, operations)

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import re
 import shlex
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from dataclasses import replace
+from ipaddress import IPv4Address
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from litepqc.soc.fpga.bitstream_header import BITSTREAM, read_label
-from litepqc.soc.fpga.boards import BOARDS, Board, find_board
+from litepqc.soc.fpga.boards import BOARDS, USUAL_IP, Board
 from litepqc.sw.host.cli import engines, loading, placer_seeds
 from litepqc.sw.host.cli.options import (
+    ETHERNET,
     JSON,
     OPERATIONS,
+    board_of,
     command,
     flag,
     one_of,
@@ -54,13 +57,16 @@ def boards(options: Namespace) -> None:
             }
             for name, scheme in SCHEMES.items()
         }
-        lines.append(f"{board.name} ({board.fpga}, {board.baudrate} baud)")
+        lines.append(
+            f"{board.name} ({board.fpga}, {board.baudrate} baud{', Ethernet' * board.has_phy})"
+        )
         for codes in fits.values():
             lines += [f"  {code:23}{', '.join(profiles)}" for code, profiles in codes.items()]
         fields[board.name] = {
             "fpga": board.fpga,
             "baud": board.baudrate,
             "sdram": board.sdram_options,
+            "ethernet": board.has_phy,
             "sets": fits.pop(next(iter(fits))),
             **fits,
         }
@@ -75,7 +81,19 @@ def _target_options(parser: ArgumentParser) -> None:
     unless(_misuse)(parser)
 
 
+def _address(text: str) -> IPv4Address:
+    try:
+        ip = IPv4Address(text)
+    except ValueError:
+        raise ArgumentTypeError(f"{text!r} is not an IPv4 address, such as {USUAL_IP}") from None
+    if ip.is_multicast or ip.is_loopback or ip.is_reserved or not ip.packed[0]:
+        raise ArgumentTypeError(f"{ip} cannot be the address of a board")
+    return ip
+
+
 def _misuse(options: Namespace) -> str | None:
+    if options.ip and not options.ethernet:
+        return "--ip needs --ethernet"
     if options.target is None and options.allow_bridge:
         return "--allow-bridge needs a --target"
     if options.target is None:
@@ -98,6 +116,8 @@ def _misuse(options: Namespace) -> str | None:
     OPERATIONS,
     option("--sdram", "CHIP", "the SDRAM chip, if not the usual one"),
     option("--baud", "RATE", "of the serial port; default: the board's", type=positive),
+    ETHERNET,
+    option("--ip", "ADDRESS", f"with --ethernet, the board's; default: {USUAL_IP}", type=_address),
     timing("the highest that the routed design meets"),
     option("--output", "DIR", "default: build/BOARD-SET-PROFILE, or build/TARGET-SET"),
     placer_seeds.add_options,
@@ -122,13 +142,12 @@ def _build_board(options: Namespace) -> None:
     from litepqc.sw.host.progress import Progress
 
     requests = engines.requests(options)
-    board = find_board(options.board).at(options.baud).with_sdram(options.sdram)
-    board = board.with_sdram_rate(options.sdram_rate)
+    board = cast("Board", board_of(options)).at(options.baud).with_sdram(options.sdram)
     builds = engines.builds_for(requests, board)
     if options.load:
         loading.require_loader("--load")
     usual = "+".join(f"{each.params.name}-{each.profile.name}" for each in builds).replace("/", "-")
-    output = Path(options.output or f"build/{board.name}-{usual}")
+    output = Path(options.output or f"build/{board.name}-{usual}{'-ethernet' * board.ethernet}")
     if options.generate_only:
         return _generate(options, board, builds, output)
 
@@ -145,13 +164,14 @@ def _build_board(options: Namespace) -> None:
         loading.run_loader(commands["load"], "the bitstream is built, but this failed")
 
     clock = f"{built.clock_hz / 1e6:g}"
+    address = f"  address     {board.ip}\n" * board.ethernet
     text = f"""\
-{engines.title(builds, board.name)}, built in {built.seconds:.0f} s
+{engines.title(builds, board.title)}, built in {built.seconds:.0f} s
   LUTs        {built.luts:,} of {board.luts:,}
   block RAMs  {built.block_rams} of {board.block_rams}
   DSPs        {built.dsps} of {board.dsps}
   clock       {clock} MHz; the engine meets timing up to {built.mhz:.1f} MHz
-{placer_seeds.line(built.seed, built.seeds)}
+{address}{placer_seeds.line(built.seed, built.seeds)}
 
 {"It is loaded. To load it again" if options.load else "To load it"}, and to open its console:
   {commands["load"]}
@@ -213,14 +233,15 @@ def _generate(options: Namespace, board: Board, builds: list[Build], output: Pat
     with Progress() as progress, bitstream.workplace(output) as folder:
         sources = bitstream.generate(board, builds, folder, clock_hz, progress)
     files = [str(output / name) for name in (*sources, bitstream.ROM, bitstream.CONSTRAINTS)]
-    title = f"{engines.title(builds, board.name)}, not synthesized:"
+    title = f"{engines.title(builds, board.title)}, not synthesized:"
     fields = _names(board, builds) | {"clock_hz": clock_hz, "files": files}
     report(options, "\n  ".join([title, *files]), **fields)
     loading.note_earlier_bitstream(output / BITSTREAM)
 
 
 def _names(board: Board, builds: list[Build]) -> dict[str, object]:
-    return {**engines.names(builds), "board": board.name, "baud": board.baudrate}
+    names = {**engines.names(builds), "board": board.name, "baud": board.baudrate}
+    return names | ({"ip": str(board.ip)} if board.ethernet else {})
 
 
 def _commands(board: Board, path: Path, *destination: str) -> dict[str, str]:

@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga.boards import ENGINE_CLOCKS, SDRAM_RATES, check_engine_clock
+from litepqc.soc.fpga.boards import (
+    ENGINE_CLOCKS,
+    SDRAM_RATES,
+    Board,
+    check_engine_clock,
+    find_board,
+)
 from litepqc.soc.fpga.defaults import SEED
 from litepqc.sw.host.keyfiles.files import File, Outputs
 
@@ -165,6 +171,14 @@ def timing(
     return add
 
 
+def board_of(options: Namespace) -> Board | None:
+    """That of `--board`, with its `--sdram-rate` and any `--ethernet`."""
+    if options.board is None:
+        return None
+    board = find_board(options.board).with_sdram_rate(options.sdram_rate)
+    return board.with_ethernet(getattr(options, "ethernet", False), getattr(options, "ip", None))
+
+
 def _misuse_with_target(options: Namespace) -> str | None:
     """The steps of its clock are known only once the target has run."""
     lowest, highest = ENGINE_CLOCKS[0], ENGINE_CLOCKS[-1]
@@ -251,6 +265,7 @@ PARAMS_IF_UNTOLD = option("--params", "SET", "needed unless the files or their s
 PROFILE = option("--profile", "PROFILE", _PROFILE)
 PROFILE_OR_FAST = option("--profile", "PROFILE", f"{A_PROFILE} (default: the fastest)")
 BOARD = option("--board", "NAME", _BOARD)
+ETHERNET = flag("--ethernet", "with the link over Ethernet")
 BAUD = option("--baud", "RATE", "default: that of --board, or else 3000000", type=positive)
 SECRET_KEY = reads("--sk", "secret key to read; else that in --device", required=False)
 PLACER_SEED = option("--placer-seed", "N", "another may meet timing", type=positive, default=SEED)

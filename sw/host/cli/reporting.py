@@ -20,9 +20,9 @@ def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def note_clock(options: Namespace, clock_hz: int | None) -> None:
-    """Has the command's JSON give the clock of the board that it has reached, if it is one."""
-    options.board_fields = {} if clock_hz is None else {"clock_hz": clock_hz}
+def note_device(options: Namespace, clock_hz: int | None, transport: str) -> None:
+    """Has the command's JSON give its way to the device, and the clock if that is a board."""
+    options.board_fields = {"transport": transport} | ({"clock_hz": clock_hz} if clock_hz else {})
 
 
 def note_source(options: Namespace, form: Form) -> None:

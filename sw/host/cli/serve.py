@@ -10,12 +10,13 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from litepqc.cores.errors import BuildError
-from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.cli import engines
 from litepqc.sw.host.cli.options import (
     BAUD,
     BOARD,
+    ETHERNET,
     OPERATIONS,
+    board_of,
     command,
     flag,
     option,
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from litepqc.soc.sim.simulator import Simulator
     from litepqc.sw.host.cli.terminal import Terminal
 
-_OPTIONS = BOARD, timing(), OPERATIONS
+_OPTIONS = BOARD, timing(), OPERATIONS, ETHERNET
 _STOPPED = "the simulator stopped by itself"
 
 
@@ -53,6 +54,8 @@ def _misuse(options: Namespace) -> str | None:
     if options.device is None:
         needs = "--params or --device is required" if options.params is None else None
         return "--baud needs --device" if options.baud else needs
+    if options.ethernet:
+        return "--ethernet is for a simulator; a --device has it or not"
     if options.params or options.profile:
         return "a --device has its own --params and --profile"
     return None
@@ -106,8 +109,7 @@ def _simulator(options: Namespace, requests: list[EngineRequest]) -> Generator[S
     from litepqc.sw.host.cli.choices import FIRST_BUILD
     from litepqc.sw.host.progress import Progress
 
-    board = None if options.board is None else find_board(options.board)
-    builds = engines.builds_for(requests, board and board.with_sdram_rate(options.sdram_rate))
+    builds = engines.builds_for(requests, board_of(options))
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         with Simulator(
@@ -116,6 +118,7 @@ def _simulator(options: Namespace, requests: list[EngineRequest]) -> Generator[S
             progress=progress,
             clock_hz=options.clock,
             sdram_rate=options.sdram_rate,
+            ethernet=options.ethernet,
         ) as simulator:
             progress.clear()
             yield simulator

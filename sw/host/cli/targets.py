@@ -9,6 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from litepqc.soc.fpga.bitstream import workplace
+from litepqc.soc.fpga.boards import USUAL_IP
 from litepqc.soc.targets import build, fpga_tools
 from litepqc.soc.targets.job import LOG, Job, Project
 from litepqc.soc.targets.scripts import script_of
@@ -49,10 +50,11 @@ def _job(options: Namespace) -> Job:
     script, requests = script_of(options.target), engines.requests(options)
     sets = "-".join(request.params.name for request in requests)
     usual = re.sub(r"[^\w-]+", "-", f"{script.stem}-{sets}".replace("=", ""))
-    output = Path(options.output or f"build/{usual}")
+    output = Path(options.output or f"build/{usual}{'-ethernet' * options.ethernet}")
     build.check_folder(output)
     own, seed = tuple(options.target_options), placer_seeds.chosen(options)[0]
-    choices = options.allow_bridge, options.clock, options.generate_only
+    ip = (options.ip or USUAL_IP) if options.ethernet else None
+    choices = options.allow_bridge, options.clock, options.generate_only, ip
     return Job(options.target, own, requests, output.resolve(), seed, *choices)
 
 
@@ -84,6 +86,8 @@ def _report(
     lines.append(_clock_line("clock", clock_hz, mhz))
     if project.engine_clock:
         lines.append(_clock_line("system", project.system_hz, system_mhz))
+    if job.ip:
+        lines.append(f"  address     {job.ip}")
     figures: dict[str, object] = {"bitstream": str(project.bitstream) if built else None}
     if routed:
         best, size = routed.best, routed.best.routing.size
@@ -107,6 +111,7 @@ def _report(
 
     names = engines.names(project.builds)
     names |= {"target": job.target, "fpga": project.device, "baud": project.baudrate}
+    names |= {"ip": str(job.ip)} if job.ip else {}
     files = {"kernel": str(kernel), "csr_csv": str(job.folder / "csr.csv")}
     timing = {"clock_hz": clock_hz, "system_hz": project.system_hz, "seconds": seconds}
     report(options, "\n".join(lines), **names, **figures, **files, **timing, **commands)

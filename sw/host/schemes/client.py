@@ -3,13 +3,14 @@
 import os
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from litepqc.cores.scheme import FORM_OFFSET, AnyScheme, AnySet
+from litepqc.soc.link import ASIDE, Buffer
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.results import KeyPair
 from litepqc.sw.host.schemes import conventions_for
-from litepqc.sw.host.session import SUPPLIED, Carrier, ProgressCallback, Session
+from litepqc.sw.host.session import SUPPLIED, Carrier, Later, ProgressCallback, Session
 
 _STIR_BYTES = 64
 _STEPS = {
@@ -46,32 +47,51 @@ class Outcome:
     cycles: int
 
 
+class _Coming(NamedTuple):
+    """A key pair that has been ordered."""
+
+    params: AnySet
+    aside: bool
+    secret: Later[tuple[bytes, Outcome]]
+    public: Later[bytes]
+
+
 class Client(Session, Generic[_Scheme]):
     """A session with the engine of `scheme`. Each `params` is one of its sets."""
 
     def __init__(self, link: Carrier, progress: ProgressCallback | None, scheme: _Scheme) -> None:
         self.scheme, self.operations = scheme, scheme.operation_type
+        self.coming: _Coming | None = None
         super().__init__(link, progress, scheme.number)
 
-    def run(
+    def order(
         self,
         operation: Enum,
         params: AnySet | None = None,
         data: bytes = b"",
         supplied: bool = False,
         flags: int = 0,
-    ) -> Outcome:
-        """Runs one of the engine's operations, or a `Command`, on `data`."""
+    ) -> Later[Outcome]:
+        """One of the engine's operations, or a `Command`, on `data`."""
         command = operation.value | SUPPLIED * supplied | flags
         if params:
             command |= self.scheme.form_of(params) << FORM_OFFSET
         if operation.name in ("KEYGEN", "SELF_TEST"):
             self._public_key = None
-        status, attempts, cycles = self.execute(command, data, _STEPS.get(operation.name))
-        try:
-            return Outcome(self.scheme.status_type(status), attempts, cycles)
-        except ValueError as error:
-            raise self._unknown_result() from error
+        ran = self.order_command(command, data, _STEPS.get(operation.name))
+
+        def outcome() -> Outcome:
+            status, attempts, cycles = ran()
+            try:
+                return Outcome(self.scheme.status_type(status), attempts, cycles)
+            except ValueError as error:
+                raise self._unknown_result() from error
+
+        return outcome
+
+    def run(self, operation: Enum, *arguments: Any, **options: Any) -> Outcome:  # noqa: ANN401
+        """`order`, and the wait for it."""
+        return self.order(operation, *arguments, **options)()
 
     def ok(self, outcome: Outcome, padded: str = "input") -> Outcome:
         """Raises the error that a status stands for. `padded` is what the command has read."""
@@ -83,20 +103,73 @@ class Client(Session, Generic[_Scheme]):
 
     def keygen(self, params: AnySet, seed: bytes | None) -> Outcome:
         """Leaves both keys on the device."""
-        if seed is None:
-            self.stir()
-        return self.ok(self.run(self.operations["KEYGEN"], params, seed or b"", seed is not None))
+        return self._order_keygen(params, seed)()
 
     def generate(self, params: AnySet, seed: bytes | None) -> tuple[bytes, Outcome]:
         """Returns the secret key, and leaves the public key on the device."""
-        made = self.keygen(params, seed)
-        self.ok(self.run(self.operations["EXPORT_KEY"], params))
-        return self.output_of("EXPORT_KEY", params), made
+        made = self._order_secret_key(params, self._order_keygen(params, seed))()
+        self.wipe()
+        return made
 
     def key_pair(self, params: Any, seed: bytes | None) -> KeyPair:  # noqa: ANN401
         """Makes one, and fetches both halves."""
-        secret_key, made = self.generate(params, seed)
-        return KeyPair(self.read_public_key(), secret_key, made.cycles, made.attempts)
+        secret = self._order_secret_key(params, self._order_keygen(params, seed))
+        public = self.order_made_key()
+        secret_key, made = secret()
+        self.wipe()
+        self._public_key = public()
+        return KeyPair(self._public_key, secret_key, made.cycles, made.attempts)
+
+    def next_in_row(self, params: AnySet, *, is_last: bool) -> KeyPair:
+        """A key pair. Unless it `is_last`, the next is begun, and only this call may then follow,
+        or `end_row`. The two public keys take turns in the device's two places."""
+        if not self.has_place_aside:
+            return self.key_pair(params, None)
+        if self.coming and self.coming.params != params:
+            self.end_row()
+        this = self.coming or self._order_pair(params, self._order_keygen(params, None), False)
+        self.coming = None
+        secret_key, made = this.secret()
+        if is_last:
+            self.wipe()
+        else:
+            aside = not this.aside
+            following = self.order(self.operations["KEYGEN"], params, flags=ASIDE * aside)
+            self.coming = self._order_pair(params, following, aside)
+        return KeyPair(this.public(), secret_key, made.cycles, made.attempts)
+
+    def end_row(self) -> None:
+        """Drops any key that `next_in_row` has begun."""
+        if self.coming:
+            self.next_in_row(self.coming.params, is_last=True)
+
+    def _order_pair(self, params: AnySet, made: Later[Outcome], aside: bool) -> _Coming:
+        secret = self._order_secret_key(params, made)
+        public = self.order_made_key(Buffer.KEY_ASIDE if aside else Buffer.PUBLIC_KEY)
+        return _Coming(params, aside, secret, public)
+
+    def _order_keygen(self, params: AnySet, seed: bytes | None) -> Later[Outcome]:
+        stirred = self.order_stir() if seed is None else lambda: None
+        made = self.order(self.operations["KEYGEN"], params, seed or b"", seed is not None)
+
+        def outcome() -> Outcome:
+            stirred()
+            return self.ok(made())
+
+        return outcome
+
+    def _order_secret_key(
+        self, params: AnySet, made: Later[Outcome]
+    ) -> Later[tuple[bytes, Outcome]]:
+        exported = self.order(self.operations["EXPORT_KEY"], params)
+        read = self.order_output("EXPORT_KEY", params)
+
+        def secret_key() -> tuple[bytes, Outcome]:
+            outcome = self.ok(made())
+            self.ok(exported())
+            return read(), outcome
+
+        return secret_key
 
     def prepare_to_keep(self, params: Any, public_key: bytes, *, seeded: bool) -> int:  # noqa: ANN401
         """Readies the key that has just been made to stay. Returns the indices that it skips."""
@@ -111,9 +184,16 @@ class Client(Session, Generic[_Scheme]):
     def zeroize(self, *, forget_imported: bool) -> None:
         self.ok(self.run(self.operations["ZEROIZE"], supplied=not forget_imported))
 
-    def stir(self) -> None:
+    def order_stir(self) -> Later[object]:
         """What is drawn next is unpredictable if this computer's or the device's source is."""
-        self.ok(self.run(self.operations["STIR"], data=os.urandom(_STIR_BYTES)))
+        stirred = self.order(self.operations["STIR"], data=os.urandom(_STIR_BYTES))
+        return lambda: self.ok(stirred())
+
+    def stir(self) -> None:
+        self.order_stir()()
+
+    def order_output(self, operation: str, params: AnySet) -> Later[bytes]:
+        return self.order_read(Buffer.OUTPUT, self.scheme.output_bytes(params)[operation])
 
     def output_of(self, operation: str, params: AnySet) -> bytes:
         return self.take_output(self.scheme.output_bytes(params)[operation])

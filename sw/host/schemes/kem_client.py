@@ -12,16 +12,25 @@ _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
 
 class KemClient(Client[Kem[Any, Any, Any]]):
-    def encapsulate(self, params: KemSet, random: bytes | None) -> Encapsulation:
-        """Uses the public key that is on the device."""
+    def encapsulate(
+        self, params: KemSet, random: bytes | None, public_key: bytes | None = None
+    ) -> Encapsulation:
+        """Without a `public_key`, it uses the one that is on the device."""
         if random is None:
             kem_of(params).check_drawable(params)
-            self.stir()
-            made = self.run(self.operations["ENCAP"], params)
+        written = self.order_public_key(public_key) if public_key else lambda: None
+        if random is None:
+            stirred, ran = self.order_stir(), self.order(self.operations["ENCAP"], params)
+            read = self.order_output("ENCAP", params)
+            written()
+            stirred()
+            made = self.ok(ran(), padded="public key")
         else:
-            made = self._encap_in_batches(params, random)
-        self.ok(made, padded="public key")
-        output, size = self.output_of("ENCAP", params), params.ciphertext_bytes
+            written()
+            made = self.ok(self._encap_in_batches(params, random), padded="public key")
+            read = self.order_output("ENCAP", params)
+        output, size = read(), params.ciphertext_bytes
+        self.wipe()
         return Encapsulation(output[:size], output[size:], made.cycles, made.attempts)
 
     def decapsulate(self, params: KemSet, ciphertext: bytes) -> tuple[bytes, Outcome]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, BinaryIO, cast
 
 from litepqc.cores.scheme import FORM_OFFSET, Signer, SignerSet
-from litepqc.soc.link import Buffer, Command
+from litepqc.soc.link import Buffer
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.results import Signature, Verification
 from litepqc.sw.host.schemes.client import Client, Outcome
@@ -21,7 +21,7 @@ class SignerClient(Client[Signer[Any, Any, Any]]):
         """With a `HeldKey` of the scheme's kind, and the index that it has chosen."""
         loaded = self.load_key(key.params, key.secret)
         signature = self.sign_kept(key.params, index, message)
-        self.execute(Command.WIPE)
+        self.wipe()
         return replace(signature, load_cycles=loaded.cycles)
 
     def sign_kept(self, params: Any, skip_to: int | None, message: BinaryIO) -> Signature:  # noqa: ANN401
@@ -33,7 +33,7 @@ class SignerClient(Client[Signer[Any, Any, Any]]):
         self, params: SignerSet, public_key: bytes, signature: bytes, message: BinaryIO
     ) -> Verification:
         self.write_public_key(public_key)
-        self._link.write(Buffer.OUTPUT, bytes(self.scheme.signature_offset(params)) + signature)
+        self.order_write(Buffer.OUTPUT, bytes(self.scheme.signature_offset(params)) + signature)()
         made = self._in_parts("VERIFY", message, lambda: None)
         if made.status.name != "BAD_SIGNATURE":
             self.ok(made)
@@ -44,7 +44,7 @@ class SignerClient(Client[Signer[Any, Any, Any]]):
     ) -> tuple[Signature, int]:
         """Also returns the `attempts` of the engine's result."""
         made, scheme = self.ok(self._in_parts("SIGN", message, before)), self.scheme
-        output = self._link.read(Buffer.OUTPUT, scheme.output_bytes(params)["SIGN"])
+        output = self.read(Buffer.OUTPUT, scheme.output_bytes(params)["SIGN"])
         start, end = scheme.signature_offset(params), len(output) - scheme.check_bytes
         check, index, left = int.from_bytes(output[end:], "little"), None, None
         if count := scheme.indices(params):

@@ -9,6 +9,7 @@ from litepqc.soc.link import MAX_PAYLOAD, START, SYNC, FrameKind
 _SYNC, _START = bytes([SYNC]), bytes([START])
 _HEADER = struct.Struct("<BBHIII")
 _CRC_BYTES = 4
+_WITH_PAYLOAD = FrameKind.WRITE, FrameKind.JOIN
 _HEAD_BYTES = len(_SYNC + _START) + _HEADER.size + _CRC_BYTES
 
 
@@ -72,7 +73,7 @@ class Decoder:
             if len(data) >= end and (header := _verified(data[len(_SYNC + _START) : end])):
                 fields = _HEADER.unpack(header)
                 kind, _, length, *_ = fields
-                if not length or (kind < FrameKind.DONE and kind != FrameKind.WRITE):
+                if not length or (kind < FrameKind.DONE and kind not in _WITH_PAYLOAD):
                     del data[:end]
                     return Frame(*fields)
                 if length <= MAX_PAYLOAD:

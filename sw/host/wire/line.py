@@ -6,6 +6,7 @@ import termios
 import time
 from collections.abc import Generator
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import serial
 
@@ -51,6 +52,9 @@ class Line:
         except Exception as error:  # pyserial lets those of termios and of its URLs through.
             kind = SettingError if isinstance(error, ValueError) else DeviceError
             raise kind(f"cannot open {port}: {_reason(error)}{self.rivals()}") from error
+        # An FTDI chip otherwise holds each reply back for 16 ms. Other ports have no such setting.
+        with suppress(AttributeError, NotImplementedError, ValueError):
+            cast("serial.Serial", self._port).set_low_latency_mode(True)
 
     def send(self, frame: Frame) -> None:
         with self._reporting():

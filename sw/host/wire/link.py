@@ -12,7 +12,7 @@ A reply therefore counts only once the next one has come too, unless no other is
 import secrets
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from litepqc.soc.link import MAX_PAYLOAD, VERSION, FrameKind
 from litepqc.sw.host.errors import DeviceError, RefusedError
 from litepqc.sw.host.wire.frames import Frame
 from litepqc.sw.host.wire.line import Line, StalledError
+from litepqc.sw.host.wire.requests import Advance, OneAtATime, ignore
 
 _MIN_PAYLOAD = 32
 _PAYLOAD_STEP = 32
@@ -34,16 +35,14 @@ _PING_BITS = 380  # On the line, with start and stop bits.
 _MAX_PINGS = 128  # At once. Their replies fit in a serial port's buffer.
 _MAX_FIRST_PINGS = 16  # The same, while it is not known what is on the port.
 _ABANDON_SECONDS = 2.0
-
-Advance = Callable[[int], None]
-"""Told how many bytes have been moved."""
+_WITH_RESULT = FrameKind.OPEN, FrameKind.RUN, FrameKind.LEAVE
 
 
-def ignore(_: int) -> None:
-    """The `Advance` that tells nobody."""
+class _BusyError(Exception):
+    pass
 
 
-class Link:
+class Link(OneAtATime):
     """A session with the device on `line`, which may be silent for `timeout` seconds at a time.
 
     After an exception, only `abandon`, `open` and `close` may be called.
@@ -66,6 +65,10 @@ class Link:
     @property
     def name(self) -> str:
         return self.line.name
+
+    @property
+    def transport(self) -> str:
+        return "serial"
 
     def open(self, target: int = 0) -> dict[str, str]:
         """Ends any session that the device has, begins one with `target`, and describes that."""
@@ -105,6 +108,19 @@ class Link:
         self._runs += 1
         request = Frame(FrameKind.RUN, command, argument, offset=self._runs)
         return bytes(self._ask(request, waiting).payload)
+
+    def is_busy(self) -> bool:
+        """Whether a command is running."""
+
+        def stop(_: int) -> None:
+            raise _BusyError
+
+        try:
+            self._ask(Frame(FrameKind.PING), stop)
+        except _BusyError:
+            self._settled = True
+            return True
+        return False
 
     def abandon(self) -> None:
         """Ends the session in any state, upon which the device wipes what the session gave it.
@@ -250,7 +266,7 @@ class Link:
         if reply.kind != FrameKind.DONE:
             raise RefusedError(f"{name} refused a request")
         expected = request.length if request.kind == FrameKind.READ else 0
-        if request.kind not in (FrameKind.OPEN, FrameKind.RUN) and reply.length != expected:
+        if request.kind not in _WITH_RESULT and reply.length != expected:
             raise DeviceError(f"{name} replied with {reply.length} bytes; expected {expected}")
 
 

@@ -85,7 +85,7 @@ class Link:
 def link(monkeypatch):
     monkeypatch.setitem(SCHEMES, Stamp.name, Stamp())
     monkeypatch.setattr(connection, "Line", lambda *_: None)
-    monkeypatch.setattr(connection, "Link", lambda *_: made)
+    monkeypatch.setattr(connection, "NetworkLink", lambda *_: made)
     made = Link()
     return made
 

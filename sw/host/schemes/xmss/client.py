@@ -56,7 +56,7 @@ class XmssClient(SignerClient):
             with suppress(InputError):  # The next signature then builds them again.
                 key.save(renewed)
         else:
-            self.execute(Command.WIPE)
+            self.wipe()
         return replace(signature, load_cycles=loaded.cycles, skipped=skipped)
 
     def prepare_to_keep(self, params: ParameterSet, public_key: bytes, *, seeded: bool) -> int:
@@ -119,11 +119,11 @@ class XmssClient(SignerClient):
         if made.status is Status.BAD_OPERATION:
             return None
         self.ok(made)
-        return Label.decode(self._link.read(Buffer.OUTPUT, LABEL_BYTES))
+        return Label.decode(self.read(Buffer.OUTPUT, LABEL_BYTES))
 
     def _next_index(self) -> int:
         self.ok(self.run(Operation.NEXT_INDEX))
-        return int.from_bytes(self._link.read(Buffer.OUTPUT, INDEX_BYTES))
+        return int.from_bytes(self.read(Buffer.OUTPUT, INDEX_BYTES))
 
     def _skip_to(self, index: int | None) -> None:
         if index is not None:
@@ -133,7 +133,7 @@ class XmssClient(SignerClient):
         """The one that has just been exported, with whatever trees have been built."""
         secret = self.take_output(interface.secret_key_bytes(params))
         size = interface.key_and_tree_bytes(params)
-        memory = self._link.read(Buffer.PUBLIC_KEY, size, self._step("Receiving the trees", size))
+        memory = self.read(Buffer.PUBLIC_KEY, size, "Receiving the trees")
         return SigningKey.from_engine(params, secret, memory)
 
 

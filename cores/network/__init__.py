@@ -1,0 +1,1 @@
+"""The link over Ethernet: ARP, UDP, sealing, and the blocks that go to and from memory."""

@@ -1,0 +1,86 @@
+"""What a user waits for over Ethernet, in the simulator's time."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TypeVar
+
+from litepqc.cores.scheme import KemSet
+from litepqc.sw.host.bench.probe import Probe
+from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.tables import text_table
+
+_Result = TypeVar("_Result")
+
+_SINGLE_CALLS, _KEYS_IN_A_ROW = 3, 6
+_BYTE_MS = 8e-6
+_FRAMING_BYTES = 24  # The preamble, the checksum and the gap.
+
+
+@dataclass(frozen=True)
+class Waited:
+    """Each call is unseeded, and runs from its first datagram to the last that it waits for."""
+
+    keygen_ms: float
+    encap_ms: float
+    keys_per_second: float
+    """From one pair's arrival to the next's."""
+    wire_ms: float
+    """What the frames of one key pair take of the cable."""
+    host_ms: float
+    """This computer's own processor time for that pair. It is real, and is in no other figure."""
+
+    def table(self) -> str:
+        rows = [
+            ("A key pair, ms", self.keygen_ms),
+            ("Encapsulation to a new key, ms", self.encap_ms),
+            ("Key pairs in a row, a second", self.keys_per_second),
+            ("A key pair's frames on the wire, ms", self.wire_ms),
+            ("This computer's processor for a key pair, ms", self.host_ms),
+        ]
+        note = (
+            "All but the last are simulated, in an open session, with 100 microseconds for a round "
+            f"trip. They are means of {_SINGLE_CALLS} calls, or of {_KEYS_IN_A_ROW} keys in a row."
+        )
+        return text_table(("Waited over Ethernet", ""), rows, note)
+
+
+def measure_waits(probe: Probe, params: KemSet) -> Waited:
+    def timed(call: Callable[[], _Result]) -> tuple[_Result, float, float]:
+        probe.frames()
+        result, frames = call(), probe.frames()
+        wire = sum(frame.size + _FRAMING_BYTES for frame in frames if frame.is_ours) * _BYTE_MS
+        return result, frames[-1].ms - frames[0].ms, wire
+
+    if probe.transport != "ethernet":
+        raise DeviceError("the simulator's network does not answer, so no figure is reported")
+    started = time.thread_time()
+    pairs = [timed(lambda: probe.keygen(params)) for _ in range(_SINGLE_CALLS)]
+    host_ms = 1e3 * (time.thread_time() - started) / _SINGLE_CALLS
+    keys = [pair for pair, *_ in pairs]
+    sent = [timed(lambda key=pair.public_key: probe.encap(key, params)) for pair in keys]
+
+    arrivals: list[float] = []
+    for pair in probe.key_pairs(params, 1 + _KEYS_IN_A_ROW):
+        arrivals.append(probe.frames()[-1].ms)
+        keys.append(pair)
+    secrets = [each for each, *_ in sent] + [
+        probe.encap(keys[k].public_key, params) for k in (-2, -1)
+    ]
+    for pair, each in zip([*keys[:_SINGLE_CALLS], *keys[-2:]], secrets, strict=True):
+        if (
+            probe.decap(pair.secret_key, each.ciphertext, params).shared_secret
+            != each.shared_secret
+        ):
+            raise DeviceError(
+                "a key from the network fails its round trip, so no figure is reported"
+            )
+
+    return Waited(
+        keygen_ms=fmean(ms for _, ms, _ in pairs),
+        encap_ms=fmean(ms for _, ms, _ in sent),
+        keys_per_second=1e3 * _KEYS_IN_A_ROW / (arrivals[-1] - arrivals[0]),
+        wire_ms=pairs[0][2],
+        host_ms=host_ms,
+    )
