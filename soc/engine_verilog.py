@@ -31,6 +31,11 @@ def elaborate(design: Callable[[Memory], Any], memory: Memory, top: str) -> str:
     return refusals(memory.profile, lambda: to_verilog(design(memory), top))
 
 
+def network_version() -> str:
+    """A hash of the cores that Ethernet takes."""
+    return code_version(*(f"litepqc.cores.{name}" for name in ("common", "cipher", "network")))
+
+
 def cores_version(part: AnySet | AnyMemory) -> str:
     """A hash of the shared cores, and of those of the scheme that a set or a memory map is of."""
     return code_version(*SHARED_CORES, scheme_of(part).package)

@@ -8,11 +8,12 @@ from liteeth.mac.core import LiteEthMACCore
 from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.interconnect.csr import CSR, CSRField, CSRStatus, CSRStorage
-from migen import Cat, If, ResetSignal, Signal
+from migen import Cat, If, Mux, ResetSignal, Signal
 from migen.fhdl.bitcontainer import log2_int
 
 from litepqc.cores.network.port import Port
 from litepqc.soc.bridge import to_verilog
+from litepqc.soc.engine_verilog import network_version
 from litepqc.soc.fpga.ecp5 import without_zeroed_rams
 from litepqc.soc.migen_ports import Ports
 from litepqc.soc.peripherals.memory import MemoryPort
@@ -55,6 +56,8 @@ class NetworkPort(LiteXModule):
         queues |= {"tx_cdc_buffered": True, "rx_cdc_buffered": True}
         self.mac = mac = LiteEthMACCore(phy, max(32, phy.dw), with_padding=False, **queues)
         self.autocsr_exclude = {"mac"}
+        if phy.dw == 8:  # Without this, LiteEth 2024.12 takes every checksum for a right one.
+            self.comb += phy.source.last_be.eq(phy.source.last)
         core, arriving, leaving = self._core, mac.source, mac.sink
         self.comb += [
             core["arriving.valid"].eq(arriving.valid),
@@ -140,6 +143,7 @@ class NetworkPort(LiteXModule):
         core, address = self._core, Signal(len(self._core["memory.request.payload", "address"]))
         self.comb += address.eq(core["memory.request.payload", "address"])
         self.comb += core["memory.idle"].eq(Cat(~memory.idle for memory in memories) == 0)
+        answer = memories[0].response.data
         for k, memory in enumerate(memories):
             request, chosen = memory.request, (address >> self._within) == k
             self.comb += [
@@ -148,18 +152,18 @@ class NetworkPort(LiteXModule):
                 request.write.eq(core["memory.request.payload", "write"]),
                 request.data.eq(core["memory.request.payload", "data"]),
                 If(chosen, core["memory.request.ready"].eq(request.ready)),
-                If(
-                    memory.response.valid | (k == 0),
-                    core["memory.response.valid"].eq(memory.response.valid),
-                    core["memory.response.payload"].eq(memory.response.data),
-                ),
             ]
+            answer = Mux(memory.response.valid, memory.response.data, answer) if k else answer
+        self.comb += [
+            core["memory.response.valid"].eq(Cat(each.response.valid for each in memories) != 0),
+            core["memory.response.payload"].eq(answer),
+        ]
 
 
 def _verilog(*sizes: int) -> Path:
     def build(folder: Path) -> None:
         text = without_zeroed_rams(to_verilog(Port(*sizes), MODULE))
-        (folder / f"{MODULE}.v").write_text(text)
+        (folder / f"{MODULE}.v").write_text(f"/* Port{sizes} */\n{text}")
 
-    cores = code_version(*(f"litepqc.cores.{name}" for name in ("common", "cipher", "network")))
-    return cached("network", [sizes, cores, code_version("litepqc.soc")], build) / f"{MODULE}.v"
+    key = [sizes, network_version(), code_version("litepqc.soc")]
+    return cached("network", key, build) / f"{MODULE}.v"

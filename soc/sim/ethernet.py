@@ -3,10 +3,11 @@
 from typing import Any
 
 from liteeth.common import eth_phy_description
+from liteeth.phy.common import LiteEthPHYHWReset
 from litex.gen import LiteXModule
 from litex.soc.interconnect import stream
 from litex.soc.interconnect.csr import CSRStatus, CSRStorage
-from migen import Cat, ClockDomain, If, Mux, ResetSignal, Signal
+from migen import Cat, ClockDomain, If, Mux, Signal
 
 PINS = {"clk": 1, "rx_valid": 1, "rx_data": 8, "rx_last": 1, "tx_valid": 1, "tx_data": 8}
 PINS |= {"ip": 32, "port": 16, "up": 1}
@@ -43,9 +44,9 @@ class PhyModel(LiteXModule):
     def __init__(self, pins: Any) -> None:  # noqa: ANN401 - a record
         self.sink, self.source = (stream.Endpoint(eth_phy_description(8)) for _ in range(2))
         self.cd_eth_rx, self.cd_eth_tx = ClockDomain("eth_rx"), ClockDomain("eth_tx")
-        self.mdio = _Management(pins.up)
+        self.mdio, self.hw_reset = _Management(pins.up), LiteEthPHYHWReset()
         for domain in (self.cd_eth_rx, self.cd_eth_tx):
-            self.comb += [domain.clk.eq(pins.clk), domain.rst.eq(ResetSignal())]
+            self.comb += [domain.clk.eq(pins.clk), domain.rst.eq(self.hw_reset.reset)]
         self.sync.eth_rx += [
             self.source.valid.eq(pins.rx_valid),
             self.source.data.eq(pins.rx_data),

@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from litepqc.cores.build import Build, check_schemes
 from litepqc.cores.errors import BuildError
-from litepqc.soc.engine_verilog import cores_version, engine_verilog
+from litepqc.soc.engine_verilog import cores_version, engine_verilog, network_version
 from litepqc.soc.fpga.boards import CLOCK_HZ, check_engine_clock, find_board
 from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.sim import verilator, waveforms
@@ -31,7 +31,7 @@ from litepqc.soc.toolchain.failures import explain
 from litepqc.soc.toolchain.firmware import build_firmware
 
 CLOCKS = package_folder("litepqc.soc.sim") / "clocks.h"
-_HEADERS = [CLOCKS, *map(CLOCKS.with_name, ("ethernet.h", "network.h"))]
+HEADERS = [CLOCKS, *map(CLOCKS.with_name, ("ethernet.h", "network.h"))]
 _NETWORK_BUFFER_BYTES = 2**22
 
 
@@ -125,8 +125,7 @@ class Simulator:
             SimulatedTarget(plain, board, self._baudrate, with_ethernet=ethernet).write(folder)
 
         versions = [code_version("litepqc.soc"), *(cores_version(b.params) for b in self.builds)]
-        if ethernet:
-            versions.append(code_version("litepqc.cores.cipher", "litepqc.cores.network"))
+        versions += [network_version()] * ethernet
         key = [plain, board, self._baudrate, package_folder("litepqc.cores") / "scheme.py"]
         return cached("soc", [*key, versions], elaborate)
 
@@ -157,7 +156,7 @@ class Simulator:
         for name, source in further.items():
             models.append(tools.model(name, [soc / f"{name}.v", source], "-O1", progress))
         harness = _harness(further, tracing, ethernet=bool(self._ethernet))
-        return tools.program(harness, models, progress, tracing.options, _HEADERS), firmware
+        return tools.program(harness, models, progress, tracing.options, HEADERS), firmware
 
     def _rom(self, sources: Path) -> Path:
         return build_firmware(sources, self._progress)

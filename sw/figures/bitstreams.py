@@ -6,10 +6,11 @@ That file gives each simulated board its clock, so run `litepqc.sw.figures` afte
 import json
 import sys
 from dataclasses import asdict, replace
+from typing import NamedTuple
 
 from litepqc.cores.build import Build
 from litepqc.soc.fpga import bitstream, routed
-from litepqc.soc.fpga.boards import BOARDS
+from litepqc.soc.fpga.boards import BOARDS, Board
 from litepqc.soc.fpga.routed import RoutedBuild, RoutedEngine
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.sw.figures import tables
@@ -17,47 +18,64 @@ from litepqc.sw.figures.results import KEPT, options_of, result
 from litepqc.sw.host.cli.options import flag, one_of, option, positive
 from litepqc.sw.host.schemes import find_set
 
+
+class Row(NamedTuple):
+    name: str
+    """The board's."""
+    sets: list[str]
+    ethernet: bool = False
+
+    @classmethod
+    def of(cls, build: RoutedBuild) -> "Row":
+        return cls(build.board, [engine.params for engine in build.engines], build.ethernet)
+
+    @property
+    def board(self) -> Board:
+        return BOARDS[self.name].with_ethernet(self.ethernet)
+
+    def builds(self) -> list[Build]:
+        return choose_builds(self.board, [EngineRequest(find_set(each)) for each in self.sets])
+
+
 ROWS = {
-    "ulx3s": ("ulx3s-85f", ["mceliece348864f"]),
-    "ulx3s-460896": ("ulx3s-85f", ["mceliece460896f"]),
-    "ulx3s-8192128": ("ulx3s-85f", ["mceliece8192128f"]),
-    "ecpix5": ("ecpix5-85f", ["mceliece348864f"]),
-    "ecpix5-460896": ("ecpix5-85f", ["mceliece460896f"]),
-    "ecpix5-8192128": ("ecpix5-85f", ["mceliece8192128f"]),
-    "i9": ("colorlight-i9", ["mceliece348864f"]),
-    "i5": ("colorlight-i5", ["mceliece348864f"]),
-    "toy": ("ulx3s-12f", ["m=6,t=4,n=56f"]),
-    "ulx3s-frodo-640": ("ulx3s-85f", ["FrodoKEM-640-SHAKE"]),
-    "ulx3s-frodo-976": ("ulx3s-85f", ["FrodoKEM-976-SHAKE"]),
-    "ulx3s-frodo-aes": ("ulx3s-85f", ["FrodoKEM-640-AES"]),
-    "i9-frodo": ("colorlight-i9", ["FrodoKEM-976-SHAKE"]),
-    "i9-frodo-aes": ("colorlight-i9", ["FrodoKEM-976-AES"]),
-    "i5-frodo": ("colorlight-i5", ["FrodoKEM-976-SHAKE"]),
-    "i5-frodo-aes": ("colorlight-i5", ["FrodoKEM-640-AES"]),
-    "ulx3s-hybrid": ("ulx3s-85f", ["mceliece348864f", "FrodoKEM-976-SHAKE"]),
-    "ulx3s-xmss": ("ulx3s-85f", ["XMSS-SHA2_10_256"]),
-    "i9-xmss": ("colorlight-i9", ["XMSS-SHA2_10_256"]),
-    "i5-xmss": ("colorlight-i5", ["XMSS-SHA2_10_256"]),
+    "ulx3s": Row("ulx3s-85f", ["mceliece348864f"]),
+    "ulx3s-460896": Row("ulx3s-85f", ["mceliece460896f"]),
+    "ulx3s-8192128": Row("ulx3s-85f", ["mceliece8192128f"]),
+    "ecpix5": Row("ecpix5-85f", ["mceliece348864f"]),
+    "ecpix5-460896": Row("ecpix5-85f", ["mceliece460896f"]),
+    "ecpix5-8192128": Row("ecpix5-85f", ["mceliece8192128f"]),
+    "i9": Row("colorlight-i9", ["mceliece348864f"]),
+    "i5": Row("colorlight-i5", ["mceliece348864f"]),
+    "ecpix5-ethernet": Row("ecpix5-85f", ["mceliece348864f"], ethernet=True),
+    "ecpix5-460896-ethernet": Row("ecpix5-85f", ["mceliece460896f"], ethernet=True),
+    "i9-ethernet": Row("colorlight-i9", ["mceliece348864f"], ethernet=True),
+    "toy": Row("ulx3s-12f", ["m=6,t=4,n=56f"]),
+    "ulx3s-frodo-640": Row("ulx3s-85f", ["FrodoKEM-640-SHAKE"]),
+    "ulx3s-frodo-976": Row("ulx3s-85f", ["FrodoKEM-976-SHAKE"]),
+    "ulx3s-frodo-aes": Row("ulx3s-85f", ["FrodoKEM-640-AES"]),
+    "i9-frodo": Row("colorlight-i9", ["FrodoKEM-976-SHAKE"]),
+    "i9-frodo-aes": Row("colorlight-i9", ["FrodoKEM-976-AES"]),
+    "i5-frodo": Row("colorlight-i5", ["FrodoKEM-976-SHAKE"]),
+    "i5-frodo-aes": Row("colorlight-i5", ["FrodoKEM-640-AES"]),
+    "ulx3s-hybrid": Row("ulx3s-85f", ["mceliece348864f", "FrodoKEM-976-SHAKE"]),
+    "ulx3s-xmss": Row("ulx3s-85f", ["XMSS-SHA2_10_256"]),
+    "i9-xmss": Row("colorlight-i9", ["XMSS-SHA2_10_256"]),
+    "i5-xmss": Row("colorlight-i5", ["XMSS-SHA2_10_256"]),
 }
-
-
-def _builds(name: str) -> list[Build]:
-    board, sets = ROWS[name]
-    return choose_builds(BOARDS[board], [EngineRequest(find_set(each)) for each in sets])
 
 
 def state(name: str) -> str:
     """Whether the row is missing, stale, or current: routed from today's design."""
-    digests = {b.digest for b in routed.routed_builds() if (b.board, _names(b)) == ROWS[name]}
+    digests = {b.digest for b in routed.routed_builds() if Row.of(b) == ROWS[name]}
     if not any(digests):
         return "stale" if digests else "missing"
-    today = bitstream.digest_of(BOARDS[ROWS[name][0]], _builds(name))
+    today = bitstream.digest_of(ROWS[name].board, ROWS[name].builds())
     return "current" if digests == {today} else "stale"
 
 
 def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
     """The best of so many `seeds`, from the best that is known upwards."""
-    board, sets = ROWS[name]
+    board, sets, ethernet = ROWS[name]
     width, folder = BOARDS[board].port_width, KEPT / f"bitstream-{name}"
     engines = tuple(
         RoutedEngine(
@@ -66,9 +84,9 @@ def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
             each.scheme.sizes(each.memory(width)),
             replace(each.profile, port_width=width),
         )
-        for each in _builds(name)
+        for each in ROWS[name].builds()
     )
-    options = " ".join(f"--params {each}" for each in sets)
+    options = " ".join(f"--params {each}" for each in sets) + " --ethernet" * ethernet
     line = f"build --board {board} {options} --seeds {seeds} --output {folder}"
     built = result(folder.name, line, reuse)
     profiles = [each["profile"] for each in (built, *built.get("beside", ()))]
@@ -80,18 +98,15 @@ def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
         **{key: built[key] for key in copied},
         mhz=round(built["mhz"], 1),
         minutes=round(built["seconds_alone"] / 60),
+        ethernet=ethernet,
     )
-
-
-def _names(build: RoutedBuild) -> list[str]:
-    return [engine.params for engine in build.engines]
 
 
 def record(new: RoutedBuild) -> None:
     """In the place of that design's rows. The file keeps only the designs of `ROWS`."""
-    others = (b for b in routed.routed_builds() if (b.board, _names(b)) != (new.board, _names(new)))
+    others = (b for b in routed.routed_builds() if Row.of(b) != Row.of(new))
     rows = [*others, new]
-    ordered = [asdict(b) for row in ROWS.values() for b in rows if (b.board, _names(b)) == row]
+    ordered = [asdict(b) for row in ROWS.values() for b in rows if Row.of(b) == row]
     draft = routed.FILE.with_suffix(".draft")
     draft.write_text(json.dumps(ordered, indent=1) + "\n")
     draft.replace(routed.FILE)
@@ -103,7 +118,8 @@ def table() -> str:
     header += ["Engine meets, MHz", "Its clock, MHz", "Minutes"]
     rows = [
         [
-            *(f"`{b.board}`", " and ".join(_names(b)), b.seed, b.luts, b.flip_flops),
+            f"`{b.board}`{' with Ethernet' * b.ethernet}",
+            *(" and ".join(Row.of(b).sets), b.seed, b.luts, b.flip_flops),
             *(f"{b.block_rams} of {BOARDS[b.board].block_rams}", b.dsps),
             *(f"{b.mhz:.1f}", f"{b.clock_hz / 1e6:g}", b.minutes or ""),
         ]

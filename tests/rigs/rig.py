@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from litepqc.soc.sim import verilator
-from litepqc.soc.sim.simulator import CLOCKS
+from litepqc.soc.sim.simulator import HEADERS
 from litepqc.soc.toolchain.cache import silent, stored
 from tests.pipes import Piped
 
@@ -50,7 +50,7 @@ def mark_state(verilog):
 
 def compile_rig(main, models, preface=""):
     """The program of the C++ file `main` in this folder, with `models` from `Toolchain.model`."""
-    source, headers = stored(main, preface + (HERE / main).read_text()), [HERE / "rig.h", CLOCKS]
+    source, headers = stored(main, preface + (HERE / main).read_text()), [HERE / "rig.h", *HEADERS]
     return verilator.toolchain(silent).program(source, models, silent, headers=headers)
 
 

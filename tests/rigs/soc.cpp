@@ -6,6 +6,9 @@
 #include "Vaccelerator.h"
 #include "clocks.h"
 #include "rig.h"
+#ifdef ETHERNET
+#include "ethernet.h"
+#endif
 
 namespace {
 
@@ -25,6 +28,13 @@ bool frozen, stuck_noise;
 // The line. With a `pace` of cycles for each byte, it does not wait for the SoC to be ready.
 std::deque<Timed> input, output;
 uint64_t pace, latency, input_free, output_free;
+
+#ifdef ETHERNET
+Cable cable;
+void tick_cable() { cable.tick(soc, rates.system_hz); }
+#else
+void tick_cable() {}
+#endif
 
 Trace trace;
 const Variable *pc, *retiring, *registers;
@@ -56,6 +66,7 @@ void tick() {
     soc.serial_sink_data = soc.serial_sink_valid ? input.front().byte : 0;
     soc.serial_source_ready = now >= output_free;
     tick_soc(soc, rates, [] { observe(), move_bytes(); }, tick_unless_frozen);
+    tick_cable();
     now++;
 }
 
@@ -106,6 +117,18 @@ int main() {
                 output.pop_front();
             }
             std::cout << to_hex(bytes);
+#ifdef ETHERNET
+        } else if (request == "plug") {
+            soc.ethernet_ip = take(in), soc.ethernet_port = take(in), soc.ethernet_up = take(in);
+        } else if (request == "send_frame") {
+            const auto frame = from_hex(take<std::string>(in));
+            cable.send(frame, cable.now, take(in));
+        } else if (request == "receive_frame") {  // It waits so long once the cable is idle.
+            for (auto left = take(in); left && cable.output.empty(); left -= !cable.is_busy()) tick();
+            if (cable.output.empty()) return;
+            std::cout << to_hex(cable.output.front());
+            cable.output.pop_front();
+#endif
         } else if (request == "run") {
             for (auto left = take(in); left; left--) tick();
         } else if (request == "freeze") {  // The engine, after so many cycles of its work.

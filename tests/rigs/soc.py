@@ -14,7 +14,7 @@ from migen import Cat, Mux
 from litepqc.cores.build import Build
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.engine import engines_of, memory_of
-from litepqc.soc.engine_verilog import cores_version
+from litepqc.soc.engine_verilog import cores_version, network_version
 from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
 from litepqc.soc.schemes.mceliece.self_test import DIGESTS
 from litepqc.soc.sim import simulated_soc, verilator
@@ -34,14 +34,18 @@ PROMPT = b"litepqc> "
 class ObservedTarget(simulated_soc.SimulatedTarget):
     """With pins for all that can be seen of it but data, and for one more master."""
 
-    def __init__(self, params, profile, board):
-        super().__init__([Build(params, profile)], board, None)
+    def __init__(self, params, profile, board, ethernet):
+        super().__init__([Build(params, profile)], board, None, with_ethernet=ethernet)
         [accelerator] = engines_of(self)
         port, phy = memory_of(self, accelerator).port, self.serial_phy
         request = port.request
         seen = [request.valid, request.ready, request.write, request.address, port.response.valid]
         seen += [phy.sink.valid, phy.sink.ready, phy.source.valid, phy.source.ready]
         seen += [accelerator.status.fields.busy, accelerator.ev.irq]
+        if ethernet:
+            own = self.network._core
+            seen += [own[f"memory.request.{name}"] for name in ("valid", "ready")]
+            seen += [self.network.status.status, self.ethphy.sink.valid]
         for bus in self.bus.masters.values():
             seen += [bus.cyc, bus.stb, bus.ack, Mux(bus.cyc, Cat(bus.we, bus.sel, bus.adr), 0)]
         for pins in self.ddrphy.dfi.phases if board else ():
@@ -72,17 +76,18 @@ class ObservedTarget(simulated_soc.SimulatedTarget):
         ]
 
 
-def _elaborate(params, profile, board):
+def _elaborate(params, profile, board, ethernet):
     def build(folder):
         code = getattr(params, "code", None)  # FrodoKEM's toy sets have digests of their own.
         toy = {code: self_test_digest(code)} if code and code not in DIGESTS else {}
         with patch.dict(DIGESTS, toy):
-            target = ObservedTarget(params, profile, board)
+            target = ObservedTarget(params, profile, board, ethernet)
         target.write(folder)
         regions = {name: (r.origin, r.size) for name, r in target.bus.regions.items()}
         (folder / "regions.json").write_text(json.dumps(regions))
 
     versions = [cores_version(params), code_version("litepqc.soc"), Path(__file__)]
+    versions += [network_version()] * ethernet
     return cached("observed", [params, profile, board, versions], build)
 
 
@@ -95,22 +100,35 @@ class Report(NamedTuple):
 
 
 class SocRig(Rig):
-    """`engine` is Verilog. On a board its clock is `clock_hz`. The noise is always the same."""
+    """`engine` is Verilog. On a board its clock is `clock_hz`. The noise is always the same.
+
+    With `ethernet` it has that too: a function from the SoC's Verilog to the one to simulate.
+    """
 
     def __init__(
-        self, params, profile, board, engine, *, self_test=False, paced=False, clock_hz=62_500_000
+        self,
+        params,
+        profile,
+        board,
+        engine,
+        *,
+        self_test=False,
+        paced=False,
+        clock_hz=62_500_000,
+        ethernet=None,
     ):
         plain = params.plain
-        folder = _elaborate(plain, profile, board and BOARDS[board])
+        folder = _elaborate(plain, profile, board and BOARDS[board], bool(ethernet))
         tools = verilator.toolchain(silent)
-        soc = mark_state((folder / "soc.v").read_text())
+        soc = mark_state((ethernet or str)((folder / "soc.v").read_text()))
         soc = mark(soc, lambda module: re.findall(r"lastStage(?:Pc|IsFiring)\b", module))
         sources = [folder / "accelerator.v", stored("engine.v", mark_state(engine))]
         models = [
             tools.model("soc", [stored("soc.v", soc)], "-O1", silent),
             tools.model("accelerator", sources, "-O1", silent),
         ]
-        super().__init__(compile_rig("soc.cpp", models), firmware.build_firmware(folder, silent))
+        program = compile_rig("soc.cpp", models, "#define ETHERNET\n" * bool(ethernet))
+        super().__init__(program, firmware.build_firmware(folder, silent))
         self.regions = json.loads((folder / "regions.json").read_text())
         self._header = (folder / "generated" / "csr.h").read_text()
         strap = scheme_of(params).form_of(params) | (not self_test) << QUICK_START | paced << PACED
@@ -178,7 +196,7 @@ class SocRig(Rig):
 class RigLine:
     """A `Line` that waits in simulated time, so that the host never has reason to ping."""
 
-    name = "rig"
+    name, baudrate = "rig", 0
 
     def __init__(self, rig):
         self._rig, self._decoder = rig, Decoder()

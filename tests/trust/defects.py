@@ -123,13 +123,13 @@ def in_edited_firmware(edit):
     return patch.object(firmware, "package_folder", lambda _: copy)
 
 
-def gated(table):
+def gated(table, register=_REGISTER):
     """The edits for an engine that has all these defects."""
     edits = (
         (name, old, re.sub(r"\bON\b", f"DEFECTS[{k}]", new))
         for k, (name, old, new) in enumerate(table.values())
     )
-    return (*edits, _REGISTER)
+    return (*edits, register)
 
 
 def switch(rig, defect, table):
@@ -139,17 +139,27 @@ def switch(rig, defect, table):
 
 def edited_engine(memory, edits):
     """The Verilog of an engine whose source has these `edits`."""
+    return edited_design(_engine, memory, edits, cores_version(memory))
+
+
+def _engine(memory):
+    scheme = scheme_of(memory)
+    return elaborate(scheme.engine, memory, scheme.module)
+
+
+def edited_design(make, given, edits, version):
+    """The Verilog from `make(given)`, in a process whose cores have these `edits`."""
 
     def build(folder):
         edited(package_folder("litepqc.cores"), folder / "cores", edits)
         subprocess.run(
             [sys.executable, "-c", _CHILD, folder],
-            input=pickle.dumps(memory),
+            input=pickle.dumps((make, given)),
             cwd=Path(__file__).parents[2],
             check=True,
         )
 
-    return (cached("edited", [memory, edits, cores_version(memory)], build) / "v").read_text()
+    return (cached("edited", [given, edits, version], build) / "v").read_text()
 
 
 _CHILD = """
@@ -164,6 +174,5 @@ def elaborate_in_child():
     from amaranth import Signal
 
     builtins.DEFECTS = Signal(32, name="defects", reset_less=True)
-    scheme = scheme_of(memory := pickle.load(sys.stdin.buffer))
-    verilog = elaborate(scheme.engine, memory, scheme.module)
-    Path(sys.argv[1], "v").write_text(verilog)
+    make, given = pickle.load(sys.stdin.buffer)
+    Path(sys.argv[1], "v").write_text(make(given))

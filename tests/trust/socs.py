@@ -11,9 +11,10 @@ from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.cores.scheme import Kem
 from litepqc.soc.fpga.boards import BOARDS
+from tests.rigs.network import NetworkRig
 from tests.rigs.soc import SocRig
 from tests.sw.lines import as_export, exported
-from tests.trust import defects, designs
+from tests.trust import defects, designs, network_defects
 from tests.trust.subjects import SUBJECTS
 
 LINE_CHARACTERS = 767
@@ -22,6 +23,7 @@ LINE_CHARACTERS = 767
 class Soc(NamedTuple):
     build: Build
     board: str | None
+    ethernet: bool = False
 
     @property
     def params(self):
@@ -45,7 +47,9 @@ class Soc(NamedTuple):
         return self.layout.rows * self.layout.row_stride + self.layout.state_bytes
 
     def start(self, defect=None, **options):
-        """A rig with this defect of the engine or of the firmware, if any."""
+        """A rig with this defect of the engine, the network or the firmware, if any."""
+        if self.ethernet:
+            return self._start_with_ethernet(defect, **options)
         edits = self.subject.edits(defect)
         engine = designs.verilog(self.memory, edits)
         with defects.in_firmware(None if edits else defect):
@@ -55,10 +59,20 @@ class Soc(NamedTuple):
         rig.banner = rig.until_prompt()
         return rig
 
+    def _start_with_ethernet(self, defect, **options):
+        change = network_defects.put_in if defect else str
+        hardware = self.params, self.build.profile, self.board, designs.verilog(self.memory)
+        rig = NetworkRig(*hardware, ethernet=change, **options)
+        if defect:
+            network_defects.switch(rig, defect)
+        rig.banner = rig.until_prompt()
+        return rig
+
 
 TOYS = {name: Soc(subject.build, "ulx3s-25f") for name, subject in SUBJECTS.items()}
 TOY = TOYS["mceliece"]
 WITH_DDR3 = Soc(Build(find_set("m=6,t=4,n=56f"), PROFILES["small"]), "ecpix5-85f")
+WITH_ETHERNET = Soc(TOY.build, None, ethernet=True)
 FAST = Soc(Build(PARAMETER_SETS["mceliece348864f"], PROFILES["fast"]), None)
 BOARD = Soc(Build(PARAMETER_SETS["mceliece348864f"], PROFILES["small"]), "colorlight-i5")
 

@@ -1,12 +1,13 @@
 """A simulated device that also shows its engine's activity and the traffic on its link."""
 
+import time
 from collections.abc import Generator
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, TextIO, cast
+from typing import Any, NamedTuple, TextIO, cast
 
 from litepqc.cores.build import Build
 from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
@@ -18,7 +19,10 @@ from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
 from litepqc.sw.host.schemes import kem_of, scheme_named
-from litepqc.sw.host.wire.link import Link
+from litepqc.sw.host.wire.exchange import Exchange
+from litepqc.sw.host.wire.network_link import NetworkLink
+
+_GATHERING_SECONDS = 0.25
 
 
 class Frame(NamedTuple):
@@ -43,12 +47,29 @@ class Probe(Device):
     @property
     def carried(self) -> int:
         """Bytes that have crossed the link in either direction."""
-        return cast("Link", self._link).carried
+        return cast("NetworkLink", self._link).carried
 
     def frames(self) -> list[Frame]:
         """Those that have crossed the network since this was last called."""
         lines = (line.split() for line in self._traffic)
         return [Frame(way == ">", int(ns) / 1e6, int(size)) for way, ns, size in lines]
+
+    @contextmanager
+    def datagrams_gathered(self) -> Generator[None]:
+        """Has the host wake for many at a time, as with a board. A simulator's come one by one."""
+        channel: Any = cast("Exchange", cast("NetworkLink", self._link).exchange).channel
+        wait = channel.wait
+
+        def patiently(seconds: float) -> bool:
+            has_come = wait(seconds)
+            time.sleep(_GATHERING_SECONDS)
+            return has_come
+
+        channel.wait = patiently
+        try:
+            yield
+        finally:
+            channel.wait = wait
 
     def commands(self) -> list[Trace]:
         """Those that have ended since this or `trace` was last called."""

@@ -55,9 +55,7 @@ def measure_waits(probe: Probe, params: KemSet) -> Waited:
 
     if probe.transport != "ethernet":
         raise DeviceError("the simulator's network does not answer, so no figure is reported")
-    started = time.thread_time()
     pairs = [timed(lambda: probe.keygen(params)) for _ in range(_SINGLE_CALLS)]
-    host_ms = 1e3 * (time.thread_time() - started) / _SINGLE_CALLS
     keys = [pair for pair, *_ in pairs]
     sent = [timed(lambda key=pair.public_key: probe.encap(key, params)) for pair in keys]
 
@@ -77,6 +75,10 @@ def measure_waits(probe: Probe, params: KemSet) -> Waited:
                 "a key from the network fails its round trip, so no figure is reported"
             )
 
+    with probe.datagrams_gathered():
+        started = time.thread_time()
+        probe.keygen(params)
+        host_ms = 1e3 * (time.thread_time() - started)
     return Waited(
         keygen_ms=fmean(ms for _, ms, _ in pairs),
         encap_ms=fmean(ms for _, ms, _ in sent),

@@ -40,14 +40,18 @@ def profile_for(options: Namespace, params: AnySet) -> AnyProfile:
 
 @contextmanager
 def connect(
-    options: Namespace, params: AnySet, operations: tuple[Enum, ...] | None = None
+    options: Namespace,
+    params: AnySet,
+    operations: tuple[Enum, ...] | None = None,
+    *,
+    shown_by: Progress | None = None,
 ) -> Generator[Device]:
     """The device that the options name, or else a private simulator."""
     if options.device is not None:
-        with attach(options, params) as device:
+        with attach(options, params, shown_by=shown_by) as device:
             yield device
         return
-    with _waveform(options) as vcd, Progress() as progress:
+    with _waveform(options) as vcd, shown_by or Progress() as progress:
         profile = profile_for(options, params)
         progress.preface = FIRST_BUILD
         with Device.simulate(
@@ -79,10 +83,12 @@ def _waveform(options: Namespace) -> Generator[Path | None]:
 
 
 @contextmanager
-def attach(options: Namespace, params: AnySet | None = None) -> Generator[Device]:
+def attach(
+    options: Namespace, params: AnySet | None = None, *, shown_by: Progress | None = None
+) -> Generator[Device]:
     """The device that the options name. `--profile` is that of its engine for `params`."""
     baudrate = baudrate_of(options)
-    with Progress() as progress:
+    with shown_by or Progress() as progress:
         progress(f"Connecting to {options.device}")  # A silent port takes long to give up on.
         with Device(options.device, baudrate=baudrate, progress=progress) as device:
             info = device.info

@@ -15,8 +15,10 @@ from litepqc.sw.host.cli.options import (
     hardware,
     option,
     outputs_of,
+    positive,
     reads,
     results,
+    unless,
     waveform,
     writes,
 )
@@ -25,12 +27,24 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.results import PublicKey
 
 
+def _misuse_of_count(options: Namespace) -> str | None:
+    if options.count is None:
+        return None
+    if options.seed is not None:
+        return "--count cannot take a --seed, which would give the same key each time"
+    if "{}" not in options.pk or "{}" not in (options.sk or ""):
+        return "--count needs {} in both --pk and --sk, where each pair's number goes"
+    return None
+
+
 @command(
     "make a key pair",
     PARAMS,
     writes("--pk", "public key to write"),
     writes("--sk", "secret key to write; else --device keeps it", required=False, secret=True),
     reads("--seed", "bytes to draw instead of a random seed", required=False),
+    option("--count", "N", "make so many, numbered from 1 at {} in the names", type=positive),
+    unless(_misuse_of_count),
     results(*KEY_FORMATS),
     dialect,
     waveform,
@@ -39,7 +53,7 @@ from litepqc.sw.host.results import PublicKey
 )
 def keygen(options: Namespace) -> None:
     from litepqc.cores.scheme import KemSet
-    from litepqc.sw.host.cli import kept_key
+    from litepqc.sw.host.cli import kept_key, key_row
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.schemes import conventions_of, find_set, only_signer, signers
@@ -48,8 +62,11 @@ def keygen(options: Namespace) -> None:
     conventions_of(params).check_makes_keys(params)
     source = options.reads.get("--seed")
     seed = source and readers.checked(source, FileKind.SEED, params)
-    encoder, outputs = formats.Encoder(options.format, params, options.dialect), outputs_of(options)
+    encoder = formats.Encoder(options.format, params, options.dialect)
+    if options.count:
+        return key_row.make(options, params, encoder)
 
+    outputs = outputs_of(options)
     if options.sk is None:
         keys = kept_key.make(options, params, seed, outputs, encoder.public_key)
     else:

@@ -10,7 +10,6 @@ import stat
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
-from itertools import combinations
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -136,15 +135,18 @@ class Outputs:
         self._force = force
         for file in files:
             for other in inputs:
-                if _same(file, other):
+                if _identity(file) == _identity(other):
                     raise file.error(f"would overwrite the input {other}")
-        for file, other in combinations(files, 2):
-            if _same(file, other):
-                raise file.error(f"is the same file as {other}")
+        firsts: dict[object, File] = {}
+        for file in files:
+            if (first := firsts.setdefault(_identity(file), file)) is not file:
+                raise first.error(f"is the same file as {file}")
+        probed: set[Path] = set()
         for file in files:
             self._check(file)
-            with file.blamed(), TemporaryFile(dir=file.path.parent):
-                pass
+            if (folder := file.path.parent) not in probed:
+                with file.blamed(), TemporaryFile(dir=folder):
+                    probed.add(folder)
 
     def write(self, *contents: Bytes) -> None:
         """Writes every file. A failure, or a kill, leaves all of them written or all as they were.
@@ -240,11 +242,13 @@ def _secrets_first(files: Iterable[File]) -> list[File]:
     return sorted(files, key=lambda file: not file.secret)
 
 
-def _same(a: File, b: File) -> bool:
+def _identity(file: File) -> object:
+    """What all names of one file have in common."""
     try:
-        return a.path.samefile(b.path)
+        status = file.path.stat()
     except OSError:
-        return a.path == b.path
+        return file.path
+    return status.st_dev, status.st_ino
 
 
 def _kind(status: os.stat_result) -> str:

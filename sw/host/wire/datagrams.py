@@ -61,8 +61,12 @@ class Channel:
             except OSError as error:
                 self.trouble = error.strerror or ""
             left = deadline - time.monotonic()
-            if left <= 0 or not select.select([self._socket], [], [], left)[0]:
+            if left <= 0 or not self.wait(left):
                 return None
+
+    def wait(self, seconds: float) -> bool:
+        """Whether any datagram comes in time."""
+        return bool(select.select([self._socket], [], [], seconds)[0])
 
     def close(self) -> None:
         self._socket.close()
