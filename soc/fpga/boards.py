@@ -50,7 +50,7 @@ SOC_SIZE = Size(3_400, 2_000, 13)
 """About what a board's SoC takes without its engine."""
 _DDR3_SIZE = Size(1_500, 1_500, 2)
 """About what it takes more with a DDR3, for the PHY, the eight banks and the start-up."""
-_NETWORK_SIZE, _NETWORK_DSPS = Size(8_400, 6_300, 4), 16
+_NETWORK_SIZE, _NETWORK_DSPS = Size(9_200, 6_500, 4), 16
 """The same for Ethernet: the MAC, the cipher, the queues, a port of the SDRAM and the firmware."""
 
 

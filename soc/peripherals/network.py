@@ -8,7 +8,8 @@ from liteeth.mac.core import LiteEthMACCore
 from litex.build.generic_platform import GenericPlatform
 from litex.gen import LiteXModule
 from litex.soc.interconnect.csr import CSR, CSRField, CSRStatus, CSRStorage
-from migen import Cat, If, Mux, ResetSignal, Signal
+from litex.soc.interconnect.stream import Buffer, ClockDomainCrossing
+from migen import Cat, ClockDomainsRenamer, If, Mux, ResetSignal, Signal
 from migen.fhdl.bitcontainer import log2_int
 
 from litepqc.cores.network.port import Port
@@ -51,13 +52,23 @@ class NetworkPort(LiteXModule):
         self._connect_memories(memories)
 
     def _add_mac(self, phy: Any) -> None:  # noqa: ANN401
-        """Our frames are whole words, and none is short enough to need padding."""
+        """Our frames are whole words, and none is short enough to need padding.
+
+        As little as can be runs on the PHY's clock, since an ECP5 barely reaches 125 MHz. For that
+        reason a register also parts the crossing's way out from the handshakes behind it.
+        """
         queues = {"tx_cdc_depth": _CROSSING_WORDS, "rx_cdc_depth": _CROSSING_WORDS}
         queues |= {"tx_cdc_buffered": True, "rx_cdc_buffered": True}
-        self.mac = mac = LiteEthMACCore(phy, max(32, phy.dw), with_padding=False, **queues)
+        self.mac = mac = LiteEthMACCore(
+            phy, 32, with_sys_datapath=True, with_padding=False, **queues
+        )
         self.autocsr_exclude = {"mac"}
-        if phy.dw == 8:  # Without this, LiteEth 2024.12 takes every checksum for a right one.
-            self.comb += phy.source.last_be.eq(phy.source.last)
+        stages: list[Any] = mac.tx_datapath.pipeline
+        [place] = (k for k, each in enumerate(stages) if isinstance(each, ClockDomainCrossing))
+        register = Buffer(mac.sink.description, pipe_valid=True, pipe_ready=True)
+        mac.register = ClockDomainsRenamer("eth_tx")(register)
+        stages.insert(place + 1, register)
+
         core, arriving, leaving = self._core, mac.source, mac.sink
         self.comb += [
             core["arriving.valid"].eq(arriving.valid),

@@ -55,11 +55,6 @@ DEFECTS = {
         "& self.blocked)",
         "& self.blocked & ~ON)",
     ),
-    "keys that outlast their session": (
-        "network/port.py",
-        "delayed(m, self.forget)",
-        "delayed(m, self.forget & ~ON)",
-    ),
     "data in any order": (
         "network/inbox.py",
         "(request.length == self.left)",
@@ -82,6 +77,13 @@ DEFECTS = {
         "        with m.If(ON & delayed(m, opened.o.ready & opened.o.payload.word[31])):\n"
         "            m.d.comb += [opened.o.ready.eq(0), inbox.i.valid.eq(0)]\n"
         "        with m.If(~self.keyed):",
+    ),
+}
+FIRMWARE = {
+    "keys that outlast their session": (
+        "service.c",
+        "    network_end();\n    wipe(INPUT",
+        "    wipe(INPUT",
     ),
 }
 _REGISTER = (

@@ -1,5 +1,6 @@
 """The SoCs that the promises are checked on, and a session of every command with a secret."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -60,10 +61,12 @@ class Soc(NamedTuple):
         return rig
 
     def _start_with_ethernet(self, defect, **options):
-        change = network_defects.put_in if defect else str
+        edit, in_port = network_defects.FIRMWARE.get(defect), defect in network_defects.DEFECTS
+        change = network_defects.put_in if in_port else str
         hardware = self.params, self.build.profile, self.board, designs.verilog(self.memory)
-        rig = NetworkRig(*hardware, ethernet=change, **options)
-        if defect:
+        with defects.in_edited_firmware(edit) if edit else nullcontext():
+            rig = NetworkRig(*hardware, ethernet=change, **options)
+        if in_port:
             network_defects.switch(rig, defect)
         rig.banner = rig.until_prompt()
         return rig

@@ -95,6 +95,7 @@ def a_forgery_has_no_effect(soc, defect=None):
                 forged[-1][place] ^= 0x40
             forged += [datagram[:-4], datagram[:-1], datagram + b"\0", datagram[:6], b""]
         forged += [stranger.data(), stranger.ask(PING), peer.ask(PING) + bytes(4)]
+        forged.append(stranger.data(counter=2**48 - 1))
         has_no_effect(rig, (frame_of(bytes(each)) for each in forged))
         still_works(rig, soc, peer)
 
