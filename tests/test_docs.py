@@ -55,7 +55,8 @@ def examples(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["guides/simulate.md", "reference/simulation.md", "reference/blocks.md"]
+    "page",
+    ["guides/simulate.md", "reference/simulation.md", "reference/blocks.md", "guides/ethernet.md"],
 )
 def test_the_python_examples_run(page, tmp_path):
     (tmp_path / "examples.py").write_text(examples(page, "python"))

@@ -28,10 +28,11 @@ class PacketQueue(wiring.Component):
     def __init__(self) -> None:
         words = stream.Signature(WORD)
         super().__init__({"i": In(words), "o": Out(words), "commit": In(1), "discard": In(1)})
+        self.words = ram(WORD.size, DEPTH)
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.words = words = ram(WORD.size, DEPTH)
+        m.submodules.words = words = self.words
         write, read = words.write_port(), words.read_port()
         front, settled, back = (Signal(exact_log2(DEPTH)) for _ in range(3))
         empty, pushing, fetched = front == back, fires(self.i), Signal()

@@ -82,6 +82,15 @@ def expose_engine(soc: Any, pins: dict[str, Any], engines: Sequence[Accelerator]
     soc.comb += pins["working"].eq(Cat(working) != 0)
 
 
+def add_ethernet(soc: Any) -> None:  # noqa: ANN401
+    """The harness chooses the address, whatever the firmware writes."""
+    pins = _request(soc.platform, "ethernet", ethernet.PINS)
+    soc.ethphy = ethernet.PhyModel(pins)
+    network = add_network(soc, soc.ethphy, USUAL_IP)
+    for register, pin in ((network.ip, pins.ip), (network.port, pins.port)):
+        soc.comb += [register.we.eq(1), register.dat_w.eq(pin)]
+
+
 def write_verilog(soc: Any, folder: Path, engines: Sequence[Accelerator] = ()) -> None:  # noqa: ANN401
     """Writes the modules of a finalized `soc`, less the `engines` that it exposes."""
     fragment = soc.get_fragment()
@@ -131,17 +140,10 @@ class SimulatedTarget(OwnSoc):
         else:
             self._add_perfect_noise(pins["noise"])
         if with_ethernet:
-            self._add_ethernet(_request(platform, "ethernet", ethernet.PINS))
+            add_ethernet(self)
         expose_engine(self, pins, self._exposed)
         if isinstance(sdram, Ddr3):
             self.comb += If(~sdram.started, pins["working"].eq(1))
-
-    def _add_ethernet(self, pins: Any) -> None:  # noqa: ANN401 - a record
-        """The harness chooses the address, whatever the firmware writes."""
-        self.ethphy = ethernet.PhyModel(pins)
-        network = add_network(self, self.ethphy, USUAL_IP)
-        for register, pin in ((network.ip, pins.ip), (network.port, pins.port)):
-            self.comb += [register.we.eq(1), register.dat_w.eq(pin)]
 
     def _add_perfect_noise(self, random: Signal) -> None:
         self.noise = stream.Buffer([("data", 8)])

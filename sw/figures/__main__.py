@@ -3,7 +3,7 @@ import sys
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw import figures
-from litepqc.sw.figures import artix, bitstreams, encryption, plots, tables, waveform
+from litepqc.sw.figures import artix, bitstreams, encryption, plots, tables, waits, waveform
 from litepqc.sw.figures.results import KEPT, ROOT, options_of, result
 from litepqc.sw.host.schemes.mceliece.software import Libmceliece, MissingLibraryError
 
@@ -20,10 +20,17 @@ RUNS = {
     "ulx3s-plain": "--params mceliece348864 --board ulx3s-85f",
     "ulx3s-460896": "--params mceliece460896f --board ulx3s-85f",
     "ulx3s-8192128": "--params mceliece8192128f --board ulx3s-85f",
+    "ecpix5": "--params mceliece348864f --board ecpix5-85f",
+    "ecpix5-plain": "--params mceliece348864 --board ecpix5-85f",
     "i9": "--params mceliece348864f --board colorlight-i9",
     "i9-plain": "--params mceliece348864 --board colorlight-i9 --area",
     "i5": "--params mceliece348864f --board colorlight-i5",
     "i5-plain": "--params mceliece348864 --board colorlight-i5 --area",
+}
+OVER_ETHERNET = {
+    "ecpix5-ethernet": "--params mceliece348864f --board ecpix5-85f --ethernet",
+    "ecpix5-460896-ethernet": "--params mceliece460896f --board ecpix5-85f --ethernet",
+    "i9-ethernet": "--params mceliece348864f --board colorlight-i9 --ethernet",
 }
 
 LEAKAGE = "leakage decap --params m=6,t=4,n=56 --traces 10000 --output build/bench/decap --force"
@@ -36,16 +43,18 @@ def main() -> None:
     except MissingLibraryError as error:
         sys.exit(str(error))
     runs = {name: result(name, f"bench {options}", reuse) for name, options in RUNS.items()}
+    linked = [result(name, f"bench {options}", reuse) for name, options in OVER_ETHERNET.items()]
     leakage = result("leakage", LEAKAGE, reuse)
     checks = result("predictions", "calibrate --check", reuse)["checks"]
 
     reference, pictures = ROOT / "docs/reference", ROOT / "docs/pictures"
     others = {"encryption": encryption.table(), "bitstreams": bitstreams.table()}
-    others["artix"] = artix.table(runs)
+    others |= {"artix": artix.table(runs), "waited": waits.over_ethernet(linked)}
     tables.rewrite(reference / "performance.md", tables.all_tables(runs) | others)
     tables.rewrite(reference / "profiles.md", {"predictions": tables.predictions(checks)})
     tables.rewrite(reference / "leakage.md", {"leakage": tables.leakage(leakage)})
     tables.rewrite(ROOT / "README.md", {"headline": tables.headline(runs)})
+    tables.rewrite(ROOT / "README.md", {"waits": waits.headline([*linked, runs["ulx3s"]])})
     plots.cycles_against_area(runs.values(), pictures / "cycles-area.svg")
     plots.timeline(runs["fast"], pictures / "timeline.svg")
     waveform.draw(ROOT / KEPT, pictures / "waveform.svg")

@@ -17,7 +17,7 @@ from litepqc.cores.build import Build
 from litepqc.soc.engine import add_engine
 from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.soc.peripherals.noise import share_noise
-from litepqc.soc.sim.simulated_soc import expose_engine, harness_pins, write_verilog
+from litepqc.soc.sim.simulated_soc import add_ethernet, expose_engine, harness_pins, write_verilog
 from litepqc.soc.sim.simulator import Simulator
 
 CLOCK, BAUD = 10_000_000, 230_400  # A slow clock, so that the BIOS's waits are few cycles.
@@ -40,10 +40,12 @@ def target_and_memory(target, **options):
 class StockSoc(SoCCore):
     """With a `memory` from `target_and_memory`, its line takes whole bytes, which is faster."""
 
-    def __init__(self, params, profile, beside=(), memory=None):
+    def __init__(self, params, profile, beside=(), memory=None, ethernet=False):
         platform = SimPlatform("stock", [])
         pins = harness_pins(platform)
-        super().__init__(platform, CLOCK, integrated_rom_size=0x10000, with_uart=False)
+        super().__init__(
+            platform, CLOCK_HZ if ethernet else CLOCK, integrated_rom_size=0x10000, with_uart=False
+        )
         self.crg = CRG(pins["clk"])
         self.sram.mem.init = None
         self.uart_phy = (
@@ -62,6 +64,8 @@ class StockSoc(SoCCore):
         engines = [add_engine(self, build, instantiate=False) for build in builds]
         self.comb += [noise.valid.eq(1), noise.data.eq(pins["noise"])]
         share_noise(self, noise, 0, engines)
+        if ethernet:
+            add_ethernet(self)
         expose_engine(self, pins)
         self.comb += pins["working"].eq(1)
 
@@ -72,11 +76,11 @@ class StockSoc(SoCCore):
 class StockSimulator(Simulator):
     """`folder` becomes LiteX's build folder."""
 
-    def __init__(self, params, profile, folder, beside=(), memory=None):
-        super().__init__([Build(params, profile), *beside])
+    def __init__(self, params, profile, folder, beside=(), memory=None, ethernet=False):
+        super().__init__([Build(params, profile), *beside], ethernet=ethernet)
         self.memories = [build.memory(128) for build in self.builds]
         self._baudrate = None if memory else BAUD * CLOCK_HZ / CLOCK
-        self._folder, soc = folder, StockSoc(params, profile, beside, memory)
+        self._folder, soc = folder, StockSoc(params, profile, beside, memory, ethernet)
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for word in soc.rom.mem.init))

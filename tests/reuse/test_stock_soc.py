@@ -19,7 +19,7 @@ from litepqc.soc.toolchain.firmware import DRIVER
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.device import Device
 from tests.programs import yosys
-from tests.reuse.stock import StockSimulator, StockSoc
+from tests.reuse.stock import StockSimulator, StockSoc, target_and_memory
 from tests.sw.lines import PROMPT, in_terminal, litex_term
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -82,6 +82,26 @@ def test_the_bios_boots_the_firmware_which_serves_the_console_and_the_link(stock
             assert (
                 device.decap(keys.secret_key, sent.ciphertext).shared_secret == sent.shared_secret
             )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("target", ["colorlight_i5", "radiona_ulx3s"], ids=["32 bits", "16 bits"])
+def test_the_firmware_serves_ethernet_there_too(tmp_path, target):
+    _, memory = target_and_memory(target)
+    soc = StockSimulator(TOY, SMALL, tmp_path, memory=memory, ethernet=True)
+    assert make_firmware(tmp_path, tmp_path / "image") == 0
+    with soc:
+        with litex_term(soc.port, "--kernel", tmp_path / "image", "--safe") as terminal:
+            terminal.read_until(PROMPT)
+            assert "ethernet: 127.0.0.1, link up" in terminal.command("info")
+        with Device(soc.port, timeout=300) as device:
+            keys, expected = device.keygen(TOY, bytes(32)), kem.keygen(TOY, bytes(32))
+            assert (keys.public_key, keys.secret_key) == (expected.public_key, expected.secret_key)
+            for keys in [*device.key_pairs(TOY, 2)]:
+                sent = device.encap(keys.public_key, TOY)
+                received = device.decap(keys.secret_key, sent.ciphertext, TOY)
+                assert received.shared_secret == sent.shared_secret
+            assert device.transport == "ethernet"
 
 
 def run_program(stock, source):

@@ -127,6 +127,32 @@ def test_with_consent_it_is_built_and_named(build, tmp_path):
     assert Path(made["kernel"]).exists()
 
 
+def test_ethernet_needs_a_phy(build, tmp_path):
+    assert "it has no Ethernet PHY that LiteEth drives" in build(
+        "radiona_ulx3s", tmp_path, "--ethernet"
+    )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("target", "clock"),
+    [
+        pytest.param("lambdaconcept_ecpix5", r'FREQUENCY \w+ "eth_\w+" 125', marks=pytest.mark.ci),
+        ("colorlight_i5", r'FREQUENCY \w+ "eth_\w+" 125'),
+        ("gsd_butterstick", r'FREQUENCY \w+ "eth_\w+" 125'),
+        ("digilent_arty", r"create_clock -name eth_rx_clk -period 40"),
+    ],
+)
+def test_a_targets_own_phy_gets_the_sealed_link_and_no_other_mac(build, tmp_path, target, clock):
+    made = build(target, tmp_path, "--ethernet", "--ip", "10.1.2.3", "--generate-only")
+    registers, gateware = Path(made["csr_csv"]).read_text(), tmp_path / "gateware"
+    assert made["ip"] == "10.1.2.3"
+    assert f"constant,network_own_ip,{0x0302010A}," in registers
+    assert "ethmac" not in registers
+    assert (gateware / "network_port.v").exists()
+    assert any(re.search(clock, path.read_text()) for path in gateware.glob("*.[lx][pd][fc]"))
+
+
 def test_a_picolibc_that_this_litex_cannot_use_is_named(build, tmp_path, monkeypatch):
     package = tmp_path / "packages" / "pythondata_software_picolibc"
     (package / "data" / "libc" / "include").mkdir(parents=True)
@@ -150,6 +176,7 @@ def test_a_folder_that_make_would_misread_is_refused(build, tmp_path):
         "--target x -- --load",
         "--target x --sdram-rate 1:1",
         "--target x --clock 39",
+        "--target x --ip 10.1.2.3",
     ],
 )
 def test_options_that_would_have_no_effect_are_refused(line):

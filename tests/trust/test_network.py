@@ -14,13 +14,15 @@ from scapy.layers.l2 import ARP, Dot1Q, Ether
 
 from litepqc.soc.link import Buffer
 from litepqc.soc.network import data_bytes
-from tests.rigs.network import ADDRESS, HOST, HOST_MAC, MAC, frame_of
+from litepqc.sw.host.wire.link import Link
+from tests.rigs.network import ADDRESS, HOST, HOST_MAC, MAC, PATIENCE, frame_of
 from tests.rigs.rig import differences
 from tests.sw.wire.faulty import FaultySocket
 from tests.trust.socs import WITH_DDR3, WITH_ETHERNET, session
 from tests.trust.test_soc import LAST_PUBLIC_WORD, name, settled_state
 
 PING, WRITE, RUN, DATA, DONE, PONG = 0x03, 0x04, 0x06, 0x10, 0x81, 0x85
+KEYGEN = 1
 FULL = data_bytes(50e6, 125e6, 32)
 BLOCK = Random(1).randbytes(FULL)
 ON_THE_WIRE = (
@@ -47,10 +49,10 @@ class Peer:
     def data(self, block=BLOCK, counter=None, words=FULL // 4):
         return self.sealed(struct.pack("<BBHI", DATA, 0, 0, words) + block, counter)
 
-    def kinds_after(self, *datagrams):
+    def kinds_after(self, *datagrams, patience=10_000):
         for each in datagrams:
             self.rig.send_frame(frame_of(each))
-        answers = (bytes(Ether(frame)[UDP].payload) for frame in self.rig.frames())
+        answers = (bytes(Ether(frame)[UDP].payload) for frame in self.rig.frames(patience))
         return [self._open.decrypt(each[:6] + bytes(6), each[6:], None)[0] for each in answers]
 
 
@@ -136,7 +138,7 @@ def a_frame_that_is_damaged_or_anothers_has_no_effect(soc, defect=None):
 def an_ended_session_has_no_effect(soc, defect=None):
     endings = {
         "close": lambda rig, device: device.close(),
-        "another session": lambda rig, device: [device._link.open(k) for k in (1, 0)],
+        "another session": lambda rig, device: [Link.open(device._link, k) for k in (1, 0)],
         "zeroize": lambda rig, device: device.zeroize(),
         "reset": lambda rig, device: (rig.reset(), rig.until_prompt(), device._link.line.close()),
     }
@@ -183,6 +185,9 @@ def bursts_wedge_nothing(soc, defect=None):
                 rig.send_frame(frame_of(peer.data(words=1)))
         assert set(peer.kinds_after()) == {PONG}
         still_works(rig, soc, peer)
+        behind_a_command = [peer.ask(RUN, KEYGEN, sequence=1), peer.ask(PING), peer.ask(PING)]
+        behind_a_command += [peer.data().ljust(1470, b"\0") for _ in range(4)]
+        assert peer.kinds_after(*behind_a_command, patience=PATIENCE) == [DONE, PONG, PONG]
 
 
 def a_faulty_network_changes_no_byte(soc, defect=None):

@@ -1,8 +1,7 @@
 #include "link/datagrams.h"
 
-#ifdef CSR_NETWORK_BASE
+#if HAS_NETWORK
 
-#include <generated/soc.h>
 #include <tables/link.h>
 
 #define RESULT_WORDS 4

@@ -1,6 +1,6 @@
 #include "platform/network.h"
 
-#ifdef CSR_NETWORK_BASE
+#if HAS_NETWORK
 
 #include "console/text.h"
 #include "schemes/schemes.h"
@@ -68,6 +68,7 @@ const char *network_link(void)
 {
     const char *link = "unknown";
     for (uint32_t phy = 0; phy < PHYS; phy++) {
+        serial_peek(); /* A kernel's UART holds only a few bytes. */
         if (status_of(phy) & NOBODY)
             continue;
         if (status_of(phy) & STATUS_LINK) /* The first reading tells of any loss since the last. */

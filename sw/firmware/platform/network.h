@@ -5,8 +5,9 @@
 #include <stdint.h>
 
 #include <generated/csr.h>
+#include <generated/soc.h>
 
-#ifdef CSR_NETWORK_BASE
+#ifdef NETWORK_DATA_BYTES
 
 #define HAS_NETWORK true
 
