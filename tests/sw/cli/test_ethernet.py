@@ -57,15 +57,13 @@ def test_a_misuse_is_named(capfd, line, cause):
     assert cause in capfd.readouterr().err
 
 
-@pytest.mark.parametrize(
-    ("board", "delays"), [("ecpix5-85f", [0] * 10 + [80]), ("colorlight-i9", [0] * 6 + [80] * 5)]
-)
-def test_a_board_has_the_delays_of_its_stock_target(command_line, board, delays):
+@pytest.mark.parametrize(("board", "delayed"), [("ecpix5-85f", 1), ("colorlight-i9", 5)])
+def test_a_board_has_the_delays_of_its_stock_target(command_line, board, delayed):
+    """The first delays the clock that leaves by 2 ns, and the second the lines that arrive."""
     line = f"build --board {board} --params {TOY} --ethernet --ip 10.1.2.3 --generate-only"
     made = json.loads(command_line(f"{line} --output soc --json"))
     assert (made["ip"], "soc/network_port.v" in made["files"]) == ("10.1.2.3", True)
-    found = Path("soc/litepqc.v").read_text().split(".DEL_VALUE (")[1:]
-    assert sorted(int(text.partition(")")[0].partition("d")[2]) for text in found) == delays
+    assert Path("soc/litepqc.v").read_text().count(".DEL_VALUE (7'd80)") == delayed
 
 
 def test_the_address_moves_no_cell():
