@@ -3,6 +3,8 @@
 A frame goes four bytes to a word, the first lowest. Each field keeps the wire's order of bytes.
 """
 
+from typing import TypeAlias
+
 from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import data
 
@@ -25,6 +27,7 @@ ARP = data.StructLayout(
 )
 ADDRESS = data.StructLayout(_bytes(ip=4, port=2))
 PEER = data.StructLayout(_bytes(mac=6, ip=4, port=2))
+Header: TypeAlias = "data.View[data.StructLayout]"
 WORD = data.StructLayout({"word": 32, "last": 1})
 
 HEADER_WORDS, TAG_WORDS = DATAGRAM.size // 32, TAG_BYTES // 4
@@ -52,7 +55,7 @@ def mac_of(ip: Value) -> Value:
     return Cat(_field("0200"), ip)
 
 
-def words_after_header(header: data.View) -> Value:
+def words_after_header(header: Header) -> Value:
     return swapped(header.udp_bytes)[2:] - UDP_BYTES // 4
 
 

@@ -36,6 +36,16 @@ class Port(wiring.Component):
     forget: Signal
     key: stream.Interface
     keyed: Signal
+    request: stream.Interface
+    reply: stream.Interface
+    replying: Signal
+    transfer: data.View
+    allow: Signal
+    erase: Signal
+    left: Signal
+    writing: Signal
+    send: Signal
+    sending: Signal
     memory: MemoryPort
 
     def __init__(self, address_width: int, width: int, data_bytes: int) -> None:

@@ -6,7 +6,15 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import fires, forward
 from litepqc.cores.network import frames
-from litepqc.cores.network.frames import ADDRESS, HEADER_WORDS, MOST_WORDS, PEER, TAG_WORDS, WORD
+from litepqc.cores.network.frames import (
+    ADDRESS,
+    HEADER_WORDS,
+    MOST_WORDS,
+    PEER,
+    TAG_WORDS,
+    WORD,
+    Header,
+)
 from litepqc.cores.network.messages import REQUEST_WORDS
 from litepqc.cores.network.packet_queue import PacketQueue
 
@@ -76,7 +84,7 @@ class Receiver(wiring.Component):
         self._note_asker(m, frames.ARP(header[: frames.ARP.size]), ended & has_header & ~damaged)
         return m
 
-    def _is_datagram(self, m: Module, header: data.View, count: Signal) -> Value:
+    def _is_datagram(self, m: Module, header: Header, count: Signal) -> Value:
         """No checksum of IP or UDP is needed, since the frame has one and the message a tag."""
         fits, words = Signal(), Signal(15)
         m.d.sync += [
@@ -94,7 +102,7 @@ class Receiver(wiring.Component):
         ]
         return fits & (count == words) & (count >= HEADER_WORDS + REQUEST_WORDS + TAG_WORDS)
 
-    def _note_asker(self, m: Module, header: data.View, ended: Value) -> None:
+    def _note_asker(self, m: Module, header: Header, ended: Value) -> None:
         asks, asker = Signal(), self.asker
         m.d.sync += asks.eq(
             (header.type == frames.IS_ARP)

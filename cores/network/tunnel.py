@@ -1,14 +1,14 @@
 """A session's keys and counters, around the one cipher that serves both directions."""
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib import data, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.cipher.aead import ChaCha20Poly1305
 from litepqc.cores.cipher.chacha20 import KEY_BITS
 from litepqc.cores.common.streams import fires
 from litepqc.cores.network import frames
-from litepqc.cores.network.frames import MOST_WORDS, TAG_WORDS, WORD
+from litepqc.cores.network.frames import MOST_WORDS, TAG_WORDS, WORD, Header
 from litepqc.cores.network.sender import ENVELOPE
 
 SIZE = range(MOST_WORDS + 1)
@@ -163,5 +163,5 @@ class Tunnel(wiring.Component):
             m.d.sync += spoiled.eq(1)
 
 
-def _sender_of(header: data.View) -> Value:
+def _sender_of(header: Header) -> Value:
     return Cat(header.from_mac, header.from_ip, header.from_port)

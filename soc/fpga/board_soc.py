@@ -92,7 +92,7 @@ def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatf
 
 
 _FAMILIES = {"ulx3s": _ulx3s, "colorlight": _colorlight, "ecpix5": ecpix5}
-_PHY_DELAYS = {"colorlight": {"tx_delay": 0}, "ecpix5": {"rx_delay": 0}}
+_PHY_DELAYS: dict[str, Any] = {"colorlight": {"tx_delay": 0}, "ecpix5": {"rx_delay": 0}}
 """Those of the board's target in litex-boards. The other is LiteEth's 2 ns."""
 
 

@@ -57,7 +57,7 @@ class NetworkPort(LiteXModule):
         As little as can be runs on the PHY's clock, since an ECP5 barely reaches 125 MHz. For that
         reason a register also parts the crossing's way out from the handshakes behind it.
         """
-        queues = {"tx_cdc_depth": _CROSSING_WORDS, "rx_cdc_depth": _CROSSING_WORDS}
+        queues: dict[str, Any] = {"tx_cdc_depth": _CROSSING_WORDS, "rx_cdc_depth": _CROSSING_WORDS}
         queues |= {"tx_cdc_buffered": True, "rx_cdc_buffered": True}
         self.mac = mac = LiteEthMACCore(
             phy, 32, with_sys_datapath=True, with_padding=False, **queues

@@ -9,8 +9,17 @@ from litex.soc.interconnect import stream
 from litex.soc.interconnect.csr import CSRStatus, CSRStorage
 from migen import Cat, ClockDomain, If, Mux, Signal
 
-PINS = {"clk": 1, "rx_valid": 1, "rx_data": 8, "rx_last": 1, "tx_valid": 1, "tx_data": 8}
-PINS |= {"ip": 32, "port": 16, "up": 1}
+PINS = {
+    "clk": 1,
+    "rx_valid": 1,
+    "rx_data": 8,
+    "rx_last": 1,
+    "tx_valid": 1,
+    "tx_data": 8,
+    "ip": 32,
+    "port": 16,
+    "up": 1,
+}
 _ADDRESS = 7
 
 
@@ -45,7 +54,8 @@ class PhyModel(LiteXModule):
         self.sink, self.source = (stream.Endpoint(eth_phy_description(8)) for _ in range(2))
         self.cd_eth_rx, self.cd_eth_tx = ClockDomain("eth_rx"), ClockDomain("eth_tx")
         self.mdio, self.hw_reset = _Management(pins.up), LiteEthPHYHWReset()
-        for domain in (self.cd_eth_rx, self.cd_eth_tx):
+        domains: list[Any] = [self.cd_eth_rx, self.cd_eth_tx]
+        for domain in domains:
             self.comb += [domain.clk.eq(pins.clk), domain.rst.eq(self.hw_reset.reset)]
         self.sync.eth_rx += [
             self.source.valid.eq(pins.rx_valid),

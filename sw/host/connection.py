@@ -12,7 +12,6 @@ from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet, Kem, Scheme
 from litepqc.cores.schemes import scheme_of
 from litepqc.soc.link import Command
 from litepqc.soc.sim.simulator import Simulator
-from litepqc.soc.toolchain.watcher import Watcher
 from litepqc.sw.host import arguments
 from litepqc.sw.host.errors import DeviceError, SettingError
 from litepqc.sw.host.schemes import first_scheme, host_part, scheme_named
@@ -45,7 +44,7 @@ class Connection:
         port, baudrate = arguments.port(port), arguments.baudrate(baudrate)
         timeout = arguments.timeout(timeout)
         arguments.check_progress(progress)
-        note = progress.note if isinstance(progress, Watcher) else _warn
+        note = getattr(progress, "note", _warn)  # The command line shows it in its own way.
         self._begin(NetworkLink(Line(port, baudrate, timeout), timeout, note), progress)
 
     def _begin(self, link: Carrier, progress: ProgressCallback | None) -> None:
