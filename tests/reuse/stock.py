@@ -78,9 +78,9 @@ class StockSimulator(Simulator):
 
     def __init__(self, params, profile, folder, beside=(), memory=None, ethernet=False):
         super().__init__([Build(params, profile), *beside], ethernet=ethernet)
-        self.memories = [build.memory(128) for build in self.builds]
         self._baudrate = None if memory else BAUD * CLOCK_HZ / CLOCK
         self._folder, soc = folder, StockSoc(params, profile, beside, memory, ethernet)
+        self.memories = [b.memory(soc.sdram.crossbar.controller.data_width) for b in self.builds]
         Builder(soc, str(folder)).build()
         write_verilog(soc, folder)
         (folder / "rom.init").write_text("".join(f"{word:08x}\n" for word in soc.rom.mem.init))

@@ -138,13 +138,14 @@ def test_ethernet_needs_a_phy(build, tmp_path):
     ("target", "clock"),
     [
         pytest.param("lambdaconcept_ecpix5", r'FREQUENCY \w+ "eth_\w+" 125', marks=pytest.mark.ci),
-        ("colorlight_i5", r'FREQUENCY \w+ "eth_\w+" 125'),
-        ("gsd_butterstick", r'FREQUENCY \w+ "eth_\w+" 125'),
-        ("digilent_arty", r"create_clock -name eth_rx_clk -period 40"),
+        ("colorlight_i5 --board i9 --revision 7.2", r'FREQUENCY \w+ "eth_\w+" 125'),
+        ("gsd_butterstick --uart-name jtag_uart", r'FREQUENCY \w+ "eth_\w+" 125'),
+        ("digilent_arty --variant a7-100", r"create_clock -name eth_rx_clk -period 40"),
     ],
 )
 def test_a_targets_own_phy_gets_the_sealed_link_and_no_other_mac(build, tmp_path, target, clock):
-    made = build(target, tmp_path, "--ethernet", "--ip", "10.1.2.3", "--generate-only")
+    target, *own = target.split()
+    made = build(target, tmp_path, "--ethernet", "--ip", "10.1.2.3", "--generate-only", "--", *own)
     registers, gateware = Path(made["csr_csv"]).read_text(), tmp_path / "gateware"
     assert made["ip"] == "10.1.2.3"
     assert f"constant,network_own_ip,{0x0302010A}," in registers

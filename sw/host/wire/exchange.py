@@ -25,6 +25,9 @@ _FEWEST_IN_FLIGHT, _MOST_IN_FLIGHT = 4, 256
 _MOST_FUTILE_ROUNDS = 64
 _FIRST_PING, _SLOWEST_PING = 1 / 400, 1 / 16
 """As shares of the timeout."""
+_STALL_SHARE = 20
+"""A block that has begun comes without a pause, unless it has overflowed the socket's buffer. So
+the first ping for its rest is so many times sooner."""
 
 
 class LostError(Exception):
@@ -86,14 +89,16 @@ class Exchange:
         """Until it `is_done`, or a `LostError`."""
         self._awaited = max(self._awaited, posted.sequence + 1)
         interval, silence, was_idle = _FIRST_PING * self._timeout, 0.0, False
+        has_paused = False
         while not posted.is_done:
             if posted.given and self._awaited == self._next and posted.sent_at == self._pings:
                 self._ping()  # No later answer will tell that these data have arrived.
-            if message := self.channel.receive(interval):
+            patience = interval / _STALL_SHARE if posted.pieces and not has_paused else interval
+            if message := self.channel.receive(patience):
                 self._take(message)
                 interval, silence, was_idle = _FIRST_PING * self._timeout, 0.0, False
             else:
-                silence += interval
+                silence, has_paused = silence + patience, has_paused or bool(posted.pieces)
                 interval = min(1.5 * interval, _SLOWEST_PING * self._timeout)
                 self._ping()
             if silence > self._timeout / 2:

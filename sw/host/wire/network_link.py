@@ -84,14 +84,11 @@ class NetworkLink(Link):
 
     def scatter(self, buffer: int, pieces: Mapping[int, bytes]) -> None:
         word = self._offer.word_bytes if self._offer else 0
-        if word and not any(at % word or len(data) % word for at, data in pieces.items()):
-            writes = (Request(FrameKind.WRITE, buffer, len(d), d, at) for at, d in pieces.items())
-            for answer in [*map(self.post, writes)]:
-                if self.exchange:
-                    answer(ignore)
-            if self.exchange:
-                return
-        super().scatter(buffer, pieces)
+        if not word or any(at % word or len(data) % word for at, data in pieces.items()):
+            return super().scatter(buffer, pieces)
+        writes = (Request(FrameKind.WRITE, buffer, len(d), d, at) for at, d in pieces.items())
+        for answer in [*map(self.post, writes)]:
+            answer(ignore)
 
     def abandon(self) -> None:
         self._drop_channel()

@@ -1,6 +1,6 @@
 """Requests that a host may make before it has the answers to earlier ones."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -25,12 +25,14 @@ class Request(NamedTuple):
     length: int
     data: bytes = b""
     offset: int = 0
+    """Only a `WRITE` may have one."""
 
 
 class OneAtATime(Protocol):
     """A carrier that makes each request only when its answer is wanted."""
 
     def write(self, buffer: int, data: bytes, advance: Advance = ...) -> None: ...
+    def scatter(self, buffer: int, pieces: Mapping[int, bytes]) -> None: ...
     def read(self, buffer: int, length: int, advance: Advance = ...) -> bytes: ...
     def run(self, command: int, argument: int = ..., waiting: Advance = ...) -> bytes: ...
 
@@ -38,6 +40,9 @@ class OneAtATime(Protocol):
         return partial(self._carry_out, request)
 
     def _carry_out(self, request: Request, advance: Advance) -> bytes:
+        if request.offset:
+            self.scatter(request.target, {request.offset: request.data})
+            return b""
         if request.kind == FrameKind.WRITE:
             self.write(request.target, request.data, advance)
             return b""

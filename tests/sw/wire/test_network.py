@@ -102,6 +102,9 @@ class Cut:
     def __init__(self, end, after, longest=0):
         self._end, self._left, self._longest = end, after, longest
 
+    def cut(self):
+        self._left = 0
+
     def _passes(self, datagram):
         self._left -= 1
         return self._left >= 0 or len(datagram) <= self._longest
@@ -203,6 +206,18 @@ def test_an_interruption_leaves_only_whole_pairs(port, tmp_path, number):
     assert sizes
     with Terminal(port) as console:
         assert console.attach().fields("info")["key"] == "none"
+
+
+def test_pieces_that_the_network_has_lost_go_to_their_own_places(port, expected):
+    """The device is told to read them back, which only a key that it has made allows."""
+    with through(lambda end: Cut(end, 10**6)) as sockets, Device(port, timeout=3) as device:
+        device._link.timeout = PATIENCE
+        device._service.keygen(BUILD.params, SEED)
+        sockets[0].cut()
+        with pytest.warns(RuntimeWarning, match="stopped answering"):
+            device._link.scatter(0, {64: b"a" * 64, 192: b"b" * 64})
+        found = device._link.read(0, 256)
+    assert found == expected[0][:64] + b"a" * 64 + expected[0][128:192] + b"b" * 64
 
 
 def test_each_scheme_of_a_soc_has_the_network(tmp_path):
