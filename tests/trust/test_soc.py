@@ -25,7 +25,8 @@ LAST_PUBLIC_WORD = r"_dat_r$|serialport_word$"
 def settled_state(rig, soc):
     """All state but the public key, which begins the memory, or each bank of the SDRAM."""
     rig.settle()
-    spread = 2 if soc is WITH_DDR3 else 1  # LiteDRAM's model of a DDR3 uses every second word.
+    # LiteDRAM's model of a DDR3 uses every second word.
+    spread = 2 if soc.board == WITH_DDR3.board else 1
     state = rig.dump(spread * soc.public_bytes)
     return {name: value for name, value in state.items() if not re.search(ECHOES, name)}
 
