@@ -237,5 +237,7 @@ def _clock_hz(fields: dict[str, str]) -> int | None:
 
 def _respace(rows: bytes, old: int, new: int) -> bytes:
     """Rows of `old` bytes, each cut or padded with zeros to `new` bytes."""
-    starts = range(0, len(rows), old)
-    return b"".join(rows[start : start + min(old, new)].ljust(new, b"\0") for start in starts)
+    kept, padding = min(old, new), bytes(max(new - old, 0))
+    return (
+        padding.join([rows[start : start + kept] for start in range(0, len(rows), old)]) + padding
+    )

@@ -1,5 +1,6 @@
 """What `Device` makes of a device's description, with a stand-in for the link."""
 
+from functools import partial
 from unittest.mock import Mock
 
 import pytest
@@ -8,6 +9,7 @@ from litepqc.cores.frodo.interface import Operation
 from litepqc.sw.host import Device, DeviceError, connection
 from litepqc.sw.host.schemes import find_set
 from litepqc.sw.host.session import FORM_FLAGS, RESULT
+from litepqc.sw.host.wire.requests import OneAtATime
 
 FRODO, MCELIECE = "FrodoKEM-976-AES", "mceliece348864"
 
@@ -29,7 +31,10 @@ def connect(monkeypatch, engines):
         kept_form = link.commands[0][1] & FORM_FLAGS
         return RESULT.pack(link.statuses.get(link.target, 0), 1, 1, kept_form)
 
-    link = Mock(open=describe, run=run, read=lambda _, size: bytes(size), commands=[], statuses={})
+    link = Mock(
+        open=describe, run=run, read=lambda _, size, __: bytes(size), commands=[], statuses={}
+    )
+    link.post = lambda request: partial(OneAtATime._carry_out, link, request)
     monkeypatch.setattr(connection, "Line", Mock())
     monkeypatch.setattr(connection, "NetworkLink", lambda *_: link)
     return Device("port"), link

@@ -1,17 +1,17 @@
 """A simulated device that also shows its engine's activity and the traffic on its link."""
 
-import time
 from collections.abc import Generator
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple, TextIO, cast
+from typing import NamedTuple, TextIO, cast
 
 from litepqc.cores.build import Build
 from litepqc.cores.scheme import AnyProfile, AnySet, KemSet
 from litepqc.soc.sim.simulator import Simulator
+from litepqc.sw.host.bench.replay import processor_seconds
 from litepqc.sw.host.bench.trace import Trace
 from litepqc.sw.host.connection import SIMULATOR_TIMEOUT
 from litepqc.sw.host.device import Device
@@ -19,10 +19,7 @@ from litepqc.sw.host.errors import DeviceError
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import Encapsulation, KeyPair
 from litepqc.sw.host.schemes import kem_of, scheme_named
-from litepqc.sw.host.wire.exchange import Exchange
 from litepqc.sw.host.wire.network_link import NetworkLink
-
-_GATHERING_SECONDS = 0.25
 
 
 class Frame(NamedTuple):
@@ -54,22 +51,14 @@ class Probe(Device):
         lines = (line.split() for line in self._traffic)
         return [Frame(way == ">", int(ns) / 1e6, int(size)) for way, ns, size in lines]
 
-    @contextmanager
-    def datagrams_gathered(self) -> Generator[None]:
-        """Has the host wake for many at a time, as with a board. A simulator's come one by one."""
-        channel: Any = cast("Exchange", cast("NetworkLink", self._link).exchange).channel
-        wait = channel.wait
-
-        def patiently(seconds: float) -> bool:
-            has_come = wait(seconds)
-            time.sleep(_GATHERING_SECONDS)
-            return has_come
-
-        channel.wait = patiently
+    def processor_seconds(self, params: KemSet) -> float:
+        """What this computer spends on a key pair that comes over the network."""
+        self._service = None
+        self.describe(params)  # That opens a session, and runs no command.
         try:
-            yield
+            return processor_seconds(cast("NetworkLink", self._link), lambda: self.keygen(params))
         finally:
-            channel.wait = wait
+            self._service = None
 
     def commands(self) -> list[Trace]:
         """Those that have ended since this or `trace` was last called."""

@@ -1,6 +1,5 @@
 """What a user waits for over Ethernet, in the simulator's time."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from statistics import fmean
@@ -75,14 +74,10 @@ def measure_waits(probe: Probe, params: KemSet) -> Waited:
                 "a key from the network fails its round trip, so no figure is reported"
             )
 
-    with probe.datagrams_gathered():
-        started = time.thread_time()
-        probe.keygen(params)
-        host_ms = 1e3 * (time.thread_time() - started)
     return Waited(
         keygen_ms=fmean(ms for _, ms, _ in pairs),
         encap_ms=fmean(ms for _, ms, _ in sent),
         keys_per_second=1e3 * _KEYS_IN_A_ROW / (arrivals[-1] - arrivals[0]),
         wire_ms=pairs[0][2],
-        host_ms=host_ms,
+        host_ms=1e3 * probe.processor_seconds(params),
     )

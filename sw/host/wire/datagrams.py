@@ -10,8 +10,12 @@ from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from litepqc.cores.network.messages import COUNTER_BYTES, KEYS_BYTES, MOST_DATAGRAM_BYTES
 
-_NONCE_END = bytes(12 - COUNTER_BYTES)
+_NONCE_BYTES = 12
 _BUFFER_BYTES = 2**22  # Linux may give less. What then overflows is asked for again.
+
+
+def nonce_of(counter: bytes) -> bytes:
+    return counter.ljust(_NONCE_BYTES, b"\0")
 
 
 class Channel:
@@ -39,7 +43,7 @@ class Channel:
         """A datagram that is `filled` has zeros after it, up to the most that a frame holds."""
         self._sent += 1
         counter = self._sent.to_bytes(COUNTER_BYTES, "little")
-        datagram = counter + self._seal(counter + _NONCE_END, message, None)
+        datagram = counter + self._seal(nonce_of(counter), message, None)
         try:
             self._socket.send(datagram.ljust(MOST_DATAGRAM_BYTES * filled, b"\0"))
         except OSError as error:
@@ -51,8 +55,8 @@ class Channel:
         while True:
             try:
                 datagram = self._socket.recv(MOST_DATAGRAM_BYTES + 1, socket.MSG_DONTWAIT)
-                counter = datagram[:COUNTER_BYTES].ljust(COUNTER_BYTES)
-                message = self._open(counter + _NONCE_END, datagram[COUNTER_BYTES:], None)
+                counter = datagram[:COUNTER_BYTES]
+                message = self._open(nonce_of(counter), datagram[COUNTER_BYTES:], None)
                 if (number := int.from_bytes(counter, "little")) > self._heard:
                     self._heard = number
                     return message

@@ -2,7 +2,12 @@
 
 import pytest
 
+from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.routed import routed_builds
+
+
+def board_of(build):
+    return BOARDS[build.board].with_ethernet(build.ethernet)
 
 
 def with_only(scheme):
@@ -13,5 +18,7 @@ def with_only(scheme):
 
 def for_each_with_only(scheme):
     rows = with_only(scheme)
-    names = [f"{build.board}-{engine.params}" for build, engine in rows]
+    names = [
+        f"{build.board}-{engine.params}{'-ethernet' * build.ethernet}" for build, engine in rows
+    ]
     return pytest.mark.parametrize(("build", "engine"), rows, ids=names)

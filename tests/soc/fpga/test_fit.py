@@ -8,14 +8,14 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import CODES, ParameterSet
 from litepqc.cores.mceliece.profiles import BALANCED, FAST, SMALL
 from litepqc.cores.mceliece.scheme import memory_map
-from litepqc.soc.fpga.boards import BOARDS, CLOCK_HZ
+from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.fpga.routed import known_clock
 from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.soc.schemes.mceliece.fit import FIT
 from litepqc.soc.schemes.mceliece.prediction.cycles import predict_cycles
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from tests import toys
-from tests.soc.fpga.routed import for_each_with_only
+from tests.soc.fpga.routed import board_of, for_each_with_only
 
 SMALLEST = CODES["mceliece348864"]
 
@@ -92,10 +92,11 @@ def test_another_code_is_left_to_synthesis():
 
 @for_each_with_only("mceliece")
 def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build, engine):
-    board, code = BOARDS[build.board], parameter_set(engine.params).code
+    board, code = board_of(build), parameter_set(engine.params).code
     if build.digest:  # Other rows are of an earlier design, for which other profiles were best.
-        assert choose_profile(board.name, code, None) == engine.profile
+        [usual] = choose_builds(board, [EngineRequest(ParameterSet("set", code))])
+        assert usual.profile == engine.profile
     memory = memory_map(code, engine.profile, board.port_width)
     assert known_clock(board, memory) >= build.clock_hz
     other = replace(engine.profile, key_buffer=not engine.profile.key_buffer)
-    assert known_clock(board, replace(memory, profile=other)) == CLOCK_HZ
+    assert known_clock(board, replace(memory, profile=other)) == board.system_hz

@@ -15,7 +15,7 @@ from litepqc.soc.fpga.sharing import EngineRequest, choose_builds, lacking
 from litepqc.sw.host.cli import engines, main
 from litepqc.sw.host.cli.parser import parse
 from litepqc.sw.host.schemes import find_set
-from tests.soc.fpga.routed import for_each_with_only, with_only
+from tests.soc.fpga.routed import board_of, for_each_with_only, with_only
 
 MCELIECE, FRODO = find_set("mceliece348864f"), find_set("FrodoKEM-976-SHAKE")
 
@@ -82,7 +82,7 @@ def test_a_routed_pair_has_its_clock_and_neither_half_does(tmp_path, monkeypatch
 def test_each_designs_fastest_build_gives_its_seed_and_its_simulated_boards_clock():
     slowest_first = sorted(routed.routed_builds(), key=lambda row: row.mhz)
     for row in {repr((each.board, each.engines)): each for each in slowest_first}.values():
-        board = BOARDS[row.board]
+        board = board_of(row)
         builds = (Build(find_set(each.params), each.profile) for each in row.engines)
         memories = [build.memory(board.port_width) for build in builds]
         assert routed.known_seed(board, *memories) == row.seed, row

@@ -23,7 +23,7 @@ from litepqc.soc.toolchain.cache import silent
 from litepqc.sw.host.schemes.mceliece import calibration
 from litepqc.sw.host.schemes.mceliece.parameter_sets import parameter_set
 from litepqc.sw.host.schemes.mceliece.specimens import Specimen
-from tests.soc.fpga.routed import for_each_with_only
+from tests.soc.fpga.routed import board_of, for_each_with_only
 
 SOME_OPERATIONS = [KEM, OPTIONAL, KEM[:1], KEM[1:2], KEM[2:], KEM, KEM, KEM]
 
@@ -74,7 +74,7 @@ def test_the_cycles_of_a_code_that_was_not_fitted():
 @for_each_with_only("mceliece")
 def test_the_size_of_each_routed_bitstream(build, engine):
     code, profile = parameter_set(engine.params).code, engine.profile
-    size = predict_size(memory_map(code, profile, profile.port_width))
+    size = predict_size(memory_map(code, profile, profile.port_width)) + board_of(build).extra_size
     assert size.luts == pytest.approx(build.luts, rel=0.1)
     assert size.block_rams >= build.block_rams or not build.digest  # That is an earlier design.
 

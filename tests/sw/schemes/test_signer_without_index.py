@@ -14,6 +14,7 @@ from litepqc.cores.xmss.interface import Operation, Status
 from litepqc.cores.xmss.profiles import PROFILES
 from litepqc.sw.host import Device, InputError, connection
 from litepqc.sw.host.session import RESULT, Buffer
+from litepqc.sw.host.wire.requests import OneAtATime
 from tests.sw.xmss.conftest import TOY, fresh_key
 
 SECRET = bytes(range(128, 152))
@@ -41,10 +42,10 @@ class Stamp(Signer):
         return len(SECRET)
 
 
-class Link:
+class Link(OneAtATime):
     """Both halves of its key are the same bytes, and a signature is a hash."""
 
-    name = "stand-in"
+    name, transport = "stand-in", "serial"
 
     def __init__(self):
         self.buffers, self.key = {}, None
