@@ -8,6 +8,7 @@ from typing import TypeVar
 from litepqc.cores.scheme import KemSet
 from litepqc.sw.host.bench.probe import Probe
 from litepqc.sw.host.errors import DeviceError
+from litepqc.sw.host.results import Encapsulation, KeyPair
 from litepqc.sw.host.tables import text_table
 
 _Result = TypeVar("_Result")
@@ -62,17 +63,10 @@ def measure_waits(probe: Probe, params: KemSet) -> Waited:
     for pair in probe.key_pairs(params, 1 + _KEYS_IN_A_ROW):
         arrivals.append(probe.frames()[-1].ms)
         keys.append(pair)
-    secrets = [each for each, *_ in sent] + [
-        probe.encap(keys[k].public_key, params) for k in (-2, -1)
-    ]
-    for pair, each in zip([*keys[:_SINGLE_CALLS], *keys[-2:]], secrets, strict=True):
-        if (
-            probe.decap(pair.secret_key, each.ciphertext, params).shared_secret
-            != each.shared_secret
-        ):
-            raise DeviceError(
-                "a key from the network fails its round trip, so no figure is reported"
-            )
+    for pair, (each, *_) in zip(keys, sent, strict=False):
+        _check(probe, params, pair, each)
+    for pair in keys[-2:]:  # They have come from the device's two places.
+        _check(probe, params, pair, probe.encap(pair.public_key, params))
 
     return Waited(
         keygen_ms=fmean(ms for _, ms, _ in pairs),
@@ -81,3 +75,8 @@ def measure_waits(probe: Probe, params: KemSet) -> Waited:
         wire_ms=pairs[0][2],
         host_ms=1e3 * probe.processor_seconds(params),
     )
+
+
+def _check(probe: Probe, params: KemSet, keys: KeyPair, sent: Encapsulation) -> None:
+    if probe.decap(keys.secret_key, sent.ciphertext, params).shared_secret != sent.shared_secret:
+        raise DeviceError("a key from the network fails its round trip, so no figure is reported")
