@@ -9,7 +9,7 @@ rare_keygen: why, delta, attempts, pk_sha256, sk_sha256
 rare_encap: name, encap_random, encap_attempts, ct, ss; all for the first record's key
 decaps: name, ct, ss, the index of the key's `record` (0 if absent), and `valid` or an `error`
 
-FrodoKEM has two:
+FrodoKEM and ML-KEM have two:
 
 records: seed, pk_sha256, sk_sha256, encap_random, ct_sha256, ss
 decaps: name, ss, the index of a `record`, and the [offset, mask] pairs to `flip` in its ciphertext

@@ -1,0 +1,1 @@
+"""ML-KEM, the key exchange of FIPS 203."""
