@@ -1,10 +1,11 @@
 import shutil
 import sys
+from functools import partial
 
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.sw import figures
-from litepqc.sw.figures import artix, bitstreams, encryption, plots, tables, waits, waveform
-from litepqc.sw.figures.results import KEPT, ROOT, options_of, result
+from litepqc.sw.figures import artix, bitstreams, encryption, plots, shell, tables, waits, waveform
+from litepqc.sw.figures.results import KEPT, ROOT, kept, options_of, result
 from litepqc.sw.host.schemes.mceliece.software import Libmceliece, MissingLibraryError
 
 RUNS = {
@@ -50,6 +51,8 @@ def main() -> None:
     reference, pictures = ROOT / "docs/reference", ROOT / "docs/pictures"
     others = {"encryption": encryption.table(), "bitstreams": bitstreams.table()}
     others |= {"artix": artix.table(runs), "waited": waits.over_ethernet(linked)}
+    hosts = {k: kept(f"shell-{k}", partial(shell.measure, runs[k]), reuse) for k in ("ulx3s", "i9")}
+    others["shell"] = shell.whole_times((runs[k], host) for k, host in hosts.items())
     tables.rewrite(reference / "performance.md", tables.all_tables(runs) | others)
     tables.rewrite(reference / "profiles.md", {"predictions": tables.predictions(checks)})
     tables.rewrite(reference / "leakage.md", {"leakage": tables.leakage(leakage)})

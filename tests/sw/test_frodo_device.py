@@ -187,7 +187,11 @@ def test_the_commands_on_a_devices_state_speak_of_each_engine(litepqc):
     litepqc(f"keygen --params {NAME} --pk pk")
     assert f"{NAME}: not tested" in litepqc("selftest").out
     assert f"{NAME}: the key is locked" in litepqc("lock").out
-    assert json.loads(litepqc("lock --json").out) == {"kept": True, "locked": True}
+    assert json.loads(litepqc("lock --json").out) == {
+        "kept": True,
+        "locked": True,
+        "transport": "serial",
+    }
     assert "locked secret key" in litepqc(f"keygen --params {NAME} --pk pk --force", 1).err
     assert "is small, not fast" in litepqc(f"zeroize --params {NAME} --profile fast", 1).err
     assert "every engine is wiped" in litepqc("zeroize").out

@@ -52,7 +52,7 @@ def _folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def device(monkeypatch):
     class StandIn(AbstractContextManager):
-        info = Info("mceliece348864", "fast", "simulator", 1)
+        info, transport = Info("mceliece348864", "fast", "simulator", 1), "serial"
 
         def __init__(self, port, baudrate=None, progress=None):
             calls.append(("open", port, baudrate))
@@ -108,7 +108,12 @@ def is_private(name):
 
 def test_keygen(litepqc, device):
     output, errors = litepqc(f"{KEYGEN} --seed seed --json")
-    assert json.loads(output) == {"params": "mceliece348864f", "cycles": 300_000, "attempts": 3}
+    assert json.loads(output) == {
+        "params": "mceliece348864f",
+        "cycles": 300_000,
+        "attempts": 3,
+        "transport": "serial",
+    }
     assert errors == ""
     assert device.calls[1:] == [("keygen", "mceliece348864f", FILES["seed"]), "close"]
     assert written() == {"new.pk": b"public", "new.sk": b"secret"}
@@ -117,7 +122,12 @@ def test_keygen(litepqc, device):
 
 def test_encap(litepqc, device):
     output, _ = litepqc(f"{ENCAP} --random random --json")
-    assert json.loads(output) == {"params": "mceliece348864", "cycles": 5000, "attempts": 1}
+    assert json.loads(output) == {
+        "params": "mceliece348864",
+        "cycles": 5000,
+        "attempts": 1,
+        "transport": "serial",
+    }
     assert device.calls[1] == ("encap", "mceliece348864", FILES["random"])
     assert written() == {"new.ct": b"cipher", "new.ss": b"shared"}
     assert is_private("new.ss")
@@ -132,6 +142,7 @@ def test_decap_tells_a_pc_form_by_its_ciphertext(litepqc):
         "cycles": 4000,
         "load_cycles": 90000,
         "check_seconds": 0.025,
+        "transport": "serial",
     }
     assert Path("new.ss").read_bytes() == b"shared"
     assert is_private("new.ss")

@@ -78,14 +78,18 @@ def test_a_key_that_stays_in_the_device():
         device = ["--device", sim.stdout.readline().strip()]
         keygen = ["keygen", *PARAMS, "--seed", "seed", *device, "--pk"]
         decap = ["decap", "--ct", "ct", *device, "--ss"]
-        assert result_of("selftest", *device) == {"code": "mceliece348864", "passed": True}
+        assert result_of("selftest", *device) == {
+            "code": "mceliece348864",
+            "passed": True,
+            "transport": "serial",
+        }
         result_of(*keygen, "pk")
         assert "use --force" in litepqc(*keygen, "other").stderr
         wrong = litepqc("keygen", "--params", "mceliece460896", *device, "--pk", "other", "--force")
         assert "built for mceliece348864" in wrong.stderr
         assert "use --force" in litepqc(*keygen, "other").stderr
         result_of(*keygen, "pk", "--force")
-        assert result_of("lock", *device) == {"kept": True, "locked": True}
+        assert result_of("lock", *device) == {"kept": True, "locked": True, "transport": "serial"}
         assert "zeroize" in litepqc(*keygen, "other", "--force").stderr
         result_of("encap", "--pk", "pk", "--ct", "ct", "--ss", "sent", *device)
         result_of(*decap, "got")

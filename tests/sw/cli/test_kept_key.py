@@ -23,7 +23,7 @@ class Board(AbstractContextManager):
     After `steps` halves of commands it raises `failure` once, or else is lost for good.
     """
 
-    info = Info("mceliece348864", "fast", "simulator", 1)
+    info, transport = Info("mceliece348864", "fast", "simulator", 1), "serial"
     circumstances = nullcontext
 
     def __init__(self, steps=-1, failure=None):
