@@ -135,8 +135,8 @@ class BridgedLink(OneAtATime):
         self._set("enable", 1)
         self._opened = True
         self._wait(ignore)
-        for buffer in Buffer:
-            self._set(buffer.name.lower(), self._places[buffer] - self._places[Buffer.PUBLIC_KEY])
+        for buffer, place in zip(Buffer, self._places, strict=False):  # None lies aside.
+            self._set(buffer.name.lower(), place - self._places[Buffer.PUBLIC_KEY])
         note = self._bridge.read(self._note_place, len(_NOTE) + 1)
         self._note = note[-1] if note.startswith(_NOTE) else 0
         self._session_key |= bool(self._note & _BORROWED)
