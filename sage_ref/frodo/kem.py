@@ -3,24 +3,14 @@
 import struct
 from hashlib import shake_128, shake_256
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice, ParameterSet
 from litepqc.sage_ref.frodo.expander import expand
 from litepqc.sage_ref.frodo.message import decode, encode
 from litepqc.sage_ref.frodo.packing import pack, unpack
 from litepqc.sage_ref.frodo.sampler import sample
+from litepqc.sage_ref.results import Encapsulation, KeyPair
 from litepqc.sage_ref.sagemath import SageObject, sage
-
-
-class KeyPair(NamedTuple):
-    public_key: bytes
-    secret_key: bytes
-
-
-class Encapsulation(NamedTuple):
-    ciphertext: bytes
-    shared_secret: bytes
 
 
 def keygen(params: ParameterSet, seed: bytes) -> KeyPair:

@@ -4,23 +4,13 @@ All arithmetic is in the ring itself. A transform is only the way in which a key
 """
 
 from hashlib import sha3_256, sha3_512, shake_256
-from typing import NamedTuple
 
 from litepqc.cores.mlkem.params import COEFFICIENT_BITS, LATER_NOISE, SEED_BYTES, N, ParameterSet, Q
 from litepqc.sage_ref.mlkem.packing import compress, decompress, pack, unpack
 from litepqc.sage_ref.mlkem.ring import RING, coefficients, from_transform, transform
 from litepqc.sage_ref.mlkem.sampler import noise, uniform
+from litepqc.sage_ref.results import Encapsulation, KeyPair
 from litepqc.sage_ref.sagemath import SageObject, sage
-
-
-class KeyPair(NamedTuple):
-    public_key: bytes
-    secret_key: bytes
-
-
-class Encapsulation(NamedTuple):
-    ciphertext: bytes
-    shared_secret: bytes
 
 
 def keygen(params: ParameterSet, seed: bytes) -> KeyPair:
