@@ -3,6 +3,7 @@
 from ipaddress import IPv4Address
 from typing import Any
 
+from litepqc.cores.cipher.poly1305 import BLOCK_CYCLES, BLOCK_WORDS
 from litepqc.cores.errors import BuildError
 from litepqc.cores.network.messages import DATA_BYTES
 from litepqc.soc.engine import engines_of, memory_of
@@ -13,8 +14,8 @@ _GIGABIT, _FAST_ETHERNET = 125e6, 12.5e6
 """In bytes a second."""
 _FRAME_BYTES = 1504
 """One with `DATA_BYTES`, and the gap after it."""
-_BLOCK_BYTES, _BLOCK_CYCLES, _DATAGRAM_CYCLES = 16, 7, 118
-"""The cipher takes so long for each block, and so much more for a datagram."""
+_DATAGRAM_CYCLES = 118
+"""What the cipher takes for a datagram, besides its blocks."""
 _MEMORY_SHARE = 0.6
 _STEP_BYTES = 32
 _LEAST_GIGABIT_HZ = 40e6
@@ -48,6 +49,6 @@ def data_bytes(system_hz: float, line_rate: float, memory_width: int) -> int:
     the line then does so.
     """
     cycles = system_hz * _FRAME_BYTES / line_rate
-    opened = (cycles - _DATAGRAM_CYCLES) / _BLOCK_CYCLES * _BLOCK_BYTES
+    opened = (cycles - _DATAGRAM_CYCLES) / BLOCK_CYCLES * 4 * BLOCK_WORDS
     stored = _MEMORY_SHARE * cycles * memory_width / 8
     return int(min(opened, stored, DATA_BYTES)) // _STEP_BYTES * _STEP_BYTES

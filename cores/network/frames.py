@@ -8,7 +8,7 @@ from typing import TypeAlias
 from amaranth import Cat, Const, Module, Signal, Value
 from amaranth.lib import data
 
-from litepqc.cores.network.messages import COUNTER_BYTES, MOST_DATAGRAM_BYTES, TAG_BYTES
+from litepqc.cores.network.messages import COUNTER_BYTES, MOST_DATAGRAM_BYTES
 
 
 def _bytes(**sizes: int) -> dict[str, int]:
@@ -30,8 +30,10 @@ PEER = data.StructLayout(_bytes(mac=6, ip=4, port=2))
 Header: TypeAlias = "data.View[data.StructLayout]"
 WORD = data.StructLayout({"word": 32, "last": 1})
 
-HEADER_WORDS, TAG_WORDS = DATAGRAM.size // 32, TAG_BYTES // 4
+HEADER_WORDS = DATAGRAM.size // 32
 MOST_WORDS = HEADER_WORDS + (MOST_DATAGRAM_BYTES - COUNTER_BYTES) // 4
+SIZE = range(MOST_WORDS + 1)
+"""Of a message, in words."""
 UDP_BYTES = 8 + COUNTER_BYTES
 """What `udp_bytes` counts besides the sealed words."""
 

@@ -8,9 +8,9 @@ from litepqc.cores.common.dma import Reader
 from litepqc.cores.common.memory_port import MemoryPort, memory_port
 from litepqc.cores.common.streams import Unpack, delayed, fires, forward
 from litepqc.cores.common.wipe import Wiped
+from litepqc.cores.network.frames import SIZE
 from litepqc.cores.network.inbox import transfer_layout
 from litepqc.cores.network.messages import DATA_BYTES, DATA_HEAD_WORDS, REPLY_WORDS, Message
-from litepqc.cores.network.tunnel import SIZE
 
 _DATA_WORDS = DATA_BYTES // 4
 _READ_AHEAD = 16

@@ -4,10 +4,11 @@ from amaranth import Module, ResetInserter, Signal
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.cipher.aead import TAG_WORDS
 from litepqc.cores.common.dma import Arbiter
 from litepqc.cores.common.memory_port import MemoryPort, memory_port
 from litepqc.cores.common.streams import delayed, forward
-from litepqc.cores.network.frames import ADDRESS, TAG_WORDS, WORD
+from litepqc.cores.network.frames import ADDRESS, WORD
 from litepqc.cores.network.inbox import REQUEST, Inbox, transfer_layout
 from litepqc.cores.network.messages import DATA_HEAD_WORDS
 from litepqc.cores.network.outbox import Outbox

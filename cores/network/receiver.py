@@ -4,6 +4,7 @@ from amaranth import Module, Signal, Value
 from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
+from litepqc.cores.cipher.aead import TAG_WORDS
 from litepqc.cores.common.streams import fires, forward
 from litepqc.cores.network import frames
 from litepqc.cores.network.frames import (
@@ -11,7 +12,6 @@ from litepqc.cores.network.frames import (
     HEADER_WORDS,
     MOST_WORDS,
     PEER,
-    TAG_WORDS,
     WORD,
     Header,
 )

@@ -6,13 +6,19 @@ from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import delayed, fires, forward
 from litepqc.cores.network import frames
-from litepqc.cores.network.frames import ADDRESS, HEADER_WORDS, MOST_WORDS, PEER, WORD, swapped
+from litepqc.cores.network.frames import (
+    ADDRESS,
+    HEADER_WORDS,
+    MOST_WORDS,
+    PEER,
+    SIZE,
+    WORD,
+    swapped,
+)
 from litepqc.cores.network.messages import COUNTER_BYTES
 from litepqc.cores.network.packet_queue import PacketQueue
 
-ENVELOPE = data.StructLayout(
-    {"peer": PEER, "counter": 8 * COUNTER_BYTES, "words": range(MOST_WORDS + 1)}
-)
+ENVELOPE = data.StructLayout({"peer": PEER, "counter": 8 * COUNTER_BYTES, "words": SIZE})
 _SHORTEST_WORDS = 15
 _IP_HEADER_BYTES, _HOPS = 20, 64
 

@@ -4,15 +4,13 @@ from amaranth import Cat, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.cipher.aead import ChaCha20Poly1305
+from litepqc.cores.cipher.aead import TAG_WORDS, ChaCha20Poly1305
 from litepqc.cores.cipher.chacha20 import KEY_BITS
 from litepqc.cores.common.streams import fires
 from litepqc.cores.network import frames
-from litepqc.cores.network.frames import MOST_WORDS, TAG_WORDS, WORD, Header
+from litepqc.cores.network.frames import SIZE, WORD, Header
 from litepqc.cores.network.sender import ENVELOPE
 
-SIZE = range(MOST_WORDS + 1)
-"""Of a message, in words."""
 _KEY_WORDS = KEY_BITS // 32
 
 

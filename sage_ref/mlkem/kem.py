@@ -5,7 +5,15 @@ All arithmetic is in the ring itself. A transform is only the way in which a key
 
 from hashlib import sha3_256, sha3_512, shake_256
 
-from litepqc.cores.mlkem.params import COEFFICIENT_BITS, LATER_NOISE, SEED_BYTES, N, ParameterSet, Q
+from litepqc.cores.mlkem.params import (
+    COEFFICIENT_BITS,
+    LATER_NOISE,
+    SEED_BYTES,
+    N,
+    ParameterSet,
+    Q,
+    packed_bytes,
+)
 from litepqc.sage_ref.mlkem.packing import compress, decompress, pack, unpack
 from litepqc.sage_ref.mlkem.ring import RING, coefficients, from_transform, transform
 from litepqc.sage_ref.mlkem.sampler import noise, uniform
@@ -38,7 +46,7 @@ def decapsulate(params: ParameterSet, secret_key: bytes, ciphertext: bytes) -> b
     if sha3_256(public_key).digest() != key_hash:
         raise ValueError("the secret key has a wrong hash of its public key")
 
-    split = params.rank * N * params.u_bits // 8
+    split = params.rank * packed_bytes(params.u_bits)
     u = _vector([RING(each) for each in _expanded(ciphertext[:split], params.u_bits)])
     [v] = map(RING, _expanded(ciphertext[split:], params.v_bits))
     again = _encrypt(params, public_key, _compressed(v - _decoded(secret) * u, 1))

@@ -39,11 +39,15 @@ class Fit:
             and scheme.usual_operations(params) == scheme.default_operations
         }
 
-    def takes(self, chip: Chip, build: Build) -> tuple[Size, int]:
-        """The size of a board's SoC with `build` alone, and its DSPs."""
+    def needs(self, chip: Chip, build: Build) -> tuple[Size, int]:
+        """The size of the plainest SoC with `build` alone, and its DSPs."""
         memory = build.memory(chip.port_width)
-        size = refusals(build.profile, lambda: self.predict_size(memory))
-        return size + chip.extra_size, self.dsps(memory) + chip.extra_dsps
+        return refusals(build.profile, lambda: self.predict_size(memory)), self.dsps(memory)
+
+    def takes(self, chip: Chip, build: Build) -> tuple[Size, int]:
+        """The same, with what the chip's own SoC has besides."""
+        size, dsps = self.needs(chip, build)
+        return size + chip.extra_size, dsps + chip.extra_dsps
 
     def that_fit(self, chip: Chip, build: Build) -> list[AnyProfile]:
         """The named profiles with which `build` would fit the chip, fastest first."""

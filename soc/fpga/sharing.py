@@ -64,15 +64,14 @@ def lacking(chip: Chip, builds: Sequence[Build]) -> str:
 def _left_by(others: Sequence[Build], chip: Chip) -> Chip:
     """`chip`, less what those engines take."""
     for other in others:
-        size, dsps = fit_of(other.scheme).takes(chip, other)
-        soc = SOC_SIZE + chip.extra_size
-        luts = size.luts - soc.luts + _FURTHER_LUTS
-        block_rams = size.block_rams - soc.block_rams + _FURTHER_BLOCK_RAMS
+        size, dsps = fit_of(other.scheme).needs(chip, other)
+        luts = size.luts - SOC_SIZE.luts + _FURTHER_LUTS
+        block_rams = size.block_rams - SOC_SIZE.block_rams + _FURTHER_BLOCK_RAMS
         chip = replace(
             chip,
             luts=max(chip.luts - luts, 0),
             taken_luts=chip.taken_luts + min(luts, chip.luts),
             block_rams=max(chip.block_rams - block_rams, 0),
-            dsps=max(chip.dsps - dsps + chip.extra_dsps, 0),
+            dsps=max(chip.dsps - dsps, 0),
         )
     return chip

@@ -7,10 +7,9 @@ import shutil
 import time
 from collections.abc import Callable, Iterable
 from functools import cache
-from importlib import metadata, resources
+from importlib import resources
 from pathlib import Path
 
-from filelock import FileLock
 from platformdirs import user_cache_path
 
 from litepqc.cores.errors import BuildError
@@ -57,8 +56,10 @@ def _file_digest(path: Path) -> str:
 @cache
 def code_version(*packages: str) -> str:
     """A hash of the Python files of `packages`, and of the versions of the libraries they use."""
+    from importlib.metadata import version
+
     files = [path for name in packages for path in sorted(package_folder(name).rglob("*.py"))]
-    return digest([*files, *map(metadata.version, _LIBRARIES)])
+    return digest([*files, *map(version, _LIBRARIES)])
 
 
 def cached(
@@ -74,6 +75,8 @@ def cached(
     folder = root() / stage / digest(key)
     try:
         if not _is_whole(folder, thorough):
+            from filelock import FileLock  # Only a build needs it, and it is slow to import.
+
             folder.parent.mkdir(parents=True, exist_ok=True)
             with FileLock(folder.with_suffix(".lock")):
                 if not _is_whole(folder, thorough):

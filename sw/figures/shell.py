@@ -1,6 +1,7 @@
 """What the host adds to a command over the serial line, from the shell's point of view."""
 
 import json
+import os
 import subprocess
 import sys
 import time
@@ -15,7 +16,7 @@ from litepqc.sw.figures.results import Json
 from litepqc.sw.figures.tables import table
 from litepqc.sw.host.schemes import find_set
 
-_RUNS = 3
+_RUNS = 5
 _LATENCY_MS = 1
 """Of a USB serial chip, once its timer is low."""
 _WATCHED = """
@@ -42,9 +43,12 @@ def measure(run: Json) -> Json:
     line = f"keygen --params {run['params']} --pk pk --sk sk --force --device".split()
     before, after, times = list[float](), list[float](), list[float]()
     with Simulator(builds, run["board"]) as simulator, TemporaryDirectory() as folder:
+        # An installed package has its bytecode. The first run makes that, and the median drops it.
+        usual = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": folder}
         for _ in range(_RUNS):
             started, command = time.time(), [sys.executable, "-c", _WATCHED, *line, simulator.port]
-            times = json.loads(subprocess.check_output(command, cwd=folder).splitlines()[-1])
+            printed = subprocess.check_output(command, cwd=folder, env=usual)
+            times = json.loads(printed.splitlines()[-1])
             before.append(times[0] - started)
             after.append(time.time() - times[-1])
     return {"before": median(before), "after": median(after), "round_trips": len(times) // 2}

@@ -15,10 +15,9 @@ from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import conventions_for
 from litepqc.sw.host.session import FORM_FLAGS, LABEL_BYTES, RESULT, SUPPLIED, State
 from litepqc.sw.host.wire.bridge import Bridge
-from litepqc.sw.host.wire.requests import Advance, OneAtATime, ignore
+from litepqc.sw.host.wire.requests import Advance, OneAtATime, ignore, operation_of
 
 _BUSY, _HAS_KEY, _LOCKED, _CODE_SHIFT = 1, 2, 4, 4
-_OPERATION = 0xF
 _OK, _NO_KEY = GENERAL_STATUSES["OK"], GENERAL_STATUSES["NO_KEY"]
 _HARVEST_BYTES = 512
 _NOTE = b"litepqc"
@@ -123,7 +122,11 @@ class BridgedLink(OneAtATime):
         self._output_bytes = self._describe(scheme)[1]
         base, size = self._bridge.region(scheme.region)
         scratch = int(self._constant("scratch_bytes"))
-        self._places = [base, base + size - 2 * scratch, base + size - scratch]
+        self._places: dict[int, int] = {
+            Buffer.PUBLIC_KEY: base,
+            Buffer.INPUT: base + size - 2 * scratch,
+            Buffer.OUTPUT: base + size - scratch,
+        }
         self._note_place = self._places[Buffer.OUTPUT] - len(_NOTE) - 1
 
     @property
@@ -135,8 +138,8 @@ class BridgedLink(OneAtATime):
         self._set("enable", 1)
         self._opened = True
         self._wait(ignore)
-        for buffer, place in zip(Buffer, self._places, strict=False):  # None lies aside.
-            self._set(buffer.name.lower(), place - self._places[Buffer.PUBLIC_KEY])
+        for buffer, place in self._places.items():
+            self._set(Buffer(buffer).name.lower(), place - self._places[Buffer.PUBLIC_KEY])
         note = self._bridge.read(self._note_place, len(_NOTE) + 1)
         self._note = note[-1] if note.startswith(_NOTE) else 0
         self._session_key |= bool(self._note & _BORROWED)
@@ -160,7 +163,7 @@ class BridgedLink(OneAtATime):
             self._wipe(buffer)
 
     def _serve(self, command: int, length: int, waiting: Advance) -> tuple[int, int, int]:
-        match command & _OPERATION:
+        match operation_of(command):
             case Command.WIPE:
                 self._drop_session_key()
             case Command.KEEP if self._session_key:

@@ -73,7 +73,7 @@ class Device(Connection):
     def key_pairs(self, params: Params, count: int | None = None) -> Generator[KeyPair]:
         """So many new key pairs, or no end of them. Other calls may come in between.
 
-        Over Ethernet, the next is made while the last one travels, if two fit the device.
+        Over Ethernet, the next is made while the last one travels, if three fit the device.
         """
         params, count = arguments.parameter_set(params), arguments.count(count)
         conventions_of(params).check_makes_keys(params)

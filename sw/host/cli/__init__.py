@@ -3,6 +3,8 @@
 To keep `--help` quick, a command imports all that needs Amaranth or LiteX only as it runs.
 """
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -21,6 +23,7 @@ from litepqc.sw.host.errors import Error
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command line, and returns the exit status."""
     _open_closed_streams()
+    atexit.register(gc.freeze)  # Collecting at the exit would take a quarter of a short command.
     # A build that is cut short leaves cores of which Amaranth would complain, even as Python exits.
     warnings.filterwarnings("ignore", message="(?s).* created but never used")
     received: list[int] = []

@@ -53,7 +53,6 @@ def _misuse_of_count(options: Namespace) -> str | None:
 )
 def keygen(options: Namespace) -> None:
     from litepqc.cores.scheme import KemSet
-    from litepqc.sw.host.cli import kept_key, key_row
     from litepqc.sw.host.cli.choices import connect
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.schemes import conventions_of, find_set, only_signer, signers
@@ -64,10 +63,14 @@ def keygen(options: Namespace) -> None:
     seed = source and readers.checked(source, FileKind.SEED, params)
     encoder = formats.Encoder(options.format, params, options.dialect)
     if options.count:
+        from litepqc.sw.host.cli import key_row
+
         return key_row.make(options, params, encoder)
 
     outputs = outputs_of(options)
     if options.sk is None:
+        from litepqc.sw.host.cli import kept_key
+
         keys = kept_key.make(options, params, seed, outputs, encoder.public_key)
     else:
         with connect(options, params) as device:

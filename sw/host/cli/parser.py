@@ -1,9 +1,8 @@
 """The list of commands, and the parser that their options make up."""
 
-from argparse import ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.metadata import version
 from pathlib import Path
 
 from litepqc.sw.host.cli import (
@@ -43,6 +42,16 @@ COMMANDS = (
 )
 
 
+class _Version(Action):
+    """Unlike argparse's own, it looks the version up only if it is asked for."""
+
+    def __call__(self, parser: ArgumentParser, *_: object) -> None:  # pyright: ignore[reportIncompatibleMethodOverride]
+        from importlib.metadata import version
+
+        print(f"litepqc {version('litepqc')}")
+        parser.exit()
+
+
 def parse(arguments: Sequence[str] | None) -> Namespace:
     """The options, with the command as `run`, and its files by option in `reads` and `writes`."""
     # These are text, since importing a scheme would load Amaranth and make `--help` slow.
@@ -54,7 +63,7 @@ def parse(arguments: Sequence[str] | None) -> Namespace:
         formatter_class=RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("--version", action="version", version=f"litepqc {version('litepqc')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     parsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for command in COMMANDS:
         name, summary = command.run.__name__, command.summary

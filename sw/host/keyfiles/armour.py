@@ -13,8 +13,9 @@ from dataclasses import dataclass, field
 
 from litepqc.cores.scheme import AnySet
 from litepqc.cores.schemes import scheme_of
+from litepqc.sw.host import keyfiles
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles import key_info, text
+from litepqc.sw.host.keyfiles import text
 from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.schemes import find_set, is_claimed, matching, scheme_named
@@ -143,7 +144,7 @@ def opened(block: Block, kind: FileKind) -> Contents:
         raise InputError(f"{block} is truncated: it has no {block.lacks} line")
     with _damaged(block):
         data = text.from_base64(block.body[:_LONGEST_BODY], block.line)
-    if contents := key_info.decode(data, kind):
+    if contents := keyfiles.key_info.decode(data, kind):
         return contents  # Some tools put an algorithm's name in the label of any PEM.
     if not (export := _export(block.label)):
         what = "a certificate" if block.label == _CERTIFICATE else "a key"
@@ -154,7 +155,7 @@ def opened(block: Block, kind: FileKind) -> Contents:
     except InputError:
         if block.checksum or not is_claimed(name):
             raise InputError(f"{block} names no known parameter set") from None
-        return Contents(key_info.unwrapped(data), Form.BASE64)  # It names only the scheme.
+        return Contents(keyfiles.key_info.unwrapped(data), Form.BASE64)  # It names only the scheme.
     if not key_bytes(kind, params):
         raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
     with _damaged(block):
@@ -179,7 +180,7 @@ def _damaged(block: Block) -> Generator[None]:
 def _checked(data: bytes, checksum: str | None, kind: FileKind, params: AnySet) -> bytes:
     size = key_bytes(kind, params)
     if len(data) != size and not checksum:
-        data = key_info.unwrapped(data)
+        data = keyfiles.key_info.unwrapped(data)
         data = matching.without_public_key(data, [params]) if kind is FileKind.SECRET_KEY else data
     if len(data) != size:
         raise InputError(f"it has {len(data)} bytes; expected {size} ({params.name})")

@@ -5,8 +5,9 @@ from collections.abc import Collection
 from itertools import groupby, islice
 
 from litepqc.cores.scheme import AnySet
+from litepqc.sw.host import keyfiles
 from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.keyfiles import armour, history, key_info, text
+from litepqc.sw.host.keyfiles import armour, history, text
 from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.schemes import matching, signers
@@ -42,7 +43,7 @@ class Encoder:
     def __init__(self, name: str, params: AnySet, dialect: str | None = None) -> None:
         self._name, self._params, self._dialect = name, params, dialect
         if name in ("pem", "der"):
-            key_info.identifier(params, dialect)
+            keyfiles.key_info.identifier(params, dialect)
 
     def public_key(self, key: bytes) -> bytes:
         return self._key(FileKind.PUBLIC_KEY, key)
@@ -57,7 +58,7 @@ class Encoder:
             return armour.export(kind, key, self._params)
         if self._name not in ("pem", "der"):
             return plain(self._name, key)[0]
-        der = key_info.encode(kind, key, self._params, self._dialect)
+        der = keyfiles.key_info.encode(kind, key, self._params, self._dialect)
         return armour.pem(kind, der) if self._name == "pem" else der
 
 
@@ -75,7 +76,7 @@ def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None)
     log = text.clean(data)
     blocks = list(armour.blocks(log))  # A log may have any amount of line noise around them.
     if not blocks and not text.is_text(data):
-        return key_info.decode(data, kind) or Contents(data, Form.RAW)
+        return keyfiles.key_info.decode(data, kind) or Contents(data, Form.RAW)
     del data  # It may be 32 MiB, and the steps below make copies of their own.
     history.check_not_left_out(log, blocks, kind)
     contents = None if any(block.kind is kind for block in blocks) else _field(log, kind)
@@ -86,7 +87,7 @@ def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None)
     log = array[1] if (array := _ARRAY.fullmatch(log)) else log  # Source code, as from `xxd -i`.
     contents = contents or _digits(log, kind, expected)
     _refuse_key_file(contents.data)
-    return key_info.decode(contents.data, kind) or contents
+    return keyfiles.key_info.decode(contents.data, kind) or contents
 
 
 def _refuse_key_file(data: bytes) -> None:

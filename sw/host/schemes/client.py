@@ -1,6 +1,7 @@
 """The commands that every engine has, and what their statuses mean to a user."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -89,9 +90,15 @@ class Client(Session, Generic[_Scheme]):
 
         return outcome
 
-    def run(self, operation: Enum, *arguments: Any, **options: Any) -> Outcome:  # noqa: ANN401
+    def run(
+        self,
+        operation: Enum,
+        params: AnySet | None = None,
+        data: bytes = b"",
+        supplied: bool = False,
+    ) -> Outcome:
         """`order`, and the wait for it."""
-        return self.order(operation, *arguments, **options)()
+        return self.order(operation, params, data, supplied)()
 
     def ok(self, outcome: Outcome, padded: str = "input") -> Outcome:
         """Raises the error that a status stands for. `padded` is what the command has read."""
@@ -103,7 +110,7 @@ class Client(Session, Generic[_Scheme]):
 
     def keygen(self, params: AnySet, seed: bytes | None) -> Outcome:
         """Leaves both keys on the device."""
-        return self._order_keygen(params, seed)()
+        return self.ok(self._order_keygen(params, seed)())
 
     def generate(self, params: AnySet, seed: bytes | None) -> tuple[bytes, Outcome]:
         """Returns the secret key, and leaves the public key on the device."""
@@ -113,12 +120,9 @@ class Client(Session, Generic[_Scheme]):
 
     def key_pair(self, params: Any, seed: bytes | None) -> KeyPair:  # noqa: ANN401
         """Makes one, and fetches both halves."""
-        secret = self._order_secret_key(params, self._order_keygen(params, seed))
-        public = self.order_made_key()
-        secret_key, made = secret()
-        self.wipe()
-        self._public_key = public()
-        return KeyPair(self._public_key, secret_key, made.cycles, made.attempts)
+        keys = self._receive(self._order_pair(params, seed), then=self.wipe)
+        self._public_key = keys.public_key
+        return keys
 
     def next_in_row(self, params: AnySet, *, is_last: bool) -> KeyPair:
         """A key pair. Unless it `is_last`, the next is begun, and only this call may then follow,
@@ -127,23 +131,33 @@ class Client(Session, Generic[_Scheme]):
             return self.key_pair(params, None)
         if self.coming and self.coming.params != params:
             self.end_row()
-        this = self.coming or self._order_pair(params, self._order_keygen(params, None), False)
-        self.coming = None
-        secret_key, made = this.secret()
-        if is_last:
-            self.wipe()
-        else:
-            aside = not this.aside
-            following = self.order(self.operations["KEYGEN"], params, flags=ASIDE * aside)
-            self.coming = self._order_pair(params, following, aside)
-        return KeyPair(this.public(), secret_key, made.cycles, made.attempts)
+        this, self.coming = self.coming or self._order_pair(params, None), None
+
+        def order_next() -> None:
+            self.coming = self._order_pair(params, None, after=this)
+
+        return self._receive(this, then=self.wipe if is_last else order_next)
 
     def end_row(self) -> None:
         """Drops any key that `next_in_row` has begun."""
         if self.coming:
             self.next_in_row(self.coming.params, is_last=True)
 
-    def _order_pair(self, params: AnySet, made: Later[Outcome], aside: bool) -> _Coming:
+    def _receive(self, pair: _Coming, then: Callable[[], None]) -> KeyPair:
+        """`then` comes between the halves, so its commands run while the public key travels."""
+        secret_key, made = pair.secret()
+        then()
+        return KeyPair(pair.public(), secret_key, made.cycles, made.attempts)
+
+    def _order_pair(
+        self, params: AnySet, seed: bytes | None, after: _Coming | None = None
+    ) -> _Coming:
+        """One that comes `after` another takes the other place, and needs no fresh entropy."""
+        aside = after is not None and not after.aside
+        if after:
+            made = self.order(self.operations["KEYGEN"], params, flags=ASIDE * aside)
+        else:
+            made = self._order_keygen(params, seed)
         secret = self._order_secret_key(params, made)
         public = self.order_made_key(Buffer.KEY_ASIDE if aside else Buffer.PUBLIC_KEY)
         return _Coming(params, aside, secret, public)
@@ -154,7 +168,7 @@ class Client(Session, Generic[_Scheme]):
 
         def outcome() -> Outcome:
             stirred()
-            return self.ok(made())
+            return made()
 
         return outcome
 

@@ -16,10 +16,9 @@ class KemClient(Client[Kem[Any, Any, Any]]):
         self, params: KemSet, random: bytes | None, public_key: bytes | None = None
     ) -> Encapsulation:
         """Without a `public_key`, it uses the one that is on the device."""
-        if random is None:
-            kem_of(params).check_drawable(params)
         written = self.order_public_key(public_key) if public_key else lambda: None
         if random is None:
+            kem_of(params).check_drawable(params)
             stirred, ran = self.order_stir(), self.order(self.operations["ENCAP"], params)
             read = self.order_output("ENCAP", params)
             written()

@@ -111,7 +111,7 @@ class Exchange:
     def settle(self, progress: bytes) -> None:
         """Takes the answers that the device has kept, as `LEAVE` gives them."""
         due, left = _PROGRESS.unpack_from(progress)
-        due, kept = self._unwrapped(due), [*_KEPT.iter_unpack(progress[_PROGRESS.size :])]
+        due, kept = _unwrapped(due, self._next), [*_KEPT.iter_unpack(progress[_PROGRESS.size :])]
         for posted in [*self._open.values()]:
             if posted.sequence < due and posted.kind is None:
                 kind, result = kept[posted.sequence % KEPT_ANSWERS]
@@ -165,10 +165,10 @@ class Exchange:
     def _take(self, message: bytes) -> None:
         kind, _, sequence, length = _HEAD.unpack_from(message)
         if kind == Message.PONG:
-            ping = self._pings - (self._pings - sequence) % _SEQUENCES
+            ping = _unwrapped(sequence, self._pings)
             due, left, sending = struct.unpack_from("<III", message, 4)
-            self._rewind(ping, self._unwrapped(due), left, bool(sending))
-        elif not (posted := self._open.get(self._unwrapped(sequence))):
+            self._rewind(ping, _unwrapped(due, self._next), left, bool(sending))
+        elif not (posted := self._open.get(_unwrapped(sequence, self._next))):
             return
         elif kind != Message.DATA:
             self._note_answer(posted, kind, message[4:])
@@ -244,5 +244,7 @@ class Exchange:
         posted.given = posted.confirmed = arrived
         return has_lost
 
-    def _unwrapped(self, sequence: int) -> int:
-        return self._next - (self._next - sequence) % _SEQUENCES
+
+def _unwrapped(sequence: int, latest: int) -> int:
+    """The whole number that a datagram's 16 bits stand for."""
+    return latest - (latest - sequence) % _SEQUENCES

@@ -83,8 +83,9 @@ class Link(OneAtATime):
         lines = bytes(reply.payload).decode(errors="replace").splitlines()
         return {name: value for name, _, value in (line.partition("=") for line in lines)}
 
-    def write(self, buffer: int, data: bytes, advance: Advance = ignore) -> None:
-        whole, done = Frame(FrameKind.WRITE, buffer, len(data), payload=memoryview(data)), 0
+    def write(self, buffer: int, data: bytes, advance: Advance = ignore, offset: int = 0) -> None:
+        whole = Frame(FrameKind.WRITE, buffer, len(data), offset=offset, payload=memoryview(data))
+        done = 0
         for part, _ in self._exchange([whole]) if data else ():
             advance(done := done + part.length)
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from litepqc.cores.engine.operations import Operation
 from litepqc.cores.network.messages import DATA_BYTES
-from litepqc.cores.scheme import FORM_OFFSET
 from litepqc.soc.link import FrameKind
 from litepqc.sw.host.errors import DeviceError, RefusedError
 from litepqc.sw.host.wire.datagrams import Channel
@@ -14,7 +13,7 @@ from litepqc.sw.host.wire.exchange import Exchange, LostError
 from litepqc.sw.host.wire.frames import Frame
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.link import Link
-from litepqc.sw.host.wire.requests import Advance, Answer, Request, ignore
+from litepqc.sw.host.wire.requests import Advance, Answer, Request, ignore, operation_of
 
 _PROBES, _PROBE_SECONDS = 10, 0.05
 _ADVICE = (
@@ -60,7 +59,7 @@ class NetworkLink(Link):
     def post(self, request: Request) -> Answer:
         if request.kind != FrameKind.RUN and not request.length:
             return super().post(request)
-        if request.kind == FrameKind.RUN and _is_zeroize(request.target):
+        if request.kind == FrameKind.RUN and operation_of(request.target) == Operation.ZEROIZE:
             self._drop_channel()  # It wipes the network's keys too, so no answer could be sealed.
         elif self._offer and not self.exchange:
             self._join(self._offer)
@@ -133,7 +132,3 @@ class NetworkLink(Link):
         if exchange := self.exchange:
             self.exchange = None
             exchange.channel.close()
-
-
-def _is_zeroize(command: int) -> bool:
-    return command % (1 << FORM_OFFSET) == Operation.ZEROIZE

@@ -1,9 +1,10 @@
 """Requests that a host may make before it has the answers to earlier ones."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, Protocol
 
+from litepqc.cores.scheme import FORM_OFFSET
 from litepqc.soc.link import FrameKind
 
 Advance = Callable[[int], None]
@@ -15,6 +16,11 @@ that has failed. The device then does nothing that follows a failure either."""
 
 def ignore(_: int) -> None:
     """The `Advance` that tells nobody."""
+
+
+def operation_of(command: int) -> int:
+    """The number of its operation, without its flags."""
+    return command % (1 << FORM_OFFSET)
 
 
 class Request(NamedTuple):
@@ -31,8 +37,9 @@ class Request(NamedTuple):
 class OneAtATime(Protocol):
     """A carrier that makes each request only when its answer is wanted."""
 
-    def write(self, buffer: int, data: bytes, advance: Advance = ...) -> None: ...
-    def scatter(self, buffer: int, pieces: Mapping[int, bytes]) -> None: ...
+    def write(
+        self, buffer: int, data: bytes, advance: Advance = ..., offset: int = ...
+    ) -> None: ...
     def read(self, buffer: int, length: int, advance: Advance = ...) -> bytes: ...
     def run(self, command: int, argument: int = ..., waiting: Advance = ...) -> bytes: ...
 
@@ -40,11 +47,8 @@ class OneAtATime(Protocol):
         return partial(self._carry_out, request)
 
     def _carry_out(self, request: Request, advance: Advance) -> bytes:
-        if request.offset:
-            self.scatter(request.target, {request.offset: request.data})
-            return b""
         if request.kind == FrameKind.WRITE:
-            self.write(request.target, request.data, advance)
+            self.write(request.target, request.data, advance, request.offset)
             return b""
         call = self.read if request.kind == FrameKind.READ else self.run
         return call(request.target, request.length, advance)

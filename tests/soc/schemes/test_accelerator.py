@@ -1,6 +1,7 @@
 """`add_mceliece` in a SoC of a user's own."""
 
 import re
+from dataclasses import replace
 
 import pytest
 from litedram.modules import MT48LC16M16
@@ -15,7 +16,7 @@ from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.params import PARAMETER_SETS, ParameterSet
 from litepqc.cores.mceliece.profiles import FAST, SMALL
 from litepqc.cores.mceliece.scheme import MCELIECE
-from litepqc.soc.fpga.routed import routed_builds
+from litepqc.soc.fpga import routed
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 from tests import toys
 
@@ -120,11 +121,12 @@ def test_it_logs_what_it_does_to_main_ram_and_warns_of_a_high_clock(caplog):
         assert caplog.text.count("The engine's clock is 125 MHz") == warnings
 
 
-@pytest.mark.parametrize(("code", "nearest"), [("460896", "460896"), ("6960119", "8192128")])
-def test_the_toys_clock_does_not_vouch_for_a_standard_set(caplog, code, nearest):
-    met = {build.engines[0].params: build.mhz for build in routed_builds()}
-    params, mhz = PARAMETER_SETS[f"mceliece{code}"], met[f"mceliece{nearest}f"]
-    assert met["m=6,t=4,n=56f"] > mhz + 1
+@pytest.mark.parametrize(("code", "mhz"), [("460896", 70), ("6960119", 60)])
+def test_the_toys_clock_does_not_vouch_for_a_standard_set(caplog, monkeypatch, code, mhz):
+    met = {"m=6,t=4,n=56f": 90, "mceliece460896f": 70, "mceliece8192128f": 60}
+    rows = [replace(b, mhz=met.get(b.engines[0].params, 90)) for b in routed.routed_builds()]
+    monkeypatch.setattr(routed, "routed_builds", lambda: rows)
+    params = PARAMETER_SETS[f"mceliece{code}"]
     options = {"clock_domain": "brisk", "clock_hz": 1e6 * (mhz + 1)}
     add_mceliece(own_soc(16, size=None), params, SMALL, instantiate=False, **options)
     assert f"grade is {mhz:g}." in caplog.text
