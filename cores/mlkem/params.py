@@ -37,6 +37,14 @@ class ParameterSet:
         return f"ML-KEM-{N * self.rank}"
 
     @property
+    def code_name(self) -> str:
+        return self.name
+
+    @property
+    def plain(self) -> "ParameterSet":
+        return self
+
+    @property
     def vector_bytes(self) -> int:
         return self.rank * packed_bytes(COEFFICIENT_BITS)
 
@@ -68,6 +76,13 @@ class ParameterSet:
     def ciphertext_bytes(self) -> int:
         return self.rank * packed_bytes(self.u_bits) + packed_bytes(self.v_bits)
 
+    @property
+    def shared_secret_bytes(self) -> int:
+        return SEED_BYTES
+
 
 _SETS = ParameterSet(2, 3, 10, 4), ParameterSet(3, 2, 10, 4), ParameterSet(4, 2, 11, 5)
 PARAMETER_SETS = {each.name: each for each in _SETS}
+_TOY = ParameterSet(1, 3, 11, 5)
+TOY_SETS = {_TOY.name: _TOY}
+"""It is our own, and has no security. A message needs N coefficients, so only the rank is less."""
