@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import gcd
 from typing import Any
 
-from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth import Cat, Const, EnableInserter, Module, Mux, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -62,6 +62,30 @@ def join(m: Module, sources: Sequence[stream.Interface], payload: Value) -> stre
     with m.If(fires(joined)):
         m.d.comb += [source.ready.eq(1) for source in sources]
     return joined
+
+
+def merge(m: Module, sources: Sequence[stream.Interface], sink: stream.Interface) -> None:
+    """Gives `sink` the words of `sources`. The first that is valid goes first."""
+    for k, source in reversed([*enumerate(sources)]):
+        m.d.comb += source.ready.eq(sink.ready & ~Cat(each.valid for each in sources[:k]).any())
+        with m.If(source.valid | (source is sources[-1])):
+            m.d.comb += [sink.valid.eq(source.valid), sink.payload.eq(source.payload)]
+
+
+def tagged(m: Module, source: stream.Interface, tag: int) -> stream.Interface:
+    """`source`, with one more bit above each word."""
+    return join(m, [source], Cat(source.payload, Const(tag, 1)))
+
+
+def pipeline(m: Module, sink: stream.Interface) -> tuple[Module, stream.Interface]:
+    """A module for the stages before `sink`, and the stream that they end in.
+
+    The stages' registers move only while that stream is ready, which a `Buffer` makes a register.
+    """
+    stages, buffer = Module(), Buffer(sink.payload.shape())
+    m.submodules.stages, m.submodules.behind = EnableInserter(buffer.i.ready)(stages), buffer
+    forward(m, buffer.o, sink)
+    return stages, buffer.i
 
 
 def increment(m: Module, counter: Signal, stop: int) -> Value:

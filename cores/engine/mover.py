@@ -27,10 +27,14 @@ class Mover:
 
     def copy(self, source: stream.Interface, *sinks: stream.Interface, count: Value | int) -> None:
         """A step that ends when each of `sinks` has taken the next `count` words of `source`."""
-        running = self.program.wait(self._done)
+        running = self._step()
         self._counts.append((running, count))
         self._sources.append((source, running))
         self._sinks += [(sink, running) for sink in sinks]
+
+    def _step(self) -> Signal:
+        """Returns whether it is the one that moves."""
+        return self.program.wait(self._done)
 
     def finish(self) -> None:
         m = self.m
@@ -63,3 +67,19 @@ class Mover:
         chosen = Signal(len(merged))
         self.m.d.sync += chosen.eq(Cat(running for _, running in merged))
         return [(port, chosen[k]) for k, (port, _) in enumerate(merged)]
+
+
+class BackgroundMover(Mover):
+    """Its `copy` only waits for the one before, and then goes on beside the steps that follow."""
+
+    def __init__(self, program: Program, width: int, name: str) -> None:
+        super().__init__(program, width, name)
+        self._busy = Signal(name=f"{name}_busy")
+
+    def _step(self) -> Signal:
+        m, running = self.m, Signal(name=f"{self.name}_running")
+        with m.If(self._done):
+            m.d.sync += [running.eq(0), self._busy.eq(0)]
+        with m.If(self.program.wait(~self._busy) & ~self._busy):
+            m.d.sync += [running.eq(1), self._busy.eq(1)]
+        return running

@@ -43,6 +43,11 @@ class Program:
         self._token = Signal(init=1, name="step_first")
         m.d.sync += self._token.eq(0)
 
+    @property
+    def next_step(self) -> Signal:
+        """High in the first cycle of the step that is added next."""
+        return self._token
+
     def _pass_on(self, *ways: Value) -> None:
         self._token = Signal(name=next(self._names))
         self.m.d.sync += self._token.eq(any_of(ways))
@@ -58,6 +63,10 @@ class Program:
         """A step that writes registers."""
         with self.step():
             self.m.d.sync += statements
+
+    def pulse(self, signal: Signal) -> None:
+        with self.step():
+            self.m.d.comb += signal.eq(1)
 
     def wait(self, done: Value) -> Signal:
         """A step that lasts until a cycle in which `done` is high. Returns whether it runs."""

@@ -9,7 +9,7 @@ from litepqc.cores.common.streams import Buffer, fires, forward
 
 
 class Store(wiring.Component):
-    """`size` bytes, read and written in order at a byte each cycle.
+    """`size` bytes, or words of another `width`, read and written in order at one each cycle.
 
     Ports:
         seek: The `address` of the next byte, whether to `read` from there or to write, and
@@ -27,23 +27,23 @@ class Store(wiring.Component):
     o: stream.Interface
     poke: stream.Interface
 
-    def __init__(self, size: int, *, buffered: bool = False) -> None:
-        self.size, self.buffered = size, buffered
+    def __init__(self, size: int, width: int = 8, *, buffered: bool = False) -> None:
+        self.size, self.width, self.buffered = size, width, buffered
         place = data.StructLayout({"address": range(size), "read": 1, "backwards": 1})
         super().__init__(
             {
                 "seek": In(stream.Signature(place)),
-                "i": In(stream.Signature(8)),
-                "o": Out(stream.Signature(8)),
+                "i": In(stream.Signature(width)),
+                "o": Out(stream.Signature(width)),
                 "poke": In(
-                    stream.Signature(data.StructLayout({"address": range(size), "data": 8}))
+                    stream.Signature(data.StructLayout({"address": range(size), "data": width}))
                 ),
             }
         )
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = memory = ram(8, self.size, persistent=True)
+        m.submodules.ram = memory = ram(self.width, self.size, persistent=True)
         read, write = memory.read_port(), memory.write_port()
         seek, reading = self.seek.payload, Signal()
         address = self._pointer(m, self.seek.valid & ~seek.read, fires(self.i))
@@ -66,7 +66,7 @@ class Store(wiring.Component):
         return m
 
     def _buffer(self, m: Module) -> stream.Interface:
-        buffer = Buffer(8)
+        buffer = Buffer(self.width)
         m.submodules.buffer = ResetInserter(self.seek.valid)(buffer)
         forward(m, buffer.o, self.o)
         return buffer.i

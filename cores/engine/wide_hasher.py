@@ -5,8 +5,7 @@ from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.streams import Buffer, fires, forward, increment
-from litepqc.cores.hashes.shake import SUFFIX
-from litepqc.cores.hashes.sponge import Sponge
+from litepqc.cores.hashes.sponge import Hash, Sponge
 
 
 class WideHasher(wiring.Component):
@@ -14,14 +13,14 @@ class WideHasher(wiring.Component):
 
     Ports:
         restart, prefix, i, end, bytes, busy: As a `Hasher`'s, but a restart takes a cycle longer.
-        shake128, seeds: The sponge's.
+        kind, seeds: The sponge's.
         i_words: More of the message.
         words: More of the hash.
         runs: What the seeds give.
     """
 
     restart: Signal
-    shake128: Signal
+    kind: Signal
     prefix: stream.Interface
     i: stream.Interface
     i_words: stream.Interface
@@ -37,7 +36,7 @@ class WideHasher(wiring.Component):
         super().__init__(
             {
                 "restart": In(1),
-                "shake128": In(1),
+                "kind": In(Hash),
                 "prefix": In(stream.Signature(8)),
                 "i": In(stream.Signature(8)),
                 "i_words": In(stream.Signature(sponge.width)),
@@ -53,7 +52,9 @@ class WideHasher(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.sponge = sponge = self._sponge
-        m.d.sync += [sponge.restart.eq(self.restart), sponge.shake128.eq(self.shake128)]
+        m.d.sync += sponge.restart.eq(self.restart)
+        with m.If(self.restart):
+            m.d.sync += sponge.kind.eq(self.kind)
         forward(m, self.seeds, sponge.seeds)
 
         # The sponge's sequencer lies among its states, far from all that gives and takes words.
@@ -95,9 +96,8 @@ class WideHasher(wiring.Component):
         """Bytes gather in the `word` for the sponge, where the first of each clears the others."""
         m, size = Module(), self._sponge.width // 8
         narrow, filled = (self.prefix, self.i, self.end), Signal(range(size))
-        byte = Mux(
-            self.end.valid, SUFFIX, Mux(self.prefix.valid, self.prefix.payload, self.i.payload)
-        )
+        byte = Mux(self.prefix.valid, self.prefix.payload, self.i.payload)
+        byte = Mux(self.end.valid, self._sponge.suffix, byte)
         free = (word.ready | ~word.valid) & ~self._sponge.restart
         m.d.comb += [port.ready.eq(free) for port in (*narrow, self.i_words)]
         with m.If(free):

@@ -1,5 +1,7 @@
 """A machine for a scheme whose data are too long to move a byte at a time."""
 
+from collections.abc import Generator
+from contextlib import contextmanager
 from typing import TypeVar
 
 from amaranth import Signal, Value
@@ -10,9 +12,11 @@ from litepqc.cores.engine.contract import Contract
 from litepqc.cores.engine.hasher import Hasher
 from litepqc.cores.engine.machine import Machine
 from litepqc.cores.engine.mover import Mover
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.engine.wide_hasher import WideHasher
 from litepqc.cores.engine.word_ports import Intake, Outlet
+from litepqc.cores.hashes.sponge import Hash
 
 _Hasher = TypeVar("_Hasher", bound=Hasher | WideHasher)
 
@@ -54,6 +58,16 @@ class WordMachine(Machine[_Hasher]):
         """Gives each of `sinks` the next `size` bytes of `source`, in words."""
         self._pourer.copy(source, *sinks, count=8 * size // self._pourer.width)
 
+    @contextmanager
+    def hashing_with(
+        self: "WordMachine[WideHasher]", kind: Hash, prefix: int | None = None
+    ) -> Generator[stream.Interface]:
+        """`hashing`, with any of the sponge's hashes."""
+        with self.m.If(self.next_step):
+            self.m.d.comb += self.hasher.kind.eq(kind)
+        with self.hashing(prefix) as message:
+            yield message
+
     def open_words(self, address: Value, size: Value | int) -> None:
         """Has `intake` fetch the `size` bytes at `address`."""
         self.wake(self.intake)
@@ -70,3 +84,12 @@ class WordMachine(Machine[_Hasher]):
     def finish(self) -> None:
         self._pourer.finish()
         super().finish()
+
+
+def fingerprint(machine: WordMachine[WideHasher], key_bytes: int) -> None:
+    """The whole of FINGERPRINT, for a key that lies in memory as the standard's bytes."""
+    machine.open_words(machine.command.public_key, key_bytes)
+    with machine.hashing():
+        machine.pour(machine.intake.words, machine.hasher.i_words, size=key_bytes)
+    machine.open_output()
+    machine.copy(machine.hasher.bytes, machine.writer.i, count=FINGERPRINT_BYTES)

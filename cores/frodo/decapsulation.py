@@ -1,11 +1,12 @@
 """The program that decapsulates."""
 
-from amaranth import Cat, Mux, Signal, Value
+from amaranth import Cat, Mux, Value
 from amaranth.lib import stream
 
 from litepqc.cores.common.shelf import Shelf
-from litepqc.cores.common.streams import delayed, fires, join
+from litepqc.cores.common.streams import join
 from litepqc.cores.engine import generator
+from litepqc.cores.engine.comparison import compare
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.encapsulation import encrypt, pour_ciphertext
 from litepqc.cores.frodo.interface import Status
@@ -97,23 +98,13 @@ class Decapsulation:
         return self.machine.hasher.words
 
     def _compare(self, sink: stream.Interface) -> Value:
-        """Gives `sink` the ciphertext's B' and C. Returns whether they are those among the sums.
-
-        That takes two votes, so that no single flipped bit of either accepts.
-        """
-        machine, m = self.machine, self.machine.m
-        ours, theirs = machine.matrix.packed_o, self.copy.o
-        both = join(m, [ours, theirs], theirs.payload)
-        differs = Signal()
-        equal_words = Signal(range(self._words + 1))
-        same = delayed(m, ours.payload) == delayed(m, theirs.payload)
-        with m.If(delayed(m, fires(both))):
-            m.d.sync += [differs.eq(differs | ~same), equal_words.eq(equal_words + same)]
-
+        """Gives `sink` the ciphertext's B' and C. Returns whether they are those among the sums."""
+        machine = self.machine
+        both, accepted = compare(machine.m, machine.matrix.packed_o, self.copy.o, self._words)
         machine.pulse(self.copy.rewind)
         pour_ciphertext(machine, both, sink)
         machine.wipe(self.copy)
-        return ~differs & (equal_words == self._words)
+        return accepted
 
     def _recall_key_or_rejection(self, accepted: Value, sink: stream.Interface) -> None:
         """Reads both k and s, and gives `sink` one of them. k waits in the message's ring."""

@@ -8,6 +8,7 @@ from litepqc.cores.engine.buffers import Extent, Extents
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.shell import Routines, Shell
 from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.engine.word_machine import fingerprint
 from litepqc.cores.frodo import keys
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.contract import contract_of
@@ -33,7 +34,7 @@ class Engine(Shell[FrodoMachine]):
     def routines(self, machine: FrodoMachine) -> Routines:
         built = self.memory_map.operations
         steps: Routines = {
-            Operation.FINGERPRINT: partial(keys.fingerprint, machine),
+            Operation.FINGERPRINT: partial(fingerprint, machine, machine.lattice.public_key_bytes),
             Operation.RANDOM: partial(generator.give, machine),
         }
         if Operation.KEYGEN in built:

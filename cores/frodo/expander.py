@@ -1,7 +1,7 @@
 """The public matrix A, which is made as it is used and never stored."""
 
-from amaranth import Cat, Module, Signal
-from amaranth.lib import data, stream, wiring
+from amaranth import Cat, Const, Module, Signal
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import exact_log2
 
@@ -10,17 +10,22 @@ from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice
 from litepqc.cores.frodo.profiles import Tile
 from litepqc.cores.frodo.tiles import cut_into_tiles, tile_stream
 from litepqc.cores.hashes.aes import BLOCK_BITS, Aes
-from litepqc.cores.hashes.sponge import Sponge
+from litepqc.cores.hashes.shake import SUFFIX
+from litepqc.cores.hashes.sponge import RATE_128, Sponge, run_of, seeds_layout
 
-_ROW_SEED_BYTES = 2 + SEED_A_BYTES
+_ROW_SEED_BYTES = 2 + SEED_A_BYTES + 1
 
 
 def sponge_for(lattice: Lattice, tile: Tile) -> Sponge:
     """One that can hash, and for a SHAKE set can also serve a `ShakeExpander`."""
     if lattice.aes:
         return Sponge(tile.word_bits)
-    run = lattice.n // tile.lanes
-    return Sponge(tile.word_bits, tile.rows, seed_bytes=_ROW_SEED_BYTES, run=run)
+    blocks = _run(lattice, tile)[0] + 1
+    return Sponge(tile.word_bits, tile.rows, seed_bytes=_ROW_SEED_BYTES, most_blocks=blocks)
+
+
+def _run(lattice: Lattice, tile: Tile) -> tuple[int, int]:
+    return run_of(lattice.n // tile.lanes, RATE_128 // tile.word_bits)
 
 
 class ShakeExpander(wiring.Component):
@@ -35,18 +40,21 @@ class ShakeExpander(wiring.Component):
     seeds: stream.Interface
 
     def __init__(self, lattice: Lattice, tile: Tile) -> None:
-        self.n, self.rows = lattice.n, tile.rows
-        seeds = stream.Signature(data.ArrayLayout(8 * _ROW_SEED_BYTES, tile.rows))
+        self.n, self.rows, self.run = lattice.n, tile.rows, _run(lattice, tile)
+        layout = seeds_layout(tile.word_bits, tile.rows, _ROW_SEED_BYTES, self.run[0] + 1)
+        seeds = stream.Signature(layout)
         super().__init__({"i": In(stream.Signature(8)), "seeds": Out(seeds)})
 
     def elaborate(self, platform: object) -> Module:
         m, group = Module(), Signal(range(self.n // self.rows))
         m.submodules.seed = seed = Pack(8, SEED_A_BYTES)
         forward(m, self.i, seed.i)
-        m.d.comb += self.seeds.valid.eq(seed.o.valid)
-        for row in range(self.rows):
-            m.d.comb += self.seeds.payload[row][:16].eq(group << exact_log2(self.rows) | row)
-            m.d.comb += self.seeds.payload[row][16:].eq(seed.o.payload)
+        order, (blocks, tail) = self.seeds.payload, self.run
+        m.d.comb += [self.seeds.valid.eq(seed.o.valid), order.shake128.eq(1)]
+        m.d.comb += [order.blocks.eq(blocks), order.tail.eq(tail)]
+        for row, message in enumerate(order.seeds):
+            m.d.comb += message[:16].eq(group << exact_log2(self.rows) | row)
+            m.d.comb += message[16:].eq(Cat(seed.o.payload, Const(SUFFIX, 8)))
         with m.If(fires(self.seeds)):
             m.d.comb += seed.o.ready.eq(increment(m, group, self.n // self.rows))
         return m

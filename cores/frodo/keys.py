@@ -1,9 +1,8 @@
-"""The programs that make, load and export a key, and hash a public one."""
+"""The programs that make, load and export a key."""
 
 from amaranth import Signal
 from amaranth.lib import stream
 
-from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.interface import Status
 from litepqc.cores.frodo.machine import FrodoMachine
@@ -86,12 +85,3 @@ def export(machine: FrodoMachine) -> None:
     machine.pour_packed(key.public_o, outlet.words, rows=n)
     machine.pour_rows(key.secret_o, outlet.words, rows=n)
     machine.recall(machine.own_hash, outlet.bytes)
-
-
-def fingerprint(machine: FrodoMachine) -> None:
-    size = machine.lattice.public_key_bytes
-    machine.open_words(machine.command.public_key, size)
-    with machine.hashing():
-        machine.pour(machine.intake.words, machine.hasher.i_words, size=size)
-    machine.open_output()
-    machine.copy(machine.hasher.bytes, machine.writer.i, count=FINGERPRINT_BYTES)

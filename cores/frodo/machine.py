@@ -1,10 +1,10 @@
 """The units that FrodoKEM's operations share, and the steps that drive them."""
 
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 
-from amaranth import Mux, Signal, Value
+from amaranth import Mux, Value
 from amaranth.lib import stream
 
 from litepqc.cores.common.bits import end_to_end
@@ -23,6 +23,7 @@ from litepqc.cores.frodo.matrix import Action, Matrix, Place
 from litepqc.cores.frodo.message import Message
 from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, ParameterSet
 from litepqc.cores.frodo.sampler import Sampler
+from litepqc.cores.hashes.sponge import Hash
 
 
 class FrodoMachine(WordMachine[WideHasher]):
@@ -85,10 +86,6 @@ class FrodoMachine(WordMachine[WideHasher]):
         forms = (ParameterSet(self.lattice, ephemeral) for ephemeral in (True, False))
         return Mux(self.command.ephemeral, *map(size, forms))
 
-    def pulse(self, signal: Signal) -> None:
-        with self.step():
-            self.m.d.comb += signal.eq(1)
-
     def pour_rows(self, source: stream.Interface, *sinks: stream.Interface, rows: int) -> None:
         """Pours `rows` times eight entries."""
         self.pour(source, *sinks, size=2 * SIDE * rows)
@@ -106,15 +103,9 @@ class FrodoMachine(WordMachine[WideHasher]):
             use(self.hasher.bytes)
         self.count_attempt()
 
-    @contextmanager
-    def hashing_with_h(self, prefix: int | None = None) -> Generator[stream.Interface]:
+    def hashing_with_h(self, prefix: int | None = None) -> AbstractContextManager[stream.Interface]:
         """`hashing`, with the lattice's own hash."""
-        with self.step():
-            self.m.d.sync += self.hasher.shake128.eq(self.lattice.shake128)
-        with self.hashing(prefix) as message:
-            yield message
-        with self.step():
-            self.m.d.sync += self.hasher.shake128.eq(0)
+        return self.hashing_with(Hash.SHAKE128 if self.lattice.shake128 else Hash.SHAKE256, prefix)
 
     @contextmanager
     def sampling(self, prefix: int) -> Generator[stream.Interface]:

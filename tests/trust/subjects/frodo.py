@@ -56,9 +56,9 @@ DEFECTS = defects.SHELL | {
         "        machine.pulse(self.copy.rewind)\n        pour_ciphertext",
     ),
     "a single vote": (
-        "frodo/decapsulation.py",
-        "(equal_words == self._words)",
-        "(ON | (equal_words == self._words))",
+        "engine/comparison.py",
+        "(equal_words == count)",
+        "(ON | (equal_words == count))",
     ),
     "a secret after the public key": (
         "frodo/keys.py",

@@ -1,0 +1,82 @@
+"""The whole of ML-KEM behind one stream of commands."""
+
+from functools import partial
+
+from litepqc.cores.common.profiling import show
+from litepqc.cores.engine import generator
+from litepqc.cores.engine.buffers import Extent, Extents
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES
+from litepqc.cores.engine.shell import Routines, Shell
+from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.engine.word_machine import fingerprint
+from litepqc.cores.mlkem import keys
+from litepqc.cores.mlkem.activity import Activity
+from litepqc.cores.mlkem.contract import contract_of
+from litepqc.cores.mlkem.decapsulation import decapsulate
+from litepqc.cores.mlkem.encapsulation import encapsulate
+from litepqc.cores.mlkem.interface import MemoryMap, Operation
+from litepqc.cores.mlkem.machine import MlKemMachine
+from litepqc.cores.mlkem.params import SEED_BYTES
+
+
+class Engine(Shell[MlKemMachine]):
+    """ML-KEM for one set, one `Operation` at a time.
+
+    Its ports are those of McEliece's engine, but for the layouts of `command` and `result`.
+    """
+
+    def __init__(self, memory: MemoryMap) -> None:
+        self.memory_map = memory
+        super().__init__(contract_of(memory))
+
+    def machine_for(self, job: Job) -> MlKemMachine:
+        return MlKemMachine(self.contract, job, self.memory_map)
+
+    def routines(self, machine: MlKemMachine) -> Routines:
+        built = self.memory_map.operations
+        steps: Routines = {
+            Operation.FINGERPRINT: partial(fingerprint, machine, machine.params.public_key_bytes),
+            Operation.RANDOM: partial(generator.give, machine),
+        }
+        if Operation.KEYGEN in built:
+            steps[Operation.KEYGEN] = partial(keys.generate, machine)
+        if Operation.ENCAP in built:
+            steps[Operation.ENCAP] = partial(encapsulate, machine)
+        if Operation.DECAP in built:
+            steps[Operation.LOAD_KEY] = partial(keys.load, machine)
+            steps[Operation.DECAP] = partial(decapsulate, machine)
+        if Operation.KEYGEN in built or Operation.DECAP in built:
+            steps[Operation.EXPORT_KEY] = partial(keys.export, machine)
+            steps[Operation.LOCK] = partial(machine.remember, "locked")
+        stages = {
+            Activity.HASH: machine.hasher.busy,
+            Activity.MATRIX: machine.matrix.busy,
+            Activity.NOISE: machine.noise.busy,
+            Activity.TRANSFORM: machine.transforms.busy,
+            Activity.PRODUCT: machine.products.i.valid & machine.products.i.ready,
+            Activity.PACKING: machine.encoder.i.valid,
+        }
+        show(machine.m, self.activity, stages)
+        return steps
+
+    def extents(self, machine: MlKemMachine) -> dict[Operation, Extents]:
+        params, supplied = machine.params, machine.command.supplied
+        public_key, secret_key = Extent(params.public_key_bytes), Extent(params.secret_key_bytes)
+        return {
+            Operation.KEYGEN: {
+                "public_key": public_key,
+                "input": Extent(params.seed_bytes, supplied),
+            },
+            Operation.ENCAP: {
+                "public_key": public_key,
+                "input": Extent(SEED_BYTES, supplied),
+                "output": Extent(params.ciphertext_bytes + SEED_BYTES),
+            },
+            Operation.DECAP: {
+                "input": Extent(params.ciphertext_bytes),
+                "output": Extent(SEED_BYTES),
+            },
+            Operation.LOAD_KEY: {"input": secret_key},
+            Operation.EXPORT_KEY: {"output": secret_key},
+            Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(FINGERPRINT_BYTES)},
+        }

@@ -1,0 +1,1 @@
+"""The number-theoretic transform and its arithmetic, for any modulus and length."""
