@@ -122,7 +122,7 @@ class MlKemMachine(WordMachine[WideHasher]):
         gate(m, result, terms[Term.TRANSFORM], is_term)
         with m.If(~is_term):
             m.d.comb += result.ready.eq(1)
-        m.d.comb += [
+        m.d.comb += [  # A key's e comes after the vector is whole, and so passes it by.
             products.vector.valid.eq(fires(result) & ~result.payload.inverse),
             products.vector.payload.eq(result.payload.coefficients),
         ]

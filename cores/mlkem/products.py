@@ -20,7 +20,7 @@ class Products(wiring.Component):
 
     Ports:
         job: How many rows the matrix has. It is taken once the last job's results have all left.
-        vector: The first `rank` polynomials after a job are kept, and any others dropped.
+        vector: Its polynomials, after the job. They never have to wait.
         i: The matrix, row by row. Its coefficients need not be below q.
         o: The product.
         busy: High from a job until its last result has left.
@@ -76,8 +76,8 @@ class Products(wiring.Component):
         """Returns how many words of the vector have been written."""
         depth, pairs = self.rank * self.words, self.lanes // 2
         taken, known = Signal(range(depth + 1)), Signal(range(depth + 1))
-        wanted = self.vector.valid & self.busy & (taken != depth)
-        m.d.comb += self.vector.ready.eq(self.busy)
+        wanted = fires(self.vector)
+        m.d.comb += self.vector.ready.eq(self.busy & (taken != depth))
         m.d.sync += [taken.eq(taken + wanted), known.eq(known + write.en)]
         with m.If(~self.busy):
             m.d.sync += [taken.eq(0), known.eq(0)]

@@ -8,6 +8,7 @@ from hashlib import sha3_256, sha3_512, shake_256
 from litepqc.cores.mlkem.params import (
     COEFFICIENT_BITS,
     LATER_NOISE,
+    ROOT,
     SEED_BYTES,
     N,
     ParameterSet,
@@ -15,10 +16,13 @@ from litepqc.cores.mlkem.params import (
     packed_bytes,
 )
 from litepqc.sage_ref.mlkem.packing import compress, decompress, pack, unpack
-from litepqc.sage_ref.mlkem.ring import RING, coefficients, from_transform, transform
-from litepqc.sage_ref.mlkem.sampler import noise, uniform
+from litepqc.sage_ref.mlkem.sampler import drawn, uniform
+from litepqc.sage_ref.ntt import Ring, coefficients
 from litepqc.sage_ref.results import Encapsulation, KeyPair
 from litepqc.sage_ref.sagemath import SageObject, sage
+
+_RING = Ring(Q, N, ROOT)
+RING, transform, from_transform = _RING.quotient, _RING.transform, _RING.from_transform
 
 
 def keygen(params: ParameterSet, seed: bytes) -> KeyPair:
@@ -55,12 +59,18 @@ def decapsulate(params: ParameterSet, secret_key: bytes, ciphertext: bytes) -> b
     return shake_256(rejection + ciphertext).digest(SEED_BYTES)
 
 
+def dot(row: list[list[int]], column: list[list[int]]) -> list[int]:
+    """The transform of the product of two vectors, from their transforms."""
+    first, second = (_vector([*map(from_transform, each)]) for each in (row, column))
+    return transform(first * second)
+
+
 def _encrypt(params: ParameterSet, public_key: bytes, message: bytes) -> Encapsulation:
     shared_secret, seed = _two_seeds(message + sha3_256(public_key).digest())
     key, matrix_seed = _decoded(public_key[:-SEED_BYTES]), public_key[-SEED_BYTES:]
     mask = _noise(params, seed, 0, params.noise)
     u = mask * _matrix(params, matrix_seed) + _noise(params, seed, 1, LATER_NOISE)
-    v = mask * key + RING(noise(seed, 2 * params.rank, LATER_NOISE))
+    v = mask * key + RING(drawn(seed, 2 * params.rank, LATER_NOISE))
     v += RING(*_expanded(message, 1))
     parts = [*(_compressed(each, params.u_bits) for each in u), _compressed(v, params.v_bits)]
     return Encapsulation(b"".join(parts), shared_secret)
@@ -85,7 +95,7 @@ def _matrix(params: ParameterSet, seed: bytes) -> SageObject:
 def _noise(params: ParameterSet, seed: bytes, turn: int, largest: int) -> SageObject:
     """The vector that is drawn after `turn` others."""
     numbers = range(turn * params.rank, (turn + 1) * params.rank)
-    return _vector([RING(noise(seed, number, largest)) for number in numbers])
+    return _vector([RING(drawn(seed, number, largest)) for number in numbers])
 
 
 def _encoded(vector: SageObject) -> bytes:

@@ -17,8 +17,11 @@ def uniform(seed: bytes, row: int, column: int) -> list[int]:
     return next(numbers[:N] for numbers in accepted if len(numbers) >= N)
 
 
-def noise(seed: bytes, number: int, largest: int) -> list[int]:
+def drawn(seed: bytes, number: int, largest: int) -> list[int]:
+    return noise(shake_256(seed + bytes([number])).digest(packed_bytes(2 * largest)), largest)
+
+
+def noise(stream: bytes, largest: int) -> list[int]:
     """Each coefficient is the count of ones in `largest` bits, less that in as many more."""
-    stream = shake_256(seed + bytes([number])).digest(packed_bytes(2 * largest))
     ones = [bits.bit_count() for bits in unpack(stream, largest)]
     return [first - second for first, second in zip(ones[::2], ones[1::2], strict=True)]

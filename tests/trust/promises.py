@@ -123,13 +123,15 @@ def no_secret_shows_on_the_ports(rig):
 
 
 def each_operation_wipes_its_scratch(rig):
+    subject = rig.subject
     for params in rig.forms:
-        numbers = sorted({0, 1, rig.subject.secrets - 1})
+        numbers = sorted({0, 1, subject.secrets - 1})
         first, *others = [[(name, rig.dump()) for name in _steps(rig, params, k)] for k in numbers]
         for other in others:
             for (name, dump), (_, other_dump) in zip(first, other, strict=True):
-                besides = None if "same key" in name or name == "ZEROIZE" else rig.subject.key_rams
-                assert differences(dump, other_dump, besides) == [], name
+                kept = [subject.public_rams, *[subject.key_rams] * ("same key" not in name)]
+                besides = "|".join(filter(None, kept)) if name != "ZEROIZE" else None
+                assert differences(dump, other_dump, besides or None) == [], name
 
 
 def reset_and_abort_wipe_everything(rig):

@@ -1,4 +1,4 @@
-"""The plain model of ML-KEM, against the one in Sage."""
+"""The answers for ML-KEM's testbenches and self-test, against the model in Sage."""
 
 from hashlib import shake_256
 from random import Random
@@ -6,8 +6,11 @@ from random import Random
 import pytest
 
 from litepqc.cores.mlkem.params import PARAMETER_SETS, TOY_SETS, N, Q
-from litepqc.sage_ref.mlkem import kem, packing, ring, sampler
+from litepqc.sage_ref.mlkem import kem, packing, sampler
+from litepqc.sage_ref.ntt import coefficients
 from litepqc.soc.schemes.mlkem import plain_model
+from litepqc.soc.schemes.mlkem.self_test import DIGESTS
+from tests.soc.schemes.answers import self_test_digest
 
 SETS = TOY_SETS | PARAMETER_SETS
 
@@ -20,17 +23,18 @@ def test_an_exchange_and_a_rejection(params):
     assert plain_model.exchange(params, seed, random) == (*keys, *sent)
     rejected = kem.decapsulate(params, keys.secret_key, forged)
     assert plain_model.rejection(keys.secret_key, forged) == rejected
+    assert DIGESTS[params.name] == self_test_digest(kem, params)
 
 
 def test_the_steps():
     a, b = (Random(k).choices(range(Q), k=N) for k in range(2))
-    assert plain_model.transform(a) == ring.transform(ring.RING(a))
-    assert plain_model.inverse_transform(a) == ring.coefficients(ring.from_transform(a))
-    product = ring.from_transform(a) * ring.from_transform(b)
-    assert plain_model.product(a, b) == ring.transform(product)
+    assert plain_model.transform(a) == kem.transform(kem.RING(a))
+    assert plain_model.inverse_transform(a) == coefficients(kem.from_transform(a))
+    product = kem.from_transform(a) * kem.from_transform(b)
+    assert plain_model.product(a, b) == kem.transform(product)
     for largest in (2, 3):
         stream = shake_256(bytes(33)).digest(64 * largest)
-        assert plain_model.noise(stream, largest) == sampler.noise(bytes(32), 0, largest)
+        assert plain_model.noise(stream, largest) == sampler.drawn(bytes(32), 0, largest)
     for bits in (1, 4, 5, 10, 11):
         assert plain_model.compress(range(Q), bits) == packing.compress(range(Q), bits)
         every = range(2**bits)
