@@ -13,13 +13,13 @@ from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.link import Buffer, Command, Refusal
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import conventions_for
+from litepqc.sw.host.schemes.client import HARVEST_BYTES
 from litepqc.sw.host.session import FORM_FLAGS, LABEL_BYTES, RESULT, SUPPLIED, State
 from litepqc.sw.host.wire.bridge import Bridge
 from litepqc.sw.host.wire.requests import Advance, OneAtATime, ignore, operation_of
 
 _BUSY, _HAS_KEY, _LOCKED, _CODE_SHIFT = 1, 2, 4, 4
 _OK, _NO_KEY = GENERAL_STATUSES["OK"], GENERAL_STATUSES["NO_KEY"]
-_HARVEST_BYTES = 512
 _NOTE = b"litepqc"
 """One byte follows it, with the flags of the key's form, `State.HAS_COPY` and `_BORROWED`."""
 _BORROWED = 0x80
@@ -194,7 +194,7 @@ class BridgedLink(OneAtATime):
                 self._save_note(self._note | _BORROWED)
         if draws or (operation == "DECAP" and int(self._constant("masked"))):
             # It may fail, since the library can stir in bytes of its own.
-            self._execute(self._operations["HARVEST"].value, _HARVEST_BYTES, waiting)
+            self._execute(self._operations["HARVEST"].value, HARVEST_BYTES, waiting)
         self._held[Buffer.OUTPUT] = self._output_bytes.get(operation, 0)
         status, self._generating = self._execute(command, length, waiting), False
         if operation == "ZEROIZE":

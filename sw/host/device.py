@@ -2,8 +2,9 @@
 
 import itertools
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from typing import BinaryIO, cast
@@ -59,29 +60,44 @@ class Device(Connection):
     not answer, there is a `RuntimeWarning`, and they take the serial line.
     """
 
-    def keygen(self, params: Params, seed: bytes | None = None) -> KeyPair:
+    def keygen(
+        self, params: Params, seed: bytes | None = None, *, with_seed: bool = False
+    ) -> KeyPair:
         """A new key pair. Whoever knows `seed`, the bytes that it draws, knows the key.
 
         A secret key that has an index is the contents of a key file, which `sign` needs.
+        A KEM's pair comes `with_seed` if asked. The seed is then drawn first, unless it is given.
         """
         params = arguments.parameter_set(params)
         seed = arguments.optional(seed, FileKind.SEED, params)
         conventions_of(params).check_makes_keys(params)
+        if with_seed:
+            with self._kem(params := only_kem(params)) as client:
+                seed = seed or client.draw_seed(params)
+                return replace(client.key_pair(params, seed), seed=seed)
         with self._session(params) as client:
             return client.key_pair(params, seed)
 
-    def key_pairs(self, params: Params, count: int | None = None) -> Generator[KeyPair]:
+    def key_pairs(
+        self, params: Params, count: int | None = None, *, with_seed: bool = False
+    ) -> Generator[KeyPair]:
         """So many new key pairs, or no end of them. Other calls may come in between.
 
-        Over Ethernet, the next is made while the last one travels, if three fit the device.
+        Over Ethernet, the next is made while the last one travels, if three fit the device,
+        and unless they come `with_seed`.
         """
         params, count = arguments.parameter_set(params), arguments.count(count)
         conventions_of(params).check_makes_keys(params)
-        return self._key_pairs(params, count)
+        numbers = itertools.islice(itertools.count(1), count)
+        if with_seed:
+            return (self.keygen(params, with_seed=True) for _ in numbers)
+        return self._key_pairs(params, numbers, count)
 
-    def _key_pairs(self, params: AnySet, count: int | None) -> Generator[KeyPair]:
+    def _key_pairs(
+        self, params: AnySet, numbers: Iterable[int], count: int | None
+    ) -> Generator[KeyPair]:
         try:
-            for number in itertools.islice(itertools.count(1), count):
+            for number in numbers:
                 with self._session(params, in_row=True) as client:
                     keys = client.next_in_row(params, is_last=number == count)
                 yield keys
@@ -131,7 +147,10 @@ class Device(Connection):
         *,
         unchecked: bool = False,
     ) -> Decapsulation:
-        """The shared secret. As the standard requires, a forged ciphertext just gives another."""
+        """The shared secret. As the standard requires, a forged ciphertext just gives another.
+
+        Where the standard lets a seed stand for its secret key, the engine makes the key again.
+        """
         secret_key = arguments.data(secret_key, "secret key")
         ciphertext = arguments.data(ciphertext, "ciphertext")
         sets = _named(params) or matching.with_told_forms(self._simulated) or self._own_sets()
@@ -139,7 +158,8 @@ class Device(Connection):
         params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
         seconds = 0.0 if unchecked else self._check_once(secret_key, params)
         with self._kem(params) as client:
-            loaded = client.load_key(params, secret_key)
+            load = client.keygen if matching.is_seed(secret_key, params) else client.load_key
+            loaded = load(params, secret_key)
             shared_secret, made = client.decapsulate(params, ciphertext)
             return Decapsulation(shared_secret, made.cycles, loaded.cycles, seconds)
 

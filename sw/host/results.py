@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class KeyPair:
+    """It has its `seed` only if that was asked for."""
+
     public_key: bytes = field(repr=False)
     secret_key: bytes = field(repr=False)
     cycles: int
     attempts: int
+    seed: bytes | None = field(default=None, repr=False)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from random import Random
 from litepqc.cores.build import Build
 from litepqc.cores.frodo.params import TOY_SETS
 from litepqc.cores.frodo.profiles import SMALL
+from litepqc.cores.mlkem.params import Q
 from litepqc.sage_ref.frodo import kem as frodo
 from litepqc.sage_ref.mceliece import kem as mceliece
 from litepqc.soc.sim.simulator import Simulator
@@ -22,6 +23,12 @@ def flipped(data, offset, mask=1):
 
 def erased(key, filling, start=101, length=64):
     return key[:start] + bytes([filling]) * length + key[start + length :]
+
+
+def unreduced(key, start=0):
+    """With ML-KEM's q for the coefficient at that byte."""
+    pair = int.from_bytes(key[start : start + 2], "little") & 0xF000 | Q
+    return key[:start] + pair.to_bytes(2, "little") + key[start + 2 :]
 
 
 @dataclass

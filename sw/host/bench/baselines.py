@@ -16,6 +16,8 @@ class Design:
     mhz: float | None = None
     logic: tuple[int, str] | None = None
     """How many cells of logic it takes, and their kind."""
+    hardware: bool = False
+    """Whether it is hardware, though its `logic` is not known."""
     whole: bool = True
     """If so, its figures are of whole calls, with all attempts at a key and with loading one."""
     processor: str | None = None

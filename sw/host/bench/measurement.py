@@ -97,7 +97,7 @@ class Measurement:
     def compare(self, design: Design, *, on_board: bool) -> Comparison:
         """Only a board's time is set against that of other hardware."""
         ours = self.calls() if design.whole else self.cycles
-        seconds = design.seconds if on_board or not design.logic else {}
+        seconds = design.seconds if on_board or not (design.logic or design.hardware) else {}
         if on_board and design.mhz:
             seconds = {name: cycles / (design.mhz * 1e6) for name, cycles in design.cycles.items()}
         return Comparison(

@@ -69,6 +69,15 @@ def connect(
             note_device(options, device.info.clock_hz, device.transport)
 
 
+def expanded(seed: bytes, params: AnySet) -> bytes:
+    """The secret key of `seed`, as a private simulator makes it."""
+    with Progress() as progress:
+        progress.preface = FIRST_BUILD
+        with Device.simulate(params, progress=progress) as device:
+            progress.preface = None
+            return device.keygen(params, seed).secret_key
+
+
 @contextmanager
 def _waveform(options: Namespace) -> Generator[Path | None]:
     """Where the simulator is to write the file of `--vcd`, which gets its name once whole."""
@@ -120,9 +129,12 @@ def named_set(options: Namespace) -> AnySet | None:
 
 def check_key(options: Namespace, file: File, kind: FileKind, key: bytes, params: AnySet) -> float:
     """Checks a KEM's key before any hardware starts, and returns the seconds for a secret one."""
-    if options.unchecked or not isinstance(params, KemSet):
+    if not isinstance(params, KemSet):
         return 0.0
     with file.blamed():
+        soundness.check_allowed(kind, key, params)
+        if options.unchecked:
+            return 0.0
         try:
             if kind is FileKind.SECRET_KEY:
                 return soundness.check_secret_key(key, params)

@@ -40,10 +40,11 @@ from litepqc.sw.host.keyfiles.files import File, Outputs
     JSON,
 )
 def convert(options: Namespace) -> None:
-    from litepqc.sw.host.cli.choices import check_key, named_set
+    from litepqc.cores.schemes import scheme_of
+    from litepqc.sw.host.cli.choices import check_key, expanded, named_set
     from litepqc.sw.host.keyfiles import formats, readers
     from litepqc.sw.host.keyfiles.file_kinds import FileKind
-    from litepqc.sw.host.schemes import conventions_of
+    from litepqc.sw.host.schemes import conventions_of, matching
 
     [source], secret = options.reads.values(), options.sk is not None
     kind = FileKind.SECRET_KEY if secret else FileKind.PUBLIC_KEY
@@ -56,9 +57,18 @@ def convert(options: Namespace) -> None:
     if secret and inferred:
         params = conventions_of(params).form_of(key, params)
     encoder = formats.Encoder(options.format, params, options.dialect)
-    outputs.write(encoder.secret_key(key) if secret else encoder.public_key(key))
+    seed = key if matching.is_seed(key, params) else found.seed
+    if key == seed and not encoder.seed_alone:
+        key = expanded(key, params)
+    with source.blamed():
+        contents = encoder.secret_key(key, seed) if secret else encoder.public_key(key)
+    outputs.write(contents)
 
-    text = made(params, outputs)
-    if inferred and options.format not in ("raw", "hex"):
+    text, has_forms = made(params, outputs), bool(scheme_of(params).forms)
+    if inferred and has_forms and options.format not in ("raw", "hex"):
         text += f"; {source.name} does not name its set, so give --params if it is another form"
+    if seed and not encoder.keeps_seed:
+        text += "; it has the expanded key, and not the seed"
+    elif secret and not seed and encoder.seed_alone:
+        text += f"; {source.name} lacks the key's seed, without which some libraries refuse it"
     report(options, text, params=params.name, inferred=inferred)

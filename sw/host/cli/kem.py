@@ -74,8 +74,8 @@ def keygen(options: Namespace) -> None:
         keys = kept_key.make(options, params, seed, outputs, encoder.public_key)
     else:
         with connect(options, params) as device:
-            keys = device.keygen(params.name, seed)
-        outputs.write(encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
+            keys = device.keygen(params.name, seed, with_seed=encoder.keeps_seed)
+        outputs.write(*encoder.pair(keys))
 
     figures = {"cycles": keys.cycles, "attempts": keys.attempts}
     about = counted(keys.attempts, "attempt")
@@ -136,7 +136,7 @@ def encap(options: Namespace) -> None:
 def decap(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import attach, check_key, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
-    from litepqc.sw.host.schemes import matching
+    from litepqc.sw.host.schemes import conventions_of, matching
 
     named, ct = named_set(options), options.reads["--ct"]
     if sk := options.reads.get("--sk"):
@@ -144,6 +144,9 @@ def decap(options: Namespace) -> None:
         ciphertext, params = readers.ciphertext(ct, sets)
         outputs = outputs_of(options)
         seconds = check_key(options, sk, FileKind.SECRET_KEY, key.data, params)
+        may_be_key = len(ciphertext) == params.public_key_bytes
+        if may_be_key and ciphertext == conventions_of(params).public_key_in(key.data, params):
+            raise ct.error("holds the public key, not a ciphertext")
         with connect(options, params) as device:
             received = device.decap(key.data, ciphertext, params.name, unchecked=True)
     else:

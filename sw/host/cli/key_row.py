@@ -41,12 +41,9 @@ def make(options: Namespace, params: AnySet, encoder: Encoder) -> None:
     with connect(options, params, shown_by=(progress := _Count())) as device:
         progress.begin(count)
         started = time.monotonic()
-        with closing(device.key_pairs(params.name, count)) as pairs:
+        with closing(device.key_pairs(params.name, count, with_seed=encoder.keeps_seed)) as pairs:
             for batch in _batches(pairs):
-                contents = (
-                    (encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
-                    for keys in batch
-                )
+                contents = map(encoder.pair, batch)
                 outputs = _outputs(options, range(written + 1, written + len(batch) + 1))
                 outputs.write(*(each for pair in contents for each in pair))
                 progress(_MAKING, written := written + len(batch), count)

@@ -9,11 +9,15 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 
 @dataclass(frozen=True)
 class Contents:
-    """The standard's raw bytes, the form in which they were kept, and the set if that names it."""
+    """The standard's raw bytes, the form in which they were kept, and the set if that names it.
+
+    A secret key may come with its `seed`. If it is kept only as that, the seed is its `data` too.
+    """
 
     data: bytes = field(repr=False)
     form: Form
     params: AnySet | None = None
+    seed: bytes | None = field(default=None, repr=False, compare=False)
 
 
 def key_bytes(kind: FileKind, params: AnySet) -> int:

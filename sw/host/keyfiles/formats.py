@@ -10,6 +10,7 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, history, text
 from litepqc.sw.host.keyfiles.contents import Contents, key_bytes
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
+from litepqc.sw.host.results import KeyPair
 from litepqc.sw.host.schemes import matching, signers
 
 _FIELDS = {
@@ -32,33 +33,43 @@ _DUMP = re.compile(r"\s*+0{4,}+:? .*+\n *+0++[1-48]\w?\b")  # Two lines that beg
 _COUNT = re.compile(r"(?im)^ *+count *+=")  # It begins each of NIST's known answers.
 _SHORT = 32  # Fewer digits of base64 may all be hex digits by chance.
 _NEVER_BY_CHANCE = 96  # So many bytes of a key or a ciphertext are never plain text.
+_SHORTEST_SECRET = 64  # Nor is a seed that stands for a key, and its size is all that checks it.
 
 
 class Encoder:
     """Writes "raw" or "hex", and keys also as "pem", "der" or the "console" exports them.
 
     It refuses a set that PEM and DER cannot name.
+
+    Attributes:
+        keeps_seed: Whether a secret key's file holds its seed, if that is known.
+        seed_alone: Whether it then holds nothing else, so that the key itself is not needed.
     """
 
     def __init__(self, name: str, params: AnySet, dialect: str | None = None) -> None:
         self._name, self._params, self._dialect = name, params, dialect
+        self.keeps_seed = self.seed_alone = False
         if name in ("pem", "der"):
-            keyfiles.key_info.identifier(params, dialect)
+            chosen = keyfiles.key_info.find_dialect(params, dialect)
+            self.keeps_seed, self.seed_alone = bool(chosen.with_seed), chosen.seed_alone
 
     def public_key(self, key: bytes) -> bytes:
         return self._key(FileKind.PUBLIC_KEY, key)
 
-    def secret_key(self, key: bytes) -> bytes:
+    def secret_key(self, key: bytes, seed: bytes | None = None) -> bytes:
         """A key that has an index is a key file already, and is left as it is."""
         is_standard = key_bytes(FileKind.SECRET_KEY, self._params)
-        return self._key(FileKind.SECRET_KEY, key) if is_standard else key
+        return self._key(FileKind.SECRET_KEY, key, seed) if is_standard else key
 
-    def _key(self, kind: FileKind, key: bytes) -> bytes:
+    def pair(self, keys: KeyPair) -> tuple[bytes, bytes]:
+        return self.public_key(keys.public_key), self.secret_key(keys.secret_key, keys.seed)
+
+    def _key(self, kind: FileKind, key: bytes, seed: bytes | None = None) -> bytes:
         if self._name == "console":
             return armour.export(kind, key, self._params)
         if self._name not in ("pem", "der"):
             return plain(self._name, key)[0]
-        der = keyfiles.key_info.encode(kind, key, self._params, self._dialect)
+        der = keyfiles.key_info.encode(kind, key, self._params, self._dialect, seed)
         return armour.pem(kind, der) if self._name == "pem" else der
 
 
@@ -71,8 +82,9 @@ def decode(data: bytes, kind: FileKind, expected: Collection[int] | None = None)
     """The bytes that a file stands for. They should have an `expected` size, or a standard one."""
     expected = matching.expected(kind) if expected is None else expected
     _refuse_key_file(data)
-    if contents := _raw(data, kind, expected):
-        return contents
+    if contents := _raw(data, kind, expected):  # A certificate may have a key's size by chance.
+        is_sequence = kind is FileKind.PUBLIC_KEY and data.startswith(b"\x30\x82")
+        return (is_sequence and keyfiles.key_info.decode(data, kind)) or contents
     log = text.clean(data)
     blocks = list(armour.blocks(log))  # A log may have any amount of line noise around them.
     if not blocks and not text.is_text(data):
@@ -104,9 +116,10 @@ def _raw(data: bytes, kind: FileKind, expected: Collection[int]) -> Contents | N
     plain = text.is_text(data) and not re.search(rb"[\x01-\x08\x0e-\x19\x7f]", data)
     # Any message may follow a signature, even one with BEGIN lines of its own.
     own = data[: min(expected)] if kind is FileKind.SIGNATURE else data
+    least = _SHORTEST_SECRET if kind is FileKind.SECRET_KEY else _NEVER_BY_CHANCE
     for end in (b"",) if plain else (b"", b"\r\n", b"\n"):
         if data.endswith(end) and (size := len(data) - len(end)) in expected:
-            is_text = (plain and size >= _NEVER_BY_CHANCE) or b"-----BEGIN " in own
+            is_text = (plain and size >= least) or b"-----BEGIN " in own
             return None if is_text else Contents(data[:size], Form.RAW)
     return None
 

@@ -38,11 +38,7 @@ class _PrivateKeyInfo:
     key: bytes
 
 
-def identifier(params: AnySet, dialect: str | None = None) -> str:
-    return _dialect(params, dialect).identifiers[params]
-
-
-def _dialect(params: AnySet, name: str | None) -> Dialect[AnySet]:
+def find_dialect(params: AnySet, name: str | None) -> Dialect[AnySet]:
     """Without a choice, a set takes the first that has an identifier for it."""
     dialects = conventions_of(params).dialects
     if name is not None and name not in dialects:
@@ -58,13 +54,26 @@ def _dialect(params: AnySet, name: str | None) -> Dialect[AnySet]:
     return dialects[name or able[0]]
 
 
-def encode(kind: FileKind, key: bytes, params: AnySet, dialect: str | None = None) -> bytes:
-    chosen = _dialect(params, dialect)
+def encode(
+    kind: FileKind,
+    key: bytes,
+    params: AnySet,
+    dialect: str | None = None,
+    seed: bytes | None = None,
+) -> bytes:
+    chosen = find_dialect(params, dialect)
     algorithm = _Algorithm(identifier=ObjectIdentifier(chosen.identifiers[params]))
     if kind is FileKind.PUBLIC_KEY:
         bits = asn1.BitString(chosen.public_key(key, params), 0)
         return asn1.encode_der(_PublicKeyInfo(algorithm=algorithm, key=bits))
-    key = chosen.secret_key(key, params)
+    if dialect and chosen.seed_alone and not seed:
+        raise InputError(
+            f"the secret key lacks its seed, which is all that {dialect} reads, and no seed can be "
+            "found from a key. Leave out --dialect to write it for other libraries"
+        )
+    key = (
+        chosen.with_seed(seed, key) if seed and chosen.with_seed else chosen.secret_key(key, params)
+    )
     return asn1.encode_der(_PrivateKeyInfo(version=0, algorithm=algorithm, key=key))
 
 
@@ -87,18 +96,26 @@ def decode(der: bytes, kind: FileKind) -> Contents | None:
     params = sets[0]
     if not (size := key_bytes(kind, params)):
         raise InputError(f"holds another library's {kind} of {scheme_of(params).title}")
-    bare = key if len(key) == size else unwrapped(key)
+    sizes, seed = matching.sizes(kind, params), None
+    if kind is FileKind.SECRET_KEY and len(key) not in sizes:
+        seed, key = conventions_of(params).split_seed(key)
+    if seed is not None and len(seed) != params.seed_bytes:
+        wanted = f"{params.seed_bytes} ({params.name})"
+        raise InputError(f"its seed has {len(seed)} bytes; expected {wanted}")
+    bare = key if len(key) in sizes else unwrapped(key)
     if isinstance(params, SignerSet) and kind is FileKind.PUBLIC_KEY:
         family = [*sets, *(each for each in signers.unsupported_sets() if each.like in sets)]
         params = signers.only_one(signers.candidates(bare, None, family))
     elif kind is FileKind.SECRET_KEY:
         bare = matching.without_public_key(bare, [params])
-    if len(bare) != size:
+    if len(bare) not in sizes:
         raise InputError(f"its {kind} has {len(bare)} bytes; expected {size} ({params.name})")
+    if seed and seed != bare and not conventions_of(params).follows_from(seed, bare, params):
+        raise InputError("is damaged: its secret key is not the one that its seed gives")
     if companion:
         is_bare = len(companion) == params.public_key_bytes
         matching.check_halves(bare, companion if is_bare else unwrapped(companion), params)
-    return Contents(bare, Form.CERTIFICATE if certified else Form.KEY_INFO, params)
+    return Contents(bare, Form.CERTIFICATE if certified else Form.KEY_INFO, params, seed)
 
 
 def unwrapped(key: bytes) -> bytes:

@@ -13,7 +13,7 @@ from litepqc.sw.host.results import KeyPair
 from litepqc.sw.host.schemes import conventions_for
 from litepqc.sw.host.session import SUPPLIED, Carrier, Later, ProgressCallback, Session
 
-_STIR_BYTES = 64
+HARVEST_BYTES, _STIR_BYTES = 512, 64
 _STEPS = {
     "SELF_TEST": "Running the self-test",
     "KEYGEN": "Generating the key pair",
@@ -190,7 +190,7 @@ class Client(Session, Generic[_Scheme]):
         return 0
 
     def load_key(self, params: AnySet, secret_key: bytes) -> Outcome:
-        return self.ok(self.run(self.operations["LOAD_KEY"], params, secret_key))
+        return self.ok(self.run(self.operations["LOAD_KEY"], params, secret_key), "secret key")
 
     def lock(self) -> None:
         self.ok(self.run(self.operations["LOCK"]))

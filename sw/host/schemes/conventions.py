@@ -33,6 +33,10 @@ def in_octet_string(key: bytes, params: object) -> bytes:
     return asn1.encode_der(key)
 
 
+def _unspaced(name: str) -> str:
+    return "".join(filter(str.isalnum, name))
+
+
 @dataclass(frozen=True)
 class Dialect(Generic[Set]):
     """How one library names the sets in PEM and DER, and how it lays out each key."""
@@ -40,6 +44,10 @@ class Dialect(Generic[Set]):
     identifiers: Mapping[Set, str]
     public_key: Callable[[bytes, Set], bytes] = as_it_is
     secret_key: Callable[[bytes, Set], bytes] = as_it_is
+    with_seed: Callable[[bytes, bytes], bytes] | None = None
+    """Lays out a seed and its secret key, if the library keeps seeds."""
+    seed_alone: bool = False
+    """Whether that leaves the secret key out, and the library reads nothing else."""
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,8 @@ class Conventions(Generic[Set]):
 
     told_by_sizes: Sequence[Set] = ()
     """The sets that a key and a ciphertext may be taken for when nothing names their set."""
+    seed_is_key = False
+    """Whether a seed may stand for its secret key, which the engine then makes again."""
     dialects: Mapping[str, Dialect[Set]] = {}
     published: Mapping[str, str] = {}
     """The digest of the first known answer, by the name of its set."""
@@ -82,7 +92,9 @@ class Conventions(Generic[Set]):
     def find_set(self, name: str) -> Set:
         if params := self.named.get(name.lower()):
             return params
-        guesses = get_close_matches(name.lower(), map(str.lower, self.scheme.sets), cutoff=0.9)
+        names = [*map(str.lower, self.scheme.sets)]
+        guesses = [each for each in names if _unspaced(each) == _unspaced(name.lower())]
+        guesses = guesses or get_close_matches(name.lower(), names, cutoff=0.9)
         hint = f" (did you mean {self.named[guesses[0]].name}?)" if guesses else ""
         raise InputError(f"unknown parameter set {name!r}{hint}; {self.list_sets()}")
 
@@ -113,6 +125,14 @@ class Conventions(Generic[Set]):
         """The copy of its public key that a secret key holds, if it holds one."""
         return None
 
+    def split_seed(self, octets: bytes) -> tuple[bytes | None, bytes]:
+        """Any seed that a dialect has put into PKCS#8, and the secret key, or else that seed."""
+        return None, octets
+
+    def follows_from(self, seed: bytes, secret_key: bytes, params: Set) -> bool:
+        """Whether the two belong together. It is asked only of what `split_seed` gives."""
+        raise NotImplementedError
+
     def check_makes_keys(self, params: Set) -> None:
         """Checks that an engine can generate a key of this set."""
 
@@ -138,6 +158,10 @@ class KemConventions(Conventions[_KemSet]):
             raise InputError(
                 f"the {kind} has {len(data)} bytes; expected {size}{each} ({params.name})"
             )
+
+    def refusal(self, kind: FileKind, key: bytes, params: _KemSet) -> str | None:
+        """Why the standard, and so the engine itself, refuses a key of the right size."""
+        return None
 
     def flaw(self, secret_key: bytes, params: _KemSet) -> str | None:
         """What is wrong with a key of the right size, if key generation cannot have made it."""

@@ -6,7 +6,7 @@ from litepqc.cores.scheme import FORM_OFFSET, Kem, KemSet
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.results import Encapsulation
 from litepqc.sw.host.schemes import kem_of
-from litepqc.sw.host.schemes.client import Client, Outcome
+from litepqc.sw.host.schemes.client import HARVEST_BYTES, Client, Outcome
 
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
@@ -43,6 +43,18 @@ class KemClient(Client[Kem[Any, Any, Any]]):
             made = self.run(self.operations["DECAP"], params, ciphertext)
         self.ok(made, padded="ciphertext")
         return self.output_of("DECAP", params), made
+
+    def draw_seed(self, params: KemSet) -> bytes:
+        """From the engine's generator, which first takes noise and our bytes, as for any key."""
+        self.run(
+            self.operations["HARVEST"], data=bytes(HARVEST_BYTES)
+        )  # The noise may have failed.
+        self.stir()
+        seed = b""
+        while len(seed) < params.seed_bytes:
+            self.ok(self.run(self.operations["RANDOM"]))
+            seed += self.order_output("RANDOM", params)()
+        return seed[: params.seed_bytes]
 
     def kept_form(self, params: KemSet) -> KemSet:
         """The form of `params` that the kept key was made for."""

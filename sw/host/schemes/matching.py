@@ -11,6 +11,7 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.known_answers.cases import Drbg
 from litepqc.sw.host.schemes import (
     all_conventions,
+    conventions_for,
     conventions_of,
     find_set,
     first_scheme,
@@ -51,14 +52,25 @@ def served_by(codes: Iterable[str]) -> list[AnySet]:
 
 
 def with_told_forms(sets: Iterable[AnySet]) -> list[AnySet]:
-    """`sets`, with all that sizes can tell apart in the place of any that is among those."""
-    told = told_by_sizes()
-    return [each for params in sets for each in (told if params.plain in told else [params])]
+    """`sets`, with all of its scheme that sizes tell in the place of any that is among those."""
+    pairs = ((params, conventions_of(params).told_by_sizes) for params in sets)
+    return [each for params, told in pairs for each in (told if params.plain in told else [params])]
+
+
+def sizes(kind: FileKind, params: AnySet) -> set[int]:
+    """Those that a key, a ciphertext or a signature may have. A secret key may be its seed."""
+    may_be_seed = kind is FileKind.SECRET_KEY and conventions_of(params).seed_is_key
+    return {key_bytes(kind, params), *[params.seed_bytes] * may_be_seed}
+
+
+def is_seed(key: bytes, params: AnySet) -> bool:
+    """Whether this is a seed that stands for its secret key."""
+    return conventions_of(params).seed_is_key and len(key) == params.seed_bytes
 
 
 def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnySet]:
     """One or more of `sets`, or else of those that sizes tell, with such a key or ciphertext."""
-    if matches := _with_size(kind, size, sets or told_by_sizes()):
+    if matches := _fitting(kind, size, sets) if sets else _with_size(kind, size, told_by_sizes()):
         return matches
     if not sets:
         raise InputError(_untold(kind, size))
@@ -70,7 +82,7 @@ def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnyS
 def alike(kind: FileKind, size: int) -> list[AnySet]:
     """The standard KEMs, or failing those the toys, that have a key of this size."""
     toys = [params for params in named_sets() if isinstance(params, KemSet)]
-    return _with_size(kind, size, _standard_kems()) or _with_size(kind, size, toys)
+    return _fitting(kind, size, _standard_kems()) or _fitting(kind, size, toys)
 
 
 def is_near(size: int, right: int) -> bool:
@@ -95,12 +107,13 @@ def check_halves(secret_key: bytes, public_key: bytes, params: AnySet) -> None:
 
 
 def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
-    """The sizes that an input has in `sets`, or else in any set that it may turn out to be of."""
-    sets = sets or (named_sets() if kind in _KEYS else told_by_sizes())
+    """The sizes that an input has in `sets`, or else those that it is assumed to have."""
+    assumed = conventions_for(first_scheme()).told_by_sizes
+    sets = sets or (named_sets() if kind in _KEYS else assumed)
     if kind is FileKind.SEED:
         return {params.seed_bytes for params in sets}
     if kind in _SIZED:
-        return {key_bytes(kind, params) for params in sets}
+        return {size for params in sets for size in sizes(kind, params)}
     return {size for params in sets for size in kem_of(only_kem(params)).input_sizes(kind, params)}
 
 
@@ -133,6 +146,10 @@ def _with_size(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet
     return [params for params in sets if size and key_bytes(kind, params) == size]
 
 
+def _fitting(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet]:
+    return [params for params in sets if size and size in sizes(kind, params)]
+
+
 def _untold(kind: FileKind, size: int) -> str:
     """Why sizes tell no set for this key."""
     if sets := alike(kind, size):
@@ -150,8 +167,11 @@ def _untold(kind: FileKind, size: int) -> str:
     schemes = {scheme_of(params) for params in owners or near or kems}
     problem = _wrong_size(kind, size, [each for each in kems if scheme_of(each) in schemes])
     # A toy's key is so short that it often has the size of a ciphertext by chance.
-    is_short = size < min(key_bytes(key, params) for key in _KEYS for params in kems) // 2
-    if first_scheme() in schemes and (is_short or not owners):
+    first = first_scheme()
+    is_short = (
+        size < min(key_bytes(key, each) for key in _KEYS for each in first.sets.values()) // 2
+    )
+    if (is_short or not owners) if first in schemes else (is_short and not owners):
         return f"{problem}. A toy code or one of your own must be named with --params"
     return problem
 

@@ -64,7 +64,7 @@ def device(monkeypatch):
         def __exit__(self, *exception):
             calls.append("close")
 
-        def keygen(self, params, seed):
+        def keygen(self, params, seed, with_seed=False):
             calls.append(("keygen", params, seed))
             return KeyPair(b"public", b"secret", 300_000, 3)
 
@@ -259,7 +259,7 @@ def test_a_key_is_not_kept_without_its_public_half(litepqc, device, locked):
 
 
 def test_a_failing_device_leaves_no_file(litepqc, device):
-    def fail(*arguments):
+    def fail(*arguments, **options):
         raise DeviceError("no answer")
 
     device.keygen = fail
@@ -270,7 +270,7 @@ def test_a_failing_device_leaves_no_file(litepqc, device):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_closes_the_device_and_leaves_no_file(litepqc, device, number):
     previous = signal.signal(number, signal.default_int_handler)
-    device.keygen = lambda *arguments: signal.raise_signal(number)
+    device.keygen = lambda *arguments, **options: signal.raise_signal(number)
     assert litepqc(KEYGEN, 128 + number) == ("", "litepqc: interrupted\n")
     assert (device.calls[-1], written()) == ("close", {})
     signal.signal(number, previous)

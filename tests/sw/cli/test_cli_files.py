@@ -58,7 +58,7 @@ def test_seeds_and_random_input_may_be_text(litepqc, device):
     Path("random").write_bytes(base64.encodebytes(RANDOM))
     litepqc(f"{KEYGEN} --seed seed")
     litepqc(f"{ENCAP} --random random")
-    device.keygen.assert_called_once_with(NAME, SEED)
+    device.keygen.assert_called_once_with(NAME, SEED, with_seed=False)
     device.encap.assert_called_once_with(PK, "mceliece348864", RANDOM, unchecked=True)
 
 

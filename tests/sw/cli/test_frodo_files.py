@@ -85,7 +85,7 @@ def test_a_key_that_names_its_set_needs_no_params(litepqc, device, form):
     litepqc(f"{KEYGEN} --seed seed --format {form}")
     litepqc(f"{ENCAP} new.pk --random random")
     litepqc(f"{DECAP} new.sk")
-    device.keygen.assert_called_once_with(NAME, SEED)
+    device.keygen.assert_called_once_with(NAME, SEED, with_seed=False)
     device.encap.assert_called_once_with(PK, NAME, RANDOM, unchecked=True)
     device.decap.assert_called_once_with(SK, CT, NAME, unchecked=True)
 

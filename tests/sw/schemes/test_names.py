@@ -24,7 +24,7 @@ def test_every_set_is_found_and_frodokems_in_either_case():
             "kyber",
             (
                 r"the sets are mceliece348864, .* FrodoKEM has sets such as FrodoKEM-640-SHAKE\. "
-                "XMSS has sets such as XMSS-SHA2_10_256$"
+                r"XMSS has sets such as XMSS-SHA2_10_256\. ML-KEM has sets such as ML-KEM-512$"
             ),
         ),
     ],

@@ -1,0 +1,1 @@
+"""ML-KEM on the host."""
