@@ -49,7 +49,7 @@ class Program:
 def running(kem, folder, preface=""):
     source = shutil.copytree(package_folder("litepqc.sw") / "firmware", folder / "firmware")
     shutil.copy(Path(__file__).with_name("driver_user.c"), source / "main.c")
-    for unit in source.glob("driver/*api.c"):
+    for unit in [source / "main.c", *source.glob("driver/*api.c")]:
         unit.write_text(preface + unit.read_text())
     with (
         patch.object(firmware, "package_folder", lambda _: folder),

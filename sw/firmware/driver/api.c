@@ -3,6 +3,7 @@
 #ifdef MCELIECE_NAME
 
 #undef CRYPTO_FRODO /* This file is McEliece's, whichever scheme the program has asked for. */
+#undef CRYPTO_MLKEM
 #include "api.h"
 #include "mceliece_checks.h"
 

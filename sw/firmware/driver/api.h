@@ -10,10 +10,12 @@
  *
  * A blank public key or an unsound secret key gives KEY_IS_DAMAGED. The engine checks a secret key
  * unless it is the last one that was made or checked. That takes KEYGEN for Classic McEliece and
- * ENCAP for FrodoKEM, so a build without it gives BAD_OPERATION. To leave out both checks, compile
- * the driver with CRYPTO_UNCHECKED defined.
+ * ENCAP for the others, so a build without it gives BAD_OPERATION. To leave out both checks, compile
+ * the driver with CRYPTO_UNCHECKED defined. A key that FIPS 203 refuses gives MLKEM_STATUS_BAD_KEY
+ * even then.
  *
- * In a SoC that has both schemes this is Classic McEliece, unless CRYPTO_FRODO is defined.
+ * In a SoC with several KEMs this is the first of Classic McEliece, FrodoKEM and ML-KEM, unless
+ * CRYPTO_FRODO or CRYPTO_MLKEM is defined.
  */
 #pragma once
 
@@ -21,7 +23,7 @@
 
 #include "statuses.h"
 
-#if defined MCELIECE_NAME && !defined CRYPTO_FRODO
+#if defined MCELIECE_NAME && !defined CRYPTO_FRODO && !defined CRYPTO_MLKEM
 
 #define CRYPTO_ALGNAME MCELIECE_SET
 #define CRYPTO_PUBLICKEYBYTES (MCELIECE_ROWS * MCELIECE_ROW_BYTES)
@@ -32,6 +34,20 @@
 int crypto_kem_keypair(unsigned char *pk, unsigned char *sk);
 int crypto_kem_enc(unsigned char *ct, unsigned char *ss, const unsigned char *pk);
 int crypto_kem_dec(unsigned char *ss, const unsigned char *ct, const unsigned char *sk);
+
+#elif defined CRYPTO_MLKEM || (defined MLKEM_NAME && !defined FRODO_NAME && !defined CRYPTO_FRODO)
+
+#include "mlkem_api.h"
+
+#define CRYPTO_ALGNAME MLKEM_KEM_ALGNAME
+#define CRYPTO_PUBLICKEYBYTES MLKEM_KEM_PUBLICKEYBYTES
+#define CRYPTO_SECRETKEYBYTES MLKEM_KEM_SECRETKEYBYTES
+#define CRYPTO_CIPHERTEXTBYTES MLKEM_KEM_CIPHERTEXTBYTES
+#define CRYPTO_BYTES MLKEM_KEM_BYTES
+
+#define crypto_kem_keypair mlkem_kem_keypair
+#define crypto_kem_enc mlkem_kem_enc
+#define crypto_kem_dec mlkem_kem_dec
 
 #else
 

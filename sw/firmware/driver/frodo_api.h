@@ -1,4 +1,4 @@
-/* The interface of api.h under names of FrodoKEM's own, for a program that uses both schemes. */
+/* The interface of api.h under names of FrodoKEM's own, for a program that uses several KEMs. */
 #pragma once
 
 #include "frodo.h"

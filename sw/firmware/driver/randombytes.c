@@ -17,6 +17,10 @@
 #include "xmss.h"
 #define DRIVER(name) xmss_##name
 #define ENGINE(name) XMSS_##name
+#elif defined MLKEM_NAME
+#include "mlkem.h"
+#define DRIVER(name) mlkem_##name
+#define ENGINE(name) MLKEM_##name
 #endif
 
 #ifdef DRIVER /* A SoC may have only engines for which there is no driver here. */

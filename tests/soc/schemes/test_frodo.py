@@ -22,7 +22,7 @@ from litepqc.soc.schemes.frodo.self_test import DIGESTS
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
 from litepqc.soc.sim.simulator import Simulator
 from tests import toys
-from tests.soc.schemes.frodo_answers import self_test_digest
+from tests.soc.schemes.answers import self_test_digest
 from tests.soc.schemes.test_accelerator import MIB, own_soc
 from tests.soc.schemes.test_accelerator import TOY as MCELIECE
 
@@ -117,7 +117,7 @@ def test_a_build_takes_its_scheme_from_the_set():
 
 @pytest.mark.parametrize("params", [each for each in SETS if not each.values[0].ephemeral])
 def test_the_self_tests_known_answers_are_the_models(params):
-    assert DIGESTS[params.lattice] == self_test_digest(params.lattice)
+    assert DIGESTS[params.lattice] == self_test_digest(kem, params.plain)
 
 
 @pytest.mark.parametrize("params", SETS)

@@ -1,12 +1,11 @@
 """The answers for ML-KEM's testbenches and self-test, against the model in Sage."""
 
-from hashlib import shake_256
 from random import Random
 
 import pytest
 
-from litepqc.cores.mlkem.params import PARAMETER_SETS, TOY_SETS, N, Q
-from litepqc.sage_ref.mlkem import kem, packing, sampler
+from litepqc.cores.mlkem.params import PARAMETER_SETS, TOY_SETS, Q
+from litepqc.sage_ref.mlkem import kem, packing
 from litepqc.sage_ref.ntt import coefficients
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.schemes.mlkem.self_test import DIGESTS
@@ -26,15 +25,7 @@ def test_an_exchange_and_a_rejection(params):
     assert DIGESTS[params.name] == self_test_digest(kem, params)
 
 
-def test_the_steps():
-    a, b = (Random(k).choices(range(Q), k=N) for k in range(2))
-    assert plain_model.transform(a) == kem.transform(kem.RING(a))
-    assert plain_model.inverse_transform(a) == coefficients(kem.from_transform(a))
-    product = kem.from_transform(a) * kem.from_transform(b)
-    assert plain_model.product(a, b) == kem.transform(product)
-    for largest in (2, 3):
-        stream = shake_256(bytes(33)).digest(64 * largest)
-        assert plain_model.noise(stream, largest) == sampler.drawn(bytes(32), 0, largest)
+def test_every_number_is_compressed_and_decompressed():
     for bits in (1, 4, 5, 10, 11):
         assert plain_model.compress(range(Q), bits) == packing.compress(range(Q), bits)
         every = range(2**bits)

@@ -1,16 +1,15 @@
-"""What the firmware's self-test of FrodoKEM adds up, by the model."""
+"""What the firmware's self-test of a lattice KEM adds up, by its model."""
 
 import struct
 import zlib
 
-from litepqc.cores.frodo.params import ParameterSet
-from litepqc.sage_ref.frodo import kem
+from litepqc.cores.schemes import scheme_of
 
 
-def self_test_digest(lattice):
-    params = ParameterSet(lattice)
+def self_test_digest(kem, params):
     public_key, secret_key = kem.keygen(params, bytes(params.seed_bytes))
-    random = b"".join(struct.pack("<I", ~k % 2**32) for k in range(params.random_bytes // 4))
+    words = scheme_of(params).random_bytes(params) // 4
+    random = b"".join(struct.pack("<I", ~k % 2**32) for k in range(words))
     ciphertext, secret = kem.encapsulate(params, public_key, random)
     rejected = kem.decapsulate(params, secret_key, bytes([ciphertext[0] ^ 1]) + ciphertext[1:])
     total = 0

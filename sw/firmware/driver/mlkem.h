@@ -1,0 +1,32 @@
+/* The driver of the engine that add_mlkem() puts in a LiteX SoC. It needs no C library. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <generated/csr.h>
+#include <generated/mem.h>
+#include <generated/soc.h>
+
+/* The three buffers, which take only whole words. The last two have MLKEM_SCRATCH_BYTES. */
+#define MLKEM_PUBLIC_KEY ((volatile uint32_t *)MLKEM_BUFFERS_BASE)
+#define MLKEM_OUTPUT \
+    ((volatile uint32_t *)(MLKEM_BUFFERS_BASE + MLKEM_BUFFERS_SIZE - MLKEM_SCRATCH_BYTES))
+#define MLKEM_INPUT (MLKEM_OUTPUT - MLKEM_SCRATCH_BYTES / 4)
+
+/* A command is an MLKEM_OP_ constant, with or without this flag. */
+enum { MLKEM_SUPPLIED = 1 << CSR_MLKEM_COMMAND_SUPPLIED_OFFSET };
+
+/* The sizes that generated/soc.h lacks. A shared secret is a hash. */
+#define MLKEM_HASH_BYTES 32
+#define MLKEM_SEED_BYTES 64
+#define MLKEM_RANDOM_BYTES 32
+#define MLKEM_VECTOR_BYTES (MLKEM_PUBLIC_KEY_BYTES - MLKEM_HASH_BYTES)
+#define MLKEM_RANK (MLKEM_VECTOR_BYTES / 384)
+#define MLKEM_CIPHERTEXT_BYTES \
+    (MLKEM_RANK == 2 || MLKEM_RANK == 3 ? 320 * MLKEM_RANK + 128 : 352 * MLKEM_RANK + 160)
+
+/* mlkem_start(), mlkem_run() and the other functions. Only STIR and HARVEST need a `length`. */
+#define LITEPQC_NAME(name) mlkem_##name
+#define LITEPQC_CLOCK_REGISTERS CSR_MLKEM_CLOCK_KHZ_SIZE
+#include "declarations.h"
