@@ -15,7 +15,8 @@ def compare(
     after the last word.
     """
     both = join(m, [ours, theirs], theirs.payload)
-    differs, equal_words = Signal(), Signal(range(count + 1))
+    differs = Signal()
+    equal_words = Signal(range(count + 1))
     same = delayed(m, ours.payload) == delayed(m, theirs.payload)
     with m.If(delayed(m, fires(both))):
         m.d.sync += [differs.eq(differs | ~same), equal_words.eq(equal_words + same)]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from amaranth import Cat, Module, Mux, ResetInserter, Signal, Value
+from amaranth import Cat, Const, Module, Mux, ResetInserter, Signal, Value
 from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 from amaranth.utils import ceil_log2
@@ -23,8 +23,8 @@ _RESTART_CYCLES = 4
 class Matrix(wiring.Component):
     """Has a sponge expand a seed into `rank` by `rank` transforms, and keeps them until wanted.
 
-    An entry is the first N numbers below q in its hash. The core tries half a word of numbers in
-    each cycle, to the end of the usual blocks, and only then offers the entry. If they were too
+    An entry is the first N numbers below q in its hash. The core tries a word of numbers at a
+    time, to the end of the usual blocks, and only then offers the entry. If they were too
     few, it begins that entry again with one block more. So its time shows only how many blocks
     each entry needs. The matrix is public, and its RAMs are persistent.
 
@@ -107,7 +107,7 @@ class Matrix(wiring.Component):
 
     def _numbers(self, m: Module, blocks: Value) -> tuple[list[Value], Value, Value]:
         """The hash's next few, whether they are valid, and a pulse after an entry's last."""
-        count, closing = self.lanes // 2, Signal()
+        count, closing = self.lanes, Signal()
         m.submodules.into = into = Buffer(8 * self.lanes)
         m.submodules.gearbox = gearbox = Gearbox(8 * self.lanes, COEFFICIENT_BITS * count)
         forward(m, self.words, into.i)
@@ -138,10 +138,12 @@ class Matrix(wiring.Component):
         """
         accepted = delayed(m, Cat(valid & (number < Q) for number in numbers), reset=True)
         turn = Signal(range(self.lanes))
-        places = [sum(accepted[:k], turn)[: len(turn)] for k in range(len(numbers) + 1)]
-        m.d.sync += turn.eq(Mux(delayed(m, closing, reset=True), 0, places.pop()))
-        waited = [delayed(m, number, 2) for number in numbers]
-        closed = delayed(m, closing, 3, reset=True)
+        earlier = (sum(accepted[:k], Const(0, len(turn))) for k in range(len(numbers) + 1))
+        places = [(turn + delayed(m, count[: len(turn)]))[: len(turn)] for count in earlier]
+        m.d.sync += turn.eq(Mux(delayed(m, closing, 2, reset=True), 0, places.pop()))
+        accepted = delayed(m, accepted, reset=True)
+        waited = [delayed(m, number, 3) for number in numbers]
+        closed = delayed(m, closing, 4, reset=True)
 
         full = Signal(len(banks))
         for k, bank in enumerate(banks):

@@ -77,7 +77,7 @@ class Rig(Piped):
         return dict(zip((v.name for v in self.variables), hashes, strict=True))
 
 
-def differences(first, second, besides=None):
-    """The names of the variables that differ between two dumps, but for those that match."""
+def differences(first, second, *besides):
+    """The names of the variables that differ between two dumps, but for those that match any."""
     names = (name for name in first if first[name] != second[name])
-    return [name for name in names if not (besides and re.search(besides, name))]
+    return [name for name in names if not any(re.search(each, name) for each in besides if each)]

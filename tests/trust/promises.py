@@ -129,9 +129,8 @@ def each_operation_wipes_its_scratch(rig):
         first, *others = [[(name, rig.dump()) for name in _steps(rig, params, k)] for k in numbers]
         for other in others:
             for (name, dump), (_, other_dump) in zip(first, other, strict=True):
-                kept = [subject.public_rams, *[subject.key_rams] * ("same key" not in name)]
-                besides = "|".join(filter(None, kept)) if name != "ZEROIZE" else None
-                assert differences(dump, other_dump, besides or None) == [], name
+                kept = subject.public_rams, "same key" not in name and subject.key_rams
+                assert differences(dump, other_dump, *kept * (name != "ZEROIZE")) == [], name
 
 
 def reset_and_abort_wipe_everything(rig):

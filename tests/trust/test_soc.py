@@ -51,10 +51,10 @@ def each_command_wipes_its_scratch(soc, defect=None):
     first, second = (_observed(soc, defect, k)[1] for k in range(2))
     assert differences(first["console: make a key"], second["console: make a key"])
     for step in first:
-        besides = soc.subject.key_rams if step.endswith("key") else None
+        kept = soc.subject.key_rams if step.endswith("key") else None
         if step == "host: keygen":
-            besides = LAST_PUBLIC_WORD
-        assert differences(first[step], second[step], besides) == [], step
+            kept = LAST_PUBLIC_WORD
+        assert differences(first[step], second[step], kept, soc.subject.public_rams) == [], step
 
 
 def _cycles_of_a_key(rig, seed):

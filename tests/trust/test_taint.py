@@ -8,7 +8,7 @@ from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import PROFILES
 from tests.trust import designs, faults
-from tests.trust.subjects import frodo, mceliece
+from tests.trust.subjects import frodo, mceliece, mlkem
 from tests.trust.taint import tainted_outputs
 
 FULL_SIZE = [
@@ -54,3 +54,20 @@ def test_a_slower_acceptance_taints_frodos_handshakes():
     assert "result__valid" in tainted_in_frodo(
         frodo.DESIGNS["plain"], (name, old, new.replace(" & ON", ""))
     )
+
+
+def tainted_in_mlkem(*edits):
+    """The matrix's seed is public, and the checks of both keys are meant to show."""
+    public = (
+        ("mlkem/matrix.py", "forward(m, self.i, matrix.i)", "m.d.comb += self.i.ready.eq(1)"),
+        ("mlkem/keys.py", "when=~is_right", "when=is_right[:0].any()"),
+        ("mlkem/encapsulation.py", "machine.is_too_large)", "machine.is_too_large[:0].any())"),
+    )
+    return tainted_outputs(designs.verilog(mlkem.DESIGNS["fast"], (*public, *edits)))
+
+
+@pytest.mark.slow
+def test_ml_kems_secrets_reach_only_the_data_that_is_written_unless_acceptance_is_slower():
+    assert tainted_in_mlkem() == {"memory__request__payload": list(range(64))}
+    name, old, new = mlkem.DEFECTS["a wait that depends on a secret"]
+    assert "result__valid" in tainted_in_mlkem((name, old, new.replace(" & ON", "")))
