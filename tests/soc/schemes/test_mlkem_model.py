@@ -6,7 +6,6 @@ import pytest
 
 from litepqc.cores.mlkem.params import PARAMETER_SETS, TOY_SETS, Q
 from litepqc.sage_ref.mlkem import kem, packing
-from litepqc.sage_ref.ntt import coefficients
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.schemes.mlkem.self_test import DIGESTS
 from tests.soc.schemes.answers import self_test_digest
