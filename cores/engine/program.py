@@ -43,11 +43,6 @@ class Program:
         self._token = Signal(init=1, name="step_first")
         m.d.sync += self._token.eq(0)
 
-    @property
-    def next_step(self) -> Signal:
-        """High in the first cycle of the step that is added next."""
-        return self._token
-
     def _pass_on(self, *ways: Value) -> None:
         self._token = Signal(name=next(self._names))
         self.m.d.sync += self._token.eq(any_of(ways))

@@ -63,10 +63,10 @@ class WordMachine(Machine[_Hasher]):
         self: "WordMachine[WideHasher]", kind: Hash, prefix: int | None = None
     ) -> Generator[stream.Interface]:
         """`hashing`, with any of the sponge's hashes."""
-        with self.m.If(self.next_step):
-            self.m.d.comb += self.hasher.kind.eq(kind)
+        self.assign(self.hasher.kind.eq(kind))
         with self.hashing(prefix) as message:
             yield message
+        self.assign(self.hasher.kind.eq(Hash.SHAKE256))
 
     def open_words(self, address: Value, size: Value | int) -> None:
         """Has `intake` fetch the `size` bytes at `address`."""

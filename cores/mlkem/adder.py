@@ -1,6 +1,7 @@
 """The sum that ends each result."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal
 from amaranth.lib import data, stream, wiring
@@ -54,16 +55,17 @@ class Adder(wiring.Component):
             m.d.sync += [job.count.eq(job.count - 1), self.busy.eq(job.count != 1)]
 
         terms = (Mux(job.terms[k], each.payload, 0) for k, each in enumerate(self.i))
-        total, *others = [
+        chosen: list[Any] = [
             RING.word(self.lanes)(delayed(stages, any_of(next(terms) for _ in range(size))))
             for size in self.groups
         ]
+        total, *others = chosen
         for lag, term in enumerate(others):
             pairs = zip(total, delayed(stages, term, lag), strict=True)
-            total = RING.word(self.lanes)(delayed(stages, Cat(MODULUS.add(*p) for p in pairs)))
+            total = [delayed(stages, MODULUS.add(*pair)) for pair in pairs]
         m.d.comb += [
             end.valid.eq(delayed(stages, adding, len(self.groups), reset=True)),
-            end.payload.coefficients.eq(total),
+            end.payload.coefficients.eq(Cat(total)),
             end.payload.form.eq(delayed(stages, job.form, len(self.groups))),
         ]
         return m

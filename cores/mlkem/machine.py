@@ -80,7 +80,10 @@ class MlKemMachine(WordMachine[WideHasher]):
             for name in ("message", "secret", "spare")
         )
         self.key_words, self.checked = octets(lanes).create(), octets(lanes).create()
-        self.is_too_large, self._checking, self._from_matrix = Signal(), Signal(), Signal()
+        self.is_too_large = Signal()
+        self._checking = Signal()
+        self._sampling = Signal()
+        self._from_matrix = Signal()
         self._share_the_hasher()
         self._route()
 
@@ -97,7 +100,6 @@ class MlKemMachine(WordMachine[WideHasher]):
 
     def _share_the_hasher(self) -> None:
         m, hasher, matrix, noise = self.m, self.hasher, self.matrix, self.noise
-        self._sampling = Signal()
         gate(m, hasher.words, noise.words, self._sampling)
         if isinstance(matrix, LoneMatrix):
             return forward(m, noise.seeds, hasher.seeds)
@@ -115,8 +117,8 @@ class MlKemMachine(WordMachine[WideHasher]):
             gate(m, source, way := polynomials(lanes).create(), is_open)
             return way
 
-        sources = {0: [self.noise.secrets, decoded[Form.U]], 1: [branch(products.o, ~for_key)]}
-        merge(m, [tagged(m, each, k) for k in sources for each in sources[k]], transforms.i)
+        forwards = [tagged(m, each, 0) for each in (self.noise.secrets, decoded[Form.U])]
+        merge(m, [*forwards, tagged(m, branch(products.o, ~for_key), 1)], transforms.i)
         result = transforms.o
         is_term = for_key | result.payload.inverse
         gate(m, result, terms[Term.TRANSFORM], is_term)

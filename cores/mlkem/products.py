@@ -3,10 +3,10 @@
 from typing import Any
 
 from amaranth import Cat, Module, Mux, Signal, Value
-from amaranth.lib import memory, stream, wiring
+from amaranth.lib import stream, wiring
 from amaranth.lib.wiring import In, Out
 
-from litepqc.cores.common.ram import ram
+from litepqc.cores.common.ram import ram, rom
 from litepqc.cores.common.streams import delayed, every, fires, increment, pipeline
 from litepqc.cores.mlkem.params import N
 from litepqc.cores.mlkem.polynomials import MODULUS, RING, polynomials
@@ -87,9 +87,7 @@ class Products(wiring.Component):
             MODULUS.scaled(MODULUS.scaled(each)) for each in (1, *map(RING.constant, range(N // 2)))
         )
         rows = [constants[k : k + pairs] for k in range(0, N // 2, pairs)]
-        rom: Any = memory.Memory(shape=RING.word(pairs), depth=self.words, init=rows)
-        m.submodules.constants = rom
-        read, given = rom.read_port(), delayed(m, self.vector.payload)
+        read, given = rom(m, "constants", RING.word(pairs), rows), delayed(m, self.vector.payload)
         factors = [
             factor
             for k in range(pairs)

@@ -16,8 +16,12 @@ class Butterfly(wiring.Component):
         a + w·b and a − w·b, or if `inverse`
         (a + b) / 2 and w·(a − b)
 
-    Both directions use one multiplier and one pair of adders, in opposite orders. So `inverse` must
-    not change while any pair is under way.
+    Both directions use one multiplier and one pair of adders, in opposite orders.
+
+    Ports:
+        inverse: It must not change while any pair is under way.
+        i: `a`, `b` and the `twiddle`.
+        o: The new `a` and `b`. They cannot be kept waiting.
     """
 
     inverse: Signal

@@ -89,7 +89,9 @@ class Modulus:
 class Multiplier(wiring.Component):
     """Gives a·b / `modulus.scaled(1)` for each pair, one a cycle, after `latency` cycles.
 
-    The factors may be any numbers of the modulus's width. The result is a residue.
+    Ports:
+        i: The factors `a` and `b`, which may be any numbers of the modulus's width.
+        o: The residue. It cannot be kept waiting.
     """
 
     i: stream.Interface

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from amaranth import Array, Cat, Module, Mux, Signal, Value
-from amaranth.lib import data, memory, stream, wiring
+from amaranth.lib import data, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.common.bits import require_power_of_two
-from litepqc.cores.common.ram import ram
+from litepqc.cores.common.ram import ram, rom
 from litepqc.cores.common.streams import Buffer, delayed, every, fires, forward, gate, increment
 from litepqc.cores.ntt.butterfly import Butterfly
 from litepqc.cores.ntt.ring import Ring
@@ -121,9 +121,7 @@ class Transform(wiring.Component):
                 scaled = [*map(ring.modulus.scaled, numbers)]
                 rows += [scaled[start : start + count] for start in range(0, len(scaled), count)]
 
-        rom: Any = memory.Memory(shape=ring.word(count), depth=len(rows), init=rows)
-        m.submodules.twiddles = rom
-        read, which = rom.read_port(), Cat(inverse, layer)
+        read, which = rom(m, "twiddles", ring.word(count), rows), Cat(inverse, layer)
         m.d.comb += read.addr.eq(Array(starts)[which] + (step & Array(masks)[which]))
         return read.data
 
@@ -152,7 +150,7 @@ class Transform(wiring.Component):
             side_by_side |= {place: butterfly.o.payload.a, place + degree: butterfly.o.payload.b}
         halves = Cat(each.o.payload[name] for name in "ab" for each in self._butterflies)
         both = Signal(len(halves))
-        m.d.comb += both.eq(Mux(inverse, halves, Cat(map(side_by_side.get, range(2 * lanes)))))
+        m.d.comb += both.eq(Mux(inverse, halves, Cat(side_by_side[k] for k in range(2 * lanes))))
         return [both[: bits * lanes], both[bits * lanes :]]
 
 

@@ -30,10 +30,11 @@ def _sage(name: str) -> Any:  # noqa: ANN401
 
 def _with_models(answer: Callable[[Any, Any], Ports], module: str) -> dict[str, Any]:
     """The fields of a block whose `answer` takes the plain model or the Sage `module`."""
-    return {
-        "model": partial(answer, plain_model),
-        "reference": lambda given: answer(_sage(module), given),
-    }
+
+    def by_sage(given: Ports) -> Ports:
+        return answer(_sage(module), given)
+
+    return {"model": partial(answer, plain_model), "reference": by_sage}
 
 
 def _numbers(words: Iterable[Sequence[int]]) -> list[int]:

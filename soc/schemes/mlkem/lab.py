@@ -10,8 +10,8 @@ from litepqc.soc.sim.lab import ENGINE, Entry, Lab
 _LANES, _EVERY_SETTING = ("lanes",), tuple(COUNTS)
 
 CORES = {
-    "multiplier": Entry("products modulo q", lambda *_: ntt_blocks.multiplier(MODULUS)),
-    "butterfly": Entry("the transform's butterflies", lambda *_: ntt_blocks.butterfly(MODULUS)),
+    "multiplier": Entry("products modulo q", lambda _s, _p: ntt_blocks.multiplier(MODULUS)),
+    "butterfly": Entry("the transform's butterflies", lambda _s, _p: ntt_blocks.butterfly(MODULUS)),
     "transform": Entry("the transform of a polynomial", blocks.transform, _LANES),
     "products": Entry("a matrix of transforms times a vector", blocks.products, _LANES),
     "sampler": Entry("the noise of one polynomial", blocks.sampler, _LANES),
