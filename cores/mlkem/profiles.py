@@ -38,7 +38,7 @@ class Profile:
 
 
 FAST = Profile("fast", lanes=8, transforms=3, keccak_cores=2, port_width=64)
-BALANCED = Profile("balanced", lanes=8, transforms=1, keccak_cores=1, port_width=64)
+BALANCED = Profile("balanced", lanes=4, transforms=2, keccak_cores=1, port_width=32)
 SMALL = Profile("small", lanes=2, transforms=1, keccak_cores=1, port_width=32)
 
 PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}

@@ -5,8 +5,8 @@ from litepqc.cores.mlkem.scheme import MLKEM
 from litepqc.soc.fpga.boards import SOC_SIZE, Size
 from litepqc.soc.fpga.fit import Fit
 
-_FIXED, _LANE, _BUTTERFLY = Size(9_000, 6_000, 10), Size(900, 700, 2), Size(450, 250, 0)
-_FURTHER_KECCAK = Size(5_500, 3_000, 0)
+_FIXED, _LANE, _BUTTERFLY = Size(11_600, 6_000, 9), Size(1_700, 1_000, 1), Size(520, 230, 0)
+_FURTHER_KECCAK = Size(6_100, 3_200, 0)
 
 CORES = {
     "hasher": "SHA-3 and SHAKE",
@@ -21,9 +21,9 @@ CORES = {
 
 
 def dsps(memory: MemoryMap) -> int:
-    """Two lanes take seven for their products, and four to compress."""
+    """Two lanes take seven for their products, and two to compress."""
     profile = memory.profile
-    return profile.lanes * profile.transforms + profile.lanes // 2 * 11
+    return profile.lanes * profile.transforms + profile.lanes // 2 * 9
 
 
 def predict_size(memory: MemoryMap) -> Size:

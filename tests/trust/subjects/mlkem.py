@@ -8,7 +8,7 @@ from random import Random
 from litepqc.cores.build import Build
 from litepqc.cores.mlkem.interface import MemoryMap
 from litepqc.cores.mlkem.params import PARAMETER_SETS, SEED_BYTES, TOY_SETS, N, Q, packed_bytes
-from litepqc.cores.mlkem.profiles import FAST, SMALL
+from litepqc.cores.mlkem.profiles import BALANCED, FAST, SMALL
 from litepqc.sage_ref.mlkem import kem
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.schemes.mlkem.operations import seed_with
@@ -20,7 +20,7 @@ BUFFER_BYTES = 0x4000
 DESIGNS = {
     # Between them they have a shared Keccak and a second one, each width of noise and each packing.
     "shared": MemoryMap(
-        PARAMETER_SETS["ML-KEM-512"], replace(SMALL, lanes=4, port_width=128), BUFFER_BYTES
+        PARAMETER_SETS["ML-KEM-512"], replace(BALANCED, port_width=128), BUFFER_BYTES
     ),
     "fast": MemoryMap(PARAMETER_SETS["ML-KEM-1024"], FAST, BUFFER_BYTES),
 }
