@@ -28,6 +28,7 @@ int randombytes(uint8_t *bytes, unsigned long long length)
 
 int main(void)
 {
+    use_scheme(0);
     enable_engine();
     for (;;) {
         switch (take()) {

@@ -7,7 +7,7 @@ import pytest
 from litepqc.cores.build import Build
 from litepqc.cores.errors import BuildError
 from litepqc.cores.mlkem.interface import Status
-from litepqc.cores.mlkem.params import PARAMETER_SETS, TOY_SETS
+from litepqc.cores.mlkem.params import TOY_SETS
 from litepqc.cores.mlkem.profiles import FAST
 from litepqc.soc.schemes.mlkem.plain_model import exchange
 from litepqc.soc.sim.simulator import Simulator
@@ -38,31 +38,21 @@ def test_the_testbench_passes_and_fails_on_a_wrong_answer(tmp_path, options, nam
         simulate(name, tmp_path)
 
 
-def check_calls(program, params):
-    pk, sk, ct, ss = exchange(params, COUNTING[:64], COUNTING[64:96])
-    assert program.keypair() == (0, pk, sk)
-    assert program.enc(pk) == (0, ct, ss)
-    assert program.dec(sk, ct) == (0, ss)
-
-    pk, sk, ct, ss = exchange(params, bytes(64), bytes(32))
-    assert program.dec(flipped(sk, 0), ct) == (KEY_IS_DAMAGED, bytes(32))
-    assert program.dec(flipped(sk, -33), ct) == (Status.BAD_KEY.value, bytes(32))
-    assert program.dec(sk, ct) == (0, ss)
-    assert program.enc(unreduced(pk)) == (Status.BAD_KEY.value, bytes(len(ct)), bytes(32))
-    assert program.enc(erased(pk, 0))[0] == KEY_IS_DAMAGED
-    assert program.run(NOTHING) == 0
-
-
 @pytest.mark.parametrize(
-    ("params", "beside"),
-    [
-        (TOY, []),
-        pytest.param(TOY, [Build(toy_set(), toys.PROFILES["narrow"])], marks=slow),
-        *(pytest.param(params, [], marks=slow) for params in PARAMETER_SETS.values()),
-    ],
+    "beside", [[], pytest.param([Build(toy_set(), toys.PROFILES["narrow"])], marks=slow)]
 )
-def test_the_driver_gives_the_models_bytes_and_refuses_damaged_keys(tmp_path, params, beside):
-    builds = [*beside, Build(params, FAST)]
-    kem = SimpleNamespace(params=params, simulator=lambda: Simulator(builds))
+def test_the_driver_gives_the_models_bytes_and_refuses_damaged_keys(tmp_path, beside):
+    kem = SimpleNamespace(params=TOY, simulator=lambda: Simulator([*beside, Build(TOY, FAST)]))
     with running(kem, tmp_path, "#define CRYPTO_MLKEM\n" * len(beside)) as program:
-        check_calls(program, params)
+        pk, sk, ct, ss = exchange(TOY, COUNTING[:64], COUNTING[64:96])
+        assert program.keypair() == (0, pk, sk)
+        assert program.enc(pk) == (0, ct, ss)
+        assert program.dec(sk, ct) == (0, ss)
+
+        pk, sk, ct, ss = exchange(TOY, bytes(64), bytes(32))
+        assert program.dec(flipped(sk, 0), ct) == (KEY_IS_DAMAGED, bytes(32))
+        assert program.dec(flipped(sk, -33), ct) == (Status.BAD_KEY.value, bytes(32))
+        assert program.dec(sk, ct) == (0, ss)
+        assert program.enc(unreduced(pk)) == (Status.BAD_KEY.value, bytes(len(ct)), bytes(32))
+        assert program.enc(erased(pk, 0))[0] == KEY_IS_DAMAGED
+        assert program.run(NOTHING) == 0

@@ -18,12 +18,15 @@ from cryptography.hazmat.primitives.asymmetric import mlkem
 
 from litepqc.cores.mlkem.interface import Operation, Status
 from litepqc.cores.mlkem.params import PARAMETER_SETS
+from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.toolchain import conda, tools
 from litepqc.soc.toolchain.cache import cached
 from litepqc.sw.host import InputError
 from litepqc.sw.host.schemes.mlkem import kat
 from litepqc.sw.host.schemes.soundness import check_public_key
 from tests import vectors
+from tests.sw.kems import flipped
+from tests.sw.lines import Terminal, exported
 
 SETS = [
     pytest.param(params, id=name, marks=[] if name == "ML-KEM-768" else pytest.mark.slow)
@@ -79,6 +82,17 @@ def test_kat_gives_the_published_digest_and_the_self_test_passes(params, litepqc
 @pytest.mark.slow
 def test_kat_gives_the_published_digest_of_all_records(params, litepqc):
     assert litepqc(f"kat --params {params.name} --all")["sha256"] == kat.ALL[params.name]
+
+
+def test_the_console_checks_and_imports_a_converted_key(params, serve, command_line):
+    seed, line = bytes(range(64)), "convert --sk sk --output pasted --format console --force"
+    public_key, secret_key = plain_model.key_pair(params, seed)
+    with Terminal(serve(params.name)) as terminal:
+        for key, said in [(flipped(secret_key, 0), "is damaged"), (secret_key, "imported")]:
+            command_line(f"{line} --unchecked", sk=key)
+            assert said in terminal.attach().type(f"import sk\r{Path('pasted').read_text()}")
+        assert exported(terminal.command("export pk")) == public_key
+        terminal.command("zeroize")
 
 
 def test_raw_keys_and_ciphertexts_cross_both_ways_with_pqcrypto(params, connect):
