@@ -26,6 +26,8 @@ CORES = {
     "Matrices": "gf2.reducer.Reducer field.gfm_systemizer.Systemizer",
     "Permutations": "ordering.sort.Sorter ordering.shuffle.Shuffle "
     "ordering.control_bits.ControlBits ordering.benes.Network",
+    "The number-theoretic transform": "ntt.modulus.Multiplier ntt.butterfly.Butterfly "
+    "ntt.transform.Transform",
     "Hashing and noise": "hashes.shake.Shake256 common.health.HealthTests",
     "The cipher": "cipher.aead.ChaCha20Poly1305",
 }
@@ -37,17 +39,19 @@ INTRODUCTION = """\
 
 These are the blocks that you can use alone, in Amaranth or [as Verilog](verilog.md#blocks). The
 [engine](engine.md) has its own page, and its inner parts have docstrings of this same form. Paths
-begin at `litepqc.cores.mceliece`, but those in `hashes`, `cipher` and `common` at `litepqc.cores`.
+begin at `litepqc.cores.mceliece`, but those in `ntt`, `hashes`, `cipher` and `common` at
+`litepqc.cores`.
 
-`Code`, `Field` and `Scratch` are in `params`, `field.gf` and `common.scratch`. q is 2^m, and lanes
-are a power of two.
+`Code`, `Field` and `Scratch` are in `params`, `field.gf` and `common.scratch`, and `Modulus` and
+`Ring` in `ntt.modulus` and `ntt.ring`. For Classic McEliece q is 2^m. Lanes are a power of two.
 [Performance](performance.md) has the measured cycles of whole operations, and each core's area.
 """
 
 
 def entry(path: str, exported: Mapping[str, type]) -> str:
     module, _, name = path.rpartition(".")
-    package = "cores" if module.startswith(("hashes", "cipher", "common")) else "cores.mceliece"
+    is_shared = module.startswith(("ntt", "hashes", "cipher", "common"))
+    package = "cores" if is_shared else "cores.mceliece"
     core = getattr(import_module(f"litepqc.{package}.{module}"), name)
     parameters = list(inspect.signature(core.__init__).parameters.values())[1:]
     signature = re.sub(r"litepqc[\w.]*\.", "", str(inspect.Signature(parameters)))

@@ -18,6 +18,7 @@ BLOCK_RAMS, BLOCK_RAM_BYTES = 9, 2048
         ("mceliece", "mceliece8192128"),
         ("frodo", "FrodoKEM-640-SHAKE"),
         ("xmss", "XMSS-SHA2_10_256"),
+        ("mlkem", "ML-KEM-1024"),
     ],
 )
 def test_the_rom_takes_no_more_block_rams_than_the_fit_allows_for(scheme, name):
