@@ -60,9 +60,8 @@ class SignerClient(Client[Signer[Any, Any, Any]]):
             following = self._next_part(message) if len(part) == self.input_bytes else b""
             if not flags:
                 before()
-            made = self.run(
-                self.operations[operation], data=part, flags=flags | _MORE * bool(following)
-            )
+            more = _MORE * bool(following)
+            made = self.order(self.operations[operation], data=part, flags=flags | more)()
             cycles += made.cycles
             if not following or made.status.name != "OK":
                 return replace(made, cycles=cycles)
