@@ -5,6 +5,7 @@ import struct
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
+from io import BytesIO
 from typing import Protocol, TypeVar
 
 from litepqc.cores.scheme import FORM_OFFSET, SUPPLIED_OFFSET
@@ -22,6 +23,7 @@ Later = Callable[[], _Result]
 SUPPLIED = 1 << SUPPLIED_OFFSET
 FORM_FLAGS = SUPPLIED - (1 << FORM_OFFSET)
 _CLOCK_STEP_HZ = 50_000
+_ROWS_AT_ONCE = 64
 RESULT = struct.Struct("<IIII")
 LABEL_BYTES = 32
 
@@ -183,7 +185,7 @@ class Session:
         if key == self._public_key and self._link.is_exclusive:
             return lambda: None
         self._public_key = None
-        padded = _respace(key, self._row_bytes, self._row_stride)
+        padded = _padded(key, self._row_stride, self._row_bytes)
         written = self.order_write(Buffer.PUBLIC_KEY, padded, "Sending the public key")
 
         def finish() -> None:
@@ -204,7 +206,7 @@ class Session:
     def order_made_key(self, buffer: int = Buffer.PUBLIC_KEY) -> Later[bytes]:
         """The public key that the device has made."""
         read = self.order_read(buffer, self._rows * self._row_stride, "Receiving the public key")
-        return lambda: _respace(read(), self._row_stride, self._row_bytes)
+        return lambda: _packed(BytesIO(read()), self._row_stride, self._row_bytes)
 
     def read_public_key(self) -> bytes:
         self._public_key = self.order_made_key()()
@@ -235,9 +237,19 @@ def _clock_hz(fields: dict[str, str]) -> int | None:
     return round(int(fields["clock_khz"]) * 1000 / _CLOCK_STEP_HZ) * _CLOCK_STEP_HZ
 
 
-def _respace(rows: bytes, old: int, new: int) -> bytes:
-    """Rows of `old` bytes, each cut or padded with zeros to `new` bytes."""
-    kept, padding = min(old, new), bytes(max(new - old, 0))
-    return (
-        padding.join([rows[start : start + kept] for start in range(0, len(rows), old)]) + padding
-    )
+def _padded(rows: bytes, stride: int, size: int) -> bytes:
+    """Rows of `size` bytes, each with zeros up to the `stride`."""
+    starts = range(0, len(rows), size)
+    return b"".join([rows[start : start + size].ljust(stride, b"\0") for start in starts])
+
+
+def _packed(rows: BytesIO, stride: int, size: int) -> bytes:
+    """The reverse. It works in place, since fresh memory costs more than moving the rows does."""
+    row, end = f"{size}s{stride - size}x", 0
+    while part := rows.read(_ROWS_AT_ONCE * stride):
+        rest = rows.tell()
+        rows.seek(end)
+        end += rows.write(b"".join(struct.unpack(row * (len(part) // stride), part)))
+        rows.seek(rest)
+    rows.truncate(end)
+    return rows.getvalue()

@@ -51,7 +51,7 @@ class Channel:
 
     def receive(self, seconds: float) -> bytes | None:
         """The next message that is the device's, and newer than the last, if one comes in time."""
-        deadline = time.monotonic() + seconds
+        deadline = None  # Most calls find a datagram waiting, and need no clock.
         while True:
             try:
                 datagram = self._socket.recv(MOST_DATAGRAM_BYTES + 1, socket.MSG_DONTWAIT)
@@ -64,6 +64,7 @@ class Channel:
                 pass
             except OSError as error:
                 self.trouble = error.strerror or ""
+            deadline = deadline or time.monotonic() + seconds
             left = deadline - time.monotonic()
             if left <= 0 or not self.wait(left):
                 return None

@@ -8,6 +8,7 @@ says how far the device had come, and so what must be sent again.
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from io import BytesIO
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.network.messages import DATA_BYTES, Message
@@ -28,6 +29,8 @@ _FIRST_PING, _SLOWEST_PING = 1 / 400, 1 / 16
 _STALL_SHARE = 20
 """A block that has begun comes without a pause, unless it has overflowed the socket's buffer. So
 the first ping for its rest is so many times sooner."""
+_LONGEST_RUN = 64
+"""Of pieces, between two reports of progress."""
 
 
 class LostError(Exception):
@@ -45,14 +48,20 @@ class Posted:
     """The number of the last ping before it was last sent. It is None if it is due."""
     kind: int | None = None
     """That of its answer."""
-    result: bytes = b""
+    result: BytesIO = field(default_factory=BytesIO)
+    """That of a `RUN`, or the block of a `READ`."""
     is_done: bool = False
     given: int = 0
     """The bytes of a `WRITE` that have been sent."""
     confirmed: int = 0
     """The bytes that have surely arrived."""
-    pieces: dict[int, bytes] = field(default_factory=dict[int, bytes])
-    """Those of a `READ` that have come, by their offsets."""
+    pieces: set[int] = field(default_factory=set[int])
+    """The offsets of those of a `READ` that have come."""
+
+    def hand_over(self) -> bytes:
+        """The `result`, once. It lets go of that, so no copy is needed to change it."""
+        with self.result:
+            return self.result.getvalue()
 
 
 class Exchange:
@@ -88,15 +97,19 @@ class Exchange:
     def wait(self, posted: Posted, advance: Advance) -> None:
         """Until it `is_done`, or a `LostError`."""
         self._awaited = max(self._awaited, posted.sequence + 1)
-        interval, silence, was_idle = _FIRST_PING * self._timeout, 0.0, False
-        has_paused = False
+        interval = shortest = _FIRST_PING * self._timeout
+        silence, was_idle, has_paused = 0.0, False, False
         while not posted.is_done:
             if posted.given and self._awaited == self._next and posted.sent_at == self._pings:
                 self._ping()  # No later answer will tell that these data have arrived.
             patience = interval / _STALL_SHARE if posted.pieces and not has_paused else interval
-            if message := self.channel.receive(patience):
+            if posted.pieces and interval == shortest:
+                message = self._take_run(posted, patience)
+            else:
+                message = self.channel.receive(patience)
+            if message:
                 self._take(message)
-                interval, silence, was_idle = _FIRST_PING * self._timeout, 0.0, False
+                interval, silence, was_idle = shortest, 0.0, False
             else:
                 silence, has_paused = silence + patience, has_paused or bool(posted.pieces)
                 interval = min(1.5 * interval, _SLOWEST_PING * self._timeout)
@@ -162,6 +175,23 @@ class Exchange:
         head = _HEAD.pack(FrameKind.PING, 0, self._pings % _SEQUENCES, 0)
         self.channel.send(head + _OFFSET.pack(0))
 
+    def _take_run(self, posted: Posted, seconds: float) -> bytes | None:
+        """A short way for a block's pieces that come in order, but for its last.
+
+        Returns the next message that it has not taken, if one comes in time.
+        """
+        receive, block, pieces = self.channel.receive, posted.result, posted.pieces
+        kind, sequence = Message.DATA.value, posted.sequence % _SEQUENCES
+        end = 4 * ceil_div(posted.request.length, 4)
+        for start in range(block.tell(), end - DATA_BYTES, DATA_BYTES)[:_LONGEST_RUN]:
+            message, head = receive(seconds), _HEAD.pack(kind, 0, sequence, (end - start) // 4)
+            if not message or not message.startswith(head) or start in pieces:
+                return message
+            pieces.add(start)
+            posted.confirmed += block.write(message[_HEAD.size :])
+            self._futile = 0
+        return receive(seconds)
+
     def _take(self, message: bytes) -> None:
         kind, _, sequence, length = _HEAD.unpack_from(message)
         if kind == Message.PONG:
@@ -182,7 +212,9 @@ class Exchange:
         self._send_due()
 
     def _note_answer(self, posted: Posted, kind: int, result: bytes) -> None:
-        posted.kind, posted.result, self._futile = kind, result, 0
+        posted.kind, self._futile = kind, 0
+        if posted.request.kind == FrameKind.RUN:
+            posted.result.write(result)
         is_whole = posted.confirmed == posted.request.length
         if kind != FrameKind.DONE or posted.request.kind == FrameKind.RUN or is_whole:
             self._finish(posted)
@@ -199,11 +231,14 @@ class Exchange:
     def _note_piece(self, posted: Posted, words_left: int, piece: bytes) -> None:
         length, pieces = posted.request.length, posted.pieces
         start = 4 * (ceil_div(length, 4) - words_left)
+        if not pieces:
+            posted.result = BytesIO(bytes(length))
         if start not in pieces:
-            pieces[start], self._futile = piece, 0
-            posted.confirmed = min(posted.confirmed + len(piece), length)
+            pieces.add(start)
+            posted.result.seek(start)
+            posted.confirmed += posted.result.write(piece[: length - start])
+            self._futile = 0
         if posted.confirmed == length:
-            posted.result = b"".join(map(pieces.__getitem__, sorted(pieces)))[:length]
             self._finish(posted)
         elif len(piece) == 4 * words_left:
             self._ping()

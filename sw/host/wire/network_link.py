@@ -77,7 +77,7 @@ class NetworkLink(Link):
                 return self._carry_out(request, advance)
             if posted.kind != FrameKind.DONE:
                 raise RefusedError(f"{self.name} refused a request")
-            return posted.result
+            return posted.hand_over()
 
         return answer
 
