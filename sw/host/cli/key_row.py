@@ -10,7 +10,7 @@ from litepqc.cores.scheme import AnySet
 from litepqc.sw.host.cli.choices import connect
 from litepqc.sw.host.cli.reporting import counted, report
 from litepqc.sw.host.errors import DeviceError
-from litepqc.sw.host.keyfiles.files import Outputs
+from litepqc.sw.host.keyfiles.files import File, Outputs
 from litepqc.sw.host.keyfiles.formats import Encoder
 from litepqc.sw.host.progress import Progress
 from litepqc.sw.host.results import KeyPair
@@ -37,7 +37,7 @@ class _Count(Progress):
 
 def make(options: Namespace, params: AnySet, encoder: Encoder) -> None:
     count, written, cycles, attempts = options.count, 0, 0, 0
-    _outputs(options, range(1, min(count, _CHECKED_AHEAD) + 1))
+    Outputs(first_files(options), [], force=options.force)
     with connect(options, params, shown_by=(progress := _Count())) as device:
         progress.begin(count)
         started = time.monotonic()
@@ -47,7 +47,8 @@ def make(options: Namespace, params: AnySet, encoder: Encoder) -> None:
                     (encoder.public_key(keys.public_key), encoder.secret_key(keys.secret_key))
                     for keys in batch
                 )
-                outputs = _outputs(options, range(written + 1, written + len(batch) + 1))
+                files = _files(options, range(written + 1, written + len(batch) + 1))
+                outputs = Outputs(files, [], force=options.force)
                 outputs.write(*(each for pair in contents for each in pair))
                 progress(_MAKING, written := written + len(batch), count)
                 cycles += sum(keys.cycles for keys in batch)
@@ -60,10 +61,13 @@ def make(options: Namespace, params: AnySet, encoder: Encoder) -> None:
     report(options, text, params=params.name, **figures)
 
 
-def _outputs(options: Namespace, numbers: range) -> Outputs:
+def first_files(options: Namespace) -> list[File]:
+    return _files(options, range(1, min(options.count, _CHECKED_AHEAD) + 1))
+
+
+def _files(options: Namespace, numbers: range) -> list[File]:
     patterns = options.writes["--pk"], options.writes["--sk"]
-    files = [replace(f, name=f.name.replace("{}", str(k))) for k in numbers for f in patterns]
-    return Outputs(files, [], force=options.force)
+    return [replace(f, name=f.name.replace("{}", str(k))) for k in numbers for f in patterns]
 
 
 def _batches(pairs: Iterable[KeyPair]) -> Iterator[list[KeyPair]]:

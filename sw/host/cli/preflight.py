@@ -39,7 +39,7 @@ def prepare(options: Namespace) -> None:
     params = None if name is None else find_outline(name)
     if params and options.command in ("encap", "decap"):
         only_kem(params)
-    inputs, outputs = [*options.reads.values()], [*options.writes.values()]
+    inputs, outputs = [*options.reads.values()], _files_to_write(options)
     for file in inputs:
         check_readable(file)
     _check_folders(options)
@@ -61,6 +61,15 @@ def prepare(options: Namespace) -> None:
     with Progress() as progress:
         progress("Searching for the code's polynomials")
         find_set(params.name)  # Later uses then find the code at once.
+
+
+def _files_to_write(options: Namespace) -> list[File]:
+    if options.command != "keygen" or not options.count:
+        return [*options.writes.values()]
+    from litepqc.sw.host.cli import key_row
+
+    others = (file for file in options.writes.values() if file.option not in ("--pk", "--sk"))
+    return [*key_row.first_files(options), *others]
 
 
 def _check_folders(options: Namespace) -> None:

@@ -95,6 +95,16 @@ def test_keys_in_a_row_need_no_network_and_those_before_a_failure_are_kept(serve
     assert json.loads(command_line(f"{line} --count 1 --force --json"))["transport"] == "serial"
 
 
+def test_the_names_are_checked_with_their_numbers(command_line):
+    line = f"keygen --params {TOY} --count 2 --pk {{}}/pk --sk {{}}/sk"
+    Path("1").mkdir()
+    assert "--pk 2/pk: the folder" in command_line(line, 1)
+    Path("2").mkdir()
+    assert "--sk 2/sk: is the same file as --vcd" in command_line(f"{line} --vcd 2/sk", 1)
+    command_line(line)
+    assert sorted(map(str, Path().glob("*/*"))) == ["1/pk", "1/sk", "2/pk", "2/sk"]
+
+
 def test_a_serial_port_is_asked_for_low_latency():
     with pty() as (_, path), patch.object(serial.Serial, "set_low_latency_mode") as asked:
         Line(path, 9600, 1).close()
