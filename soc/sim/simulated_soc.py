@@ -17,13 +17,11 @@ from migen import Cat, ClockDomain, If, Signal
 from litepqc.cores.build import Build
 from litepqc.soc.engine import engines_of, memory_of
 from litepqc.soc.fpga.boards import USUAL_IP, Board
-from litepqc.soc.network import add_network
 from litepqc.soc.own_soc import OwnSoc
 from litepqc.soc.peripherals.accelerator import Accelerator
 from litepqc.soc.peripherals.ddr3 import Ddr3
 from litepqc.soc.peripherals.noise import share_noise
 from litepqc.soc.peripherals.sdram import Sdram
-from litepqc.soc.sim import ethernet
 from litepqc.soc.sim.memory_models import Ddr3Model, SdramModel
 from litepqc.soc.sim.wrappers import PACED, QUICK_START, STRAP_BITS, wrapper
 from litepqc.soc.toolchain.firmware import without_comments
@@ -84,6 +82,9 @@ def expose_engine(soc: Any, pins: dict[str, Any], engines: Sequence[Accelerator]
 
 def add_ethernet(soc: Any) -> None:  # noqa: ANN401
     """The harness chooses the address, whatever the firmware writes."""
+    from litepqc.soc.network import add_network  # Only a SoC with a network needs LiteEth.
+    from litepqc.soc.sim import ethernet
+
     pins = _request(soc.platform, "ethernet", ethernet.PINS)
     soc.ethphy = ethernet.PhyModel(pins)
     network = add_network(soc, soc.ethphy, USUAL_IP)
