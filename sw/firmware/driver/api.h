@@ -19,8 +19,7 @@
  */
 #pragma once
 
-#include <generated/soc.h>
-
+#include "engines.h"
 #include "statuses.h"
 
 #if defined MCELIECE_NAME && !defined CRYPTO_FRODO && !defined CRYPTO_MLKEM

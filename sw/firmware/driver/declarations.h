@@ -1,12 +1,20 @@
 /* The functions that every engine's driver has, such as mceliece_start() and frodo_run(). An
  * engine's header includes this, after it has defined the two macros that give its names. */
 
+#ifdef LITEPQC_EXPORTED
+/* Says where an exported engine is, waits for any command that it has, and starts it. Call it before
+ * all else. `base` is the address of its registers for the functions of access.h. `buffers` is the
+ * memory that its master finds at its input `base`, uncached unless that master is coherent. */
+void LITEPQC_NAME(attach)(uintptr_t base, volatile void *buffers);
+#endif
+
 /* Readies the engine and wipes its input and output. Call it first, once any SDRAM works. */
 void LITEPQC_NAME(start)(void);
 
 /* The same, but only at its first call. */
 void LITEPQC_NAME(start_once)(void);
 
+#if LITEPQC_CLOCK_REGISTERS || defined CONFIG_CLOCK_FREQUENCY
 /* The clock whose cycles the engine counts. One of its own is known 200 microseconds after that. */
 static inline uint32_t LITEPQC_NAME(clock_khz)(void)
 {
@@ -16,6 +24,7 @@ static inline uint32_t LITEPQC_NAME(clock_khz)(void)
     return CONFIG_CLOCK_FREQUENCY / 1000;
 #endif
 }
+#endif
 
 /* Begins a command on the first `length` bytes of the input. */
 void LITEPQC_NAME(begin)(uint32_t command, uint32_t length);

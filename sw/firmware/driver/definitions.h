@@ -5,6 +5,18 @@
 
 #define OFFSET(buffer) ((uintptr_t)ENGINE(buffer) - (uintptr_t)ENGINE(PUBLIC_KEY))
 
+#ifdef LITEPQC_EXPORTED
+uintptr_t DRIVER(register_base), DRIVER(buffer_base);
+
+void DRIVER(attach)(uintptr_t base, volatile void *buffers)
+{
+    DRIVER(register_base) = base;
+    DRIVER(buffer_base) = (uintptr_t)buffers;
+    while (DRIVER(busy)()) {} /* A program that was killed may have left a command running. */
+    DRIVER(start)();
+}
+#endif
+
 void DRIVER(start)(void)
 {
     DRIVER(enable_write)(1);

@@ -1,12 +1,10 @@
-/* The driver of the engine that add_frodo() puts in a LiteX SoC. It needs no C library. */
+/* The driver of the engine of add_frodo() or of `litepqc verilog`. It needs no C library. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <generated/csr.h>
-#include <generated/mem.h>
-#include <generated/soc.h>
+#include "addresses.h"
 
 /* The three buffers, which take only whole words. The last two have FRODO_SCRATCH_BYTES. */
 #define FRODO_PUBLIC_KEY ((volatile uint32_t *)FRODO_BUFFERS_BASE)

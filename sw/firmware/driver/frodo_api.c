@@ -1,4 +1,4 @@
-#include <generated/soc.h>
+#include "engines.h"
 
 #ifdef FRODO_NAME
 

@@ -22,9 +22,14 @@
 #define SCRATCH_USED \
     MOST(MOST(ENGINE(SECRET_KEY_BYTES), LONGEST_DRAW), CIPHERTEXT_BYTES + ENGINE(HASH_BYTES))
 
-/* NIST's has a length of this type, and PQClean's a size_t. On a 32-bit RISC-V either may be
- * called in this way. Some return nothing, so a failure is told by bytes that stay zero. */
+/* NIST's has a length of 64 bits, while ours and PQClean's have a size_t. On RISC-V either may be
+ * called like NIST's, but a 32-bit ARM, for one, passes the two in different registers. Some return
+ * nothing, so a failure is told by bytes that stay zero. */
+#ifdef __riscv
 int randombytes(unsigned char *bytes, unsigned long long length);
+#else
+#include "randombytes.h"
+#endif
 
 static bool key_is_kept;   /* The engine had one when this call began. */
 static uint64_t sound_key; /* The checksum of the last one that was made or checked. */

@@ -1,12 +1,10 @@
-/* The driver of the engine that add_mceliece() puts in a LiteX SoC. It needs no C library. */
+/* The driver of the engine of add_mceliece() or of `litepqc verilog`. It needs no C library. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <generated/csr.h>
-#include <generated/mem.h>
-#include <generated/soc.h>
+#include "addresses.h"
 
 #define MCELIECE_SEED_BYTES 32
 #define MCELIECE_HASH_BYTES 32

@@ -1,12 +1,10 @@
-/* The driver of the engine that add_mlkem() puts in a LiteX SoC. It needs no C library. */
+/* The driver of the engine of add_mlkem() or of `litepqc verilog`. It needs no C library. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include <generated/csr.h>
-#include <generated/mem.h>
-#include <generated/soc.h>
+#include "addresses.h"
 
 /* The three buffers, which take only whole words. The last two have MLKEM_SCRATCH_BYTES. */
 #define MLKEM_PUBLIC_KEY ((volatile uint32_t *)MLKEM_BUFFERS_BASE)
@@ -17,7 +15,7 @@
 /* A command is an MLKEM_OP_ constant, with or without this flag. */
 enum { MLKEM_SUPPLIED = 1 << CSR_MLKEM_COMMAND_SUPPLIED_OFFSET };
 
-/* The sizes that generated/soc.h lacks. A shared secret is a hash. */
+/* The sizes that engines.h lacks. A shared secret is a hash. */
 #define MLKEM_HASH_BYTES 32
 #define MLKEM_SEED_BYTES 64
 #define MLKEM_RANDOM_BYTES 32

@@ -1,27 +1,7 @@
 #include "randombytes.h"
 
-#include <generated/soc.h>
-
 #include "every_engine.h"
-
-/* Any engine's generator will do, so this takes the SoC's first. */
-#ifdef MCELIECE_NAME
-#include "mceliece.h"
-#define DRIVER(name) mceliece_##name
-#define ENGINE(name) MCELIECE_##name
-#elif defined FRODO_NAME
-#include "frodo.h"
-#define DRIVER(name) frodo_##name
-#define ENGINE(name) FRODO_##name
-#elif defined XMSS_NAME
-#include "xmss.h"
-#define DRIVER(name) xmss_##name
-#define ENGINE(name) XMSS_##name
-#elif defined MLKEM_NAME
-#include "mlkem.h"
-#define DRIVER(name) mlkem_##name
-#define ENGINE(name) MLKEM_##name
-#endif
+#include "first_engine.h" /* Any engine's generator will do. */
 
 #ifdef DRIVER /* A SoC may have only engines for which there is no driver here. */
 

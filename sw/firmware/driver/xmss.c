@@ -1,4 +1,4 @@
-#include <generated/soc.h>
+#include "engines.h"
 
 #ifdef XMSS_NAME /* So a program may compile the whole folder, whichever engines its SoC has. */
 

@@ -1,14 +1,11 @@
-/* The driver of the engine that add_xmss() puts in a LiteX SoC. It needs no C library. */
+/* The driver of the engine of add_xmss() or of `litepqc verilog`. It needs no C library. */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-#include <generated/csr.h>
-#include <generated/mem.h>
-#include <generated/soc.h>
-
+#include "addresses.h"
 #include "statuses.h"
 
 /* Each of these starts the engine if need be, and returns an XMSS_STATUS_ constant. The secret key
