@@ -1,4 +1,4 @@
-"""The files that make up an exported core: Verilog, description, FuseSoC core and testbench."""
+"""The files that make up an exported core: Verilog, description, testbench and software."""
 
 import inspect
 import re
@@ -14,7 +14,7 @@ from litepqc.cores.sim.block import Trial
 from litepqc.cores.sim.ports import Component, ports_of
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.engine_verilog import engine_verilog
-from litepqc.soc.export import ports, testbenches
+from litepqc.soc.export import ports, software, testbenches
 from litepqc.soc.export.buses import BusEngine
 from litepqc.soc.export.register_tables import code_tables, register_table
 from litepqc.soc.export.testbenches import Files
@@ -34,7 +34,7 @@ Ports:
 
 @dataclass(frozen=True)
 class Package:
-    """`files` by their names. `module` is the top of the Verilog in `module`.v."""
+    """`files` by their paths. `module` is the top of the Verilog in `module`.v."""
 
     module: str
     files: Files
@@ -68,14 +68,17 @@ def export_engine(build: Build, bus: str | None = None) -> Package:
     script = needed_part(scheme, "export").SCRIPT(build.params, memory)
     pins = ports.ports_of(scheme.contract(memory).signature, script.array)
     text, tables, registers = inspect.getdoc(scheme.engine), [code_tables(scheme)], dict[str, int]()
+    for_a_cpu: Files = {}
     if bus:
         module, top, text = f"{scheme.name}_{bus}", BusEngine(build, bus), _ON_A_BUS
         wrapper, pins = top.convert(module)
         verilog, registers = wrapper + verilog, top.offsets
         tables.append(f"## Registers\n\n{register_table(scheme.name, top.registers)}")
+        tables.append(software.describe(module, build))
+        for_a_cpu = software.software(module, build, top)
     about = "\n".join([_describe(text, pins), _describe_memory(memory, script.sizes()), *tables])
     bench = testbenches.for_engine(module, pins, script, bus, registers)
-    return _package(module, build, verilog, about, bench)
+    return Package(module, _package(module, build, verilog, about, bench).files | for_a_cpu)
 
 
 def _describe(text: str | None, pins: Sequence[ports.Port]) -> str:

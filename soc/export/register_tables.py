@@ -20,14 +20,22 @@ _EVENTS = {
 }
 
 
+def is_writable(register: Any) -> bool:  # noqa: ANN401 - any kind of CSR
+    return isinstance(register, CSRStorage) or not register.read_only
+
+
+def fields_of(register: Any) -> list[Any]:  # noqa: ANN401
+    return register.fields.fields if hasattr(register, "fields") else []
+
+
 def _register_rows(peripheral: str, registers: Sequence[Any]) -> Iterator[Sequence[object]]:
     for index, register in enumerate(registers):
-        writable = isinstance(register, CSRStorage) or not register.read_only
-        start = (f"0x{4 * index:02x}", f"`{peripheral}_{register.name}`", "RW" if writable else "R")
+        access = "RW" if is_writable(register) else "R"
+        start = (f"0x{4 * index:02x}", f"`{peripheral}_{register.name}`", access)
         if register.name in _EVENTS:
             yield (*start, "0", f"{_EVENTS[register.name]} The only one is the end of a command.")
             continue
-        fields = register.fields.fields if hasattr(register, "fields") else []
+        fields = fields_of(register)
         yield (*start, "" if fields else bit_range(0, register.size), register.description)
         for field in fields:
             yield "", f"`.{field.name}`", "", bit_range(field.offset, field.size), field.description

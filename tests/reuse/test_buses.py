@@ -29,6 +29,7 @@ def folder(tmp_path_factory):
     folder, memory = tmp_path_factory.mktemp("buses"), memory_map(TOY.code, SMALL, None)
     for bus in ("wishbone", "axi", "axi4"):
         for name, text in export_engine(Build(TOY, SMALL), bus=bus).files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
             (folder / name).write_text(text)
     bench = (folder / "mceliece_axi_tb.v").read_text()
     seed, random = bytes(32), Random(0).randbytes(8 * TOY.code.draw_bytes)

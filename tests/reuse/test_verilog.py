@@ -123,7 +123,7 @@ def test_the_files_are_the_same_each_time_and_tell_nothing_of_the_machine(tmp_pa
         environment = os.environ | {"PYTHONHASHSEED": run, "LITEPQC_CACHE": str(folder / "cache")}
         command = [Path(sys.executable).with_name("litepqc"), "verilog", *options.split()]
         subprocess.run(command, cwd=folder, env=environment, check=True)
-        return {path.name: path.read_text() for path in (folder / "out").iterdir()}
+        return {path.name: path.read_text() for path in (folder / "out").rglob("*.*")}
 
     first = written("1")
     assert first == written("2")

@@ -1,7 +1,9 @@
 """verilog and firmware: parts for a design of the user's own."""
 
 import re
+import shutil
 from argparse import Namespace
+from contextlib import ExitStack
 from pathlib import Path
 
 from litepqc.sw.host.cli.options import (
@@ -23,7 +25,7 @@ _NEEDS = {
     "main_ram": ("regions.ld", "a main_ram"),
     "CSR_UART_BASE": ("csr.h", "a UART"),
     "CSR_TIMER0_BASE": ("csr.h", "a timer"),
-    "CONFIG_CPU_TYPE_VEXRISCV": ("soc.h", "a VexRiscv"),
+    r"CONFIG_CPU_TYPE_VEXRISCV\b": ("soc.h", "the CPU vexriscv, which the firmware needs"),
 }
 
 
@@ -32,7 +34,12 @@ _NEEDS = {
     PARAMS,
     PROFILE_OR_FAST,
     option("--core", "NAME", "engine, or a block such as sorter", default="engine"),
-    option("--bus", None, "put the engine on it", choices=["wishbone", "axi", "axi4"]),
+    option(
+        "--bus",
+        None,
+        "put the engine on it, and add a C driver",
+        choices=["wishbone", "axi", "axi4"],
+    ),
     OPERATIONS,
     option("--output", "DIR", "folder to write", required=True),
     FORCE,
@@ -62,16 +69,32 @@ def verilog(options: Namespace) -> None:
             package = export_engine(build, options.bus)
         else:
             package = export_block(options.core, build)
-    with folder.blamed():
-        folder.path.mkdir(parents=True, exist_ok=True)
-    files = [File("--output", str(Path(options.output, name))) for name in package.files]
-    contents = (text.encode() for text in package.files.values())
-    Outputs(files, [], force=options.force).write(*contents)
+    names = _write(folder, package.files, force=options.force)
 
-    names = [file.name for file in files]
-    text = "\n  ".join([f"{package.module} for {params.name}, profile {profile.name}:", *names])
+    tops = dict.fromkeys(str(Path(options.output, Path(name).parts[0])) for name in package.files)
+    text = "\n  ".join([f"{package.module} for {params.name}, profile {profile.name}:", *tops])
     fields = {"params": params.name, "profile": profile.name, "module": package.module}
     report(options, text, **fields, files=names)
+
+
+def _write(folder: File, texts: dict[str, str], *, force: bool) -> list[str]:
+    """Writes all of the files or none, and returns their names."""
+    files = [File("--output", str(Path(folder.name, name))) for name in texts]
+    with folder.blamed():
+        folder.path.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as undo:
+        for inner in {Path(file.name).parent for file in files}:
+            place = File("--output", str(inner))
+            if place.path.is_dir():
+                continue
+            if place.path.exists():
+                raise place.error("is not a folder")
+            with place.blamed():
+                place.path.mkdir()
+            undo.callback(shutil.rmtree, place.path, ignore_errors=True)
+        Outputs(files, [], force=force).write(*(text.encode() for text in texts.values()))
+        undo.pop_all()
+    return [file.name for file in files]
 
 
 @command(
