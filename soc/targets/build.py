@@ -37,13 +37,14 @@ def generate(job: Job, progress: Announce) -> Project | None:
         outcome = pickle.loads(exchange.read_bytes())
     if isinstance(outcome, BuildError):
         raise BuildError(f"cannot build for {job.target}: {outcome}")
-    if outcome is not None:
+    if outcome is not None and outcome.has_firmware:
         firmware = build_firmware(job.folder / "software" / "include", progress, kernel=True)
         shutil.copyfile(firmware / "firmware.bin", job.folder / DRAFTS / KERNEL)
     return outcome
 
 
-def publish(folder: Path) -> None:
+def publish(folder: Path, project: Project) -> None:
     """Puts the new firmware and register maps in place of those of any earlier bitstream."""
-    for name in (KERNEL, *REGISTER_MAPS.values()):
+    (folder / KERNEL).unlink(missing_ok=True)
+    for name in (*[KERNEL] * project.has_firmware, *REGISTER_MAPS.values()):
         (folder / DRAFTS / name).replace(folder / name)

@@ -16,19 +16,27 @@ NO_SERIAL_PORT = "it has no serial port: choose one with its --uart-name, such a
 _NO_LINE = (None, "stub", "stream", "sim", "crossover", "crossover+uartbone", "uartbone")
 
 
-def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what its target gave it
-    """Refuses a SoC that lacks what the engine or the firmware needs."""
+def suits_firmware(soc: Any) -> bool:  # noqa: ANN401 - a SoC has what its target gave it
+    return soc.cpu_type == "vexriscv"
+
+
+def check(soc: Any, uart: str | None, job: Job, notes: list[str]) -> None:  # noqa: ANN401
+    """Refuses a SoC that lacks what the engine, the BIOS or any firmware needs."""
     if not hasattr(soc, "sdram"):
         raise BuildError(
             "it has too little memory: the engine needs an SDRAM that LiteDRAM drives, "
             "and this SoC has none"
         )
-    if soc.cpu_type != "vexriscv":
-        cpu = f"its CPU is {soc.cpu_type}" if soc.cpu_type else "it has no CPU"
-        raise BuildError(f"{cpu}, and the firmware needs --cpu-type vexriscv")
+    if not soc.cpu_type:
+        raise BuildError("it has no CPU to start its SDRAM: choose one with its --cpu-type")
+    if not suits_firmware(soc):
+        unsuited = f"needs --cpu-type vexriscv, and this CPU is {soc.cpu_type}"
+        if job.ip:
+            raise BuildError(f"--ethernet is served by our firmware, which {unsuited}")
+        notes.append(f"The SoC is built without our firmware, which {unsuited}.")
     if uart in _NO_LINE:
         raise BuildError(NO_SERIAL_PORT)
-    if not hasattr(soc, "timer0"):
+    if suits_firmware(soc) and not hasattr(soc, "timer0"):
         raise BuildError("it has no timer, which the firmware needs")
     if not soc.integrated_rom_size:
         raise BuildError("its BIOS is not in the FPGA, and so would not be in the bitstream")
@@ -36,9 +44,11 @@ def check(soc: Any, uart: str | None) -> None:  # noqa: ANN401 - a SoC has what 
 
 def choose(soc: Any, job: Job, notes: list[str]) -> list[Build]:  # noqa: ANN401
     """Each engine with the job's profile, or else the best for what `soc` leaves free."""
-    chip = chip_left_by(soc, f"the {soc.platform.device}")
+    name, knows_cpu = f"the {soc.platform.device}", suits_firmware(soc)
+    chip = chip_left_by(soc, name) if knows_cpu else None
     if chip is None:
-        notes.append(f"The size of the {soc.platform.device} is not known, so nor is the fit.")
+        unknown = name if knows_cpu else f"the CPU {soc.cpu_type}"
+        notes.append(f"The size of {unknown} is not known, so nor is the fit.")
         width = soc.sdram.crossbar.controller.data_width
         return [request.at_least(width) for request in job.requests]
     chip = replace(chip, ethernet=job.ip is not None)

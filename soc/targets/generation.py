@@ -8,6 +8,7 @@ import logging
 import os
 import pickle
 import re
+import shlex
 import subprocess
 import sys
 import traceback
@@ -54,13 +55,15 @@ class _Messages(logging.Handler):
 def generate(job: Job) -> Project:
     captured, notes = capture(job), _Messages(LOGGER, logging.INFO).lines
     builder, soc = captured.builder, captured.builder.soc
-    fitting.check(soc, captured.uart)
+    fitting.check(soc, captured.uart, job, notes)
     phy = job.ip and ethernet.phy_of(captured)
     bridges.check(soc, notes, allowed=job.allow_bridge)
     bios.check_picolibc()
     builds, noise = fitting.choose(soc, job, notes), has_rings(soc.platform.device)
+    has_firmware = fitting.suits_firmware(soc)
     if not noise:
-        notes.append("There is no noise source for this chip: use the console's `entropy`.")
+        remedy = "use the console's `entropy`" if has_firmware else "define your own `randombytes`"
+        notes.append(f"There is no noise source for this chip: {remedy}.")
     clock = clocks.add_engine_clock(soc, job, notes)
     domain, hz = (ENGINE_DOMAIN, clock.in_sources) if clock else ("sys", None)
     try:
@@ -76,6 +79,7 @@ def generate(job: Job) -> Project:
     return Project(
         soc.platform.device,
         builds,
+        has_firmware,
         int(soc.sys_clk_freq),
         clock,
         _PORTS.get(str(captured.uart), "/dev/ttyUSB1"),
@@ -155,6 +159,9 @@ def _reason(error: Exception, logged: list[str], log: Path) -> str:
     what = "its BIOS's compiler" if isinstance(error, subprocess.CalledProcessError) else "Python"
     if message := lack_of_memory(what, log.read_text(errors="replace")):
         reason = message
+    elif isinstance(error, ImportError) and (source := re.search(r"git\+\S+", str(error))):
+        pip = shlex.join([sys.executable, "-m", "pip", "install", source[0]])
+        return f"it needs {str(error).split()[0]}. Install that with: {pip}"
     elif isinstance(error, SoCError) and logged:
         reason = logged[0].partition("\n")[0]
         if "UART not supported" in reason:

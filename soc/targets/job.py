@@ -49,6 +49,8 @@ class Project:
 
     device: str
     builds: list[Build]
+    has_firmware: bool
+    """Whether ours suits its CPU."""
     system_hz: int
     engine_clock: EngineClock | None
     """None if the engines have the system's."""

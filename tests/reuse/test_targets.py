@@ -3,6 +3,9 @@
 import json
 import os
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -28,6 +31,15 @@ soc = BaseSoC(device="LFE5U-25F", integrated_rom_size=0x10000)
 soc.bus.add_master("spy", wishbone.Interface())
 Builder(soc).build()
 """
+SMP_WITHOUT_ITS_VERILOG = """
+from pathlib import Path
+from litex.soc.cores.cpu.vexriscv_smp import VexRiscvSMP
+
+data_location = str(Path(__file__).parent)
+for name in (VexRiscvSMP.cluster_name, "Ram_1w_1rs_Generic"):
+    Path(data_location, f"{name}.v").write_text("// Nothing here is synthesized.")
+"""
+SMP = "--", "--cpu-type", "vexriscv_smp"
 
 
 @pytest.fixture(autouse=True)
@@ -70,6 +82,7 @@ def pretend(tmp_path, monkeypatch):
         ("icebreaker", [], "too little memory"),
         ("radiona_ulx3s", ["--", "--no-uart"], "no serial port"),
         ("radiona_ulx3s", ["--", "--uart-name", "absent"], "no serial port"),
+        ("colorlight_i5", ["--ethernet", *SMP], "served by our firmware.*CPU is vexriscv_smp"),
         ("radiona_ulx3s", ["--", "--colour"], "unrecognized arguments: --colour"),
     ],
 )
@@ -106,6 +119,11 @@ def test_so_is_a_script_of_ones_own(build, tmp_path, script, cause):
         ("digilent_arty", "--with-jtagbone", "the bus master jtagbone"),
         ("xilinx_kc705", "--with-pcie", "the bus master pcie_mmap"),
         ("radiona_ulx3s", "--with-sdcard --cpu-variant lite+debug", "the CPU's debug port"),
+        (
+            "radiona_ulx3s",
+            "--cpu-type vexriscv_smp --with-privileged-debug",
+            "the CPU's debug port",
+        ),
     ],
 )
 def test_a_way_to_the_keys_needs_consent(build, tmp_path, target, options, way):
@@ -125,6 +143,38 @@ def test_with_consent_it_is_built_and_named(build, tmp_path):
     made = build("lambdaconcept_ecpix5", tmp_path, *options)
     assert "can read the secret keys through the bus master etherbone" in made["notes"]
     assert Path(made["kernel"]).exists()
+
+
+@pytest.mark.slow
+def test_a_cpu_whose_verilog_is_missing_is_named(build, tmp_path, monkeypatch):
+    (tmp_path / "pythondata_cpu_vexriscv_smp.py").write_text("raise ImportError")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    message = build("radiona_ulx3s", tmp_path / "soc", "--generate-only", *SMP)
+    assert re.search(r"needs pythondata-cpu-vexriscv_smp\. .* pip install git\S+\n$", message)
+
+
+@pytest.mark.slow
+def test_another_cpu_gets_no_firmware_but_the_c_example_builds(build, tmp_path, monkeypatch, capfd):
+    (tmp_path / "pythondata_cpu_vexriscv_smp.py").write_text(SMP_WITHOUT_ITS_VERILOG)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    (soc := tmp_path / "soc").mkdir()
+    (soc / "litepqc.bin").write_text("that of an earlier build")
+    made = build("radiona_ulx3s", soc, "--generate-only", *SMP)
+    assert re.search("built without our firmware.*this CPU is vexriscv_smp", made["notes"])
+    assert (made["kernel"], made["profile"]) == (None, "small")
+    assert "--kernel" not in made["terminal"]
+    assert not (soc / "litepqc.bin").exists()
+    assert "mceliece_command" in Path(made["csr_csv"]).read_text()
+    assert (soc / "software" / "bios" / "bios.bin").stat().st_size
+    assert main(["firmware", "--soc", str(soc), "--output", str(tmp_path / "image")]) == 1
+    assert "lacks the CPU vexriscv" in capfd.readouterr().err
+
+    make = ["make", "-f", Path(__file__).parents[2] / "examples/kem/Makefile", f"SOC={soc}"]
+    if not shutil.which(f"{TRIPLE}-gcc"):
+        assert subprocess.run([*make, "PYTHON=false"]).returncode
+        assert "set PYTHON to a Python that has litepqc" in capfd.readouterr().err
+    subprocess.run([*make, f"PYTHON={sys.executable}"], check=True)
+    assert TOY.encode() in (soc / "kem.bin").read_bytes()
 
 
 def test_ethernet_needs_a_phy(build, tmp_path):

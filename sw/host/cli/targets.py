@@ -13,6 +13,7 @@ from litepqc.soc.fpga.boards import USUAL_IP
 from litepqc.soc.targets import build, fpga_tools
 from litepqc.soc.targets.job import LOG, Job, Project
 from litepqc.soc.targets.scripts import script_of
+from litepqc.soc.toolchain.firmware import DRIVER
 from litepqc.sw.host.cli import engines, loading, placer_seeds
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
@@ -35,7 +36,7 @@ def build_target(options: Namespace) -> None:
             progress.preface = f"Building in {job.folder}. That can take over an hour."
             with loading.earlier_bitstream_noted(project.bitstream):
                 routed = fpga_tools.run(project, placer_seeds.chosen(options), progress)
-        build.publish(job.folder)
+        build.publish(job.folder, project)
 
     _report(options, job, project, routed, built, missing, time.monotonic() - started)
     if not built:
@@ -75,8 +76,9 @@ def _report(
     missing: str | None,
     seconds: float,
 ) -> None:
-    kernel, gateware = job.folder / build.KERNEL, project.script.parent
-    terminal = loading.terminal_command(project.baudrate, project.port, "--kernel", str(kernel))
+    kernel = str(job.folder / build.KERNEL) if project.has_firmware else None
+    boot, gateware = ["--kernel", kernel] if kernel else [], project.script.parent
+    terminal = loading.terminal_command(project.baudrate, project.port, *boot)
     commands = {"load": shlex.join(project.loader), "terminal": terminal}
     title = engines.title(project.builds, job.target)
     lines = [f"{title}, built in {seconds:.0f} s" if built else f"{title}, not synthesized"]
@@ -103,16 +105,21 @@ def _report(
         commands["build"] = f"cd {gateware} && {shlex.join(script)}" if script else ""
         reason = f"{missing} is not installed. With it" if missing else "With the FPGA tools"
         lines += ["", f"{reason}, build the project:", f"  {commands['build'] or gateware}"]
-    lines += ["", "To load the bitstream, and then the firmware:"]
+    lines += [
+        "",
+        f"To load the bitstream, and then {'the firmware' if kernel else 'see its BIOS'}:",
+    ]
     lines += [f"  {commands['load'] or f'(your programmer) {project.bitstream}'}", f"  {terminal}"]
     if project.loader_note:
         lines.append(project.loader_note)
         commands["load_note"] = project.loader_note
+    if not kernel:
+        lines += ["", f"It has no firmware of ours. For your program, the C driver is in {DRIVER}"]
 
     names = engines.names(project.builds)
     names |= {"target": job.target, "fpga": project.device, "baud": project.baudrate}
     names |= {"ip": str(job.ip)} if job.ip else {}
-    files = {"kernel": str(kernel), "csr_csv": str(job.folder / "csr.csv")}
+    files = {"kernel": kernel, "csr_csv": str(job.folder / "csr.csv")}
     timing = {"clock_hz": clock_hz, "system_hz": project.system_hz, "seconds": seconds}
     report(options, "\n".join(lines), **names, **figures, **files, **timing, **commands)
 
