@@ -11,6 +11,7 @@ from litex.tools.litex_sim import SimSoC
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.profiles import SMALL
 from litepqc.soc.schemes.mceliece.peripheral import add_mceliece
+from litepqc.soc.toolchain.bios import provide_tools
 from litepqc.soc.toolchain.firmware import DRIVER
 
 FOLDER = "build/simulate"
@@ -35,6 +36,7 @@ def build(program: list[int]) -> None:
     Builder(soc, FOLDER).build(sim_config=config, run=bool(program), opt_level="O1")
 
 
+provide_tools()
 build([])  # The program needs the headers and the C library that this makes.
 makefile = Path(__file__).parent / "kem" / "Makefile"
 subprocess.run(["make", "-f", makefile, f"SOC={FOLDER}", f"DRIVER={DRIVER}"], check=True)

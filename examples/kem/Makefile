@@ -3,8 +3,18 @@
 HERE := $(dir $(lastword $(MAKEFILE_LIST)))
 DRIVER ?= $(HERE)../../sw/firmware/driver
 PROGRAM ?= $(HERE)main.c
+PYTHON ?= $(firstword $(wildcard $(HERE)../../.venv/bin/python) python3)
 
 include $(SOC)/software/include/generated/variables.mak
+
+# A SoC that was built with litepqc's compiler names it so, although it is not on the PATH.
+ifeq ($(TRIPLE)$(shell command -v $(TRIPLE)-gcc),riscv-none-elf)
+override TARGET_PREFIX := $(shell $(PYTHON) -m litepqc.soc.toolchain.bios)
+ifeq ($(TARGET_PREFIX),)
+$(error $(PYTHON) did not give litepqc's compiler: set PYTHON to a Python that has litepqc)
+endif
+endif
+
 include $(SOC_DIRECTORY)/software/common.mak
 
 SOURCES = $(CPU_DIRECTORY)/crt0.S $(HERE)start.c $(PROGRAM) $(wildcard $(DRIVER)/*.c)

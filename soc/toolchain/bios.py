@@ -1,4 +1,7 @@
-"""What LiteX's makefiles need to compile its BIOS, on a machine that may have none of it."""
+"""What LiteX's makefiles need to compile its BIOS, on a machine that may have none of it.
+
+As a program, it prints the path of our compiler without its ending `gcc`, for a makefile.
+"""
 
 import os
 import shlex
@@ -8,7 +11,7 @@ from pathlib import Path
 
 from litepqc.cores.errors import BuildError
 from litepqc.soc.toolchain import conda
-from litepqc.soc.toolchain.cache import Announce, cached, package_folder
+from litepqc.soc.toolchain.cache import Announce, cached, package_folder, silent
 
 TRIPLE = "riscv-none-elf"
 """The last that LiteX looks for, so a RISC-V GCC of the user's own comes first."""
@@ -59,7 +62,7 @@ def check_picolibc() -> None:
 
 def environment(progress: Announce) -> dict[str, str]:
     """Variables with which LiteX finds meson, make, and Zig's compiler under the names of GCC."""
-    folders = [Path(sys.executable).parent, cached("gcc", [Path(__file__), str(_ZIG)], _disguise)]
+    folders = [Path(sys.executable).parent, _compiler_folder()]
     if not shutil.which("make"):
 
         def install(prefix: Path) -> None:
@@ -71,6 +74,15 @@ def environment(progress: Announce) -> dict[str, str]:
     return {"PATH": path, "PYTHON": sys.executable}
 
 
+def provide_tools() -> None:
+    """Lets a LiteX script in this process compile its BIOS without a RISC-V GCC."""
+    os.environ.update(environment(silent))
+
+
+def _compiler_folder() -> Path:
+    return cached("gcc", [Path(__file__), str(_ZIG)], _disguise)
+
+
 def _disguise(folder: Path) -> None:
     places = {"zig": _ZIG / "zig", "include": _ZIG / "lib" / "include"}
     quoted = {name: shlex.quote(str(path)) for name, path in places.items()}
@@ -78,3 +90,10 @@ def _disguise(folder: Path) -> None:
     for name, script in _PROGRAMS.items():
         (folder / name).write_text(f"#!/bin/sh\n{script.format(**quoted)}\n")
         (folder / name).chmod(0o755)
+
+
+if __name__ == "__main__":
+    try:
+        print(shlex.quote(f"{_compiler_folder() / TRIPLE}-"))
+    except BuildError as error:
+        sys.exit(f"litepqc: {error}")
