@@ -100,6 +100,9 @@ def test_a_seed_serves_as_a_key_and_leaves_none_behind(command_line):
             device.decap(SEED, SENT.ciphertext)
     command_line(f"convert --params {TOY.name} --sk seed --output sk --format raw", seed=SEED)
     assert Path("sk").read_bytes() == KEYS.secret_key
+    said = command_line(f"decap --params {TOY.name} --sk seed --ct ct --ss ss", ct=SENT.ciphertext)
+    assert said.endswith("to make the key from its seed\n")
+    assert Path("ss").read_bytes() == SENT.shared_secret
 
 
 def has_fresh_seeds(device):

@@ -142,7 +142,7 @@ def decap(options: Namespace) -> None:
     if sk := options.reads.get("--sk"):
         key, sets = readers.kem_key(sk, FileKind.SECRET_KEY, named)
         ciphertext, params = readers.ciphertext(ct, sets)
-        outputs = outputs_of(options)
+        outputs, is_seed = outputs_of(options), matching.is_seed(key.data, params)
         seconds = check_key(options, sk, FileKind.SECRET_KEY, key.data, params)
         may_be_key = len(ciphertext) == params.public_key_bytes
         if may_be_key and ciphertext == conventions_of(params).public_key_in(key.data, params):
@@ -150,7 +150,7 @@ def decap(options: Namespace) -> None:
         with connect(options, params) as device:
             received = device.decap(key.data, ciphertext, params.name, unchecked=True)
     else:
-        outputs, seconds = outputs_of(options), 0.0
+        outputs, is_seed, seconds = outputs_of(options), False, 0.0
         with attach(options, named) as device:
             sets = [named] if named else matching.served_by(device.info.codes)
             ciphertext, params = readers.ciphertext(ct, sets)
@@ -158,9 +158,10 @@ def decap(options: Namespace) -> None:
     outputs.write(*formats.plain(options.format, received.shared_secret))
 
     text = f"{made(params, outputs)} in {received.cycles:,} cycles"
-    if sk:
+    if is_seed:
+        text += f", after {received.load_cycles:,} to make the key from its seed"
+    elif sk:
         text += f", after {received.load_cycles:,} to load the key"
-    if sk and not options.unchecked:
-        text += f" and {1000 * seconds:,.0f} ms to check it"
+        text += f" and {1000 * seconds:,.0f} ms to check it" * (not options.unchecked)
     times = {"cycles": received.cycles, "load_cycles": received.load_cycles}
     report(options, text, params=params.name, **times, check_seconds=seconds)
