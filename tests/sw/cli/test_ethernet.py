@@ -82,8 +82,8 @@ def test_the_benchmark_gives_what_a_user_waits_for(command_line):
 
 
 def test_keys_in_a_row_need_no_network_and_those_before_a_failure_are_kept(serve, command_line):
-    def two_and_a_failure(device, params, count):
-        yield from real(device, params, 2)
+    def two_and_a_failure(device, params, count, **options):
+        yield from real(device, params, 2, **options)
         raise DeviceError("it has stopped answering")
 
     line = f"keygen --params {SET} --device {serve(SET)} --pk {{}}.pk --sk {{}}.sk --format pem"
