@@ -55,10 +55,10 @@ def on(normal, slow=()):
 def _make_each_key_once(monkeypatch):
     make = Device.keygen
 
-    def keygen(device, params, seed):
+    def keygen(device, params, seed, **options):
         key = device.info.profile, device.info.board, params, seed
         if key not in KEYS:
-            KEYS[key] = make(device, params, seed)
+            KEYS[key] = make(device, params, seed, **options)
         return KEYS[key]
 
     monkeypatch.setattr(Device, "keygen", keygen)
