@@ -2,11 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Generic
+from random import Random
+from typing import Any, Generic, TypeVar, cast
 
 from litepqc.cores.common.bits import ceil_div
-from litepqc.cores.scheme import Memory, Set
+from litepqc.cores.scheme import Kem, KemSet, Memory, Set
 from litepqc.cores.schemes import scheme_of
+
+_KemSet = TypeVar("_KemSet", bound=KemSet)
+_SLOWEST_BUS = 16
+"""The most cycles that a testbench's memory takes for a word."""
 
 
 class Script(ABC, Generic[Set, Memory]):
@@ -82,3 +87,45 @@ class KemScript(Script[Set, Memory]):
         for ciphertext, secret in secrets.items():
             yield f"run(DECAP, 0, {self._input(ciphertext)}, {at}, 0);"
             yield self._expect(at, secret, "wrong decapsulation")
+
+
+class ExchangeScript(KemScript[_KemSet, Memory]):
+    """For a KEM whose keys lie in memory as the standard's bytes, and that never tries again."""
+
+    def __init__(self, params: _KemSet, memory: Memory) -> None:
+        super().__init__(params, memory)
+        sizes = (
+            params.seed_bytes,
+            cast("Kem[Any, Any, Any]", scheme_of(params)).random_bytes(params),
+        )
+        self._seed, self._random = map(Random(0).randbytes, sizes)
+        self._public_key, self._secret_key, self._ciphertext, self._secret = self._exchange()
+        self._output = self._buffer(params.secret_key_bytes)
+
+    @abstractmethod
+    def _exchange(self) -> tuple[bytes, bytes, bytes, bytes]:
+        """Both keys of `_seed`, and the ciphertext and the shared secret of `_random`."""
+
+    @abstractmethod
+    def _rejection(self, forged: bytes) -> bytes: ...
+
+    def patience(self) -> int:
+        return _SLOWEST_BUS * super().patience()
+
+    def _encapsulate(self) -> Iterator[str]:
+        key, random = self._input(self._public_key), self._input(self._random)
+        yield f"run(ENCAP | SUPPLIED, {key}, {random}, {self._output}, 0);"
+        yield self._expect(self._output, self._ciphertext + self._secret, "wrong encapsulation")
+
+    def _decapsulate(self) -> Iterator[str]:
+        forged = bytes([self._ciphertext[0] ^ 1]) + self._ciphertext[1:]
+        secrets = {self._ciphertext: self._secret, forged: self._rejection(forged)}
+        yield from self._expect_secrets(self._secret_key, secrets, self._output)
+
+    def _generate(self) -> Iterator[str]:
+        key = self._buffer(len(self._public_key))
+        yield "run(ZEROIZE, 0, 0, 0, 0);"  # The same key may have been loaded.
+        yield f"run(KEYGEN | SUPPLIED, {key}, {self._input(self._seed)}, 0, 0);"
+        yield self._expect(key, self._public_key, "wrong public key")
+        yield f"run(EXPORT_KEY, 0, 0, {self._output}, 0);"
+        yield self._expect(self._output, self._secret_key, "wrong secret key")

@@ -11,7 +11,7 @@ SETTINGS = (
     *((name, "fast") for name in PARAMETER_SETS),
     *(("ML-KEM-768", profile) for profile in ("balanced", "small")),
 )
-COMPARED = "ulx3s-mlkem", "ulx3s-frodo-976", "ulx3s-460896", "i5-mlkem", "i5-frodo"
+COMPARED = "ulx3s-mlkem", "ulx3s-frodo-976", "ecpix5-460896-ethernet", "i5-mlkem", "i5-frodo"
 """Rows of the bitstreams, all for the same level of security."""
 
 
@@ -29,11 +29,14 @@ def kems(reuse: bool) -> str:
     def row(name: str) -> list[object]:
         [built] = (each for each in routed_builds() if Row.of(each) == ROWS[name])
         [params], board = ROWS[name].sets, built.board
-        run = result(f"{params}-{board}", f"bench --params {params} --board {board}", reuse)
+        line = f"bench --params {params} --board {board}" + " --ethernet" * built.ethernet
+        run = result(f"kems-{name}", line, reuse)
         counts = *tables.calls(run)[:2], run["operations"]["decap"]["cycles"]
         clock = f"{built.clock_hz / 1e6:g}" + " †" * (built.digest is None)
         size = built.luts, built.flip_flops, built.dsps, built.block_rams
-        return [params, f"`{board}`", clock, *(1e6 * k / run["clock_hz"] for k in counts), *size]
+        assert run["clock_hz"] == built.clock_hz, "the board's default is not that bitstream"
+        title = f"`{board}`" + " with Ethernet" * built.ethernet
+        return [params, title, clock, *(1e6 * k / built.clock_hz for k in counts), *size]
 
     header = ["Set", "Board", "MHz", "Key generation, µs", "Encapsulation, µs", "Decapsulation, µs"]
     header += ["LUTs", "Flip-flops", "DSPs", "Block RAMs"]
