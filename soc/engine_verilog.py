@@ -10,7 +10,9 @@ from litepqc.cores.schemes import scheme_of
 from litepqc.soc.bridge import to_verilog
 from litepqc.soc.toolchain.cache import Announce, cached, code_version, package_folder, silent
 
-SHARED_CORES = tuple(f"litepqc.cores.{name}" for name in ("common", "hashes", "ntt", "engine"))
+SHARED_CORES = tuple(
+    f"litepqc.cores.{name}" for name in ("common", "hashes", "ntt", "masking", "engine")
+)
 
 
 def engine_verilog(memory: AnyMemory, progress: Announce = silent) -> Path:

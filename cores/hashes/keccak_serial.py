@@ -60,12 +60,13 @@ class SerialKeccak(KeccakBase):
         for k, result in enumerate(self._rho_to_iota(m, stored, constant)):
             m.d.sync += slices[k].eq(Mux(unmoved, stored[k], result))
 
-        effects = self._theta_effects(m, slices)
+        whole = self._completed(m, slices, unmoved)
+        effects = self._theta_effects(m, whole)
         for k, ram in enumerate(rams):
             writer = ram.write_port()
             m.d.comb += [
                 writer.addr.eq(target),
-                writer.data.eq(slices[k] ^ Mux(with_theta, effects[k % 5], addend)),
+                writer.data.eq(whole[k] ^ Mux(with_theta, effects[k % 5], addend)),
                 writer.en.eq(written[k]),
             ]
 
@@ -120,8 +121,15 @@ class SerialKeccak(KeccakBase):
         before = [Signal(8, name=f"before_{k}", reset_less=True) for k in range(LANES)]
         m.d.sync += [before[k].eq(stored[k]) for k in range(LANES)]
         moved = [Cat(before[k], stored[k]).bit_select(8 - RHO[k] % 8, 8) for k in PI]
+        return self._chi_iota(m, moved, constant)
+
+    def _chi_iota(self, m: Module, moved: Sequence[Value], constant: Value) -> list[Value]:
         lanes = [lane ^ term for lane, term in zip(moved, chi_terms(moved), strict=True)]
         return [lanes[0] ^ constant, *lanes[1:]]
+
+    def _completed(self, m: Module, slices: Sequence[Value], unmoved: Value) -> list[Value]:
+        """The `slices` for θ. A masked Keccak adds to them what χ has lacked a cycle before."""
+        return [*slices]
 
     def _theta_effects(self, m: Module, slices: Sequence[Value]) -> list[Value]:
         """What θ adds to each of the five sheets."""

@@ -6,15 +6,16 @@ from math import gcd
 
 from litepqc.cores.mceliece.params import ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
-from litepqc.soc.schemes.mceliece.blocks import arithmetic, encryption, keys, ordering
+from litepqc.soc.schemes.mceliece.blocks import arithmetic, encryption, keys, masked, ordering
 from litepqc.soc.schemes.mceliece.blocks.common import SAGE_MODELS
 from litepqc.soc.schemes.mceliece.operations import Operations
-from litepqc.soc.sim import general_blocks
+from litepqc.soc.sim import general_blocks, masked_blocks
 from litepqc.soc.sim.lab import ENGINE, Entry, Lab
 
 _ANY_SIZE = (
     *("multiplier", "inverter", "fixed_weight"),
     *("shake256", "chacha20_poly1305", "health_tests"),
+    *("masked_multiplier", "masked_shake256", "mask_generator"),
 )
 _LARGE_MATRIX = 50_000  # Bits. From here on, the slowest cores take over a minute.
 _LARGE_FIELD = 2**11
@@ -122,6 +123,27 @@ CORES = {
         "filling a key's tables, and one decryption",
         lambda s, p: keys.decryptor(s.code, p),
         ("fft_lanes", "syndrome_lanes", "locator_lanes"),
+        exported=False,
+    ),
+    "masked_multiplier": Entry(
+        "100 masked products in GF(2^m)",
+        lambda s, _: masked.multiplier(s.code.field),
+        exported=False,
+    ),
+    "masked_shake256": Entry(
+        "32 bytes of hash from 100 of message, all masked",
+        lambda _s, _p: masked_blocks.shake256(),
+        exported=False,
+    ),
+    "mask_generator": Entry(
+        "masks from two copies of Trivium",
+        lambda _s, _p: masked_blocks.mask_generator(),
+        exported=False,
+    ),
+    "masked_decoder": Entry(
+        "taking a key, and one masked decryption",
+        lambda s, p: masked.decoder(s.code, min(max(p.syndrome_lanes, 4), 16)),
+        ("syndrome_lanes",),
         exported=False,
     ),
     ENGINE: Entry(

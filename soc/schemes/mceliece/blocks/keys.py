@@ -111,7 +111,8 @@ def key_generator(params: ParameterSet, profile: Profile) -> Block:
     )
 
 
-def decryptor(code: Code, profile: Profile) -> Block:
+def decodings(code: Code) -> tuple[Source, dict[str, Source]]:
+    """The usual inputs of a decryptor, and its rare ones."""
     t, n, mt, whole = code.t, code.n, code.mt, replace(code, n=code.q)
 
     def key(random: Random) -> tuple[list[int], list[int]]:
@@ -151,12 +152,6 @@ def decryptor(code: Code, profile: Profile) -> Block:
         error = random.sample([k for k in range(mt) if k != zero], t)
         return words([0, *key(random)[0][1:]], pi, plain_model.encryptor(code, [], error))
 
-    def answer(models: Any, given: Any) -> Ports:  # noqa: ANN401
-        goppa, ciphertext = given["goppa"][::-1], bytes(given["i"][: code.syndrome_bytes])
-        if error := models.decryptor(code, goppa, given["ordering"], ciphertext):
-            return {"o": error, "verdict": [{"failed": 0, "passed": 1}]}
-        return {"o": [None] * t, "verdict": [{"failed": 1, "passed": 0 if goppa[0] else None}]}
-
     rare: dict[str, Source] = {
         # The locator then has the root 0 too, and only S_0 shows that to be wrong.
         "an error of weight t − 1": sent(t - 1, zero=2),
@@ -175,5 +170,15 @@ def decryptor(code: Code, profile: Profile) -> Block:
     if n < code.q:
         rare["a position out of range"] = sent(t, n)
         rare["an error of weight t − 1, with 0 out of range"] = sent(t - 1, zero=n)
-    core = partial(DecryptorAlone, code, profile)
+    return usual, rare
+
+
+def decryptor(code: Code, profile: Profile) -> Block:
+    def answer(models: Any, given: Any) -> Ports:  # noqa: ANN401
+        goppa, ciphertext = given["goppa"][::-1], bytes(given["i"][: code.syndrome_bytes])
+        if error := models.decryptor(code, goppa, given["ordering"], ciphertext):
+            return {"o": error, "verdict": [{"failed": 0, "passed": 1}]}
+        return {"o": [None] * code.t, "verdict": [{"failed": 1, "passed": 0 if goppa[0] else None}]}
+
+    core, (usual, rare) = partial(DecryptorAlone, code, profile), decodings(code)
     return modelled(core, usual, answer, rare=rare, public=["i"], unordered=["o"])

@@ -1,0 +1,79 @@
+"""A secret as the XOR of two shares, and the work that needs only one share at a time."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from amaranth import Cat, Const, Module, Mux, Signal, Value
+from amaranth.lib import data
+
+
+def shared(width: int) -> data.ArrayLayout:
+    """Both shares of so many bits, on a port or in a RAM."""
+    return data.ArrayLayout(width, 2)
+
+
+class Shared:
+    """Nothing here brings the two `shares` together. Only a gate does."""
+
+    def __init__(self, shares: Iterable[Value]) -> None:
+        self.shares = [*shares]
+
+    @classmethod
+    def public(cls, value: Value) -> "Shared":
+        return cls([value, Const(0, len(value))])
+
+    @classmethod
+    def signal(cls, width: int, name: str) -> "Shared":
+        return cls(Signal(width, name=f"{name}_share_{k}") for k in range(2))
+
+    def map(self, linear: Callable[..., Value], *others: "Shared") -> "Shared":
+        """Any function that is `linear` over GF(2), of this and the `others`."""
+        return Shared(map(linear, self.shares, *(each.shares for each in others)))
+
+    def __len__(self) -> int:
+        return len(self.shares[0])
+
+    def __getitem__(self, bits: int | slice) -> "Shared":
+        return Shared(share[bits] for share in self.shares)
+
+    def __xor__(self, other: "Shared | Value | int") -> "Shared":
+        """A public value goes into the first share."""
+        if isinstance(other, Shared):
+            return self.map(Value.__xor__, other)
+        return Shared([self.shares[0] ^ other, self.shares[1]])
+
+    def __invert__(self) -> "Shared":
+        return Shared([~self.shares[0], self.shares[1]])
+
+    def then(self, *higher: "Shared") -> "Shared":
+        """These bits, and those above them."""
+        return self.map(Cat, *higher)
+
+    def when(self, condition: Value) -> "Shared":
+        """This, or zero unless a public `condition` holds."""
+        return Shared(Mux(condition, share, 0) for share in self.shares)
+
+    def refreshed(self, mask: Value) -> "Shared":
+        return Shared(share ^ mask for share in self.shares)
+
+    def eq(self, other: "Shared") -> list[Any]:
+        return [ours.eq(theirs) for ours, theirs in zip(self.shares, other.shares, strict=True)]
+
+    def registered(self, m: Module, name: str) -> "Shared":
+        """This, a cycle later."""
+        later = Shared.signal(len(self), name)
+        m.d.sync += later.eq(self)
+        return later
+
+
+class Masks:
+    """Deals out the bits of `fresh`, which are random and new in every cycle, each only once."""
+
+    def __init__(self, fresh: Value) -> None:
+        self._left = fresh
+
+    def take(self, count: int) -> Value:
+        if count > len(self._left):
+            raise ValueError(f"{count} fresh bits are needed, and only {len(self._left)} are left")
+        taken, self._left = self._left[:count], self._left[count:]
+        return taken

@@ -1,0 +1,1 @@
+"""Decapsulation with every secret in two shares."""

@@ -1,0 +1,58 @@
+"""Shared words of field elements, bit-sliced as in `field.gf`, and the RAMs that hold them."""
+
+from amaranth import Cat, Module, Mux, Signal, Value
+
+from litepqc.cores.common.ram import ram
+from litepqc.cores.masking.shares import Shared
+from litepqc.cores.mceliece.field import gf
+
+
+class Words:
+    """What is linear in a word of `lanes` elements of `field`."""
+
+    def __init__(self, field: gf.Field, lanes: int) -> None:
+        self.field, self.lanes, self.width = field, lanes, field.m * lanes
+
+    def planes(self, word: Value) -> list[Value]:
+        return [word.word_select(k, self.lanes) for k in range(self.field.m)]
+
+    def product(self, m: Module, a: Value, b: Value) -> Value:
+        return Cat(gf.products(m, self.field, self.planes(a), self.planes(b)))
+
+    def broadcast(self, element: Shared) -> Shared:
+        return element.map(lambda share: Cat(gf.broadcast(share, self.lanes)))
+
+    def total(self, word: Shared) -> Shared:
+        return word.map(lambda share: Cat(plane.xor() for plane in self.planes(share)))
+
+    def lane(self, word: Shared, index: Value | int) -> Shared:
+        return word.map(lambda share: gf.lane(self.planes(share), index))
+
+    def shifted(self, m: Module, word: Shared, first: Value, entering: Shared) -> Shared:
+        """Moves a vector up one place as its words pass. An element is `entering` the `first`."""
+        carried = self.lane(word, self.lanes - 1).registered(m, "carried")
+        lowest = entering.map(lambda *pair: Mux(first, *pair), carried)
+        return word.map(
+            lambda share, low: Cat(Cat(low[k], x[:-1]) for k, x in enumerate(self.planes(share))),
+            lowest,
+        )
+
+
+class SharedRam:
+    """A RAM for each share, in `m`. `data` is the word at the last cycle's `address`."""
+
+    def __init__(
+        self, m: Module, name: str, width: int, depth: int, *, persistent: bool = False
+    ) -> None:
+        self._m, self.address = m, Signal(range(depth), name=f"{name}_address")
+        rams = [ram(width, depth, persistent=persistent) for _ in range(2)]
+        reads, self._writes = [each.read_port() for each in rams], [x.write_port() for x in rams]
+        for k, each in enumerate(rams):
+            m.submodules[f"{name}_share_{k}"] = each
+            m.d.comb += reads[k].addr.eq(self.address)
+        self.data = Shared(read.data for read in reads)
+
+    def write(self, address: Value, word: Shared) -> None:
+        """Writes for as long as the enclosing `If` holds."""
+        for port, share in zip(self._writes, word.shares, strict=True):
+            self._m.d.comb += [port.en.eq(1), port.addr.eq(address), port.data.eq(share)]
