@@ -75,9 +75,7 @@ class MaskedDecoder(wiring.Component):
             m, self._masks, self._words, key_words=key_words, length=self._length, scalars=2 * t
         )
         self._tick = Signal(range(key_words + 4 * t + 2 * self.lanes + 32), name="tick")
-        self._take_key()
-
-        self._program.wait(self.i.valid)
+        self._program.wait(self.i.valid & ~self._take_key())
         self._enter(Activity.TABLES)
         refreshing = self._ticks(key_words + _SHORTEST_PASS)
         with m.If(refreshing & (self._tick < key_words)):
@@ -111,8 +109,8 @@ class MaskedDecoder(wiring.Component):
         step = self._array.step
         self._m.d.comb += [step.work.eq(work), *(step[k].eq(value) for k, value in fields.items())]
 
-    def _take_key(self) -> None:
-        """Each part is filled up with zeros to whole batches."""
+    def _take_key(self) -> Value:
+        """Each part is filled up with zeros to whole batches. Returns whether one is under way."""
         m, code, array, low = self._m, self.code, self._array, exact_log2(self.lanes)
         second, end = (2 * self.lanes * k for k in (self._batches, self._early_batches))
         place, word = Signal(range(second + end)), Signal(self._words.width)
@@ -126,6 +124,7 @@ class MaskedDecoder(wiring.Component):
         filled = delayed(m, place[low:])
         with m.If(delayed(m, moving & place[:low].all(), reset=True)):
             array.key.write(filled, Shared.public(word))
+        return place.any()
 
     def _sum_syndromes(self) -> None:
         m, program, tick, size = self._m, self._program, self._tick, self.code.syndrome_bytes

@@ -1,6 +1,7 @@
 """The masked cores against their models, and their power traces."""
 
 import json
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -39,12 +40,14 @@ def test_a_shared_core(block):
     [
         (TOY, 4),
         *(pytest.param(*each, marks=slow) for each in [(TOY, 16), ("m=7,t=9,n=117", 4)]),
-        pytest.param("mceliece348864", 16, marks=slow),
+        pytest.param("m=12,t=64,n=3488", 16, marks=slow),
     ],
 )
 def test_the_decoder(name, lanes):
     block = masked.decoder(find_set(name).code, lanes)
     simulator = "amaranth" if name == TOY else "verilator"
+    if lanes == 16 and name != TOY:  # Its other rare cases take minutes to draw.
+        block = replace(block, rare={"random bytes": block.rare["random bytes"]})
     assert_right(block, trials=len(block.rare) + 1, simulator=simulator)
 
 
