@@ -56,8 +56,8 @@ def _header(module: str, build: Build, top: BusEngine) -> str:
         if not constant.startswith(_FOR_THE_FIRMWARE)
     )
     registers = "\n\n".join(
-        "\n".join(_register(name, register, top.offsets[register.name]))
-        for register in top.registers
+        "\n".join(_register(name, register, offset))
+        for register, offset in zip(top.registers, top.offsets.values(), strict=True)
     )
     return f"""\
 {_LICENCE}
