@@ -10,15 +10,22 @@ from typing import Any, Self
 from litepqc.cores.errors import BuildError
 from litepqc.cores.scheme import AnyProfile, AnyScheme, AnySet, Kem, Scheme
 from litepqc.cores.schemes import scheme_of
+from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.link import Command
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.sw.host import arguments
-from litepqc.sw.host.errors import DeviceError, SettingError
+from litepqc.sw.host.errors import DeviceError, MissingSetError, SettingError
 from litepqc.sw.host.schemes import first_scheme, host_part, scheme_named
 from litepqc.sw.host.schemes.client import Client
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.signer_client import SignerClient
-from litepqc.sw.host.session import Carrier, Info, KeyState, NoEngineError, ProgressCallback
+from litepqc.sw.host.session import (
+    Carrier,
+    Info,
+    KeyState,
+    NoEngineError,
+    ProgressCallback,
+)
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.network_link import NetworkLink
 
@@ -229,7 +236,8 @@ class Connection:
             built_for, codes = (client.info.code, client.public_key_bytes), client.info.codes
             if built_for == (params.code_name, params.public_key_bytes):
                 return client
-        raise DeviceError(f"the device was built for {' and '.join(codes)}, not for {params.name}")
+        problem = f"the device was built for {' and '.join(codes)}, not for {params.name}"
+        raise MissingSetError(problem + _how_to_get(params, self.info.board, codes))
 
     def _client(self, scheme: AnyScheme) -> Client[Any]:
         client, self._service = self._service, None
@@ -244,6 +252,15 @@ def _new_client(link: Carrier, progress: ProgressCallback | None, scheme: AnySch
     part = host_part(scheme, "client")
     kind: Any = part.CLIENT if part else KemClient if isinstance(scheme, Kem) else SignerClient
     return kind(link, progress, scheme)
+
+
+def _how_to_get(params: AnySet, board: str, codes: Sequence[str]) -> str:
+    """The command that gives such a device an engine for `params`. A target tells no name."""
+    build = f"build --board {board}" if board in BOARDS else "build --target YOUR_TARGET"
+    line = f"litepqc {'sim' if board == 'simulator' else build} --params {params.name}"
+    others = [code for code in codes if scheme_named(code) is not scheme_of(params)]
+    beside = " ".join(f"--params {code}" for code in others)
+    return f". `{line}` gives that set" + f"; add `{beside}` to keep what it has" * bool(others)
 
 
 def _warn(text: str) -> None:

@@ -21,6 +21,7 @@ from litepqc.sw.host.results import (
     Decryption,
     Encapsulation,
     Encryption,
+    KeptKey,
     KeyPair,
     PublicKey,
     Signature,
@@ -117,6 +118,27 @@ class Device(Connection):
             skipped = client.prepare_to_keep(params, public_key, seeded=seed is not None)
             client.ok(client.run(Command.KEEP))  # A key whose public half is lost is dropped.
             return PublicKey(public_key, made.cycles, made.attempts, skipped)
+
+    def restore(self, secret_key: bytes, params: Params) -> PublicKey:
+        """Checks a KEM's key, and has the engine keep it as after `keygen_kept`.
+
+        It replaces no key, not even one that has a copy.
+        """
+        secret_key, params = arguments.data(secret_key, "secret key"), arguments.kem_set(params)
+        matching.check(FileKind.SECRET_KEY, secret_key, params)
+        self._check_once(secret_key, params)
+        with self._kem(params) as client:
+            return client.restore(params, secret_key)
+
+    def kept_key(self, params: Params) -> KeptKey | None:
+        """The key that the engine for this set of a KEM keeps, if it keeps one."""
+        params = arguments.kem_set(params)
+        self._service = None  # A session goes on using any public key that it has sent.
+        with self._kem(params) as client:
+            if not client.key_state().kept:
+                return None
+            own = client.kept_form(params)
+            return KeptKey(own.name, client.kept_fingerprint(own))
 
     def encap(
         self,

@@ -13,6 +13,10 @@ class DeviceError(Error):
     """The device cannot be reached, or cannot do what was asked."""
 
 
+class MissingSetError(DeviceError):
+    """The device has no engine for a set."""
+
+
 class RefusedError(DeviceError):
     """The firmware does not allow a request on the link."""
 

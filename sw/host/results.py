@@ -25,6 +25,14 @@ class PublicKey:
 
 
 @dataclass(frozen=True)
+class KeptKey:
+    """A KEM's key in a device: the name of its set, and its fingerprint if that can be found."""
+
+    params: str
+    fingerprint: bytes | None
+
+
+@dataclass(frozen=True)
 class Encapsulation:
     ciphertext: bytes
     shared_secret: bytes = field(repr=False)

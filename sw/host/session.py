@@ -27,13 +27,13 @@ _ROWS_AT_ONCE = 64
 RESULT = struct.Struct("<IIII")
 LABEL_BYTES = 32
 
-_ZEROIZE = "`litepqc zeroize --params {code}` with this --device"
+KEY_IN_THE_WAY = (
+    "that would overwrite the secret key that the device keeps; zeroize it first, "
+    "as by `litepqc zeroize --params {code}` with this --device"
+)
 """Without its set, that command would also wipe the keys of other engines."""
 _REFUSALS = {
-    Refusal.KEY_IN_THE_WAY: (
-        "that would overwrite the secret key that the device keeps; zeroize it first, "
-        f"as by {_ZEROIZE}"
-    ),
+    Refusal.KEY_IN_THE_WAY: KEY_IN_THE_WAY,
     Refusal.SELF_TEST_FAILED: (
         "the device failed its self-test, and refuses all work until it is reset"
     ),

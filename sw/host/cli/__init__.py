@@ -10,7 +10,7 @@ import signal
 import sys
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from litepqc.cores.errors import BuildError
@@ -22,6 +22,11 @@ from litepqc.sw.host.errors import Error
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs a command line, and returns the exit status."""
+    return guarded(lambda: _run(arguments))
+
+
+def guarded(program: Callable[[], None]) -> int:
+    """Runs a program, reports a failure in one line, and returns the exit status."""
     _open_closed_streams()
     atexit.register(gc.freeze)  # Collecting at the exit would take a quarter of a short command.
     # A build that is cut short leaves cores of which Amaranth would complain, even as Python exits.
@@ -29,7 +34,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     received: list[int] = []
     try:
         with interruptible(received):
-            _run(arguments)
+            try:
+                program()
+            finally:
+                _flush()
     except KeyboardInterrupt:
         return _fail("interrupted", 128 + (received[0] if received else signal.SIGINT))
     except BrokenPipeError:
@@ -58,14 +66,11 @@ def _open_closed_streams() -> None:
 
 
 def _run(arguments: Sequence[str] | None) -> None:
-    try:
-        options = parse(arguments)
-        from litepqc.sw.host.cli.preflight import prepare
+    options = parse(arguments)
+    from litepqc.sw.host.cli.preflight import prepare
 
-        prepare(options)
-        options.run(options)
-    finally:
-        _flush()
+    prepare(options)
+    options.run(options)
 
 
 def _flush() -> None:

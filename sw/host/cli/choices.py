@@ -69,13 +69,20 @@ def connect(
             note_device(options, device.info.clock_hz, device.transport)
 
 
-def expanded(seed: bytes, params: AnySet) -> bytes:
-    """The secret key of `seed`, as a private simulator makes it."""
+@contextmanager
+def private_simulator(params: AnySet) -> Generator[Device]:
+    """One with the fastest engine, whatever the options say."""
     with Progress() as progress:
         progress.preface = FIRST_BUILD
         with Device.simulate(params, progress=progress) as device:
             progress.preface = None
-            return device.keygen(params, seed).secret_key
+            yield device
+
+
+def expanded(seed: bytes, params: AnySet) -> bytes:
+    """The secret key of `seed`, as a private simulator makes it."""
+    with private_simulator(params) as device:
+        return device.keygen(params, seed).secret_key
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from litepqc.sw.host.cli.options import (
     UNCHECKED,
     command,
     dialect,
+    flag,
     hardware,
     option,
     outputs_of,
@@ -23,6 +24,7 @@ from litepqc.sw.host.cli.options import (
     writes,
 )
 from litepqc.sw.host.cli.reporting import counted, made, note_source, report
+from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.results import PublicKey
 
@@ -91,6 +93,13 @@ def keygen(options: Namespace) -> None:
     report(options, text, params=params.name, **figures)
 
 
+def _misuse_of_software(options: Namespace) -> str | None:
+    for name in ("device", "board", "profile", "random", "vcd"):
+        if options.software and getattr(options, name) is not None:
+            return f"--{name} is for the cores, so leave out either it or --software"
+    return None
+
+
 @command(
     "make a ciphertext and its shared secret from a public key",
     reads("--pk", "public key to read"),
@@ -98,6 +107,8 @@ def keygen(options: Namespace) -> None:
     writes("--ss", "shared secret to write", secret=True),
     option("--params", "SET", "needed for a pc form, and unless the key or its size tells the set"),
     reads("--random", "bytes to draw instead of random ones", required=False),
+    flag("--software", "use a software library, and no device or simulator"),
+    unless(_misuse_of_software),
     UNCHECKED,
     results(),
     waveform,
@@ -106,6 +117,8 @@ def keygen(options: Namespace) -> None:
 def encap(options: Namespace) -> None:
     from litepqc.sw.host.cli.choices import check_key, connect, named_set
     from litepqc.sw.host.keyfiles import formats, readers
+    from litepqc.sw.host.schemes import kem_of
+    from litepqc.sw.host.schemes.libraries import no_library
 
     pk, draws = options.reads["--pk"], options.reads.get("--random")
     key, (params, *_) = readers.kem_key(pk, FileKind.PUBLIC_KEY, named_set(options))
@@ -113,6 +126,15 @@ def encap(options: Namespace) -> None:
     random = draws and readers.checked(draws, FileKind.RANDOM, params)
     outputs = outputs_of(options)
     check_key(options, pk, FileKind.PUBLIC_KEY, key.data, params)
+
+    if options.software:
+        if not (library := kem_of(params).library(params)):
+            raise InputError(f"{no_library([params.name])}; leave out --software")
+        with pk.blamed():
+            encapsulated = library.encapsulate(key.data)
+        outputs.write(*formats.plain(options.format, *encapsulated))
+        text = f"{made(params, outputs)} with {library.name}"
+        return report(options, text, params=params.name, by=library.name)
 
     with connect(options, params) as device:
         sent = device.encap(key.data, params.name, random, unchecked=True)

@@ -145,6 +145,18 @@ def hardware(*, simulated: bool = True) -> Option:
     return add
 
 
+def optional_device(purpose: str) -> Option:
+    """For a command that may work with several sets, and so takes no profile or board."""
+
+    def add(parser: ArgumentParser) -> None:
+        option("--device", "PORT", f"serial port or pyserial URL: {purpose}")(parser)
+        option("--baud", "RATE", "of --device; default: 3000000", type=positive)(parser)
+        unless(_needs_device)(parser)
+        parser.set_defaults(profile=None, board=None)
+
+    return add
+
+
 def timing(
     clock: str = "that of the board's bitstream if it is known, or else the system's",
 ) -> Option:

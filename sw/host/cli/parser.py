@@ -8,6 +8,7 @@ from pathlib import Path
 from litepqc.sw.host.cli import (
     bench,
     conversion,
+    device_key,
     device_state,
     exploration,
     exports,
@@ -15,6 +16,7 @@ from litepqc.sw.host.cli import (
     kem,
     known_answer,
     niederreiter,
+    sealing,
     serve,
     side_channels,
     signatures,
@@ -33,7 +35,8 @@ example:
 
 COMMANDS = (
     *(kem.keygen, kem.encap, kem.decap, niederreiter.encrypt, niederreiter.decrypt),
-    *(signatures.sign, signatures.verify),
+    *(sealing.seal, sealing.open, signatures.sign, signatures.verify),
+    *(device_key.fingerprint, device_key.restore, device_key.info),
     *(conversion.convert, device_state.lock, device_state.zeroize, device_state.selftest),
     *(known_answer.kat, bench.bench, serve.sim, serve.console),
     *(simulation.core, side_channels.leakage),

@@ -25,9 +25,9 @@ def note_device(options: Namespace, clock_hz: int | None, transport: str) -> Non
     options.board_fields = {"transport": transport} | ({"clock_hz": clock_hz} if clock_hz else {})
 
 
-def note_source(options: Namespace, form: Form) -> None:
-    """Has the command's report say so if its key has come out of a certificate."""
-    options.from_certificate = form is Form.CERTIFICATE
+def note_source(options: Namespace, *forms: Form) -> None:
+    """Has the command's report say so if a key has come out of a certificate."""
+    options.from_certificate = Form.CERTIFICATE in forms
 
 
 def report(options: Namespace, text: str, **fields: object) -> None:

@@ -1,7 +1,9 @@
 """What an input file turns out to hold, and how large that should be."""
 
 from dataclasses import dataclass, field
+from hashlib import shake_256
 
+from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.scheme import AnySet, Signer
 from litepqc.cores.schemes import scheme_of
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
@@ -18,6 +20,11 @@ class Contents:
     form: Form
     params: AnySet | None = None
     seed: bytes | None = field(default=None, repr=False, compare=False)
+
+
+def fingerprint(public_key: bytes) -> bytes:
+    """What an engine's operation of that name gives."""
+    return shake_256(public_key).digest(FINGERPRINT_BYTES)
 
 
 def key_bytes(kind: FileKind, params: AnySet) -> int:

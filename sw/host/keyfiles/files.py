@@ -9,7 +9,7 @@ import select
 import stat
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, BinaryIO
@@ -54,6 +54,17 @@ class File:
             raise self.error(str(error)) from None
 
 
+@dataclass(frozen=True)
+class Loaded(File):
+    """A file that has been read, so that several readers can try even a pipe."""
+
+    data: bytes = field(default=b"", repr=False)
+
+
+def loaded(file: File) -> Loaded:
+    return Loaded(file.option, file.name, file.secret, read(file))
+
+
 def name_of_path(value: object) -> str | None:
     """What a string or a path holds, or None if `value` can be the name of no file."""
     name = os.fspath(value) if isinstance(value, os.PathLike) else value
@@ -74,6 +85,8 @@ def check_readable(file: File, *, any_size: bool = False) -> None:
 
 def read(file: File) -> bytes:
     """The contents of a file or pipe."""
+    if isinstance(file, Loaded):
+        return file.data
     check_readable(file)
     with streamed(file) as stream, file.blamed():
         if len(data := stream.read(READ_LIMIT + 1)) > READ_LIMIT:
@@ -158,6 +171,20 @@ class Outputs:
             draft.write(*contents)
 
     @contextmanager
+    def streamed(self) -> Generator[BinaryIO]:
+        """The only file, to be written in pieces. It appears only if the block ends well."""
+        with self._begun() as draft:
+            [(file, staged)] = draft.staged.items()
+            try:
+                with staged.filling(file.mode) as stream:
+                    yield stream
+            except OSError:
+                with file.blamed():
+                    raise
+            self._check(file)
+            draft.publish()
+
+    @contextmanager
     def reserved(self, *sizes: int) -> Generator["Draft"]:
         """Holds room on the disk for files of these sizes, and keeps other writers from them."""
         with self._begun() as draft:
@@ -219,11 +246,16 @@ class Draft:
         return all(staged.is_published() for staged in self.staged.values())
 
     def write(self, *contents: Bytes) -> None:
-        data, order = dict(zip(self.staged, contents, strict=True)), _secrets_first(self.staged)
-        for file in order:
+        data = dict(zip(self.staged, contents, strict=True))
+        for file in _secrets_first(self.staged):
             self.check(file)
             with file.blamed():
                 self.staged[file].fill(data[file], file.mode)
+        self.publish()
+
+    def publish(self) -> None:
+        """Moves the files into place, once they are all filled."""
+        order = _secrets_first(self.staged)
         self.tell()
         for file in reversed(order):
             if len(order) > 1 and self.staged[file].replace:

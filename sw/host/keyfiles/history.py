@@ -4,7 +4,6 @@ The device holds one key at a time. So two exports are of one pair if nothing be
 changed that key.
 """
 
-import hashlib
 import re
 from bisect import bisect
 from contextlib import suppress
@@ -15,7 +14,7 @@ from litepqc.cores.schemes import scheme_of
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles import armour, redaction, text
 from litepqc.sw.host.keyfiles.armour import KEEP_ONE, Block
-from litepqc.sw.host.keyfiles.contents import Contents
+from litepqc.sw.host.keyfiles.contents import Contents, fingerprint
 from litepqc.sw.host.keyfiles.file_kinds import FileKind, Form
 from litepqc.sw.host.schemes import conventions_of, scheme_named
 
@@ -51,7 +50,7 @@ class _History:
 
     def is_own(self, block: Block, public_key: bytes) -> bool:
         """Whether it was not imported first. Version 0.1.0 exported those as the device's own."""
-        return block.line < self.imported.get(_fingerprint(public_key), block.line + 1)
+        return block.line < self.imported.get(fingerprint(public_key).hex(), block.line + 1)
 
 
 def check_not_left_out(log: str, blocks: list[Block], kind: FileKind) -> None:
@@ -133,7 +132,3 @@ def _history(log: str, params: KemSet) -> _History:
         if event["fingerprint"]:
             history.imported.setdefault(event["fingerprint"].lower(), line)
     return history
-
-
-def _fingerprint(public_key: bytes) -> str:
-    return hashlib.shake_256(public_key).hexdigest(32)

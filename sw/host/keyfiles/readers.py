@@ -51,6 +51,16 @@ def kem_key(
         return found, [*map(only_kem, matching.match(kind, size, sets))]
 
 
+def secret_key_among(file: File, sets: Sequence[KemSet]) -> tuple[bytes, list[KemSet]]:
+    """A secret key of any KEM, and those of `sets` that it may be of, which may be none."""
+    kind = FileKind.SECRET_KEY
+    with _opened(file, kind, []) as found:
+        size = len(found.data)
+        owners = _listed(found.params) or matching.alike(kind, size)
+        codes = {each.code_name for each in owners or matching.match(kind, size, sets)}
+        return found.data, [each for each in sets if each.code_name in codes]
+
+
 def ciphertext(file: File, sets: Sequence[AnySet]) -> tuple[bytes, AnySet]:
     """The ciphertext, and the first of `sets` that has its size."""
     with _opened(file, FileKind.CIPHERTEXT, sets) as found:

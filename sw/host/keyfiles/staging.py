@@ -95,11 +95,16 @@ class Staged:
                 stream.write(os.urandom(size))  # Zeros might be compressed to nothing.
 
     def fill(self, data: Bytes, mode: int) -> None:
+        with self.filling(mode) as stream:
+            stream.write(data)
+            stream.truncate()
+
+    @contextmanager
+    def filling(self, mode: int) -> Generator[BinaryIO]:
         with self._opened(mode) as stream:
             if self.strict:
                 self._inherit(stream.fileno())
-            stream.write(data)
-            stream.truncate()
+            yield stream
         self.filled = _identity(self._new)
 
     def retire(self) -> None:

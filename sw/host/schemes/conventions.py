@@ -16,6 +16,7 @@ from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File
 from litepqc.sw.host.known_answers.cases import Case
 from litepqc.sw.host.schemes.held_key import HeldKey
+from litepqc.sw.host.schemes.libraries import Library
 
 Set = TypeVar("Set", bound=AnySet)
 _KemSet = TypeVar("_KemSet", bound=KemSet)
@@ -141,6 +142,10 @@ class KemConventions(Conventions[_KemSet]):
     scheme: Kem[_KemSet, Any, Any]  # pyright: ignore[reportIncompatibleVariableOverride]
     published_in_full: Mapping[str, str] = {}
     """The digest of all known answers."""
+    seals = False
+    """Whether its sets, other than its toys, are a standard's and may protect a file."""
+    needs_partner = False
+    """Whether it should do so only beside another key exchange."""
 
     @property
     def rejects_draws(self) -> bool:
@@ -165,6 +170,14 @@ class KemConventions(Conventions[_KemSet]):
 
     def flaw(self, secret_key: bytes, params: _KemSet) -> str | None:
         """What is wrong with a key of the right size, if key generation cannot have made it."""
+        return None
+
+    def seed_in(self, secret_key: bytes, params: _KemSet) -> bytes | None:
+        """The seed from which key generation makes this key again, if the key holds that."""
+        return None
+
+    def library(self, params: _KemSet) -> Library | None:
+        """The software that can encapsulate for this set, if there is any."""
         return None
 
     def has_random_bytes(self, params: _KemSet) -> bool:

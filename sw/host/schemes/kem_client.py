@@ -3,10 +3,12 @@
 from typing import Any
 
 from litepqc.cores.scheme import FORM_OFFSET, Kem, KemSet
-from litepqc.sw.host.errors import InputError
-from litepqc.sw.host.results import Encapsulation
-from litepqc.sw.host.schemes import kem_of
+from litepqc.soc.link import Command
+from litepqc.sw.host.errors import DeviceError, InputError
+from litepqc.sw.host.results import Encapsulation, PublicKey
+from litepqc.sw.host.schemes import kem_of, matching
 from litepqc.sw.host.schemes.client import HARVEST_BYTES, Client, Outcome
+from litepqc.sw.host.session import KEY_IN_THE_WAY
 
 _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
@@ -60,6 +62,61 @@ class KemClient(Client[Kem[Any, Any, Any]]):
         """The form of `params` that the kept key was made for."""
         forms = {self.scheme.form_of(form): form for form in self.scheme.forms_of(params)}
         return forms.get(self._kept_flags >> FORM_OFFSET, params)
+
+    def kept_fingerprint(self, params: KemSet) -> bytes | None:
+        """That of the public key on the device, if the kept key proves to belong to it.
+
+        Another may have taken its place, and a key that was imported unchecked never had one.
+        """
+        try:
+            kem_of(params).check_drawable(params)
+        except InputError:
+            return None
+        self.stir()
+        if self.run(self.operations["ENCAP"], params).status.name != "OK":
+            return None
+        sent, size = self.output_of("ENCAP", params), params.ciphertext_bytes
+        if self.run(self.operations["DECAP"], params, sent[:size]).status.name != "OK":
+            return None
+        if self.output_of("DECAP", params) != sent[size:]:
+            return None
+        self.ok(self.run(self.operations["FINGERPRINT"], params))
+        return self.output_of("FINGERPRINT", params)
+
+    def restore(self, params: KemSet, secret_key: bytes) -> PublicKey:
+        """Keeps a sound key with its public key. It is made again if its seed is known."""
+        state, conventions = self.key_state(), kem_of(params)
+        if state.kept:  # The firmware would let a console's key give way, if that has a copy.
+            raise DeviceError(KEY_IN_THE_WAY.format(code=self.info.code))
+        is_seed = matching.is_seed(secret_key, params)
+        if seed := secret_key if is_seed else conventions.seed_in(secret_key, params):
+            made = self.keygen(params, seed)
+            if not is_seed:
+                self._check_remade(params, secret_key, seed, locked=state.locked)
+            public_key = self.read_public_key()
+        elif public_key := conventions.public_key_in(secret_key, params):
+            made, self._public_key = self.load_key(params, secret_key), None
+            self.write_public_key(public_key)
+        else:
+            raise InputError(f"the public key of {params.name} cannot be found from its secret key")
+        self.ok(self.run(Command.KEEP))
+        return PublicKey(public_key, made.cycles, made.attempts)
+
+    def _check_remade(self, params: KemSet, key: bytes, seed: bytes, *, locked: bool) -> None:
+        """Checks that the engine has just made `key`, and leaves it so."""
+        if locked:  # It exports nothing, so `key` must answer to the public key that it has made.
+            sent = self.encapsulate(params, None)
+            self.load_key(params, key)
+            is_same = self.decapsulate(params, sent.ciphertext)[0] == sent.shared_secret
+            self.keygen(params, seed)
+        else:
+            self.ok(self.run(self.operations["EXPORT_KEY"], params))
+            is_same = self.order_output("EXPORT_KEY", params)() == key
+        if not is_same:
+            raise InputError(
+                f"the secret key is not the one that its seed gives for {params.name}: it is "
+                "damaged, or was made for another form of that set"
+            )
 
     def _encap_in_batches(self, params: KemSet, random: bytes) -> Outcome:
         """A rejected draw leaves no trace, so the draws can go in batches until one is accepted."""

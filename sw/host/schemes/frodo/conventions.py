@@ -15,6 +15,7 @@ class Frodo(KemConventions[ParameterSet]):
     """Four sets share the sizes of their keys, so no set is ever told by sizes."""
 
     dialects, published, published_in_full = DIALECTS, kat.FIRST, kat.ALL
+    seals = True
     foreground = Activity.PRODUCT, Activity.DECRYPT, Activity.PACKING, Activity.NOISE
     input_faults = {  # noqa: RUF012 - nothing changes it
         "BAD_KEY": "the secret key is damaged: its matrix S has an entry that is far too large"

@@ -10,6 +10,7 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.known_answers.cases import Case
 from litepqc.sw.host.schemes.conventions import Checks, KemConventions
+from litepqc.sw.host.schemes.libraries import Library, from_pqcrypto
 from litepqc.sw.host.schemes.mceliece import kat, parameter_sets, soundness
 from litepqc.sw.host.schemes.mceliece.dialects import DIALECTS
 
@@ -21,6 +22,7 @@ class McEliece(KemConventions[ParameterSet]):
     # An `f` set differs from its twin only in key generation, so the twin stands for both.
     told_by_sizes = tuple(each for each in PARAMETER_SETS.values() if not each.semi_systematic)
     dialects, published = DIALECTS, kat.PUBLISHED
+    seals = needs_partner = True
     foreground = (
         Activity.REPLAY,
         Activity.PIVOTS,
@@ -104,6 +106,14 @@ class McEliece(KemConventions[ParameterSet]):
 
     def flaw(self, secret_key: bytes, params: ParameterSet) -> str | None:
         return soundness.flaw(secret_key, params.code)
+
+    def seed_in(self, secret_key: bytes, params: ParameterSet) -> bytes:
+        return secret_key[: params.seed_bytes]
+
+    def library(self, params: ParameterSet) -> Library | None:
+        if params.confirm or params.name not in PARAMETER_SETS:
+            return None
+        return from_pqcrypto(params.name.replace("mceliece", "mceliece_"))
 
     def has_random_bytes(self, params: ParameterSet) -> bool:
         return params.code.row_bytes > 1

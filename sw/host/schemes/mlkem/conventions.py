@@ -16,6 +16,7 @@ from litepqc.cores.mlkem.scheme import MLKEM
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.schemes.conventions import KemConventions
+from litepqc.sw.host.schemes.libraries import Library, from_pqcrypto
 from litepqc.sw.host.schemes.mlkem import kat
 from litepqc.sw.host.schemes.mlkem.dialects import DIALECTS, split_seed
 
@@ -23,6 +24,7 @@ from litepqc.sw.host.schemes.mlkem.dialects import DIALECTS, split_seed
 class MlKem(KemConventions[ParameterSet]):
     told_by_sizes, seed_is_key = tuple(PARAMETER_SETS.values()), True
     dialects, published, published_in_full = DIALECTS, kat.FIRST, kat.ALL
+    seals = True
     foreground = Activity.PACKING, Activity.PRODUCT, Activity.TRANSFORM, Activity.NOISE
     input_faults = {  # noqa: RUF012 - nothing changes it
         "BAD_KEY": "the INPUT is damaged: it fails the check of FIPS 203"
@@ -41,6 +43,15 @@ class MlKem(KemConventions[ParameterSet]):
 
     def follows_from(self, seed: bytes, secret_key: bytes, params: ParameterSet) -> bool:
         return plain_model.key_pair(params, seed)[1] == secret_key
+
+    def library(self, params: ParameterSet) -> Library | None:
+        from cryptography.hazmat.primitives.asymmetric import mlkem
+
+        if params.name not in PARAMETER_SETS:
+            return None
+        if not (kind := getattr(mlkem, f"{params.name.replace('-', '')}PublicKey", None)):
+            return from_pqcrypto(params.name.lower().replace("-", "_"))
+        return Library("cryptography", lambda key: kind.from_public_bytes(key).encapsulate()[::-1])
 
     def refusal(self, kind: FileKind, key: bytes, params: ParameterSet) -> str | None:
         if kind is FileKind.PUBLIC_KEY:
