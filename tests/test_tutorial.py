@@ -2,13 +2,14 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 from itertools import takewhile
 
 import pytest
 
 from litepqc.sw.host.cli.parser import parse
-from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice
+from tests.sw.cli.test_cli_simulated import press_ctrl_c_twice, running
 from tests.sw.lines import PROMPT, exported, in_terminal
 from tests.test_docs import DOCS, INSTALLED, PAGES
 
@@ -20,9 +21,13 @@ def script(step):
     return found
 
 
+def shell(lines, folder, **variables):
+    line = ["sh", "-ec", lines]
+    return subprocess.check_output(line, cwd=folder, env=INSTALLED | variables, text=True)
+
+
 def follow(step, folder):
-    line = ["sh", "-ec", script(step)]
-    return subprocess.check_output(line, cwd=folder, env=INSTALLED, text=True)
+    return shell(script(step), folder)
 
 
 def test_the_alias_gives_its_arguments_to_the_launcher(tmp_path):
@@ -64,8 +69,34 @@ def test_the_build_gives_a_bitstream(tmp_path):
     assert (tmp_path / "build/toy/litepqc.bit").stat().st_size
 
 
+@pytest.mark.slow
+@pytest.mark.ci
+def test_a_key_from_the_console_is_restored_and_opens_a_friends_letter(tmp_path):
+    console, convert, friend, sim, receive = re.findall(r"(?ms)^```sh\n(.*?)^```", STEPS[7])
+    mine, laptop = tmp_path / "mine", tmp_path / "laptop"
+    for folder in (mine, laptop):
+        folder.mkdir()
+
+    with in_terminal(*shlex.split(console), env=INSTALLED, cwd=mine) as (process, screen):
+        screen.read_until(PROMPT)
+        *_, last = map(screen.command, re.findall(f"(?m)^{PROMPT}(.*)", STEPS[7]))
+        assert press_ctrl_c_twice(process) == 0
+    [fingerprint] = re.findall(r"fingerprint: \w+\n", last)
+    shell(convert, mine)
+
+    shutil.copy(mine / "mine.pk", laptop)
+    assert fingerprint in shell(friend, laptop, LITEPQC_CACHE=str(laptop / "cache"))
+    assert not (laptop / "cache").exists()
+    shutil.copy(laptop / "letter.age", mine)
+
+    with running(shlex.split(sim), env=INSTALLED, stdout=subprocess.PIPE, text=True) as device:
+        printed = shell(receive.replace("/dev/pts/5", device.stdout.readline().strip()), mine)
+    assert printed.count(fingerprint) == 2
+    assert printed.endswith((laptop / "letter.txt").read_text())
+
+
 def test_the_parser_takes_every_command_line_of_the_manual():
-    """That includes the tutorial's last step, whose real set would take hours."""
+    """That includes the tutorial's sixth step, whose real set would take hours."""
     manual = "".join(page.read_text() for page in PAGES)
     scripts = "".join(re.findall(r"(?ms)^ *```sh\n(.*?)^ *```", manual))
     lines = re.findall(r"(?m)^ *litepqc (\w.*)", scripts)

@@ -77,6 +77,7 @@ def test_a_damaged_key_is_refused_before_the_device_is_opened(command_line):
     assert "--sk sk: the secret key is damaged" in error
 
 
+@pytest.mark.slow
 def test_a_raw_key_of_mceliece_comes_back_in_its_form(command_line, serve, engine):
     pairs = iter(mceliece_348864f.keygen, None)
     public_key, secret_key = next(keys for keys in pairs if any(keys[1][36:40]))  # Moved pivots.

@@ -29,7 +29,7 @@ from litepqc.sw.host.sealing import age, stanza
 from tests.programs import folder_of
 from tests.sw.kems import erased, flipped
 from tests.sw.sealed import pair, write_keys
-from tests.test_docs import ROOT
+from tests.test_docs import INSTALLED, ROOT, examples
 
 CHUNK = age.CHUNK_BYTES
 LETTER = Random(0).randbytes(2 * CHUNK + 5)
@@ -60,9 +60,9 @@ def refusal(command_line):
     """The error of a command, which must leave the folder as it was."""
 
     def run(line, **contents):
-        before = {*os.listdir(), *contents}
+        before = {*Path().iterdir(), *map(Path, contents)}
         error = command_line(line, 1, **contents)
-        assert set(os.listdir()) == before
+        assert set(Path().iterdir()) == before
         return error
 
     return run
@@ -307,20 +307,33 @@ def test_open_uses_the_kept_key_and_never_replaces_it(seal, command_line, refusa
     command_line(f"zeroize {device}")
 
 
-def test_the_real_age_opens_a_file_through_the_plugin(seal, capfd, tmp_path):
+@pytest.fixture
+def with_age(tmp_path):
+    """An environment with the real age, and with the plugin that pyproject.toml names."""
     script = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["scripts"]
     module, function = script["age-plugin-litepqc"].split(":")
     call = shlex.join([sys.executable, "-c", f"import {module} as m; exit(m.{function}())"])
     (plugin := tmp_path / "age-plugin-litepqc").write_text(f'#!/bin/sh\nexec {call} "$@"\n')
     plugin.chmod(0o755)
-    path = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}"}
+    folders = [str(tmp_path), str(folder_of("age", "age")), INSTALLED["PATH"]]
+    return os.environ | {"PATH": os.pathsep.join(folders)}
 
+
+@pytest.mark.slow
+def test_the_guide_can_be_followed(with_age, tmp_path):
+    (tmp_path / "letter.txt").write_bytes(LETTER)
+    line = ["sh", "-ec", examples("guides/seal.md", "sh")]
+    subprocess.run(line, cwd=tmp_path, env=with_age, check=True)
+    assert {(tmp_path / name).read_bytes() for name in ("opened.txt", "by-age.txt")} == {LETTER}
+
+
+def test_the_real_age_opens_a_file_through_the_plugin(seal, capfd, with_age):
     def decrypt(*identities):
         for keys in identities:
             assert age_plugin.main([f"--sk={name}.sk" for name in keys.split()]) == 0
         Path("identity").write_text(capfd.readouterr().out)
-        line = [folder_of("age", "age") / "age", "-d", "-i", "identity", "sealed"]
-        return subprocess.run(line, capture_output=True, env=os.environ | path, timeout=3600)
+        line = ["age", "-d", "-i", "identity", "sealed"]
+        return subprocess.run(line, capture_output=True, env=with_age, timeout=3600)
 
     sealed = seal("lattice", "curve")
     assert decrypt("curve", "curve lattice").stdout == LETTER
