@@ -191,6 +191,7 @@ static struct outcome run(uint32_t command, uint32_t length)
             return only(STATUS_NO_KEY);
         KEY.kind = KEPT_KEY;
         KEY.published = true;
+        KEY.has_public_key |= command & SUPPLIED;
         PRESENT_FORM = KEY.form & (scheme->forms - 1);
         return only(STATUS_OK);
     case SELF_TEST:

@@ -99,7 +99,7 @@ class KemClient(Client[Kem[Any, Any, Any]]):
             self.write_public_key(public_key)
         else:
             raise InputError(f"the public key of {params.name} cannot be found from its secret key")
-        self.ok(self.run(Command.KEEP))
+        self.ok(self.run(Command.KEEP, supplied=True))
         return PublicKey(public_key, made.cycles, made.attempts)
 
     def _check_remade(self, params: KemSet, key: bytes, seed: bytes, *, locked: bool) -> None:

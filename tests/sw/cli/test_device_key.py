@@ -62,6 +62,7 @@ def test_an_expanded_key_is_restored_with_its_public_key(command_line, port, eng
     command_line(f"restore --sk lattice.sk --device {port}")
     found = engine(port)
     assert (found["fingerprint"], found["has_copy"]) == (digits(pair("lattice")[0]), True)
+    assert console(port, "fingerprint") == [f"fingerprint: {engine(port)['fingerprint']}\n"]
 
 
 def test_a_key_without_its_public_key_does_not_get_anothers_fingerprint(port, engine):
