@@ -26,9 +26,13 @@ class Shared:
     def signal(cls, width: int, name: str) -> "Shared":
         return cls(Signal(width, name=f"{name}_share_{k}") for k in range(2))
 
-    def map(self, linear: Callable[..., Value], *others: "Shared") -> "Shared":
-        """Any function that is `linear` over GF(2), of this and the `others`."""
-        return Shared(map(linear, self.shares, *(each.shares for each in others)))
+    def map(self, linear: Callable[[Value], Value]) -> "Shared":
+        """Any function of this that is `linear` over GF(2)."""
+        return Shared(map(linear, self.shares))
+
+    def map_with(self, other: "Shared", linear: Callable[[Value, Value], Value]) -> "Shared":
+        """Any function of this and the `other` that is `linear` over GF(2)."""
+        return Shared(map(linear, self.shares, other.shares))
 
     def __len__(self) -> int:
         return len(self.shares[0])
@@ -39,15 +43,15 @@ class Shared:
     def __xor__(self, other: "Shared | Value | int") -> "Shared":
         """A public value goes into the first share."""
         if isinstance(other, Shared):
-            return self.map(Value.__xor__, other)
+            return self.map_with(other, Value.__xor__)
         return Shared([self.shares[0] ^ other, self.shares[1]])
 
     def __invert__(self) -> "Shared":
         return Shared([~self.shares[0], self.shares[1]])
 
-    def then(self, *higher: "Shared") -> "Shared":
+    def then(self, higher: "Shared") -> "Shared":
         """These bits, and those above them."""
-        return self.map(Cat, *higher)
+        return self.map_with(higher, Cat)
 
     def when(self, condition: Value) -> "Shared":
         """This, or zero unless a public `condition` holds."""

@@ -24,8 +24,8 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
     words = N // profile.lanes
     key = 16 * params.secret_key_bytes // min(profile.word_bits, profile.port_width)
     kem = words * (_ENTRY_WORDS * rank**2 + _TRANSFORM_WORDS * (3 * rank + 2)) + key
-    mixing = 2 * 2 ** COMMAND["length"].width
-    cycles: dict[Operation, int] = dict.fromkeys(Operation, 0) | dict.fromkeys(KEM, kem)
+    mixing: int = 2 * 2 ** COMMAND["length"].width
+    cycles = {operation: kem if operation in KEM else 0 for operation in Operation}
     cycles |= dict.fromkeys([Operation.LOAD_KEY, Operation.EXPORT_KEY, Operation.FINGERPRINT], key)
     cycles |= dict.fromkeys([Operation.STIR, Operation.HARVEST], mixing)
     return limits_above(cycles, _STEPS)

@@ -44,7 +44,8 @@ class Unmasked(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m, used = Module(), 0
-        m.submodules.core = self.core
+        core: Any = self.core
+        m.submodules.core = core
         for name, member in self.core.signature.members.items():
             ours, theirs = getattr(self, name), getattr(self.core, name)
             if not member.is_signature:

@@ -31,10 +31,10 @@ class Words:
     def shifted(self, m: Module, word: Shared, first: Value, entering: Shared) -> Shared:
         """Moves a vector up one place as its words pass. An element is `entering` the `first`."""
         carried = self.lane(word, self.lanes - 1).registered(m, "carried")
-        lowest = entering.map(lambda *pair: Mux(first, *pair), carried)
-        return word.map(
-            lambda share, low: Cat(Cat(low[k], x[:-1]) for k, x in enumerate(self.planes(share))),
+        lowest = entering.map_with(carried, lambda new, old: Mux(first, new, old))
+        return word.map_with(
             lowest,
+            lambda share, low: Cat(Cat(low[k], x[:-1]) for k, x in enumerate(self.planes(share))),
         )
 
 
