@@ -252,6 +252,9 @@ class _Group:
         }
         cycles, failure, figures, k = sum(each.cycles for each in ran[0]), None, {}, 0
         for k, (trial, outcomes) in enumerate(zip(self._trials, ran, strict=False)):
+            if k and block.restart:  # An endless output may have run on until the restart's end.
+                for name in block.endless:
+                    words[name] = [w for each in outcomes[1:] for w in each.words[name]]
             own = {name: words[name][:count] for name, count in trial.counts.items()}
             words = {name: words[name][count:] for name, count in trial.counts.items()}
             fault = self._fault(trial, own, outcomes[-1])

@@ -39,7 +39,8 @@ def core(tmp_path, monkeypatch, capsys):
 
 def test_the_list_has_every_core_with_its_settings(core):
     cores = json.loads(core("--profile small --json")[1])["cores"]
-    assert list(cores) == [*LAB.exported, "key_generator", "decryptor", "engine"]
+    masked = ["masked_multiplier", "masked_shake256", "mask_generator", "masked_decoder"]
+    assert list(cores) == [*LAB.exported, "key_generator", "decryptor", *masked, "engine"]
     assert cores["fft"]["settings"] == {"fft_lanes": 1}
     assert "goppa_lanes=32" in core("")[1]
 
