@@ -146,12 +146,12 @@ def test_a_kept_keys_record_is_saved_before_the_device_is_asked(device, monkeypa
     def cut(client, operation, *arguments, **options):
         if operation is Operation.SIGN:
             raise KeyboardInterrupt
-        return run(client, operation, *arguments, **options)
+        return order(client, operation, *arguments, **options)
 
-    run = XmssClient.run
+    order = XmssClient.order
     device.keygen_kept(TOY, SEED)
     with monkeypatch.context() as patch:
-        patch.setattr(XmssClient, "run", cut)
+        patch.setattr(XmssClient, "order", cut)
         with pytest.raises(KeyboardInterrupt):
             device.sign_kept(b"")
     signed = device.sign_kept(b"")
