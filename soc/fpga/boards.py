@@ -80,7 +80,8 @@ class Chip:
         """The most with which a profile is offered. More are tried only on request."""
         chip = self.luts + self.taken_luts
         shares = (share for most, share in _ROUTABLE.items() if chip <= most)
-        return max(int(chip * next(shares, min(_ROUTABLE.values()))) - self.taken_luts, 0)
+        share = next(shares, min(_ROUTABLE.values())) * (_WHEN_SHARED if self.taken_luts else 1)
+        return max(int(chip * share) - self.taken_luts, 0)
 
     @property
     def shared_luts(self) -> int:
@@ -175,6 +176,7 @@ def check_engine_clock(hz: int) -> int:
 ECP5_25F, ECP5_45F, ECP5_85F = (24_288, 56, 28), (43_848, 108, 72), (83_640, 208, 156)
 """LUTs, block RAMs and DSPs. A 12F has the die of the 25F, and nextpnr uses all of it."""
 _ROUTABLE = {24_288: 0.93, 43_848: 0.85, 83_640: 0.805}  # A large chip lacks wires sooner.
+_WHEN_SHARED = 0.9  # Engines that share a chip lie among each other's block RAMs.
 _ULX3S_RAMS = ("MT48LC16M16", "AS4C16M16", "AS4C32M16", "IS42S16160", "W9825G6KH6", "M12L2561616A")
 _I9_RAMS = ("M12L64322A",)
 _I5_RAMS = (*_I9_RAMS, "M12L16161A")  # It has two banks, as does a chip whose BA1 is not wired.

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from amaranth.utils import ceil_log2
 
+from litepqc.cores.build import Build
 from litepqc.cores.mlkem.interface import MemoryMap
 from litepqc.cores.mlkem.params import COEFFICIENT_BITS, N
 from litepqc.cores.mlkem.scheme import MLKEM
-from litepqc.soc.fpga.boards import SOC_SIZE, Size
+from litepqc.cores.scheme import AnyProfile
+from litepqc.soc.fpga.boards import SOC_SIZE, Chip, Size
 from litepqc.soc.fpga.fit import Fit
 from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
 
@@ -54,4 +56,12 @@ def _rams(memory: MemoryMap) -> Iterator[RamShape]:
     )
 
 
-FIT = Fit(MLKEM, predict_size, dsps, CORES)
+class _ModestFit(Fit):
+    """Even `small` is far quicker than any engine beside it, which makes better use of the room."""
+
+    def that_fit(self, chip: Chip, build: Build) -> list[AnyProfile]:
+        fitting = super().that_fit(chip, build)
+        return fitting[-1:] if chip.taken_luts else fitting
+
+
+FIT = _ModestFit(MLKEM, predict_size, dsps, CORES)
