@@ -12,7 +12,6 @@ from litepqc.cores.engine.contract import Contract
 from litepqc.cores.engine.hasher import Hasher
 from litepqc.cores.engine.machine import Machine
 from litepqc.cores.engine.mover import Mover
-from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.engine.wide_hasher import WideHasher
 from litepqc.cores.engine.word_ports import Intake, Outlet
@@ -84,12 +83,3 @@ class WordMachine(Machine[_Hasher]):
     def finish(self) -> None:
         self._pourer.finish()
         super().finish()
-
-
-def fingerprint(machine: WordMachine[WideHasher], key_bytes: int) -> None:
-    """The whole of FINGERPRINT, for a key that lies in memory as the standard's bytes."""
-    machine.open_words(machine.command.public_key, key_bytes)
-    with machine.hashing():
-        machine.pour(machine.intake.words, machine.hasher.i_words, size=key_bytes)
-    machine.open_output()
-    machine.copy(machine.hasher.bytes, machine.writer.i, count=FINGERPRINT_BYTES)

@@ -3,12 +3,11 @@
 from functools import partial
 
 from litepqc.cores.common.profiling import show
-from litepqc.cores.engine import generator
 from litepqc.cores.engine.buffers import Extent, Extents
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.shell import Routines, Shell
 from litepqc.cores.engine.supervisor import Job
-from litepqc.cores.engine.word_machine import fingerprint
+from litepqc.cores.engine.word_kem import kem_routines
 from litepqc.cores.frodo import keys
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.contract import contract_of
@@ -32,23 +31,17 @@ class Engine(Shell[FrodoMachine]):
         return FrodoMachine(self.contract, job, self.memory_map)
 
     def routines(self, machine: FrodoMachine) -> Routines:
-        built = self.memory_map.operations
-        steps: Routines = {
-            Operation.FINGERPRINT: partial(fingerprint, machine, machine.lattice.public_key_bytes),
-            Operation.RANDOM: partial(generator.give, machine),
-        }
-        if Operation.KEYGEN in built:
-            steps[Operation.KEYGEN] = partial(keys.generate, machine)
-        if Operation.ENCAP in built:
-            steps[Operation.ENCAP] = partial(encapsulate, machine)
-        if Operation.DECAP in built:
-            steps[Operation.LOAD_KEY] = partial(keys.load, machine)
-            steps[Operation.DECAP] = Decapsulation(machine).decapsulate
-        if Operation.KEYGEN in built or Operation.DECAP in built:
-            steps[Operation.EXPORT_KEY] = partial(keys.export, machine)
-            steps[Operation.LOCK] = partial(machine.remember, "locked")
         show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, machine.activity)
-        return steps
+        return kem_routines(
+            machine,
+            self.memory_map.operations,
+            machine.lattice.public_key_bytes,
+            generate=partial(keys.generate, machine),
+            encapsulate=partial(encapsulate, machine),
+            load=partial(keys.load, machine),
+            decapsulate=lambda: Decapsulation(machine).decapsulate(),
+            export=partial(keys.export, machine),
+        )
 
     def extents(self, machine: FrodoMachine) -> dict[Operation, Extents]:
         lattice, by_form, supplied = machine.lattice, machine.by_form, machine.command.supplied

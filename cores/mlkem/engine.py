@@ -3,12 +3,11 @@
 from functools import partial
 
 from litepqc.cores.common.profiling import show
-from litepqc.cores.engine import generator
 from litepqc.cores.engine.buffers import Extent, Extents
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.shell import Routines, Shell
 from litepqc.cores.engine.supervisor import Job
-from litepqc.cores.engine.word_machine import fingerprint
+from litepqc.cores.engine.word_kem import kem_routines
 from litepqc.cores.mlkem import keys
 from litepqc.cores.mlkem.activity import Activity
 from litepqc.cores.mlkem.contract import contract_of
@@ -33,21 +32,6 @@ class Engine(Shell[MlKemMachine]):
         return MlKemMachine(self.contract, job, self.memory_map)
 
     def routines(self, machine: MlKemMachine) -> Routines:
-        built = self.memory_map.operations
-        steps: Routines = {
-            Operation.FINGERPRINT: partial(fingerprint, machine, machine.params.public_key_bytes),
-            Operation.RANDOM: partial(generator.give, machine),
-        }
-        if Operation.KEYGEN in built:
-            steps[Operation.KEYGEN] = partial(keys.generate, machine)
-        if Operation.ENCAP in built:
-            steps[Operation.ENCAP] = partial(encapsulate, machine)
-        if Operation.DECAP in built:
-            steps[Operation.LOAD_KEY] = partial(keys.load, machine)
-            steps[Operation.DECAP] = partial(decapsulate, machine)
-        if Operation.KEYGEN in built or Operation.DECAP in built:
-            steps[Operation.EXPORT_KEY] = partial(keys.export, machine)
-            steps[Operation.LOCK] = partial(machine.remember, "locked")
         stages = {
             Activity.HASH: machine.hasher.busy,
             Activity.MATRIX: machine.matrix.busy,
@@ -57,7 +41,16 @@ class Engine(Shell[MlKemMachine]):
             Activity.PACKING: machine.encoder.i.valid,
         }
         show(machine.m, self.activity, stages)
-        return steps
+        return kem_routines(
+            machine,
+            self.memory_map.operations,
+            machine.params.public_key_bytes,
+            generate=partial(keys.generate, machine),
+            encapsulate=partial(encapsulate, machine),
+            load=partial(keys.load, machine),
+            decapsulate=partial(decapsulate, machine),
+            export=partial(keys.export, machine),
+        )
 
     def extents(self, machine: MlKemMachine) -> dict[Operation, Extents]:
         params, supplied = machine.params, machine.command.supplied

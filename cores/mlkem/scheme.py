@@ -45,5 +45,8 @@ class MlKem(Kem[ParameterSet, Profile, MemoryMap]):
     def sizes(self, memory: MemoryMap) -> list[int]:
         return [memory.params.rank]
 
+    def constants(self, params: ParameterSet, memory: MemoryMap) -> dict[str, int | str]:
+        return {"CIPHERTEXT_BYTES": params.ciphertext_bytes, "VECTOR_BYTES": params.vector_bytes}
+
 
 MLKEM = MlKem()

@@ -6,13 +6,14 @@ from litepqc.cores.engine.machine import STATE_BYTES
 from litepqc.cores.frodo.interface import MemoryMap
 from litepqc.cores.frodo.params import ParameterSet
 from litepqc.soc.export.script import ExchangeScript
+from litepqc.soc.schemes.exchange import Exchange
 from litepqc.soc.schemes.frodo import plain_model
 
 
 class _Script(ExchangeScript[ParameterSet, MemoryMap]):
     array = "A word from each of {length} rows of A, the first lowest"
 
-    def _exchange(self) -> plain_model.Exchange:
+    def _exchange(self) -> Exchange:
         return plain_model.exchange(self.params, self._seed, self._random)
 
     def _rejection(self, forged: bytes) -> bytes:

@@ -11,9 +11,9 @@ from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import buffers_for
 from litepqc.cores.sim.block import Block
+from litepqc.soc.schemes.exchange import Exchange
 from litepqc.soc.schemes.frodo import plain_model
-from litepqc.soc.schemes.frodo.plain_model import Exchange
-from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block, kem_steps
 
 SAGE_MODELS = "litepqc.sage_ref.frodo.kem"
 
@@ -40,21 +40,11 @@ class Operations:
         params, places = self._params, self._places
 
         def script(secret: bytes, sage: bool) -> list[Step]:
-            known, forged = self._known(secret, sage), bytes(params.ciphertext_bytes)
-            swapped = {"input": places.output, "output": places.input}
+            known, random = self._known(secret, sage), secret[params.seed_bytes :]
+            rejection = partial(plain_model.rejection, params.lattice, known.secret_key)
             return [
                 *self._keygen(secret[: params.seed_bytes], known),
-                Command(Operation.LOAD_KEY, "load", fields=swapped),
-                Store(places.input, secret[params.seed_bytes :]),
-                Command(Operation.ENCAP, "encap", True),
-                Expect(places.output, known.ciphertext + known.shared_secret),
-                Command(Operation.DECAP, "decap", True, swapped),
-                Expect(places.input, known.shared_secret),
-                Store(places.input, forged, "public"),
-                Command(Operation.DECAP),
-                Expect(
-                    places.output, plain_model.rejection(params.lattice, known.secret_key, forged)
-                ),
+                *kem_steps(Operation, places, random, known, rejection),
             ]
 
         return self._block(script, self._draw)

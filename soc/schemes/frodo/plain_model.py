@@ -5,21 +5,14 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from hashlib import shake_128, shake_256
 from operator import mul
-from typing import NamedTuple
 
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from litepqc.cores.common.bits import cut
 from litepqc.cores.frodo.params import SEED_A_BYTES, SIDE, Lattice, ParameterSet
+from litepqc.soc.schemes.exchange import Exchange
 
 Matrix = Sequence[Sequence[int]]
-
-
-class Exchange(NamedTuple):
-    public_key: bytes
-    secret_key: bytes
-    ciphertext: bytes
-    shared_secret: bytes
 
 
 def exchange(params: ParameterSet, seed: bytes, random: bytes) -> Exchange:

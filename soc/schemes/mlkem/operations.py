@@ -11,10 +11,10 @@ from litepqc.cores.mlkem.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mlkem.profiles import Profile
 from litepqc.cores.sim.block import Block
 from litepqc.cores.sim.commands import Buffers
+from litepqc.soc.schemes.exchange import Exchange
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.schemes.mlkem.blocks import blocks_needed
-from litepqc.soc.schemes.mlkem.plain_model import Exchange
-from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block, kem_steps
 
 SAGE_MODELS = "litepqc.sage_ref.mlkem.kem"
 
@@ -33,23 +33,15 @@ class Operations:
         params, places = self._params, self._places
 
         def script(secret: bytes, sage: bool) -> list[Step]:
-            known, forged = self._known(secret, sage), bytes(params.ciphertext_bytes)
-            swapped = {"input": places.output, "output": places.input}
+            known, random = self._known(secret, sage), secret[params.seed_bytes :]
+            rejection = partial(plain_model.rejection, known.secret_key)
             return [
                 Store(places.input, secret[: params.seed_bytes]),
                 Command(Operation.KEYGEN, "keygen", True),
                 Expect(places.public_key, known.public_key),
                 Command(Operation.EXPORT_KEY),
                 Expect(places.output, known.secret_key),
-                Command(Operation.LOAD_KEY, "load", fields=swapped),
-                Store(places.input, secret[params.seed_bytes :]),
-                Command(Operation.ENCAP, "encap", True),
-                Expect(places.output, known.ciphertext + known.shared_secret),
-                Command(Operation.DECAP, "decap", True, swapped),
-                Expect(places.input, known.shared_secret),
-                Store(places.input, forged, "public"),
-                Command(Operation.DECAP),
-                Expect(places.output, plain_model.rejection(known.secret_key, forged)),
+                *kem_steps(Operation, places, random, known, rejection),
             ]
 
         unlucky = {"a matrix that needs a fourth block": partial(self._draw, is_usual=False)}

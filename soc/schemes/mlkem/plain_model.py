@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from hashlib import sha3_256, sha3_512, shake_128, shake_256
 from itertools import count
-from typing import NamedTuple
 
 from litepqc.cores.mlkem.params import (
     COEFFICIENT_BITS,
@@ -15,6 +14,7 @@ from litepqc.cores.mlkem.params import (
     Q,
     packed_bytes,
 )
+from litepqc.soc.schemes.exchange import Exchange
 
 Vector = Sequence[Sequence[int]]
 
@@ -26,13 +26,6 @@ _BUTTERFLIES = [
     if not low & span
 ]
 """The two places and the factor of each, in the order of the forward transform."""
-
-
-class Exchange(NamedTuple):
-    public_key: bytes
-    secret_key: bytes
-    ciphertext: bytes
-    shared_secret: bytes
 
 
 def exchange(params: ParameterSet, seed: bytes, random: bytes) -> Exchange:

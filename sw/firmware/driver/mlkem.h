@@ -19,10 +19,6 @@ enum { MLKEM_SUPPLIED = 1 << CSR_MLKEM_COMMAND_SUPPLIED_OFFSET };
 #define MLKEM_HASH_BYTES 32
 #define MLKEM_SEED_BYTES 64
 #define MLKEM_RANDOM_BYTES 32
-#define MLKEM_VECTOR_BYTES (MLKEM_PUBLIC_KEY_BYTES - MLKEM_HASH_BYTES)
-#define MLKEM_RANK (MLKEM_VECTOR_BYTES / 384)
-#define MLKEM_CIPHERTEXT_BYTES \
-    (MLKEM_RANK == 2 || MLKEM_RANK == 3 ? 320 * MLKEM_RANK + 128 : 352 * MLKEM_RANK + 160)
 
 /* mlkem_start(), mlkem_run() and the other functions. Only STIR and HARVEST need a `length`. */
 #define LITEPQC_NAME(name) mlkem_##name

@@ -42,6 +42,12 @@ def test_mceliece_gets_what_is_left_of_the_chip():
     assert "LUTs" in lacking(board, [Build(MCELIECE, alone.profile), builds[1]])
 
 
+def test_ml_kem_leaves_all_that_it_can_to_the_engine_beside_it():
+    board, partner = BOARDS["ulx3s-85f"], EngineRequest(find_set("ML-KEM-768"))
+    assert choose_builds(board, [partner])[0].profile.name == "fast"
+    assert choose_builds(board, [EngineRequest(FRODO), partner])[1].profile.name == "small"
+
+
 @pytest.mark.parametrize(
     ("board", "requests", "cause"),
     [
