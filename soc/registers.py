@@ -58,12 +58,13 @@ def _further_engine(scheme: AnyScheme) -> str:
         (place, f"`{flag.name}`", flag.in_command)
         for place, flag in enumerate(scheme.flags, FORM_OFFSET)
     )
+    table = markdown_table((f"Bit of `{name}_command`", "Flag", "Meaning"), flags)
     parts = [
         f"## {scheme.title}\n",
         f"Its engine has the same registers at the same offsets, as `{name}_*`, and works in "
         f"`{scheme.region}`.\nIts constants are `{name.upper()}_*`.\n",
         f"{inspect.getdoc(scheme)}\n",
-        markdown_table((f"Bit of `{name}_command`", "Flag", "Meaning"), flags),
+        table if scheme.flags else "Its commands have no flags of their own.\n",
         code_tables(scheme, "###"),
     ]
     return "\n".join(parts)

@@ -19,13 +19,7 @@ from litepqc.sw.host.schemes import first_scheme, host_part, scheme_named
 from litepqc.sw.host.schemes.client import Client
 from litepqc.sw.host.schemes.kem_client import KemClient
 from litepqc.sw.host.schemes.signer_client import SignerClient
-from litepqc.sw.host.session import (
-    Carrier,
-    Info,
-    KeyState,
-    NoEngineError,
-    ProgressCallback,
-)
+from litepqc.sw.host.session import Carrier, Info, KeyState, NoEngineError, ProgressCallback
 from litepqc.sw.host.wire.line import Line
 from litepqc.sw.host.wire.network_link import NetworkLink
 

@@ -48,9 +48,7 @@ class KemClient(Client[Kem[Any, Any, Any]]):
 
     def draw_seed(self, params: KemSet) -> bytes:
         """From the engine's generator, which first takes noise and our bytes, as for any key."""
-        self.run(
-            self.operations["HARVEST"], data=bytes(HARVEST_BYTES)
-        )  # The noise may have failed.
+        self.run(self.operations["HARVEST"], data=bytes(HARVEST_BYTES))  # It may fail.
         self.stir()
         seed = b""
         while len(seed) < params.seed_bytes:

@@ -168,9 +168,8 @@ def _untold(kind: FileKind, size: int) -> str:
     problem = _wrong_size(kind, size, [each for each in kems if scheme_of(each) in schemes])
     # A toy's key is so short that it often has the size of a ciphertext by chance.
     first = first_scheme()
-    is_short = (
-        size < min(key_bytes(key, each) for key in _KEYS for each in first.sets.values()) // 2
-    )
+    shortest = min(key_bytes(key, each) for key in _KEYS for each in first.sets.values())
+    is_short = size < shortest // 2
     if (is_short or not owners) if first in schemes else (is_short and not owners):
         return f"{problem}. A toy code or one of your own must be named with --params"
     return problem
