@@ -76,6 +76,23 @@ def test_a_file_of_any_size_comes_back(size, seal, command_line):
     assert Path("opened").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.parametrize(
+    "saved",
+    [
+        lambda pem: pem.replace("\n", "\r\n").encode("utf-16"),
+        lambda pem: "".join(f"> {line}\n" for line in pem.splitlines()).encode(),
+        lambda pem: "Here is my key. " * 200 + f"\n{pem}{pem}",
+        lambda pem: base64.b64decode("".join(pem.splitlines()[1:-1])),
+    ],
+    ids=["UTF-16", "quoted", "twice in a mail", "DER"],
+)
+def test_keys_of_x25519_are_read_as_people_save_them(saved, command_line):
+    pk, sk = (saved(half.decode()) for half in pair("curve"))
+    command_line(f"seal --pk pk {FILES}", pk=pk, letter=LETTER)
+    command_line(f"{OPEN} --sk sk", sk=sk)
+    assert Path("opened").read_bytes() == LETTER
+
+
 def test_the_file_key_is_the_one_that_the_reference_describes(seal, no_simulator):
     def framed(*fields):
         return b"".join(len(field).to_bytes(4, "big") + field for field in fields)
@@ -232,6 +249,8 @@ def test_seal_refuses_unfit_keys(refusal, command_line, no_simulator):
         ("code.pk", b"", "Classic McEliece should not protect a file alone"),
         ("code.pk --pk code2.pk", b"", "or say --alone"),
         ("curve.pk --pk bad", pair("curve")[0], "--pk bad: holds the same key as --pk curve.pk"),
+        ("bad", pair("curve")[0] + pair("curve2")[0], "holds several keys of X25519"),
+        ("bad", pair("curve")[0] + pair("seed")[0], "give each key a file"),
         ("curve.sk", b"", "`openssl pkey -pubout"),
         ("curve.pk --params ML-KEM-768", b"", "holds a key for X25519"),
         ("bad", low_order, "--pk bad: the public key is damaged"),
