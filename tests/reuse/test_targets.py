@@ -187,7 +187,7 @@ def test_ethernet_needs_a_phy(build, tmp_path):
 @pytest.mark.parametrize(
     ("target", "clock"),
     [
-        pytest.param("lambdaconcept_ecpix5", r'FREQUENCY \w+ "eth_\w+" 125', marks=pytest.mark.ci),
+        ("lambdaconcept_ecpix5", r'FREQUENCY \w+ "eth_\w+" 125'),
         ("colorlight_i5 --board i9 --revision 7.2", r'FREQUENCY \w+ "eth_\w+" 125'),
         ("gsd_butterstick --uart-name jtag_uart", r'FREQUENCY \w+ "eth_\w+" 125'),
         ("digilent_arty --variant a7-100", r"create_clock -name eth_rx_clk -period 40"),

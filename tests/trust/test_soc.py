@@ -178,9 +178,9 @@ def name(value):
     return getattr(value, "__name__", None)
 
 
-def toys(*marks):
-    """Classic McEliece's is among the usual tests, and the others have these `marks`."""
-    return [pytest.param(soc, id=k, marks=marks * (soc is not TOY)) for k, soc in TOYS.items()]
+EACH_TOY = [
+    pytest.param(soc, id=k, marks=[pytest.mark.slow] * (soc is not TOY)) for k, soc in TOYS.items()
+]
 
 
 def breakages(soc):
@@ -191,7 +191,7 @@ def breakages(soc):
 
 
 @pytest.mark.parametrize("promise", BROKEN_BY, ids=name)
-@pytest.mark.parametrize("soc", toys(pytest.mark.slow, pytest.mark.ci))
+@pytest.mark.parametrize("soc", EACH_TOY)
 def test_a_toy_board_keeps(soc, promise):
     promise(soc)
 
@@ -221,7 +221,7 @@ def test_a_full_size_board_keeps(promise):
     ("soc", "promise", "defect"),
     [
         pytest.param(*toy.values, *pair, id=f"{toy.id}-{name(pair[0])}-{pair[1]}", marks=toy.marks)
-        for toy in toys(pytest.mark.slow)
+        for toy in EACH_TOY
         for pair in breakages(*toy.values)
     ],
 )
@@ -265,7 +265,7 @@ def test_ctrl_c_costs_neither_a_lock_nor_a_locked_key_nor_a_self_test():
         assert "key: ready, locked" in rig.command("info")
 
 
-@pytest.mark.parametrize("soc", toys(pytest.mark.slow))
+@pytest.mark.parametrize("soc", EACH_TOY)
 def test_a_device_that_fails_its_self_test_refuses_work(soc):
     with soc.start("a wrong result", self_test=True) as rig:
         assert "the self-test failed" in rig.banner

@@ -39,7 +39,6 @@ def engine_pll_hz(path):
 
 
 @pytest.mark.slow
-@pytest.mark.ci
 def test_a_toy_code_goes_all_the_way(tmp_path):
     board = BOARDS["ulx3s-12f"].at(115_200)
     report = bitstream.build(board, [Build(TOY, NARROW)], tmp_path)

@@ -57,7 +57,10 @@ def test_a_misuse_is_named(capfd, line, cause):
     assert cause in capfd.readouterr().err
 
 
-@pytest.mark.parametrize(("board", "delayed"), [("ecpix5-85f", 1), ("colorlight-i9", 5)])
+@pytest.mark.parametrize(
+    ("board", "delayed"),
+    [("ecpix5-85f", 1), pytest.param("colorlight-i9", 5, marks=pytest.mark.slow)],
+)
 def test_a_board_has_the_delays_of_its_stock_target(command_line, board, delayed):
     """The first delays the clock that leaves by 2 ns, and the second the lines that arrive."""
     line = f"build --board {board} --params {TOY} --ethernet --ip 10.1.2.3 --generate-only"
@@ -66,12 +69,14 @@ def test_a_board_has_the_delays_of_its_stock_target(command_line, board, delayed
     assert Path("soc/litepqc.v").read_text().count(".DEL_VALUE (7'd80)") == delayed
 
 
+@pytest.mark.slow
 def test_the_address_moves_no_cell():
     board, builds = BOARDS["colorlight-i9"], [Build(find_set(TOY), SMALL)]
     boards = (board.with_ethernet(True, IPv4Address(ip)) for ip in ("10.1.2.3", "192.168.255.254"))
     assert len({bitstream.digest_of(each, builds) for each in boards}) == 1
 
 
+@pytest.mark.slow
 def test_the_benchmark_gives_what_a_user_waits_for(command_line):
     found = json.loads(command_line(f"bench --params {TOY} --ethernet --json"))
     waited, engine_ms = found["waited"], found["cycles"]["keygen"] / found["clock_hz"] * 1e3

@@ -46,7 +46,9 @@ def test_the_best_profile_fits_and_is_the_default(explore):
     assert (int(best["cycles"]), int(best["strip"])) == (found["cycles"], profile.strip)
 
 
-@pytest.mark.parametrize("board", ["colorlight-i9", "colorlight-i5"])
+@pytest.mark.parametrize(
+    "board", [pytest.param("colorlight-i9", marks=pytest.mark.slow), "colorlight-i5"]
+)
 def test_each_goal_wins_at_its_own_figure(explore, board):
     line = f"--board {board} --params mceliece348864f --force"
     goals = {"keygen": "cycles", "decap": "decap_cycles", "area": "luts"}

@@ -220,6 +220,7 @@ def test_pieces_that_the_network_has_lost_go_to_their_own_places(port, expected)
     assert found == expected[0][:64] + b"a" * 64 + expected[0][128:192] + b"b" * 64
 
 
+@pytest.mark.slow
 def test_each_scheme_of_a_soc_has_the_network(tmp_path):
     frodo, xmss = (
         frodo_params.TOY_SETS["FrodoKEM-32-SHAKE"],
