@@ -24,7 +24,9 @@ GENERAL_OPERATIONS = {
     name: Operation[name].value for name in ("STIR", "HARVEST", "LOCK", "ZEROIZE", "RANDOM")
 }
 GENERAL_STATUSES = {
-    each.name: each.value for each in Status if each not in (Status.BAD_INDEX, Status.BAD_SIGNATURE)
+    each.name: each.value
+    for each in Status
+    if each not in (Status.BAD_INDEX, Status.BAD_SIGNATURE, Status.FAULT)
 }
 """Every scheme has these, since the shell and the firmware use them."""
 

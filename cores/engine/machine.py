@@ -1,6 +1,6 @@
 """The units that every engine has, and the steps that drive them."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from typing import Generic, NamedTuple, TypeVar
@@ -178,6 +178,14 @@ class Machine(Program, Generic[_Hasher]):
     def open_output(self) -> None:
         """Points `writer` at the command's `output`."""
         self.send(self.writer.start, self.word_address(self.command.output))
+
+    def write_shares(self, shares: Sequence[stream.Interface], size: int) -> None:
+        """The whole output. The memory's path falls to zero between one share and the next."""
+        self.open_output()
+        for k, share in enumerate(shares):
+            if k:
+                self.wait(self.writer.memory.idle)
+            self.copy(share, self.writer.i, count=size)
 
     def close_buffers(self) -> None:
         """Drops unused input, and waits until all output is in memory."""

@@ -71,3 +71,5 @@ class Status(IntEnum):
     """The command took too long, or the memory stopped, and all is wiped."""
     BAD_SIGNATURE = 12
     """The signature is not valid."""
+    FAULT = 13
+    """An engine with `redundant` has found a fault in itself, and all is wiped."""

@@ -42,10 +42,12 @@ class Program:
         self._payloads: list[tuple[stream.Interface, Value]] = []
         self._token = Signal(init=1, name="step_first")
         m.d.sync += self._token.eq(0)
+        self.flip_flops = [self._token]
 
     def _pass_on(self, *ways: Value) -> None:
         self._token = Signal(name=next(self._names))
         self.m.d.sync += self._token.eq(any_of(ways))
+        self.flip_flops.append(self._token)
 
     @contextmanager
     def step(self) -> Generator[None]:
@@ -67,6 +69,7 @@ class Program:
         """A step that lasts until a cycle in which `done` is high. Returns whether it runs."""
         running = Signal(name=next(self._names))
         self.m.d.sync += running.eq(self._token | running & ~done)
+        self.flip_flops.append(running)
         self._pass_on(running & done)
         return running
 

@@ -52,6 +52,9 @@ class Shell(wiring.Component, Generic[_Machine]):
         """The buffers of each operation but STIR and RANDOM. It runs only if they are in bounds."""
         raise NotImplementedError
 
+    def watch(self, m: Module, machine: _Machine, supervisor: Supervisor, program: Wiped) -> None:
+        """Adds any guards that must outlast a reset of the `program`. It has the last word."""
+
     def elaborate(self, platform: object) -> Module:
         m = Module()
         m.submodules.supervisor = supervisor = Supervisor(self.contract, STALL_LIMIT)
@@ -79,6 +82,7 @@ class Shell(wiring.Component, Generic[_Machine]):
         ]
         waiting = request.valid | ~self.memory.idle | noise.ready & ~noise.valid
         m.d.sync += supervisor.stalled.eq(waiting & ~fires(request))
+        self.watch(m, machine, supervisor, units["program"])
         return m
 
     def _write_program(self, machine: _Machine) -> None:

@@ -20,6 +20,7 @@ class Store(wiring.Component):
         poke: A byte of `data` for any `address`. It waits while `i` is valid.
 
     If it is `buffered`, the first byte is a cycle later, and the RAM may lie far from its reader.
+    In reset it reads the byte at `resting`, which a masked engine must move off its key.
     """
 
     seek: stream.Interface
@@ -29,6 +30,7 @@ class Store(wiring.Component):
 
     def __init__(self, size: int, width: int = 8, *, buffered: bool = False) -> None:
         self.size, self.width, self.buffered = size, width, buffered
+        self.resting = 0
         place = data.StructLayout({"address": range(size), "read": 1, "backwards": 1})
         super().__init__(
             {
@@ -72,7 +74,8 @@ class Store(wiring.Component):
         return buffer.i
 
     def _pointer(self, m: Module, seeking: Value, moving: Value) -> Signal:
-        address, backwards, seek = Signal(range(self.size)), Signal(), self.seek.payload
+        first = self.resting
+        address, backwards, seek = Signal(range(self.size), init=first), Signal(), self.seek.payload
         with m.If(seeking):
             m.d.sync += [address.eq(seek.address), backwards.eq(seek.backwards)]
         with m.Elif(moving):

@@ -12,6 +12,12 @@ def shared(width: int) -> data.ArrayLayout:
     return data.ArrayLayout(width, 2)
 
 
+def joined_shares(octets: bytes, size: int) -> bytes:
+    """The secret of `size` bytes whose one or two shares lie end to end."""
+    first, second = octets[:size], octets[size:].ljust(size, b"\0")
+    return bytes(a ^ b for a, b in zip(first, second, strict=True))
+
+
 class Shared:
     """Nothing here brings the two `shares` together. Only a gate does."""
 

@@ -30,8 +30,7 @@ class Decapsulation:
         machine.m.d.comb += self.inspected.ready.eq(1)
 
     def decapsulate(self) -> None:
-        machine, command, code = self.machine, self.machine.command, self.machine.code
-        size = Mux(command.confirm, code.syndrome_bytes + HASH_BYTES, code.syndrome_bytes)
+        machine, command, size = self.machine, self.machine.command, self.machine.ciphertext_bytes()
         machine.refuse(Status.NO_KEY, when=~machine.flags.has_key)
         plain = Signal()
         with machine.step():
@@ -50,8 +49,7 @@ class Decapsulation:
             self._recall_error_or_rejection(accepted, message)
             machine.wipe(machine.error)
             machine.copy(machine.reader.bytes, message, count=size)
-        machine.open_output()
-        machine.copy(machine.hasher.bytes, machine.writer.i, count=HASH_BYTES)
+        machine.give_secret(machine.hasher.bytes)
 
     def decrypt(self) -> None:
         """The status and e each need the verdict, so a fault that skips a step gives neither."""
@@ -76,9 +74,7 @@ class Decapsulation:
         for _ in range(2):
             self._read_syndrome(unit.i)
             if code.mt % 8:
-                padded = Signal()
-                with m.If(fires(unit.i)):
-                    m.d.sync += padded.eq(unit.i.payload[code.mt % 8 :].any())
+                padded = machine.ends_in_padding(unit.i)
                 machine.refuse(Status.BAD_PADDING, when=padded)
 
         running = machine.wait(every(m, unit.o, code.t))

@@ -2,15 +2,17 @@
 
 from functools import partial
 
-from amaranth import Mux
+from amaranth import Module, Mux
 
+from litepqc.cores.common.parity import Watched
 from litepqc.cores.common.profiling import Port, show
 from litepqc.cores.common.streams import share
+from litepqc.cores.common.wipe import Wiped
 from litepqc.cores.engine import generator
 from litepqc.cores.engine.buffers import Extent, Extents
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.shell import Routines, Shell
-from litepqc.cores.engine.supervisor import Job
+from litepqc.cores.engine.supervisor import Job, Supervisor
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.contract import contract_of
 from litepqc.cores.mceliece.decapsulation import Decapsulation
@@ -20,8 +22,11 @@ from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.key_generation import KeyGeneration
 from litepqc.cores.mceliece.key_loading import KeyLoading, export
 from litepqc.cores.mceliece.machine import KemMachine
+from litepqc.cores.mceliece.masked.decapsulation import MaskedDecapsulation
 from litepqc.cores.mceliece.niederreiter.key_port import KeyPort
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES
+
+_NEW_KEY = Operation.KEYGEN, Operation.LOAD_KEY
 
 
 class Engine(Shell[KemMachine]):
@@ -49,10 +54,11 @@ class Engine(Shell[KemMachine]):
         return KemMachine(self.contract, job, self.memory_map)
 
     def routines(self, machine: KemMachine) -> Routines:
-        built = self.memory_map.operations
+        built, is_masked = self.memory_map.operations, self.memory_map.is_masked
         steps: Routines = {}
         key_users: dict[Operation, KeyPort] = {}
         activities: list[Port] = []
+        key_user = machine.command.operation
         if Operation.KEYGEN in built:
             generation = KeyGeneration(machine)
             steps[Operation.KEYGEN] = generation.generate
@@ -66,23 +72,44 @@ class Engine(Shell[KemMachine]):
             if Operation.ENCRYPT in built:
                 steps[Operation.ENCRYPT] = encapsulation.encrypt
         if Operation.DECAP in built:
-            loading, decapsulation = KeyLoading(machine), Decapsulation(machine)
-            steps |= {Operation.LOAD_KEY: loading.load, Operation.DECAP: decapsulation.decapsulate}
-            key_users |= {Operation.LOAD_KEY: loading.key, Operation.DECAP: decapsulation.unit.key}
-            activities += [loading.activity, decapsulation.unit.activity]
+            loading = KeyLoading(machine)
+            steps[Operation.LOAD_KEY], key_users[Operation.LOAD_KEY] = loading.load, loading.key
+            activities.append(loading.activity)
+        if self.memory_map.decodes_unmasked:
+            plain = Decapsulation(machine)
+            steps[Operation.DECAP], key_users[Operation.DECAP] = plain.decapsulate, plain.unit.key
+            activities.append(plain.unit.activity)
             if Operation.DECRYPT in built:
-                steps[Operation.DECRYPT] = decapsulation.decrypt
-                key_users[Operation.DECRYPT] = decapsulation.unit.key
+                steps[Operation.DECRYPT] = plain.decrypt
+                key_users[Operation.DECRYPT] = plain.unit.key
+        if is_masked:
+            masked = MaskedDecapsulation(machine)
+            steps |= {name: masked.after(steps[name]) for name in _NEW_KEY if name in steps}
+            steps[Operation.DECAP], key_users[Operation.DECAP] = masked.decapsulate, masked.key
+            key_user = Operation(Mux(masked.splitting, Operation.DECAP, key_user))
+            activities.append(masked.unit.activity)
+            if machine.redundancy:
+                machine.redundancy.alarms.append(masked.unit.damaged)
         if self.memory_map.has_fingerprint:
             steps[Operation.FINGERPRINT] = partial(fingerprint, machine)
         steps[Operation.RANDOM] = partial(generator.give, machine)
         if key_users:
             steps[Operation.EXPORT_KEY] = partial(export, machine)
             steps[Operation.LOCK] = partial(machine.remember, "locked")
-            share(machine.m, machine.key.port, key_users, machine.command.operation)
+            share(machine.m, machine.key.port, key_users, key_user)
             activities.append(machine.key.activity)
         show(machine.m, self.activity, {Activity.HASH: machine.hasher.busy}, *activities)
         return steps
+
+    def watch(self, m: Module, machine: KemMachine, supervisor: Supervisor, program: Wiped) -> None:
+        if not machine.redundancy:
+            return
+        makes_key = machine.job.running & machine.command.operation.as_value().matches(*_NEW_KEY)
+        for unit in machine.units.values():
+            if isinstance(unit, Watched):
+                m.d.comb += unit.frozen.eq(~makes_key)
+                machine.redundancy.alarms.append(unit.alarm)
+        machine.redundancy.watch(m, self, supervisor, program)
 
     def extents(self, machine: KemMachine) -> dict[Operation, Extents]:
         code, command = machine.code, machine.command
@@ -102,7 +129,7 @@ class Engine(Shell[KemMachine]):
             },
             Operation.DECAP: {
                 "input": with_confirmation(code.syndrome_bytes),
-                "output": Extent(HASH_BYTES),
+                "output": Extent(machine.memory.secret_shares * HASH_BYTES),
             },
             Operation.LOAD_KEY: {"input": secret_key},
             Operation.EXPORT_KEY: {"output": secret_key},

@@ -1,14 +1,19 @@
 """What a user of the engine sees: commands, results, and where things lie in memory."""
 
 from dataclasses import dataclass
+from typing import Any, cast
 
+from amaranth import Format, Value
 from amaranth.lib import enum
 
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import Window, check_operations, command_layout, result_layout
 from litepqc.cores.mceliece.gf2.records import record_words
-from litepqc.cores.mceliece.params import Code
+from litepqc.cores.mceliece.params import HASH_BYTES, Code
 from litepqc.cores.mceliece.profiles import Profile
+
+_READ_AHEAD = 4
+"""Bytes that the store may read beyond a place. They must not wrap round to a masked key."""
 
 
 class Operation(enum.Enum, shape=4):
@@ -19,6 +24,8 @@ class Operation(enum.Enum, shape=4):
     ENCAP = 2
     """It takes only whole draws from the `length` bytes that are supplied."""
     DECAP = 3
+    """With `masked`, it draws from the random generator, and writes two shares of 32 bytes each.
+    Their XOR is the shared secret."""
     LOAD_KEY = 4
     EXPORT_KEY = 5
     STIR = 6
@@ -54,6 +61,13 @@ class Status(enum.Enum, shape=4):
     """The error vector does not have t ones, all below n."""
     NOT_DECODED = 12
     """No error vector of weight t has that syndrome."""
+    FAULT = 13
+
+    @classmethod
+    def format(cls, value: Value, _spec: str) -> Any:  # noqa: ANN401 - the stubs lack its type
+        """The Verilog lists these names. It lacks FAULT, so that routed designs keep their text."""
+        names = {each.value: each.name for each in cls if each is not cls.FAULT}
+        return cast("Any", Format).Enum(value, names, name=cls.__name__)
 
 
 COMMAND = command_layout(Operation, "semi_systematic", "confirm")
@@ -95,6 +109,29 @@ class MemoryMap:
     @property
     def has_fingerprint(self) -> bool:
         return Operation.KEYGEN in self.operations or Operation.ENCAP in self.operations
+
+    @property
+    def is_masked(self) -> bool:
+        return self.profile.masked and Operation.DECAP in self.operations
+
+    @property
+    def is_redundant(self) -> bool:
+        return self.profile.redundant and Operation.DECAP in self.operations
+
+    @property
+    def decodes_unmasked(self) -> bool:
+        """DECRYPT is never masked, so with it a masked engine has both decoders."""
+        return (Operation.DECRYPT if self.profile.masked else Operation.DECAP) in self.operations
+
+    @property
+    def secret_shares(self) -> int:
+        """That DECAP writes, one after the other."""
+        return 2 if self.is_masked else 1
+
+    @property
+    def spare_bytes(self) -> int:
+        """In the store: room for one hash, or for the shares of a first run's secret."""
+        return self.secret_shares * HASH_BYTES + _READ_AHEAD if self.is_redundant else HASH_BYTES
 
     @property
     def word_bytes(self) -> int:

@@ -4,6 +4,7 @@ from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.engine.contract import limits_above
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
+from litepqc.cores.mceliece.masked import timing
 from litepqc.cores.mceliece.niederreiter.irreducible import steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES
@@ -17,7 +18,7 @@ def time_limits(memory: MemoryMap) -> dict[Operation, int]:
     cycles = {
         Operation.KEYGEN: bounds.key_attempt() if Operation.KEYGEN in memory.operations else 0,
         Operation.ENCAP: bounds.encapsulation(),
-        Operation.DECAP: bounds.decapsulation(),
+        Operation.DECAP: bounds.all_runs(),
         Operation.LOAD_KEY: bounds.key_loading(),
         Operation.EXPORT_KEY: 2 * memory.code.secret_key_bytes,
         Operation.STIR: bounds.hashing(2 ** COMMAND["length"].width),
@@ -46,7 +47,8 @@ class Bounds:
         one_pass = code.mt * ceil_div(g.panel, profile.port_width) + 8 * g.panel + g.lanes + 32
         matrix = (code.n // g.strip + 4) * (g.panels + g.strip // g.lanes) * one_pass
         written = self.transfer(self.memory.public_key_bytes + 2 * self.memory.record_bytes)
-        return expansion + sort + self.goppa() + self.tables() + matrix + control_bits + written
+        tables = self.tables() + self._splitting()
+        return expansion + sort + self.goppa() + tables + matrix + control_bits + written
 
     def goppa(self) -> int:
         t, lanes = self.code.t, self.profile.goppa_lanes
@@ -62,7 +64,15 @@ class Bounds:
     def key_loading(self) -> int:
         code = self.code
         network = 2 * code.m * (code.q // (2 * self.profile.benes_lanes) + 2) + 2 * code.q
-        return 2 * code.secret_key_bytes + network + self.tables()
+        return 2 * code.secret_key_bytes + network + self.tables() + self._splitting()
+
+    def all_runs(self) -> int:
+        """A redundant decapsulation also wipes its units between the two, and compares twice."""
+        code, run = self.code, self.decapsulation()
+        if self.memory.is_masked:
+            run = timing.decoding(code, self.profile.masked_lanes) + self.hashing(8 * SEED_BYTES)
+            run += timing.hashing(code, confirm=True)
+        return 2 * run + code.q // 8 + 16 * HASH_BYTES if self.memory.is_redundant else run
 
     def decapsulation(self) -> int:
         return self.decoding() + 3 * self._hashing_the_error()
@@ -84,6 +94,9 @@ class Bounds:
     def transfer(self, length: int) -> int:
         """A memory that stalls may take a word's request in a cycle of its own."""
         return 2 * ceil_div(length, self.memory.word_bytes)
+
+    def _splitting(self) -> int:
+        return self.memory.is_masked * timing.splitting(self.code, self.profile.masked_lanes)
 
     def _hashing_the_error(self) -> int:
         return self.hashing(self.code.error_bytes + 2 * (self.code.syndrome_bytes + HASH_BYTES))

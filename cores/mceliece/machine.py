@@ -4,14 +4,16 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from functools import cached_property
 
-from amaranth import Signal
+from amaranth import Mux, Signal, Value
 from amaranth.lib import stream
 
+from litepqc.cores.common.parity import Watched
 from litepqc.cores.common.scratch import Scratch
-from litepqc.cores.common.streams import Pack, every, forward, gate
+from litepqc.cores.common.streams import Pack, every, fires, forward, gate
 from litepqc.cores.engine.contract import Contract
 from litepqc.cores.engine.hasher import Hasher
-from litepqc.cores.engine.machine import Machine
+from litepqc.cores.engine.machine import Core, Machine
+from litepqc.cores.engine.redundancy import Redundancy
 from litepqc.cores.engine.supervisor import Job
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.niederreiter.error_vector import ErrorVector
@@ -36,11 +38,29 @@ class KemMachine(Machine[Hasher]):
             job,
             Hasher(self.code.error_bytes % 4, serial=self.profile.serial_keccak),
             key_bytes=self.code.secret_key_bytes if holds_keys else 0,
-            spare_bytes=HASH_BYTES,
+            spare_bytes=memory.spare_bytes,
             ports=2,
         )
-        self.saved_hash = self.spare
+        first_secret = self.spare[: memory.secret_shares * HASH_BYTES]
+        self.saved_hash = self.spare = self.spare[:HASH_BYTES]
         self.public_key_port, self.record_port = self.ports
+        if memory.is_masked:
+            self.store.resting = self.random_state.start
+        self.redundancy = None
+        if memory.is_redundant:
+            self.redundancy = Redundancy(self, Operation.DECAP, first_secret, HASH_BYTES)
+
+    def add(self, name: str, core: Core) -> Core:
+        """A redundant engine watches the key that it reads. A masked key has a sum of its own."""
+        fixed = {"store": self.code.secret_key_bytes, "key": self.code.q}
+        if (
+            self.memory.is_redundant
+            and name in fixed
+            and not (name == "key" and self.memory.is_masked)
+        ):
+            self.units[name] = Watched(core, fixed[name])
+            return core
+        return super().add(name, core)
 
     @cached_property
     def error(self) -> ErrorVector:
@@ -71,6 +91,24 @@ class KemMachine(Machine[Hasher]):
             m.d.sync += flowing.eq(0)
         yield
         self.wait(~flowing)
+
+    def ciphertext_bytes(self) -> Value:
+        size = self.code.syndrome_bytes
+        return Mux(self.command.confirm, size + HASH_BYTES, size)
+
+    def ends_in_padding(self, syndrome: stream.Interface) -> Value:
+        """Whether the last byte that has passed has a padding bit set."""
+        padded = Signal()
+        with self.m.If(fires(syndrome)):
+            self.m.d.sync += padded.eq(syndrome.payload[self.code.mt % 8 :].any())
+        return padded
+
+    def give_secret(self, *shares: stream.Interface) -> None:
+        """The last steps of a decapsulation."""
+        if self.redundancy:
+            self.redundancy.give(shares)
+        else:
+            self.write_shares(shares, HASH_BYTES)
 
     def recall_error(self, *sinks: stream.Interface) -> None:
         self.send(self.error.read)

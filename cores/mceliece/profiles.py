@@ -1,6 +1,6 @@
-"""Profiles: everything that decides only cycles and area."""
+"""Profiles: everything that leaves the results as they are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 
 from litepqc.cores.mceliece.params import Code
 
@@ -40,6 +40,21 @@ class Profile:
     """Coefficients that Berlekamp-Massey handles in a cycle."""
     serial_keccak: bool
     """Whether SHAKE256 trades its round a cycle for less logic."""
+    masked: bool = False
+    """Whether decapsulation keeps every secret in two shares."""
+    redundant: bool = False
+    """Whether decapsulation runs twice, and what outlasts a run is guarded against faults."""
+
+    def __repr__(self) -> str:
+        """Without the defences that it lacks. A label is a hash of this, and must never change."""
+        values = ((each, getattr(self, each.name)) for each in fields(self))
+        shown = (f"{each.name}={value!r}" for each, value in values if value is not each.default)
+        return f"Profile({', '.join(shown)})"
+
+    @property
+    def masked_lanes(self) -> int:
+        """The masked decoder does all its work on so many multipliers."""
+        return min(max(self.syndrome_lanes, 4), 16)
 
     @property
     def port_fits_strip(self) -> bool:
@@ -120,4 +135,6 @@ SMALL = Profile(
     serial_keccak=True,
 )
 
-PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL)}
+HARDENED = replace(BALANCED, name="hardened", syndrome_lanes=16, masked=True, redundant=True)
+
+PROFILES = {profile.name: profile for profile in (FAST, BALANCED, SMALL, HARDENED)}

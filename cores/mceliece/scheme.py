@@ -130,6 +130,9 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
     def random_bytes(self, params: ParameterSet) -> int:
         return params.code.draw_bytes
 
+    def is_masked(self, memory: MemoryMap) -> bool:
+        return memory.is_masked
+
     def output_bytes(self, params: ParameterSet) -> dict[str, int]:
         bare = {"ENCRYPT": params.code.syndrome_bytes, "DECRYPT": params.code.error_bytes}
         return super().output_bytes(params) | bare
@@ -145,6 +148,8 @@ class McEliece(Kem[ParameterSet, Profile, MemoryMap]):
             "ERRORS": code.t,
             "SYNDROME_BYTES": code.syndrome_bytes,
             "DRAW_BYTES": code.draw_bytes,
+            "SECRET_SHARES": memory.secret_shares,
+            "REDUNDANT": int(memory.is_redundant),
         }
 
 

@@ -85,8 +85,11 @@ class KemScript(Script[Set, Memory]):
         """Loads `key`, which must then give the secret of each ciphertext `at` that address."""
         yield f"run(LOAD_KEY, 0, {self._input(key)}, 0, 0);"
         for ciphertext, secret in secrets.items():
-            yield f"run(DECAP, 0, {self._input(ciphertext)}, {at}, 0);"
+            yield from self._run_decap(self._input(ciphertext), at)
             yield self._expect(at, secret, "wrong decapsulation")
+
+    def _run_decap(self, ciphertext: int, secret: int) -> Iterator[str]:
+        yield f"run(DECAP, 0, {ciphertext}, {secret}, 0);"
 
 
 class ExchangeScript(KemScript[_KemSet, Memory]):

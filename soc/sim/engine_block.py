@@ -47,10 +47,11 @@ class Command:
 
 @dataclass(frozen=True)
 class Expect:
-    """The memory must now hold `octets` at `address`."""
+    """The memory must now hold `octets` at `address`, or so many `shares` of them end to end."""
 
     address: int
     octets: bytes
+    shares: int = 1
 
 
 Step = Store | Command | Expect
@@ -70,6 +71,7 @@ class EngineOnRam(wiring.Component):
     Ports:
         orders: A `command` for the engine, or else so many bytes to move from an `address` on.
             During a command with `stalls`, the memory often keeps the engine waiting.
+            A byte that is fetched is joined with any second share, which lies so far `apart`.
         secret, public, masks: Bytes for the memory.
         o: Bytes from the memory.
         trigger: High during a command that is `traced`.
@@ -86,6 +88,7 @@ class EngineOnRam(wiring.Component):
         self.longest_pause = longest_pause
         self._used_words, span = used_bytes // contract.window.word_bytes, range(used_bytes + 1)
         order = {"kind": _Kind, "address": span, "count": span, "traced": 1, "stalls": 1}
+        order["apart"] = span
         layout = data.StructLayout({**order, "command": contract.command})
         super().__init__(
             {
@@ -115,7 +118,10 @@ class EngineOnRam(wiring.Component):
         low, moves = exact_log2(window.word_bytes), Signal()
         byte, word = order.address[:low], order.address[low:]
         m.d.comb += [read.addr.eq(word), write.addr.eq(word)]
-        m.d.comb += self.o.payload.eq(read.data.word_select(byte, 8))
+        other, behind = ram.read_port(domain="comb"), order.address + order.apart
+        share = Mux(order.apart.any(), other.data.word_select(behind[:low], 8), 0)
+        m.d.comb += other.addr.eq(behind[low:])
+        m.d.comb += self.o.payload.eq(read.data.word_select(byte, 8) ^ share)
         with m.FSM():
             with m.State("IDLE"):
                 m.d.comb += self.orders.ready.eq(~engine.busy)
@@ -194,7 +200,9 @@ def engine_block(
                 orders.append(order | {"stalls": stalls})
                 continue
             kind = _Kind[step.source.upper()] if isinstance(step, Store) else _Kind.FETCH
-            orders.append({"kind": kind, "address": step.address, "count": len(step.octets)})
+            apart = len(step.octets) * (isinstance(step, Expect) and step.shares == 2)
+            place = {"address": step.address, "count": len(step.octets), "apart": apart}
+            orders.append({"kind": kind, **place})
             if isinstance(step, Store):
                 stored[step.source] += step.octets
         unused = {} if stored["masks"] else {"masks": b""}

@@ -92,6 +92,14 @@ class _Row:
         return "INDEXED_SIGNER" if int(self.get("INDICES")) else "PLAIN_SIGNER"
 
     @property
+    def leaves_shares(self) -> bool:
+        return int(self.get("SECRET_SHARES", "1"), 0) > 1
+
+    @property
+    def is_redundant(self) -> bool:
+        return bool(int(self.get("REDUNDANT", "0"), 0))
+
+    @property
     def names(self) -> str:
         return f'"\\ncode=" {self.prefix}_NAME "\\nprofile=" {self.prefix}_PROFILE'
 
@@ -173,6 +181,8 @@ class _Row:
         random_bytes = self.get("FORM_RANDOM_BYTES").split()[form]
         return {
             "masked": self.get("MASKED"),
+            "leaves_shares": int(self.leaves_shares),
+            "redundant": int(self.is_redundant),
             "shared_secret_bytes": self._outputs["DECAP"][0],
             "self_test.form": form,
             "self_test.random_bytes": random_bytes,
@@ -200,6 +210,8 @@ def _schemes(rows: Sequence[_Row]) -> str:
         "SCHEME_COUNT": len(rows),
         "SCHEME_LIST": ", ".join(f"&{row.prefix}" for row in rows),
         "KINDS": f"({' | '.join(row.kind for row in rows)})",
+        "HAS_SHARES": int(any(row.leaves_shares for row in rows)),
+        "HAS_REDUNDANCY": int(any(row.is_redundant for row in rows)),
         "BOARD": f'"{rows[0].get("BOARD", "LiteX")}"',
         "CODES": f'"{",".join(row.get("NAME") for row in rows)}"',
         "ALL_NAMES": " ".join(row.names for row in rows),

@@ -84,7 +84,8 @@ static struct outcome execute(uint32_t command, uint32_t length)
         .attempts = scheme->registers.attempts(),
         .cycles = scheme->registers.cycles(),
     };
-    if (outcome.status == STATUS_ABORTED || outcome.status == STATUS_TIMED_OUT) {
+    if (outcome.status == STATUS_ABORTED || outcome.status == STATUS_TIMED_OUT
+        || IS_FAULT(outcome.status)) {
         forget();
         if (locked) /* Only zeroize may end a lock, or the next key could be exported unawares. */
             execute(OP_LOCK, 0);
@@ -147,6 +148,8 @@ struct outcome engine_run(uint32_t command, uint32_t length)
     } else if (outcome.status == STATUS_NO_KEY) {
         KEY = (struct key){0}; /* After a fault, the engine may wipe itself unasked. */
     } else if (outcome.status == STATUS_OK) {
+        if (LEAVES_SHARES && operation == OP_DECAP)
+            buffer_join(OUTPUT, HASH_BYTES);
         if (operation == OP_STIR)
             GENERATOR.stirred |= length >= HASH_BYTES;
         if (makes_key || operation == OP_LOAD_KEY)

@@ -59,6 +59,8 @@ static char *append_engine(char *end)
     end = append_number(end, "\nrow_bytes=", scheme->row_bytes);
     end = append_number(end, "\nrow_stride=", scheme->row_stride);
     end = append_number(end, "\ninput_bytes=", scheme->scratch_bytes);
+    if (LEAVES_SHARES)
+        end = append(end, "\nshares=2");
     uint32_t khz = scheme->clock_khz ? scheme->clock_khz() : CONFIG_CLOCK_FREQUENCY / 1000;
     return append_number(end, "\nclock_khz=", khz);
 }
@@ -81,7 +83,8 @@ static char *append_network(char *end) { return end; }
 struct block service_description(void)
 {
     /* With room for the other names, their numbers and a fault. */
-    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 165 + 70 * HAS_NETWORK];
+    static _Alignas(4) char text[sizeof BOARD CODES ALL_NAMES SDRAM_ADVICE + 165 + 70 * HAS_NETWORK
+                                 + 9 * HAS_SHARES];
     char *end = append(text, "board=" BOARD "\ncodes=" CODES);
     if (!scheme_is_missing)
         end = append_network(append_engine(end));

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from litepqc.cores.engine.contract import ALIGNMENT, GENERAL_STATUSES
+from litepqc.cores.masking.shares import joined_shares
 from litepqc.cores.scheme import AnyScheme
 from litepqc.cores.schemes import SCHEMES
 from litepqc.soc.link import Buffer, Command, Refusal
@@ -65,6 +66,8 @@ class BridgedLink(OneAtATime):
             khz = int(self._bridge.constant("config_clock_frequency")) // 1000
         for name in ("profile", "rows", "row_bytes", "row_stride"):
             fields[name] = self._constant(name)
+        if self._leaves_shares:
+            fields["shares"] = "2"
         room = int(self._constant("scratch_bytes")) - ALIGNMENT  # The rest is for the note.
         return fields | {"code": codes[target], "input_bytes": str(room), "clock_khz": str(khz)}
 
@@ -133,6 +136,11 @@ class BridgedLink(OneAtATime):
     def _has_index(self) -> bool:
         return "NEXT_INDEX" in self._operations.__members__
 
+    @property
+    def _leaves_shares(self) -> bool:
+        name = "secret_shares"
+        return self._bridge.has(f"{self._scheme.name}_{name}") and int(self._constant(name)) > 1
+
     def _start_engine(self) -> None:
         self._check_memory()
         self._set("enable", 1)
@@ -197,6 +205,10 @@ class BridgedLink(OneAtATime):
             self._execute(self._operations["HARVEST"].value, HARVEST_BYTES, waiting)
         self._held[Buffer.OUTPUT] = self._output_bytes.get(operation, 0)
         status, self._generating = self._execute(command, length, waiting), False
+        if operation == "DECAP" and status == _OK and self._leaves_shares:
+            size = self._output_bytes[operation]
+            secret = joined_shares(self.read(Buffer.OUTPUT, 2 * size), size)
+            self._bridge.write(self._places[Buffer.OUTPUT], secret + bytes(size))
         if operation == "ZEROIZE":
             self._save_note(0)
         return status, self._get("attempts"), self._get("cycles")

@@ -172,6 +172,7 @@ class Device(Connection):
         """The shared secret. As the standard requires, a forged ciphertext just gives another.
 
         Where the standard lets a seed stand for its secret key, the engine makes the key again.
+        A masked engine holds the key until another method is called, so it is loaded only once.
         """
         secret_key = arguments.data(secret_key, "secret key")
         ciphertext = arguments.data(ciphertext, "ciphertext")
@@ -179,11 +180,9 @@ class Device(Connection):
         sets = matching.match(FileKind.SECRET_KEY, len(secret_key), sets)
         params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
         seconds = 0.0 if unchecked else self._check_once(secret_key, params)
-        with self._kem(params) as client:
-            load = client.keygen if matching.is_seed(secret_key, params) else client.load_key
-            loaded = load(params, secret_key)
-            shared_secret, made = client.decapsulate(params, ciphertext)
-            return Decapsulation(shared_secret, made.cycles, loaded.cycles, seconds)
+        with self._kem(params, in_row=True) as client:
+            made = client.decapsulate_with(params, secret_key, ciphertext)
+        return Decapsulation(made.shared_secret, made.cycles, made.load_cycles, seconds)
 
     def decap_kept(self, ciphertext: bytes, params: Params | None = None) -> Decapsulation:
         """`decap` with the key that the device keeps, from `keygen_kept` or from its console.
@@ -311,8 +310,8 @@ class Device(Connection):
             return nullcontext(signers.plain_key(key, plain))
         return readers.signing_key(arguments.key_file(key), named)
 
-    def _kem(self, params: KemSet) -> AbstractContextManager[KemClient]:
-        return cast("AbstractContextManager[KemClient]", self._session(params))
+    def _kem(self, params: KemSet, *, in_row: bool = False) -> AbstractContextManager[KemClient]:
+        return cast("AbstractContextManager[KemClient]", self._session(params, in_row=in_row))
 
     def _signer(self, params: SignerSet) -> AbstractContextManager[SignerClient]:
         return cast("AbstractContextManager[SignerClient]", self._session(params))

@@ -51,7 +51,8 @@ class Info:
     """What a device was built for. `board` is "simulator" if it stands for no board.
 
     On a board, `clock_hz` is the engine's clock, whose cycles the results count. `codes` has the
-    `code` of each engine in the device, which may have one for each scheme.
+    `code` of each engine in the device, which may have one for each scheme. An engine that
+    `is_masked` keeps the secrets of a decapsulation in two shares, from its key to its result.
     """
 
     code: str
@@ -60,6 +61,7 @@ class Info:
     link_version: int
     clock_hz: int | None = field(default=None, compare=False)
     codes: tuple[str, ...] = field(default=(), compare=False)
+    is_masked: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -119,7 +121,7 @@ class Session:
             raise NoEngineError(f"{link.name} was built for {' and '.join(codes)}", codes)
         try:
             names = fields["code"], fields["profile"], fields["board"]
-            self.info = Info(*names, VERSION, _clock_hz(fields), codes)
+            self.info = Info(*names, VERSION, _clock_hz(fields), codes, fields.get("shares") == "2")
             self._rows, self._row_bytes, self._row_stride, self.input_bytes = (
                 int(fields[name]) for name in ("rows", "row_bytes", "row_stride", "input_bytes")
             )

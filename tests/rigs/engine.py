@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from litepqc.cores.engine.contract import ALIGNMENT
+from litepqc.cores.masking.shares import joined_shares
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.cores.mceliece.params import HASH_BYTES
 from litepqc.cores.schemes import scheme_of
@@ -189,7 +190,8 @@ class CommandRig(Rig):
         also = {"KEYGEN": [public, self.records], "SIGN": [public]}
         assert report.writes_only(output, *also.get(name, []))
         assert name != "KEYGEN" or not any(self.read(*self.records))
-        return self.read(*output)
+        shares = getattr(self.map, "secret_shares", 1) if name == "DECAP" else 1
+        return joined_shares(self.read(self.output, shares * output[1]), output[1])
 
 
 def _member(kind, given):

@@ -6,6 +6,8 @@ import pytest
 from litepqc.cores.frodo import profiles as frodo
 from litepqc.cores.mceliece.profiles import FAST, PROFILES, SMALL
 from litepqc.cores.mceliece.scheme import MCELIECE
+from litepqc.soc.fpga.routed import routed_builds
+from litepqc.soc.profile_names import labelled
 from litepqc.sw.host.cli import main
 from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.profiles import as_toml, find_profile, setting
@@ -71,7 +73,7 @@ def test_a_file_may_ask_for_a_port_that_is_wider_than_its_strip(load):
         ("strip = 0", "strip must be from 1 to 8192"),
         ("strip = 1048576", "from 1 to 8192"),
         ("port_width = 32768", "from 1 to 16384"),
-        ('base = "tiny"', "base must be one of fast, balanced, small, not 'tiny'"),
+        ('base = "tiny"', "base must be one of fast, balanced, small, hardened, not 'tiny'"),
         pytest.param("#" * 70_000, "has more than 65536 bytes", id="huge"),
     ],
 )
@@ -124,3 +126,11 @@ def test_a_profile_is_one_of_the_sets_scheme(load):
 def test_a_bad_file_for_frodokem_is_refused_with_the_cause(load, content, cause):
     with pytest.raises(InputError, match=f"mine.toml: {cause}"):
         load(content, params=FRODO)
+
+
+def test_a_label_stays_as_it_was_routed_and_tells_each_defence_apart():
+    [engine] = routed_builds()[0].engines
+    settings = {}, {"masked": True}, {"redundant": True}, {"masked": True, "redundant": True}
+    names = [labelled(replace(engine.profile, **each), "best").name for each in settings]
+    assert names[0] == engine.profile.name
+    assert len(set(names)) == len(settings)

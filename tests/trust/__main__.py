@@ -1,5 +1,6 @@
 """Runs all campaigns of docs/reference/security.md, or those named, and rewrites their tables."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -9,10 +10,11 @@ from litepqc.cores.mceliece.params import CODES
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.cores.mceliece.scheme import memory_map
 from litepqc.sw.figures.tables import fill, table
-from tests.trust import coverage, faults, mutants
+from tests.trust import coverage, faults, hardened, mutants
 from tests.trust.subjects.mceliece import DESIGNS
 
 FLIPS, MUTANTS = 10_000, 200
+HARDENED_FLIPS = int(os.environ.get("LITEPQC_FLIPS", FLIPS))
 
 
 def share(part, whole):
@@ -30,9 +32,17 @@ def limit_table():
 
 
 def fault_table():
-    counts = faults.campaign(FLIPS)
-    rows = ([name, counts[True, name], counts[False, name]] for name in faults.OUTCOMES)
+    counts, outcomes = faults.campaign(FLIPS), (x for x in faults.OUTCOMES if x != faults.FOUND)
+    rows = ([name, counts[True, name], counts[False, name]] for name in outcomes)
     return table(["Outcome", "Valid ciphertext", "Invalid ciphertext"], rows, labels=1)
+
+
+def hardened_table():
+    columns = {name: hardened.campaign(name, HARDENED_FLIPS) for name in hardened.DESIGNS}
+    counts = [(each, valid) for each in columns.values() for valid in (True, False)]
+    header = [f"`{name}`, {kind}" for name in columns for kind in ("valid", "invalid")]
+    rows = ([name, *(each[valid, name] for each, valid in counts)] for name in faults.OUTCOMES)
+    return table([f"Outcome of {HARDENED_FLIPS:,} flips each", *header], rows, labels=1)
 
 
 def reach_table():
@@ -48,7 +58,12 @@ def reach_table():
     return table(header, [row(*design) for design in DESIGNS.items()], labels=1)
 
 
-TABLES = {"limits": limit_table, "faults": fault_table, "reach": reach_table}
+TABLES = {
+    "limits": limit_table,
+    "faults": fault_table,
+    "hardened": hardened_table,
+    "reach": reach_table,
+}
 
 if __name__ == "__main__":
     page = Path(__file__).parents[2] / "docs/reference/security.md"

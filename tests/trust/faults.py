@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from itertools import accumulate, count
 
+from litepqc.cores.masking.shares import joined_shares
 from litepqc.cores.mceliece.field.gf import Field
 from litepqc.cores.mceliece.interface import MemoryMap, Operation, Status
 from litepqc.cores.mceliece.limits import time_limits
@@ -28,9 +29,10 @@ REJECTED = "A valid ciphertext rejected"
 GARBLED = "A secret that is neither"
 REFUSED = "An error status"
 TIMED_OUT = "A time-out, and a wipe"
+FOUND = "`FAULT`, and a wipe"
 ACCEPTED = "An invalid ciphertext accepted"
 HUNG = "A hang"
-OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, ACCEPTED, HUNG)
+OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, FOUND, ACCEPTED, HUNG)
 
 
 def start(defect=None, profile="wide"):
@@ -44,6 +46,8 @@ class Bench:
     For each form, `cycles` runs from the first reading of the ciphertext to the result.
     """
 
+    other_forms = (BARE,)
+
     def __init__(self, rig):
         self.rig, self.pair = rig, cases.keygen(cases.form(CODE, "f"), SEED)
         self.ciphertexts, self._hoped_for = {True: [], False: []}, set()
@@ -56,15 +60,21 @@ class Bench:
                     message = b"\1" + error_vector(CODE, error) + ciphertext
                     self._hoped_for.add(shake256(message, HASH_BYTES))
         rig.ask("noise", 1)  # It has no source, and must be told so.
-        rig.ask("watch", rig.find(r"\.votes"), 3)
+        self._watch_verdict()
         valid = dict(self.ciphertexts[True])
-        self.cycles = {form: self._time(form, valid[form or PLAIN]) for form in (*valid, BARE)}
+        forms = *valid, *self.other_forms
+        self.cycles = {form: self._time(form, valid[form or PLAIN]) for form in forms}
+
+    def _watch_verdict(self):
+        self.rig.ask("watch", self.rig.find(r"\.votes"), 3)
 
     def _start(self, form, ciphertext):
         rig = self.rig
         rig.reset()
         rig.command(Operation.LOAD_KEY, self.pair.secret_key)
-        rig.write(rig.output, bytes(HASH_BYTES))
+        if rig.map.is_masked:
+            rig.command(Operation.STIR, SEED)
+        rig.write(rig.output, bytes(2 * HASH_BYTES))
         operation = Operation.DECAP if form else Operation.DECRYPT
         rig.start(operation, ciphertext, confirm=form == CONFIRMED)
 
@@ -79,9 +89,14 @@ class Bench:
         self._start(form, ciphertext)
         rig.step(cycle)
         rig.flip(*place)
+        return self._outcome(form, ciphertext)
+
+    def _outcome(self, form, ciphertext):
+        rig = self.rig
         if not rig.step(2 * max(time_limits(rig.map).values())):
             return HUNG
-        report, secret = rig.report(), rig.read(rig.output, HASH_BYTES)
+        report, secret = rig.report(), rig.read(rig.output, rig.map.secret_shares * HASH_BYTES)
+        secret = joined_shares(secret, HASH_BYTES)
         if form is BARE:
             is_whole = len(report.written) * rig.map.word_bytes >= CODE.error_bytes
             shows_an_error = is_whole and 0 < int.from_bytes(secret).bit_count() <= CODE.t
@@ -93,16 +108,18 @@ class Bench:
             return ACCEPTED
         if report.status == Status.TIMED_OUT.value and rig.settle() == (0, 0):
             return TIMED_OUT
+        if report.status == Status.FAULT.value and rig.settle() == (0, 0):
+            return FOUND
         if report.status != Status.OK.value:
             return REFUSED
         return UNCHANGED if secret == right else REJECTED if secret == rejected else GARBLED
 
 
-def campaign(trials):
+def campaign(trials, start=start, bench_type=Bench):
     """Counts by (whether the ciphertext is valid, outcome). Every bit and cycle is as likely."""
     rng, counts = random.Random(1), Counter()
     with start() as rig:
-        bench, variables = Bench(rig), rig.variables
+        bench, variables = bench_type(rig), rig.variables
         bits = list(accumulate(v.width * v.words for v in variables))
         for k in range(trials):
             valid = k % 2 == 0

@@ -18,6 +18,7 @@ FULL_SIZE = [
         marks=pytest.mark.slow,
     )
     for name, profile in PROFILES.items()
+    if not profile.redundant  # Its status depends on a comparison of secrets, which always agree.
 ]
 
 

@@ -7,8 +7,9 @@ from amaranth.lib import data, enum
 
 from litepqc.cores.common.streams import delayed
 from litepqc.cores.masking.gates import gate
+from litepqc.cores.masking.rams import KeyRam, SharedRam
 from litepqc.cores.masking.shares import Masks, Shared
-from litepqc.cores.mceliece.masked.words import SharedRam, Words
+from litepqc.cores.mceliece.masked.words import Words
 
 
 class Work(enum.Enum, shape=4):
@@ -56,11 +57,12 @@ class Array:
     ) -> None:
         self._m, self._words, width = m, words, words.width
         step = {"work": Work, "word": range(max(length, 2)), "first": 1, "last": 1}
-        step |= {"key_word": range(key_words), "scalar": range(scalars), "anew": 1, "current": 1}
+        step |= {"key_word": range(key_words + 1), "scalar": range(scalars)}
+        step |= {"anew": 1, "current": 1}
         self.step: Any = Signal(data.StructLayout(step | {"bits": words.lanes}))
         self.factor = Shared.signal(words.field.m, "factor")
         self.total = Shared.signal(words.field.m, "total")
-        self.key = SharedRam(m, "key", width, key_words, persistent=True)
+        self.key = KeyRam(m, "key", width, key_words)
         self.locator = SharedRam(m, "locator", width, 2 * length)
         self.scalars = SharedRam(m, "scalars", words.field.m, scalars)
         self._correction, self._window = (

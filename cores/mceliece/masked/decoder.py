@@ -12,12 +12,10 @@ from litepqc.cores.masking.gates import counter, gate, is_zero, select, zero_lat
 from litepqc.cores.masking.shares import Masks, Shared, shared
 from litepqc.cores.mceliece.activity import Activity
 from litepqc.cores.mceliece.field.gf import shift_in
+from litepqc.cores.mceliece.masked import timing
 from litepqc.cores.mceliece.masked.array import Array, Work
 from litepqc.cores.mceliece.masked.words import Words
 from litepqc.cores.mceliece.params import Code
-
-_SHORTEST_PASS = 4
-"""A pass of the locator then outlasts the array's latency, and three outlast the test of d."""
 
 
 class MaskedDecoder(wiring.Component):
@@ -37,6 +35,7 @@ class MaskedDecoder(wiring.Component):
         fresh: Random bits, new in every cycle.
         o: Each bit of the error, and zeros up to a whole byte. They cannot be kept waiting.
         verdict: Whether that is the error of weight t which has this syndrome.
+        damaged: A pulse, before the syndromes, if the key is not as it was entered.
         activity: For a profiler. While the key is shared anew, it is `TABLES`.
     """
 
@@ -45,13 +44,14 @@ class MaskedDecoder(wiring.Component):
     fresh: Signal
     o: stream.Interface
     verdict: stream.Interface
+    damaged: Signal
     activity: Signal
 
     def __init__(self, code: Code, lanes: int) -> None:
         if lanes < 4 or lanes.bit_count() != 1:
             raise ValueError(f"the masked lanes must be a power of two from 4 up, not {lanes}")
         self.code, self.lanes, self._words = code, lanes, Words(code.field, lanes)
-        self._batches, self._early_batches = (ceil_div(k, 2 * lanes) for k in (code.n, code.mt))
+        self._batches, self._early_batches = (timing.batches(k, lanes) for k in (code.n, code.mt))
         self._length = ceil_div(code.t + 1, lanes)
         self._weight_bits, self._slack_bits = code.t.bit_length(), (2 * code.t).bit_length() + 1
         counted = self._weight_bits + self._slack_bits
@@ -63,6 +63,7 @@ class MaskedDecoder(wiring.Component):
                 "fresh": In(code.m * (lanes + 6) + 2 * counted - 4),
                 "o": Out(stream.Signature(shared(1), always_ready=True)),
                 "verdict": Out(stream.Signature(shared(1))),
+                "damaged": Out(1),
                 "activity": Out(Activity),
             }
         )
@@ -70,16 +71,18 @@ class MaskedDecoder(wiring.Component):
     def elaborate(self, platform: object) -> Module:
         self._m = m = Module()
         self._masks, self._program, t = Masks(self.fresh), Program(m), self.code.t
-        key_words = 2 * (self._batches + self._early_batches)
+        key_words = timing.key_words(self.code, self.lanes)
         self._array = Array(
             m, self._masks, self._words, key_words=key_words, length=self._length, scalars=2 * t
         )
         self._tick = Signal(range(key_words + 4 * t + 2 * self.lanes + 32), name="tick")
         self._program.wait(self.i.valid & ~self._take_key())
         self._enter(Activity.TABLES)
-        refreshing = self._ticks(key_words + _SHORTEST_PASS)
-        with m.If(refreshing & (self._tick < key_words)):
+        refreshing = self._ticks(key_words + timing.SHORTEST_PASS)
+        with m.If(refreshing & (self._tick <= key_words)):
             self._do(Work.REFRESH, key_word=self._tick, bits=-1)
+        self._program.pulse(self._array.key.check)
+        m.d.comb += self.damaged.eq(self._array.key.damaged)
         self._enter(Activity.SYNDROMES)
         self._sum_syndromes()
         self._enter(Activity.LOCATOR)
@@ -121,9 +124,8 @@ class MaskedDecoder(wiring.Component):
             element = Mux(is_padding, 0, self.key.payload)
             m.d.sync += word.eq(Cat(shift_in(self._words.planes(word), element)))
             increment(m, place, second + end)
-        filled = delayed(m, place[low:])
-        with m.If(delayed(m, moving & place[:low].all(), reset=True)):
-            array.key.write(filled, Shared.public(word))
+        is_filled = delayed(m, moving & place[:low].all(), reset=True)
+        array.key.load(is_filled, delayed(m, place[low:]), word)
         return place.any()
 
     def _sum_syndromes(self) -> None:
@@ -165,8 +167,8 @@ class MaskedDecoder(wiring.Component):
         next_b = select(m, masks, grows, d, b)
 
         def one_pass(work: Work, factor: Shared | None = None) -> None:
-            tick = self._tick
-            with m.If(self._ticks(max(self._length, _SHORTEST_PASS)) & (tick < self._length)):
+            tick, cycles = self._tick, max(self._length, timing.SHORTEST_PASS)
+            with m.If(self._ticks(cycles) & (tick < self._length)):
                 self._do(work, word=tick, first=tick == 0, current=number[0], scalar=number, anew=1)
                 if factor is not None:
                     m.d.comb += array.factor.eq(factor)

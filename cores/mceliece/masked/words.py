@@ -1,8 +1,7 @@
-"""Shared words of field elements, bit-sliced as in `field.gf`, and the RAMs that hold them."""
+"""Shared words of field elements, bit-sliced as in `field.gf`."""
 
-from amaranth import Cat, Module, Mux, Signal, Value
+from amaranth import Cat, Module, Mux, Value
 
-from litepqc.cores.common.ram import ram
 from litepqc.cores.masking.shares import Shared
 from litepqc.cores.mceliece.field import gf
 
@@ -36,23 +35,3 @@ class Words:
             lowest,
             lambda share, low: Cat(Cat(low[k], x[:-1]) for k, x in enumerate(self.planes(share))),
         )
-
-
-class SharedRam:
-    """A RAM for each share, in `m`. `data` is the word at the last cycle's `address`."""
-
-    def __init__(
-        self, m: Module, name: str, width: int, depth: int, *, persistent: bool = False
-    ) -> None:
-        self._m, self.address = m, Signal(range(depth), name=f"{name}_address")
-        rams = [ram(width, depth, persistent=persistent) for _ in range(2)]
-        reads, self._writes = [each.read_port() for each in rams], [x.write_port() for x in rams]
-        for k, each in enumerate(rams):
-            m.submodules[f"{name}_share_{k}"] = each
-            m.d.comb += reads[k].addr.eq(self.address)
-        self.data = Shared(read.data for read in reads)
-
-    def write(self, address: Value, word: Shared) -> None:
-        """Writes for as long as the enclosing `If` holds."""
-        for port, share in zip(self._writes, word.shares, strict=True):
-            self._m.d.comb += [port.en.eq(1), port.addr.eq(address), port.data.eq(share)]

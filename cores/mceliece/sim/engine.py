@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from litepqc.cores.masking.shares import joined_shares
 from litepqc.cores.mceliece.engine import Engine
 from litepqc.cores.mceliece.interface import COMMAND, MemoryMap, Operation
 from litepqc.cores.mceliece.params import HASH_BYTES, SEED_BYTES, Code, ParameterSet
@@ -72,10 +73,11 @@ class EngineUser(Commander):
         return output[:-HASH_BYTES], output[-HASH_BYTES:], result.attempts
 
     async def decap(self, params: ParameterSet, ciphertext: bytes) -> bytes:
-        """The shared secret, with the key that is loaded."""
+        """The shared secret, with the key that is loaded. A masked engine must be seeded first."""
         check_length("the bytes of the ciphertext", ciphertext, params.ciphertext_bytes)
         await self.command(Operation.DECAP, ciphertext, **self._form(params))
-        return self.memory.read(self.places.output, HASH_BYTES)
+        shares = self.memory.read(self.places.output, self.map.secret_shares * HASH_BYTES)
+        return joined_shares(shares, HASH_BYTES)
 
     def _form(self, params: ParameterSet) -> dict[str, Any]:
         if params.code != self.code:
@@ -133,6 +135,8 @@ def exchange(
         announce("load")
         await user.load(keys[1])
         announce("decap")
+        if user.map.is_masked:
+            await user.command(Operation.STIR, os.urandom(SEED_BYTES))
         received = await user.decap(params, ciphertext)
         cycles = {name: user.cycles[operation] for name, operation in _STEPS.items()}
         found.append(Exchange(*keys, ciphertext, sent, received, cycles))

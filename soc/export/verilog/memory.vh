@@ -12,6 +12,11 @@
     for (k = 0; k < WORD_BYTES; k = k + 1) ram[address - BASE + k] = word[8 * k +: 8];
   endtask
 
+  task join_shares(input [31:0] first, input [31:0] length);
+    integer k;
+    for (k = 0; k < length; k = k + 1) ram[first + k] = ram[first + k] ^ ram[first + length + k];
+  endtask
+
   task same(input [31:0] found, input [31:0] due, input [31:0] length, input [8 * 40:1] cause);
     integer k;
     for (k = 0; k < length; k = k + 1)

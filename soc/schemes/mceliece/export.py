@@ -37,7 +37,7 @@ class _Script(KemScript[ParameterSet, MemoryMap]):
         yield from super().lines()
         if set(KEM) <= set(self.memory.operations):
             yield self._run_encap()
-            yield f"run(DECAP, 0, {self._sent}, {self._output}, 0);"
+            yield from self._run_decap(self._sent, self._output)
             sent = self._sent + self.params.ciphertext_bytes
             yield f'same({self._output}, {sent}, {HASH_BYTES}, "the new key does not work");'
 
@@ -50,6 +50,13 @@ class _Script(KemScript[ParameterSet, MemoryMap]):
     def _run_encap(self) -> str:
         buffers = f"{self._key}, {self._draw}, {self._sent}"
         return f"run(ENCAP | SUPPLIED, {buffers}, {self._code.draw_bytes});"
+
+    def _run_decap(self, ciphertext: int, secret: int) -> Iterator[str]:
+        if self.memory.is_masked:  # Any bytes will do as a seed for the test's masks.
+            yield f"run(STIR, 0, {self._input(bytes(SEED_BYTES))}, 0, {SEED_BYTES});"
+        yield from super()._run_decap(ciphertext, secret)
+        if self.memory.is_masked:
+            yield f"join_shares({secret}, {HASH_BYTES});"
 
     def _decapsulate(self) -> Iterator[str]:
         """Errors among the first mt positions are their own syndrome, under any key."""
@@ -84,6 +91,7 @@ class _Script(KemScript[ParameterSet, MemoryMap]):
             "A row": code.row_bytes,
             "A secret key": code.secret_key_bytes,
             "A draw of random bytes": code.draw_bytes,
+            **({"Both shares of a shared secret": 2 * HASH_BYTES} if memory.is_masked else {}),
         }
 
 

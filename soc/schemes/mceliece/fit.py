@@ -37,6 +37,8 @@ CORES = {
     "decryptor.syndrome": "Syndromes",
     "decryptor.locator": "Berlekamp-Massey",
     "decryptor.roots": "Root collector",
+    "masked": "Masked decapsulation",
+    "masks": "Generator of masks",
     "": "Sequencers, buffers and memory port",
 }
 

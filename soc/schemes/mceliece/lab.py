@@ -142,7 +142,7 @@ CORES = {
     ),
     "masked_decoder": Entry(
         "taking a key, and one masked decryption",
-        lambda s, p: masked.decoder(s.code, min(max(p.syndrome_lanes, 4), 16)),
+        lambda s, p: masked.decoder(s.code, p.masked_lanes),
         ("syndrome_lanes",),
         exported=False,
     ),

@@ -5,6 +5,7 @@ from importlib import import_module
 from random import Random
 from typing import Any
 
+from litepqc.cores.common.bits import joined
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
@@ -29,6 +30,9 @@ class Operations:
         self._memory = MemoryMap(params.code, profile, max(usual, places.end))
         form = {"semi_systematic": params.semi_systematic, "confirm": params.confirm}
         self._block = partial(engine_block, self._memory, places, form)
+        seeding = Store(places.input, bytes(SEED_BYTES), "masks")
+        stirring = Command(Operation.STIR, fields={"length": SEED_BYTES})
+        self._masking = [seeding, stirring] if profile.masked else []
 
     def keygen(self) -> Block:
         """Its secret is the seed."""
@@ -45,13 +49,14 @@ class Operations:
             ciphertext, shared = models.encapsulator(params, public_key, draws)
             swapped = {"input": places.output, "output": places.input}
             return [
+                *self._masking,
                 *steps,
                 Command(Operation.LOAD_KEY, "load", fields=swapped),
                 Store(places.input, draws),
                 Command(Operation.ENCAP, "encap", True, {"length": len(draws)}),
                 Expect(places.output, ciphertext + shared),
                 Command(Operation.DECAP, "decap", True, swapped),
-                Expect(places.input, shared),
+                Expect(places.input, shared, self._memory.secret_shares),
                 *self._decap(secret_key, bytes(len(ciphertext)), sage),
             ]
 
@@ -70,7 +75,8 @@ class Operations:
         """Its secret is the secret key. The ciphertext is always the same, and is the fixed key's.
 
         Any bytes load as a key, with a random support, a random monic g and a random s. So a random
-        key needs no key generation.
+        key needs no key generation. A masked engine first shares its key in a decapsulation that is
+        not traced. It does not encrypt again, and so is only right for an irreducible g.
         """
         params, code, random = self._params, self._code, Random("fixed")
         public_key, key, _ = plain_model.keygen(params, random.randbytes(SEED_BYTES))
@@ -80,9 +86,25 @@ class Operations:
 
         def script(secret_key: bytes, sage: bool) -> list[Step]:
             loading = Store(self._places.input, secret_key), Command(Operation.LOAD_KEY)
-            return [*loading, *self._decap(secret_key, sent[0], sage, traced=True)]
+            traced = self._decap(secret_key, sent[0], sage, traced=True)
+            if not self._masking:
+                return [*loading, *traced]
+            # A ciphertext is read in whole words, so no byte of the key may be left behind it.
+            wiping = Store(self._places.input, bytes(len(key)), "public")
+            return [*self._masking, *loading, wiping, traced[0], Command(Operation.DECAP), *traced]
 
-        return self._block(script, lambda r: r.randbytes(len(key)), fixed=key)
+        def any_key(random: Random) -> bytes:
+            drawn, at = random.randbytes(len(key)), code.secret_key_fields["goppa"]
+            if not self._masking:
+                return drawn
+            return drawn[: at.start] + joined(self._irreducible(random), 2) + drawn[at.stop :]
+
+        return self._block(script, any_key, fixed=key)
+
+    def _irreducible(self, random: Random) -> list[int]:
+        code = self._code
+        beta = [random.randrange(code.q) for _ in range(code.t)]
+        return plain_model.irreducible(code, beta) or self._irreducible(random)
 
     def _good_seed(self, random: Random) -> bytes:
         """One whose first attempt succeeds, so that all traces keep in step."""
@@ -101,8 +123,9 @@ class Operations:
         return steps, public_key, secret_key
 
     def _decap(self, key: bytes, ciphertext: bytes, sage: bool, traced: bool = False) -> list[Step]:
+        secret = _kem(sage).decap(self._params, key, ciphertext)
         return [
             Store(self._places.input, ciphertext, "public"),
             Command(Operation.DECAP, traced=traced),
-            Expect(self._places.output, _kem(sage).decap(self._params, key, ciphertext)),
+            Expect(self._places.output, secret, self._memory.secret_shares),
         ]

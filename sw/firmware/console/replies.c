@@ -74,6 +74,8 @@ void print_status(uint32_t status)
     default:
         if (status == scheme->own_status)
             print(scheme->own_error);
+        else if (IS_FAULT(status))
+            print("error: the engine has found a fault in itself, and is wiped\n");
         else
             print_number("error: the engine failed with status ", status);
     }

@@ -39,6 +39,15 @@ static inline void buffer_copy(volatile uint32_t *to, const volatile uint32_t *f
         to[k] = from[k];
 }
 
+/* Adds the second share of a secret of `length` bytes to the first, and zeroes it. */
+static inline void buffer_join(volatile uint32_t *shares, uint32_t length)
+{
+    for (uint32_t k = 0; k < length / 4; k++) {
+        shares[k] ^= shares[length / 4 + k];
+        shares[length / 4 + k] = 0;
+    }
+}
+
 /* Zeroes the first `length` bytes of a buffer, and what the engine may write after them. */
 static inline void buffer_wipe(volatile uint32_t *buffer, uint32_t length)
 {

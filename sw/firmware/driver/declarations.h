@@ -31,7 +31,8 @@ void LITEPQC_NAME(begin)(uint32_t command, uint32_t length);
 
 bool LITEPQC_NAME(busy)(void);
 
-/* The status of the last command that ended, such as MCELIECE_STATUS_OK. */
+/* The status of the last command that ended, such as MCELIECE_STATUS_OK. If that has left a shared
+ * secret in two shares, this joins them in the output. */
 uint32_t LITEPQC_NAME(result)(void);
 
 /* Begins a command, waits for it, and returns its result. */

@@ -34,15 +34,42 @@ void DRIVER(start_once)(void)
     started = true;
 }
 
+/* The engine of a masked profile may leave its shared secret in two shares. */
+#if ENGINE(SECRET_SHARES) > 1
+static bool leaves_shares;
+
+static void note_command(uint32_t command)
+{
+    leaves_shares = operation_in(command) == ENGINE(OP_DECAP);
+}
+
+static void join_shares(uint32_t result)
+{
+    if (leaves_shares && result == ENGINE(STATUS_OK))
+        buffer_join(ENGINE(PUBLIC_KEY) + DRIVER(output_read)() / 4, ENGINE(HASH_BYTES));
+    leaves_shares = false;
+}
+#else
+static void note_command(uint32_t command) { (void)command; }
+static void join_shares(uint32_t result) { (void)result; }
+#endif
+
 void DRIVER(begin)(uint32_t command, uint32_t length)
 {
+    note_command(command);
     DRIVER(length_write)(length);
     DRIVER(command_write)(command);
 }
 
 bool DRIVER(busy)(void) { return shows_busy(DRIVER(status_read)()); }
 
-uint32_t DRIVER(result)(void) { return result_in(DRIVER(status_read)()); }
+uint32_t DRIVER(result)(void)
+{
+    uint32_t status = DRIVER(status_read)();
+    if (!shows_busy(status))
+        join_shares(result_in(status));
+    return result_in(status);
+}
 
 uint32_t DRIVER(run)(uint32_t command, uint32_t length)
 {

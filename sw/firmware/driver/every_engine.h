@@ -7,6 +7,8 @@
 /* The noise that seeds a random generator. */
 #define HARVEST_BYTES 512
 
+static inline uint32_t operation_in(uint32_t command) { return command & 15; }
+
 /* What a value of the register `status` tells. */
 static inline bool shows_busy(uint32_t status) { return status & 1; }
 static inline bool shows_key(uint32_t status) { return status >> 1 & 1; }

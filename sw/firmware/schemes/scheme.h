@@ -66,6 +66,8 @@ struct scheme {
     /* Only a KEM has these. If it is `masked`, DECAP draws from the random generator. */
     uint32_t shared_secret_bytes;
     bool masked;
+    bool leaves_shares; /* DECAP writes two, whose XOR is the shared secret. */
+    bool redundant;     /* A command may end with STATUS_FAULT. */
 
     /* Only a signer has these. In the output, zeros come before a signature. If it `counts_check`,
      * the word after a fresh one has the cycles that the engine's check of it took. */

@@ -25,6 +25,10 @@ void use_scheme(uint32_t index);
 /* Whether the scheme in use is of one of these `kinds`. Code for a kind that the SoC lacks goes. */
 #define IS_A(kinds) (!(KINDS & ~(kinds)) || (KINDS & (kinds) && scheme->kind & (kinds)))
 
+/* Likewise, a SoC has code for these two defences only if one of its engines has them. */
+#define LEAVES_SHARES (HAS_SHARES && scheme->leaves_shares)
+#define IS_FAULT(status) (HAS_REDUNDANCY && scheme->redundant && (status) == STATUS_FAULT)
+
 /* Lets the engine in use leave reset, and tells it where its buffers are. */
 static inline void enable_engine(void)
 {

@@ -28,6 +28,11 @@ from litepqc.sw.host.errors import InputError
 from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.results import PublicKey
 
+_LOADS_UNMASKED = (
+    "loading a key is not masked, so its power shows on every run with --sk; keep the key in the "
+    "device with `litepqc restore`, and leave --sk out"
+)
+
 
 def _misuse_of_count(options: Namespace) -> str | None:
     if options.count is None:
@@ -171,6 +176,8 @@ def decap(options: Namespace) -> None:
             raise ct.error("holds the public key, not a ciphertext")
         with connect(options, params) as device:
             received = device.decap(key.data, ciphertext, params.name, unchecked=True)
+            if device.describe(params.name).is_masked:
+                print(f"litepqc: warning: {_LOADS_UNMASKED}", file=sys.stderr)
     else:
         outputs, is_seed, seconds = outputs_of(options), False, 0.0
         with attach(options, named) as device:

@@ -35,6 +35,7 @@ _FAILURES = {
     "LOCKED": "the device is locked: no key can leave it, replace the one it has, or decrypt",
     "ABORTED": _UNFINISHED,
     "TIMED_OUT": _UNFINISHED,
+    "FAULT": "the engine has found a fault in itself, and has wiped itself and any key",
 }
 
 

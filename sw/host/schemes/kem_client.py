@@ -1,11 +1,12 @@
 """The commands that make up a KEM's operations."""
 
+from hashlib import sha256
 from typing import Any
 
-from litepqc.cores.scheme import FORM_OFFSET, Kem, KemSet
+from litepqc.cores.scheme import FORM_OFFSET, AnySet, Kem, KemSet
 from litepqc.soc.link import Command
 from litepqc.sw.host.errors import DeviceError, InputError
-from litepqc.sw.host.results import Encapsulation, PublicKey
+from litepqc.sw.host.results import Decapsulation, Encapsulation, KeyPair, PublicKey
 from litepqc.sw.host.schemes import kem_of, matching
 from litepqc.sw.host.schemes.client import HARVEST_BYTES, Client, Outcome
 from litepqc.sw.host.session import KEY_IN_THE_WAY
@@ -14,6 +15,9 @@ _DRAWS_AT_ONCE = 32  # All are rejected about once in 50,000 times at worst.
 
 
 class KemClient(Client[Kem[Any, Any, Any]]):
+    _held: bytes | None = None
+    """The hash of a secret key that `decapsulate_with` has left loaded."""
+
     def encapsulate(
         self, params: KemSet, random: bytes | None, public_key: bytes | None = None
     ) -> Encapsulation:
@@ -35,16 +39,50 @@ class KemClient(Client[Kem[Any, Any, Any]]):
         return Encapsulation(output[:size], output[size:], made.cycles, made.attempts)
 
     def decapsulate(self, params: KemSet, ciphertext: bytes) -> tuple[bytes, Outcome]:
-        """Returns the shared secret. It uses the secret key that is loaded.
+        """Returns the shared secret. It uses the secret key that is loaded."""
+        made = self._run_decap(params, ciphertext)
+        return self.output_of("DECAP", params), made
 
-        A masked engine draws its masks, so it needs our bytes if its own noise has failed.
+    def decapsulate_with(
+        self, params: KemSet, secret_key: bytes, ciphertext: bytes
+    ) -> Decapsulation:
+        """Loading is not masked, so a masked engine holds the key until another call or key comes.
+
+        That needs a link on which nobody else can replace the key unnoticed.
         """
+        mark, load_cycles = sha256(params.name.encode() + secret_key).digest(), 0
+        if mark != self._held:
+            self.end_row()
+            load = self.keygen if matching.is_seed(secret_key, params) else self.load_key
+            load_cycles = load(params, secret_key).cycles
+        made = self._run_decap(params, ciphertext)
+        secret = self.order_output("DECAP", params)()
+        if self.info.is_masked and self._link.is_exclusive:
+            self._held = mark
+            self.stir()  # Any command wipes the output, and this one spares the key.
+        else:
+            self.wipe()
+        return Decapsulation(secret, made.cycles, load_cycles)
+
+    def end_row(self) -> None:
+        """It also drops any key that is held."""
+        super().end_row()
+        if self._held:
+            self._held = None
+            self.wipe()
+
+    def next_in_row(self, params: AnySet, *, is_last: bool) -> KeyPair:
+        if self._held:
+            self.end_row()
+        return super().next_in_row(params, is_last=is_last)
+
+    def _run_decap(self, params: KemSet, ciphertext: bytes) -> Outcome:
+        """A masked engine draws its masks, so it needs our bytes if its own noise has failed."""
         made = self.run(self.operations["DECAP"], params, ciphertext)
         if made.status.name in ("NOT_SEEDED", "NOISE_FAILED"):
             self.stir()
             made = self.run(self.operations["DECAP"], params, ciphertext)
-        self.ok(made, padded="ciphertext")
-        return self.output_of("DECAP", params), made
+        return self.ok(made, padded="ciphertext")
 
     def draw_seed(self, params: KemSet) -> bytes:
         """From the engine's generator, which first takes noise and our bytes, as for any key."""

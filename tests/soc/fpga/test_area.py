@@ -8,6 +8,7 @@ from litepqc.soc.schemes.mceliece.fit import CORES
 from tests import toys
 
 NARROW = MemoryMap(toys.CODES["m7"], toys.PROFILES["narrow"])
+UNMASKED = {path: title for path, title in CORES.items() if path not in ("masked", "masks")}
 
 
 def test_every_core_in_the_list_exists():
@@ -16,13 +17,13 @@ def test_every_core_in_the_list_exists():
         verilog = engine_verilog(MemoryMap(toys.CODES["m7"], profile)).read_text()
         inner = area._declarations(MCELIECE.module).findall(verilog)
         found |= {area._path(module) for module in (MCELIECE.module, *inner)}
-    assert found >= CORES.keys()
+    assert found >= UNMASKED.keys()
 
 
 @pytest.mark.slow
 def test_the_wrapper_keeps_all_of_the_cores(tmp_path):
     cores = area.core_sizes(NARROW)
-    assert cores.keys() == set(CORES.values())
+    assert cores.keys() == set(UNMASKED.values())
     routed = engine_alone.route_engine(NARROW, tmp_path)
     assert routed.block_rams == sum(size.block_rams for size in cores.values())
     assert routed.flip_flops > 0.95 * sum(size.flip_flops for size in cores.values())

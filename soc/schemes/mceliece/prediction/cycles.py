@@ -5,16 +5,19 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from litepqc.cores.common.bits import ceil_div
+from litepqc.cores.masking.trivium import SEED_BYTES
 from litepqc.cores.mceliece.decoding.fft import transform_depth, values_per_word
 from litepqc.cores.mceliece.field.gf_vector import Shape
 from litepqc.cores.mceliece.gf2.geometry import Geometry
 from litepqc.cores.mceliece.gf2.records import read_ahead, record_words
 from litepqc.cores.mceliece.interface import MemoryMap
+from litepqc.cores.mceliece.masked import timing as masked
 from litepqc.cores.mceliece.niederreiter.irreducible import steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.params import HASH_BYTES
 from litepqc.soc.fpga.boards import CLOCK_HZ
 from litepqc.soc.schemes.mceliece.prediction.constants import constants
+from litepqc.soc.schemes.mceliece.prediction.defences import mask_generators
 from litepqc.soc.schemes.mceliece.prediction.logic import syndrome_lanes
 from litepqc.soc.schemes.mceliece.prediction.rams import benes_lanes
 
@@ -79,7 +82,7 @@ class _Model:
         sorting = q if stages == m else (m - stages + 1) * q + 2 ** (stages - 1)
         goppa = self._hashing(2 * t) - self._hashing(0) + self._irreducible() + 4 * t
         tables_full = keys_in + max(sorting, goppa + self._tables())
-        return tables_full + self._matrix() + self.timing.keygen_steps
+        return tables_full + self._matrix() + self._splitting() + self.timing.keygen_steps
 
     def encap(self) -> float:
         code = self.memory.code
@@ -93,9 +96,30 @@ class _Model:
         ordering = max((2 * code.m - 1) * (rows + 1), code.q) + code.n
         wipe = code.q // 2 if profile.shared_rams else rows
         header = code.secret_key_fields["control"].start
-        return header + max(ordering, self._tables()) + wipe + self.timing.load_steps
+        tables = max(ordering, self._tables()) + self._splitting()
+        return header + tables + wipe + self.timing.load_steps
 
     def decap_paths(self) -> tuple[float, float]:
+        """A redundant engine wipes between its runs, and moves the secret four times more."""
+        memory = self.memory
+        first, second = (self._masked_run(),) * 2 if memory.is_masked else self._plain_run()
+        if not memory.is_redundant:
+            return first, second
+        checks = 4 * memory.secret_shares * HASH_BYTES
+        return 2 * first + checks, 2 * second + checks
+
+    def _masked_run(self) -> float:
+        """Seeding the masks, decoding, hashing, and the wipe of e."""
+        code, lanes = self.memory.code, self.memory.profile.masked_lanes
+        seeding = self._hashing(2 * HASH_BYTES + SEED_BYTES * mask_generators(self.memory))
+        work = masked.decoding(code, lanes) + masked.hashing(code, confirm=False)
+        return seeding + work + code.error_bytes + 2 * self.timing.decap_steps
+
+    def _splitting(self) -> int:
+        memory = self.memory
+        return memory.is_masked * masked.splitting(memory.code, memory.profile.masked_lanes)
+
+    def _plain_run(self) -> tuple[float, float]:
         """By way of the locator and the roots, and by way of the second reading."""
         code, profile = self.memory.code, self.memory.profile
         t, lanes = code.t, syndrome_lanes(code, profile)

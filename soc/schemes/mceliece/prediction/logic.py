@@ -10,6 +10,7 @@ from litepqc.cores.mceliece.profiles import Profile
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
 from litepqc.soc.schemes.mceliece.prediction.constants import Weights, constants
+from litepqc.soc.schemes.mceliece.prediction.defences import size_of_defences
 from litepqc.soc.schemes.mceliece.prediction.rams import benes_lanes, rams
 
 SOC = "soc"
@@ -28,6 +29,7 @@ def predict_size(memory: MemoryMap) -> Size:
 
     stored = size_of([shape for shapes in rams(memory).values() for shape in shapes])
     block_rams = fitted["soc_block_rams"] + _unasked_block_rams(memory)
+    stored += size_of_defences(memory)
     return stored + Size(weighed(fitted["luts"]), weighed(fitted["flip_flops"]), block_rams)
 
 
@@ -60,7 +62,10 @@ def parts(memory: MemoryMap) -> Parts:
     if Operation.ENCAP in built:
         found |= {"sampler": {"fixed": 1}, "encryptor": {"fixed": 1, "port": port}}
     if decodes:
-        found |= _decapsulation(code, profile)
+        switches = benes_lanes(code, profile)
+        found["network"] = {"fixed": code.m, "switches": switches * switches.bit_length() * code.m}
+    if memory.decodes_unmasked:
+        found |= _decryptor(code, profile)
     return found
 
 
@@ -88,7 +93,7 @@ def _unasked_block_rams(memory: MemoryMap) -> int:
     generates, decodes = Operation.KEYGEN in built, Operation.DECAP in built
     levels = max(0, transform_depth(code.t) - 7)
     tables = (generates or decodes) * (levels if profile.fft_lanes >= 16 else min(levels, 1))
-    single = generates + decodes * (profile.locator_lanes == 1)
+    single = generates + memory.decodes_unmasked * (profile.locator_lanes == 1)
     return tables + single * ram_size(RamShape(code.m, code.t)).block_rams
 
 
@@ -143,12 +148,10 @@ def _key_generation(code: Code, profile: Profile) -> Parts:
     }
 
 
-def _decapsulation(code: Code, profile: Profile) -> Parts:
-    m, switches = code.m, benes_lanes(code, profile)
-    locator = Shape(code.field, code.t, profile.locator_lanes)
+def _decryptor(code: Code, profile: Profile) -> Parts:
+    m, locator = code.m, Shape(code.field, code.t, profile.locator_lanes)
     width = values_per_word(code.t, profile.fft_lanes)
     return {
-        "network": {"fixed": m, "switches": switches * switches.bit_length() * m},
         "decryptor.syndrome": {"fixed": m, "multipliers": syndrome_lanes(code, profile) * m * m},
         "decryptor.locator": {
             "fixed": m * m,

@@ -9,6 +9,7 @@ from litepqc.cores.common.scratch import BANK_WIDTH
 from litepqc.cores.engine.machine import STATE_BYTES
 from litepqc.cores.mceliece.gf2.records import RecordRam, read_ahead
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.masked.timing import key_words
 from litepqc.cores.mceliece.niederreiter.irreducible import FEW_BABIES, steps
 from litepqc.cores.mceliece.niederreiter.matgen import geometry
 from litepqc.cores.mceliece.params import HASH_BYTES, Code
@@ -23,11 +24,12 @@ def rams(memory: MemoryMap) -> Rams:
     code, profile, built = memory.code, memory.profile, memory.operations
     pool = _Pool(code.q // 2 if profile.shared_rams else None)
     holds_keys = Operation.KEYGEN in built or Operation.DECAP in built
-    stored = STATE_BYTES + HASH_BYTES + (code.secret_key_bytes if holds_keys else 0)
-    found: Rams = {"": [RamShape(8, stored)]}
+    stored = STATE_BYTES + memory.spare_bytes + (code.secret_key_bytes if holds_keys else 0)
+    found: Rams = {"": [RamShape(8 + memory.is_redundant, stored)]}
     if holds_keys:
-        found["key"] = [RamShape(code.m, code.q)] * 3
-    if Operation.ENCAP in built or Operation.DECAP in built:
+        parity = memory.is_redundant and not memory.is_masked
+        found["key"] = [RamShape(code.m + parity, code.q)] * 3
+    if Operation.ENCAP in built or memory.decodes_unmasked:
         found[""].append(RamShape(min(32, code.q), ceil_div(code.q, 32)))
     if Operation.KEYGEN in built:
         for core, shapes in _key_generation(code, profile, pool).items():
@@ -42,7 +44,10 @@ def rams(memory: MemoryMap) -> Rams:
     if Operation.DECAP in built:
         lanes = benes_lanes(code, profile)
         found["network"] = pool.lend([RamShape(lanes * code.m, code.q // (2 * lanes))] * 2)
+    if memory.decodes_unmasked:
         found["decryptor.syndrome"] = [RamShape(code.m, 3 * code.t)]
+    if memory.is_masked:
+        found["masked"] = 2 * _one_share(code, profile.masked_lanes)
     if pool.banks:
         found["scratch"] = [RamShape(BANK_WIDTH, code.q // 2)] * pool.banks
     return found
@@ -50,6 +55,18 @@ def rams(memory: MemoryMap) -> Rams:
 
 def benes_lanes(code: Code, profile: Profile) -> int:
     return min(profile.benes_lanes, 8, code.q // 4)
+
+
+def _one_share(code: Code, lanes: int) -> list[RamShape]:
+    """The key; the locators, the correction and the window; the scalars; s, e and the secret."""
+    length = max(ceil_div(code.t + 1, lanes), 2)
+    words = key_words(code, lanes) + 1, 2 * length, length, length
+    octets = code.error_bytes + 1, code.error_bytes + 1, HASH_BYTES
+    return [
+        *(RamShape(lanes * code.m, depth) for depth in words),
+        RamShape(code.m, 2 * code.t),
+        *(RamShape(8, depth) for depth in octets),
+    ]
 
 
 class _Pool:
