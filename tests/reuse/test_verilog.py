@@ -76,6 +76,17 @@ def test_all_pass_under_verilator(export, tmp_path, options):
 
 
 @pytest.mark.slow
+def test_so_does_a_hardened_one(export, tmp_path):
+    profile = tmp_path / "hard.toml"
+    profile.write_text('base = "small"\nmasked = true\nredundant = true')
+    module = export(f"--profile {profile} --operations decap --bus wishbone")
+    assert "PASS" in verilator([f"{module}_tb.v", f"{module}.v"], f"{module}_tb", tmp_path)
+    headers = "".join(path.read_text() for path in tmp_path.rglob("*.h"))
+    assert "MCELIECE_SECRET_SHARES 2" in headers
+    assert "mceliece_output_read" in headers
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("bus", ["wishbone", "axi4"])
 @pytest.mark.parametrize("profile", ["fast", "balanced"])
 def test_so_do_wider_engines(export, tmp_path, profile, bus):

@@ -30,7 +30,7 @@ def port():
 
 @pytest.fixture
 def device(port):
-    with Device.open(port) as device:
+    with Device(port, timeout=PATIENCE) as device:
         yield device
 
 

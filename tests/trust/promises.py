@@ -263,6 +263,7 @@ def misuse_is_refused(rig):
 
 def buffers_may_lie_anywhere_and_nothing_else_is_read(rig):
     subject, quarter, rng = rig.subject, rig.map.window.buffer_bytes // 4, Random(0)
+    reads_back = getattr(rig.map, "is_redundant", False)
 
     def check_reads(*buffers):
         for address in map(int, rig.ask("fetched").split()):
@@ -289,6 +290,7 @@ def buffers_may_lie_anywhere_and_nothing_else_is_read(rig):
                 (rig.input, len(use.data)),
                 (rig.key, sizes.get((use.operation, "public_key"), 0)),
                 (rig.output, len(use.output) * (use.operation == "VERIFY")),
+                (rig.output, ALIGNMENT * (use.operation == "DECAP" and reads_back)),
             )
 
 

@@ -114,7 +114,7 @@ def outcomes_of(bench, pattern, *, word=0, bit=0, moments=(0.01,)):
 
 
 AIMS = {
-    "no comparison": (r"\.hasher\.core\.word$", {"moments": [k / 400 for k in range(140, 200)]}),
+    "no comparison": (r"\.moved\.o__payload$", {"moments": [k / 200 for k in range(160, 200)]}),
     "no parity in the RAMs": (r"\.key\.core\.alphas\.wider.*ram$", {"word": 3}),
     "a key that may be written": (r"\.key\.core\.fsm_state$", {}),
     "a wipe that goes unseen": (r"\.key\.persistent_active$", {}),

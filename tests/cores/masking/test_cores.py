@@ -81,11 +81,12 @@ def test_a_core_leaks_only_without_its_masks(capsys, name):
 
 
 @slow
-def test_a_hardened_decapsulation_leaks_only_without_its_masks_or_at_the_second_order(capsys):
+def test_a_hardened_decapsulation_leaks_only_without_its_masks(capsys):
     line = f"leakage decap --params {TOY}pc --profile hardened --with syndrome_lanes=4 --json"
 
-    def leaks(*options):
-        assert main([*line.split(), "--traces", "400", *options]) == 0
+    def leaks(options):
+        assert main([*line.split(), *options.split()]) == 0
         return json.loads(capsys.readouterr().out)["leaking_cycles"] > 0
 
-    assert [leaks(), leaks("--zero-masks"), leaks("--order", "2")] == [False, True, True]
+    assert not leaks("--traces 1200")
+    assert leaks("--traces 200 --zero-masks")

@@ -1,6 +1,7 @@
 """The logic that the settings `masked` and `redundant` add, apart from their RAMs.
 
-`litepqc calibrate` does not fit these. They are from one synthesis of each for mceliece348864.
+`litepqc calibrate` does not fit these. For mceliece348864 and 16 lanes, they add up to a synthesis
+of the masked unit and of Trivium. The split within the unit, and the guards, are estimates.
 """
 
 from litepqc.cores.common.bits import ceil_div
@@ -8,10 +9,10 @@ from litepqc.cores.masking.trivium import STEP_BITS
 from litepqc.cores.mceliece.interface import MemoryMap
 from litepqc.soc.fpga.boards import Size
 
-_HASH_AND_STEPS = Size(5_000, 2_500, 0)
-_TRIVIUM = Size(550, 350, 0)
+_HASH_AND_STEPS = Size(5_500, 2_200, 0)
+_TRIVIUM = Size(630, 363, 0)
 _GUARDS = Size(600, 300, 0)
-_LUTS_OF_A_PRODUCT_BIT, _FLIP_FLOPS_OF_A_BIT = 4.5, 16
+_LUTS_OF_A_PRODUCT_BIT, _FLIP_FLOPS_OF_A_BIT = 4.9, 15
 """For each lane, of which the first counts m² and the second m."""
 
 
