@@ -98,6 +98,21 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Research:
+    """The mark of a scheme that is no standard, and is here only to be studied.
+
+    Its sets must be named, since neither a file nor a device selects one, and it cannot `seal`.
+
+    Attributes:
+        notice: One line that says what it is. It is printed whenever a key is made.
+        on_every_use: Whether it is printed whenever a key is used, too.
+    """
+
+    notice: str
+    on_every_use: bool = False
+
+
+@dataclass(frozen=True)
 class BufferLayout:
     """How a driver lays out an engine's memory. A SoC has each field as a constant.
 
@@ -147,6 +162,7 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     """Those of a command, from `FORM_OFFSET` up."""
     refusal: tuple[str, str] | None = None
     """A status of its own that a user's input can cause, and the console's words for it."""
+    research: Research | None = None
 
     @property
     def package(self) -> str:

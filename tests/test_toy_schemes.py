@@ -5,12 +5,14 @@ from unittest.mock import patch
 import pytest
 
 from litepqc.cores.build import Build
+from litepqc.cores.scheme import Research
 from litepqc.cores.schemes import SCHEMES, add_scheme
 from litepqc.soc.sim.simulator import Simulator
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware
-from litepqc.sw.host import Device, DeviceError
+from litepqc.sw.host import Device, DeviceError, InputError
 from litepqc.sw.host.cli import main
+from litepqc.sw.host.schemes import conventions_for, matching
 from tests import toys
 from tests.sw.lines import PATIENCE, Terminal, as_export, exported, toy_set
 from tests.toy_schemes.hashed_keys import PROFILES, hashed
@@ -129,6 +131,68 @@ def test_the_firmware_needs_none_of_our_own_schemes():
     with patch.dict(SCHEMES, {TOY_KEM.name: TOY_KEM}):
         headers = Simulator([Build(KEM, PROFILES["fast"])]).sources()
         assert KEM.name.encode() in (build_firmware(headers, silent) / "firmware.bin").read_bytes()
+
+
+@pytest.fixture
+def research(monkeypatch):
+    """The KEM is broken, and the signer is only no standard."""
+    monkeypatch.setattr(TOY_KEM, "research", Research("it is broken", on_every_use=True))
+    monkeypatch.setattr(TOY_SIGNER, "research", Research("it is no standard"))
+
+
+def test_a_research_scheme_gives_its_notice_when_it_is_due(research, run, capfd, tmp_path):
+    def notices(line, params):
+        assert run(f"{line} --force", params) == 0
+        return capfd.readouterr().err
+
+    assert notices("keygen --pk pk --sk sk", SIGNER) == "litepqc: it is no standard\n"
+    assert notices("sign --sk sk --message pk --signature sig", SIGNER) == ""
+    for line in ("keygen --pk pk --sk sk", "encap --pk pk --ct ct --ss ss"):
+        assert notices(line, KEM) == "litepqc: it is broken\n"
+
+
+def test_no_file_selects_a_research_scheme(research, port, monkeypatch, tmp_path, capfd):
+    monkeypatch.setattr(conventions_for(TOY_KEM), "told_by_sizes", [KEM])
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "pk").write_bytes(PUBLIC_KEY)
+    (tmp_path / "sk").write_bytes(SEED + PUBLIC_KEY)
+    (tmp_path / "export").write_text(as_export(PUBLIC_KEY, KEM.name, " PUBLIC KEY"))
+    for line in (
+        "encap --pk pk --ct ct --ss ss",
+        "encap --pk export --ct ct --ss ss",
+        "decap --sk sk --ct pk --ss ss",
+        "sign --sk sk --message pk --signature sig",
+        "sign --message pk --signature sig",
+        "verify --pk pk --message pk --signature pk",
+    ):
+        assert main([*line.split(), "--device", port]) == 1
+        assert "name its set with --params" in capfd.readouterr().err, line
+
+
+def test_no_device_selects_a_research_scheme(research, device, monkeypatch):
+    monkeypatch.setattr(matching, "served_by", lambda codes: [KEM])
+    for params in (KEM, SIGNER):
+        device.keygen_kept(params, SEED)
+    with pytest.raises(InputError, match="research scheme"):
+        device.decap_kept(SEED)
+    with pytest.raises(InputError, match="research scheme"):
+        device.sign(SEED + PUBLIC_KEY, b"text")
+    assert device.decap_kept(SEED, KEM).shared_secret == hashed(PUBLIC_KEY, SEED)
+    assert device.verify(PUBLIC_KEY, b"text", device.sign_kept(b"text", SIGNER).signature, SIGNER)
+
+
+def test_a_research_scheme_cannot_seal(research, run, monkeypatch, tmp_path, capfd):
+    monkeypatch.setattr(conventions_for(TOY_KEM), "seals", True)
+    (tmp_path / "pk").write_bytes(PUBLIC_KEY)
+    assert run("seal --input pk --output sealed --pk pk", KEM) == 1
+    assert "only for study" in capfd.readouterr().err
+
+
+def test_the_firmware_of_a_research_scheme_has_its_notice(research):
+    with patch.dict(SCHEMES, {TOY_KEM.name: TOY_KEM}):
+        headers = Simulator([Build(KEM, PROFILES["fast"])]).sources()
+        firmware = (build_firmware(headers, silent) / "firmware.bin").read_bytes()
+    assert b"warning: it is broken\n" in firmware
 
 
 def test_a_name_or_a_number_cannot_be_taken_twice():

@@ -1,5 +1,6 @@
 """The headers that tell the firmware of its SoC's schemes, and of the numbers that it shares."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
@@ -94,6 +95,15 @@ class _Row:
     @property
     def names(self) -> str:
         return f'"\\ncode=" {self.prefix}_NAME "\\nprofile=" {self.prefix}_PROFILE'
+
+    @property
+    def notice(self) -> str:
+        """Its part of the conditional expression `NOTICE`."""
+        if not (research := self.scheme.research):
+            return ""
+        due = "1" if research.on_every_use else "(makes_key)"
+        line = json.dumps(f"warning: {research.notice}\n")
+        return f"scheme->number == {self.scheme.number} && {due} ? {line} : "
 
     def text(self) -> str:
         name, prefix = self.scheme.name, self.prefix
@@ -203,6 +213,7 @@ def _schemes(rows: Sequence[_Row]) -> str:
         "BOARD": f'"{rows[0].get("BOARD", "LiteX")}"',
         "CODES": f'"{",".join(row.get("NAME") for row in rows)}"',
         "ALL_NAMES": " ".join(row.names for row in rows),
+        "NOTICE(makes_key)": f"({''.join(row.notice for row in rows)}(const char *)0)",
     }
     lines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
     return "\n".join([*(row.text() for row in rows), lines])

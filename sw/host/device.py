@@ -191,7 +191,7 @@ class Device(Connection):
         A ciphertext of a shorter form than the key's may have been cut off, so it needs `params`.
         """
         ciphertext, named = arguments.data(ciphertext, "ciphertext"), _named(params)
-        sets = named or self._simulated or matching.served_by(self.info.codes)
+        sets = named or self._simulated or matching.unnamed(matching.served_by(self.info.codes))
         params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
         with self._kem(params) as client:
             shared_secret, made = client.decapsulate(params, ciphertext)
@@ -308,7 +308,7 @@ class Device(Connection):
             return nullcontext(key)
         plain = signers.without_index([named] if named else signers.served_by(self.info.codes))
         if plain and isinstance(key, bytes):
-            return nullcontext(signers.plain_key(key, plain))
+            return nullcontext(signers.plain_key(key, named, plain))
         return readers.signing_key(arguments.key_file(key), named)
 
     def _kem(self, params: KemSet) -> AbstractContextManager[KemClient]:

@@ -105,6 +105,7 @@ static UNUSED void encap(UNUSED const char *argument)
     if (IMPORT.state == IMPORTED)
         PRESENT_FORM = IMPORT.form;
     struct outcome outcome = engine_run_on(key, OP_ENCAP | form_flags(), 0);
+    print_notice(false);
     if (is_ok(outcome.status) && print_ciphertext()) {
         print_output("ss: ", ciphertext_bytes(form_flags()), scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
@@ -128,6 +129,7 @@ static void decap(const char *ciphertext)
 {
     struct outcome outcome;
     if (take_ciphertext(ciphertext) && run(OP_DECAP, 0, &outcome)) {
+        print_notice(false);
         print_output("ss: ", 0, scheme->shared_secret_bytes);
         print_number("cycles: ", outcome.cycles);
     }

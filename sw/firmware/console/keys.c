@@ -26,6 +26,7 @@ void keygen(const char *seed)
         return;
     if (run(OP_KEYGEN | (*seed ? SUPPLIED : 0), length, &outcome)) {
         KEY.kind = CONSOLE_KEY;
+        print_notice(true);
         print_number("cycles: ", outcome.cycles);
         print_number(IS_A(INDEXED_SIGNER) ? "trees: " : "attempts: ", outcome.attempts);
         if (!*seed)

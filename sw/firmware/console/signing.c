@@ -46,6 +46,7 @@ void sign(const char *message)
     if (!length)
         return;
     struct outcome outcome = engine_run(OP_SIGN, length);
+    print_notice(false);
     if (outcome.status == STATUS_BAD_SIGNATURE) {
         print("error: the signature failed the engine's own check, and is withheld\n");
     } else if (is_ok(outcome.status)) {
@@ -78,6 +79,7 @@ void verify(const char *message)
     put_index(INPUT + (SIGNATURE_START - INDEX_BYTES) / 4, 0);
     move(OUTPUT, INPUT, SIGNATURE_START - scheme->signature_offset);
     struct outcome outcome = engine_run_on(key, OP_VERIFY, length);
+    print_notice(false);
     if (outcome.status == STATUS_BAD_SIGNATURE)
         print("error: the signature does not match the message and the key\n");
     else if (is_ok(outcome.status))

@@ -174,7 +174,7 @@ def decap(options: Namespace) -> None:
     else:
         outputs, is_seed, seconds = outputs_of(options), False, 0.0
         with attach(options, named) as device:
-            sets = [named] if named else matching.served_by(device.info.codes)
+            sets = [named] if named else matching.unnamed(matching.served_by(device.info.codes))
             ciphertext, params = readers.ciphertext(ct, sets)
             received = device.decap_kept(ciphertext, named)
     outputs.write(*formats.plain(options.format, received.shared_secret))

@@ -2,11 +2,13 @@
 
 import errno
 import os
+import sys
 from argparse import Namespace
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from litepqc.cores.scheme import AnySet
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import find_board
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.keyfiles import formats, readers
@@ -37,6 +39,8 @@ def prepare(options: Namespace) -> None:
     """Checks what needs no F(y), and then searches for that if the code is the user's own."""
     name = getattr(options, "params", None)
     params = None if name is None else find_outline(name)
+    if params:
+        _give_notice(options, params)
     if params and options.command in ("encap", "decap"):
         only_kem(params)
     inputs, outputs = [*options.reads.values()], _files_to_write(options)
@@ -61,6 +65,13 @@ def prepare(options: Namespace) -> None:
     with Progress() as progress:
         progress("Searching for the code's polynomials")
         find_set(params.name)  # Later uses then find the code at once.
+
+
+def _give_notice(options: Namespace, params: AnySet) -> None:
+    """No command uses a key of a research scheme unless `--params` names its set."""
+    research = scheme_of(params).research
+    if research and (research.on_every_use or options.command == "keygen"):
+        print(f"litepqc: {research.notice}", file=sys.stderr)
 
 
 def _files_to_write(options: Namespace) -> list[File]:

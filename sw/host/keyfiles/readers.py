@@ -98,9 +98,8 @@ def signing_key(
         return signer.locked(file, state_folder)
     kind, sets = FileKind.SECRET_KEY, signers.without_index(signers.supported_sets())
     with _opened(file, kind, _listed(named) or sets) as found:
-        if params := _agreed_set(found, kind, named):
-            sets = [only_signer(params)]
-        return nullcontext(signers.plain_key(found.data, sets))
+        params = only_signer(agreed) if (agreed := _agreed_set(found, kind, named)) else None
+        return nullcontext(signers.plain_key(found.data, params, sets))
 
 
 def checked(file: File, kind: FileKind, params: AnySet) -> bytes:
@@ -112,7 +111,10 @@ def checked(file: File, kind: FileKind, params: AnySet) -> bytes:
 
 def _signer_of_key_file(file: File, named: SignerSet | None) -> SignerConventions[Any] | None:
     """The signer that has a form of file for its keys' indices, if `file` is to be read so."""
+    size = file.path.stat().st_size if file.path.is_file() else 0
     asked = [signer_of(named)] if named else signers.all_signers()
+    if not (named or matching.research_sets_with(FileKind.SECRET_KEY, size)):
+        asked = [each for each in asked if not each.scheme.research]
     by_magic = {each.key_file_magic: each for each in asked if each.key_file_magic}
     if len(asked) == len(by_magic) == 1:
         return asked[0]
@@ -170,6 +172,8 @@ def _blamed(file: File, contents: Contents) -> Generator[None]:
 def _agreed_set(key: Contents, kind: FileKind, named: AnySet | None) -> AnySet | None:
     if key.params and named and not _may_be_named(key.params, named, key.form, kind):
         raise InputError(f"holds a key for {key.params.name}, but --params is {named.name}")
+    if key.params and not named:
+        matching.unnamed([key.params])
     return named or key.params
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import product
+from typing import TypeVar
 
 from litepqc.cores.scheme import AnySet, KemSet
 from litepqc.cores.schemes import SCHEMES, scheme_of
@@ -19,6 +20,8 @@ from litepqc.sw.host.schemes import (
     only_kem,
 )
 
+_Set = TypeVar("_Set", bound=AnySet)
+
 _KEYS = (FileKind.PUBLIC_KEY, FileKind.SECRET_KEY)
 _SIZED = (*_KEYS, FileKind.CIPHERTEXT, FileKind.SIGNATURE)
 _FOR_NIST = (
@@ -33,11 +36,29 @@ def named_sets() -> list[AnySet]:
 
 
 def told_by_sizes() -> list[AnySet]:
-    return [params for each in all_conventions() for params in each.told_by_sizes]
+    return without_research(params for each in all_conventions() for params in each.told_by_sizes)
+
+
+def without_research(sets: Iterable[_Set]) -> list[_Set]:
+    return [params for params in sets if not scheme_of(params).research]
+
+
+def unnamed(sets: Sequence[_Set]) -> list[_Set]:
+    """Those of `sets` that may be chosen for the user. It is an error if that leaves none."""
+    if (allowed := without_research(sets)) or not sets:
+        return allowed
+    raise InputError(
+        f"{scheme_of(sets[0]).title} is a research scheme, which is never assumed; "
+        f"if you mean it, name its set with --params {sets[0].name}"
+    )
+
+
+def research_sets_with(kind: FileKind, size: int) -> list[AnySet]:
+    return _with_size(kind, size, (each for each in named_sets() if scheme_of(each).research))
 
 
 def _standard_sets() -> list[AnySet]:
-    return [params for scheme in SCHEMES.values() for params in scheme.sets.values()]
+    return without_research(each for scheme in SCHEMES.values() for each in scheme.sets.values())
 
 
 def _standard_kems() -> list[AnySet]:
@@ -80,9 +101,9 @@ def match(kind: FileKind, size: int, sets: Sequence[AnySet] | None) -> list[AnyS
 
 
 def alike(kind: FileKind, size: int) -> list[AnySet]:
-    """The standard KEMs, or failing those the toys, that have a key of this size."""
-    toys = [params for params in named_sets() if isinstance(params, KemSet)]
-    return _fitting(kind, size, _standard_kems()) or _fitting(kind, size, toys)
+    """The standard KEMs, or failing those the others, that have a key of this size."""
+    kems = [params for params in named_sets() if isinstance(params, KemSet)]
+    return _fitting(kind, size, _standard_kems()) or _fitting(kind, size, kems)
 
 
 def is_near(size: int, right: int) -> bool:
@@ -152,7 +173,7 @@ def _fitting(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet]:
 
 def _untold(kind: FileKind, size: int) -> str:
     """Why sizes tell no set for this key."""
-    if sets := alike(kind, size):
+    if sets := alike(kind, size) or research_sets_with(kind, size):
         *most, last = (params.name for params in sets)
         doubt = (
             f"whether it is for {', '.join(most)} or {last}" if most else f"that it is for {last}"

@@ -30,7 +30,11 @@ def supported_sets() -> list[SignerSet]:
 
 
 def key_sizes() -> set[int]:
-    return {each.public_key_bytes for each in (*supported_sets(), *unsupported_sets())}
+    return {each.public_key_bytes for each in _assumable()}
+
+
+def _assumable() -> list[Candidate]:
+    return [*matching.without_research(supported_sets()), *unsupported_sets()]
 
 
 def indices(params: SignerSet) -> int:
@@ -50,14 +54,15 @@ def only_one_of(codes: Sequence[str]) -> SignerSet:
     """The set of a device's engine for signatures."""
     if not (sets := served_by(codes)):
         raise DeviceError(f"the device was built for {' and '.join(codes)}, and cannot sign")
-    if len(sets) > 1:
+    if len(sets := matching.unnamed(sets)) > 1:
         raise InputError(f"the device can sign for {_listed(sets)}; name the set with --params")
     return sets[0]
 
 
-def plain_key(secret: bytes, sets: Sequence[SignerSet]) -> PlainKey:
-    """The key, for the one of `sets` that has its size."""
-    found = [*map(only_signer, matching.match(FileKind.SECRET_KEY, len(secret), sets))]
+def plain_key(secret: bytes, named: SignerSet | None, sets: Sequence[SignerSet]) -> PlainKey:
+    """The key, for the set that is `named`, or else for the one of `sets` that has its size."""
+    sized = matching.match(FileKind.SECRET_KEY, len(secret), [named] if named else sets)
+    found = [*map(only_signer, sized if named else matching.unnamed(sized))]
     return PlainKey(only_one(found, FileKind.SECRET_KEY), secret)
 
 
@@ -66,8 +71,10 @@ def candidates(
 ) -> list[Candidate]:
     """`params` if that is given, or else the one or more that the key may be of."""
     named = only_signer(params) if params else None
-    among = among or [*supported_sets(), *unsupported_sets()]
+    among = among or [*_assumable(), *([named] if named and scheme_of(named).research else [])]
     sized = [each for each in among if each.public_key_bytes == len(public_key)]
+    if not (named or sized):
+        matching.unnamed(matching.research_sets_with(FileKind.PUBLIC_KEY, len(public_key)))
     found = [each for each in sized if _has_identifier(public_key, each)]
     expected = named or (_supported(sized) or _supported(among))[0]
     if named and named in found:

@@ -28,7 +28,8 @@ class OtherKeysError(InputError):
 def sealing_sets() -> dict[str, KemSet]:
     """The sets that a stanza may name, beside X25519."""
     kems = (each for each in all_conventions() if isinstance(each, KemConventions))
-    return {name: params for kem in kems if kem.seals for name, params in kem.scheme.sets.items()}
+    schemes = (kem.scheme for kem in kems if kem.seals and not kem.scheme.research)
+    return {name: params for scheme in schemes for name, params in scheme.sets.items()}
 
 
 @dataclass(frozen=True)
