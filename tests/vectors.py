@@ -17,6 +17,11 @@ decaps: name, ss, the index of a `record`, and the [offset, mask] pairs to `flip
 XMSS has a - for any / in its files' names, and one list:
 
 records: seed, pk, and `signatures`, each with its index, message and signature
+
+qTESLA has the digests kat_first_record_sha256, kat_rsp_sha256 and gauss_table_sha256, and one list:
+
+records: seed, draws, pk_sha256, sk_sha256; `signatures`, each with its message, random, attempts
+    and signature_sha256; and `invalid` ones, each with its message and signature
 """
 
 import json

@@ -1,0 +1,1 @@
+"""qTESLA. Only `rings.SageRing` needs Sage, so that testbenches can be written without it."""
