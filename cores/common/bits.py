@@ -1,6 +1,6 @@
 """Small sums on sizes, and on many values at once."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
 from operator import or_
@@ -30,6 +30,12 @@ def end_to_end(sizes: Iterable[int], start: int = 0) -> list[range]:
 def require_power_of_two(name: str, value: int) -> None:
     if value < 1 or value.bit_count() != 1:
         raise ValueError(f"{name} must be a power of two, not {value}")
+
+
+def require_one_of(name: str, value: int, allowed: Sequence[int]) -> None:
+    if value not in allowed:
+        *most, last = allowed
+        raise ValueError(f"{name} must be {', '.join(map(str, most))} or {last}, not {value}")
 
 
 def xor(terms: Iterable[Value]) -> Value:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from litepqc.cores.common.bits import require_one_of
+
 COUNTS = {
     "lanes": (2, 4, 8),
     "transforms": (1, 2, 3, 4),
@@ -30,11 +32,7 @@ class Profile:
     def check(self) -> None:
         """Raises a `ValueError` for a setting that the cores do not have."""
         for key, counts in COUNTS.items():
-            if (count := getattr(self, key)) not in counts:
-                *most, last = counts
-                raise ValueError(
-                    f"{key} must be {', '.join(map(str, most))} or {last}, not {count}"
-                )
+            require_one_of(key, getattr(self, key), counts)
 
 
 FAST = Profile("fast", lanes=8, transforms=3, keccak_cores=2, port_width=64)
