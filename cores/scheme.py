@@ -264,6 +264,10 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     def buffers(self, memory: Memory) -> BufferLayout: ...
 
     @abstractmethod
+    def random_bytes(self, params: Set) -> int:
+        """That ENCAP or SIGN draws."""
+
+    @abstractmethod
     def output_bytes(self, params: Set) -> dict[str, int]:
         """What each operation writes to the output, by its name. The others write nothing."""
 
@@ -321,6 +325,10 @@ class Signer(Scheme[_SignerSet, Profile, Memory]):
     @abstractmethod
     def secret_key_bytes(self, params: _SignerSet) -> int:
         """That EXPORT_KEY writes and LOAD_KEY reads."""
+
+    def random_bytes(self, params: _SignerSet) -> int:
+        """That SIGN draws. If they are `supplied`, they begin the message's first part."""
+        return 0
 
     def indices(self, params: _SignerSet) -> int | None:
         """How many signatures a key can make, if it has an index that none may repeat.

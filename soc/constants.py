@@ -54,6 +54,7 @@ def _of_its_kind(scheme: AnyScheme, params: Any, memory: AnyMemory) -> Constants
     assert isinstance(scheme, Signer)
     return {
         "SIGNATURE_BYTES": params.signature_bytes,
+        **({"RANDOM_BYTES": size} if (size := scheme.random_bytes(params)) else {}),
         "INDICES": str(scheme.indices(params) or 0),  # LiteX's numbers must fit an int.
     }
 

@@ -20,6 +20,7 @@ class Store(wiring.Component):
         poke: A byte of `data` for any `address`. It waits while `i` is valid.
 
     If it is `buffered`, the first byte is a cycle later, and the RAM may lie far from its reader.
+    Unless it is `persistent`, it is wiped after each use.
     """
 
     seek: stream.Interface
@@ -27,8 +28,10 @@ class Store(wiring.Component):
     o: stream.Interface
     poke: stream.Interface
 
-    def __init__(self, size: int, width: int = 8, *, buffered: bool = False) -> None:
-        self.size, self.width, self.buffered = size, width, buffered
+    def __init__(
+        self, size: int, width: int = 8, *, buffered: bool = False, persistent: bool = True
+    ) -> None:
+        self.size, self.width, self.buffered, self.persistent = size, width, buffered, persistent
         place = data.StructLayout({"address": range(size), "read": 1, "backwards": 1})
         super().__init__(
             {
@@ -43,7 +46,7 @@ class Store(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = memory = ram(self.width, self.size, persistent=True)
+        m.submodules.ram = memory = ram(self.width, self.size, persistent=self.persistent)
         read, write = memory.read_port(), memory.write_port()
         seek, reading = self.seek.payload, Signal()
         address = self._pointer(m, self.seek.valid & ~seek.read, fires(self.i))

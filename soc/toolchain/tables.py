@@ -179,7 +179,7 @@ class _Row:
         }
 
     def _kem(self) -> Fields:
-        form, digest = int(self.get("SELF_TEST_FORM", "0"), 0), self.get("SELF_TEST_DIGEST")
+        form = int(self.get("SELF_TEST_FORM", "0"), 0)
         random_bytes = self.get("FORM_RANDOM_BYTES").split()[form]
         return {
             "masked": self.get("MASKED"),
@@ -189,9 +189,12 @@ class _Row:
             "self_test.counted_bytes": self.get("SELF_TEST_COUNTED_BYTES", random_bytes),
             "self_test.first_word": self.get("SELF_TEST_FIRST_WORD", "-1"),
             "self_test.step": self.get("SELF_TEST_STEP", "-1"),
-            "self_test.has_digest": int(bool(digest)),
-            "self_test.digest": digest or 0,
+            **self._digest(),
         }
+
+    def _digest(self) -> Fields:
+        digest = self.get("SELF_TEST_DIGEST")
+        return {"self_test.has_digest": int(bool(digest)), "self_test.digest": digest or 0}
 
     def _signer(self, scheme: Signer[Any, Any, Any]) -> Fields:
         size = int(self.get("SIGNATURE_BYTES"), 0)
@@ -200,6 +203,8 @@ class _Row:
             "signature_offset": int(self._outputs["SIGN"][0]) - size - scheme.check_bytes,
             "counts_check": int(bool(scheme.check_bytes)),
             "indices": f"{self.get('INDICES')}ull",
+            "self_test.random_bytes": self.get("RANDOM_BYTES", "0"),
+            **(self._digest() if not self._own_test else {}),
         }
 
 

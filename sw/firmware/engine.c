@@ -131,7 +131,9 @@ struct outcome engine_run(uint32_t command, uint32_t length)
 {
     uint32_t operation = command & OPERATION;
     bool makes_key = operation == OP_KEYGEN;
-    bool draws = makes_key || (operation == OP_ENCAP && IS_A(KEM));
+    bool draws = makes_key || (operation == OP_ENCAP && IS_A(KEM))
+              || (operation == OP_SIGN && IS_A(PLAIN_SIGNER) && scheme->self_test.random_bytes
+                  && !(command & RESUMED));
     if ((draws && !(command & SUPPLIED)) || (scheme->masked && operation == OP_DECAP)) {
         /* Only a generator that noise has not yet seeded is worth waiting for more. */
         harvest(GENERATOR.harvested ? noise_at_hand() : HARVEST_BYTES);

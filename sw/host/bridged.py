@@ -14,6 +14,7 @@ from litepqc.soc.link import Buffer, Command, Refusal
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.schemes import conventions_for
 from litepqc.sw.host.schemes.client import HARVEST_BYTES
+from litepqc.sw.host.schemes.signer_client import RESUMED
 from litepqc.sw.host.session import FORM_FLAGS, LABEL_BYTES, RESULT, SUPPLIED, State
 from litepqc.sw.host.wire.bridge import Bridge
 from litepqc.sw.host.wire.requests import Advance, OneAtATime, ignore, operation_of
@@ -185,6 +186,8 @@ class BridgedLink(OneAtATime):
         self, operation: str, command: int, length: int, waiting: Advance
     ) -> tuple[int, int, int]:
         draws = operation in ("KEYGEN", "ENCAP") and not command & SUPPLIED
+        if operation == "SIGN" and self._bridge.has(f"{self._scheme.name}_random_bytes"):
+            draws = not command & (SUPPLIED | RESUMED)
         if operation in ("KEYGEN", "LOAD_KEY"):
             if self._get("status") & _HAS_KEY and not self._session_key:
                 return Refusal.KEY_IN_THE_WAY, 0, 0

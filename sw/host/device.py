@@ -257,28 +257,37 @@ class Device(Connection):
         params: Params | None = None,
         *,
         skip_to: int | None = None,
+        random: bytes | None = None,
     ) -> Signature:
         """Signs with the next index in a file that holds the `secret_key` of `keygen`.
 
         The file and its record in the user's state folder are locked, advanced and synced first,
         so a failure may cost an index. A file that is behind its record skips forward.
         A key that has no index is only read, so its bytes may be given instead.
+        If signing draws random bytes, `random` may give them.
         """
         stream, named = arguments.message(message), _signer(params)
         with self._held(key_file, named) as key:
             index = key.choose_index(named, arguments.index(skip_to, key.params))
+            random = arguments.optional(random, FileKind.RANDOM, key.params)
             with self._signer(key.params) as client:
-                return client.sign_with(key, index, stream)
+                return client.sign_with(key, index, stream, random)
 
     def sign_kept(
-        self, message: _Message, params: Params | None = None, *, skip_to: int | None = None
+        self,
+        message: _Message,
+        params: Params | None = None,
+        *,
+        skip_to: int | None = None,
+        random: bytes | None = None,
     ) -> Signature:
         """`sign` with the key that the device keeps, which has a record if it is from a seed."""
         stream = arguments.message(message)
         params = _signer(params) or signers.only_one_of(self.info.codes)
         skip_to = arguments.index(skip_to, params)
+        random = arguments.optional(random, FileKind.RANDOM, params)
         with self._signer(params) as client:
-            return client.sign_kept(params, skip_to, stream)
+            return client.sign_kept(params, skip_to, stream, random)
 
     def verify(
         self, public_key: bytes, message: _Message, signature: bytes, params: Params | None = None

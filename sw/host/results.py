@@ -69,7 +69,8 @@ class Signature:
     """`left` indices follow `index`. `cycles` leave out the engine's own check of the signature.
 
     The key has `skipped` so many to reach `index`: for `skip_to`, or as it was behind its record.
-    Both `index` and `left` are None for a signer whose keys have no index.
+    Both `index` and `left` are None for a signer whose keys have no index. Only one that draws
+    random bytes counts its `attempts`.
     """
 
     signature: bytes = field(repr=False)
@@ -78,6 +79,7 @@ class Signature:
     cycles: int
     check_cycles: int
     load_cycles: int = 0
+    attempts: int | None = None
     skipped: int = 0
 
 

@@ -34,6 +34,7 @@ TOYS = {
     "mceliece": "m=5,t=3,n=29f",
     "frodo": "FrodoKEM-32-SHAKE",
     "mlkem": "ML-KEM-256",
+    "qtesla": "qTESLA-64",
     "xmss": "XMSSMT-SHA2_4/2_256",
 }
 STRICT = ("-std=gnu99", "-Wall", "-Wextra", "-Werror")

@@ -217,8 +217,9 @@ def _buffers(rig, params):
             ("DECAP", "input"): params.ciphertext_bytes,
             ("FINGERPRINT", "public_key"): rig.key_bytes,
         }
+    if rig.layout.state_bytes:
+        sizes["SIGN", "public_key"] = rig.public_bytes
     return sizes | {
-        ("SIGN", "public_key"): rig.public_bytes,
         ("SIGN", "input"): 65,
         ("VERIFY", "public_key"): rig.key_bytes,
         ("VERIFY", "input"): 65,

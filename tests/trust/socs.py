@@ -134,14 +134,20 @@ def _exchange(rig, soc, k):
 def _signing(rig, soc, k):
     subject, params = soc.subject, soc.params
     seed, key = subject.seed(params, k), subject.key(params, k)
-    signature = subject.sign(params, key, b"a")
+    drawn = soc.build.scheme.random_bytes(params)
+    if drawn:
+        [(_, given, signature)] = subject.uses(params, key, k)
+        random, message = given[:drawn], given[drawn:]
+    else:
+        random, message, signature = None, b"a", subject.sign(params, key, b"a")
 
     if soc.build.scheme.indices(params):
         assert "next index" in rig.command("index 0")
     else:
         yield from _copying(rig, params, key)
-    assert exported(rig.command("sign 61")) == signature
-    yield "console: use the key"
+    if not drawn:  # The console cannot supply those bytes, and so its time would vary.
+        assert exported(rig.command("sign 61")) == signature
+        yield "console: use the key"
     assert "wiped" in rig.command("zeroize")
     yield "console: zeroize"
 
@@ -150,6 +156,6 @@ def _signing(rig, soc, k):
         path.write_bytes(device.keygen(params, seed).secret_key)
         yield "host: keygen"
         has_index = soc.build.scheme.indices(params)
-        signed = device.sign(path if has_index else key.secret_key, b"a", params)
+        signed = device.sign(path if has_index else key.secret_key, message, params, random=random)
         assert signed.signature == signature
         yield "host: sign"

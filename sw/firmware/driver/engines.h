@@ -14,6 +14,9 @@
 #if __has_include("mlkem_registers.h")
 #include "mlkem_registers.h"
 #endif
+#if __has_include("qtesla_registers.h")
+#include "qtesla_registers.h"
+#endif
 
 #ifndef LITEPQC_EXPORTED
 #include <generated/soc.h>

@@ -19,4 +19,8 @@
 #include "mlkem.h"
 #define DRIVER(name) mlkem_##name
 #define ENGINE(name) MLKEM_##name
+#elif defined QTESLA_NAME
+#include "qtesla.h"
+#define DRIVER(name) qtesla_##name
+#define ENGINE(name) QTESLA_##name
 #endif

@@ -8,6 +8,7 @@
 #define DRIVER(name) xmss_##name
 #define ENGINE(name) XMSS_##name
 #include "definitions.h"
+#include "signer_calls.h"
 
 #define LABEL (XMSS_PUBLIC_KEY + XMSS_PUBLIC_KEY_BYTES / 4)
 
@@ -48,26 +49,12 @@ uint32_t xmss_keygen(uint8_t key[XMSS_PUBLIC_KEY_BYTES], const uint8_t *seed)
     return status;
 }
 
-static uint32_t run_in_parts(uint32_t command, const uint8_t *message, size_t length)
-{
-    for (;; command |= XMSS_RESUMED) {
-        bool more = length > XMSS_SCRATCH_BYTES;
-        uint32_t part = more ? XMSS_SCRATCH_BYTES : length;
-        xmss_put(XMSS_INPUT, message, part);
-        uint32_t status = xmss_run(command | (more ? XMSS_MORE : 0), part);
-        if (!more || status != XMSS_STATUS_OK)
-            return status;
-        message += part;
-        length -= part;
-    }
-}
-
 uint32_t xmss_sign(uint8_t signature[XMSS_SIGNATURE_BYTES], const uint8_t *message, size_t length)
 {
     xmss_start_once();
     if (awaits_index(LABEL) && has_key())
         return XMSS_STATUS_BAD_INDEX;
-    uint32_t status = run_in_parts(XMSS_OP_SIGN, message, length);
+    uint32_t status = run_in_parts(XMSS_OP_SIGN, 0, message, length);
     if (status == XMSS_STATUS_OK)
         xmss_get(signature, XMSS_OUTPUT, XMSS_SIGNATURE_OFFSET, XMSS_SIGNATURE_BYTES);
     return status;
@@ -84,7 +71,7 @@ uint32_t xmss_verify(const uint8_t key[XMSS_PUBLIC_KEY_BYTES],
     xmss_put(XMSS_OUTPUT + XMSS_LONG_INDEX_BYTES / 4, signature + XMSS_INDEX_BYTES,
              XMSS_SIGNATURE_BYTES - XMSS_INDEX_BYTES);
     xmss_public_key_write(4 * (place - XMSS_PUBLIC_KEY));
-    uint32_t status = run_in_parts(XMSS_OP_VERIFY, message, length);
+    uint32_t status = run_in_parts(XMSS_OP_VERIFY, 0, message, length);
     xmss_public_key_write(0);
     return status;
 }

@@ -81,7 +81,8 @@ struct scheme {
     const char *own_error;
 
     struct {
-        /* The first `counted_bytes` of a KEM's `random_bytes` count in steps. The rest are zero. */
+        /* The first `counted_bytes` of a KEM's `random_bytes` count in steps. The rest are zero,
+         * and so are all of a signer's. It has none if its signing draws none. */
         uint32_t form, random_bytes, counted_bytes, first_word, step;
         bool has_digest;
         uint32_t digest;

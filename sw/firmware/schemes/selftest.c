@@ -65,12 +65,12 @@ static void test_decap(void)
     add_output(OP_DECAP);
 }
 
-/* The message is the first word of the input. Its signature must not pass for another's. */
+/* The message is a word of zeros. Its signature must not pass for another's. */
 static void test_signing(void)
 {
-    INPUT[0] = 0;
-    run(OP_SIGN, 4);
-    add_output(OP_SIGN);
+    wipe(INPUT, scheme->self_test.random_bytes + 4);
+    run(OP_SIGN, scheme->self_test.random_bytes + 4);
+    add_to_digest((struct rows){OUTPUT, 1, scheme->signature_offset + scheme->signature_bytes, 0});
     run(OP_VERIFY, 4);
     INPUT[0] = 1;
     failed |= engine_run(OP_VERIFY, 4).status != STATUS_BAD_SIGNATURE;

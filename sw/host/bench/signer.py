@@ -2,7 +2,13 @@
 
 from litepqc.cores.scheme import SignerSet
 from litepqc.sw.host.bench.run import Run
-from litepqc.sw.host.known_answers.signatures import MESSAGE, answer, known_keys, sign_once
+from litepqc.sw.host.known_answers.signatures import (
+    MESSAGE,
+    answer,
+    known_keys,
+    nist_answer,
+    sign_once,
+)
 from litepqc.sw.host.schemes import signer_of
 
 STEPS = "keygen", "load", "sign", "check", "verify"
@@ -23,7 +29,9 @@ class SignerRun(Run[SignerSet]):
         forged = probe.verify(keys.public_key, b"", signed.signature, params)
         self._check("a round trip", found.valid, True)
         self._check("the refusal of another message", forged.valid, False)
-        if digests := signer_of(params).published.get(params.name):
-            self._check("the published known answer", answer(probe, params, keys).digests, digests)
+        if digests := (signer := signer_of(params)).published.get(params.name):
+            is_nists = signer.nist_title(params)
+            known = nist_answer(probe, params) if is_nists else answer(probe, params, keys)
+            self._check("the published known answer", known.digests, digests)
         counts = keys.cycles, signed.load_cycles, signed.cycles, signed.check_cycles, found.cycles
         return dict(zip(STEPS, counts, strict=True))

@@ -92,22 +92,29 @@ def _check_kem(options: Namespace, params: KemSet) -> None:
 
 def _check_signer(options: Namespace, params: SignerSet) -> None:
     from litepqc.sw.host.cli.choices import connect
-    from litepqc.sw.host.known_answers.signatures import answer, known_keys
+    from litepqc.sw.host.known_answers.cases import ALL_CASES
+    from litepqc.sw.host.known_answers.signatures import answer, known_keys, nist_answer
     from litepqc.sw.host.schemes import signer_of
 
-    if not (published := signer_of(params).published.get(params.name)):
+    signer = signer_of(params)
+    if params.name not in signer.published:
         raise _unpublished(params)
-    if options.all:
+    published = (signer.published_in_full if options.all else signer.published).get(params.name)
+    if published is None:
         raise InputError(f"{params.name} has only one known answer, so leave out --all")
     with connect(options, params) as device:
-        found = answer(device, params, known_keys(device, params))
+        if signer.nist_title(params):
+            found = nist_answer(device, params, ALL_CASES if options.all else 1)
+            kind, digests = "SHA-256", {"sha256": found.digests}
+        else:
+            found = answer(device, params, known_keys(device, params))
+            kind, digests = "SHAKE128", {"shake128": found.digests.split()}
     checks: Checks = {
         "digest": (found.digests == published, "the published digests of the key and signature"),
         "verification": (found.accepted, "the signature is accepted"),
         "refusal": (found.other_refused, "it is refused for another message"),
     }
-    title = f"{params.name} SHAKE128 {found.digests}"
-    _conclude(options, params, title, checks, shake128=found.digests.split())
+    _conclude(options, params, f"{params.name} {kind} {found.digests}", checks, **digests)
 
 
 def _unpublished(params: AnySet) -> InputError:

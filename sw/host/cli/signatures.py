@@ -14,8 +14,9 @@ from litepqc.sw.host.cli.options import (
     results,
     writes,
 )
-from litepqc.sw.host.cli.reporting import made, note_source, report
+from litepqc.sw.host.cli.reporting import counted, made, note_source, report
 from litepqc.sw.host.errors import InputError
+from litepqc.sw.host.keyfiles.file_kinds import FileKind
 from litepqc.sw.host.keyfiles.files import File, Outputs, peeked, streamed
 
 _MESSAGE = option("--message", "FILE", "raw bytes of any length", required=True)
@@ -28,12 +29,13 @@ def _index(text: str) -> int:
 
 
 @command(
-    "sign a message, and spend one of the key's indices",
+    "sign a message, and spend one of the key's indices if it has them",
     reads("--sk", "key file, which is rewritten; else the key in --device", required=False),
     _MESSAGE,
     writes("--signature", "signature to write"),
     option("--params", "SET", "fail unless the key is of this set"),
     option("--skip-to", "INDEX", "sign with this index, and give up all before it", type=_index),
+    reads("--random", "bytes to draw instead of random ones, if signing draws any", required=False),
     results(),
     hardware(),
     warning=REWINDING,
@@ -45,8 +47,8 @@ def sign(options: Namespace) -> None:
 
     named = only_signer(found) if (found := named_set(options)) else None
     message, output = File("--message", options.message), options.writes["--signature"]
-    sk = options.reads.get("--sk")
-    outputs = Outputs([output], [message, sk] if sk else [message], force=options.force)
+    sk, draws = options.reads.get("--sk"), options.reads.get("--random")
+    outputs = Outputs([output], [message, *options.reads.values()], force=options.force)
 
     # The index is spent last, when the key, the disk and the device have all been found in order.
     with ExitStack() as stack:
@@ -54,16 +56,18 @@ def sign(options: Namespace) -> None:
         if key := sk and stack.enter_context(readers.signing_key(sk, named)):
             key.choose_index(named, options.skip_to)
             params = key.params
+            random = draws and readers.checked(draws, FileKind.RANDOM, params)
             device = stack.enter_context(connect(options, params))
         else:
             device = stack.enter_context(attach(options, named))
             params = named or signers.only_one_of(device.info.codes)
+            random = draws and readers.checked(draws, FileKind.RANDOM, params)
         [blank] = formats.plain(options.format, bytes(params.signature_bytes))
         draft = stack.enter_context(outputs.reserved(len(blank)))
         if key:
-            signed = device.sign(key, stream, params, skip_to=options.skip_to)
+            signed = device.sign(key, stream, params, skip_to=options.skip_to, random=random)
         else:
-            signed = device.sign_kept(stream, params, skip_to=options.skip_to)
+            signed = device.sign_kept(stream, params, skip_to=options.skip_to, random=random)
         draft.write(*formats.plain(options.format, signed.signature))
 
     if signed.index and signed.skipped and options.skip_to is None:
@@ -79,6 +83,10 @@ def sign(options: Namespace) -> None:
     if signed.left is not None:
         text += f"; {signed.left:,} left"
     figures = {name: value for name, value in vars(signed).items() if name != "signature"}
+    if signed.attempts:
+        text += f", {counted(signed.attempts, 'attempt')}"
+    else:
+        del figures["attempts"]
     report(options, text, params=params.name, **figures)
 
 

@@ -75,6 +75,8 @@ class Conventions(Generic[Set]):
     dialects: Mapping[str, Dialect[Set]] = {}
     published: Mapping[str, str] = {}
     """The digest of the first known answer, by the name of its set."""
+    published_in_full: Mapping[str, str] = {}
+    """The digest of all known answers."""
     input_faults: Mapping[str, str] = {}
     """The message for each status that the user's input causes. INPUT stands for what was read."""
     foreground: Sequence[Flag] = ()
@@ -137,32 +139,32 @@ class Conventions(Generic[Set]):
     def check_makes_keys(self, params: Set) -> None:
         """Checks that an engine can generate a key of this set."""
 
-
-class KemConventions(Conventions[_KemSet]):
-    scheme: Kem[_KemSet, Any, Any]  # pyright: ignore[reportIncompatibleVariableOverride]
-    published_in_full: Mapping[str, str] = {}
-    """The digest of all known answers."""
-    seals = False
-    """Whether its sets, other than its toys, are a standard's and may protect a file."""
-    needs_partner = False
-    """Whether it should do so only beside another key exchange."""
-
     @property
     def rejects_draws(self) -> bool:
         """Whether encapsulation may take more than one attempt."""
         return "RANDOM_EXHAUSTED" in self.scheme.status_type.__members__
 
-    def input_sizes(self, kind: FileKind, params: _KemSet) -> set[int]:
+    def input_sizes(self, kind: FileKind, params: Set) -> set[int]:
         """Of the random input, or of an error vector. It is empty if many sizes will do."""
         return set() if self.rejects_draws else {self.scheme.random_bytes(params)}
 
-    def check_input(self, kind: FileKind, data: bytes, params: _KemSet) -> None:
+    def check_input(self, kind: FileKind, data: bytes, params: Set) -> None:
         """Checks the random input, or an error vector."""
         size, each = self.scheme.random_bytes(params), " for each attempt" * self.rejects_draws
+        if not size:
+            raise InputError(f"{params.name} takes no {kind}")
         if len(data) < size if self.rejects_draws else len(data) != size:
             raise InputError(
                 f"the {kind} has {len(data)} bytes; expected {size}{each} ({params.name})"
             )
+
+
+class KemConventions(Conventions[_KemSet]):
+    scheme: Kem[_KemSet, Any, Any]  # pyright: ignore[reportIncompatibleVariableOverride]
+    seals = False
+    """Whether its sets, other than its toys, are a standard's and may protect a file."""
+    needs_partner = False
+    """Whether it should do so only beside another key exchange."""
 
     def refusal(self, kind: FileKind, key: bytes, params: _KemSet) -> str | None:
         """Why the standard, and so the engine itself, refuses a key of the right size."""
@@ -211,6 +213,14 @@ class SignerConventions(Conventions[_SignerSet]):
     unsupported: Sequence[Unsupported] = ()
     key_file_magic: bytes | None = None
     """What a secret key's file begins with, if it has a state and so a form of its own."""
+
+    def nist_title(self, params: _SignerSet) -> str | None:
+        """The set's name in its file of known answers, if those follow NIST's procedure."""
+        return None
+
+    def usual_random(self, params: _SignerSet) -> bytes:
+        """What the signature of `bench` draws. It should take about the mean number of attempts."""
+        return bytes(self.scheme.random_bytes(params))
 
     def identifier_in(self, public_key: bytes) -> int | None:
         """The number by which a raw public key names its set, if it has one."""

@@ -16,8 +16,6 @@ from litepqc.sw.host.schemes import (
     conventions_of,
     find_set,
     first_scheme,
-    kem_of,
-    only_kem,
 )
 
 _Set = TypeVar("_Set", bound=AnySet)
@@ -135,7 +133,7 @@ def expected(kind: FileKind, sets: Sequence[AnySet] | None = None) -> set[int]:
         return {params.seed_bytes for params in sets}
     if kind in _SIZED:
         return {size for params in sets for size in sizes(kind, params)}
-    return {size for params in sets for size in kem_of(only_kem(params)).input_sizes(kind, params)}
+    return {size for params in sets for size in conventions_of(params).input_sizes(kind, params)}
 
 
 def check(kind: FileKind, data: bytes, params: AnySet, form: Form = Form.RAW) -> None:
@@ -144,7 +142,7 @@ def check(kind: FileKind, data: bytes, params: AnySet, form: Form = Form.RAW) ->
     elif kind in _SIZED:
         match(kind, len(data), [params])
     else:
-        kem_of(only_kem(params)).check_input(kind, data, params)
+        conventions_of(params).check_input(kind, data, params)
 
 
 def _check_seed(size: int, params: AnySet, form: Form) -> None:

@@ -19,6 +19,7 @@ BLOCK_RAMS, BLOCK_RAM_BYTES = 9, 2048
         ("frodo", "FrodoKEM-640-SHAKE"),
         ("xmss", "XMSS-SHA2_10_256"),
         ("mlkem", "ML-KEM-1024"),
+        pytest.param("qtesla", "qTESLA-p-I", marks=pytest.mark.slow),
     ],
 )
 def test_the_rom_takes_no_more_block_rams_than_the_fit_allows_for(scheme, name):

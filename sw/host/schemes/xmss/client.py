@@ -44,7 +44,7 @@ class XmssClient(SignerClient):
         key = self._take_key(params)
         return KeyPair(key.public_key, key.encode(), made.cycles, made.attempts)
 
-    def sign_with(self, key: KeyFile, index: int, message: BinaryIO) -> Signature:
+    def sign_with(self, key: KeyFile, index: int, message: BinaryIO, random: object) -> Signature:
         """Whatever can fail without costing the index comes first."""
         params, skipped = key.stored.params, index - key.stored.next_index
         loaded = self.load_key(params, key.stored.at(index).secret)
@@ -82,7 +82,9 @@ class XmssClient(SignerClient):
                     spent.choose_index(self._next_index(), None, _refusal)
         super().zeroize(forget_imported=forget_imported)
 
-    def sign_kept(self, params: ParameterSet, skip_to: int | None, message: BinaryIO) -> Signature:
+    def sign_kept(
+        self, params: ParameterSet, skip_to: int | None, message: BinaryIO, random: object
+    ) -> Signature:
         own, label = self._next_index(), self._label()
         if own >> params.height:
             raise DeviceError(_USED_UP)

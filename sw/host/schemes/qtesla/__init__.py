@@ -1,0 +1,1 @@
+"""qTESLA on the host."""
