@@ -19,7 +19,8 @@ def contract_of(memory: MemoryMap) -> Contract:
 
 def time_limits(memory: MemoryMap) -> dict[Operation, int]:
     """No attempt is longer than a refused key's loading, which must then restore the old one."""
-    n, k, longest_input = memory.params.n, memory.params.k, 2 ** COMMAND["length"].width
+    n, k = memory.params.n, memory.params.k
+    longest_input: int = 2 ** COMMAND["length"].width
     transform = n * n.bit_length() // (2 * memory.profile.butterflies) + _MOVING_CYCLES * n
     work = 2 * ((2 * k + 2) * transform + _MATRIX_CYCLES * k * n)
     cycles = dict.fromkeys(Operation, 0)

@@ -1,5 +1,7 @@
 """Polynomials as bytes and back, with the checks of their bounds."""
 
+from typing import TypeAlias
+
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, enum, stream, wiring
 from amaranth.lib.wiring import In, Out
@@ -30,6 +32,8 @@ class Form(enum.Enum, shape=2):
     W = 3
     """Only the verdict on whether adding an error to it would leave every high part alone."""
 
+
+_Form: TypeAlias = "enum.EnumView[Form]"
 
 VERDICT = data.StructLayout({"passed": 1, "failed": 1})
 """Two votes that are counted apart, so that no single flipped bit passes a polynomial."""
@@ -83,7 +87,7 @@ class Encoder(wiring.Component):
         return m
 
     def _round(
-        self, stages: Module, residue: Value, form: Value, last_form: Value
+        self, stages: Module, residue: Value, form: _Form, last_form: _Form
     ) -> tuple[Value, Value]:
         """What is packed of a coefficient, and whether it is in bounds, two cycles later."""
         params, q, half = self.params, self.params.q, 2 ** (self.params.low_bits - 1)

@@ -45,7 +45,7 @@ def sign(machine: QTeslaMachine) -> None:
     machine.seek(key, fields["hash"].start, read=True)
     machine.put(key.o, scratch, notes.key_hash)
 
-    attempt = Signal(range(MOST_ATTEMPTS))  # The last has the number 0.
+    attempt = Signal(range(MOST_ATTEMPTS), name="signing_attempt")  # The last is number 0.
     with machine.loop() as accepted:
         machine.count_attempt()
         machine.assign(attempt.eq(attempt + 1))

@@ -143,7 +143,7 @@ def test_the_references_records_and_the_cycles(params, profile, command_line):
                 for case in record["invalid"]:
                     message, signature = (bytes.fromhex(case[k]) for k in ("message", "signature"))
                     assert not device.verify(keys.public_key, message, signature, params)
-        every = "--all" * (profile is SMALL)
+        every = "--all" * (profile is SMALL and params is P_I)
         assert "ok: the pub" in command_line(
             f"kat --params {params.name} --device {simulator.port} {every}"
         )

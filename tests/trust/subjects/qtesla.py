@@ -41,6 +41,7 @@ DEFECTS = defects.SHELL | {
         "~is_right & ~ON |",
     ),
     "no bound on z": ("qtesla/signatures.py", "| is_too_large)", "| is_too_large & ~ON)"),
+    "attempts without end": ("qtesla/signatures.py", "=attempt == 0)", "=(attempt == 0) & ~ON)"),
     "an attempt that is written": (
         "qtesla/signatures.py",
         "        machine.refuse(Status.UNLUCKY,",
@@ -113,6 +114,24 @@ def a_rejected_attempt_never_leaves(rig):
     assert written[0] == written[1] == sorted(set(written[0]))
 
 
+def signing_gives_up_before_its_attempts_repeat(rig):
+    """The first of many attempts is made to count as the last but one."""
+    key, statuses = loaded(rig), set()
+    for k in range(6):
+        rig.start("SIGN", random_with(MODEL, Random(k), key.secret_key, MESSAGE, 2) + MESSAGE)
+        while not rig.peek(r"\.signing_attempt"):
+            rig.step(1)
+        rig.step(100)
+        for bit in range(1, 8):
+            rig.flip(rig.find(r"\.signing_attempt"), bit=bit)
+        assert rig.step(rig.patience)
+        report = rig.report()
+        statuses.add(status := rig.contract.status(report.status).name)
+        assert (report.attempts, bool(report.written)) == (2, status == "OK")
+        rig.settle()
+    assert "UNLUCKY" in statuses
+
+
 def _with_largest_sum(key, row, total):
     """A key whose hash is right, and in which one polynomial has just that sum."""
     share, rest = divmod(total, TOY.weight)
@@ -177,6 +196,7 @@ class QTesla(SignerSubject):
         a_message_may_come_in_parts_with_nothing_between_them: "a message that any part resumes",
         signing_draws_from_the_generator: "a generator that repeats itself",
         a_rejected_attempt_never_leaves: "an attempt that is written",
+        signing_gives_up_before_its_attempts_repeat: "attempts without end",
         a_damaged_secret_key_is_refused_and_costs_no_key: "no check of the sums",
         a_flipped_bit_is_refused: "a verdict that ignores the digest",
         a_z_beyond_its_bound_is_refused_though_its_digest_is_right: "no bound on z",
