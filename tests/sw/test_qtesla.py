@@ -56,11 +56,15 @@ def test_the_published_digests_are_the_references(params):
 
 
 def test_its_files_are_checked_before_any_hardware_starts(command_line):
-    files = {"pk": bytes(P_I.public_key_bytes), "sk": bytes(P_I.secret_key_bytes), "short": b"1"}
+    files = {
+        "pk": bytes(P_I.public_key_bytes),
+        "sk": bytes(P_I.secret_key_bytes),
+        "short": bytes(5),
+    }
     sign, named = "sign --sk sk --message pk --signature sig", f"--params {P_I.name}"
     for line in (sign, "verify --pk pk --message pk --signature sk"):
         assert named in command_line(line, 1, **files)
-    assert "has 1 bytes; expected 32" in command_line(f"{sign} {named} --random short", 1)
+    assert "has 5 bytes; expected 32" in command_line(f"{sign} {named} --random short", 1)
     assert "expected 12392" in command_line(f"{sign} --params {P_III.name}", 1)
 
 
