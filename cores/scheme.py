@@ -98,6 +98,21 @@ class Flag:
 
 
 @dataclass(frozen=True)
+class Research:
+    """The mark of a scheme that is no standard, and is here only to be studied.
+
+    Its sets must be named, since neither a file nor a device selects one, and it cannot `seal`.
+
+    Attributes:
+        notice: One line that says what it is. It is printed whenever a key is made.
+        on_every_use: Whether it is printed whenever a key is used, too.
+    """
+
+    notice: str
+    on_every_use: bool = False
+
+
+@dataclass(frozen=True)
 class BufferLayout:
     """How a driver lays out an engine's memory. A SoC has each field as a constant.
 
@@ -147,6 +162,7 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     """Those of a command, from `FORM_OFFSET` up."""
     refusal: tuple[str, str] | None = None
     """A status of its own that a user's input can cause, and the console's words for it."""
+    research: Research | None = None
 
     @property
     def package(self) -> str:
@@ -248,6 +264,10 @@ class Scheme(ABC, Generic[Set, Profile, Memory]):
     def buffers(self, memory: Memory) -> BufferLayout: ...
 
     @abstractmethod
+    def random_bytes(self, params: Set) -> int:
+        """That ENCAP or SIGN draws."""
+
+    @abstractmethod
     def output_bytes(self, params: Set) -> dict[str, int]:
         """What each operation writes to the output, by its name. The others write nothing."""
 
@@ -305,6 +325,10 @@ class Signer(Scheme[_SignerSet, Profile, Memory]):
     @abstractmethod
     def secret_key_bytes(self, params: _SignerSet) -> int:
         """That EXPORT_KEY writes and LOAD_KEY reads."""
+
+    def random_bytes(self, params: _SignerSet) -> int:
+        """That SIGN draws. If they are `supplied`, they begin the message's first part."""
+        return 0
 
     def indices(self, params: _SignerSet) -> int | None:
         """How many signatures a key can make, if it has an index that none may repeat.

@@ -21,6 +21,7 @@ class Store(wiring.Component):
 
     If it is `buffered`, the first byte is a cycle later, and the RAM may lie far from its reader.
     In reset it reads the byte at `resting`, which a masked engine must move off its key.
+    Unless it is `persistent`, it is wiped after each use.
     """
 
     seek: stream.Interface
@@ -28,8 +29,10 @@ class Store(wiring.Component):
     o: stream.Interface
     poke: stream.Interface
 
-    def __init__(self, size: int, width: int = 8, *, buffered: bool = False) -> None:
-        self.size, self.width, self.buffered = size, width, buffered
+    def __init__(
+        self, size: int, width: int = 8, *, buffered: bool = False, persistent: bool = True
+    ) -> None:
+        self.size, self.width, self.buffered, self.persistent = size, width, buffered, persistent
         self.resting = 0
         place = data.StructLayout({"address": range(size), "read": 1, "backwards": 1})
         super().__init__(
@@ -45,7 +48,7 @@ class Store(wiring.Component):
 
     def elaborate(self, platform: object) -> Module:
         m = Module()
-        m.submodules.ram = memory = ram(self.width, self.size, persistent=True)
+        m.submodules.ram = memory = ram(self.width, self.size, persistent=self.persistent)
         read, write = memory.read_port(), memory.write_port()
         seek, reading = self.seek.payload, Signal()
         address = self._pointer(m, self.seek.valid & ~seek.read, fires(self.i))

@@ -1,5 +1,6 @@
 """The headers that tell the firmware of its SoC's schemes, and of the numbers that it shares."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
@@ -103,6 +104,15 @@ class _Row:
     def names(self) -> str:
         return f'"\\ncode=" {self.prefix}_NAME "\\nprofile=" {self.prefix}_PROFILE'
 
+    @property
+    def notice(self) -> str:
+        """Its part of the conditional expression `NOTICE`."""
+        if not (research := self.scheme.research):
+            return ""
+        due = "1" if research.on_every_use else "(makes_key)"
+        line = json.dumps(f"warning: {research.notice}\n")
+        return f"scheme->number == {self.scheme.number} && {due} ? {line} : "
+
     def text(self) -> str:
         name, prefix = self.scheme.name, self.prefix
         fields = self._general() | self._buffers()
@@ -177,7 +187,7 @@ class _Row:
         }
 
     def _kem(self) -> Fields:
-        form, digest = int(self.get("SELF_TEST_FORM", "0"), 0), self.get("SELF_TEST_DIGEST")
+        form = int(self.get("SELF_TEST_FORM", "0"), 0)
         random_bytes = self.get("FORM_RANDOM_BYTES").split()[form]
         return {
             "masked": self.get("MASKED"),
@@ -189,9 +199,12 @@ class _Row:
             "self_test.counted_bytes": self.get("SELF_TEST_COUNTED_BYTES", random_bytes),
             "self_test.first_word": self.get("SELF_TEST_FIRST_WORD", "-1"),
             "self_test.step": self.get("SELF_TEST_STEP", "-1"),
-            "self_test.has_digest": int(bool(digest)),
-            "self_test.digest": digest or 0,
+            **self._digest(),
         }
+
+    def _digest(self) -> Fields:
+        digest = self.get("SELF_TEST_DIGEST")
+        return {"self_test.has_digest": int(bool(digest)), "self_test.digest": digest or 0}
 
     def _signer(self, scheme: Signer[Any, Any, Any]) -> Fields:
         size = int(self.get("SIGNATURE_BYTES"), 0)
@@ -200,6 +213,8 @@ class _Row:
             "signature_offset": int(self._outputs["SIGN"][0]) - size - scheme.check_bytes,
             "counts_check": int(bool(scheme.check_bytes)),
             "indices": f"{self.get('INDICES')}ull",
+            "self_test.random_bytes": self.get("RANDOM_BYTES", "0"),
+            **(self._digest() if not self._own_test else {}),
         }
 
 
@@ -215,6 +230,7 @@ def _schemes(rows: Sequence[_Row]) -> str:
         "BOARD": f'"{rows[0].get("BOARD", "LiteX")}"',
         "CODES": f'"{",".join(row.get("NAME") for row in rows)}"',
         "ALL_NAMES": " ".join(row.names for row in rows),
+        "NOTICE(makes_key)": f"({''.join(row.notice for row in rows)}(const char *)0)",
     }
     lines = "".join(f"#define {name} {value}\n" for name, value in macros.items())
     return "\n".join([*(row.text() for row in rows), lines])

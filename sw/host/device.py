@@ -190,7 +190,7 @@ class Device(Connection):
         A ciphertext of a shorter form than the key's may have been cut off, so it needs `params`.
         """
         ciphertext, named = arguments.data(ciphertext, "ciphertext"), _named(params)
-        sets = named or self._simulated or matching.served_by(self.info.codes)
+        sets = named or self._simulated or matching.unnamed(matching.served_by(self.info.codes))
         params = only_kem(matching.match(FileKind.CIPHERTEXT, len(ciphertext), sets)[0])
         with self._kem(params) as client:
             shared_secret, made = client.decapsulate(params, ciphertext)
@@ -256,28 +256,37 @@ class Device(Connection):
         params: Params | None = None,
         *,
         skip_to: int | None = None,
+        random: bytes | None = None,
     ) -> Signature:
         """Signs with the next index in a file that holds the `secret_key` of `keygen`.
 
         The file and its record in the user's state folder are locked, advanced and synced first,
         so a failure may cost an index. A file that is behind its record skips forward.
         A key that has no index is only read, so its bytes may be given instead.
+        If signing draws random bytes, `random` may give them.
         """
         stream, named = arguments.message(message), _signer(params)
         with self._held(key_file, named) as key:
             index = key.choose_index(named, arguments.index(skip_to, key.params))
+            random = arguments.optional(random, FileKind.RANDOM, key.params)
             with self._signer(key.params) as client:
-                return client.sign_with(key, index, stream)
+                return client.sign_with(key, index, stream, random)
 
     def sign_kept(
-        self, message: _Message, params: Params | None = None, *, skip_to: int | None = None
+        self,
+        message: _Message,
+        params: Params | None = None,
+        *,
+        skip_to: int | None = None,
+        random: bytes | None = None,
     ) -> Signature:
         """`sign` with the key that the device keeps, which has a record if it is from a seed."""
         stream = arguments.message(message)
         params = _signer(params) or signers.only_one_of(self.info.codes)
         skip_to = arguments.index(skip_to, params)
+        random = arguments.optional(random, FileKind.RANDOM, params)
         with self._signer(params) as client:
-            return client.sign_kept(params, skip_to, stream)
+            return client.sign_kept(params, skip_to, stream, random)
 
     def verify(
         self, public_key: bytes, message: _Message, signature: bytes, params: Params | None = None
@@ -307,7 +316,7 @@ class Device(Connection):
             return nullcontext(key)
         plain = signers.without_index([named] if named else signers.served_by(self.info.codes))
         if plain and isinstance(key, bytes):
-            return nullcontext(signers.plain_key(key, plain))
+            return nullcontext(signers.plain_key(key, named, plain))
         return readers.signing_key(arguments.key_file(key), named)
 
     def _kem(self, params: KemSet, *, in_row: bool = False) -> AbstractContextManager[KemClient]:
