@@ -281,7 +281,7 @@ _SignerSet = TypeVar("_SignerSet", bound=SignerSet)
 
 
 class Kem(Scheme[_KemSet, Profile, Memory]):
-    """ENCAP writes the ciphertext and then the shared secret, of at most 32 bytes."""
+    """ENCAP writes the ciphertext and then the shared secret, of at most 64 bytes."""
 
     main_operations = "KEYGEN", "ENCAP", "DECAP"
 

@@ -4,10 +4,14 @@ from litepqc.cores.errors import BuildError
 from litepqc.cores.frodo.scheme import FRODO
 from litepqc.cores.mceliece.scheme import MCELIECE
 from litepqc.cores.mlkem.scheme import MLKEM
+from litepqc.cores.rlwe.scheme import RLWE
 from litepqc.cores.scheme import AnyMemory, AnyScheme, AnySet
+from litepqc.cores.sike.scheme import SIKE
 from litepqc.cores.xmss.scheme import XMSS
 
-SCHEMES: dict[str, AnyScheme] = {each.name: each for each in (MCELIECE, FRODO, XMSS, MLKEM)}
+SCHEMES: dict[str, AnyScheme] = {
+    each.name: each for each in (MCELIECE, FRODO, XMSS, MLKEM, RLWE, SIKE)
+}
 """By their names. The first is assumed where nothing names one.
 
 `add_scheme` may add to it at any time, so read it when it is needed, and not on import.

@@ -54,6 +54,14 @@ def check_operations(operations: Collection[Enum], optional: Sequence[Enum]) -> 
         raise ValueError(f"operations must be some of {', '.join(most)} and {last}")
 
 
+def check_counts(profile: object, allowed: Mapping[str, Sequence[int]]) -> None:
+    """Raises a `ValueError` unless each of these settings has one of its `allowed` values."""
+    for key, counts in allowed.items():
+        if (count := getattr(profile, key)) not in counts:
+            *most, last = counts
+            raise ValueError(f"{key} must be {', '.join(map(str, most))} or {last}, not {count}")
+
+
 def check_port(width: int, widest: int, buffer_bytes: int) -> None:
     """Raises a `ValueError` unless an engine can have this port, and these buffers behind it."""
     if not 16 <= width <= widest or width.bit_count() != 1:

@@ -7,6 +7,7 @@ So the state tells nothing about earlier output. It is zero after a wipe, and no
 until one mix has had at least 32 supplied bytes, or `HARVEST_BYTES` of noise.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 from amaranth import Signal, Value
@@ -25,6 +26,24 @@ def draw(machine: Machine[Any]) -> None:
     with machine.hashing(DRAW) as message:
         machine.recall(machine.random_state, message)
     machine.save(machine.hasher.bytes, machine.random_state)
+
+
+def supply_or_draw(
+    machine: Machine[Any],
+    size: int,
+    use: Callable[[stream.Interface], None],
+    *,
+    supplied: stream.Interface,
+    drawn: stream.Interface,
+) -> None:
+    """Begins an attempt, in which `use` takes `size` bytes from the input or from the hasher."""
+    with machine.when(machine.command.supplied):
+        machine.open_input(machine.command.input, size)
+        use(supplied)
+    with machine.when(~machine.command.supplied):
+        draw(machine)
+        use(drawn)
+    machine.count_attempt()
 
 
 def give(machine: Machine[Any]) -> None:

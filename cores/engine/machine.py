@@ -98,6 +98,10 @@ class Machine(Program, Generic[_Hasher]):
     def wake(self, *cores: object) -> None:
         self._use(cores, 1)
 
+    def wake_all(self) -> None:
+        """Wakes the units that exist so far."""
+        self.wake(*(unit.core for unit in self.units.values()))
+
     def wipe(self, *cores: object) -> None:
         """Has `cores` wiped beside the steps that follow, and not only after the last."""
         self._use(cores, 0)

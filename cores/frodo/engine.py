@@ -4,10 +4,10 @@ from functools import partial
 
 from litepqc.cores.common.profiling import show
 from litepqc.cores.engine.buffers import Extent, Extents
+from litepqc.cores.engine.kem import kem_routines
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES
 from litepqc.cores.engine.shell import Routines, Shell
 from litepqc.cores.engine.supervisor import Job
-from litepqc.cores.engine.word_kem import kem_routines
 from litepqc.cores.frodo import keys
 from litepqc.cores.frodo.activity import Activity
 from litepqc.cores.frodo.contract import contract_of

@@ -1,9 +1,16 @@
 """ML-KEM's side of the contract that every engine keeps."""
 
-from litepqc.cores.engine.contract import Contract, check_operations, check_port, limits_above
+from litepqc.cores.engine.contract import (
+    Contract,
+    check_counts,
+    check_operations,
+    check_port,
+    limits_above,
+)
 from litepqc.cores.mlkem.activity import Activity
 from litepqc.cores.mlkem.interface import COMMAND, KEM, RESULT, MemoryMap, Operation
 from litepqc.cores.mlkem.params import N
+from litepqc.cores.mlkem.profiles import COUNTS
 
 _STEPS = 1024  # Covers the program's own steps, the short hashes and the wipe.
 _ENTRY_WORDS, _TRANSFORM_WORDS = 16, 8
@@ -14,7 +21,7 @@ def contract_of(memory: MemoryMap) -> Contract:
     """Raises a `ValueError` if no engine can be built for `memory`."""
     check_operations(memory.operations, KEM)
     check_port(memory.profile.port_width, 512, memory.buffer_bytes)
-    memory.profile.check()
+    check_counts(memory.profile, COUNTS)
     return Contract(COMMAND, RESULT, Activity, memory.window, time_limits(memory))
 
 

@@ -3,11 +3,10 @@
 from functools import partial
 
 from litepqc.cores.common.profiling import show
-from litepqc.cores.engine.buffers import Extent, Extents
-from litepqc.cores.engine.operations import FINGERPRINT_BYTES
+from litepqc.cores.engine.buffers import Extents
+from litepqc.cores.engine.kem import kem_extents, kem_routines
 from litepqc.cores.engine.shell import Routines, Shell
 from litepqc.cores.engine.supervisor import Job
-from litepqc.cores.engine.word_kem import kem_routines
 from litepqc.cores.mlkem import keys
 from litepqc.cores.mlkem.activity import Activity
 from litepqc.cores.mlkem.contract import contract_of
@@ -53,23 +52,4 @@ class Engine(Shell[MlKemMachine]):
         )
 
     def extents(self, machine: MlKemMachine) -> dict[Operation, Extents]:
-        params, supplied = machine.params, machine.command.supplied
-        public_key, secret_key = Extent(params.public_key_bytes), Extent(params.secret_key_bytes)
-        return {
-            Operation.KEYGEN: {
-                "public_key": public_key,
-                "input": Extent(params.seed_bytes, supplied),
-            },
-            Operation.ENCAP: {
-                "public_key": public_key,
-                "input": Extent(SEED_BYTES, supplied),
-                "output": Extent(params.ciphertext_bytes + SEED_BYTES),
-            },
-            Operation.DECAP: {
-                "input": Extent(params.ciphertext_bytes),
-                "output": Extent(SEED_BYTES),
-            },
-            Operation.LOAD_KEY: {"input": secret_key},
-            Operation.EXPORT_KEY: {"output": secret_key},
-            Operation.FINGERPRINT: {"public_key": public_key, "output": Extent(FINGERPRINT_BYTES)},
-        }
+        return kem_extents(machine, machine.params, SEED_BYTES)

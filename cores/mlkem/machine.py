@@ -149,10 +149,6 @@ class MlKemMachine(WordMachine[WideHasher]):
         m.d.comb += [negated.eq(Q - each) for negated, each in pairs]
         forward(m, self.adder.o, self.encoder.i)
 
-    def wake_all(self) -> None:
-        """Wakes the units that exist so far."""
-        self.wake(*(unit.core for unit in self.units.values()))
-
     def feed(self, source: stream.Interface, sink: stream.Interface, size: int) -> None:
         """Begins to pour beside the steps that follow, once any earlier feeding has ended."""
         self._feeder.copy(source, sink, count=self.words_of(size))
@@ -165,13 +161,8 @@ class MlKemMachine(WordMachine[WideHasher]):
 
     def with_randomness(self, size: int, use: Callable[[stream.Interface], None]) -> None:
         """Lets `use` take `size` bytes: the command's if they are supplied, or else drawn ones."""
-        with self.when(self.command.supplied):
-            self.open_input(self.command.input, size)
-            use(self.intake.words)
-        with self.when(~self.command.supplied):
-            generator.draw(self)
-            use(self.hasher.words)
-        self.count_attempt()
+        words, drawn = self.intake.words, self.hasher.words
+        generator.supply_or_draw(self, size, use, supplied=words, drawn=drawn)
 
     def expand_matrix(self, *, transposed: bool) -> None:
         """From the seed that `matrix` has. With a core of its own, it goes on beside the steps."""

@@ -27,15 +27,6 @@ class Profile:
         """Bytes move through the engine in words of so many bits."""
         return 8 * self.lanes
 
-    def check(self) -> None:
-        """Raises a `ValueError` for a setting that the cores do not have."""
-        for key, counts in COUNTS.items():
-            if (count := getattr(self, key)) not in counts:
-                *most, last = counts
-                raise ValueError(
-                    f"{key} must be {', '.join(map(str, most))} or {last}, not {count}"
-                )
-
 
 FAST = Profile("fast", lanes=8, transforms=3, keccak_cores=2, port_width=64)
 BALANCED = Profile("balanced", lanes=4, transforms=2, keccak_cores=1, port_width=32)

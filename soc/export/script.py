@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar, cast
 from litepqc.cores.common.bits import ceil_div
 from litepqc.cores.scheme import Kem, KemSet, Memory, Set
 from litepqc.cores.schemes import scheme_of
+from litepqc.soc.schemes.exchange import Exchange, KemModel, exchange
 
 _KemSet = TypeVar("_KemSet", bound=KemSet)
 _SLOWEST_BUS = 16
@@ -100,7 +101,9 @@ class ExchangeScript(KemScript[_KemSet, Memory]):
         )
         self._seed, self._random = map(Random(0).randbytes, sizes)
         self._public_key, self._secret_key, self._ciphertext, self._secret = self._exchange()
-        self._output = self._buffer(params.secret_key_bytes)
+        self._output = self._buffer(
+            max(params.secret_key_bytes, len(self._ciphertext + self._secret))
+        )
 
     @abstractmethod
     def _exchange(self) -> tuple[bytes, bytes, bytes, bytes]:
@@ -108,6 +111,16 @@ class ExchangeScript(KemScript[_KemSet, Memory]):
 
     @abstractmethod
     def _rejection(self, forged: bytes) -> bytes: ...
+
+    def sizes(self) -> dict[str, int]:
+        return {
+            "A public key": len(self._public_key),
+            "A secret key": len(self._secret_key),
+            "A shared secret": len(self._secret),
+            "A ciphertext": len(self._ciphertext),
+            "A key's seed": len(self._seed),
+            "An encapsulation's random bytes": len(self._random),
+        }
 
     def patience(self) -> int:
         return _SLOWEST_BUS * super().patience()
@@ -129,3 +142,15 @@ class ExchangeScript(KemScript[_KemSet, Memory]):
         yield self._expect(key, self._public_key, "wrong public key")
         yield f"run(EXPORT_KEY, 0, 0, {self._output}, 0);"
         yield self._expect(self._output, self._secret_key, "wrong secret key")
+
+
+class ModelScript(ExchangeScript[_KemSet, Memory]):
+    """Its answers are those of a subclass's `model`."""
+
+    model: KemModel
+
+    def _exchange(self) -> Exchange:
+        return exchange(self.model, self.params, self._seed, self._random)
+
+    def _rejection(self, forged: bytes) -> bytes:
+        return self.model.decapsulate(self.params, self._secret_key, forged)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
+from importlib import import_module
 from typing import Any
 
 from litepqc.cores.scheme import AnySet
 from litepqc.cores.schemes import SCHEMES, scheme_of
-from litepqc.cores.sim.block import Block
+from litepqc.cores.sim.block import Block, Ports
 from litepqc.soc.parts import needed_part
 
 ENGINE = "engine"
@@ -26,6 +28,18 @@ class Entry:
     block: Callable[[Any, Any], Block]
     settings: tuple[str, ...] = ()
     exported: bool = True
+
+
+def with_models(answer: Callable[[Any, Any], Ports], plain: object, module: str) -> dict[str, Any]:
+    """The fields of a block whose `answer` takes a `plain` model, or else the Sage `module`.
+
+    That is imported only once it is needed, since it takes a while and needs Sage.
+    """
+
+    def by_sage(given: Ports) -> Ports:
+        return answer(import_module(module), given)
+
+    return {"model": partial(answer, plain), "reference": by_sage}
 
 
 def _as_it_is(_name: str, _params: object, profile: object, _kept: Collection[str]) -> object:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from hashlib import shake_128
-from importlib import import_module
 from random import Random
 from typing import Any
 
@@ -18,23 +17,14 @@ from litepqc.cores.mlkem.profiles import Profile
 from litepqc.cores.sim.block import Block, Ports, Source
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.sim import ntt_blocks
+from litepqc.soc.sim.lab import with_models
 from litepqc.soc.sim.ntt_blocks import in_words
 
 _EXTREMES = 0, 1, Q - 1
 
 
-def _sage(name: str) -> Any:  # noqa: ANN401
-    """Importing one takes a while, and needs Sage."""
-    return import_module(f"litepqc.sage_ref.mlkem.{name}")
-
-
 def _with_models(answer: Callable[[Any, Any], Ports], module: str) -> dict[str, Any]:
-    """The fields of a block whose `answer` takes the plain model or the Sage `module`."""
-
-    def by_sage(given: Ports) -> Ports:
-        return answer(_sage(module), given)
-
-    return {"model": partial(answer, plain_model), "reference": by_sage}
+    return with_models(answer, plain_model, f"litepqc.sage_ref.mlkem.{module}")
 
 
 def _numbers(words: Iterable[Sequence[int]]) -> list[int]:

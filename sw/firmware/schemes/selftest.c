@@ -51,7 +51,7 @@ static void test_encap(void)
 static void test_decap(void)
 {
     uint32_t length = ciphertext_bytes(TEST_FORM);
-    uint8_t sent[HASH_BYTES]; /* No shared secret is longer. */
+    uint8_t sent[2 * HASH_BYTES]; /* No shared secret is longer. */
     for (uint32_t k = 0; k < scheme->shared_secret_bytes; k++)
         sent[k] = output_byte(length + k);
     buffer_copy(INPUT, OUTPUT, length);

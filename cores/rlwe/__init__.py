@@ -1,0 +1,1 @@
+"""Binary Ring-LWE, an encryption scheme for research whose secrets and errors are all bits."""

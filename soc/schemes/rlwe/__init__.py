@@ -1,0 +1,1 @@
+"""Binary Ring-LWE in the SoC: its peripheral, its Verilog, and data to try its cores on."""
