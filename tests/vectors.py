@@ -14,6 +14,11 @@ FrodoKEM and ML-KEM have two:
 records: seed, pk_sha256, sk_sha256, encap_random, ct_sha256, ss
 decaps: name, ss, the index of a `record`, and the [offset, mask] pairs to `flip` in its ciphertext
 
+SIKE has the same two, but with pk, sk and ct in place of their digests. Binary Ring-LWE has such
+records too, and in place of the second list:
+
+decryptions: name, sk, ct, message
+
 XMSS has a - for any / in its files' names, and one list:
 
 records: seed, pk, and `signatures`, each with its index, message and signature
@@ -23,6 +28,7 @@ import json
 import os
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -36,6 +42,19 @@ def load(name):
     if not path.exists():
         pytest.skip("no reference vectors: set LITEPQC_VECTORS")
     return json.loads(path.read_text())
+
+
+def kem_answers(name):
+    """As bytes: the `records`, and all `decapsulations` as a key, a ciphertext and a secret."""
+    found, fields = load(name), ("seed", "pk", "sk", "encap_random", "ct", "ss")
+    records = [{key: bytes.fromhex(each[key]) for key in fields} for each in found["records"]]
+    cases = [(each["sk"], each["ct"], each["ss"]) for each in records]
+    for case in found.get("decaps", ()):
+        record = records[case["record"]]
+        cases.append((record["sk"], flipped(record["ct"], case["flip"]), bytes.fromhex(case["ss"])))
+    for case in found.get("decryptions", ()):
+        cases.append(tuple(bytes.fromhex(case[key]) for key in ("sk", "ct", "message")))
+    return SimpleNamespace(records=records, decapsulations=cases)
 
 
 def flipped(octets, flips):

@@ -177,7 +177,9 @@ def an_abort_keeps_the_rules_of_the_memory_port(rig):
         rig.start("EXPORT_KEY" if cycles % 2 else use.operation, use.data)
         if not rig.step(cycles):
             rig.ask("abort")
-            rig.finish("ABORTED")
+            assert rig.step(rig.patience)
+            had_ended = rig.report().cycles <= cycles  # Only its result was still to be taken.
+            rig.finish("OK" if had_ended else "ABORTED")
 
 
 def a_locked_key_stays_inside(rig):

@@ -131,6 +131,25 @@ class KemSubject(Subject):
         return Use("DECAP", ciphertext, self.decap(params, key.secret_key, ciphertext))
 
 
+class ModelledKem(KemSubject):
+    """For a KEM that has one form and one attempt."""
+
+    model: object
+    """The module of its Sage model."""
+
+    def forms(self, memory):
+        return [memory.params]
+
+    def keygen(self, params, seed):
+        return Key(*self.model.keygen(params, seed))
+
+    def encap(self, params, public_key, random):
+        return self.model.encapsulate(params, public_key, random[: params.random_bytes])
+
+    def decap(self, params, secret_key, ciphertext):
+        return self.model.decapsulate(params, secret_key, ciphertext)
+
+
 class SignerSubject(Subject):
     @abstractmethod
     def sign(self, params, key, message):

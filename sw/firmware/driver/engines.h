@@ -14,6 +14,12 @@
 #if __has_include("mlkem_registers.h")
 #include "mlkem_registers.h"
 #endif
+#if __has_include("rlwe_registers.h")
+#include "rlwe_registers.h"
+#endif
+#if __has_include("sike_registers.h")
+#include "sike_registers.h"
+#endif
 
 #ifndef LITEPQC_EXPORTED
 #include <generated/soc.h>

@@ -19,4 +19,12 @@
 #include "mlkem.h"
 #define DRIVER(name) mlkem_##name
 #define ENGINE(name) MLKEM_##name
+#elif defined RLWE_NAME
+#include "rlwe.h"
+#define DRIVER(name) rlwe_##name
+#define ENGINE(name) RLWE_##name
+#elif defined SIKE_NAME
+#include "sike.h"
+#define DRIVER(name) sike_##name
+#define ENGINE(name) SIKE_##name
 #endif

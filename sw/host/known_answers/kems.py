@@ -17,7 +17,7 @@ def case_of(params: KemSet, keygen: Keygen, encap: Encap, seed: bytes | None = N
     """That of `seed`, or else the first of every file."""
     seed, own = seed or seeds(1)[0], kem_of(params)
     drbg, draws = Drbg(seed), [own.scheme.random_bytes(params)] * own.most_attempts(params)
-    pk, sk = keygen(drbg.request(params.seed_bytes))
+    pk, sk = keygen(b"".join(map(drbg.request, own.seed_requests(params))))
     return Case(seed, pk, sk, *encap(pk, b"".join(map(drbg.request, draws))))
 
 

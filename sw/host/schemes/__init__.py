@@ -66,7 +66,7 @@ def find_outline(name: str) -> AnySet:
     except InputError as error:
         if is_claimed(name):
             raise
-        _, *others = SCHEMES.values()
+        _, *others = (each for each in SCHEMES.values() if not each.research)
         examples = (f"{each.title} has sets such as {next(iter(each.sets))}" for each in others)
         raise InputError(". ".join([str(error), *examples])) from None
 

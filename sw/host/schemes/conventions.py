@@ -189,6 +189,10 @@ class KemConventions(Conventions[_KemSet]):
 
     # Known answers
 
+    def seed_requests(self, params: _KemSet) -> list[int]:
+        """The sizes of the parts in which the reference draws a key's seed."""
+        return [params.seed_bytes]
+
     def most_attempts(self, params: _KemSet) -> int:
         """So many draws are enough for encapsulation, whatever the seed that they come from."""
         return 1024 if self.rejects_draws else 1

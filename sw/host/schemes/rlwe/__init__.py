@@ -1,0 +1,1 @@
+"""Binary Ring-LWE on the host."""

@@ -1,0 +1,1 @@
+"""SIKE on the host."""

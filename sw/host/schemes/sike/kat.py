@@ -1,0 +1,17 @@
+"""The digests of the known answers of PQCrypto-SIDH 3.5.1."""
+
+FIRST = {
+    "SIKEp434": "6f467a94ec7edebe2722963dbe63edf4c0d7585075c1a490b31efc9297cb5008",
+    "SIKEp503": "1d3cf07bdc02d7bf25d39d24e9da82630180987aa736e7e1c01ce07c2793d51a",
+    "SIKEp610": "531e0c552de4eb1b6ec2532d33d631157f96315725701c81bf21b819321126b6",
+    "SIKEp751": "9cab6bd714fbc118861f78cf13c146b93b1e7f8bba4f0d3cf953f0349c41ca11",
+}
+"""Of the first case."""
+
+ALL = {
+    "SIKEp434": "546120d80df37de98adbb22565e95c1321ee32542da02f2b49c93b438938ae58",
+    "SIKEp503": "628d57870ec6d519a1e861a377fff0faf4c59577755133596039fbb204ae91fe",
+    "SIKEp610": "6698e72eb0079408751f6ee25245c0454f52cf2b87e5834557e4c689db60aa5a",
+    "SIKEp751": "32e7ca3da32bb97afa3caf274a841f1db8d1256833f5ff008ae9d48134d05d42",
+}
+"""Of all 100 cases."""
