@@ -23,6 +23,6 @@ class MemoryMap(KemMemory[ParameterSet, Profile]):
 
     def most_cycles(self) -> dict[Operation, int]:
         """Encapsulation is the longest, with two products that each go in and out."""
-        mixing = 2 * 2 ** COMMAND["length"].width
+        mixing: int = 2 * 2 ** COMMAND["length"].width
         cycles = dict.fromkeys(KEM, 5 * self.params.n)
         return cycles | dict.fromkeys([Operation.STIR, Operation.HARVEST], mixing)

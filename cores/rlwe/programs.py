@@ -1,5 +1,8 @@
 """The programs of the three operations. The names of polynomials are those of the manual."""
 
+from operator import add, sub
+
+from amaranth import Value
 from amaranth.lib import stream
 
 from litepqc.cores.common.streams import forward
@@ -22,7 +25,7 @@ def generate(machine: RlweMachine) -> None:
 
     machine.expand(Label.UNIFORM)
     machine.multiply(hasher.words)
-    p = machine.combined(lambda r1, a_r2: r1 - a_r2, machine.noise_bits, machine.product)
+    p = machine.combined(sub, machine.noise_bits, machine.product)
     machine.pour(p, outlet, size=params.n)
     machine.remember("has_key")
 
@@ -46,14 +49,16 @@ def encapsulate(machine: RlweMachine) -> None:
 
     machine.expand(Label.UNIFORM)
     machine.multiply(hasher.words)
-    c1 = machine.combined(lambda a_e1, e2: a_e1 + e2, product, noise)
+    c1 = machine.combined(add, product, noise)
     machine.pour(c1, outlet, size=params.n)
     machine.multiply(key)
-    c2 = machine.combined(
-        lambda p_e1, e3, m: p_e1 + (e3 | m << 7), product, noise, machine.message_bits
-    )
+    c2 = machine.combined(_with_message, product, noise, machine.message_bits)
     machine.pour(c2, outlet, size=params.n)
     machine.pour(machine.secret.o, outlet, size=params.binary_bytes)
+
+
+def _with_message(product: Value, error: Value, message: Value) -> Value:
+    return product + (error | message << 7)
 
 
 def decapsulate(machine: RlweMachine) -> None:
@@ -66,7 +71,7 @@ def decapsulate(machine: RlweMachine) -> None:
     machine.open_input(machine.command.input, params.ciphertext_bytes)
     machine.recall(machine.secret_key, machine.binary)
     machine.multiply(ciphertext)
-    noisy = machine.combined(lambda c1_r2, c2: c1_r2 + c2, machine.product, ciphertext)
+    noisy = machine.combined(add, machine.product, ciphertext)
     machine.pour(noisy, decoder.i, size=params.n)
     machine.open_outlet(machine.command.output)
     machine.pour(decoded.o, machine.outlet.words, size=params.binary_bytes)

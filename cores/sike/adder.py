@@ -1,5 +1,7 @@
 """The sum of three numbers that are too long for one chain of carries."""
 
+from typing import Any
+
 from amaranth import Cat, Module, Signal
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
@@ -18,7 +20,7 @@ class Adder(wiring.Component):
         o: Their sum modulo 2^width, `LATENCY` cycles later.
     """
 
-    i: data.View
+    i: Any
     o: Signal
 
     def __init__(self, radix: Radix) -> None:

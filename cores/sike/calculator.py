@@ -83,7 +83,8 @@ def formula(
     """For a `function` of so many `elements` of GF(p²), which gives one or a tuple of them."""
 
     def record(trace: Trace) -> None:
-        trace.write(Address(2 * elements), function(*trace.elements(Address(0), elements)))
+        given = trace.elements(Address(0), elements, most=2)  # Each has just been a product.
+        trace.write(Address(2 * elements), function(*given))
 
     planner = Planner(params, multipliers)
     call = Call(planner.routine(record))

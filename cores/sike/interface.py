@@ -10,8 +10,8 @@ from litepqc.cores.sike.radix import Radix
 
 _CYCLES_A_BYTE = 4
 """A bound for the hash, whose core is the small and slow one."""
-_ROUNDS = 48
-"""A walk needs fewer products for each bit of p than so many times the logarithm of those."""
+_PRODUCTS = 48
+"""With b bits in p, a walk lasts no longer than so many times b·log b products."""
 
 
 class Activity(enum.Flag, shape=16):
@@ -28,10 +28,10 @@ class MemoryMap(KemMemory[ParameterSet, Profile]):
 
     def most_cycles(self) -> dict[Operation, int]:
         """They are estimates, since the schedules are too slow to make for every command."""
-        bits, rounds = self.params.p.bit_length(), multiplier.period(Radix.of(self.params))
-        walk = _ROUNDS * bits * bits.bit_length() * rounds // self.profile.multipliers
+        bits, period = self.params.p.bit_length(), multiplier.period(Radix.of(self.params))
+        walk = _PRODUCTS * bits * bits.bit_length() * period // self.profile.multipliers
         copying = _CYCLES_A_BYTE * self.params.secret_key_bytes
-        mixing = _CYCLES_A_BYTE * 2 ** COMMAND["length"].width
+        mixing: int = _CYCLES_A_BYTE * 2 ** COMMAND["length"].width
         return {
             **dict.fromkeys(Operation, copying),
             Operation.KEYGEN: walk,

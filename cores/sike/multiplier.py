@@ -1,5 +1,7 @@
 """Montgomery's multiplication, for a prime that is one less than a multiple of a power of two."""
 
+from typing import Any
+
 from amaranth import Cat, Const, Module, Mux, Signal, Value
 from amaranth.lib import data, wiring
 from amaranth.lib.wiring import In, Out
@@ -19,7 +21,8 @@ def latency(radix: Radix) -> int:
 
 
 def dsps(radix: Radix) -> int:
-    return radix.digits + sum(map(bool, radix.modulus_digits))
+    """A digit of p + 1 needs none if it is zero or a power of two."""
+    return radix.digits + sum(digit.bit_count() > 1 for digit in radix.modulus_digits)
 
 
 class Multiplier(wiring.Component):
@@ -38,7 +41,7 @@ class Multiplier(wiring.Component):
     start: Signal
     a: Signal
     b: Signal
-    parts: data.View
+    parts: Any
 
     def __init__(self, radix: Radix) -> None:
         self.radix, width = radix, radix.width

@@ -66,7 +66,8 @@ def push(trace: Trace) -> None:
 
 
 def multiply(formula: Callable[[Point, Curve], Point], trace: Trace) -> None:
-    trace.write(HERE, formula(*_points(trace, HERE), _curve(trace)))
+    [point] = _points(trace, HERE)
+    trace.write(HERE, formula(point, _curve(trace)))
 
 
 def find_isogeny(degree: int, trace: Trace) -> None:

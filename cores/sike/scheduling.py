@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from graphlib import TopologicalSorter
+from graphlib import CycleError, TopologicalSorter
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -68,7 +68,11 @@ class Scheduler:
     def _urgency(self, waits: dict[Number, dict[Number, int]]) -> dict[Number, int]:
         """The cycles of the longest chain that begins with each."""
         chains = {number: self._latency(number) for number in waits}
-        for number in reversed(list(TopologicalSorter(waits).static_order())):
+        try:
+            ordered = [*TopologicalSorter(waits).static_order()]
+        except CycleError:
+            raise ValueError("each of two results needs the old value of the other") from None
+        for number in reversed(ordered):
             for earlier, cycles in waits[number].items():
                 chains[earlier] = max(chains[earlier], cycles + chains[number])
         return chains

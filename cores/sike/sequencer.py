@@ -62,6 +62,7 @@ class Image:
 
 
 def _ranges(lists: Sequence[Sequence[Row]], names: Iterable[str]) -> dict[str, range]:
+    """Each has room for one more than it needs, so that no field is without bits."""
     return {name: range(max(row[name] for rows in lists for row in rows) + 2) for name in names}
 
 

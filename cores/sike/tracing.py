@@ -139,11 +139,12 @@ class Trace:
     def constant_element(self, real: int, imaginary: int = 0) -> Element:
         return Element(self.constant(real), self.constant(imaginary))
 
-    def number(self, address: Address) -> Number:
-        return self.reads.setdefault(address, Number(self, _RESTING * self.radix.p))
+    def number(self, address: Address, most: int = _RESTING) -> Number:
+        """What that register holds at the start, which is at `most` so many times p."""
+        return self.reads.setdefault(address, Number(self, most * self.radix.p))
 
-    def elements(self, address: Address, count: int) -> list[Element]:
-        numbers = [self.number(address.plus(k)) for k in range(2 * count)]
+    def elements(self, address: Address, count: int, most: int = _RESTING) -> list[Element]:
+        numbers = [self.number(address.plus(k), most) for k in range(2 * count)]
         return list(map(Element, numbers[::2], numbers[1::2]))
 
     def received(self, address: Address) -> Number:

@@ -35,6 +35,8 @@ TOYS = {
     "frodo": "FrodoKEM-32-SHAKE",
     "mlkem": "ML-KEM-256",
     "xmss": "XMSSMT-SHA2_4/2_256",
+    "rlwe": "BinaryRingLWE-64",
+    "sike": "SIKEp16",
 }
 STRICT = ("-std=gnu99", "-Wall", "-Wextra", "-Werror")
 

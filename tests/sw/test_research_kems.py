@@ -69,7 +69,7 @@ def test_the_commands_exchange_a_secret_and_refuse_bad_files(params, litepqc, co
     assert Path("sent").read_bytes() == Path("received").read_bytes()
 
     short = Path("ct").read_bytes()[:-1]
-    error = litepqc("decap --sk sk --ct short --ss none", 2, short=short)
-    assert f"{len(short):,} bytes" in error
+    error = litepqc("decap --sk sk --ct short --ss none", 1, short=short)
+    assert f"{len(short)} bytes" in error
     assert (scheme_of(params).research.notice in error) == (scheme_of(params) is SIKE)
-    assert "--params" in command_line("encap --pk pk --ct other --ss none", 2)
+    assert "--params" in command_line("encap --pk pk --ct other --ss none", 1)
