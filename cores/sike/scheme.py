@@ -1,7 +1,7 @@
 """The description of SIKE."""
 
 from litepqc.cores.basic_kem import BasicKem
-from litepqc.cores.scheme import Research
+from litepqc.cores.scheme import AnyMemory, Research
 from litepqc.cores.sike.interface import Activity, MemoryMap
 from litepqc.cores.sike.params import PARAMETER_SETS, TOY_SETS, ParameterSet
 from litepqc.cores.sike.profiles import PROFILES, Profile
@@ -19,6 +19,9 @@ class Sike(BasicKem[ParameterSet, Profile]):
         "SIKE is broken and protects nothing: anyone can find a secret key from its public key",
         on_every_use=True,
     )
+
+    def constants(self, params: ParameterSet, memory: AnyMemory) -> dict[str, int | str]:
+        return {"SEED_BYTES": params.seed_bytes}
 
 
 SIKE = Sike()

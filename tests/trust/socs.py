@@ -11,6 +11,7 @@ from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import PROFILES
 from litepqc.cores.scheme import Kem
+from litepqc.cores.schemes import scheme_of
 from litepqc.soc.fpga.boards import BOARDS
 from tests.rigs.network import NetworkRig
 from tests.rigs.soc import SocRig
@@ -95,7 +96,8 @@ def session(rig, soc, k):
 def _copying(rig, params, key):
     assert "crc32" in rig.command("export sk")
     yield "console: export the key"
-    assert "imported" in rig.paste("import sk", as_export(key.secret_key, f"{params.name} SECRET"))
+    pasted = as_export(key.secret_key, f"{params.name} SECRET")
+    assert "imported" in rig.paste(SUBJECTS[scheme_of(params).name].importing, pasted)
     yield "console: import the key"
 
 

@@ -47,6 +47,8 @@ class Subject(ABC):
     """Where a loaded key and the random generator's state lie."""
     public_rams = None
     """Any that outlast a command, and hold only what came from a public key or a ciphertext."""
+    importing = "import sk"
+    """The console's command that takes one of its secret keys."""
     secrets = 3
     """How many sets of secrets the promises compare."""
     moments = (0.2, 0.45, 0.6, 0.7, 0.8, 0.98, 2)

@@ -101,7 +101,8 @@ def an_interruption_wipes_everything(soc, defect=None):
 
 def the_bus_shows_no_part_of_a_locked_key(soc, defect=None):
     """Two runs with different keys may differ only in the public key, and in a supplied seed."""
-    scheme, layout, seed_bytes = soc.build.scheme, soc.layout, soc.params.seed_bytes
+    scheme, layout = soc.build.scheme, soc.layout
+    seed_bytes = soc.params.seed_bytes + -soc.params.seed_bytes % 4  # The bus has whole words.
 
     def sweep(rig, public_key):
         regions = dict(rig.regions)
@@ -132,7 +133,7 @@ def the_bus_shows_no_part_of_a_locked_key(soc, defect=None):
                 for _ in range(stops):
                     rig.ask("freeze", cycles // (stops + 1))
                     found.append(sweep(rig, key))
-                    assert found[-1].pop("seed") == seed.hex()
+                    assert found[-1].pop("seed").startswith(seed.hex())
                 rig.ask("thaw")
                 assert device._link.line.receive(0).kind == FrameKind.DONE
                 exported = device._service.run(scheme.operation_type.EXPORT_KEY)

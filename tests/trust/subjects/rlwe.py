@@ -31,6 +31,7 @@ DEFECTS = defects.SHELL | {
 class BinaryRingLwe(ModelledKem):
     designs, defects, slow = DESIGNS, DEFECTS, ("toy", "fast", "defects")
     build, model, promises = Build(TOY, SMALL), kem, promises.SHARED
+    importing = "import sk unchecked"  # Any bytes are a key.
 
     def forgeries(self, params, key, ciphertext, k):
         """None is rejected. The first turns a bit of the message, and the second changes none."""
