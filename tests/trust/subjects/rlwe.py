@@ -29,7 +29,7 @@ DEFECTS = defects.SHELL | {
 
 
 class BinaryRingLwe(ModelledKem):
-    designs, defects, slow = DESIGNS, DEFECTS, ("toy", "fast", "defects")
+    designs, defects, slow = DESIGNS, DEFECTS, ("fast", "defects")
     build, model, promises = Build(TOY, SMALL), kem, promises.SHARED
     importing = "import sk unchecked"  # Any bytes are a key.
 

@@ -45,7 +45,7 @@ def a_ciphertext_that_changes_in_memory_is_rejected_as_it_was_read(rig):
 
 
 class Sike(ModelledKem):
-    designs, defects, slow = DESIGNS, DEFECTS, ("even", "odd", "defects")
+    designs, defects, slow = DESIGNS, DEFECTS, ("odd", "defects")
     build, model = Build(ODD, SMALL), kem
     promises = promises.SHARED | {
         a_ciphertext_that_changes_in_memory_is_rejected_as_it_was_read: "a second reading"
