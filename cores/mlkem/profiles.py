@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from litepqc.cores.common.bits import require_one_of
-
 COUNTS = {
     "lanes": (2, 4, 8),
     "transforms": (1, 2, 3, 4),
@@ -28,11 +26,6 @@ class Profile:
     def word_bits(self) -> int:
         """Bytes move through the engine in words of so many bits."""
         return 8 * self.lanes
-
-    def check(self) -> None:
-        """Raises a `ValueError` for a setting that the cores do not have."""
-        for key, counts in COUNTS.items():
-            require_one_of(key, getattr(self, key), counts)
 
 
 FAST = Profile("fast", lanes=8, transforms=3, keccak_cores=2, port_width=64)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from litepqc.cores.common.bits import require_one_of
+from litepqc.cores.engine.contract import check_counts
 
 COUNTS = {
     "butterflies": (2, 4, 8, 16),
@@ -23,8 +23,7 @@ class Profile:
 
     def check(self) -> None:
         """Raises a `ValueError` for a setting that the cores do not have."""
-        for key, counts in COUNTS.items():
-            require_one_of(key, getattr(self, key), counts)
+        check_counts(self, COUNTS)
         if self.lanes > self.butterflies:
             raise ValueError(f"lanes={self.lanes} needs at least as many butterflies")
 

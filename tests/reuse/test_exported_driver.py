@@ -36,6 +36,8 @@ TOYS = {
     "mlkem": "ML-KEM-256",
     "qtesla": "qTESLA-64",
     "xmss": "XMSSMT-SHA2_4/2_256",
+    "rlwe": "BinaryRingLWE-64",
+    "sike": "SIKEp16",
 }
 STRICT = ("-std=gnu99", "-Wall", "-Wextra", "-Werror")
 

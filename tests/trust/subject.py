@@ -47,6 +47,8 @@ class Subject(ABC):
     """Where a loaded key and the random generator's state lie."""
     public_rams = None
     """Any that outlast a command, and hold only what came from a public key or a ciphertext."""
+    importing = "import sk"
+    """The console's command that takes one of its secret keys."""
     secrets = 3
     """How many sets of secrets the promises compare."""
     moments = (0.2, 0.45, 0.6, 0.7, 0.8, 0.98, 2)
@@ -129,6 +131,25 @@ class KemSubject(Subject):
 
     def _decap(self, params, key, ciphertext):
         return Use("DECAP", ciphertext, self.decap(params, key.secret_key, ciphertext))
+
+
+class ModelledKem(KemSubject):
+    """For a KEM that has one form and one attempt."""
+
+    model: object
+    """The module of its Sage model."""
+
+    def forms(self, memory):
+        return [memory.params]
+
+    def keygen(self, params, seed):
+        return Key(*self.model.keygen(params, seed))
+
+    def encap(self, params, public_key, random):
+        return self.model.encapsulate(params, public_key, random[: params.random_bytes])
+
+    def decap(self, params, secret_key, ciphertext):
+        return self.model.decapsulate(params, secret_key, ciphertext)
 
 
 class SignerSubject(Subject):

@@ -17,6 +17,12 @@
 #if __has_include("qtesla_registers.h")
 #include "qtesla_registers.h"
 #endif
+#if __has_include("rlwe_registers.h")
+#include "rlwe_registers.h"
+#endif
+#if __has_include("sike_registers.h")
+#include "sike_registers.h"
+#endif
 
 #ifndef LITEPQC_EXPORTED
 #include <generated/soc.h>

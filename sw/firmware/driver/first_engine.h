@@ -23,4 +23,12 @@
 #include "qtesla.h"
 #define DRIVER(name) qtesla_##name
 #define ENGINE(name) QTESLA_##name
+#elif defined RLWE_NAME
+#include "rlwe.h"
+#define DRIVER(name) rlwe_##name
+#define ENGINE(name) RLWE_##name
+#elif defined SIKE_NAME
+#include "sike.h"
+#define DRIVER(name) sike_##name
+#define ENGINE(name) SIKE_##name
 #endif
