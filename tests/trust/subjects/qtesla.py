@@ -105,13 +105,17 @@ def signing_draws_from_the_generator(rig):
 
 
 def a_rejected_attempt_never_leaves(rig):
-    key, written = loaded(rig), []
-    for attempts in (1, 5):
-        random = random_with(MODEL, Random(0), key.secret_key, MESSAGE, attempts)
-        report = rig.command("SIGN", random + MESSAGE)
-        assert report.attempts == attempts
-        written.append(report.written)
-    assert written[0] == written[1] == sorted(set(written[0]))
+    """Nothing is written in the time that four attempts add to a signature."""
+    key = loaded(rig).secret_key
+    one, five = (random_with(MODEL, Random(0), key, MESSAGE, n) + MESSAGE for n in (1, 5))
+    short, long = (rig.command("SIGN", each) for each in (one, five))
+    assert (short.attempts, long.attempts, short.written) == (1, 5, long.written)
+    rig.write(rig.output, blank := bytes(TOY.signature_bytes))
+    rig.start("SIGN", five)
+    assert not rig.step(long.cycles - short.cycles)
+    assert signed(rig) == blank
+    rig.finish()
+    assert signed(rig) != blank
 
 
 def signing_gives_up_before_its_attempts_repeat(rig):
