@@ -47,13 +47,13 @@ static void wipe_secret_key(void)
     wipe(OUTPUT, scheme->secret_key_bytes);
 }
 
-/* Checking a secret key writes its public key, and so brings back one that had to give way. */
+/* Checking a KEM's secret key writes its public key, and so brings back one that had to give way. */
 static bool has_own_public_key(void)
 {
     if (!has_key())
         return false;
     struct key own = KEY;
-    bool can_remake = !KEYS_LIE_APART && scheme->load_checked && !own.unchecked;
+    bool can_remake = IS_A(KEM) && !KEYS_LIE_APART && scheme->load_checked && !own.unchecked;
     if (!own.has_public_key && can_remake && !run_to_the_end(OP_EXPORT_KEY, 0)) {
         buffer_copy(INPUT, OUTPUT, scheme->secret_key_bytes);
         if (!scheme->load_checked(run_to_the_end)) {
@@ -163,7 +163,7 @@ static void import_secret_key(bool unchecked)
                   "and use import sk unchecked\n");
         } else if (is_ok(load(unchecked))) {
             KEY = (struct key){CONSOLE_KEY, form, .has_copy = true, .unchecked = unchecked,
-                               .has_public_key = !unchecked};
+                               .has_public_key = !unchecked && IS_A(KEM)};
             PRESENT_FORM = form;
             print_imported(form);
         }
