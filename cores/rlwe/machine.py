@@ -50,7 +50,8 @@ class RlweMachine(WordMachine[WideHasher]):
     def _add_multiplier(self, m: Module, lanes: int) -> None:
         multiplier = self.add("multiplier", Multiplier(self.params.n, lanes))
         binary = self.add("binary", Pack(8, self.params.binary_bytes))
-        m.d.comb += [binary.o.ready.eq(1), multiplier.b.eq(binary.o.payload)]
+        m.d.comb += binary.o.ready.eq(1)
+        m.d.comb += [multiplier.b.valid.eq(1), multiplier.b.payload.eq(binary.o.payload)]
         self.binary, self.factor = binary.i, stream.Signature(_WORD_BITS).create()
         forward(m, self.cut("factor", self.factor, 8 * lanes), multiplier.i)
         self.product = self.gather("product", multiplier.o)

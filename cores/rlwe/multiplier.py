@@ -21,12 +21,12 @@ class Multiplier(wiring.Component):
     negates the bytes that wrap around, and so all the steps together undo the minus signs.
 
     Ports:
-        b: Its bits, lowest first. They must stay as they are until the result is offered.
+        b: Its bits, lowest first. They are not stored, and so are taken only after the last step.
         i: The next `lanes` coefficients of `u` and of `v`, lowest first.
         o: The result, in words of `lanes` coefficients, or else as one word if it is `whole`.
     """
 
-    b: Signal
+    b: stream.Interface
     i: stream.Interface
     o: stream.Interface
 
@@ -37,7 +37,7 @@ class Multiplier(wiring.Component):
         word = data.ArrayLayout(8, lanes)
         super().__init__(
             {
-                "b": In(n),
+                "b": In(stream.Signature(n)),
                 "i": In(stream.Signature(data.StructLayout({"u": word, "v": word}))),
                 "o": Out(stream.Signature(data.ArrayLayout(8, n if whole else lanes))),
             }
@@ -48,7 +48,11 @@ class Multiplier(wiring.Component):
         sums = [Signal(8, name=f"sum_{k}") for k in range(n)]
         is_full, has_result, stepping = Signal(), Signal(), delayed(m, fires(self.i), reset=True)
         result = self.o if self.whole else self._buffer(m)
-        m.d.comb += [self.i.ready.eq(~is_full), result.valid.eq(has_result)]
+        m.d.comb += [
+            self.i.ready.eq(self.b.valid & ~is_full),
+            self.b.ready.eq(is_full & ~has_result),
+            result.valid.eq(has_result),
+        ]
         m.d.comb += result.payload.eq(Cat(sums if self.whole else sums[:lanes]))
 
         v = self._taken(m, self.i.payload.v.as_value())
@@ -95,6 +99,6 @@ class Multiplier(wiring.Component):
             lane, rest = undecided[0], undecided[1:]
             wraps, place = divmod(k + lanes - lane, n)
             with_lane = chosen(k, rest, (*terms, (lane, 1 if wraps else -1)))
-            return Mux(self.b[place], with_lane, chosen(k, rest, terms))
+            return Mux(self.b.payload[place], with_lane, chosen(k, rest, terms))
 
         return lambda k: [chosen(k, range(lanes)[j : j + 2]) for j in range(0, lanes, 2)]

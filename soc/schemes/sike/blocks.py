@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, partial
+from functools import partial
 from random import Random
 from typing import Any
 
 from litepqc.cores.sike import calculator, curves
-from litepqc.cores.sike.calculator import Calculator
+from litepqc.cores.sike.calculator import Calculation, Calculator
 from litepqc.cores.sike.curves import Curve, Element, Point
+from litepqc.cores.sike.microcode import cycles_of
 from litepqc.cores.sike.params import ParameterSet, Side
 from litepqc.cores.sike.profiles import Profile
 from litepqc.cores.sike.walker import Walker
@@ -23,7 +24,7 @@ _Function = Callable[..., tuple[Element, ...]]
 
 
 def _calculation(
-    params: ParameterSet, core: Callable[[], Calculator], function: _Function, count: int, bits: int
+    params: ParameterSet, made: Calculation, function: _Function, count: int, bits: int
 ) -> Block:
     """The `function` takes `count` elements, and then any secret `bits` one by one."""
     p = params.p
@@ -39,9 +40,9 @@ def _calculation(
         results = function(*plain_model.elements(params, given["i"]), *given.get("bits", ()))
         return {"o": plain_model.numbers(results)}
 
-    greatest, cycles = 256**params.number_bytes - 1, cache(lambda: core().formula_cycles)
+    greatest = 256**params.number_bytes - 1
     return Block(
-        core,
+        partial(Calculator, made),
         source(lambda random: random.randrange(p)),
         model,
         rare={
@@ -49,14 +50,14 @@ def _calculation(
             "the least and the greatest": source(lambda r: r.choice((0, 1, p - 1)), (1,)),
             "numbers that are not below p": source(lambda r: r.choice((p, p + 1, greatest))),
         },
-        figures=lambda _: {"formula_cycles": cycles()},
+        figures=lambda _: {"formula_cycles": cycles_of(made.calls)},
     )
 
 
 def _formula(function: _Function, count: int) -> Callable[[ParameterSet, Profile], Block]:
     def block(params: ParameterSet, profile: Profile) -> Block:
-        core = partial(calculator.formula, params, profile.multipliers, function, count)
-        return _calculation(params, core, function, count, 0)
+        made = calculator.formula(params, profile.multipliers, function, count)
+        return _calculation(params, made, function, count, 0)
 
     return block
 
@@ -87,8 +88,8 @@ def ladder(params: ParameterSet, profile: Profile) -> Block:
         p, difference, q = (Point(*given[k : k + 2]) for k in (2, 4, 6))
         return plain_model.ladder(Curve(*given[:2]), p, difference, q, given[8:])
 
-    core = partial(calculator.ladder, params, profile.multipliers)
-    return replace(_calculation(params, core, function, 8, params.scalar_bits(2)), public=["i"])
+    made = calculator.ladder(params, profile.multipliers)
+    return replace(_calculation(params, made, function, 8, params.scalar_bits(2)), public=["i"])
 
 
 def walker(params: ParameterSet, profile: Profile) -> Block:
