@@ -47,7 +47,7 @@ def test_every_record_and_altered_ciphertext_in_few_enough_cycles(params, connec
     for secret_key, ciphertext, secret in known.decapsulations:
         received = device.decap(secret_key, ciphertext, params)
         assert received.shared_secret == secret
-    print(cycles := (keys.cycles, sent.cycles, received.cycles))
+    cycles = keys.cycles, sent.cycles, received.cycles
     assert all(map(int.__le__, cycles, MOST_CYCLES.get(params.name, ())))
 
 
