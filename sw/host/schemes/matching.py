@@ -171,7 +171,9 @@ def _fitting(kind: FileKind, size: int, sets: Iterable[AnySet]) -> list[AnySet]:
 
 def _untold(kind: FileKind, size: int) -> str:
     """Why sizes tell no set for this key."""
-    if sets := alike(kind, size) or research_sets_with(kind, size):
+    owners = [params for other in _SIZED for params in _with_size(other, size, _standard_sets())]
+    sets = alike(kind, size) or research_sets_with(kind, size)
+    if sets := without_research(sets) if owners else sets:
         *most, last = (params.name for params in sets)
         doubt = (
             f"whether it is for {', '.join(most)} or {last}" if most else f"that it is for {last}"
@@ -180,7 +182,6 @@ def _untold(kind: FileKind, size: int) -> str:
             f"the {kind} has {size} bytes, which does not tell {doubt}; name its set with --params"
         )
     kems = _standard_kems()
-    owners = [params for other in _SIZED for params in _with_size(other, size, _standard_sets())]
     owners += [each for each in kems if conventions_of(each).explain_size(kind, size, each)]
     near = [params for params in kems if is_near(size, key_bytes(kind, params))]
     schemes = {scheme_of(params) for params in owners or near or kems}

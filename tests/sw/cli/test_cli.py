@@ -61,6 +61,9 @@ def device(monkeypatch):
         def simulate(cls, params, profile, board, progress, operations, vcd, clock_hz, sdram_rate):
             return cls((params, profile.name, board))
 
+        def describe(self, params):
+            return self.info
+
         def __exit__(self, *exception):
             calls.append("close")
 
