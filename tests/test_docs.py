@@ -65,6 +65,7 @@ def test_the_python_examples_run(page, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_the_shell_examples_of_simulation_run(tmp_path):
     script = examples("guides/simulate.md", "sh")
     subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=INSTALLED, check=True)

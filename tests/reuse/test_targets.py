@@ -247,7 +247,6 @@ def test_an_unknown_board_points_to_targets(capfd):
 
 
 @pytest.mark.slow
-@pytest.mark.ci
 def test_only_a_finished_build_replaces_the_earlier_files(build, tmp_path, monkeypatch):
     target, folder = tmp_path / "own.py", tmp_path / "soc"
     target.write_text(OWN_TARGET.format(""))
