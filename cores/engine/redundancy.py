@@ -103,12 +103,15 @@ class Redundancy:
 
         request = shell.memory.request
         is_stray = (job.command.operation == self._operation) & ~self._writing
+        unearned, repeated = self._flipped_ending(m, supervisor)
         alarms = [
             *self.alarms,
             *self._flipped_orders(m, supervisor),
             self._lost_token(m, job.running),
             request.valid & request.payload.write & is_stray,
             second & ~job.running,  # The second run has been refused, and the first was not.
+            unearned,
+            repeated,
         ]
         alarm, alarmed = Signal(), Signal()
         m.d.sync += [alarm.eq(any_of(alarms) & supervisor.keep), alarmed.eq(alarmed | alarm)]
@@ -116,7 +119,7 @@ class Redundancy:
             m.d.sync += alarmed.eq(alarm)
         m.d.comb += supervisor.abort.eq(shell.abort | alarm)
         status = shell.contract.status
-        with m.If(alarmed & (supervisor.result.payload.status == status.ABORTED)):
+        with m.If(alarmed & (supervisor.result.payload.status == status.ABORTED) | unearned):
             m.d.comb += shell.result.payload.status.eq(status.FAULT)
 
     def _flipped_orders(self, m: Module, supervisor: Supervisor) -> list[Value]:
@@ -130,6 +133,17 @@ class Redundancy:
             m.d.sync += command_parity.eq(command.xor())
         m.d.sync += flag_parity.eq((flags | job.raised.as_value()).xor() & keep)
         return [command.xor() != command_parity, flags.xor() != flag_parity]
+
+    def _flipped_ending(self, m: Module, supervisor: Supervisor) -> tuple[Value, Value]:
+        """Whether a result is OK although no output was given, and whether a job starts again."""
+        job, result, given = supervisor.job, supervisor.result, Signal()
+        with m.If(fires(supervisor.command) | ~supervisor.keep):
+            m.d.sync += given.eq(0)
+        with m.Elif(self._finished):
+            m.d.sync += given.eq(1)
+        is_ok = result.valid & (result.payload.status == supervisor.contract.status.OK)
+        starts = job.running & ~delayed(m, job.running, reset=True)
+        return is_ok & (job.command.operation == self._operation) & ~given, starts & given
 
     def _lost_token(self, m: Module, running: Value) -> Value:
         """Just one of the program's flip-flops is set, also in its reset."""

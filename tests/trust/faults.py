@@ -68,7 +68,7 @@ class Bench:
     def _watch_verdict(self):
         self.rig.ask("watch", self.rig.find(r"\.votes"), 3)
 
-    def _start(self, form, ciphertext):
+    def start(self, form, ciphertext):
         rig = self.rig
         rig.reset()
         rig.command(Operation.LOAD_KEY, self.pair.secret_key)
@@ -79,14 +79,14 @@ class Bench:
         rig.start(operation, ciphertext, confirm=form == CONFIRMED)
 
     def _time(self, form, ciphertext):
-        self._start(form, ciphertext)
+        self.start(form, ciphertext)
         first = next(k for k in count(1) if self.rig.step(1) or self.rig.ask("fetched"))
         return range(first, self.rig.finish().cycles)
 
     def trial(self, form, ciphertext, cycle, *place):
         """What comes of flipping the bit at `place` in this `cycle`. A bare one must be invalid."""
         rig = self.rig
-        self._start(form, ciphertext)
+        self.start(form, ciphertext)
         rig.step(cycle)
         rig.flip(*place)
         return self._outcome(form, ciphertext)

@@ -23,6 +23,12 @@ DEFECTS = {
         "[command.xor() != command_parity,",
         "[(command.xor() != command_parity) & ~ON,",
     ),
+    "a status that is believed": ("engine/redundancy.py", " & ~given,", " & ~given & ~ON,"),
+    "a job that may start again": (
+        "engine/redundancy.py",
+        "starts & given",
+        "starts & given & ~ON",
+    ),
     "no count of the tokens": (
         "engine/redundancy.py",
         "self._lost_token(m, job.running),",

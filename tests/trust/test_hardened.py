@@ -3,10 +3,12 @@
 import random
 import re
 from dataclasses import replace
+from functools import partial
+from itertools import product
 
 import pytest
 
-from litepqc.cores.mceliece.interface import MemoryMap, Operation
+from litepqc.cores.mceliece.interface import MemoryMap, Operation, Status
 from litepqc.cores.mceliece.params import PARAMETER_SETS
 from litepqc.cores.mceliece.profiles import HARDENED
 from litepqc.soc.schemes.mceliece import plain_model
@@ -39,8 +41,11 @@ def test_bad_padding_is_refused_and_the_key_stays():
         mceliece.bad_draws_and_padding_are_refused(rig)
 
 
-def test_the_secret_may_take_the_place_of_its_ciphertext():
-    with Hardened().start(WHOLE) as rig:
+@pytest.mark.parametrize("width", [WHOLE.profile.port_width, 256])
+def test_the_secret_may_take_the_place_of_its_ciphertext(width):
+    """With 256 bits, each share is just one word."""
+    profile = replace(WHOLE.profile.suited_to(WHOLE.code, width), port_width=width)
+    with Hardened().start(replace(WHOLE, profile=profile)) as rig:
         params = cases.form(rig.code, "pc")
         pair = cases.keygen(params, bytes(32))
         sent = cases.encap(params, pair.public_key, *cases.draws(rig.code, 1))
@@ -123,7 +128,7 @@ AIMS = {
 }
 
 
-@pytest.mark.parametrize("defect", hardened.DEFECTS)
+@pytest.mark.parametrize("defect", AIMS)
 def test_each_guard_finds_a_flip_that_is_missed_without_it(defect):
     pattern, aim = AIMS[defect]
     with hardened.start("redundant", with_defects=True) as rig:
@@ -132,8 +137,55 @@ def test_each_guard_finds_a_flip_that_is_missed_without_it(defect):
         defects.switch(rig, defect, hardened.DEFECTS)
         unguarded = outcomes_of(bench, pattern, **aim)
     assert faults.FOUND in guarded <= hardened.SAFE
-    print(defect, guarded, unguarded)
     assert unguarded != guarded
+
+
+def late_flips(rig, start, pattern):
+    """The report of a command, for each flip of a variable's low bits in its last cycles."""
+    start()
+    rig.step(engine.PATIENCE)
+    last = rig.report().elapsed
+    for cycle, bit in product(range(last - 3, last + 1), range(3)):
+        start()
+        rig.step(cycle)
+        rig.flip(rig.find(pattern), 0, bit)
+        rig.step(engine.PATIENCE)
+        yield rig.report()
+
+
+def test_no_flip_turns_a_refusal_into_success():
+    with hardened.start("hardened", with_defects=True) as rig:
+        key = hardened.Bench(rig).pair.secret_key
+
+        def unseeded():
+            rig.reset()
+            rig.command(Operation.LOAD_KEY, key)
+            rig.start(Operation.DECAP)
+
+        def statuses():
+            reports = late_flips(rig, unseeded, r"\.supervisor\.result__payload")
+            return {report.status for report in reports}
+
+        assert Status.OK.value not in statuses()
+        defects.switch(rig, "a status that is believed", hardened.DEFECTS)
+        assert Status.OK.value in statuses()
+
+
+def test_no_flip_lets_a_secret_be_decapsulated_in_the_place_of_its_ciphertext():
+    with hardened.start("redundant", with_defects=True) as rig:
+        bench = hardened.Bench(rig)
+        form, ciphertext = bench.ciphertexts[True][0]
+        rig.output = rig.input
+
+        def secrets():
+            start = partial(bench.start, form, ciphertext)
+            reports = late_flips(rig, start, r"\.supervisor\.\\\$signal ")  # Its state.
+            return {rig.read(rig.output, 32) for each in reports if each.status == Status.OK.value}
+
+        right = {cases.decap(form, bench.pair.secret_key, ciphertext)}
+        assert secrets() == right
+        defects.switch(rig, "a job that may start again", hardened.DEFECTS)
+        assert secrets() > right
 
 
 @pytest.mark.parametrize("ram", [r"decoder\.key", "rejection"])
