@@ -44,6 +44,8 @@ class RoutedBuild:
     digest: str | None
     """Of the design that was routed, as `bitstream.digest_of` gives it, if that is known."""
     ethernet: bool = False
+    given_profile: str | None = None
+    """The name of one that `build` was given, and would never have chosen."""
 
 
 @cache
@@ -63,6 +65,7 @@ def routed_profiles(board: Chip, memory: AnyMemory) -> list[Any]:
     profiles = (
         build.engines[0].profile
         for build in (() if board.taken_luts else _builds_on(board))
+        if not build.given_profile
         if [(each.scheme, each.sizes, each.profile.port_width) for each in build.engines] == wanted
     )
     return [*dict.fromkeys(profiles)]

@@ -16,6 +16,7 @@ from litepqc.soc.fpga.sharing import EngineRequest, choose_builds
 from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import KEPT, options_of, result
 from litepqc.sw.host.cli.options import flag, one_of, option, positive
+from litepqc.sw.host.profiles import find_profile
 from litepqc.sw.host.schemes import find_set
 
 
@@ -24,17 +25,23 @@ class Row(NamedTuple):
     """The board's."""
     sets: list[str]
     ethernet: bool = False
+    profile: str | None = None
 
     @classmethod
     def of(cls, build: RoutedBuild) -> "Row":
-        return cls(build.board, [engine.params for engine in build.engines], build.ethernet)
+        sets = [engine.params for engine in build.engines]
+        return cls(build.board, sets, build.ethernet, build.given_profile)
 
     @property
     def board(self) -> Board:
         return BOARDS[self.name].with_ethernet(self.ethernet)
 
     def builds(self) -> list[Build]:
-        return choose_builds(self.board, [EngineRequest(find_set(each)) for each in self.sets])
+        sets = map(find_set, self.sets)
+        requests = [
+            EngineRequest(s, find_profile(self.profile, s) if self.profile else None) for s in sets
+        ]
+        return choose_builds(self.board, requests)
 
 
 ROWS = {
@@ -49,6 +56,7 @@ ROWS = {
     "ecpix5-ethernet": Row("ecpix5-85f", ["mceliece348864f"], ethernet=True),
     "ecpix5-460896-ethernet": Row("ecpix5-85f", ["mceliece460896f"], ethernet=True),
     "i9-ethernet": Row("colorlight-i9", ["mceliece348864f"], ethernet=True),
+    "ulx3s-hardened": Row("ulx3s-85f", ["mceliece348864f"], profile="hardened"),
     "toy": Row("ulx3s-12f", ["m=6,t=4,n=56f"]),
     "ulx3s-frodo-640": Row("ulx3s-85f", ["FrodoKEM-640-SHAKE"]),
     "ulx3s-frodo-976": Row("ulx3s-85f", ["FrodoKEM-976-SHAKE"]),
@@ -64,6 +72,10 @@ ROWS = {
     "ulx3s-xmss": Row("ulx3s-85f", ["XMSS-SHA2_10_256"]),
     "i9-xmss": Row("colorlight-i9", ["XMSS-SHA2_10_256"]),
     "i5-xmss": Row("colorlight-i5", ["XMSS-SHA2_10_256"]),
+    "ulx3s-qtesla": Row("ulx3s-85f", ["qTESLA-p-I"]),
+    "i9-qtesla": Row("colorlight-i9", ["qTESLA-p-I"]),
+    "ulx3s-rlwe": Row("ulx3s-85f", ["BinaryRingLWE-256"]),
+    "ulx3s-sike": Row("ulx3s-85f", ["SIKEp434"]),
 }
 
 
@@ -78,7 +90,7 @@ def state(name: str) -> str:
 
 def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
     """The best of so many `seeds`, from the best that is known upwards."""
-    board, sets, ethernet = ROWS[name]
+    board, sets, ethernet, profile = ROWS[name]
     width, folder = BOARDS[board].port_width, KEPT / f"bitstream-{name}"
     engines = tuple(
         RoutedEngine(
@@ -90,6 +102,7 @@ def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
         for each in ROWS[name].builds()
     )
     options = " ".join(f"--params {each}" for each in sets) + " --ethernet" * ethernet
+    options += f" --profile {profile}" if profile else ""
     line = f"build --board {board} {options} --seeds {seeds} --output {folder}"
     built = result(folder.name, line, reuse)
     profiles = [each["profile"] for each in (built, *built.get("beside", ()))]
@@ -102,6 +115,7 @@ def build(name: str, seeds: int, reuse: bool) -> RoutedBuild:
         mhz=round(built["mhz"], 1),
         minutes=round(built["seconds_alone"] / 60),
         ethernet=ethernet,
+        given_profile=profile,
     )
 
 
@@ -122,7 +136,8 @@ def table() -> str:
     rows = [
         [
             f"`{b.board}`{' with Ethernet' * b.ethernet}",
-            *(" and ".join(Row.of(b).sets), b.seed, b.luts, b.flip_flops),
+            " and ".join(Row.of(b).sets) + f", `{b.given_profile}`" * bool(b.given_profile),
+            *(b.seed, b.luts, b.flip_flops),
             *(f"{b.block_rams} of {BOARDS[b.board].block_rams}", b.dsps),
             *(f"{b.mhz:.1f}", f"{b.clock_hz / 1e6:g}", b.minutes or ""),
         ]
