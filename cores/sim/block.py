@@ -45,6 +45,7 @@ class Block:
         reference: A second model, which `check` compares with too.
         fixed: The source of the fixed secret of the power traces, if it is not `inputs`.
         within: If the core is only a rig around another, the attribute and submodule that hold it.
+        in_step: Whether no handshake depends on a secret, so that many traces can be made at once.
         effort: Multiplies the time that `check` spends by default.
         figures: Makes further figures of the words that the core has given.
     """
@@ -61,6 +62,7 @@ class Block:
     reference: Model | None = None
     fixed: Source | None = None
     within: str = ""
+    in_step: bool = False
     effort: float = 1
     figures: Callable[[Words], dict[str, int]] | None = None
 

@@ -1,4 +1,4 @@
-"""Does jobs with a core in Amaranth's simulator. `soc/sim/switching.cpp` keeps the same rules."""
+"""Does jobs with a core in Amaranth's simulator. `soc/sim/jobs.h` keeps the same rules."""
 
 import os
 from collections import deque

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, IntEnum
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from random import Random
 from typing import Any
 
@@ -87,6 +87,12 @@ class _Kind(IntEnum):
     SECRET, PUBLIC, MASKS, COMMAND, FETCH = range(5)
 
 
+def _order_layout(command: data.Layout, used_bytes: int) -> data.StructLayout:
+    span = range(used_bytes + 1)
+    order = {"kind": _Kind, "address": span, "count": span, "traced": 1, "stalls": 1}
+    return data.StructLayout({**order, "apart": span, "command": command})
+
+
 class EngineOnRam(wiring.Component):
     """An engine and its memory, on streams alone. It carries out one of its `orders` at a time.
 
@@ -110,13 +116,10 @@ class EngineOnRam(wiring.Component):
     def __init__(self, engine: Shell[Any], used_bytes: int, longest_pause: int) -> None:
         self.engine, contract, octets = engine, engine.contract, stream.Signature(8)
         self.longest_pause = longest_pause
-        self._used_words, span = used_bytes // contract.window.word_bytes, range(used_bytes + 1)
-        order = {"kind": _Kind, "address": span, "count": span, "traced": 1, "stalls": 1}
-        order["apart"] = span
-        layout = data.StructLayout({**order, "command": contract.command})
+        self._used_words = used_bytes // contract.window.word_bytes
         super().__init__(
             {
-                "orders": In(stream.Signature(layout)),
+                "orders": In(stream.Signature(_order_layout(contract.command, used_bytes))),
                 **{name: In(octets) for name in _SOURCES},
                 "result": Out(stream.Signature(contract.result)),
                 "o": Out(octets),
@@ -213,20 +216,28 @@ def engine_block(
     scheme, script = scheme_of(memory), lru_cache(maxsize=2)(script)
     contract = scheme.contract(memory)
 
+    @cache  # Every trial has the same orders, and a million traces may follow.
+    def order(**fields: Any) -> int:  # noqa: ANN401
+        fields["command"] = contract.command.from_bits(fields.get("command", 0))
+        return _order_layout(contract.command, places.end).const(fields).as_bits()
+
+    command = cache(partial(places.bits_of, contract.command))
+
     def inputs(draw: Callable[[Random], bytes], random: Random, *, stalls: bool = False) -> Ports:
         orders: list[Word] = []
         stored: dict[str, bytes] = dict.fromkeys(_SOURCES, b"")
         for step in script(draw(random), False):
             if isinstance(step, Command):
-                fields = {"supplied": 1, **form, **step.fields}
-                bits = places.bits_of(contract.command, step.operation, **fields)
-                order = {"kind": _Kind.COMMAND, "command": bits, "traced": step.traced}
-                orders.append(order | {"stalls": stalls})
+                bits = command(step.operation, **{"supplied": 1, **form, **step.fields})
+                orders.append(
+                    order(kind=_Kind.COMMAND, command=bits, traced=step.traced, stalls=stalls)
+                )
                 continue
             kind = _Kind[step.source.upper()] if isinstance(step, Store) else _Kind.FETCH
             apart = len(step.octets) * (isinstance(step, Expect) and step.shares == 2)
-            place = {"address": step.address, "count": len(step.octets), "apart": apart}
-            orders.append({"kind": kind, **place})
+            orders.append(
+                order(kind=kind, address=step.address, count=len(step.octets), apart=apart)
+            )
             if isinstance(step, Store):
                 stored[step.source] += step.octets
         unused = {} if stored["masks"] else {"masks": b""}

@@ -31,6 +31,11 @@ def with_probes(verilog: str, within: str) -> str:
     return _MODULE.sub(marked, verilog)
 
 
+def for_yosys(probed: str) -> str:
+    """Each mark becomes the attribute `probe`."""
+    return re.sub(rf"(?m)^(.*){re.escape(_MARK)}", r"(* keep, probe *)\1", probed)
+
+
 def _ports(module: str) -> dict[str, int]:
     """The width of each address and word on the ports of the module's RAMs, by its expression."""
     found: dict[str, int] = {}

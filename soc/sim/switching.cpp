@@ -1,35 +1,14 @@
-// Does jobs with a `Harness`, by the rules of cores/sim/driver.py, and counts the bits that switch.
-//
-// It reads and writes 32-bit words. A payload takes whole words.
-//   Input:   ports, patience, whether the masks are zero, where `trigger` and `activity` are, the
-//            length of the rests, the state of Python's generator for the masks, those rests, and
-//            each port's kind, steadiness, place and width. Then for each job: record, each port's
-//            count and what may be left, and the inputs' payloads.
-//   Output:  for each job: its fault, its cycles and how many were recorded, each port's words that
-//            are due and words given, the vector `o`, those words, and for each recorded cycle its
-//            switches and its stages.
+// Does the jobs of jobs.h under Verilator. A cycle's switches are one word.
 
-#include <algorithm>
-#include <cstdint>
-#include <cstdio>
 #include <cstring>
-#include <deque>
 #include <map>
-#include <random>
-#include <vector>
 
 #include "Vbench.h"
+#include "jobs.h"
 #include "verilated.h"
 #include "verilated_syms.h"
 
 namespace {
-
-using Words = std::vector<uint32_t>;
-
-enum Kind { INPUT, OUTPUT, MASK, SIGNAL };
-enum Fault { NONE, STOPPED, WITHDRAWN };  // To the last is added the port's number.
-constexpr uint32_t NOWHERE = 0;
-constexpr int ACTIVITY_BITS = 16, WARY_BIT = 31;
 
 // All marked variables, as masks over the aligned 64-bit words of the model that hold them.
 class Meter {
@@ -70,134 +49,16 @@ class Meter {
     std::vector<Probe> probes;
 };
 
-Words take(size_t count) {
-    Words words(count);
-    words.resize(fread(words.data(), sizeof(uint32_t), count, stdin));
-    return words;
-}
+class Model {
+    Vbench top;
+    Meter meter;
 
-void give(const Words &words) { fwrite(words.data(), sizeof(uint32_t), words.size(), stdout); }
-
-// Python has the same one, so a trial has the same masks in both simulators.
-std::mt19937 generator() {
-    struct {
-        using result_type = uint32_t;
-        void generate(uint32_t *start, uint32_t *end) { std::copy_n(take(end - start).begin(), end - start, start); }
-    } state;
-    return std::mt19937(state);
-}
-
-struct Lane {
-    uint32_t kind, steady, place, width;
-    std::deque<Words> queue;
-    Words given, offered;
-    bool waiting = false;
-    int32_t due = 0, left = 0;
-
-    size_t size() const { return std::max(1u, (width + 31) / 32); }
-};
-
-class Run {
   public:
-    Run(VerilatedContext &context, const Words &header)
-        : top(&context, "bench"), meter(context), patience(header.at(1)), random(generator()),
-          zero_masks(header.at(2)), trigger(header.at(3)), activity(header.at(4)),
-          rests(take(header.at(5))) {
-        std::fill_n(&top.i[0], sizeof top.i / sizeof top.i[0], 0);
-        while (lanes.size() < header.at(0)) {
-            const Words port = take(4);
-            lanes.push_back({port.at(0), port.at(1), port.at(2), port.at(3)});
-            if (port[0] == MASK) refresh(lanes.back());
-        }
-        set_clock(0);
-    }
+    uint32_t *const i = &top.i[0], *const o = &top.o[0];
+    const size_t seen = sizeof top.o / sizeof *o;
 
-    // Reads the rest of a job, does it, and writes its outcome. Returns whether it went well.
-    bool work(bool record) {
-        begin();
-        Words trace;
-        uint32_t cycles = 0;
-        if (record) meter.switches();
-        for (; !fault && !is_complete(); cycles++) {
-            drive();
-            set_clock(0);
-            const bool triggered = trigger == NOWHERE || top.o[trigger];
-            const uint32_t stages = transfer() << ACTIVITY_BITS | (activity == NOWHERE ? 0 : top.o[activity]);
-            set_clock(1);
-            const uint32_t switches = record ? meter.switches() : 0;
-            if (record && triggered) trace.insert(trace.end(), {switches, stages});
-        }
-        give({fault, cycles, uint32_t(trace.size() / 2)});
-        for (const Lane &lane : lanes) give({uint32_t(lane.due), uint32_t(lane.given.size())});
-        give(Words(&top.o[0], &top.o[0] + sizeof top.o / sizeof top.o[0]));
-        for (const Lane &lane : lanes) give(lane.given);
-        give(trace);
-        return !fault;
-    }
-
-  private:
-    void begin() {
-        std::vector<uint32_t> counts;
-        for (Lane &lane : lanes) {
-            const Words asked = take(2);
-            counts.push_back(asked.at(0));
-            lane.due += asked[0], lane.left = asked.at(1), lane.given.clear();
-        }
-        for (size_t k = 0; k < lanes.size(); k++)
-            while (lanes[k].kind == INPUT && counts[k]--) lanes[k].queue.push_back(take(lanes[k].size()));
-    }
-
-    bool is_complete() const {
-        return std::all_of(lanes.begin(), lanes.end(), [](auto &lane) { return lane.due <= lane.left; });
-    }
-
-    void refresh(const Lane &lane) {
-        top.i[lane.place] = 1;
-        for (size_t k = 1; k <= lane.size(); k++) top.i[lane.place + k] = zero_masks ? 0 : random();
-    }
-
-    void drive() {
-        const uint32_t resting = rests[clock++ % rests.size()];
-        for (size_t k = 0; k < lanes.size(); k++) {
-            Lane &lane = lanes[k];
-            const bool willing = lane.due > 0 && !(k < WARY_BIT && resting >> k & 1);
-            const bool wary = resting >> WARY_BIT && !top.o[lane.place];
-            if (lane.kind == OUTPUT) top.i[lane.place] = lane.steady || (willing && !wary);
-            if (lane.kind == MASK && lane.waiting) refresh(lane);
-            if (lane.kind != INPUT) continue;
-            top.i[lane.place] = lane.waiting |= willing;
-            for (size_t j = 0; lane.due && j < lane.size(); j++)
-                top.i[lane.place + 1 + j] = lane.queue.front()[j] ^ (lane.waiting ? 0 : ~0u);
-        }
-    }
-
-    // Notes what the coming edge moves. Returns a bit for each of those ports.
-    uint32_t transfer() {
-        uint32_t moves = 0;
-        bool moved = false, held = false;
-        for (size_t k = 0; k < lanes.size(); k++) {
-            Lane &lane = lanes[k];
-            const bool theirs = top.o[lane.place], fires = theirs && top.i[lane.place];
-            const uint32_t *word = &top.o[lane.place + 1];
-            if (lane.kind == MASK) lane.waiting = fires;
-            if (lane.kind == INPUT) {
-                if (fires) lane.queue.pop_front(), lane.waiting = false;
-                held |= lane.due > 0 && !lane.waiting;
-            } else if (lane.kind == OUTPUT) {
-                if (lane.waiting && !(theirs && std::equal(word, word + lane.size(), lane.offered.begin())))
-                    fault = WITHDRAWN + k;
-                else if (fires)
-                    lane.given.insert(lane.given.end(), word, word + lane.size());
-                held |= lane.waiting = theirs && !fires && lane.due > 0;
-                if (lane.waiting) lane.offered.assign(word, word + lane.size());
-            } else {
-                continue;
-            }
-            if (fires) moved |= lane.due-- > 0, moves |= k < 32 ? 1u << k : 0;
-        }
-        idle = moved ? 0 : idle + !held;
-        if (idle >= patience) fault = STOPPED;
-        return moves;
+    explicit Model(VerilatedContext &context) : top(&context, "bench"), meter(context) {
+        std::fill_n(i, sizeof top.i / sizeof *i, 0);
     }
 
     void set_clock(bool level) {
@@ -205,15 +66,12 @@ class Run {
         top.eval();
     }
 
-    Vbench top;
-    Meter meter;
-    const uint32_t patience;
-    std::mt19937 random;
-    const uint32_t zero_masks, trigger, activity;
-    const Words rests;
-    std::vector<Lane> lanes;
-    uint64_t clock = 0;
-    uint32_t idle = 0, fault = NONE;
+    bool is_in_step() const { return true; }
+
+    void measure(Words *trace) {
+        const uint32_t count = meter.switches();
+        if (trace) trace->push_back(count);
+    }
 };
 
 }  // namespace
@@ -221,7 +79,6 @@ class Run {
 int main() {
     VerilatedContext context;
     context.threads(1);
-    Run run(context, take(6));
-    for (Words job; !(job = take(1)).empty() && run.work(job[0]);) continue;
-    return ferror(stdout) || fclose(stdout) ? (perror("switching"), EXIT_FAILURE) : EXIT_SUCCESS;
+    Model model(context);
+    return serve(model);
 }

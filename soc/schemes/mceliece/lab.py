@@ -156,6 +156,12 @@ CORES = {
 OPERATIONS = {
     "keygen": Entry("key generation", lambda s, p: Operations(s, p).keygen(), _EVERY_SETTING),
     "decap": Entry("decapsulation", lambda s, p: Operations(s, p).decap(), _EVERY_SETTING),
+    "decap_verdict": Entry(
+        "accepting against rejecting", lambda s, p: Operations(s, p).decap_verdict(), _EVERY_SETTING
+    ),
+    "decap_error": Entry(
+        "one error against others", lambda s, p: Operations(s, p).decap_error(), _EVERY_SETTING
+    ),
 }
 
 

@@ -1,11 +1,14 @@
 """Blocks of the whole engine: a key exchange, and the operations that have traces of their own."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 from random import Random
 from typing import Any
 
 from litepqc.cores.common.bits import joined
+from litepqc.cores.errors import BuildError
 from litepqc.cores.mceliece.interface import MemoryMap, Operation
 from litepqc.cores.mceliece.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mceliece.profiles import Profile
@@ -72,15 +75,51 @@ class Operations:
         return self._block(script, lambda r: self._good_seed(r) + draw(r), rare=rare)
 
     def decap(self) -> Block:
-        """Its secret is the secret key. The ciphertext is always the same, and is the fixed key's.
+        """Any bytes load as a key, with a random support, a random monic g and a random s.
 
-        Any bytes load as a key, with a random support, a random monic g and a random s. So a random
-        key needs no key generation. A masked engine first shares its key in a decapsulation that is
-        not traced. It does not encrypt again, and so is only right for an irreducible g.
+        So a random key needs no key generation. A masked engine does not encrypt again, and so is
+        only right for an irreducible g.
         """
-        params, code, random = self._params, self._code, Random("fixed")
-        public_key, key, _ = plain_model.keygen(params, random.randbytes(SEED_BYTES))
-        draw = draw_of(code, Random(0).sample(range(code.n), code.t))
+
+        def any_key(key: bytes, _: bytes, random: Random) -> bytes:
+            drawn = random.randbytes(len(key))
+            if not self._masking:
+                return drawn
+            return self._replaced(drawn, "goppa", joined(self._irreducible(random), 2))
+
+        return self._under_other_keys(any_key, range(self._code.n))
+
+    def decap_verdict(self) -> Block:
+        """The other keys differ only in the order of their support, and reject the ciphertext."""
+
+        def rejecting(key: bytes, ciphertext: bytes, random: Random) -> bytes:
+            while True:
+                other = self._shuffled(key, range(self._code.n), random)
+                if not plain_model.error_of(self._code, other, ciphertext):
+                    return other
+
+        return self._under_other_keys(rejecting, range(self._code.n))
+
+    def decap_error(self) -> Block:
+        """The other keys decode the ciphertext too, each to an error of its own.
+
+        The ciphertext has no bits for the last k positions, so their order only moves the error.
+        """
+        last = range(self._code.mt, self._code.n)
+        if len(last) <= self._code.t:
+            raise BuildError("decap_error needs a code whose k is above its t")
+        return self._under_other_keys(lambda key, _, r: self._shuffled(key, last, r), last)
+
+    def _under_other_keys(
+        self, other_key: Callable[[bytes, bytes, Random], bytes], positions: range
+    ) -> Block:
+        """Its secret is the secret key. The ciphertext is public, and so always the same.
+
+        That is the fixed key's, for an error among these `positions`. `other_key` is given both.
+        """
+        params, code = self._params, self._code
+        public_key, key, _ = plain_model.keygen(params, Random("fixed").randbytes(SEED_BYTES))
+        draw = draw_of(code, Random(0).sample(positions, code.t))
         sent = plain_model.encapsulator(params, public_key, draw)
         assert sent
 
@@ -89,17 +128,24 @@ class Operations:
             traced = self._decap(secret_key, sent[0], sage, traced=True)
             if not self._masking:
                 return [*loading, *traced]
-            # A ciphertext is read in whole words, so no byte of the key may be left behind it.
+            # A ciphertext is read in whole words, so no byte of the key may be left behind it. The
+            # first decapsulation splits the key into shares, and is not traced.
             wiping = Store(self._places.input, bytes(len(key)), "public")
             return [*self._masking, *loading, wiping, traced[0], Command(Operation.DECAP), *traced]
 
-        def any_key(random: Random) -> bytes:
-            drawn, at = random.randbytes(len(key)), code.secret_key_fields["goppa"]
-            if not self._masking:
-                return drawn
-            return drawn[: at.start] + joined(self._irreducible(random), 2) + drawn[at.stop :]
+        block = self._block(script, partial(other_key, key, sent[0]), fixed=key)
+        return replace(block, in_step=bool(self._masking))
 
-        return self._block(script, any_key, fixed=key)
+    def _shuffled(self, key: bytes, positions: range, random: Random) -> bytes:
+        at = self._code.secret_key_fields["control"]
+        pi = plain_model.benes(key[at.start : at.stop], self._code.m)
+        moved = slice(positions.start, positions.stop)
+        pi[moved] = random.sample(pi[moved], len(positions))
+        return self._replaced(key, "control", plain_model.control_bits(pi))
+
+    def _replaced(self, key: bytes, field: str, octets: bytes) -> bytes:
+        at = self._code.secret_key_fields[field]
+        return key[: at.start] + octets + key[at.stop :]
 
     def _irreducible(self, random: Random) -> list[int]:
         code = self._code

@@ -306,12 +306,22 @@ def keygen(params: ParameterSet, seed: bytes) -> tuple[bytes, bytes, int]:
         seed, attempts = drawn.next_seed, attempts + 1
 
 
+def _part(code: Code, secret_key: bytes, name: str) -> bytes:
+    at = code.secret_key_fields[name]
+    return secret_key[at.start : at.stop]
+
+
+def error_of(code: Code, secret_key: bytes, ciphertext: bytes) -> list[int] | None:
+    """Its positions, whatever any confirmation says."""
+    goppa = [word % code.q for word in cut(_part(code, secret_key, "goppa"), 2)]
+    pi = benes(_part(code, secret_key, "control"), code.m)
+    return decryptor(code, goppa, pi, ciphertext[: code.syndrome_bytes])
+
+
 def decap(params: ParameterSet, secret_key: bytes, ciphertext: bytes) -> bytes:
-    code, syndrome = params.code, ciphertext[: params.code.syndrome_bytes]
-    part = {name: secret_key[at.start : at.stop] for name, at in code.secret_key_fields.items()}
-    goppa = [word % code.q for word in cut(part["goppa"], 2)]
-    if positions := decryptor(code, goppa, benes(part["control"], code.m), syndrome):
-        confirmed, secret = sent(params, syndrome, positions)
+    code = params.code
+    if positions := error_of(code, secret_key, ciphertext):
+        confirmed, secret = sent(params, ciphertext[: code.syndrome_bytes], positions)
         if confirmed == ciphertext:
             return secret
-    return hashed(Prefix.REJECTED, part["rejection"] + ciphertext)
+    return hashed(Prefix.REJECTED, _part(code, secret_key, "rejection") + ciphertext)

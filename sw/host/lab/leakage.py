@@ -7,7 +7,6 @@ import textwrap
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import chain
 from random import Random
 from typing import Any, Literal
 
@@ -17,6 +16,7 @@ from numpy.typing import NDArray
 from litepqc.cores.common.bits import ceil_div, joined
 from litepqc.cores.sim.block import Block, Inputs, Trial, pulse, steps_of
 from litepqc.cores.sim.harness import RESET
+from litepqc.soc.sim.copies import COPIES, Copies
 from litepqc.soc.sim.switching import Recorder
 from litepqc.sw.host.errors import DeviceError, InputError
 from litepqc.sw.host.lab import welch
@@ -32,6 +32,8 @@ MAX_SAMPLES = 2**29
 _FIXED, _RANDOM = 0, 1
 _BATCH_CYCLES = 400_000
 _MAX_BATCH = 1_000
+_FEWEST_AT_ONCE = 500
+"""Fewer traces do not repay making the gates for `Copies`."""
 _MOST_SHOWN = 600
 
 
@@ -101,6 +103,9 @@ def leakage(
     if failure := checked.failure:
         raise _refusal(f"for {failure.case}", failure.fault, failure.inputs)
 
+    if block.in_step and traces >= _FEWEST_AT_ONCE:
+        campaign.runner = Copies(campaign.recorder, block.public, progress)
+        campaign.batch_size = COPIES
     sums, kept = [welch.Sums(campaign.centre) for _ in range(3)], list[Traces]()
     starts = range(0, traces, campaign.batch_size)
     with closing(in_parallel(lambda start: campaign.batch(start, keep), starts)) as batches:
@@ -136,6 +141,7 @@ class _Campaign:
         self._ports = harness.ports
         self._fixed = Trial(block, self._ports, (block.fixed or block.inputs)(Random("fixed")))
         self.recorder, self.secret_bytes = Recorder(harness, progress), 0
+        self.runner: Recorder | Copies = self.recorder
         progress("Recording the first trace")
         [(self.centre, self.flags)] = self._record([self._fixed], 0)
         if not len(self.flags):
@@ -172,10 +178,8 @@ class _Campaign:
 
     def _record(self, trials: list[Trial], seed: int) -> list[tuple[NDArray[Any], NDArray[Any]]]:
         """The switches and the stages of each, which begins with a reset. Its result is checked."""
-        jobs = [[pulse(RESET), *trial.jobs(record=True)] for trial in trials]
-        outcomes, found = iter(self.recorder.run([*chain(*jobs)], seed=seed)), []
-        for trial, own in zip(trials, jobs, strict=True):
-            _, *ran = (outcome for _, outcome in zip(own, outcomes, strict=False))
+        jobs, found = [[pulse(RESET), *trial.jobs(record=True)] for trial in trials], []
+        for trial, (_, *ran) in zip(trials, self.runner.run_each(jobs, seed), strict=True):
             words = {name: [w for each in ran for w in each.words[name]] for name in trial.counts}
             if fault := trial.fault(words, ran[-1], self.recorder.harness, trial.answers):
                 raise _refusal("in a trace", fault, trial.inputs)

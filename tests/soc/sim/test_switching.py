@@ -5,6 +5,7 @@ from amaranth.lib import memory, stream, wiring
 from amaranth.lib.wiring import In, Out
 
 from litepqc.cores.sim.harness import Harness, Job
+from litepqc.soc.sim.copies import Copies
 from litepqc.soc.sim.switching import Recorder
 from litepqc.soc.toolchain.cache import silent
 
@@ -47,3 +48,31 @@ def test_each_register_and_ram_port_bit_is_counted_once_and_nothing_else():
     job = Job({"i": words}, {"o": len(words)}, record=True)
     [outcome] = Recorder(Harness(Summer()), silent).run([job])
     assert list(outcome.switches) == list(expected(words))
+
+
+def test_copies_in_step_count_the_same_as_one_at_a_time():
+    random, recorder = Random(0), Recorder(Harness(Summer()), silent)
+    inputs = [[random.getrandbits(BITS) for _ in range(40)] for _ in range(100)]
+    jobs = [[Job({"i": words}, {"o": len(words)}, record=True)] for words in inputs]
+    outcomes = [own for [own] in Copies(recorder, (), silent).run_each(jobs, 0)]
+    assert [list(each.switches) for each in outcomes] == [[*expected(words)] for words in inputs]
+    assert outcomes[-1].words == recorder.run(jobs[-1])[0].words
+
+
+class Doubter(wiring.Component):
+    i: In(stream.Signature(1))
+
+    def elaborate(self, platform):
+        m = Module()
+        m.d.sync += self.i.ready.eq(~self.i.ready | self.i.payload)
+        return m
+
+
+def test_copies_that_fall_out_of_step_say_so():
+    copies = Copies(Recorder(Harness(Doubter()), silent), (), silent)
+
+    def fault(*bits):
+        return copies.run_each([[Job({"i": [bit] * 3})] for bit in bits], 0)[0][0].fault
+
+    assert fault(1, 1) is None
+    assert "depend on a secret" in fault(0, 1)
