@@ -1,5 +1,8 @@
 // An engine and its memory, driven by engine.py.
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <deque>
 #include <random>
 #include <set>
@@ -86,6 +89,19 @@ void tick() {
     top.halt = 0;
 }
 
+// A hash of all that the rest of a command depends on, if nothing stalls.
+uint64_t state(const std::vector<Variable> &variables) {
+    Trace all;
+    const auto add = [&](const void *data, size_t size) {
+        all.add(std::hash<std::string_view>()({static_cast<const char *>(data), size}));
+    };
+    for (const auto &v : variables) add(v.data, v.word_bytes * v.words);
+    add(memory.data(), memory.size());
+    for (const Request &each : queue) all.add(2 * each.address + each.write), add(&each.data, word_bytes);
+    all.add(top.command_valid | offered << 1 | finished << 2 | seen << 3);
+    return all.hash;
+}
+
 }  // namespace
 
 int main() {
@@ -136,6 +152,12 @@ int main() {
         } else if (request == "settle") {
             for (auto left = take(in); left && top.busy; left--) tick();
             std::cout << int(top.busy) << ' ' << int(top.has_key) << ' ' << int(top.locked);
+        } else if (request == "state") {
+            std::cout << state(variables);
+        } else if (request == "branch") {  // The child answers this, and the parent the next "return".
+            if (const pid_t child = fork()) waitpid(child, nullptr, 0);
+        } else if (request == "return") {
+            _exit(0);
         } else if (request == "fetched") {
             for (const auto address : fetched) std::cout << address << ' ';
         } else if (request == "report") {

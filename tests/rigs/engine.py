@@ -1,6 +1,7 @@
 """An engine under Verilator, with a memory around it."""
 
 import re
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from litepqc.cores.engine.contract import ALIGNMENT
@@ -117,6 +118,13 @@ class CommandRig(Rig):
         busy, has_key, locked = map(int, self.ask("settle", PATIENCE).split())
         assert not busy, "the engine stays busy"
         return has_key, locked
+
+    @contextmanager
+    def branch(self):
+        """All that is done within is undone."""
+        self.ask("branch")
+        yield
+        self.ask("return")
 
     def stall(self, chance, *, only_memory=False):
         self.ask("stall", int(256 * chance), int(only_memory))

@@ -1,6 +1,5 @@
 """Runs all campaigns of docs/reference/security.md, or those named, and rewrites their tables."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from litepqc.sw.figures.tables import fill, table
 from tests.trust import coverage, faults, hardened, mutants
 from tests.trust.subjects.mceliece import DESIGNS
 
-FLIPS, MUTANTS = 10_000, 200
-HARDENED_FLIPS = int(os.environ.get("LITEPQC_FLIPS", FLIPS))
+FLIPS = {"default": 50_000, "redundant": 100_000, "hardened": 300_000}
+MUTANTS = 200
 
 
 def share(part, whole):
@@ -32,17 +31,12 @@ def limit_table():
 
 
 def fault_table():
-    counts, outcomes = faults.campaign(FLIPS), (x for x in faults.OUTCOMES if x != faults.FOUND)
-    rows = ([name, counts[True, name], counts[False, name]] for name in outcomes)
-    return table(["Outcome", "Valid ciphertext", "Invalid ciphertext"], rows, labels=1)
-
-
-def hardened_table():
-    columns = {name: hardened.campaign(name, HARDENED_FLIPS) for name in hardened.DESIGNS}
+    columns = {"Default": faults.campaign(FLIPS["default"])}
+    columns |= {f"`{name}`": hardened.campaign(name, FLIPS[name]) for name in hardened.DESIGNS}
     counts = [(each, valid) for each in columns.values() for valid in (True, False)]
-    header = [f"`{name}`, {kind}" for name in columns for kind in ("valid", "invalid")]
+    header = [f"{name}, {kind}" for name in columns for kind in ("valid", "invalid")]
     rows = ([name, *(each[valid, name] for each, valid in counts)] for name in faults.OUTCOMES)
-    return table([f"Outcome of {HARDENED_FLIPS:,} flips each", *header], rows, labels=1)
+    return table(["Outcome", *header], rows, labels=1)
 
 
 def reach_table():
@@ -61,7 +55,6 @@ def reach_table():
 TABLES = {
     "limits": limit_table,
     "faults": fault_table,
-    "hardened": hardened_table,
     "reach": reach_table,
 }
 

@@ -1,8 +1,9 @@
 """Decapsulations in which one bit of the engine's state flips."""
 
+import itertools
 import random
-from collections import Counter
-from itertools import accumulate, count
+from collections import Counter, defaultdict
+from itertools import count, product
 
 from litepqc.cores.masking.shares import joined_shares
 from litepqc.cores.mceliece.field.gf import Field
@@ -33,6 +34,8 @@ FOUND = "`FAULT`, and a wipe"
 ACCEPTED = "An invalid ciphertext accepted"
 HUNG = "A hang"
 OUTCOMES = (UNCHANGED, REJECTED, GARBLED, REFUSED, TIMED_OUT, FOUND, ACCEPTED, HUNG)
+
+_STRIDE = 32
 
 
 def start(defect=None, profile="wide"):
@@ -85,11 +88,46 @@ class Bench:
 
     def trial(self, form, ciphertext, cycle, *place):
         """What comes of flipping the bit at `place` in this `cycle`. A bare one must be invalid."""
-        rig = self.rig
         self.start(form, ciphertext)
-        rig.step(cycle)
-        rig.flip(*place)
-        return self._outcome(form, ciphertext)
+        self.rig.step(cycle)
+        self.rig.flip(*place)
+        return self._aftermath(self._outcome(form, ciphertext))
+
+    def trials(self, form, ciphertext, flips):
+        """Yields the same for many pairs of a cycle and a place, each in a branch of one run."""
+        rig, now = self.rig, 0
+        self.start(form, ciphertext)
+        with rig.branch():
+            states = [rig.ask("state")]
+            while not rig.step(_STRIDE):
+                states.append(rig.ask("state"))
+            last = rig.ask("state")
+        for cycle, place in sorted(flips):
+            rig.step(cycle - now)
+            now = cycle
+            with rig.branch():
+                rig.flip(*place)
+                if self._rejoins(cycle, states):
+                    outcome = UNCHANGED
+                elif (outcome := self._outcome(form, ciphertext)) != UNCHANGED or (
+                    rig.ask("state") != last
+                ):
+                    outcome = self._aftermath(outcome)
+            yield outcome
+
+    def _rejoins(self, cycle, states):
+        """Whether every bit comes to be as in the run without a flip, whose `states` these are."""
+        for state in states[cycle // _STRIDE + 1 :]:
+            if self.rig.step(_STRIDE - cycle % _STRIDE):
+                break
+            if self.rig.ask("state") == state:
+                return True
+            cycle = 0
+        return False
+
+    def _aftermath(self, outcome):
+        """What counts for a flip whose own decapsulation had this `outcome`."""
+        return outcome
 
     def _outcome(self, form, ciphertext):
         rig = self.rig
@@ -115,18 +153,33 @@ class Bench:
         return UNCHANGED if secret == right else REJECTED if secret == rejected else GARBLED
 
 
+def bits_of(rig, *, in_rams):
+    """The place of each bit of the registers, or else of the RAMs."""
+    return [
+        (index, word, bit)
+        for index, variable in enumerate(rig.variables)
+        if (variable.words > 1) == in_rams
+        for word, bit in product(range(variable.words), range(variable.width))
+    ]
+
+
 def campaign(trials, start=start, bench_type=Bench):
-    """Counts by (whether the ciphertext is valid, outcome). Every bit and cycle is as likely."""
-    rng, counts = random.Random(1), Counter()
+    """Counts by (whether the ciphertext is valid, outcome).
+
+    The registers' bits take turns, and every fifth flip is in a RAM. Every cycle is as likely.
+    """
+    rng, flips = random.Random(1), defaultdict(list)
     with start() as rig:
-        bench, variables = bench_type(rig), rig.variables
-        bits = list(accumulate(v.width * v.words for v in variables))
+        bench, registers, rams = bench_type(rig), *(bits_of(rig, in_rams=k) for k in (0, 1))
+        turns = itertools.cycle(rng.sample(registers, len(registers)))
         for k in range(trials):
-            valid = k % 2 == 0
-            params, ciphertext = rng.choice(bench.ciphertexts[valid])
-            [index] = rng.choices(range(len(variables)), cum_weights=bits)
-            word, bit = (rng.randrange(n) for n in (variables[index].words, variables[index].width))
-            cycle = rng.randrange(1, bench.cycles[params].stop)
-            outcome = bench.trial(params, ciphertext, cycle, index, word, bit)
-            counts[valid, outcome] += 1
-    return counts
+            form, ciphertext = rng.choice(bench.ciphertexts[valid := rng.random() < 0.5])
+            place = next(turns) if k % 5 else rng.choice(rams)
+            flips[valid, form, ciphertext].append(
+                (rng.randrange(1, bench.cycles[form].stop), place)
+            )
+        return Counter(
+            (valid, outcome)
+            for (valid, *given), own in flips.items()
+            for outcome in bench.trials(*given, own)
+        )

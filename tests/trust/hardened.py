@@ -51,8 +51,7 @@ class Bench(faults.Bench):
     def _watch_verdict(self):
         """One run may accept, as long as nothing comes of it."""
 
-    def trial(self, form, ciphertext, cycle, *place):
-        outcome = super().trial(form, ciphertext, cycle, *place)
+    def _aftermath(self, outcome):
         if outcome not in (faults.UNCHANGED, faults.REFUSED):
             return outcome
         self.rig.settle()

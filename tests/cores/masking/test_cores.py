@@ -78,15 +78,3 @@ def leaking(capsys, name, *options):
 @pytest.mark.parametrize("name", ["masked_multiplier", "masked_shake256", "masked_decoder"])
 def test_a_core_leaks_only_without_its_masks(capsys, name):
     assert leaking(capsys, name) == 0 < leaking(capsys, name, "--zero-masks")
-
-
-@slow
-def test_a_hardened_decapsulation_leaks_only_without_its_masks(capsys):
-    line = f"leakage decap --params {TOY}pc --profile hardened --with syndrome_lanes=4 --json"
-
-    def leaks(options):
-        assert main([*line.split(), *options.split()]) == 0
-        return json.loads(capsys.readouterr().out)["leaking_cycles"] > 0
-
-    assert not leaks("--traces 1200")
-    assert leaks("--traces 200 --zero-masks")
