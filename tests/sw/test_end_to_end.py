@@ -36,6 +36,7 @@ OTHER_PROFILES = [
     for profile in ("balanced", "small")
     for name in ("mceliece348864", "mceliece348864f", "mceliece6960119f")
 ]
+HARDENED = [target._replace(profile="hardened") for target in ALL_TEN]
 BOARDS = [
     ("mceliece460896", "ulx3s-85f"),
     ("mceliece8192128f", "ulx3s-85f"),
@@ -110,7 +111,7 @@ def run_kat(capsys, name, *options):
     return result
 
 
-@on([*SMALLEST, PADDED], [*ALL_TEN, *CONFIRMING, *OTHER_PROFILES])
+@on([*SMALLEST, PADDED], [*ALL_TEN, *CONFIRMING, *OTHER_PROFILES, HARDENED[1]])
 def test_known_answer(target, serve, capsys):
     result = run_kat(capsys, target.name, "--device", serve(*target))
     if target.name in kat.PUBLISHED_SECRETS:
@@ -123,7 +124,7 @@ def test_known_answer_on_a_simulated_board(name, board, capsys):
     run_kat(capsys, name, "--board", board)
 
 
-@on(SMALLEST, ALL_TEN)
+@on(SMALLEST, [*ALL_TEN, HARDENED[1]])
 def test_records(target, reference, device):
     for record in reference["records"]:
         keys = device.keygen(target.name, bytes.fromhex(record["delta"]))
@@ -149,7 +150,7 @@ def test_rare_encapsulations(target, reference, device, keys):
         check_encap(device, target.name, keys.public_key, case)
 
 
-@on([*SMALLEST, PADDED], [*ALL_TEN, *OTHER_PROFILES])
+@on([*SMALLEST, PADDED], [*ALL_TEN, *OTHER_PROFILES, *HARDENED])
 def test_decapsulation_cases_all_take_the_same_time(reference, device):
     cycles = set()
     for case in reference["decaps"]:

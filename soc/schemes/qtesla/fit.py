@@ -9,7 +9,7 @@ from litepqc.soc.fpga.boards import SOC_SIZE, Size
 from litepqc.soc.fpga.fit import Fit
 from litepqc.soc.fpga.ram_mapping import RamShape, ram_size
 
-_FIXED, _LANE, _BUTTERFLY = Size(16_000, 9_000, 2), Size(2_000, 1_500, 0), Size(800, 450, 0)
+_FIXED, _LANE, _BUTTERFLY = Size(19_350, 10_100, 2), Size(2_000, 1_500, 0), Size(840, 480, 0)
 _MULTIPLIER_DSPS = 7
 
 
@@ -18,7 +18,7 @@ def dsps(memory: MemoryMap) -> int:
 
 
 def predict_size(memory: MemoryMap) -> Size:
-    """That of a board's whole SoC. It is a rough figure, and synthesis has the last word."""
+    """That of a board's whole SoC. Its constants are from the two routed bitstreams."""
     parts = [_LANE] * memory.profile.lanes + [_BUTTERFLY] * memory.profile.butterflies
     block_rams = sum(ram_size(shape).block_rams for shape in _rams(memory))
     return sum(parts, SOC_SIZE + _FIXED + Size(0, 0, block_rams))

@@ -5,8 +5,8 @@ from litepqc.sw.host.bench.baselines import Design
 
 def _wang(code: str, keygen: int, sign: int, verify: int) -> Design:
     cycles = {"keygen": keygen, "sign": sign, "verify": verify}
-    caveat = "published; means, on an Artix-7 at an estimated 121 MHz; its signing includes loading"
-    return Design("Wang", code, caveat, cycles, mhz=121, whole=False)
+    caveat = "published; means, on an Artix-7 at an estimated 121 MHz; only our signing has a check"
+    return Design("Wang", code, caveat, cycles, mhz=121)
 
 
 PUBLISHED = (

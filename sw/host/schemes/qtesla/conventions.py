@@ -13,8 +13,8 @@ _ALL = {
     P_III.name: "e42af6f539969f03f55cd793186bd948e58ec26941642ee4a2361e68bd47c5bc",
 }
 """Of the answers of the portable reference code of November 2019."""
-_USUAL = {P_I: 42}
-"""With 32 of this byte, the signature of `bench` takes 9 attempts, which is the mean."""
+_USUAL = {P_I: 42, P_III: 46}
+"""With 32 of this byte, the signature of `bench` takes 9 or 7 attempts, as on average."""
 
 
 class QTesla(SignerConventions[ParameterSet]):
