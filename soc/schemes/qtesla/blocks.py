@@ -243,4 +243,5 @@ def encoder(params: ParameterSet, profile: Profile) -> Block:
             "w at its bounds": source(Form.W, range(-9, 9), *around(half - bound, q // 2 - bound)),
         },
         public=["forms"],
+        restart="rst",  # The next trial's form may not overtake this one's words.
     )

@@ -8,7 +8,7 @@ from litepqc.cores.sike.scheme import SIKE
 from litepqc.soc.fpga.boards import SOC_SIZE, Size
 from litepqc.soc.fpga.fit import Fit
 
-_FIXED = Size(4_500, 3_000, 7)
+_FIXED = Size(6_300, 3_500, 7)
 _DIGIT, _COLUMN = Size(260, 150, 0), Size(120, 110, 0)
 """For each digit: what the registers and the adder take, and what each multiplier takes."""
 _BITS_OF_P_A_RAM = 100
@@ -20,7 +20,7 @@ def dsps(memory: MemoryMap) -> int:
 
 
 def predict_size(memory: MemoryMap) -> Size:
-    """That of a board's whole SoC. It is a rough figure, from one synthesis of SIKEp434."""
+    """That of a board's whole SoC. It is a rough figure, from the bitstream of SIKEp434."""
     radix = Radix.of(memory.params)
     block_rams = 2 * ceil_div(radix.width, 36) + radix.p.bit_length() // _BITS_OF_P_A_RAM
     parts = [_DIGIT, *[_COLUMN] * memory.profile.multipliers] * radix.digits

@@ -16,8 +16,8 @@ def with_only(scheme):
     return [(build, *build.engines) for build in builds]
 
 
-def for_each_with_only(scheme):
-    rows = with_only(scheme)
+def for_each_with_only(*schemes):
+    rows = [row for scheme in schemes for row in with_only(scheme)]
     names = [
         f"{build.board}-{engine.params}{'-ethernet' * build.ethernet}" for build, engine in rows
     ]

@@ -128,3 +128,11 @@ def test_the_predicted_size_is_near_that_of_each_routed_build(build, engine):
     wanted = Build(find_set(engine.params), engine.profile)
     size, _ = fit_of(wanted.scheme).takes(BOARDS[build.board], wanted)
     assert (size.luts, size.block_rams) == (pytest.approx(build.luts, rel=0.05), build.block_rams)
+
+
+@for_each_with_only("mlkem", "qtesla", "rlwe", "sike")
+def test_a_later_schemes_prediction_is_near_too_and_lacks_no_block_ram(build, engine):
+    wanted = Build(find_set(engine.params), engine.profile)
+    size, dsps = fit_of(wanted.scheme).takes(BOARDS[build.board], wanted)
+    assert (size.luts, dsps) == (pytest.approx(build.luts, rel=0.05), build.dsps)
+    assert size.block_rams >= build.block_rams

@@ -52,8 +52,8 @@ DEFECTS = defects.SHELL | {
     ),
 }
 MODEL = Model(TOY)
-SEEDS = 36, 42, 567
-"""Found by trial: their keys need no further draw, and their public a take equally long."""
+SEEDS = 32, 67, 87
+"""Found by trial: their keys need no further draw, and their a take equally long in each design."""
 
 
 def loaded(rig):
