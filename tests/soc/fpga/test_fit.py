@@ -93,7 +93,7 @@ def test_another_code_is_left_to_synthesis():
 @for_each_with_only("mceliece")
 def test_a_routed_bitstream_is_the_default_and_only_it_has_its_clock(build, engine):
     board, code = board_of(build), parameter_set(engine.params).code
-    if build.digest and not build.given_profile:  # Other rows are of an earlier design, for which other profiles were best.
+    if build.digest and not build.given_profile:  # Others were best for an earlier design.
         [usual] = choose_builds(board, [EngineRequest(ParameterSet("set", code))])
         assert usual.profile == engine.profile
     memory = memory_map(code, engine.profile, board.port_width)
