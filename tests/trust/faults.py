@@ -13,6 +13,7 @@ from litepqc.cores.mceliece.params import HASH_BYTES, Code
 from litepqc.sage_ref.mceliece import kem
 from litepqc.sage_ref.mceliece.niederreiter import error_vector
 from litepqc.sage_ref.shake import shake256
+from litepqc.sw.host.lab.parallel import in_parallel
 from tests import toys
 from tests.rigs.engine import BUFFER_BYTES
 from tests.trust import cases
@@ -178,8 +179,15 @@ def campaign(trials, start=start, bench_type=Bench):
             flips[valid, form, ciphertext].append(
                 (rng.randrange(1, bench.cycles[form].stop), place)
             )
-        return Counter(
-            (valid, outcome)
-            for (valid, *given), own in flips.items()
-            for outcome in bench.trials(*given, own)
-        )
+    groups, parts = [*flips.items()], 1 + trials // 10_000
+
+    def part(number):
+        with start() as rig:
+            bench = bench_type(rig)
+            return Counter(
+                (valid, outcome)
+                for (valid, *given), own in groups[number::parts]
+                for outcome in bench.trials(*given, own)
+            )
+
+    return sum(in_parallel(part, range(parts)), Counter())

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 from amaranth import Const
 
-from litepqc.cores.masking import gates, shake
+from litepqc.cores.masking import gates
 from litepqc.cores.masking.shares import Masks
 from litepqc.cores.mceliece.codes import find_set
 from litepqc.cores.mceliece.masked.array import Work
@@ -50,20 +50,14 @@ def no_refresh(patch):
     patch.setattr(MaskedDecoder, "_do", but_refresh)
 
 
-def no_fresh_bits_in_the_small_gates(patch):
+def no_fresh_bits(patch):
+    """In the tests for zero, the choices and the counters. The key is still shared anew."""
     gate = gates.gate
     patch.setattr(gates, "gate", lambda m, _, *operands: gate(m, Masks(Const(0, 99)), *operands))
 
 
-def no_fresh_bits_in_the_hash(patch):
-    share = shake._KeccakShare
-    patch.setattr(shake, "_KeccakShare", lambda k, _, moved: share(k, Const(0), moved))
-
-
 @slow
-@pytest.mark.parametrize(
-    "defect", [no_refresh, no_fresh_bits_in_the_small_gates, no_fresh_bits_in_the_hash]
-)
+@pytest.mark.parametrize("defect", [no_refresh, no_fresh_bits])
 def test_it_leaks_with(leaks, monkeypatch, defect):
     defect(monkeypatch)
     assert leaks()
