@@ -10,6 +10,7 @@ import numpy as np
 
 from litepqc.cores.common.bits import ceil_div, cut, joined
 from litepqc.cores.sim.harness import RESET, WORD_BITS, Job, Outcome
+from litepqc.cores.sim.ports import Port
 from litepqc.soc.sim.gates import gates_of
 from litepqc.soc.sim.jobs import TOP, Compiled, Payload, compiled
 from litepqc.soc.sim.switching import Recorder
@@ -33,24 +34,28 @@ class Copies(Compiled):
         harness, gates = recorder.harness, gates_of(recorder.verilog, TOP, progress)
         super().__init__(harness, compiled("copies.cpp", [], progress))
         self.zero_masks, self._wide = recorder.zero_masks, dict[str, int]()
-        vectors = gates.o, gates.i
-        pins = [{k: (net, k, 0) for k, net in enumerate(nets)} for nets in vectors]
-        ends = [ceil_div(len(nets), WORD_BITS) for nets in vectors]
-        seen = ends[0]
-        for name, port in harness.ports.items():
-            if name not in (*public, RESET) if port.is_input else port.is_stream:
-                side, start = port.is_input, WORD_BITS * self._payloads[name].place
-                for k in range(port.width):
-                    bit = WORD_BITS * ends[side] + k * COPIES
-                    pins[side][start + k] = vectors[side][start + k], bit, 1
-                self._payloads[name] = Payload(ends[side], port.width * COPIES)
-                self._wide[name] = port.width
-                ends[side] += port.width * COPIES // WORD_BITS
-        rows = gates.nets, pins[1].values(), pins[0].values(), [gates.probes]
-        tables = [array("I", chain(*each)) for each in rows]
-        self._preamble = b"".join(
-            [array("I", [ends[1], ends[0], seen, *map(len, tables)]), *tables]
-        )
+        ports = harness.ports.values()
+        secrets = [port for port in ports if port.is_input and port.name not in (*public, RESET)]
+        results = [port for port in ports if port.is_stream and not port.is_input]
+        i_words, inputs = self._widened(gates.i, secrets)
+        o_words, outputs = self._widened(gates.o, results)
+        tables = [
+            array("I", chain(*rows)) for rows in (gates.nets, inputs, outputs, [gates.probes])
+        ]
+        sizes = [i_words, o_words, ceil_div(len(gates.o), WORD_BITS), *map(len, tables)]
+        self._preamble = b"".join([array("I", sizes), *tables])
+
+    def _widened(self, nets: Sequence[int], ports: Sequence[Port]) -> tuple[int, list[list[int]]]:
+        """Moves these payloads behind the vector of `nets`. Returns its words, and its pins."""
+        end, pins = ceil_div(len(nets), WORD_BITS), [[net, k, 0] for k, net in enumerate(nets)]
+        for port in ports:
+            start = WORD_BITS * self._payloads[port.name].place
+            for k in range(port.width):
+                pins[start + k] = [nets[start + k], WORD_BITS * end + k * COPIES, 1]
+            self._payloads[port.name] = Payload(end, port.width * COPIES)
+            self._wide[port.name] = port.width
+            end += port.width * COPIES // WORD_BITS
+        return end, pins
 
     def run_each(self, jobs: Sequence[Sequence[Job]], seed: int) -> list[list[Outcome]]:
         """The outcomes of each copy's own jobs, from power-up."""

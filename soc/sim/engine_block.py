@@ -218,8 +218,8 @@ def engine_block(
 
     @cache  # Every trial has the same orders, and a million traces may follow.
     def order(**fields: Any) -> int:  # noqa: ANN401
-        fields["command"] = contract.command.from_bits(fields.get("command", 0))
-        return _order_layout(contract.command, places.end).const(fields).as_bits()
+        whole: Any = fields | {"command": contract.command.from_bits(fields.get("command", 0))}
+        return _order_layout(contract.command, places.end).const(whole).as_bits()
 
     command = cache(partial(places.bits_of, contract.command))
 

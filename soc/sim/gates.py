@@ -38,10 +38,11 @@ class Gates(NamedTuple):
 
 def gates_of(verilog: str, top: str, progress: Announce) -> Gates:
     """`verilog` has probes, and the vectors `i` and `o`."""
+    text = for_yosys(verilog)
 
     def build(folder: Path) -> None:
         progress("Turning the core into gates")
-        (source := folder / "design.v").write_text(for_yosys(verilog))
+        (source := folder / "design.v").write_text(text)
         script = _SCRIPT.format(top=top).replace("\n", "; ")
         tools.run("yosys", [*tool_command("yosys"), "-q", "-p", script], folder)
         module = json.loads((netlist := folder / "design.json").read_bytes())["modules"][top]
@@ -49,7 +50,7 @@ def gates_of(verilog: str, top: str, progress: Announce) -> Gates:
         for path in (source, netlist):
             path.unlink()
 
-    folder = cached("gates", [verilog, Path(__file__)], build)
+    folder = cached("gates", [text, Path(__file__)], build)
     return Gates(*json.loads((folder / "gates.json").read_bytes()))
 
 
@@ -88,7 +89,8 @@ def _ordered(module: Any) -> Gates:  # noqa: ANN401 - yosys's JSON
     probes = numbered(
         [bit for wire in wires if "probe" in wire["attributes"] for bit in wire["bits"]]
     )
-    return Gates(nets, *(numbered(module["ports"][name]["bits"]) for name in "io"), probes)
+    i, o = (numbered(module["ports"][name]["bits"]) for name in "io")
+    return Gates(nets, i, o, probes)
 
 
 def _set_at_first(wire: Any) -> Iterator[object]:  # noqa: ANN401

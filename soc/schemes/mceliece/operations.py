@@ -20,6 +20,9 @@ from litepqc.soc.schemes.mceliece.blocks.common import SAGE_MODELS
 from litepqc.soc.schemes.mceliece.samples import draw_of
 from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
 
+_LARGEST_AS_GATES = 2**7
+"""A larger field's RAMs would make too many gates for traces side by side."""
+
 
 def _kem(sage: bool) -> Any:  # noqa: ANN401 - a module
     return import_module("litepqc.sage_ref.mceliece.kem") if sage else plain_model
@@ -134,7 +137,7 @@ class Operations:
             return [*self._masking, *loading, wiping, traced[0], Command(Operation.DECAP), *traced]
 
         block = self._block(script, partial(other_key, key, sent[0]), fixed=key)
-        return replace(block, in_step=bool(self._masking))
+        return replace(block, in_step=bool(self._masking) and code.q <= _LARGEST_AS_GATES)
 
     def _shuffled(self, key: bytes, positions: range, random: Random) -> bytes:
         at = self._code.secret_key_fields["control"]

@@ -32,7 +32,7 @@ MAX_SAMPLES = 2**29
 _FIXED, _RANDOM = 0, 1
 _BATCH_CYCLES = 400_000
 _MAX_BATCH = 1_000
-_FEWEST_AT_ONCE = 500
+_FEWEST_AT_ONCE = 1_000
 """Fewer traces do not repay making the gates for `Copies`."""
 _MOST_SHOWN = 600
 
