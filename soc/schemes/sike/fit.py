@@ -20,7 +20,7 @@ def dsps(memory: MemoryMap) -> int:
 
 
 def predict_size(memory: MemoryMap) -> Size:
-    """That of a board's whole SoC. It is a rough figure, from the bitstream of SIKEp434."""
+    """That of a board's whole SoC. It is a rough figure, from a whole SoC for SIKEp434."""
     radix = Radix.of(memory.params)
     block_rams = 2 * ceil_div(radix.width, 36) + radix.p.bit_length() // _BITS_OF_P_A_RAM
     parts = [_DIGIT, *[_COLUMN] * memory.profile.multipliers] * radix.digits
