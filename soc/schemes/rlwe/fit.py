@@ -10,7 +10,7 @@ _FIXED, _COEFFICIENT, _LANE = Size(12_900, 4_400, 2), Size(3, 10, 0), Size(13, 0
 
 
 def predict_size(memory: MemoryMap) -> Size:
-    """That of a board's whole SoC. It is a rough figure, from the bitstream of BinaryRingLWE-256."""
+    """That of a board's whole SoC. Its constants are from that of BinaryRingLWE-256."""
     parts = [_COEFFICIENT, *[_LANE] * memory.profile.lanes] * memory.params.n
     return sum(parts, SOC_SIZE + _FIXED)
 
