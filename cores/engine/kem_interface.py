@@ -1,8 +1,11 @@
-"""The commands and results of a KEM that has one form, refuses no key and never tries again."""
+"""A KEM's usual operations, and the rest of the interface of one that needs nothing of its own.
+
+Such a KEM has one form, refuses no key and never tries again.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from amaranth.lib import enum
 
@@ -40,22 +43,6 @@ COMMAND, RESULT = command_layout(Operation), result_layout(Status)
 
 KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
 """Those that an engine may be built with or without. Only DECAP brings LOAD_KEY."""
-
-
-class OneForm:
-    """For a parameter set whose engine serves no other."""
-
-    @property
-    def name(self) -> str:
-        raise NotImplementedError
-
-    @property
-    def code_name(self) -> str:
-        return self.name
-
-    @property
-    def plain(self) -> Self:
-        return self
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,9 @@
 """FrodoKEM's side of the contract that every engine keeps."""
 
 from litepqc.cores.engine.contract import Contract, check_operations, check_port, limits_above
+from litepqc.cores.engine.kem_interface import KEM
 from litepqc.cores.frodo.activity import Activity
-from litepqc.cores.frodo.interface import COMMAND, KEM, RESULT, MemoryMap, Operation
+from litepqc.cores.frodo.interface import COMMAND, RESULT, MemoryMap, Operation
 from litepqc.cores.frodo.params import SIDE
 
 _STEPS = 2048  # Covers the program's own steps, the short hashes and the wipe.

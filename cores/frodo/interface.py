@@ -5,25 +5,9 @@ from dataclasses import dataclass
 from amaranth.lib import enum
 
 from litepqc.cores.engine.contract import Window, command_layout, result_layout
+from litepqc.cores.engine.kem_interface import KEM, Operation
 from litepqc.cores.frodo.params import Lattice
 from litepqc.cores.frodo.profiles import Profile
-
-
-class Operation(enum.Enum, shape=4):
-    """`engine.operations` says what those mean that other schemes have too."""
-
-    KEYGEN = 1
-    ENCAP = 2
-    DECAP = 3
-    """A masked engine draws its masks from the random generator, which must be seeded."""
-    LOAD_KEY = 4
-    EXPORT_KEY = 5
-    STIR = 6
-    HARVEST = 7
-    LOCK = 8
-    ZEROIZE = 9
-    FINGERPRINT = 12
-    RANDOM = 13
 
 
 class Status(enum.Enum, shape=4):
@@ -45,9 +29,6 @@ COMMAND = command_layout(Operation, "ephemeral")
 
 RESULT = result_layout(Status)
 """Nothing is ever retried, so KEYGEN and ENCAP make one attempt."""
-
-KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
-"""Those that an engine may be built with or without. Only DECAP brings LOAD_KEY."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ _FRAME_BYTES = 2048
 
 class Frodo(Kem[ParameterSet, Profile, MemoryMap]):
     """A public key lies in memory as the standard's bytes. Only `STIR` and `HARVEST` use the
-    length. In `frodo_strap`, `ephemeral` is bit 0.
+    length. In `frodo_strap`, `ephemeral` is bit 0. A masked engine's `DECAP` draws from the random
+    generator, which must be seeded.
     """
 
     name, title, number = "frodo", "FrodoKEM", 1

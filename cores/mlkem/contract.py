@@ -7,8 +7,9 @@ from litepqc.cores.engine.contract import (
     check_port,
     limits_above,
 )
+from litepqc.cores.engine.kem_interface import KEM
 from litepqc.cores.mlkem.activity import Activity
-from litepqc.cores.mlkem.interface import COMMAND, KEM, RESULT, MemoryMap, Operation
+from litepqc.cores.mlkem.interface import COMMAND, RESULT, MemoryMap, Operation
 from litepqc.cores.mlkem.params import N
 from litepqc.cores.mlkem.profiles import COUNTS
 

@@ -5,26 +5,9 @@ from dataclasses import dataclass
 from amaranth.lib import enum
 
 from litepqc.cores.engine.contract import Window, command_layout, result_layout
+from litepqc.cores.engine.kem_interface import KEM, Operation
 from litepqc.cores.mlkem.params import ParameterSet
 from litepqc.cores.mlkem.profiles import Profile
-
-
-class Operation(enum.Enum, shape=4):
-    """`engine.operations` says what those mean that other schemes have too."""
-
-    KEYGEN = 1
-    """The seed is d and then z."""
-    ENCAP = 2
-    """The random bytes are m."""
-    DECAP = 3
-    LOAD_KEY = 4
-    EXPORT_KEY = 5
-    STIR = 6
-    HARVEST = 7
-    LOCK = 8
-    ZEROIZE = 9
-    FINGERPRINT = 12
-    RANDOM = 13
 
 
 class Status(enum.Enum, shape=4):
@@ -47,9 +30,6 @@ COMMAND = command_layout(Operation)
 
 RESULT = result_layout(Status)
 """KEYGEN and ENCAP make one attempt."""
-
-KEM = (Operation.KEYGEN, Operation.ENCAP, Operation.DECAP)
-"""Those that an engine may be built with or without. Only DECAP brings LOAD_KEY."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from litepqc.cores.common.bits import end_to_end
+from litepqc.cores.scheme import OneForm
 
 N, Q, ROOT = 256, 3329, 17
 """Polynomials are modulo X^N + 1 and Q. The root has the order N."""
@@ -19,7 +20,7 @@ def packed_bytes(bits: int) -> int:
 
 
 @dataclass(frozen=True)
-class ParameterSet:
+class ParameterSet(OneForm):
     """The matrix has `rank` by `rank` polynomials.
 
     Attributes:
@@ -35,14 +36,6 @@ class ParameterSet:
     @property
     def name(self) -> str:
         return f"ML-KEM-{N * self.rank}"
-
-    @property
-    def code_name(self) -> str:
-        return self.name
-
-    @property
-    def plain(self) -> "ParameterSet":
-        return self
 
     @property
     def vector_bytes(self) -> int:

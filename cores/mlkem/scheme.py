@@ -15,7 +15,7 @@ _SCRATCH_BYTES = 4096
 
 class MlKem(Kem[ParameterSet, Profile, MemoryMap]):
     """A public key lies in memory as the standard's bytes. Only `STIR` and `HARVEST` use the
-    length.
+    length. A supplied seed is d and then z, and the random bytes of `ENCAP` are m.
     """
 
     name, title, number = "mlkem", "ML-KEM", 3

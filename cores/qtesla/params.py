@@ -8,6 +8,7 @@ from itertools import accumulate
 from litepqc.cores.common.bits import end_to_end
 from litepqc.cores.ntt.modulus import Modulus
 from litepqc.cores.ntt.ring import Ring
+from litepqc.cores.scheme import OneForm
 
 SEED_BYTES = 32
 """Of every seed, of what signing draws, and of the digest that a challenge is made from."""
@@ -28,7 +29,7 @@ _DEVIATION = Decimal("8.5")
 
 
 @dataclass(frozen=True)
-class ParameterSet:
+class ParameterSet(OneForm):
     """A key is a secret s, and `k` each of a, e and t = a·s + e, modulo X^`n` + 1 and `q`.
 
     Attributes:
@@ -56,14 +57,6 @@ class ParameterSet:
     shake128: bool = True
     sample_words: int = 2
     largest_sample: int = 77
-
-    @property
-    def code_name(self) -> str:
-        return self.name
-
-    @property
-    def plain(self) -> "ParameterSet":
-        return self
 
     @property
     def ring(self) -> Ring:

@@ -1,7 +1,8 @@
 """Parameter sets: everything that decides the results."""
 
 from dataclasses import dataclass
-from typing import Self
+
+from litepqc.cores.scheme import OneForm
 
 NODE_BYTES = 32
 CHAINS = 67
@@ -17,7 +18,7 @@ _PRIVATE_USE = 0xDDDD_DDDD  # The RFC leaves the identifiers from here on to any
 
 
 @dataclass(frozen=True)
-class ParameterSet:
+class ParameterSet(OneForm):
     """A key has 2^`height` indices, under `layers` of trees. With more than one, it is XMSS^MT."""
 
     identifier: int
@@ -33,15 +34,6 @@ class ParameterSet:
         if self.layers == 1:
             return f"XMSS-SHA2_{self.height}_256"
         return f"XMSSMT-SHA2_{self.height}/{self.layers}_256"
-
-    @property
-    def code_name(self) -> str:
-        """That of the engine which serves it. No engine serves two sets."""
-        return self.name
-
-    @property
-    def plain(self) -> Self:
-        return self
 
     @property
     def seed_bytes(self) -> int:

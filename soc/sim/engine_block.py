@@ -22,7 +22,6 @@ from litepqc.cores.sim.block import Block, Ports, Source
 from litepqc.cores.sim.commands import Buffers
 from litepqc.cores.sim.harness import Words
 from litepqc.cores.sim.ports import Word
-from litepqc.soc.schemes.exchange import Exchange
 
 _SOURCES = ("secret", "public", "masks")
 
@@ -58,29 +57,6 @@ class Expect:
 Step = Store | Command | Expect
 Script = Callable[[bytes, bool], Sequence[Step]]
 """Takes a secret, and whether to get the answers from Sage. Its steps store that secret."""
-
-
-def kem_steps(
-    operation: type[Enum],
-    places: Buffers,
-    random: bytes,
-    known: Exchange,
-    rejection: Callable[[bytes], bytes],
-) -> list[Step]:
-    """Loads the exported key, exchanges a secret, and has a forged ciphertext rejected."""
-    swapped = {"input": places.output, "output": places.input}
-    forged = bytes(len(known.ciphertext))
-    return [
-        Command(operation["LOAD_KEY"], "load", fields=swapped),
-        Store(places.input, random),
-        Command(operation["ENCAP"], "encap", True),
-        Expect(places.output, known.ciphertext + known.shared_secret),
-        Command(operation["DECAP"], "decap", True, swapped),
-        Expect(places.input, known.shared_secret),
-        Store(places.input, forged, "public"),
-        Command(operation["DECAP"]),
-        Expect(places.output, rejection(forged)),
-    ]
 
 
 class _Kind(IntEnum):

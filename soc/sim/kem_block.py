@@ -1,6 +1,6 @@
-"""Blocks of the whole engine, for a KEM that has one form and never tries again."""
+"""The scripts of a KEM with the usual operations, and the blocks of one that needs no others."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from importlib import import_module
 from random import Random
@@ -11,9 +11,47 @@ from litepqc.cores.scheme import AnyProfile, Kem, KemSet
 from litepqc.cores.schemes import scheme_of
 from litepqc.cores.sim.block import Block
 from litepqc.cores.sim.commands import Buffers
-from litepqc.soc.schemes.exchange import KemModel, exchange
-from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block, kem_steps
+from litepqc.soc.schemes.exchange import Exchange, KemModel, exchange
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
 from litepqc.soc.sim.lab import ENGINE, Entry
+
+
+def keygen_steps(places: Buffers, seed: bytes, known: Exchange) -> list[Step]:
+    """They leave the secret key in the output buffer."""
+    return [
+        Store(places.input, seed),
+        Command(Operation.KEYGEN, "keygen", True),
+        Expect(places.public_key, known.public_key),
+        Command(Operation.EXPORT_KEY),
+        Expect(places.output, known.secret_key),
+    ]
+
+
+def exchange_steps(
+    places: Buffers, secret: bytes, size: int, known: Exchange, rejection: Callable[[bytes], bytes]
+) -> list[Step]:
+    """Makes a key and loads it again, exchanges a secret, and has a forged ciphertext rejected.
+
+    The key's seed is the first `size` bytes of the `secret`, and the rest are for `ENCAP`.
+    """
+    swapped = {"input": places.output, "output": places.input}
+    forged = bytes(len(known.ciphertext))
+    return [
+        *keygen_steps(places, secret[:size], known),
+        Command(Operation.LOAD_KEY, "load", fields=swapped),
+        Store(places.input, secret[size:]),
+        Command(Operation.ENCAP, "encap", True),
+        Expect(places.output, known.ciphertext + known.shared_secret),
+        Command(Operation.DECAP, "decap", True, swapped),
+        Expect(places.input, known.shared_secret),
+        Store(places.input, forged, "public"),
+        Command(Operation.DECAP),
+        Expect(places.output, rejection(forged)),
+    ]
+
+
+def sage_model(name: str) -> KemModel:
+    return cast("KemModel", import_module(name))
 
 
 class KemBlocks:
@@ -36,17 +74,10 @@ class KemBlocks:
         places, size = _places(params), params.seed_bytes
 
         def script(secret: bytes, sage: bool) -> list[Step]:
-            model = cast("KemModel", import_module(self._models)) if sage else self._plain
+            model = sage_model(self._models) if sage else self._plain
             known = exchange(model, params, secret[:size], secret[size:])
             rejection = partial(model.decapsulate, params, known.secret_key)
-            return [
-                Store(places.input, secret[:size]),
-                Command(Operation.KEYGEN, "keygen", True),
-                Expect(places.public_key, known.public_key),
-                Command(Operation.EXPORT_KEY),
-                Expect(places.output, known.secret_key),
-                *kem_steps(Operation, places, secret[size:], known, rejection),
-            ]
+            return exchange_steps(places, secret, size, known, rejection)
 
         return engine_block(_memory(params, profile), places, {}, script, partial(_draw, params))
 

@@ -1,7 +1,6 @@
 """Blocks of the whole engine: a key exchange, and the operations that have traces of their own."""
 
 from functools import partial
-from importlib import import_module
 from random import Random
 
 from litepqc.cores.common.bits import joined
@@ -11,9 +10,10 @@ from litepqc.cores.frodo.params import ParameterSet
 from litepqc.cores.frodo.profiles import Profile
 from litepqc.cores.frodo.sim.engine import buffers_for
 from litepqc.cores.sim.block import Block
-from litepqc.soc.schemes.exchange import Exchange
+from litepqc.soc.schemes.exchange import Exchange, exchange
 from litepqc.soc.schemes.frodo import plain_model
-from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block, kem_steps
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
+from litepqc.soc.sim.kem_block import exchange_steps, keygen_steps, sage_model
 
 SAGE_MODELS = "litepqc.sage_ref.frodo.kem"
 
@@ -31,7 +31,8 @@ class Operations:
         """Its secret is the seed."""
 
         def script(seed: bytes, sage: bool) -> list[Step]:
-            return self._keygen(seed, self._known(seed + bytes(self._params.random_bytes), sage))
+            known = self._known(seed + bytes(self._params.random_bytes), sage)
+            return [*self._masking, *keygen_steps(self._places, seed, known)]
 
         return self._block(script, lambda random: random.randbytes(self._params.seed_bytes))
 
@@ -40,12 +41,10 @@ class Operations:
         params, places = self._params, self._places
 
         def script(secret: bytes, sage: bool) -> list[Step]:
-            known, random = self._known(secret, sage), secret[params.seed_bytes :]
+            known = self._known(secret, sage)
             rejection = partial(plain_model.rejection, params.lattice, known.secret_key)
-            return [
-                *self._keygen(secret[: params.seed_bytes], known),
-                *kem_steps(Operation, places, random, known, rejection),
-            ]
+            steps = exchange_steps(places, secret, params.seed_bytes, known, rejection)
+            return [*self._masking, *steps]
 
         return self._block(script, self._draw)
 
@@ -83,19 +82,6 @@ class Operations:
     def _known(self, secret: bytes, sage: bool) -> Exchange:
         params = self._params
         seed, random = secret[: params.seed_bytes], secret[params.seed_bytes :]
-        if not sage:
-            return plain_model.exchange(params, seed, random)
-        kem = import_module(SAGE_MODELS)
-        keys = kem.keygen(params, seed)
-        return Exchange(*keys, *kem.encapsulate(params, keys[0], random))
-
-    def _keygen(self, seed: bytes, known: Exchange) -> list[Step]:
-        """It leaves the secret key in the output buffer."""
-        return [
-            *self._masking,
-            Store(self._places.input, seed),
-            Command(Operation.KEYGEN, "keygen", True),
-            Expect(self._places.public_key, known.public_key),
-            Command(Operation.EXPORT_KEY),
-            Expect(self._places.output, known.secret_key),
-        ]
+        if sage:
+            return exchange(sage_model(SAGE_MODELS), params, seed, random)
+        return plain_model.exchange(params, seed, random)

@@ -2,7 +2,6 @@
 
 from functools import partial
 from hashlib import sha3_512
-from importlib import import_module
 from random import Random
 
 from litepqc.cores.mlkem.interface import MemoryMap, Operation
@@ -11,10 +10,11 @@ from litepqc.cores.mlkem.params import SEED_BYTES, ParameterSet
 from litepqc.cores.mlkem.profiles import Profile
 from litepqc.cores.sim.block import Block
 from litepqc.cores.sim.commands import Buffers
-from litepqc.soc.schemes.exchange import Exchange
+from litepqc.soc.schemes.exchange import Exchange, exchange
 from litepqc.soc.schemes.mlkem import plain_model
 from litepqc.soc.schemes.mlkem.blocks import blocks_needed
-from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block, kem_steps
+from litepqc.soc.sim.engine_block import Command, Expect, Step, Store, engine_block
+from litepqc.soc.sim.kem_block import exchange_steps, sage_model
 
 SAGE_MODELS = "litepqc.sage_ref.mlkem.kem"
 
@@ -33,16 +33,9 @@ class Operations:
         params, places = self._params, self._places
 
         def script(secret: bytes, sage: bool) -> list[Step]:
-            known, random = self._known(secret, sage), secret[params.seed_bytes :]
+            known = self._known(secret, sage)
             rejection = partial(plain_model.rejection, known.secret_key)
-            return [
-                Store(places.input, secret[: params.seed_bytes]),
-                Command(Operation.KEYGEN, "keygen", True),
-                Expect(places.public_key, known.public_key),
-                Command(Operation.EXPORT_KEY),
-                Expect(places.output, known.secret_key),
-                *kem_steps(Operation, places, random, known, rejection),
-            ]
+            return exchange_steps(places, secret, params.seed_bytes, known, rejection)
 
         unlucky = {"a matrix that needs a fourth block": partial(self._draw, is_usual=False)}
         return self._block(script, self._draw, rare=unlucky)
@@ -74,11 +67,9 @@ class Operations:
     def _known(self, secret: bytes, sage: bool) -> Exchange:
         params = self._params
         seed, random = secret[: params.seed_bytes], secret[params.seed_bytes :]
-        if not sage:
-            return plain_model.exchange(params, seed, random)
-        kem = import_module(SAGE_MODELS)
-        keys = kem.keygen(params, seed)
-        return Exchange(*keys, *kem.encapsulate(params, keys[0], random))
+        if sage:
+            return exchange(sage_model(SAGE_MODELS), params, seed, random)
+        return plain_model.exchange(params, seed, random)
 
 
 def seed_with(params: ParameterSet, random: Random, *, is_usual: bool) -> bytes:
