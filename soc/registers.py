@@ -6,7 +6,7 @@ from litepqc.cores.build import Build
 from litepqc.cores.engine.contract import ALIGNMENT
 from litepqc.cores.scheme import FORM_OFFSET, AnyScheme
 from litepqc.cores.schemes import SCHEMES
-from litepqc.soc.export.register_tables import code_tables, register_table
+from litepqc.soc.export.register_tables import code_tables, own_codes, register_table
 from litepqc.soc.fpga.boards import BOARDS
 from litepqc.soc.markdown import markdown_table
 from litepqc.soc.sim.simulated_soc import SimulatedTarget
@@ -41,6 +41,9 @@ bool made = mceliece_status_read() >> CSR_MCELIECE_STATUS_CODE_OFFSET == MCELIEC
 Data are the standard's bytes, the first in the low bits of a word: the bytes `01 02 03 04` are the
 word `0x04030201`. The one exception is a public key, whose `MCELIECE_ROWS` rows of
 `MCELIECE_ROW_BYTES` lie `MCELIECE_ROW_STRIDE` bytes apart.
+
+The next two tables hold for every scheme. Each scheme's own section names the rows that it lacks,
+and its tables add further rows and details.
 """
 
 _PERIPHERALS = {
@@ -64,8 +67,8 @@ def _further_engine(scheme: AnyScheme) -> str:
         f"Its engine has the same registers at the same offsets, as `{name}_*`, and works in "
         f"`{scheme.region}`.\nIts constants are `{name.upper()}_*`.\n",
         f"{inspect.getdoc(scheme)}\n",
-        table if scheme.flags else "Its commands have no flags of their own.\n",
-        code_tables(scheme, "###"),
+        *[table] * bool(scheme.flags),
+        own_codes(scheme),
     ]
     return "\n".join(parts)
 
@@ -76,7 +79,7 @@ def page() -> str:
     board, params = BOARDS["ulx3s-85f"], next(iter(first.sets.values()))
     soc = SimulatedTarget([Build(params, first.least_profile(board.port_width))], board, None)
     soc.finalize()
-    parts = [_INTRODUCTION, code_tables(first)]
+    parts = [_INTRODUCTION, code_tables(), f"## {first.title}\n", own_codes(first)]
     for name, purpose in {first.name: "The engine.", **_PERIPHERALS}.items():
         parts += [
             f"## `{name}`\n",

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from enum import Enum
 from itertools import pairwise
 from typing import Any
@@ -59,23 +59,43 @@ def docstrings(kind: type[Enum]) -> dict[str, str]:
     return found
 
 
-def _meanings(title: str, members: Iterable[Enum], *kinds: type[Enum]) -> str:
+def _meanings(title: str, members: Mapping[str, Enum], *kinds: type[Enum]) -> str:
     """A member means what all these `kinds` say of its name."""
     texts = [docstrings(kind) for kind in kinds]
     rows = (
-        (each.value, f"`{each.name}`", " ".join(t[each.name] for t in texts if each.name in t))
-        for each in members
+        (each.value, f"`{name}`", " ".join(text[name] for text in texts if name in text))
+        for name, each in members.items()
     )
     return markdown_table(("Value", title, "Meaning"), rows)
 
 
-def code_tables(scheme: AnyScheme, heading: str = "##") -> str:
-    """The sections on a scheme's operations and statuses."""
-    operations, statuses = scheme.operation_type, scheme.status_type
+def code_tables(scheme: AnyScheme | None = None) -> str:
+    """The sections on a scheme's operations and statuses, or else on those that schemes share."""
+    operations = [Operation, scheme.operation_type] if scheme else [Operation]
+    statuses = [Status, scheme.status_type] if scheme else [Status]
     parts = [
-        f"{heading} Operations\n",
-        _meanings("Operation", operations, Operation, operations),
-        f"{heading} Statuses\n",
-        _meanings("Status", statuses, Status, statuses),
+        "## Operations\n",
+        _meanings("Operation", operations[-1].__members__, *operations),
+        "## Statuses\n",
+        _meanings("Status", statuses[-1].__members__, *statuses),
     ]
+    return "\n".join(parts)
+
+
+def own_codes(scheme: AnyScheme) -> str:
+    """What a scheme lacks of the shared operations and statuses, and what it adds to them."""
+    kinds = {
+        "Operation": (Operation, scheme.operation_type),
+        "Status": (Status, scheme.status_type),
+    }
+    lacking = [
+        f"`{name}`"
+        for shared, own in kinds.values()
+        for name in shared.__members__
+        if name not in own.__members__
+    ]
+    parts = [f"It lacks these of the shared names: {', '.join(lacking)}.\n"]
+    for title, (_, own) in kinds.items():
+        if added := {name: own[name] for name in docstrings(own)}:
+            parts.append(_meanings(title, added, own))
     return "\n".join(parts)
