@@ -14,6 +14,7 @@ from litepqc.soc.fpga.boards import CLOCK_HZ, Chip, Size
 from litepqc.soc.fpga.routed import known_clock, routed_profiles
 from litepqc.soc.fpga.search import Choice, Cost, Group, Settings, search
 from litepqc.soc.profile_names import labelled
+from litepqc.soc.schemes.mceliece.prediction.build_time import luts_within, predict_minutes
 from litepqc.soc.schemes.mceliece.prediction.cycles import (
     Cycles,
     predict_cycles,
@@ -50,9 +51,16 @@ class Exploration:
 
 
 def explore(
-    board: Chip, code: Code, goal: str | None = None, operations: tuple[Operation, ...] = KEM
+    board: Chip,
+    code: Code,
+    goal: str | None = None,
+    operations: tuple[Operation, ...] = KEM,
+    minutes: int | None = None,
 ) -> Exploration:
-    """The usual `goal` is key generation, if the engine has that."""
+    """The usual `goal` is key generation, if the engine has that.
+
+    With `minutes`, only the profiles count that are predicted to build in that time.
+    """
     generates, decodes = Operation.KEYGEN in operations, Operation.DECAP in operations
     if not {"keygen": generates, "decap": decodes}.get(goal or "area", True):
         raise BuildError(f"the goal {goal} needs that operation in the engine")
@@ -61,14 +69,15 @@ def explore(
     # The routed profiles were chosen for the usual goal, and their clocks would outweigh any other.
     is_usual = goal == "keygen" and set(operations) == set(KEM)
     routed = routed_profiles(board, MemoryMap(code, SMALL)) if is_usual else []
-    space = _Space(board, code, operations, knows_clocks=bool(routed))
+    space = _Space(board, code, operations, minutes, knows_clocks=bool(routed))
     keygen, decap, _ = GOALS["keygen" if timed == "keygen" else "decap"]
     choices = _quickest_for_their_size(space.choices(), (keygen, decap))
     candidates = [space.candidate(space.profile(choice.settings)) for choice in choices]
     score = partial(space.score, powers=GOALS[goal])
     leaders = sorted(candidates, key=score)[:_RESHAPED] if generates else []
     reshaped = (other for leader in leaders for other in space.reshaped(leader.profile))
-    best = min([*candidates, *reshaped, *map(space.candidate, routed)], key=score)
+    known = (each for each in map(space.candidate, routed) if space.is_in_time(each.size))
+    best = min([*candidates, *reshaped, *known], key=score)
     return Exploration(best, _frontier(candidates, best, timed), timed)
 
 
@@ -79,18 +88,26 @@ class _Space:
     board: Chip
     code: Code
     operations: tuple[Operation, ...]
+    minutes: int | None
     knows_clocks: bool
 
     def choices(self) -> list[Choice]:
         board, unlimited = self.board, float("inf")
-        limits = unlimited, board.routable_luts, board.block_rams, unlimited, unlimited
+        limits = unlimited, self._room.luts, board.block_rams, unlimited, unlimited
         if found := list(search(self._groups(), self._cost, limits)):
             return [each._replace(cost=_with_longer_path(*each.cost)) for each in found]
         size = self._size(self._memory(self.profile({})))
-        lacking = size.lacks(self._room)
-        raise NoRoomError(
-            f"no profile of this set fits {board.title}: `small` needs about {lacking}"
+        if lacking := size.lacks(replace(board, luts=board.routable_luts)):
+            raise NoRoomError(
+                f"no profile of this set fits {board.title}: `small` needs about {lacking}"
+            )
+        raise BuildError(
+            "no profile of this set is predicted to build in so little time: `small` needs "
+            f"--minutes {predict_minutes(size.luts)}"
         )
+
+    def is_in_time(self, size: Size) -> bool:
+        return not self.minutes or size.luts <= luts_within(self.minutes)
 
     def profile(self, settings: Settings) -> Profile:
         base = SMALL.suited_to(self.code, self.board.port_width)
@@ -108,7 +125,10 @@ class _Space:
 
     @property
     def _room(self) -> Chip:
-        return replace(self.board, luts=self.board.routable_luts)
+        luts = self.board.routable_luts
+        return replace(
+            self.board, luts=min(luts, luts_within(self.minutes)) if self.minutes else luts
+        )
 
     def candidate(self, profile: Profile) -> Candidate:
         memory = self._memory(labelled(profile, "best"))

@@ -18,6 +18,7 @@ from litepqc.sw.host.cli.options import (
     command,
     flag,
     option,
+    positive,
 )
 from litepqc.sw.host.cli.reporting import report
 from litepqc.sw.host.errors import InputError
@@ -33,6 +34,7 @@ _TITLES = {
     "decap_cycles": "cycles of a decapsulation",
     "luts": "LUTs",
     "block_rams": "block RAMs",
+    "build_minutes": "minutes to build",
 }
 
 
@@ -41,6 +43,7 @@ _TITLES = {
     option("--board", "NAME", "see `litepqc boards`", required=True),
     PARAMS,
     option("--goal", None, "default: keygen", choices=["keygen", "decap", "area"]),
+    option("--minutes", "N", "offer only what is predicted to build in this time", type=positive),
     OPERATIONS,
     option("--sdram-rate", None, "default: 1:2", choices=list(SDRAM_RATES)),
     ETHERNET,
@@ -71,7 +74,7 @@ def explore(options: Namespace) -> None:
     title = f"{params.name} on {board.title}"
     with Progress() as progress:
         progress("Exploring")
-        found = exploration.explore(board, params.code, options.goal, operations)
+        found = exploration.explore(board, params.code, options.goal, operations, options.minutes)
         profile = f"# Chosen by `litepqc explore` for {title}.\n{as_toml(found.best.profile)}"
         table = frontier.as_csv(found, operations)
         pictures = frontier.plot(f"{title}, predicted", found)

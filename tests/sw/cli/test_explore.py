@@ -78,6 +78,17 @@ def test_a_set_that_cannot_fit_is_refused_with_the_reason(explore):
     assert not Path("a").exists()
 
 
+def test_a_limit_on_the_build_gives_a_smaller_profile_and_the_advice_works(explore):
+    line = "--board ulx3s-85f --params m=6,t=4,n=56f --force"
+    usual = explore(line)
+    least = int(explore(f"{line} --minutes 1", 1).partition("`small` needs --minutes")[2])
+    quick = explore(f"{line} --minutes {least}")
+    assert quick["build_minutes"] == least < usual["build_minutes"]
+    assert quick["cycles"] > usual["cycles"]
+    rows = csv.DictReader(Path("a/b/frontier.csv").read_text().splitlines())
+    assert max(int(row["build_minutes"]) for row in rows) == least
+
+
 def test_an_earlier_profile_is_kept(explore):
     Path("a/b").mkdir(parents=True)
     Path("a/b/best.toml").write_text("mine")

@@ -9,6 +9,7 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from litepqc.cores.mceliece.interface import Operation
 from litepqc.soc.schemes.mceliece.exploration import Candidate, Exploration
+from litepqc.soc.schemes.mceliece.prediction.build_time import predict_minutes
 from litepqc.sw.host.pictures import png_and_svg
 
 _TITLES = {
@@ -31,6 +32,7 @@ def figures(candidate: Candidate, operations: tuple[Operation, ...]) -> dict[str
         "decap_cycles": cycles("decap", Operation.DECAP),
         "clock_hz": candidate.clock_hz,
         **asdict(candidate.size),
+        "build_minutes": predict_minutes(candidate.size.luts),
     }
 
 
