@@ -70,8 +70,7 @@ def build(
     `BuildError`, and leaves any earlier bitstream in place.
     """
     started, judge = time.monotonic(), ecp5.engine_judge(OF_BOARDS, clock_hz, board.system_hz)
-    for tool in ("yosys", "nextpnr-ecp5", "ecppack"):  # A missing one must not cost a synthesis.
-        ecp5.tool_command(tool)
+    ecp5.require("yosys", "nextpnr-ecp5", "ecppack")
     with workplace(output) as folder:
         sources = generate(board, builds, folder, OF_BOARDS.routed_at, progress)
         digest = _digest(board, folder, sources)
@@ -161,7 +160,7 @@ def synthesize(
     with_engine: bool = True,
 ) -> Size:
     """Makes the SoC's netlist in `folder`, whether or not it fits, and returns its size."""
-    ecp5.tool_command("yosys")
+    ecp5.require("yosys")
     sources = generate(board, builds, folder, OF_BOARDS.routed_at, progress)
     if not with_engine:
         module = builds[0].scheme.module

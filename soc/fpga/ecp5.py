@@ -5,6 +5,7 @@ import re
 import shutil
 import sys
 from collections.abc import Sequence
+from functools import cache
 from importlib.util import find_spec
 from math import isclose
 from pathlib import Path
@@ -13,6 +14,8 @@ from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import nextpnr, seeds, untimed, yosys
 from litepqc.soc.fpga.boards import Size
 from litepqc.soc.fpga.engine_clock import Tuning
+from litepqc.soc.toolchain import tools
+from litepqc.soc.toolchain.cache import taking_turns
 from litepqc.soc.toolchain.watcher import UNWATCHED, Watcher
 
 _MAPPING = "+&scorr;&sweep;&dc2;&dch,-f,-r;&if,-W,1000"
@@ -64,8 +67,29 @@ _PART = re.compile(r"LFE5U(M|M5G|)-(\d+)F(?:-([678])BG(\d+)[CI]?)?")
 _ZEROED_RAM = re.compile(r"  initial begin\n(?:    \S+ ?\[\d+\] = \d+'[dh]0+;\n)+  end\n")
 
 
+def require(*names: str) -> None:
+    """Refuses a missing tool early, so that it costs no synthesis or simulation."""
+    for tool in names:
+        _find(tool)
+
+
 def tool_command(tool: str) -> list[str]:
     """How to start `tool`. Give it only relative paths: YoWASP hides some folders."""
+    command = _find(tool)
+    if command[1:] and OPEN_TOOLS[tool].startswith("yowasp"):
+        _compile(tool, *command)
+    return command
+
+
+@cache
+def _compile(tool: str, *command: str) -> None:
+    """YoWASP compiles a tool when it is first run, and rewrites the result in place. That crashes
+    another process which has just done the same, and is now running it."""
+    with taking_turns("yowasp", tool):
+        tools.run(tool, [*command, "--version"])
+
+
+def _find(tool: str) -> list[str]:
     if native := shutil.which(tool):
         return [native]
     call = OPEN_TOOLS[tool]

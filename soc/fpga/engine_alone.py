@@ -63,7 +63,7 @@ def route_engine(
     memory: AnyMemory, folder: Path, seed: int = SEED, progress: Announce = silent
 ) -> Routed:
     """Builds a `Wrapper` for the `FPGA` in `folder`, where its source and logs remain."""
-    ecp5.tool_command("nextpnr-ecp5")  # A missing tool must not cost a synthesis.
+    ecp5.require("nextpnr-ecp5")
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

@@ -56,8 +56,6 @@ def run(project: Project, placer_seeds: Sequence[int], progress: Watcher) -> Rou
     script, netlist = folder / synthesis[-1], task.file("--json").name
     script.write_text(script.read_text().replace(f"{folder}/", ""))  # For YoWASP.
     synthesized = yosys.run(commands["yosys"], script, f"{script.stem}.rpt", [netlist], progress)
-    # YoWASP compiles a tool when it is first run, and several seeds must not do that together.
-    tools.run(router, [*commands[router], "-V"], folder)
     best, clock_hz = _route(task, project, placer_seeds, progress), project.clock_hz
     progress(stage(PACKING))
     if clock := project.engine_clock:

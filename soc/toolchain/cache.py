@@ -5,7 +5,8 @@ import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable
+from contextlib import contextmanager
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -73,12 +74,9 @@ def cached(
     folders of its stage that have not been used for a month.
     """
     folder = root() / stage / digest(key)
-    try:
+    with _building_in(folder.parent):
         if not _is_whole(folder, thorough):
-            from filelock import FileLock  # Only a build needs it, and it is slow to import.
-
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_suffix(".lock")):
+            with taking_turns(stage, folder.name):
                 if not _is_whole(folder, thorough):
                     _evict(folder.parent)
                     _discard(folder)
@@ -87,11 +85,28 @@ def cached(
                     _finish(folder)
         elif os.access(folder / _FINISHED, os.W_OK):
             _mark_used(folder)
+    return folder
+
+
+@contextmanager
+def taking_turns(stage: str, name: str) -> Generator[None]:
+    """Only one process at a time is within this, for each `name` of a `stage`."""
+    from filelock import FileLock  # Only a build needs it, and it is slow to import.
+
+    with _building_in(folder := root() / stage):
+        folder.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder / f"{name}.lock"):
+            yield
+
+
+@contextmanager
+def _building_in(folder: Path) -> Generator[None]:
+    try:
+        yield
     except OSError as error:
         raise BuildError(
-            f"cannot build in {folder.parent}: {error}. LITEPQC_CACHE chooses another folder."
+            f"cannot build in {folder}: {error}. LITEPQC_CACHE chooses another folder."
         ) from error
-    return folder
 
 
 def is_cached(stage: str, key: Iterable[object]) -> bool:

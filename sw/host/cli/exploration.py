@@ -109,7 +109,7 @@ def calibrate(options: Namespace) -> None:
     from litepqc.sw.host.progress import Progress
     from litepqc.sw.host.schemes.mceliece import calibration
 
-    ecp5.tool_command("yosys")  # A missing tool must not cost a simulation.
+    ecp5.require("yosys")
     if options.check:
         return _check(options)
     outputs = Outputs([File("the models", str(constants.FILE))], [], force=True)

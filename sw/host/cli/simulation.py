@@ -104,8 +104,7 @@ def core(options: Namespace) -> None:
         [*waveforms, *layouts, *tables], sources(options, subject), force=options.force
     )
     earlier = earlier_runs(options, "core", points)
-    for tool in ["yosys"] * (options.area or options.route) + ["nextpnr-ecp5"] * options.route:
-        ecp5.tool_command(tool)  # A missing tool must not cost a simulation.
+    ecp5.require(*["yosys"] * (options.area or options.route), *["nextpnr-ecp5"] * options.route)
     lab, has_reference = lab_of(subject.params), points[0].block.reference is not None
     with_model = has_reference and bool((lab.models and has_sage(lab.models)) or subject.file)
     is_slow = not subject.file and lab.is_slow(subject.name, subject.params)

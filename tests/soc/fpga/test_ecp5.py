@@ -1,7 +1,9 @@
 import pytest
+from filelock import FileLock, Timeout
 
 from litepqc.cores.errors import BuildError
 from litepqc.soc.fpga import ecp5
+from litepqc.soc.toolchain import cache, tools
 
 
 @pytest.mark.parametrize(
@@ -19,3 +21,19 @@ def test_a_chips_name_gives_its_package_and_its_speed(fpga, options):
 def test_another_name_is_refused():
     with pytest.raises(BuildError, match="xc7a35t is not the name of an ECP5"):
         ecp5.chip_options("xc7a35t")
+
+
+def test_yowasp_compiles_a_tool_while_no_other_process_can(tmp_path, monkeypatch):
+    def run_alone(*arguments):
+        with pytest.raises(Timeout):
+            FileLock(cache.root() / "yowasp/ecppack.lock").acquire(timeout=0)
+        printed.append(run(*arguments))
+
+    printed, run = [], tools.run
+    monkeypatch.setenv("YOWASP_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(ecp5.shutil, "which", lambda _: None)
+    monkeypatch.setattr(tools, "run", run_alone)
+    ecp5._compile.cache_clear()
+    printed.append(run("ecppack", [*ecp5.tool_command("ecppack"), "--version"]))
+    ecp5._compile.cache_clear()
+    assert ["Preparing to run" in each for each in printed] == [True, False]
