@@ -15,13 +15,14 @@ class Watched(Wiped):
 
     Attributes:
         frozen: While it is high, the first `fixed` words of those RAMs must not be written.
+        sealed: While it is high, no word of them may be.
         alarm: A pulse if one is, if a word is read with the wrong parity, or if a wipe of them
             begins although `keep` is high.
     """
 
     def __init__(self, core: Elaboratable, fixed: int) -> None:
         super().__init__(core)
-        self.fixed, self.frozen, self.alarm = fixed, Signal(), Signal()
+        self.fixed, self.frozen, self.sealed, self.alarm = fixed, Signal(), Signal(), Signal()
         self._faults: list[Value] = []
 
     def elaborate(self, platform: object) -> Module:
@@ -52,5 +53,6 @@ class Watched(Wiped):
         self._faults += [
             is_defined & read.data.xor(),
             self.frozen & write.en & (write.addr < self.fixed),
+            self.sealed & write.en,
         ]
         return m

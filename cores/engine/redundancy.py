@@ -30,12 +30,14 @@ class Redundancy:
 
     Attributes:
         alarms: The scheme adds those of its key, each of which is high for a cycle or more.
+        sealed: While it is high, the scheme must raise an alarm for any write to the store. A word
+            that changed after its comparison would leave, and would agree with its own read-back.
     """
 
     def __init__(self, machine: Machine[Any], operation: Any, place: range, size: int) -> None:  # noqa: ANN401
         self._machine, self._operation, self._place, self._size = machine, operation, place, size
         self._second, self._again, self._finished = Signal(), Signal(), Signal()
-        self._writing, self._mismatch = Signal(), Signal()
+        self._writing, self._mismatch, self.sealed = Signal(), Signal(), Signal()
         self.alarms: list[Value] = [self._mismatch]
 
     def give(self, shares: Sequence[stream.Interface]) -> None:
@@ -49,6 +51,7 @@ class Redundancy:
             machine.pulse(self._again)
             machine.wait(Const(0))
 
+        machine.assign(self.sealed.eq(1))
         self._compare(shares)
         machine.assign(self._writing.eq(1))
         machine.send(machine.store.seek, address=place.start, read=1)
@@ -56,6 +59,7 @@ class Redundancy:
         machine.close_buffers()
         machine.assign(self._writing.eq(0))
         self._compare([machine.reader.bytes] * len(shares), reading_back=True)
+        machine.assign(self.sealed.eq(0))
         machine.save(machine.zeros, place)
         machine.pulse(self._finished)
 

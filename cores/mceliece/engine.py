@@ -107,7 +107,7 @@ class Engine(Shell[KemMachine]):
         makes_key = machine.job.running & machine.command.operation.as_value().matches(*_NEW_KEY)
         for unit in machine.units.values():
             if isinstance(unit, Watched):
-                m.d.comb += unit.frozen.eq(~makes_key)
+                m.d.comb += [unit.frozen.eq(~makes_key), unit.sealed.eq(machine.redundancy.sealed)]
                 machine.redundancy.alarms.append(unit.alarm)
         machine.redundancy.watch(m, self, supervisor, program)
 

@@ -143,7 +143,7 @@ class Bench:
         right = cases.decap(form, self.pair.secret_key, ciphertext)
         rejection = kem.parse_secret_key(CODE, self.pair.secret_key).rejection
         rejected = shake256(b"\0" + rejection + ciphertext, HASH_BYTES)
-        if secret in self._hoped_for or (right == rejected != secret and report.seen):
+        if right == rejected != secret and (secret in self._hoped_for or report.seen):
             return ACCEPTED
         if report.status == Status.TIMED_OUT.value and rig.settle() == (0, 0):
             return TIMED_OUT

@@ -17,6 +17,7 @@ DEFECTS = {
     "no comparison": ("engine/redundancy.py", "eq(~same)", "eq(~same & ~ON)"),
     "no parity in the RAMs": ("common/parity.py", "read.data.xor(),", "read.data.xor() & ~ON,"),
     "a key that may be written": ("common/parity.py", "self.frozen &", "self.frozen & ~ON &"),
+    "a secret that may be written": ("common/parity.py", "self.sealed &", "self.sealed & ~ON &"),
     "a wipe that goes unseen": ("common/parity.py", "[unasked,", "[unasked & ~ON,"),
     "no parity in the command": (
         "engine/redundancy.py",

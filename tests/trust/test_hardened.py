@@ -122,6 +122,10 @@ AIMS = {
     "no comparison": (r"\.moved\.o__payload$", {"moments": [k / 200 for k in range(160, 200)]}),
     "no parity in the RAMs": (r"\.key\.core\.alphas\.wider.*ram$", {"word": 3}),
     "a key that may be written": (r"\.key\.core\.fsm_state$", {}),
+    "a secret that may be written": (
+        r"\.program\.core\.\\chosen\$",  # The mover's sinks, of which the second is the store.
+        {"bit": 1, "moments": [k / 200 for k in range(180, 196)]},
+    ),
     "a wipe that goes unseen": (r"\.key\.persistent_active$", {}),
     "no parity in the command": (r"\.supervisor\.job__command$", {"bit": 5}),
     "no count of the tokens": (r"\.program\.core\.step_\d*0$", {"moments": [0.3]}),
