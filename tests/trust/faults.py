@@ -50,7 +50,7 @@ class Bench:
     For each form, `cycles` runs from the first reading of the ciphertext to the result.
     """
 
-    other_forms = (BARE,)
+    other_forms, unsafe = (BARE,), frozenset({ACCEPTED, HUNG})
 
     def __init__(self, rig):
         self.rig, self.pair = rig, cases.keygen(cases.form(CODE, "f"), SEED)
@@ -95,7 +95,10 @@ class Bench:
         return self._aftermath(self._outcome(form, ciphertext))
 
     def trials(self, form, ciphertext, flips):
-        """Yields the same for many pairs of a cycle and a place, each in a branch of one run."""
+        """Yields the same for many pairs of a cycle and a place, each in a branch of one run.
+
+        It prints each flip whose outcome is `unsafe`, so that `trial` can repeat it.
+        """
         rig, now = self.rig, 0
         self.start(form, ciphertext)
         with rig.branch():
@@ -114,6 +117,9 @@ class Bench:
                     rig.ask("state") != last
                 ):
                     outcome = self._aftermath(outcome)
+            if outcome in self.unsafe:
+                flip = f"{place} of {rig.variables[place[0]].name}, in cycle {cycle}"
+                print(f"{outcome}: {flip} of {ciphertext.hex()}", flush=True)
             yield outcome
 
     def _rejoins(self, cycle, states):

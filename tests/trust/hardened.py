@@ -47,7 +47,7 @@ def start(name, *, with_defects=False):
 class Bench(faults.Bench):
     """A flip that has no effect is followed by another decapsulation, in case it has lasted."""
 
-    other_forms = ()
+    other_forms, unsafe = (), frozenset(faults.OUTCOMES) - SAFE
 
     def _watch_verdict(self):
         """One run may accept, as long as nothing comes of it."""

@@ -122,10 +122,6 @@ AIMS = {
     "no comparison": (r"\.moved\.o__payload$", {"moments": [k / 200 for k in range(160, 200)]}),
     "no parity in the RAMs": (r"\.key\.core\.alphas\.wider.*ram$", {"word": 3}),
     "a key that may be written": (r"\.key\.core\.fsm_state$", {}),
-    "a secret that may be written": (
-        r"\.program\.core\.\\chosen\$",  # The mover's sinks, of which the second is the store.
-        {"bit": 1, "moments": [k / 200 for k in range(180, 196)]},
-    ),
     "a wipe that goes unseen": (r"\.key\.persistent_active$", {}),
     "no parity in the command": (r"\.supervisor\.job__command$", {"bit": 5}),
     "no count of the tokens": (r"\.program\.core\.step_\d*0$", {"moments": [0.3]}),
@@ -142,6 +138,16 @@ def test_each_guard_finds_a_flip_that_is_missed_without_it(defect):
         unguarded = outcomes_of(bench, pattern, **aim)
     assert faults.FOUND in guarded <= hardened.SAFE
     assert unguarded != guarded
+
+
+def test_no_flip_changes_the_saved_secret_after_its_comparison():
+    """The store is the mover's second sink, and a masked engine's next write hits the secret."""
+    sinks, moments = r"\.program\.core\.\\chosen\$", [k / 2000 for k in range(1830, 1860)]
+    with hardened.start("hardened", with_defects=True) as rig:
+        outcomes = partial(outcomes_of, hardened.Bench(rig), sinks, bit=1, moments=moments)
+        assert outcomes() <= hardened.SAFE
+        defects.switch(rig, "a secret that may be written", hardened.DEFECTS)
+        assert faults.GARBLED in outcomes()
 
 
 def late_flips(rig, start, pattern):
