@@ -5,7 +5,7 @@ from litepqc.sw.figures.bitstreams import ROWS
 from litepqc.sw.figures.results import ROOT, options_of, result
 
 PAGE = ROOT / "docs/reference/research.md"
-SHOWN = "ulx3s-qtesla", "i9-qtesla", "ulx3s-rlwe"
+SHOWN = "ulx3s-qtesla", "i9-qtesla", "ulx3s-rlwe", "ulx3s-sike"
 """Rows of the bitstreams."""
 
 
