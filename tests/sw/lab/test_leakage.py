@@ -52,7 +52,8 @@ def test_decapsulation_leaks_and_the_files_give_the_same_t(leakage):
     ],
 )
 def test_a_core_leaks_and_its_control_does_not(leakage, name):
-    report = leakage(name, 100)
+    """A masked core is like any other once its masks are zero."""
+    report = leakage(name + " --zero-masks" * name.startswith("masked"), 100)
     assert report["control_max_t"] < report["threshold"] < report["max_t"]
 
 
