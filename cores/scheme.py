@@ -8,7 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from importlib import import_module
-from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast, runtime_checkable
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, runtime_checkable
 
 from litepqc.cores.engine.contract import Contract, Window, check_operations
 from litepqc.cores.engine.operations import FINGERPRINT_BYTES, RANDOM_BYTES
@@ -44,18 +44,6 @@ class AnySet(Protocol):
     def seed_bytes(self) -> int: ...
     @property
     def public_key_bytes(self) -> int: ...
-
-
-class OneForm:
-    """For a set whose engine serves no other."""
-
-    @property
-    def code_name(self) -> str:
-        return cast("AnySet", self).name
-
-    @property
-    def plain(self) -> Self:
-        return self
 
 
 @runtime_checkable

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from litepqc.cores.common.bits import end_to_end
-from litepqc.cores.scheme import OneForm
+from litepqc.cores.engine.one_form import OneForm
 
 N, Q, ROOT = 256, 3329, 17
 """Polynomials are modulo X^N + 1 and Q. The root has the order N."""

@@ -6,9 +6,9 @@ from functools import cache
 from itertools import accumulate
 
 from litepqc.cores.common.bits import end_to_end
+from litepqc.cores.engine.one_form import OneForm
 from litepqc.cores.ntt.modulus import Modulus
 from litepqc.cores.ntt.ring import Ring
-from litepqc.cores.scheme import OneForm
 
 SEED_BYTES = 32
 """Of every seed, of what signing draws, and of the digest that a challenge is made from."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import IntEnum
 
-from litepqc.cores.scheme import OneForm
+from litepqc.cores.engine.one_form import OneForm
 
 SEED_BYTES = 32
 """Of a key's seed, of the seed of its polynomial a, and of the coins of an encryption."""

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from litepqc.cores.common.bits import ceil_div, end_to_end
-from litepqc.cores.scheme import OneForm
+from litepqc.cores.engine.one_form import OneForm
 from litepqc.cores.sike.bases import BASES
 
 Side = Literal[2, 3]

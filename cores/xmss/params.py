@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from litepqc.cores.scheme import OneForm
+from litepqc.cores.engine.one_form import OneForm
 
 NODE_BYTES = 32
 CHAINS = 67

@@ -53,11 +53,7 @@ DEFECTS = {
     ),
     "builds that do not take turns": (
         "soc",
-        (
-            "toolchain/cache.py",
-            '     with FileLock(folder.with_suffix(".lock"))',
-            "     with open(os.devnull)",
-        ),
+        ("toolchain/cache.py", 'FileLock(folder / f"{name}.lock")', "open(os.devnull)"),
         "soc/toolchain/test_cache.py::test_rivals_build_once",
     ),
 }
