@@ -21,7 +21,7 @@ def core_sizes(memory: AnyMemory, progress: Announce = silent) -> dict[str, Size
     """
     scheme = scheme_of(memory)
     top, cores = scheme.module, fit_of(scheme).cores
-    yosys, engine = ecp5.tool_command("yosys"), engine_verilog(memory, progress)
+    yosys, engine = ecp5.version("yosys"), engine_verilog(memory, progress)
 
     def keep(declaration: re.Match[str]) -> str:
         if _path(declaration[1]) in cores:
@@ -49,7 +49,7 @@ def size_alone(verilog: str, top: str) -> Size:
         size = ecp5.synthesize(folder, [f"{top}.v"], top, netlist=False)[top]
         (folder / "size.json").write_text(json.dumps(astuple(size)))
 
-    folder = cached("area", [verilog, top, ecp5.SYNTHESIS, ecp5.tool_command("yosys")], build)
+    folder = cached("area", [verilog, top, ecp5.SYNTHESIS, ecp5.version("yosys")], build)
     return Size(*json.loads((folder / "size.json").read_text()))
 
 

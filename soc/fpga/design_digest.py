@@ -1,11 +1,9 @@
 """A hash of all that decides how a board's SoC is placed and routed, but for the seed."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from litepqc.soc.fpga import ecp5, nextpnr, preparation, yosys
-from litepqc.soc.toolchain import tools
 from litepqc.soc.toolchain.cache import digest
 
 
@@ -16,11 +14,6 @@ def design_digest(files: Sequence[Path], script: str, options: Sequence[str]) ->
     the Verilog. The tools count by the versions that they state, and not by where they are.
     """
     sources = [(path.name, yosys.source_text(path)) for path in files]
-    versions = [_version(tool, files[0].parent) for tool in ("yosys", nextpnr.ECP5)]
+    versions = map(ecp5.version, ("yosys", nextpnr.ECP5))
     routing = [options, nextpnr.PLACERS[nextpnr.ECP5], preparation.ecp5_code()]
     return digest([*sources, script, *versions, *routing])
-
-
-def _version(tool: str, folder: Path) -> list[str]:
-    printed = tools.run(tool, [*ecp5.tool_command(tool), "-V"], folder)
-    return re.findall(r"Yosys .*|\(Version .*", printed)

@@ -77,16 +77,22 @@ def tool_command(tool: str) -> list[str]:
     """How to start `tool`. Give it only relative paths: YoWASP hides some folders."""
     command = _find(tool)
     if command[1:] and OPEN_TOOLS[tool].startswith("yowasp"):
-        _compile(tool, *command)
+        _compile(tool)
     return command
 
 
-@cache
-def _compile(tool: str, *command: str) -> None:
-    """YoWASP compiles a tool when it is first run, and rewrites the result in place. That crashes
-    another process which has just done the same, and is now running it."""
+def version(tool: str) -> list[str]:
+    """What yosys or nextpnr states as its version.
+
+    YoWASP compiles a tool when it is first run, and rewrites the result in place. That crashes
+    another process which has just done the same, and is now running it. So they take turns.
+    """
     with taking_turns("yowasp", tool):
-        tools.run(tool, [*command, "--version"])
+        printed = tools.run(tool, [*_find(tool), "--version"])
+    return re.findall(r"Yosys .*|\(Version .*", printed)
+
+
+_compile = cache(version)
 
 
 def _find(tool: str) -> list[str]:

@@ -75,10 +75,7 @@ def route_engine(
 
 def clock_alone(core: "wiring.Component[Any]") -> float:
     """The MHz that it meets in a `Wrapper`, which are cached."""
-    verilog, tools = (
-        to_verilog(Wrapper(core), _TOP),
-        map(ecp5.tool_command, ("yosys", "nextpnr-ecp5")),
-    )
+    verilog, tools = to_verilog(Wrapper(core), _TOP), map(ecp5.version, ("yosys", "nextpnr-ecp5"))
 
     def build(folder: Path) -> None:
         mhz = _route(verilog, folder, SEED, _ANY_MHZ, silent).mhz

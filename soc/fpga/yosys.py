@@ -36,7 +36,7 @@ def run(
 ) -> Synthesis:
     """`yosys` starts the tool, and `outputs` names the files that the `script` writes beside it."""
     folder = script.parent
-    tool = [tools.run("yosys", [*yosys, "-V"], folder), Path(yosys[0])]
+    tool = [tools.run("yosys", [*yosys, "--version"], folder), Path(yosys[0])]
 
     def state(inputs: Iterable[str]) -> str:
         sources = (_source(folder / name) for name in (script.name, *inputs))

@@ -66,7 +66,7 @@ def synthesize_soc(board, params, profile):
             ecp5.synthesize(folder, sources, _SOC)
             shutil.move(folder / f"{_SOC}.json", kept)
 
-        kept = cached("netlist", [_yosys_version(), Path(ecp5.__file__), texts], build)
+        kept = cached("netlist", [ecp5.version("yosys"), Path(ecp5.__file__), texts], build)
         netlist = json.loads((kept / f"{_SOC}.json").read_text())["modules"][_SOC]
         return netlist, (folder / bitstream.CONSTRAINTS).read_text()
 
@@ -106,11 +106,7 @@ def _yosys(script, files):
             (folder / name).write_text(text)
         tools.run("yosys", [*yosys, "-q", "-l", "yosys.log", "-s", "script.ys"], folder)
 
-    return cached("netlist", [_yosys_version(), script, files], build)
-
-
-def _yosys_version():
-    return tools.run("yosys", [*tool_command("yosys"), "-V"])
+    return cached("netlist", [ecp5.version("yosys"), script, files], build)
 
 
 def _lut(cell):

@@ -15,7 +15,7 @@ def write(name, text):
     with open(name, "w") as file: file.write(text)
 def note(name, *what):
     with open(name, "a") as file: print(*what, file=file)
-if words == ["-V"]: sys.exit(print(plan["version"]))
+if words == ["--version"]: sys.exit(print(plan["version"]))
 """
 _YOSYS = """
 note("yosys.runs", "ran")

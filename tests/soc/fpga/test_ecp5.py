@@ -28,6 +28,7 @@ def test_yowasp_compiles_a_tool_while_no_other_process_can(tmp_path, monkeypatch
         with pytest.raises(Timeout):
             FileLock(cache.root() / "yowasp/ecppack.lock").acquire(timeout=0)
         printed.append(run(*arguments))
+        return printed[-1]
 
     printed, run = [], tools.run
     monkeypatch.setenv("YOWASP_CACHE_DIR", str(tmp_path))

@@ -87,7 +87,7 @@ class Specimen:
                 )
             return astuple(size)
 
-        return Size(*self._measured([with_engine, ecp5.tool_command("yosys")], synthesize))
+        return Size(*self._measured([with_engine, ecp5.version("yosys")], synthesize))
 
     def _simulate(self) -> Cycles:
         params, random = self.params, Random(0)
