@@ -4,6 +4,7 @@ import contextlib
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 from litedram.phy import GENSDRPHY, HalfRateGENSDRPHY
@@ -14,7 +15,7 @@ from litex.gen import LiteXModule
 from litex.soc.cores.clock import ECP5PLL
 from litex.soc.cores.uart import RS232PHY
 from litex_boards.platforms import colorlight_i5, radiona_ulx3s
-from migen import ClockDomain, ClockSignal, Signal
+from migen import ClockDomain, ClockSignal, Module, Signal
 
 from litepqc.cores.build import Build
 from litepqc.soc.fpga.boards import CLOCK_HZ, SDRAM_RATES, Board
@@ -91,6 +92,16 @@ def _colorlight(board: Board, lit: Signal, engine_hz: int) -> tuple[GenericPlatf
     return platform, clocks
 
 
+def _sdr_phy(pads: Any, rate: str) -> Module:  # noqa: ANN401
+    """It holds any byte masks low. Nothing uses them, and theirs would be its slowest path."""
+    lines = {name: getattr(pads, name) for name, *_ in pads.layout}
+    masks = lines.pop("dm", None)
+    phy = _PHYS[rate](SimpleNamespace(**lines), CLOCK_HZ)
+    if masks is not None:
+        phy.comb += masks.eq(0)
+    return phy
+
+
 _FAMILIES = {"ulx3s": _ulx3s, "colorlight": _colorlight, "ecpix5": ecpix5}
 _PHY_DELAYS: dict[str, Any] = {"colorlight": {"tx_delay": 0}, "ecpix5": {"rx_delay": 0}}
 """Those of the board's target in litex-boards. The other is LiteEth's 2 ns."""
@@ -109,7 +120,7 @@ class BoardTarget(OwnSoc):
             sdram_phy = ddr3_phy(platform, clocks, board)
             sdram = Ddr3(sdram_phy, ddr3_chip(board.sdram, board.system_hz))
         else:
-            sdram_phy = _PHYS[board.sdram_rate](platform.request("sdram"), CLOCK_HZ)
+            sdram_phy = _sdr_phy(platform.request("sdram"), board.sdram_rate)
             sdram = Sdram(sdram_phy, sdram_chip(board.sdram, board.sdram_rate))
         super().__init__(platform, builds, board, serial_phy, sdram)
         self.crg, self.ddrphy = clocks, sdram_phy  # LiteX's code knows a PHY by this name.

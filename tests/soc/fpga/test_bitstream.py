@@ -158,6 +158,11 @@ def test_a_two_bank_i5_at_a_usual_baud_rate(tmp_path):
     assert "bankmachine2" not in verilog
 
 
+def test_the_byte_masks_of_a_ulx3s_are_held_low(tmp_path):
+    assert generate(tmp_path, "--board", "ulx3s-25f") == 0
+    assert "assign sdram_dm = 1'd0;" in (tmp_path / "litepqc.v").read_text()
+
+
 def test_the_sdram_can_go_back_to_single_rate_and_the_engine_have_a_clock(tmp_path, capfd):
     options = ["--board", "ulx3s-25f", "--sdram-rate", "1:1", "--clock", "62.5", "--json"]
     assert generate(tmp_path, *options) == 0
