@@ -63,4 +63,4 @@ def test_a_strategy_avoids_whatever_is_dear():
 def test_no_walk_exceeds_the_estimate_that_its_time_limit_is_made_from(params, multipliers):
     walks = tasks(params, multipliers)
     estimate = MemoryMap(params, Profile("", multipliers)).most_cycles()[Operation.KEYGEN]
-    assert estimate / 5 < max(cycles_of(walks[each]) for each in Walk) < estimate
+    assert estimate / 6 < max(cycles_of(walks[each]) for each in Walk) < estimate

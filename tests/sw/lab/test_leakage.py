@@ -49,11 +49,11 @@ def test_decapsulation_leaks_and_the_files_give_the_same_t(leakage):
     [
         name if name in ("keygen", "fft") else pytest.param(name, marks=pytest.mark.slow)
         for name in ("keygen", *CORES)
+        if not name.startswith("masked_")  # tests/cores/masking has those.
     ],
 )
 def test_a_core_leaks_and_its_control_does_not(leakage, name):
-    """A masked core is like any other once its masks are zero."""
-    report = leakage(name + " --zero-masks" * name.startswith("masked"), 100)
+    report = leakage(name, 100)
     assert report["control_max_t"] < report["threshold"] < report["max_t"]
 
 
