@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
+from litepqc.soc.fpga import ecp5
 from tests import testbench
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -43,6 +44,12 @@ def state_folder():
     """No test, nor any process that it starts, sees the user's record of indices or another's."""
     with _temporary_state() as folder:
         yield folder
+
+
+@pytest.fixture(autouse=True)
+def _versions_of_tools():
+    """An earlier test may have put its own tools on the PATH."""
+    ecp5.version.cache_clear()
 
 
 @pytest.fixture(autouse=True)

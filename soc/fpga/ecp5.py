@@ -77,12 +77,13 @@ def tool_command(tool: str) -> list[str]:
     """How to start `tool`. Give it only relative paths: YoWASP hides some folders."""
     command = _find(tool)
     if command[1:] and OPEN_TOOLS[tool].startswith("yowasp"):
-        _compile(tool)
+        version(tool)  # For its first run.
     return command
 
 
+@cache
 def version(tool: str) -> list[str]:
-    """What yosys or nextpnr states as its version.
+    """What yosys or nextpnr states as its version. This is always a tool's first run.
 
     YoWASP compiles a tool when it is first run, and rewrites the result in place. That crashes
     another process which has just done the same, and is now running it. So they take turns.
@@ -90,9 +91,6 @@ def version(tool: str) -> list[str]:
     with taking_turns("yowasp", tool):
         printed = tools.run(tool, [*_find(tool), "--version"])
     return re.findall(r"Yosys .*|\(Version .*", printed)
-
-
-_compile = cache(version)
 
 
 def _find(tool: str) -> list[str]:
@@ -130,7 +128,12 @@ def run_yosys(
     """Makes the `netlist` `top`.json from the Verilog `sources`, all in `folder`."""
     path, outputs = folder / f"{top}.ys", [_CELLS, *([f"{top}.json"] if netlist else [])]
     path.write_text(script(sources, top, netlist=netlist))
-    return yosys.run(tool_command("yosys"), path, "yosys.log", outputs, progress)
+    return run_script(path, "yosys.log", outputs, progress)
+
+
+def run_script(path: Path, log: str, outputs: Sequence[str], progress: Watcher) -> yosys.Synthesis:
+    """`yosys.run`, with the yosys that is installed."""
+    return yosys.run(tool_command("yosys"), version("yosys"), path, log, outputs, progress)
 
 
 def sizes(folder: Path) -> dict[str, Size]:

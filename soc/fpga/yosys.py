@@ -32,11 +32,15 @@ class Synthesis(NamedTuple):
 
 
 def run(
-    yosys: Sequence[str], script: Path, log: str, outputs: Sequence[str], progress: Watcher
+    yosys: Sequence[str],
+    version: Sequence[str],
+    script: Path,
+    log: str,
+    outputs: Sequence[str],
+    progress: Watcher,
 ) -> Synthesis:
     """`yosys` starts the tool, and `outputs` names the files that the `script` writes beside it."""
-    folder = script.parent
-    tool = [tools.run("yosys", [*yosys, "--version"], folder), Path(yosys[0])]
+    folder, tool = script.parent, [version, Path(yosys[0])]
 
     def state(inputs: Iterable[str]) -> str:
         sources = (_source(folder / name) for name in (script.name, *inputs))

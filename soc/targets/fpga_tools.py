@@ -51,11 +51,11 @@ def run(project: Project, placer_seeds: Sequence[int], progress: Watcher) -> Rou
         tools.run(project.script.name, by_hand(project), folder)
         return None
     (_, *synthesis), (router, *placing), (packer, *packing) = steps
-    commands = {name: ecp5.tool_command(name) for name, *_ in steps}
+    commands = {name: ecp5.tool_command(name) for name in (router, packer)}
     task = nextpnr.Task(router, [*commands[router], *placing], folder, project.device)
     script, netlist = folder / synthesis[-1], task.file("--json").name
     script.write_text(script.read_text().replace(f"{folder}/", ""))  # For YoWASP.
-    synthesized = yosys.run(commands["yosys"], script, f"{script.stem}.rpt", [netlist], progress)
+    synthesized = ecp5.run_script(script, f"{script.stem}.rpt", [netlist], progress)
     best, clock_hz = _route(task, project, placer_seeds, progress), project.clock_hz
     progress(stage(PACKING))
     if clock := project.engine_clock:

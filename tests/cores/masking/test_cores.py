@@ -69,6 +69,7 @@ def leaking(capsys, name, *options):
     line = f"leakage {name} --params {TOY} --traces 4000 --json"
     assert main([*line.split(), *options]) == 0
     report = json.loads(capsys.readouterr().out)
+    assert report["control_max_t"] < report["threshold"]
     if name != "masked_decoder":
         return report["leaking_cycles"]
     return sum(report["stages"][k]["leaking_cycles"] for k in ("syndromes", "locator", "roots"))

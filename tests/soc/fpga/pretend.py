@@ -4,6 +4,7 @@ import json
 import os
 import sys
 
+from litepqc.soc.fpga import ecp5
 from tests.soc.fpga import netlists
 
 _START = """\
@@ -80,6 +81,7 @@ class Tools:
         path = self.folder / tool
         path.write_text(_START.format(python=sys.executable, plan=json.dumps(plan)) + code)
         path.chmod(0o755)
+        ecp5.version.cache_clear()
 
 
 def runs(folder, tool):

@@ -34,7 +34,5 @@ def test_yowasp_compiles_a_tool_while_no_other_process_can(tmp_path, monkeypatch
     monkeypatch.setenv("YOWASP_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(ecp5.shutil, "which", lambda _: None)
     monkeypatch.setattr(tools, "run", run_alone)
-    ecp5._compile.cache_clear()
     printed.append(run("ecppack", [*ecp5.tool_command("ecppack"), "--version"]))
-    ecp5._compile.cache_clear()
     assert ["Preparing to run" in each for each in printed] == [True, False]
