@@ -6,16 +6,8 @@ from litepqc.sw.figures import tables
 from litepqc.sw.figures.results import KEPT, ROOT, Json, options_of, result
 
 PAGE = ROOT / "docs/reference/targets.md"
-WITH_DDR3 = {
-    "ecpix5": ("lambdaconcept_ecpix5", "mceliece348864f", 75e6),
-    "orangecrab": ("gsd_orangecrab", "mceliece348864f", 56e6),
-    "ecpix5-460896": ("lambdaconcept_ecpix5", "mceliece460896f", 75e6),
-}
 BUILDS = {
-    name: f"--target {target} --params {params} -- --device 85F --sys-clk-freq {hz / 1e6:g}e6"
-    for name, (target, params, hz) in WITH_DDR3.items()
-} | {
-    "ecpix5-frodo": "--target lambdaconcept_ecpix5 --params FrodoKEM-640-SHAKE -- --device 85F",
+    "orangecrab": "--target gsd_orangecrab --params mceliece348864f -- --device 85F",
     "tang-nano": "--target sipeed_tang_nano_20k --params mceliece348864f --operations encap,decap "
     "-- --cpu-variant minimal",
 }

@@ -4,7 +4,6 @@
 """
 
 import os
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
@@ -15,7 +14,6 @@ from litepqc.soc.toolchain import bios
 from litepqc.soc.toolchain.cache import silent
 from litepqc.soc.toolchain.firmware import build_firmware
 from litepqc.sw.figures import tables, targets
-from litepqc.sw.figures.results import kept, options_of
 from litepqc.sw.host import Device
 from litepqc.sw.host.known_answers.kems import case_of
 from litepqc.sw.host.schemes import find_set
@@ -23,9 +21,11 @@ from litepqc.sw.host.schemes.mceliece import kat
 from tests.reuse.stock import StockSimulator, target_and_memory
 from tests.sw.lines import PROMPT, litex_term
 
+ORANGECRAB = "gsd_orangecrab", "mceliece348864f", 48e6
+
 
 def exchange(target, name, hz):
-    """The default profile, the first record of the known answers, and each operation's result."""
+    """The first record of the known answers, and each operation's result."""
     params, (soc, memory) = find_set(name), target_and_memory(target, device="85F", sys_clk_freq=hz)
     [build] = choose_builds(chip_left_by(soc, target), [EngineRequest(params)])
     compiler = bios.environment(silent) | {"LITEX_ENV_CC_TRIPLE": bios.TRIPLE}
@@ -38,7 +38,7 @@ def exchange(target, name, hz):
             ) as line:
                 line.read_until(PROMPT)
             with Device(simulator.port, timeout=300) as device:
-                return build.profile, *_first_record(device, params)
+                return _first_record(device, params)
 
 
 def _first_record(device, params):
@@ -58,22 +58,14 @@ def _first_record(device, params):
     return record, made
 
 
-def measure(target, name, hz):
-    """The default profile's name, and its cycles for one attempt at the known answer."""
-    profile, record, made = exchange(target, name, hz)
-    assert (record.digest, made["keygen"].attempts) == (kat.PUBLISHED[name], 1)
-    return {"profile": profile.name} | {key: each.cycles for key, each in made.items()}
-
-
 def main():
-    reuse, rows = options_of(__doc__).reuse, []
-    for name, (target, params, hz) in targets.WITH_DDR3.items():
-        cycles = kept(f"ddr3-{name}", partial(measure, target, params, hz), reuse)
-        assert cycles["profile"] == targets.build(name, reuse=True)["profile"]
-        times = (1e3 * cycles[operation] / hz for operation in tables.OPERATIONS)
-        rows.append([f"`{target}`", params, f"{hz / 1e6:g}", *times])
+    target, name, hz = ORANGECRAB
+    record, made = exchange(target, name, hz)
+    assert (record.digest, made["keygen"].attempts) == (kat.PUBLISHED[name], 1)
+    times = (1e3 * made[operation].cycles / hz for operation in tables.OPERATIONS)
     header = ["Target", "Set", "MHz", "Key generation", "Encapsulation", "Decapsulation"]
-    tables.rewrite(targets.PAGE, {"ddr3": tables.table(header, rows, labels=2)})
+    table = tables.table(header, [[f"`{target}`", name, f"{hz / 1e6:g}", *times]], labels=2)
+    tables.rewrite(targets.PAGE, {"ddr3": table})
 
 
 if __name__ == "__main__":
