@@ -52,8 +52,10 @@ DEFECTS = defects.SHELL | {
     ),
 }
 MODEL = Model(TOY)
-SEEDS = 32, 67, 87
-"""Found by trial: their keys need no further draw, and their a take equally long in each design."""
+SEEDS = 32, 87, 67
+"""Found by trial: their keys need no further draw, and their a take equally long in each design.
+The first two keys' CRCs, which are all that their console shows in hex, have letters in different
+places."""
 
 
 def loaded(rig):
