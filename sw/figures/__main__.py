@@ -23,6 +23,8 @@ RUNS = {
     "ulx3s-8192128": "--params mceliece8192128f --board ulx3s-85f",
     "ecpix5": "--params mceliece348864f --board ecpix5-85f",
     "ecpix5-plain": "--params mceliece348864 --board ecpix5-85f",
+    "ecpix5-460896": "--params mceliece460896f --board ecpix5-85f",
+    "ecpix5-8192128": "--params mceliece8192128f --board ecpix5-85f",
     "i9": "--params mceliece348864f --board colorlight-i9",
     "i9-plain": "--params mceliece348864 --board colorlight-i9 --area",
     "i5": "--params mceliece348864f --board colorlight-i5",
