@@ -2,7 +2,8 @@
 
 nextpnr finds such a design's RAMs no room beside their logic, so each gets the site that it has in
 the sketch. A LUT that steers cells all over the sketch, such as a reset's, becomes one for each
-neighbourhood, so that no signal goes to the middle of the chip and back.
+neighbourhood, so that no signal goes to the middle of the chip and back. So does the register of
+an engine's reset, which would otherwise lie at the chip's edge, with the system.
 """
 
 import re
@@ -22,7 +23,7 @@ _AREAS = {"LUT4": 4, "CCU2C": 8, "TRELLIS_DPR16X4": 24, "TRELLIS_FF": 1}
 _RAM_OUTPUT_WEIGHT = 3  # It comes late in the cycle.
 _MOST_PINS = 1_000  # A net with more says nothing of where they belong.
 _FEW_PINS, _NEAR_TILES = 48, 40
-"""A LUT is not copied for so few pins, nor for any that lie so close, across and down together."""
+"""A cell is not copied for so few pins, nor for any that lie so close, across and down together."""
 _PAD = re.compile(r'LOCATE COMP "(\w+)(?:\[(\d+)\])?" SITE "([A-Z]+)(\d+)"')
 _LETTERS = "ABCDEFGHJKLMNPRTUVWY"
 _BALL_ROWS = [*_LETTERS, *(f"A{letter}" for letter in _LETTERS)]
@@ -103,40 +104,45 @@ def _pads(top: Cell, folder: Path, fpga: str) -> Iterator[tuple[int, tuple[int, 
 
 
 class _Copier:
-    """Gives each neighbourhood of a LUT's loads a copy of its own."""
+    """Gives each neighbourhood of a cell's loads a copy of its own."""
 
     def __init__(self, netlist: Netlist, pins: dict[int, list[_Pin]], places: _Places) -> None:
         self._named = netlist.cells
         self._cells, self._pins, self._places = [*self._named.values()], pins, [*places]
+        named = {name: each["bits"] for name, each in netlist.top["netnames"].items()}
+        resets = [bits for name, bits in named.items() if name.endswith("_engine.rst")]
         self._waiting = {
-            k: n for k, n in enumerate(self._named) if self._cells[k]["type"] == "LUT4"
+            k: name
+            for k, (name, cell) in enumerate(self._named.items())
+            if cell["type"] == "LUT4" or cell["connections"].get("Q") in resets
         }
-        named = (net for each in netlist.top["netnames"].values() for net in each["bits"])
-        self._last_net = max(net for net in (*pins, *named) if isinstance(net, int))
+        nets = (*pins, *(net for bits in named.values() for net in bits))
+        self._last_net = max(net for net in nets if isinstance(net, int))
 
     def copy_all(self) -> None:
-        for lut in [*self._waiting]:
-            self._copy(lut)
+        for index in [*self._waiting]:
+            self._copy(index)
 
-    def _copy(self, lut: int) -> None:
+    def _copy(self, index: int) -> None:
         """A LUT among its loads goes first, since its copies are loads too."""
-        if (name := self._waiting.pop(lut, None)) is None:
+        if (name := self._waiting.pop(index, None)) is None:
             return
-        cell = self._cells[lut]
-        pins = self._pins[cell["connections"]["Z"][0]]
+        cell = self._cells[index]
+        output = "Z" if cell["type"] == "LUT4" else "Q"
+        pins = self._pins[cell["connections"][output][0]]
         if len(pins) <= _FEW_PINS:
             return
         for pin in [*pins]:
             self._copy(pin.cell)
-        _, *others = self._neighbourhoods([pin for pin in pins if pin.cell != lut])
+        _, *others = self._neighbourhoods([pin for pin in pins if pin.cell != index])
         for k, loads in enumerate(others):
             self._last_net += 1
             for pin in loads:
                 self._cells[pin.cell]["connections"][pin.port][pin.bit] = self._last_net
-            inputs = {port: [*nets] for port, nets in cell["connections"].items() if port != "Z"}
+            inputs = {port: [*nets] for port, nets in cell["connections"].items() if port != output}
             for port, [net] in inputs.items():
                 self._pins[net].append(_Pin(len(self._cells), port, 0))
-            copy = cell | {"connections": inputs | {"Z": [self._last_net]}}
+            copy = cell | {"connections": inputs | {output: [self._last_net]}}
             self._named[f"{name}_copy{k}"] = copy
             self._cells.append(copy)
             self._places.append(self._places[loads[len(loads) // 2].cell])

@@ -44,9 +44,9 @@ def chain(rams):
     return dict(random.Random(0).sample([*cells.items()], len(cells)))
 
 
-def arranged(folder, cells, ball="H1"):
-    design = netlists.with_cells(cells)
-    design["modules"]["top"] |= {"ports": {"pad": {"bits": [PAD]}}, "netnames": {}}
+def arranged(folder, cells, ball="H1", reset="rst"):
+    design, names = netlists.with_cells(cells), {reset: {"bits": [RESET]}}
+    design["modules"]["top"] |= {"ports": {"pad": {"bits": [PAD]}}, "netnames": names}
     design["modules"]["top"]["ports"]["corner"] = {"bits": ["0"]}
     (folder / "top.lpf").write_text(
         f'LOCATE COMP "pad" SITE "{ball}";\nLOCATE COMP "corner" SITE "T16";\n'
@@ -91,6 +91,18 @@ def test_the_copies_of_a_lut_change_no_function(tmp_path):
     for name, old in before.items():
         for port, [net] in old["connections"].items():
             assert function(after, after[name]["connections"][port][0]) == function(before, net)
+
+
+@pytest.mark.parametrize(("net", "copied"), [("mceliece_engine.rst", True), ("sys_rst", False)])
+def test_the_only_register_that_is_copied_is_an_engines_reset(tmp_path, net, copied):
+    before = chain(40) | {"reset": cell("TRELLIS_FF", {"Q": RESET}, DI=FIRST, LSR="0", CLK=5)}
+    after = arranged(tmp_path, before, reset=net)
+    registers = [each for name, each in after.items() if name.startswith("reset")]
+    outputs = [each["connections"].pop("Q") for each in (*registers, before["reset"])][:-1]
+    assert (len(registers) > 1) == copied
+    assert all(each == before["reset"] for each in registers)
+    loads = {after[f"ff{k}_1"]["connections"]["LSR"][0] for k in range(40)}
+    assert loads == {net for [net] in outputs}
 
 
 @pytest.mark.parametrize(
